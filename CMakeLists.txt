@@ -1,0 +1,69 @@
+cmake_minimum_required(VERSION 3.24)
+project(xsim VERSION 0.1.0 LANGUAGES CXX)
+
+option(XSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(XSIM_TESTS "Build the tests and the benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+find_package(Boost 1.74 REQUIRED)
+find_package(cereal REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(xsim_options INTERFACE)
+target_include_directories(xsim_options INTERFACE ${PROJECT_SOURCE_DIR})
+# Fused multiply-adds would make results differ from one processor to another.
+target_compile_options(xsim_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
+  # g++ 12 sees overlapping copies inside std::string that cannot happen.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${XSIM_WERROR}>:-Werror>)
+target_link_libraries(xsim_options INTERFACE fmt::fmt)
+
+# Debian builds SystemC as C++17, and its link-time check wants the same number from us.
+add_library(xsim_systemc INTERFACE)
+target_compile_definitions(xsim_systemc INTERFACE SC_CPLUSPLUS=201703L)
+target_link_libraries(xsim_systemc INTERFACE PkgConfig::SystemC)
+
+# One library from all the sources under a folder. What follows goes to target_link_libraries.
+function(xsim_library name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC xsim_options ${ARGN})
+endfunction()
+
+xsim_library(xsim_core sim/core)
+xsim_library(xsim_config sim/config xsim_core PRIVATE yaml-cpp Boost::headers)
+xsim_library(xsim_workload sim/workload xsim_config PRIVATE Boost::headers)
+xsim_library(xsim_trace sim/trace xsim_core PRIVATE cereal::cereal ZLIB::ZLIB)
+xsim_library(xsim_mapping sim/mapping xsim_workload xsim_trace)
+xsim_library(xsim_components components xsim_trace PRIVATE xsim_systemc)
+# Components register themselves, so nothing refers to their objects by name.
+xsim_library(xsim_engine sim/engine xsim_mapping
+  PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,xsim_components>" xsim_systemc)
+xsim_library(xsim_report sim/report xsim_core nlohmann_json::nlohmann_json)
+target_compile_definitions(xsim_config PRIVATE XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
+add_executable(xsim ${cli_sources})
+target_compile_definitions(xsim PRIVATE XSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(xsim PRIVATE xsim_engine xsim_report CLI11::CLI11)
+
+if(XSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,285 @@
+#include "components/cache/cache.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "components/common/registry.hpp"
+
+namespace xsim {
+namespace {
+
+namespace counted = cache_counter;
+
+constexpr Count largest_outgoing = 1 * KiB;
+
+const Registered<Cache, CacheConfig> registered(cache_type());
+
+}  // namespace
+
+Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config)
+    : MemoryModule(name, placement, counted::count),
+      config_(config),
+      share_(placement.share),
+      line_(config.line),
+      sector_(config.sector),
+      banks_(config.banks),
+      bank_width_(config.bank_width),
+      hit_latency_(placement.clock.cycles(config.hit_latency)),
+      tags_(config),
+      prefetcher_(config),
+      arrivals_(placement.senders),
+      bank_free_(config.banks) {}
+
+std::optional<Time> Cache::offer(std::size_t input, Request& request, Time at) {
+  const Cycles cycle = clock().cycle_at(at);
+  arrivals_[input].push_back({&request, cycle});
+  if (current_ == nullptr) wake_at(std::max(cycle, lookup_at_));
+  if (std::ssize(arrivals_[input]) > config_.queue_depth) return std::nullopt;
+  return clock().edge(cycle);
+}
+
+void Cache::on_response(Request& request, Time at) {
+  const Cycles cycle = clock().cycle_at(at);
+  returns_.add(cycle, &static_cast<Outgoing&>(request));
+  last_return_ = std::max(last_return_, cycle);
+  wake_at(cycle);
+}
+
+void Cache::step(Cycles cycle) {
+  while (returns_.next_due() <= cycle) take_return(*returns_.pop(), cycle);
+  if (is_stalled_ && cycle > lookup_at_) counter(counted::stall_cycles) += cycle - lookup_at_;
+  lookup_at_ = std::max(lookup_at_, cycle);
+  while (current_ != nullptr || start_job(cycle)) {
+    is_stalled_ = !walk(*current_);
+    growing_ = {};
+    if (is_stalled_) break;
+    finish_part(*std::exchange(current_, nullptr), cycle);
+  }
+  for (; !outbox_.empty() && !output().is_held(); outbox_.pop_front()) {
+    output().send(*outbox_.front(), clock().edge(outbox_.front()->ready));
+  }
+  wake_at(
+      std::min(returns_.next_due(), is_stalled_ ? never : std::max(lookup_at_, next_arrival())));
+}
+
+Cycles Cache::next_arrival() const {
+  Cycles soonest = never;
+  for (const std::deque<Arrival>& queue : arrivals_) {
+    if (!queue.empty()) soonest = std::min(soonest, queue.front().cycle);
+  }
+  return soonest;
+}
+
+/// The oldest request goes first; inputs take turns at ties.
+bool Cache::start_job(Cycles cycle) {
+  const Cycles oldest = next_arrival();
+  if (lookup_at_ > cycle || oldest > cycle) return false;
+  do {
+    last_input_ = last_input_ + 1 == arrivals_.size() ? 0 : last_input_ + 1;
+  } while (arrivals_[last_input_].empty() || arrivals_[last_input_].front().cycle != oldest);
+  std::deque<Arrival>& queue = arrivals_[last_input_];
+  current_ = &jobs_.take();
+  *current_ = {queue.front().request, last_input_, 0, 0, false, 1, cycle};
+  queue.pop_front();
+  if (std::ssize(queue) == config_.queue_depth) {
+    Arrival& held = queue.back();
+    held.cycle = std::max(held.cycle, cycle);
+    input(last_input_).accept(*held.request, clock().edge(held.cycle));
+  }
+  return true;
+}
+
+bool Cache::walk(CacheJob& job) {
+  const Request& request = *job.request;
+  for (; job.row < request.rows; ++job.row, job.offset = 0) {
+    const Count start = share_.compact(request.address + job.row * request.stride);
+    while (job.offset < request.length) {
+      const Count address = start + job.offset;
+      const Count offset = line_.remainder(address);
+      const Access access{line_.quotient(address), offset,
+                          std::min(request.length - job.offset, config_.line - offset),
+                          request.is_write};
+      if (!look_up(job, access)) return false;
+      job.offset += access.bytes;
+    }
+  }
+  return true;
+}
+
+bool Cache::can_evict(const CacheLine& way) const {
+  return way.mshr == nullptr && (way.dirty == 0 || buffered_lines_ < config_.write_buffer);
+}
+
+bool Cache::look_up(CacheJob& job, const Access& access) {
+  const Count end = access.offset + access.bytes;
+  const Mask touched = bits(sector_.quotient(access.offset), sector_.quotient(end - 1));
+  const Count first_whole = sector_.ceiling(access.offset);
+  const Count end_whole = sector_.quotient(end);
+  const Mask overwritten =
+      access.is_write && first_whole < end_whole ? bits(first_whole, end_whole - 1) : 0;
+
+  CacheLine* line = tags_.find(access.number);
+  const Mask missing = touched & ~(line != nullptr ? line->valid : 0);
+  const bool passes_by = access.is_write && missing != 0 && !config_.write_allocate;
+  const bool writes_out =
+      passes_by || (access.is_write && config_.write_policy == WritePolicy::write_through);
+  const Mask to_fetch = passes_by ? 0 : missing & ~overwritten;
+  Mshr* const mshr = line != nullptr ? line->mshr : nullptr;
+  const bool merges = !passes_by && mshr != nullptr && (touched & mshr->pending_sectors) != 0;
+  CacheLine* const way = line == nullptr && !passes_by ? &tags_.victim(access.number) : nullptr;
+
+  if (way != nullptr && !can_evict(*way)) return false;
+  if (writes_out && buffered_lines_ >= config_.write_buffer) return false;
+  if (to_fetch != 0 && mshr == nullptr && mshrs_.in_use() >= config_.mshrs) return false;
+  const bool waits = merges || to_fetch != 0;
+  if (waits && mshr != nullptr && std::ssize(mshr->targets) >= config_.mshr_targets) return false;
+
+  Cycles& bank_free = bank_free_[banks_.remainder(access.number)];
+  lookup_at_ = std::max(lookup_at_, bank_free);
+  bank_free = lookup_at_ + bank_width_.ceiling(access.bytes);
+  const Cycles looked_up = bank_free - 1 + std::max<Cycles>(1, hit_latency_);
+  job.ready = std::max(job.ready, looked_up);
+  count(job, access, missing != 0);
+  if (merges) ++counter(counted::mshr_merges);
+
+  bool trains = missing != 0;
+  if (way != nullptr) {
+    replace(*way, access.number, looked_up);
+    line = way;
+  } else if (!passes_by) {
+    tags_.note_hit(*line);
+    if (std::exchange(line->is_unused_prefetch, false)) {
+      ++counter(counted::useful_prefetches);
+      trains = true;
+    }
+  }
+  if (to_fetch != 0) fetch(*line, to_fetch, looked_up);
+  if (waits) {
+    line->mshr->targets.push_back(&job);
+    ++job.unfinished;
+  }
+  if (!passes_by) line->valid |= touched;
+  if (writes_out) {
+    ++send_out(true, access.number * config_.line + access.offset, access.bytes, looked_up)
+          .buffered_lines;
+    ++buffered_lines_;
+  } else if (access.is_write) {
+    line->dirty |= touched;
+  }
+  if (trains && !passes_by) prefetch(access.number, looked_up);
+  return true;
+}
+
+/// A request of up to a line is one access, and at most one miss, even across two lines.
+void Cache::count(CacheJob& job, const Access& access, bool is_miss) {
+  if (job.offset == 0 || job.request->length > config_.line) {
+    ++counter(access.is_write ? counted::writes : counted::reads);
+    job.has_missed = false;
+  }
+  if (is_miss && !std::exchange(job.has_missed, true)) {
+    ++counter(access.is_write ? counted::write_misses : counted::read_misses);
+  }
+  counter(access.is_write ? counted::write_bytes : counted::read_bytes) += access.bytes;
+}
+
+template <class Visit>
+void Cache::for_each_sector_run(Count number, Mask sectors, Visit visit) const {
+  while (sectors != 0) {
+    const int first = std::countr_zero(sectors);
+    const int length = std::countr_one(sectors >> first);
+    sectors &= ~bits(first, first + length - 1);
+    visit(number * config_.line + first * config_.sector, length * config_.sector);
+  }
+}
+
+void Cache::replace(CacheLine& way, Count number, Cycles cycle) {
+  if (way.dirty != 0) {
+    Outgoing* last = nullptr;
+    for_each_sector_run(tags_.number_of(way), way.dirty, [&](Count address, Count bytes) {
+      last = &send_out(true, address, bytes, cycle);
+    });
+    ++last->buffered_lines;
+    ++buffered_lines_;
+    ++counter(counted::write_backs);
+  }
+  tags_.install(way, number);
+}
+
+void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
+  if (line.mshr == nullptr) {
+    line.mshr = &mshrs_.take();
+    line.mshr->line = &line;
+    line.mshr->pending_sectors = 0;
+  }
+  line.mshr->pending_sectors |= sectors;
+  line.valid |= sectors;
+  for_each_sector_run(tags_.number_of(line), sectors, [&](Count address, Count bytes) {
+    send_out(false, address, bytes, cycle).mshrs.push_back(line.mshr);
+    ++line.mshr->fills;
+  });
+}
+
+/// A prefetch never stalls, and leaves the last MSHR to demand misses.
+void Cache::prefetch(Count number, Cycles cycle) {
+  const Count step = prefetcher_.observe(number);
+  // The demand miss goes on its own, so that it does not wait for the lines after it.
+  if (step != 0) growing_[0] = nullptr;
+  for (Count ahead = 1; step != 0 && ahead <= config_.prefetch_degree; ++ahead) {
+    const Count wanted = number + ahead * step;
+    if (wanted < 0 || mshrs_.in_use() + 1 >= config_.mshrs) return;
+    if (tags_.find(wanted) != nullptr) continue;
+    CacheLine& way = tags_.victim(wanted);
+    if (!can_evict(way)) continue;
+    replace(way, wanted, cycle);
+    way.is_unused_prefetch = true;
+    fetch(way, bits(0, sector_.quotient(config_.line) - 1), cycle);
+    ++counter(counted::prefetches);
+  }
+}
+
+Cache::Outgoing& Cache::send_out(bool is_write, Count local_address, Count bytes, Cycles cycle) {
+  counter(is_write ? counted::written_out_bytes : counted::fill_bytes) += bytes;
+  const Count address = share_.expand(local_address);
+  Outgoing*& growing = growing_[is_write ? 1 : 0];
+  if (growing == nullptr || growing->address + growing->length != address ||
+      address % largest_outgoing == 0) {
+    growing = &outgoing_.take();
+    static_cast<Request&>(*growing) = {is_write, address};
+    growing->buffered_lines = 0;
+    outbox_.push_back(growing);
+  }
+  growing->length += bytes;
+  growing->ready = cycle;
+  return *growing;
+}
+
+void Cache::take_return(Outgoing& outgoing, Cycles cycle) {
+  buffered_lines_ -= outgoing.buffered_lines;
+  for (Mshr* mshr : outgoing.mshrs) {
+    if (--mshr->fills > 0) continue;
+    for (CacheJob* job : mshr->targets) finish_part(*job, cycle);
+    mshr->targets.clear();
+    mshr->line->mshr = nullptr;
+    mshrs_.give_back(*mshr);
+  }
+  outgoing.mshrs.clear();
+  outgoing_.give_back(outgoing);
+}
+
+void Cache::finish_part(CacheJob& job, Cycles cycle) {
+  job.ready = std::max(job.ready, cycle);
+  if (--job.unfinished > 0) return;
+  input(job.input).respond(*job.request, clock().edge(job.ready));
+  jobs_.give_back(job);
+}
+
+void Cache::explain_waits(std::vector<std::string>& lines) const {
+  MemoryModule::explain_waits(lines);
+  if (outgoing_.in_use() > 0) {
+    lines.push_back(fmt::format("{} waits for {} fills and {} written lines", label(),
+                                mshrs_.in_use(), buffered_lines_));
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <deque>
+
+#include "components/cache/prefetcher.hpp"
+#include "components/cache/tag_array.hpp"
+#include "components/common/memory_protocol.hpp"
+
+namespace xsim {
+
+/// A request inside a cache.
+struct CacheJob {
+  Request* request = nullptr;
+  std::size_t input = 0;
+  /// How far the lookups have come.
+  Count row = 0;
+  Count offset = 0;
+  /// Whether the access under way has been counted as a miss.
+  bool has_missed = false;
+  /// Its own lookups, and each line that it waits for.
+  Count unfinished = 0;
+  Cycles ready = 0;
+};
+
+struct Mshr {
+  CacheLine* line = nullptr;
+  Mask pending_sectors = 0;
+  Count fills = 0;
+  std::vector<CacheJob*> targets;
+};
+
+/// Looks lines up strictly in order, so hits and misses do not depend on timing. A line takes its
+/// way when it misses, and a lookup that lacks something stalls those behind it.
+class Cache final : public MemoryModule {
+ public:
+  Cache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config);
+
+  [[nodiscard]] Time busy_until() const override { return clock().edge(last_return_); }
+  void explain_waits(std::vector<std::string>& lines) const override;
+
+ private:
+  struct Arrival {
+    Request* request;
+    Cycles cycle;
+  };
+
+  /// A fill or a write on its way out. Adjacent lines of one request travel together.
+  struct Outgoing : Request {
+    Cycles ready = 0;
+    std::vector<Mshr*> mshrs;
+    Count buffered_lines = 0;
+  };
+
+  /// The part of a request that lies in one line.
+  struct Access {
+    Count number;
+    Count offset;
+    Count bytes;
+    bool is_write;
+  };
+
+  std::optional<Time> offer(std::size_t input, Request& request, Time at) override;
+  void on_accepted(Time /*at*/) override { wake_at(now()); }
+  void on_response(Request& request, Time at) override;
+  void step(Cycles cycle) override;
+
+  void take_return(Outgoing& outgoing, Cycles cycle);
+  void finish_part(CacheJob& job, Cycles cycle);
+  bool start_job(Cycles cycle);
+  bool walk(CacheJob& job);
+  bool look_up(CacheJob& job, const Access& access);
+  void count(CacheJob& job, const Access& access, bool is_miss);
+  [[nodiscard]] bool can_evict(const CacheLine& way) const;
+  void replace(CacheLine& way, Count number, Cycles cycle);
+  void fetch(CacheLine& line, Mask sectors, Cycles cycle);
+  void prefetch(Count number, Cycles cycle);
+  Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
+  template <class Visit>
+  void for_each_sector_run(Count number, Mask sectors, Visit visit) const;
+  [[nodiscard]] Cycles next_arrival() const;
+
+  CacheConfig config_;
+  AddressShare share_;
+  Divisor line_, sector_, banks_, bank_width_;
+  Cycles hit_latency_;
+  TagArray tags_;
+  Prefetcher prefetcher_;
+
+  /// For each input. One more than `queue_depth` is a held request.
+  std::vector<std::deque<Arrival>> arrivals_;
+  std::size_t last_input_ = 0;
+  Pool<CacheJob> jobs_;
+  CacheJob* current_ = nullptr;
+  /// When the latest lookup began. It runs ahead of SystemC's time within a request.
+  Cycles lookup_at_ = 0;
+  bool is_stalled_ = false;
+  std::vector<Cycles> bank_free_;
+
+  Pool<Mshr> mshrs_;
+  Count buffered_lines_ = 0;
+  Pool<Outgoing> outgoing_;
+  std::deque<Outgoing*> outbox_;
+  /// The fill, and the write, of this request that may still grow.
+  std::array<Outgoing*, 2> growing_{};
+  Agenda<Outgoing*> returns_;
+  Cycles last_return_ = 0;
+};
+
+}  // namespace xsim

@@ -1,0 +1,63 @@
+#include "components/common/compute_unit.hpp"
+
+#include <algorithm>
+
+namespace xsim {
+
+std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own) {
+  constexpr std::array<const char*, cause_names.size()> docs{
+      "Operands stream through.",
+      "The pipeline fills or drains, or weights load.",
+      "It waits for a transfer or for the scratchpad's banks.",
+      "It waits for another unit or another core.",
+      "A kernel is being launched.",
+      "Its core has no work."};
+  std::vector<CounterInfo> counters;
+  for (std::size_t i = 0; i < cause_names.size(); ++i) {
+    counters.push_back(
+        {std::string(cause_names.at(i)) + "_cycles", Growth::always_counted, docs.at(i)});
+  }
+  counters.insert(counters.end(), own.begin(), own.end());
+  return counters;
+}
+
+bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticket ticket,
+                        Cycles cycle, Cause waited) {
+  const auto [occupancy, bytes] = take(command, index, pieces);
+  if (occupancy.interval == 0) return false;
+  const Cycles interval = banks_->stream(bytes, cycle, occupancy.interval);
+  ledger_[waited] += cycle - free_at_;
+  ledger_[Cause::busy] += occupancy.busy;
+  ledger_[Cause::fill_drain] += occupancy.interval - occupancy.busy;
+  ledger_[Cause::memory] += interval - occupancy.interval;
+  free_at_ = cycle + interval;
+  drained_at_ = std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);
+  pending_.push_back({drained_at_, ticket});
+  wake_at(pending_.front().done);
+  return true;
+}
+
+void ComputeUnit::step(Cycles cycle) {
+  for (; !pending_.empty() && pending_.front().done <= cycle; pending_.pop_front()) {
+    pending_.front().ticket.hand_back(cycle);
+  }
+  if (!pending_.empty()) wake_at(pending_.front().done);
+}
+
+void ComputeUnit::open_kernel(Cycles launched, Cycles first_command) {
+  ledger_ = {};
+  ledger_[Cause::launch] = first_command - launched;
+  free_at_ = first_command;
+  drained_at_ = first_command;
+}
+
+CyclesByCause ComputeUnit::close_kernel(Cycles core_done, Cause last, Cycles end) {
+  // Only the last drain is the unit's own: earlier ones show only because it had to wait.
+  ledger_[Cause::fill_drain] += drained_at_ - free_at_;
+  ledger_[last] += core_done - drained_at_;
+  ledger_[Cause::idle] += end - core_done;
+  for (std::size_t i = 0; i < cause_names.size(); ++i) counter(i) += ledger_.spent.at(i);
+  return ledger_;
+}
+
+}  // namespace xsim

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+
+#include "components/common/module.hpp"
+#include "components/common/ticket.hpp"
+#include "components/scratchpad/banks.hpp"
+#include "sim/core/causes.hpp"
+#include "sim/core/component_type.hpp"
+#include "sim/trace/cursor.hpp"
+
+namespace xsim {
+
+/// A pipelined unit that works on tiles in a scratchpad and charges each of its cycles to a cause.
+class ComputeUnit : public Module {
+ public:
+  /// The first counters of every compute unit, in the order of Cause; its own follow.
+  static std::vector<CounterInfo> counters_with(std::vector<CounterInfo> own);
+
+  void attach(ScratchpadBanks& banks) { banks_ = &banks; }
+  [[nodiscard]] Cycles free_at() const { return free_at_; }
+
+  /// Starts piece `index` of `pieces` of `command` at `cycle`, after a wait that was due to
+  /// `waited`. False if that piece is empty.
+  bool start(const Command& command, Count index, Count pieces, Ticket ticket, Cycles cycle,
+             Cause waited);
+
+  void open_kernel(Cycles launched, Cycles first_command);
+  /// Its core ended at `core_done` on something of cause `last`, and the kernel at `end`.
+  CyclesByCause close_kernel(Cycles core_done, Cause last, Cycles end);
+
+ protected:
+  static constexpr std::size_t first_own_counter = cause_names.size();
+
+  struct Demand {
+    Occupancy occupancy;
+    Count scratchpad_bytes = 0;
+  };
+
+  ComputeUnit(const sc_core::sc_module_name& name, const Placement& placement,
+              std::size_t own_counters)
+      : Module(name, placement, first_own_counter + own_counters) {}
+
+  /// What a piece of a command takes; all zero if it is empty. Counts its work.
+  virtual Demand take(const Command& command, Count index, Count pieces) = 0;
+
+ private:
+  struct Pending {
+    Cycles done;
+    Ticket ticket;
+  };
+
+  void step(Cycles cycle) override;
+
+  ScratchpadBanks* banks_ = nullptr;
+  std::deque<Pending> pending_;
+  CyclesByCause ledger_;
+  /// The ledger is complete up to here.
+  Cycles free_at_ = 0;
+  Cycles drained_at_ = 0;
+};
+
+}  // namespace xsim

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <tlm>
+
+#include "components/common/module.hpp"
+
+// The one protocol between memory components, on TLM-2.0 sockets. docs/architecture.md has its
+// rules.
+namespace xsim {
+
+/// `rows` runs of `length` bytes, `stride` apart. The sender owns it until it is answered.
+struct Request {
+  bool is_write = false;
+  Count address = 0;
+  Count length = 0;
+  Count rows = 1;
+  Count stride = 0;
+  /// This many senders make the same read under `multicast_id`; an interconnect may serve them as
+  /// one.
+  Count sharers = 1;
+  Count multicast_id = 0;
+
+  [[nodiscard]] Count bytes() const { return rows * length; }
+};
+
+struct MemoryProtocol {
+  using tlm_payload_type = Request;
+  using tlm_phase_type = tlm::tlm_phase;
+};
+
+class MemoryModule;
+
+/// The sending end of a link.
+class RequestPort final : public tlm::tlm_bw_transport_if<MemoryProtocol> {
+ public:
+  explicit RequestPort(MemoryModule& owner);
+
+  /// A request that the target has not yet accepted holds back all others.
+  [[nodiscard]] bool is_held() const { return is_held_; }
+  /// When the target accepted the last request.
+  [[nodiscard]] Time accepted_at() const { return accepted_at_; }
+  /// Offers `request` at `at`, or when the last one was accepted if that is later.
+  void send(Request& request, Time at);
+
+  tlm::tlm_sync_enum nb_transport_bw(Request& request, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void invalidate_direct_mem_ptr(sc_dt::uint64 /*from*/, sc_dt::uint64 /*to*/) override {}
+
+  tlm::tlm_initiator_socket<32, MemoryProtocol> socket;
+  std::string target_label;
+
+ private:
+  MemoryModule* owner_;
+  bool is_held_ = false;
+  Time accepted_at_{0};
+};
+
+/// The receiving end of a link.
+class ResponsePort final : public tlm::tlm_fw_transport_if<MemoryProtocol> {
+ public:
+  ResponsePort(MemoryModule& owner, std::size_t index);
+
+  /// Accepts the request that the owner held back.
+  void accept(Request& request, Time at) { call_back(request, tlm::END_REQ, at); }
+  /// The data of a read has arrived, or that of a write is stored, at `at`.
+  void respond(Request& request, Time at) { call_back(request, tlm::BEGIN_RESP, at); }
+
+  tlm::tlm_sync_enum nb_transport_fw(Request& request, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void b_transport(Request& request, sc_core::sc_time& delay) override;
+  bool get_direct_mem_ptr(Request& /*request*/, tlm::tlm_dmi& /*data*/) override { return false; }
+  unsigned int transport_dbg(Request& /*request*/) override { return 0; }
+
+  tlm::tlm_target_socket<32, MemoryProtocol> socket;
+
+ private:
+  void call_back(Request& request, tlm::tlm_phase phase, Time at);
+
+  MemoryModule* owner_;
+  std::size_t index_;
+};
+
+/// A module that sends requests, serves them, or both.
+class MemoryModule : public Module {
+ public:
+  /// Binds this one's next free output to `target`'s next free input.
+  void connect_to(MemoryModule& target);
+  void explain_waits(std::vector<std::string>& lines) const override;
+
+ protected:
+  MemoryModule(const sc_core::sc_module_name& name, const Placement& placement,
+               std::size_t counters);
+
+  /// Returns when the request is accepted, `at` or later; or nothing, to hold it until `accept`.
+  virtual std::optional<Time> offer(std::size_t input, Request& request, Time at);
+  /// A held request was accepted. Like `on_response`, this only takes note and asks for a step.
+  virtual void on_accepted(Time at) { wake_at(clock().cycle_at(at)); }
+  virtual void on_response(Request& /*request*/, Time /*at*/) {}
+
+  ResponsePort& input(std::size_t index) { return *inputs_[index]; }
+  RequestPort& output(std::size_t index = 0) { return *outputs_[index]; }
+
+ private:
+  friend RequestPort;
+  friend ResponsePort;
+
+  std::vector<std::unique_ptr<ResponsePort>> inputs_;
+  std::vector<std::unique_ptr<RequestPort>> outputs_;
+  std::size_t bound_inputs_ = 0;
+  std::size_t bound_outputs_ = 0;
+};
+
+}  // namespace xsim

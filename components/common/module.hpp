@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <systemc>
+#include <vector>
+
+#include "components/common/address_share.hpp"
+#include "components/common/systemc_context.hpp"
+#include "sim/core/clock.hpp"
+
+namespace xsim {
+
+class CommandLog;
+
+/// What a module is told of its place in the machine.
+struct Placement {
+  SystemcContext* context = nullptr;
+  /// For messages: "buffer[2]".
+  std::string label;
+  Clock clock;
+  /// Links into it and out of it.
+  Count senders = 0;
+  Count targets = 0;
+  AddressShare share{};
+  CommandLog* command_log = nullptr;
+};
+
+/// A component that sleeps until its next interesting cycle. Nothing ticks.
+class Module : public sc_core::sc_module {
+ public:
+  [[nodiscard]] const std::string& label() const { return label_; }
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  [[nodiscard]] std::span<const Count> counters() const { return counters_; }
+  [[nodiscard]] Time time() const {
+    return Time{static_cast<Count>(simcontext()->time_stamp().value())};
+  }
+  /// The cycle that begins now, or else the next one.
+  [[nodiscard]] Cycles now() const { return clock_.cycle_at(time()); }
+
+  /// Brings counters that are kept lazily up to `until`.
+  virtual void settle(Time /*until*/) {}
+  /// When the last work that it has taken on for itself ends.
+  [[nodiscard]] virtual Time busy_until() const { return Time{0}; }
+  /// Adds a line for each thing that it waits for, when the simulation is stuck.
+  virtual void explain_waits(std::vector<std::string>& /*lines*/) const {}
+
+ protected:
+  /// A subclass takes its name by value and passes it on; SystemC nests what is built meanwhile.
+  Module(const sc_core::sc_module_name& name, const Placement& placement, std::size_t counters);
+
+  /// Does what has fallen due by `cycle`.
+  virtual void step(Cycles cycle) = 0;
+  /// Asks for a step at `cycle`. Only the earliest request is kept, so a step asks anew.
+  void wake_at(Cycles cycle) {
+    if (cycle < wake_cycle_) schedule(cycle);
+  }
+  Count& counter(std::size_t index) { return counters_[index]; }
+
+ private:
+  SC_HAS_PROCESS(Module);
+  void schedule(Cycles cycle);
+  void on_wake();
+
+  SystemcContext* context_;
+  std::string label_;
+  Clock clock_;
+  std::vector<Count> counters_;
+  sc_core::sc_event wake_;
+  Cycles wake_cycle_ = never;
+};
+
+inline sc_core::sc_time to_sc_time(Time time) {
+  return sc_core::sc_time::from_value(static_cast<sc_core::sc_time::value_type>(time.count()));
+}
+
+}  // namespace xsim

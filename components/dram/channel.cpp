@@ -1,0 +1,283 @@
+#include "components/dram/channel.hpp"
+
+namespace xsim {
+namespace {
+
+namespace counted = dram_counter;
+
+constexpr bool is_column(DramCommand command) { return command >= read_burst; }
+
+}  // namespace
+
+Channel::Channel(const DramConfig& config, Listener& listener, std::span<Count> counters,
+                 CommandLog* log)
+    : config_(&config),
+      listener_(&listener),
+      counters_(counters),
+      log_(log),
+      log_channel_(log != nullptr ? log->add_channel() : 0),
+      banks_per_rank_(config.banks_per_rank()),
+      timing_(config),
+      slots_(config),
+      queues_(config),
+      banks_(config.ranks * config.banks_per_rank()),
+      ranks_(config.ranks),
+      refresh_at_(config.refresh == RefreshMode::none ? never : config.refresh_interval()) {}
+
+Cycles Channel::accept(const Run& run, Cycles cycle) {
+  advance(cycle);
+  while (!queues_.has_room(run.is_write)) {
+    cycle = next_event() + 1;
+    step(cycle);
+  }
+  const RequestQueues::Outcome outcome = queues_.add(run, cycle);
+  if (outcome != RequestQueues::Outcome::queued) ++counters_[counted::joined_requests];
+  if (outcome == RequestQueues::Outcome::answered_from_write)
+    listener_->served(run.owner, cycle + 1);
+  move_at_ = queues_.next_move(cycle);
+  return cycle;
+}
+
+/// Within a cycle: a refresh falls due, commands issue, and last a run moves to its bank.
+void Channel::step(Cycles until) {
+  if (refresh_at_ <= choice_.cycle && refresh_at_ <= move_at_) {
+    begin_refresh(until);
+  } else if (choice_.cycle <= move_at_) {
+    issue();
+  } else {
+    move();
+  }
+}
+
+void Channel::move() {
+  const Cycles cycle = move_at_;
+  const Count bank = queues_.move_one(cycle);
+  move_at_ = queues_.next_move(cycle + 1);
+  if (bank < 0) return;
+  for (Cycles& free : bus_free_) free = std::max(free, cycle + 1);
+  update_wants(bank);
+}
+
+void Channel::update_wants(Count index) {
+  Bank& bank = banks_[index];
+  const std::span<QueuedRun* const> all = queues_.of_bank(index);
+  const bool is_fcfs = config_->scheduler == Scheduler::fcfs;
+  const auto queue = is_fcfs && !all.empty() ? all.first(1) : all;
+  std::array<bool, dram_commands> wants{};
+  if (bank.open_row < 0) {
+    wants[activate] = !queue.empty();
+  } else if (!queue.empty()) {
+    bool has_hits = false;
+    for (std::size_t position = queue.size(); position-- > 0;) {
+      const QueuedRun& run = *queue[position];
+      if (run.row != bank.open_row) continue;
+      has_hits = true;
+      if (run.follows_read && queues_.must_wait_for_read(index, position)) continue;
+      wants[run.is_write ? write_burst : read_burst] = true;
+      bank.hit[run.is_write ? 1 : 0] = static_cast<std::uint8_t>(position);
+    }
+    wants[precharge] = queue.front()->row != bank.open_row &&
+                       (!has_hits || bank.bursts_since_open >= config_->row_hit_limit);
+  }
+  Rank& rank = ranks_[banks_per_rank_.quotient(index)];
+  const Count place = banks_per_rank_.remainder(index);
+  Mask changed = 0;
+  for (std::size_t command = 0; command < dram_commands; ++command) {
+    const Mask flip = (rank.wants[command] ^ (wants[command] ? ~Mask{0} : 0)) & bit(place);
+    rank.wants[command] ^= flip;
+    changed |= flip;
+  }
+  is_stale_ |= changed != 0;
+}
+
+Cycles Channel::on_bus(DramCommand command, Cycles cycle) const {
+  if (cycle >= slots_.clear_from()) return cycle;
+  if (is_column(command)) return slots_.first_start(command, cycle);
+  return config_->dual_command_bus ? cycle : slots_.first_gap(cycle);
+}
+
+Count Channel::oldest_bank() const {
+  Count oldest = 0;
+  Count oldest_age = INT64_MAX;
+  for (Count bank = 0; bank < std::ssize(banks_); ++bank) {
+    const std::span<QueuedRun* const> queue = queues_.of_bank(bank);
+    if (queue.empty() || queue.front()->age > oldest_age) continue;
+    oldest = bank;
+    oldest_age = queue.front()->age;
+  }
+  return oldest;
+}
+
+void Channel::choose() {
+  is_stale_ = false;
+  choice_ = {};
+  if (refresh_rank_ >= 0) choose_refresh_command();
+  const Count only_bank = config_->scheduler == Scheduler::fcfs ? oldest_bank() : -1;
+  for (Count index = 0; index < std::ssize(ranks_); ++index) {
+    const Rank& rank = ranks_[index];
+    Mask allowed = ~rank.to_refresh;
+    if (only_bank >= 0) {
+      allowed &= banks_per_rank_.quotient(only_bank) == index
+                     ? bit(banks_per_rank_.remainder(only_bank))
+                     : 0;
+    }
+    for (const DramCommand command : {read_burst, write_burst, precharge, activate}) {
+      if (const Mask banks = rank.wants[command] & allowed; banks != 0)
+        choose_among(command, index, banks);
+    }
+  }
+}
+
+/// Banks take turns, starting after the one last served. In a bank, the older run goes first.
+void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
+  const Cycles floor = on_bus(
+      command, std::max(bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, rank)));
+  if (floor > choice_.cycle) return;
+  const Count base = rank * banks_per_rank_.value();
+  const Count after = last_served_ + 1 - base;
+  const int first_place = after > 0 && after < 64 ? static_cast<int>(after) : 0;
+  Cycles best_cycle = never;
+  Count best = 0;
+  for (Mask turns = std::rotr(banks, first_place); turns != 0; turns &= turns - 1) {
+    const Count bank = base + (std::countr_zero(turns) + first_place) % 64;
+    Cycles cycle = timing_.bank_ready(command, bank);
+    if (cycle <= floor) {
+      best_cycle = floor;
+      best = bank;
+      break;
+    }
+    if (cycle < best_cycle) cycle = on_bus(command, cycle);
+    best = cycle < best_cycle ? bank : best;
+    best_cycle = std::min(cycle, best_cycle);
+  }
+  const Count turn = best - last_served_ + (best <= last_served_ ? std::ssize(banks_) : 0);
+  const Count order =
+      turn * 256 + (is_column(command) ? banks_[best].hit[command - read_burst] : 0);
+  if (best_cycle < choice_.cycle || (best_cycle == choice_.cycle && order < choice_.order)) {
+    choice_ = {best_cycle, command, best, false, order};
+  }
+}
+
+/// Closing the banks for a refresh, and the refresh itself, win every tie.
+void Channel::choose_refresh_command() {
+  const Rank& rank = ranks_[refresh_rank_];
+  const Count base = refresh_rank_ * banks_per_rank_.value();
+  if ((rank.open & rank.to_refresh) != 0) {
+    for_each_bit(rank.open & rank.to_refresh, [&](int place) {
+      const Cycles cycle =
+          on_bus(precharge, std::max(bus_free_[0], timing_.ready(precharge, base + place)));
+      if (cycle < choice_.cycle) choice_ = {cycle, precharge, base + place, false, -1};
+    });
+    return;
+  }
+  Cycles cycle = bus_free_[0];
+  const bool per_bank = config_->refresh == RefreshMode::per_bank;
+  for_each_bit(rank.to_refresh, [&](int place) {
+    cycle = std::max(
+        cycle, per_bank ? timing_.ready(activate, base + place) : timing_.rested(base + place));
+  });
+  choice_ = {on_bus(activate, cycle), activate, base + std::countr_zero(rank.to_refresh), true, -1};
+}
+
+void Channel::issue() {
+  const auto [cycle, command, index, is_refresh, order] = choice_;
+  is_stale_ = true;
+  const std::size_t bus = is_column(command) ? 1 : 0;
+  bus_free_[bus] = cycle + 1;
+  bus_free_[1 - bus] = std::max(bus_free_[1 - bus], config_->dual_command_bus ? cycle : cycle + 1);
+  if (is_refresh) return refresh(cycle);
+  if (order >= 0) last_served_ = index;
+  if (is_column(command)) {
+    serve_run(command, index, cycle);
+  } else if (timing_.issue(command, index, cycle, cycle); command == precharge) {
+    if (log_ != nullptr) log("PRE", index, cycle);
+    close_row(index);
+  } else {
+    banks_[index].open_row = queues_.of_bank(index).front()->row;
+    banks_[index].bursts_since_open = 0;
+    ranks_[banks_per_rank_.quotient(index)].open |= bit(banks_per_rank_.remainder(index));
+    ++counters_[counted::activates];
+    if (log_ != nullptr) log("ACT", index, cycle, banks_[index].open_row);
+  }
+  update_wants(index);
+}
+
+/// A run that has started is not arbitrated again, so all of it is served in this one step.
+void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
+  Bank& bank = banks_[index];
+  const bool is_write = command == write_burst;
+  const std::size_t position = bank.hit[is_write ? 1 : 0];
+  const Run& run = *queues_.of_bank(index)[position];
+  const Cycles last = cycle + (run.bursts - 1) * slots_.period(command);
+  const bool closes = config_->page_policy == PagePolicy::closed;
+  timing_.issue(command, index, cycle, last);
+  slots_.book(command, cycle, last);
+  counters_[is_write ? counted::write_bursts : counted::read_bursts] += run.bursts;
+  counters_[is_write ? counted::write_bytes : counted::read_bytes] +=
+      run.bursts * config_->burst_bytes();
+  counters_[counted::row_hits] += run.bursts - (bank.bursts_since_open == 0 ? 1 : 0);
+  bank.bursts_since_open += run.bursts;
+  for (Count burst = 0; log_ != nullptr && burst < run.bursts; ++burst) {
+    const bool is_closing = closes && burst + 1 == run.bursts;
+    log(is_write ? (is_closing ? "WRA" : "WR") : (is_closing ? "RDA" : "RD"), index,
+        cycle + burst * slots_.period(command), run.row, run.column + burst);
+  }
+  if (closes) {
+    timing_.auto_precharge(index);
+    close_row(index);
+  }
+  const Cycles done = last + (is_write ? config_->CWL : config_->CL).cycles + config_->burst_cycles;
+  queues_.remove(index, position, [&](void* owner) { listener_->served(owner, done); });
+  move_at_ = queues_.next_move(cycle);
+}
+
+void Channel::close_row(Count bank) {
+  banks_[bank].open_row = -1;
+  ranks_[banks_per_rank_.quotient(bank)].open &= ~bit(banks_per_rank_.remainder(bank));
+  ++counters_[counted::precharges];
+}
+
+void Channel::begin_refresh(Cycles until) {
+  const bool per_bank = config_->refresh == RefreshMode::per_bank;
+  const Cycles interval = config_->refresh_interval();
+  // An idle channel's refreshes are all alike, so all but the last two rounds are only counted.
+  const Count round = config_->ranks * (per_bank ? banks_per_rank_.value() : 1);
+  const Count idle_rounds = (until - refresh_at_) / (round * interval) - 2;
+  if (idle_rounds > 0 && queues_.empty() && log_ == nullptr &&
+      std::ranges::all_of(ranks_, [](const Rank& rank) { return rank.open == 0; })) {
+    refreshes_begun_ += idle_rounds * round;
+    counters_[counted::refreshes] += idle_rounds * round;
+    refresh_at_ += idle_rounds * round * interval;
+  }
+  refresh_rank_ = refreshes_begun_ % config_->ranks;
+  ranks_[refresh_rank_].to_refresh =
+      per_bank ? bit(banks_per_rank_.remainder(refreshes_begun_ / config_->ranks))
+               : bits(0, banks_per_rank_.value() - 1);
+  ++refreshes_begun_;
+  for (Cycles& free : bus_free_) free = std::max(free, refresh_at_);
+  refresh_at_ = never;
+  is_stale_ = true;
+}
+
+void Channel::refresh(Cycles cycle) {
+  const bool per_bank = config_->refresh == RefreshMode::per_bank;
+  if (per_bank) timing_.issue(activate, choice_.bank, cycle, cycle);
+  for_each_bit(std::exchange(ranks_[refresh_rank_].to_refresh, 0), [&](int place) {
+    timing_.rest_until(refresh_rank_ * banks_per_rank_.value() + place,
+                       cycle + (per_bank ? config_->tRFC_PB : config_->tRFC).cycles);
+  });
+  ++counters_[counted::refreshes];
+  if (log_ != nullptr && per_bank) log("REFPB", choice_.bank, cycle);
+  if (log_ != nullptr && !per_bank) log_->add(log_channel_, cycle, cycle, {"REF", refresh_rank_});
+  refresh_rank_ = -1;
+  refresh_at_ = std::max(cycle + 1, (refreshes_begun_ + 1) * config_->refresh_interval());
+}
+
+void Channel::log(const char* command, Count bank, Cycles cycle, Count row, Count column) {
+  const Count place = banks_per_rank_.remainder(bank);
+  log_->add(log_channel_, choice_.cycle, cycle,
+            {command, banks_per_rank_.quotient(bank), place / config_->banks_per_group,
+             place % config_->banks_per_group, row, column});
+}
+
+}  // namespace xsim

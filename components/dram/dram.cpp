@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "components/common/memory_protocol.hpp"
+#include "components/common/registry.hpp"
+#include "components/dram/channel.hpp"
+
+namespace xsim {
+namespace {
+
+/// Cuts requests into runs and hands them to the channels in order. A channel without room holds
+/// up everything behind it, whatever its channel.
+class Dram final : public MemoryModule, Channel::Listener {
+ public:
+  Dram(sc_core::sc_module_name name, const Placement& placement, DramConfig config)
+      : MemoryModule(name, placement, dram_counter::count),
+        config_(std::move(config)),
+        share_(placement.share),
+        burst_bytes_(config_.burst_bytes()),
+        lookahead_(std::min(config_.CL.cycles, config_.CWL.cycles) + config_.burst_cycles),
+        next_work_(config_.channels, never) {
+    channels_.reserve(config_.channels);
+    for (Count i = 0; i < config_.channels; ++i) {
+      channels_.emplace_back(config_, static_cast<Listener&>(*this),
+                             std::span(&counter(0), dram_counter::count), placement.command_log);
+    }
+  }
+
+  void settle(Time until) override {
+    door_ = std::max(door_, clock().cycle_at(until));
+    for (Channel& channel : channels_) channel.advance(door_);
+  }
+
+ private:
+  struct Job {
+    Request* request = nullptr;
+    std::size_t input = 0;
+    Count unserved = 0;
+    Cycles done = 0;
+  };
+
+  /// Since requests enter in order, nothing can arrive while one waits for room. So the channel
+  /// can run ahead to find when that will be, and no request is ever held.
+  std::optional<Time> offer(std::size_t input, Request& request, Time at) override {
+    door_ = std::max(door_, clock().cycle_at(at));
+    Job& job = jobs_.take();
+    job = {&request, input, 1, 0};
+    for (Count row = 0; row < request.rows; ++row) {
+      const Count address = share_.compact(request.address + row * request.stride);
+      enter(job, burst_bytes_.quotient(address), burst_bytes_.ceiling(address + request.length));
+    }
+    served(&job, door_);
+    return clock().edge(door_);
+  }
+
+  void enter(Job& job, Count burst, Count end) {
+    using enum AddressField;
+    while (burst < end) {
+      const DramCoordinates at = config_.address_map.locate(burst);
+      const Run run{
+          (at[rank] * config_.bank_groups + at[bank_group]) * config_.banks_per_group + at[bank],
+          at[row],
+          at[column],
+          std::min({end - burst, config_.address_map.run_from(burst), config_.longest_run}),
+          job.request->is_write,
+          &job};
+      ++job.unserved;
+      door_ = channels_[at[channel]].accept(run, door_);
+      // Its next command cannot come before the door's cycle, which is all that a wake needs.
+      next_work_[at[channel]] = door_;
+      wake_at(door_ + lookahead_);
+      burst += run.bursts;
+    }
+  }
+
+  void served(void* owner, Cycles cycle) override {
+    Job& job = *static_cast<Job*>(owner);
+    job.done = std::max(job.done, cycle);
+    if (--job.unserved > 0) return;
+    input(job.input).respond(*job.request, clock().edge(job.done));
+    jobs_.give_back(job);
+  }
+
+  /// A command's data comes `lookahead_` cycles later at the soonest, so the channels may lag by
+  /// that much and still answer on time.
+  void step(Cycles cycle) override {
+    const Cycles until = std::max(cycle, door_);
+    Cycles soonest = never;
+    for (std::size_t i = 0; i < channels_.size(); ++i) {
+      if (next_work_[i] < until) {
+        channels_[i].advance(until);
+        next_work_[i] = channels_[i].next_work();
+      }
+      soonest = std::min(soonest, next_work_[i]);
+    }
+    if (soonest != never) wake_at(soonest + lookahead_);
+  }
+
+  DramConfig config_;
+  AddressShare share_;
+  Divisor burst_bytes_;
+  Cycles lookahead_;
+  std::vector<Channel> channels_;
+  std::vector<Cycles> next_work_;
+  Pool<Job> jobs_;
+  /// When the latest run entered its channel.
+  Cycles door_ = 0;
+};
+
+const Registered<Dram, DramConfig> registered(dram_type());
+
+}  // namespace
+}  // namespace xsim

@@ -1,0 +1,269 @@
+#include <algorithm>
+#include <deque>
+
+#include "components/common/containers.hpp"
+#include "components/common/memory_protocol.hpp"
+#include "components/common/registry.hpp"
+#include "components/interconnect/network.hpp"
+
+namespace xsim {
+namespace {
+
+namespace counted = interconnect_counter;
+
+/// Moves packets link by link with cut-through switching. A link serves packets in the order in
+/// which they reach it; on a tie, the lower sender goes first.
+class Interconnect final : public MemoryModule {
+ public:
+  Interconnect(sc_core::sc_module_name name, const Placement& placement,
+               const InterconnectConfig& config)
+      : MemoryModule(name, placement, counted::count),
+        network_(config, placement.clock, placement.senders, placement.targets),
+        latency_(placement.clock.cycles(config.latency)),
+        queue_depth_(config.queue_depth),
+        interleave_(config.interleave),
+        senders_(placement.senders),
+        targets_(placement.targets) {}
+
+ private:
+  /// A sender's request, from its acceptance to its answer.
+  struct Transaction {
+    Request* request = nullptr;
+    Count sender = 0;
+    Count undelivered = 0;
+    Count unanswered = 0;
+    Cycles answered_at = 0;
+    /// The others that a multicast read serves.
+    Transaction* next_sharer = nullptr;
+    Count sharers_present = 0;
+  };
+
+  /// The part of a request that goes to one target, and later its response.
+  struct Packet : Request {
+    Transaction* transaction = nullptr;
+    Count target = 0;
+    bool is_response = false;
+    const Network::Route* route = nullptr;
+    std::size_t hop = 0;
+    /// When its last byte reaches the link that its head is at.
+    Cycles tail = 0;
+  };
+
+  struct Sender {
+    Count in_network = 0;
+    /// Places in its queue that are known to free up.
+    Agenda<bool> releases;
+    Request* held = nullptr;
+    Cycles held_since = 0;
+  };
+
+  std::optional<Time> offer(std::size_t input, Request& request, Time at) override {
+    Sender& sender = senders_[input];
+    Cycles cycle = clock().cycle_at(at);
+    while (sender.releases.next_due() <= cycle) sender.releases.pop();
+    if (sender.in_network + sender.releases.size() >= queue_depth_) {
+      if (sender.releases.size() == 0) {
+        sender.held = &request;
+        sender.held_since = cycle;
+        return std::nullopt;
+      }
+      cycle = sender.releases.next_due();
+      sender.releases.pop();
+    }
+    admit(static_cast<Count>(input), request, cycle);
+    return clock().edge(cycle);
+  }
+
+  void admit(Count sender, Request& request, Cycles cycle) {
+    ++counter(counted::requests);
+    Transaction& transaction = transactions_.take();
+    transaction = {&request, sender, 0, 0, cycle, nullptr, 1};
+    if (request.sharers > 1 && !gather_sharers(transaction)) return;
+    ++senders_[sender].in_network;
+    counter(request.is_write ? counted::write_bytes : counted::read_bytes) += request.bytes();
+    counter(counted::multicast_bytes) += (request.sharers - 1) * request.bytes();
+    // A cycle's wait lets all requests of this cycle meet in the arbitration.
+    const Cycles start = transaction.answered_at + 1;
+    if (targets_.size() == 1) {
+      send_packet(transaction,
+                  {request.is_write, request.address, request.length, request.rows, request.stride},
+                  0, start);
+    } else {
+      send_interleaved(transaction, start);
+    }
+    for (Transaction* each = &transaction; each != nullptr; each = each->next_sharer) {
+      each->unanswered = transaction.undelivered;
+    }
+  }
+
+  /// True when this is the last of the sharers, whose request then stands for all of them.
+  bool gather_sharers(Transaction& transaction) {
+    const Request& request = *transaction.request;
+    const auto earlier = std::ranges::find_if(gathering_, [&](const Transaction* other) {
+      bool is_present = false;
+      if (other->request->multicast_id != request.multicast_id ||
+          other->request->address != request.address) {
+        return false;
+      }
+      // A gather may name one row twice.
+      for (; other != nullptr; other = other->next_sharer)
+        is_present |= other->sender == transaction.sender;
+      return !is_present;
+    });
+    if (earlier == gathering_.end()) {
+      gathering_.push_back(&transaction);
+      return false;
+    }
+    transaction.next_sharer = *earlier;
+    transaction.sharers_present = (*earlier)->sharers_present + 1;
+    transaction.answered_at = std::max(transaction.answered_at, (*earlier)->answered_at);
+    *earlier = &transaction;
+    if (transaction.sharers_present < request.sharers) return false;
+    gathering_.erase(earlier);
+    return true;
+  }
+
+  void send_interleaved(Transaction& transaction, Cycles start) {
+    const Request& request = *transaction.request;
+    for (Count row = 0; row < request.rows; ++row) {
+      const Count end = request.address + row * request.stride + request.length;
+      for (Count address = end - request.length; address < end;) {
+        const Count length =
+            std::min(end - address, interleave_.value() - interleave_.remainder(address));
+        send_packet(transaction, {request.is_write, address, length},
+                    interleave_.quotient(address) % std::ssize(targets_), start);
+        address += length;
+      }
+    }
+  }
+
+  void send_packet(Transaction& transaction, const Request& part, Count target, Cycles start) {
+    Packet& packet = packets_.take();
+    packet = {part, &transaction, target, false, &network_.route(transaction.sender, target, false),
+              0,    start};
+    ++transaction.undelivered;
+    schedule(packet, start);
+  }
+
+  void schedule(Packet& packet, Cycles cycle) {
+    moving_.add(cycle, &packet, packet.transaction->sender);
+    if (!is_stepping_) wake_at(cycle);
+  }
+
+  void on_response(Request& request, Time at) override {
+    auto& packet = static_cast<Packet&>(request);
+    packet.is_response = true;
+    packet.route = &network_.route(packet.transaction->sender, packet.target, true);
+    packet.hop = 0;
+    packet.tail = clock().cycle_at(at);
+    schedule(packet, packet.tail);
+  }
+
+  void on_accepted(Time /*at*/) override {
+    has_unheld_target_ = true;
+    wake_at(now());
+  }
+
+  void step(Cycles cycle) override {
+    is_stepping_ = true;
+    if (std::exchange(has_unheld_target_, false)) {
+      for (Count target = 0; target < std::ssize(targets_); ++target) deliver(target);
+    }
+    while (moving_.next_due() <= cycle) cross_link(*moving_.pop(), cycle);
+    is_stepping_ = false;
+    wake_at(moving_.next_due());
+  }
+
+  void cross_link(Packet& packet, Cycles cycle) {
+    Network::Link& link = *(*packet.route)[packet.hop++];
+    const bool carries_data = packet.is_write != packet.is_response;
+    const Cycles start = std::max(cycle, link.free_at);
+    link.free_at = start + (carries_data ? link.width.ceiling(packet.bytes()) : 1);
+    packet.tail = std::max(packet.tail, link.free_at) + link.latency;
+    ++counter(counted::hops);
+    counter(counted::contention_cycles) += start - cycle;
+    if (packet.hop < packet.route->size()) {
+      if (packet.is_response && packet.hop == 1) copy_for_sharers(packet, start + link.latency);
+      schedule(packet, start + link.latency);
+    } else if (packet.is_response) {
+      answer(packet);
+    } else {
+      targets_[packet.target].arrived.push_back(&packet);
+      deliver(packet.target);
+    }
+  }
+
+  /// The copies part ways at the first router.
+  void copy_for_sharers(const Packet& packet, Cycles cycle) {
+    for (Transaction* sharer = packet.transaction->next_sharer; sharer != nullptr;
+         sharer = sharer->next_sharer) {
+      Packet& copy = packets_.take();
+      copy = packet;
+      copy.transaction = sharer;
+      copy.route = &network_.route(sharer->sender, packet.target, true);
+      schedule(copy, cycle);
+    }
+  }
+
+  void answer(Packet& packet) {
+    Transaction& transaction = *packet.transaction;
+    transaction.answered_at = std::max(transaction.answered_at, packet.tail + latency_);
+    packets_.give_back(packet);
+    if (--transaction.unanswered > 0) return;
+    input(transaction.sender).respond(*transaction.request, clock().edge(transaction.answered_at));
+    transactions_.give_back(transaction);
+  }
+
+  void deliver(Count index) {
+    Target& target = targets_[index];
+    RequestPort& port = output(index);
+    while (!port.is_held()) {
+      if (Transaction* accepted = std::exchange(target.offered, nullptr)) {
+        if (--accepted->undelivered == 0)
+          release(accepted->sender, clock().cycle_at(port.accepted_at()));
+      }
+      if (target.arrived.empty()) return;
+      Packet& packet = *target.arrived.front();
+      target.arrived.pop_front();
+      target.offered = packet.transaction;
+      port.send(packet, clock().edge(packet.tail + latency_));
+    }
+  }
+
+  void release(Count index, Cycles cycle) {
+    Sender& sender = senders_[index];
+    --sender.in_network;
+    Request* held = std::exchange(sender.held, nullptr);
+    if (held == nullptr) {
+      sender.releases.add(cycle, true);
+      return;
+    }
+    cycle = std::max(cycle, sender.held_since);
+    admit(index, *held, cycle);
+    input(index).accept(*held, clock().edge(cycle));
+  }
+
+  struct Target {
+    std::deque<Packet*> arrived;
+    /// Whose packet it was last offered, until its acceptance is noted.
+    Transaction* offered = nullptr;
+  };
+
+  Network network_;
+  Cycles latency_;
+  Count queue_depth_;
+  Divisor interleave_;
+  std::vector<Sender> senders_;
+  std::vector<Target> targets_;
+  Pool<Transaction> transactions_;
+  Pool<Packet> packets_;
+  Agenda<Packet*> moving_;
+  std::deque<Transaction*> gathering_;
+  bool is_stepping_ = false;
+  bool has_unheld_target_ = false;
+};
+
+const Registered<Interconnect, InterconnectConfig> registered(interconnect_type());
+
+}  // namespace
+}  // namespace xsim

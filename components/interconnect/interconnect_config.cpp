@@ -1,0 +1,62 @@
+#include "components/interconnect/interconnect_config.hpp"
+
+namespace xsim {
+namespace {
+
+using C = InterconnectConfig;
+
+void complete(const C& config, const Node& keys, Configured& result) {
+  for (const char* key : {"mesh_columns", "hop_latency"}) {
+    if (config.topology != Topology::mesh && keys.find(key) != nullptr) {
+      reject(keys, key, "only a mesh has this; add `topology: mesh`");
+    }
+  }
+  result.clock = config.clock.value_or(result.clock);
+  result.can.link_bytes_per_second = real(config.link_width) * result.clock.hertz();
+  result.can.bytes_per_second = real(config.target_link_width) * result.clock.hertz();
+  result.can.latency = result.clock.edge(2 * (result.clock.cycles(config.latency) + 2));
+  result.can.interleave = config.interleave;
+  result.can.multicast = config.multicast;
+}
+
+}  // namespace
+
+ComponentType interconnect_type() {
+  const auto schema =
+      Schema<C>()
+          .derived("clock", &C::clock, accepts::clock(), "the machine's", "Its own clock.")
+          .optional("topology", &C::topology, accepts::choice<Topology>({"crossbar", "mesh"}),
+                    "crossbar", "A crossbar contends only at its ports; a mesh on every link.")
+          .optional("link_width", &C::link_width, accepts::bytes(1, 1 * MiB), "512 B",
+                    "What a sender's link, or one between two routers, moves each way in a cycle.")
+          .derived("target_link_width", &C::target_link_width, accepts::bytes(1, 1024 * MiB),
+                   "link_width * senders / targets, at least link_width",
+                   "The same for the link to each instance behind.")
+          .optional("latency", &C::latency, accepts::delay(), "8 cycles",
+                    "Added to each crossing, in each direction.")
+          .optional("queue_depth", &C::queue_depth, accepts::count(1, 65536), "32",
+                    "Requests of one sender that may be on their way before it is held back.")
+          .optional("interleave", &C::interleave, accepts::bytes(1, 1024 * GiB), "4 KiB",
+                    "Consecutive addresses that go to one instance behind.")
+          .optional("multicast", &C::multicast, accepts::flag(), "true",
+                    "Serves a load that several cores share with one read.")
+          .derived("mesh_columns", &C::mesh_columns, accepts::count(1, 1024),
+                   "as near a square as can be", "Routers in a row of the mesh.")
+          .optional("hop_latency", &C::hop_latency, accepts::delay(), "2 cycles",
+                    "From one router of the mesh to the next.");
+  return {.name = "interconnect",
+          .role = Role::interconnect,
+          .summary = "A crossbar or a mesh that interleaves addresses over the level behind.",
+          .parameters = schema.parameters(),
+          .counters = {{"requests", Growth::traffic, "Requests taken from senders."},
+                       {"read_bytes", Growth::reads, "Bytes read from the level behind."},
+                       {"write_bytes", Growth::writes, "Bytes written to it."},
+                       {"multicast_bytes", Growth::multicast_copies,
+                        "Further copies delivered by multicast."},
+                       {"hops", Growth::traffic, "Links crossed by packets."},
+                       {"contention_cycles", Growth::traffic,
+                        "Cycles that packets waited for a link."}},
+          .configure = configure_with(schema, complete)};
+}
+
+}  // namespace xsim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sim/core/component_type.hpp"
+
+namespace xsim {
+
+enum class Topology { crossbar, mesh };
+
+struct InterconnectConfig {
+  std::optional<Clock> clock;
+  Topology topology = Topology::crossbar;
+  Count link_width = 0;
+  /// 0 until the numbers of senders and targets are known.
+  Count target_link_width = 0;
+  Delay latency;
+  Count queue_depth = 0;
+  Count interleave = 0;
+  bool multicast = false;
+  Count mesh_columns = 0;
+  Delay hop_latency;
+};
+
+namespace interconnect_counter {
+enum : std::size_t {
+  requests,
+  read_bytes,
+  write_bytes,
+  multicast_bytes,
+  hops,
+  contention_cycles,
+  count
+};
+}
+
+ComponentType interconnect_type();
+
+}  // namespace xsim

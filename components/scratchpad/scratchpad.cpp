@@ -1,0 +1,179 @@
+#include "components/scratchpad/scratchpad.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "components/common/registry.hpp"
+
+namespace xsim {
+
+Scratchpad::Scratchpad(sc_core::sc_module_name name, const Placement& placement,
+                       const ScratchpadConfig& config)
+    : MemoryModule(name, placement, counter_count),
+      banks_(config.banks, config.bank_width, config.ports),
+      latency_(placement.clock.cycles(config.latency)),
+      request_size_(config.request_size),
+      most_in_flight_(config.requests_in_flight) {}
+
+void Scratchpad::enqueue(const Command& command, Ticket ticket, const Multicast& multicast,
+                         bool skipped, Cycles cycle) {
+  const bool is_dense = command.row_addresses.empty() && command.stride == command.row_bytes;
+  transfers_.push_back({&command, ticket, multicast, skipped, cycle, is_dense ? 1 : command.rows,
+                        is_dense ? command.bytes() : command.row_bytes});
+  counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
+  if (pacer_ != nullptr) pacer_->queued(command, skipped, multicast.is_copy);
+  wake_at(cycle);
+}
+
+void Scratchpad::step(Cycles cycle) {
+  collect(cycle);
+  retire(cycle);
+  issue(cycle);
+  wake_at(std::min(arrivals_.next_due(), transfers_.empty() ? never : transfers_.front().ends_at));
+}
+
+void Scratchpad::on_response(Request& request, Time at) {
+  auto& piece = static_cast<Piece&>(request);
+  Cycles done = clock().cycle_at(at);
+  if (!piece.is_write) {
+    done = banks_.transfer(piece.rows, piece.length, done) + latency_;
+    ++reads_;
+    read_seconds_ += seconds(at - piece.offered_at);
+  }
+  arrivals_.add(done, &piece);
+  wake_at(done);
+}
+
+void Scratchpad::collect(Cycles cycle) {
+  while (arrivals_.next_due() <= cycle) {
+    Piece& piece = *arrivals_.pop();
+    --piece.transfer->in_flight;
+    if (pacer_ != nullptr) {
+      const Cycles waiting_since =
+          std::max({last_progress_, last_end_, transfers_.front().queued_at});
+      pacer_->arrived(*piece.transfer->command, piece.bytes(), cycle - waiting_since, cycle);
+      last_progress_ = cycle;
+    }
+    pieces_.give_back(piece);
+  }
+}
+
+void Scratchpad::retire(Cycles cycle) {
+  while (!transfers_.empty()) {
+    Transfer& head = transfers_.front();
+    if (!head.skipped && (sending_ == 0 || head.in_flight > 0)) return;
+    const Cycles started = std::max(head.queued_at, last_end_);
+    if (head.ends_at == never) {
+      head.ends_at =
+          pacer_ != nullptr ? pacer_->earliest_end(*head.command, head.skipped, started) : cycle;
+    }
+    if (head.ends_at > cycle) return;
+    counter(dma_busy_cycles) += cycle - started;
+    last_end_ = cycle;
+    if (head.skipped) {
+      pacer_->skipped_ended(cycle);
+    } else {
+      --sending_;
+    }
+    head.ticket.hand_back(cycle);
+    transfers_.pop_front();
+  }
+}
+
+void Scratchpad::issue(Cycles cycle) {
+  while (sending_ < transfers_.size() && !transfers_[sending_].skipped &&
+         pieces_.in_use() < most_in_flight_ && !output().is_held()) {
+    Transfer& transfer = transfers_[sending_];
+    Piece& piece = pieces_.take();
+    cut_piece(transfer, piece);
+    if (transfer.next_row == transfer.rows) ++sending_;
+    ++transfer.in_flight;
+    ++counter(requests);
+    Cycles offered = std::max(cycle, next_issue_);
+    next_issue_ = offered + 1;
+    if (piece.is_write) offered = banks_.transfer(piece.rows, piece.length, offered) + latency_;
+    piece.offered_at = std::max(clock().edge(offered), output().accepted_at());
+    output().send(piece, piece.offered_at);
+  }
+}
+
+void Scratchpad::cut_piece(Transfer& transfer, Piece& piece) const {
+  const Command& command = *transfer.command;
+  const bool gathers = !command.row_addresses.empty();
+  const Count row_start = gathers ? command.row_addresses[transfer.next_row]
+                                  : command.address + transfer.next_row * command.stride;
+  piece.transfer = &transfer;
+  piece.is_write = command.verb == Verb::store;
+  piece.address = row_start + transfer.next_offset;
+  piece.stride = command.stride;
+  piece.sharers = transfer.multicast.sharers;
+  piece.multicast_id = transfer.multicast.id;
+  if (transfer.row_bytes <= request_size_.value()) {
+    piece.length = transfer.row_bytes;
+    piece.rows =
+        gathers ? 1
+                : std::min(transfer.rows - transfer.next_row, request_size_.value() / piece.length);
+    transfer.next_row += piece.rows;
+    return;
+  }
+  // Cutting at aligned addresses keeps two requests from sharing a burst.
+  piece.rows = 1;
+  piece.length = std::min(transfer.row_bytes - transfer.next_offset,
+                          request_size_.value() - request_size_.remainder(piece.address));
+  transfer.next_offset += piece.length;
+  if (transfer.next_offset == transfer.row_bytes) {
+    transfer.next_offset = 0;
+    ++transfer.next_row;
+  }
+}
+
+void Scratchpad::explain_waits(std::vector<std::string>& lines) const {
+  MemoryModule::explain_waits(lines);
+  if (pieces_.in_use() > 0) {
+    lines.push_back(
+        fmt::format("{} waits for the answers to {} requests", label(), pieces_.in_use()));
+  }
+}
+
+namespace {
+
+ComponentType scratchpad_type() {
+  using C = ScratchpadConfig;
+  const auto schema =
+      Schema<C>()
+          .required("size", &C::size, accepts::bytes(1, 1024 * GiB), "Capacity.")
+          .optional("banks", &C::banks, accepts::count(1, 65536), "32",
+                    "Banks, over which words are interleaved.")
+          .optional("bank_width", &C::bank_width, accepts::bytes(1, 64 * KiB), "128 B",
+                    "A word: what one port of a bank moves in a cycle.")
+          .optional("ports", &C::ports, accepts::count(1, 16), "2",
+                    "Ports of each bank. One unit, or the DMA engine, uses one at a time.")
+          .optional("latency", &C::latency, accepts::delay(), "4 cycles",
+                    "Between the banks and the DMA engine.")
+          .optional("request_size", &C::request_size, accepts::bytes(1, 1 * MiB), "4 KiB",
+                    "The most that one DMA request moves.")
+          .optional("requests_in_flight", &C::requests_in_flight, accepts::count(1, 65536), "64",
+                    "DMA requests that may be unanswered at once.");
+  return {
+      .name = "scratchpad",
+      .role = Role::scratchpad,
+      .summary = "A core's banked buffer, with a DMA engine.",
+      .parameters = schema.parameters(),
+      .counters = {{"load_bytes", Growth::always_counted, "Bytes that the DMA engine brought in."},
+                   {"store_bytes", Growth::always_counted, "Bytes that it wrote out."},
+                   {"requests", Growth::traffic, "Requests that it sent."},
+                   {"dma_busy_cycles", Growth::always_counted,
+                    "Cycles with a transfer under way."}},
+      .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
+        result.can.capacity = config.size;
+        result.can.bytes_per_second = real(config.banks * config.bank_width) * result.clock.hertz();
+        result.can.bytes_in_flight = config.request_size * config.requests_in_flight;
+        result.can.latency = result.clock.edge(result.clock.cycles(config.latency) + 1);
+      })};
+}
+
+const Registered<Scratchpad, ScratchpadConfig> registered(scratchpad_type());
+
+}  // namespace
+}  // namespace xsim

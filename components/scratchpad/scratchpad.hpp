@@ -1,0 +1,95 @@
+#pragma once
+
+#include <deque>
+
+#include "components/common/containers.hpp"
+#include "components/common/memory_protocol.hpp"
+#include "components/common/ticket.hpp"
+#include "components/scratchpad/banks.hpp"
+#include "components/scratchpad/pacer.hpp"
+
+namespace xsim {
+
+struct ScratchpadConfig {
+  Count size;
+  Count banks;
+  Count bank_width;
+  Count ports;
+  Delay latency;
+  Count request_size;
+  Count requests_in_flight;
+};
+
+/// A core's part in a load that several share.
+struct Multicast {
+  Count id = 0;
+  Count sharers = 1;
+  /// Another core's request stands for this one's.
+  bool is_copy = false;
+};
+
+/// Banked memory, and the DMA engine that moves tiles in and out of it in the order they come.
+class Scratchpad final : public MemoryModule {
+ public:
+  enum Counter { load_bytes, store_bytes, requests, dma_busy_cycles, counter_count };
+
+  Scratchpad(sc_core::sc_module_name name, const Placement& placement,
+             const ScratchpadConfig& config);
+
+  ScratchpadBanks& banks() { return banks_; }
+  void set_pacer(Pacer* pacer) { pacer_ = pacer; }
+  /// `command` must stay in place until its ticket is handed back.
+  void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, bool skipped,
+               Cycles cycle);
+  /// Summed over the requests of loads: how many, and the time from each offer to its data.
+  [[nodiscard]] std::pair<Count, double> read_latency() const { return {reads_, read_seconds_}; }
+  void explain_waits(std::vector<std::string>& lines) const override;
+
+ private:
+  struct Transfer {
+    const Command* command;
+    Ticket ticket;
+    Multicast multicast;
+    bool skipped;
+    Cycles queued_at;
+    /// Dense rows are sent as one long row.
+    Count rows;
+    Count row_bytes;
+    Count next_row = 0;
+    Count next_offset = 0;
+    Count in_flight = 0;
+    /// Known once it is at the head and has nothing in flight.
+    Cycles ends_at = never;
+  };
+
+  struct Piece : Request {
+    Transfer* transfer = nullptr;
+    Time offered_at{0};
+  };
+
+  void step(Cycles cycle) override;
+  void on_response(Request& request, Time at) override;
+  void collect(Cycles cycle);
+  void retire(Cycles cycle);
+  void issue(Cycles cycle);
+  void cut_piece(Transfer& transfer, Piece& piece) const;
+
+  ScratchpadBanks banks_;
+  Cycles latency_;
+  Divisor request_size_;
+  Count most_in_flight_;
+  Pacer* pacer_ = nullptr;
+
+  std::deque<Transfer> transfers_;
+  /// The first transfer that has pieces left to send.
+  std::size_t sending_ = 0;
+  Pool<Piece> pieces_;
+  Agenda<Piece*> arrivals_;
+  Cycles next_issue_ = 0;
+  Cycles last_end_ = 0;
+  Cycles last_progress_ = 0;
+  Count reads_ = 0;
+  double read_seconds_ = 0;
+};
+
+}  // namespace xsim

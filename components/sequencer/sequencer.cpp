@@ -1,0 +1,223 @@
+#include "components/sequencer/sequencer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "components/sequencer/dispatcher.hpp"
+
+namespace xsim {
+namespace {
+
+bool is_transfer(const Command& command) {
+  return command.verb == Verb::load || command.verb == Verb::store;
+}
+bool is_fence(const Command& command) {
+  return command.verb == Verb::wait || command.verb == Verb::barrier;
+}
+bool is_meeting(const Command& command) { return command.shared || command.verb == Verb::barrier; }
+
+bool same_meeting(const Command& a, const Command& b) {
+  if (a.verb != Verb::load || b.verb != Verb::load) return a.verb == b.verb;
+  return a.address == b.address && a.rows == b.rows && a.row_bytes == b.row_bytes &&
+         a.stride == b.stride && a.row_addresses == b.row_addresses;
+}
+
+}  // namespace
+
+Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units,
+                     Count window, Dispatcher& dispatcher)
+    : Module(name, placement, 0),
+      units_(std::move(units)),
+      window_(window),
+      dispatcher_(&dispatcher) {
+  for (ComputeUnit* unit : units_.arrays) unit->attach(units_.scratchpad->banks());
+  for (ComputeUnit* unit : units_.vectors) unit->attach(units_.scratchpad->banks());
+}
+
+void Sequencer::open_kernel(const Launch& launch, Cycles first_command) {
+  launch_ = &launch;
+  if (std::ssize(blocks_) < launch.kernel->resident) blocks_.resize(launch.kernel->resident);
+  last_end_ = first_command;
+  last_cause_ = Cause::idle;
+}
+
+void Sequencer::start_block(Count index, Cluster& cluster, Cycles cycle) {
+  Block& block = *std::ranges::find(blocks_, nullptr, &Block::cluster);
+  block.cursor.start(*launch_, index);
+  block.index = index;
+  block.cluster = &cluster;
+  block.window.resize(window_);
+  block.is_exhausted = false;
+  block.meetings = 0;
+  ++resident_;
+  wake_at(cycle);
+}
+
+void Sequencer::step(Cycles cycle) {
+  for (Block& block : blocks_) {
+    if (block.cluster == nullptr) continue;
+    fetch(block);
+    if (block.live != 0) continue;
+    --resident_;
+    dispatcher_->block_ended(*std::exchange(block.cluster, nullptr), cycle);
+  }
+  while (issue_oldest_ready(cycle)) {
+  }
+}
+
+void Sequencer::fetch(Block& block) {
+  while (!block.is_exhausted && !block.is_fenced && std::popcount(block.live) < window_) {
+    const int place = std::countr_one(block.live);
+    Entry& entry = block.window[place];
+    block.is_exhausted = !block.cursor.next(entry.command);
+    if (block.is_exhausted) return;
+    entry.age = fetched_++;
+    entry.meeting = is_meeting(entry.command) ? block.meetings++ : 0;
+    block.is_fenced = is_fence(entry.command);
+    find_dependencies(block, entry);
+    block.live |= bit(place);
+    block.unissued |= bit(place);
+    dispatcher_->command_fetched();
+  }
+}
+
+void Sequencer::find_dependencies(const Block& block, Entry& entry) {
+  const Command& command = entry.command;
+  entry.after_end = is_fence(command) ? block.live : 0;
+  entry.after_start = 0;
+  for_each_bit(block.live, [&](int place) {
+    const Command& earlier = block.window[place].command;
+    const bool both_matmuls = command.verb == Verb::matmul && earlier.verb == Verb::matmul;
+    for (std::size_t mine = 0; mine < command.use_count; ++mine) {
+      for (const TileUse& theirs : earlier.tiles()) {
+        const TileUse& use = command.uses[mine];
+        if (use.slot != theirs.slot || (!use.writes && !theirs.writes)) continue;
+        // Sums pass from one matmul to the next in the array's own order, without a drain.
+        const bool is_sum = both_matmuls && mine >= 2;
+        (is_sum ? entry.after_start : entry.after_end) |= bit(place);
+      }
+    }
+  });
+  entry.after_start &= block.unissued;
+}
+
+bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) {
+  if ((entry.after_end | entry.after_start) != 0) return false;
+  if (is_meeting(entry.command)) return entry.meeting == block.cluster->meetings_held;
+  if (entry.command.verb != Verb::matmul && entry.command.verb != Verb::vector) return true;
+  Cycles free_at = cycle;
+  for (const ComputeUnit* unit : units_for(entry.command))
+    free_at = std::max(free_at, unit->free_at());
+  if (free_at > cycle) wake_at(free_at);
+  return free_at == cycle;
+}
+
+bool Sequencer::issue_oldest_ready(Cycles cycle) {
+  Ticket oldest;
+  Count oldest_age = INT64_MAX;
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    const Block& block = blocks_[index];
+    for_each_bit(block.unissued, [&](std::size_t place) {
+      const Entry& entry = block.window[place];
+      if (entry.age > oldest_age || !can_issue(block, entry, cycle)) return;
+      oldest = {this, index, place};
+      oldest_age = entry.age;
+    });
+  }
+  if (oldest.issuer == nullptr) return false;
+  issue(oldest, cycle);
+  return true;
+}
+
+void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
+  Block& block = blocks_[ticket.block];
+  Entry& entry = block.window[ticket.entry];
+  const Command& command = entry.command;
+  const Mask self = bit(static_cast<Count>(ticket.entry));
+  block.unissued &= ~self;
+  entry.pieces_left = 1;
+  if (is_meeting(command)) {
+    block.cluster->waiting.push_back(ticket);
+    if (std::ssize(block.cluster->waiting) == block.cluster->size)
+      hold_meeting(*block.cluster, cycle);
+  } else if (is_transfer(command)) {
+    units_.scratchpad->enqueue(command, ticket, {}, dispatcher_->may_skip(command, cycle), cycle);
+  } else if (command.verb == Verb::wait) {
+    ticket.hand_back(cycle);
+  } else {
+    const std::vector<ComputeUnit*>& units = units_for(command);
+    entry.pieces_left = 0;
+    for (Count i = 0; i < std::ssize(units); ++i) {
+      if (units[i]->start(command, i, std::ssize(units), ticket, cycle, last_cause_))
+        ++entry.pieces_left;
+    }
+    for_each_bit(block.unissued, [&](int place) { block.window[place].after_start &= ~self; });
+  }
+}
+
+void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
+  const Command& first = entry_of(cluster.waiting.front()).command;
+  const bool skipped = first.verb == Verb::load && dispatcher_->may_skip(first, cycle);
+  Multicast multicast = dispatcher_->new_multicast(cluster.size);
+  for (const Ticket& ticket : cluster.waiting) {
+    const Command& command = entry_of(ticket).command;
+    if (!same_meeting(command, first)) {
+      throw InputError({*launch_->source, command.line},
+                       fmt::format("the blocks of a cluster must make the same shared loads and "
+                                   "barriers in the same order, and another's differs (line {})",
+                                   first.line));
+    }
+    auto& member = *static_cast<Sequencer*>(ticket.issuer);
+    if (command.verb == Verb::barrier) {
+      ticket.hand_back(cycle);
+    } else {
+      member.units_.scratchpad->enqueue(command, ticket, multicast, skipped, cycle);
+      multicast.is_copy = multicast.sharers > 1;
+      member.wake_at(cycle);
+    }
+  }
+  cluster.waiting.clear();
+  ++cluster.meetings_held;
+}
+
+void Sequencer::finished(std::size_t block_index, std::size_t place, Cycles cycle) {
+  Block& block = blocks_[block_index];
+  Entry& entry = block.window[place];
+  if (--entry.pieces_left > 0) return;
+  const Mask self = bit(static_cast<Count>(place));
+  block.live &= ~self;
+  for_each_bit(block.unissued, [&](int other) { block.window[other].after_end &= ~self; });
+  if (is_fence(entry.command)) block.is_fenced = false;
+  if (entry.command.verb != Verb::wait) {
+    last_cause_ = is_transfer(entry.command) ? Cause::memory : Cause::other_unit;
+  }
+  last_end_ = cycle;
+  wake_at(cycle);
+}
+
+std::string Sequencer::absentees(const Cluster& cluster) {
+  std::vector<Count> missing;
+  for (Count index = cluster.first_block; index < cluster.first_block + cluster.size; ++index) {
+    const auto is_this = [&](const Ticket& ticket) { return block_of(ticket).index == index; };
+    if (std::ranges::none_of(cluster.waiting, is_this)) missing.push_back(index);
+  }
+  return fmt::format("block{} {}", missing.size() > 1 ? "s" : "", fmt::join(missing, ", "));
+}
+
+void Sequencer::explain_waits(std::vector<std::string>& lines) const {
+  for (const Block& block : blocks_) {
+    for_each_bit(block.live & ~block.unissued, [&](int place) {
+      const Entry& entry = block.window[place];
+      std::string whom = units_.scratchpad->label();
+      if (is_meeting(entry.command) && entry.meeting == block.cluster->meetings_held) {
+        whom = absentees(*block.cluster);
+      }
+      lines.push_back(fmt::format("{} (block {}) waits at the {} on line {} for {}", label(),
+                                  block.index, syntax(entry.command.verb).name, entry.command.line,
+                                  whom));
+    });
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+
+#include "components/common/compute_unit.hpp"
+#include "components/common/containers.hpp"
+#include "components/scratchpad/scratchpad.hpp"
+
+namespace xsim {
+
+class Dispatcher;
+
+/// The modules of one core.
+struct CoreUnits {
+  Scratchpad* scratchpad = nullptr;
+  std::vector<ComputeUnit*> arrays;
+  std::vector<ComputeUnit*> vectors;
+};
+
+/// Blocks that run together and meet, in program order, at their shared loads and barriers.
+struct Cluster {
+  Count first_block = 0;
+  Count size = 1;
+  Count unfinished = 0;
+  Count meetings_held = 0;
+  /// Those who have come to the next meeting.
+  std::vector<Ticket> waiting;
+};
+
+/// Runs blocks on one core: issues each command to its unit once the tiles it uses are ready.
+class Sequencer final : public Module, public Issuer {
+ public:
+  Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units, Count window,
+            Dispatcher& dispatcher);
+
+  [[nodiscard]] const CoreUnits& units() const { return units_; }
+  [[nodiscard]] Count resident_blocks() const { return resident_; }
+  /// When its last command ended, and what a unit that waited for it would blame.
+  [[nodiscard]] Cycles last_end() const { return last_end_; }
+  [[nodiscard]] Cause last_cause() const { return last_cause_; }
+
+  void open_kernel(const Launch& launch, Cycles first_command);
+  void start_block(Count index, Cluster& cluster, Cycles cycle);
+  void finished(std::size_t block, std::size_t entry, Cycles cycle) override;
+  void explain_waits(std::vector<std::string>& lines) const override;
+
+ private:
+  struct Entry {
+    Command command;
+    Count age = 0;
+    /// Entries that must finish first, and those that need only have started.
+    Mask after_end = 0;
+    Mask after_start = 0;
+    Count pieces_left = 0;
+    /// Its place among the block's shared loads and barriers.
+    Count meeting = 0;
+  };
+
+  struct Block {
+    Cursor cursor;
+    Count index = 0;
+    /// Null while this place holds no block.
+    Cluster* cluster = nullptr;
+    std::vector<Entry> window;
+    Mask live = 0;
+    Mask unissued = 0;
+    bool is_exhausted = false;
+    /// A wait or a barrier holds back all that follows it.
+    bool is_fenced = false;
+    Count meetings = 0;
+  };
+
+  void step(Cycles cycle) override;
+  void fetch(Block& block);
+  static void find_dependencies(const Block& block, Entry& entry);
+  bool issue_oldest_ready(Cycles cycle);
+  bool can_issue(const Block& block, const Entry& entry, Cycles cycle);
+  void issue(const Ticket& ticket, Cycles cycle);
+  void hold_meeting(Cluster& cluster, Cycles cycle);
+  [[nodiscard]] const std::vector<ComputeUnit*>& units_for(const Command& command) const {
+    return command.verb == Verb::matmul ? units_.arrays : units_.vectors;
+  }
+  static std::string absentees(const Cluster& cluster);
+  static Block& block_of(const Ticket& ticket) {
+    return static_cast<Sequencer*>(ticket.issuer)->blocks_[ticket.block];
+  }
+  static Entry& entry_of(const Ticket& ticket) { return block_of(ticket).window[ticket.entry]; }
+
+  CoreUnits units_;
+  Count window_;
+  Dispatcher* dispatcher_;
+  const Launch* launch_ = nullptr;
+  std::vector<Block> blocks_;
+  Count resident_ = 0;
+  Count fetched_ = 0;
+  Cycles last_end_ = 0;
+  Cause last_cause_ = Cause::idle;
+};
+
+}  // namespace xsim

@@ -1,0 +1,42 @@
+#include "sim/cli/command.hpp"
+#include "sim/config/machine_loader.hpp"
+#include "sim/workload/workload_loader.hpp"
+
+namespace xsim {
+namespace {
+
+std::vector<Override> overrides_for(bool workload, const Arguments& arguments) {
+  std::vector<Override> overrides;
+  for (const std::string& assignment : arguments.assignments) {
+    Override change = parse_override(assignment);
+    if (is_workload_override(change) && arguments.workload.empty()) {
+      throw InputError(change.value.where, "this changes a workload, and the command takes none");
+    }
+    if (is_workload_override(change) == workload) overrides.push_back(std::move(change));
+  }
+  return overrides;
+}
+
+}  // namespace
+
+Machine machine_from(const std::string& config, const Arguments& arguments) {
+  return load_machine(config, overrides_for(false, arguments));
+}
+
+Workload workload_from(const Arguments& arguments) {
+  WorkloadChanges changes{overrides_for(true, arguments), {}};
+  PrecisionChoice& precision = changes.precision;
+  if (!arguments.dtype.empty()) {
+    precision.base = located({"--dtype"}, "", [&] { return parse_precision(arguments.dtype); });
+  }
+  if (!arguments.weight_dtype.empty()) {
+    precision.weights =
+        located({"--weight-dtype"}, "", [&] { return parse_dtype(arguments.weight_dtype); });
+  }
+  if (!arguments.kv_dtype.empty()) {
+    precision.kv = located({"--kv-dtype"}, "", [&] { return parse_dtype(arguments.kv_dtype); });
+  }
+  return load_workload(arguments.workload, changes);
+}
+
+}  // namespace xsim

@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <iostream>
+
+#include "sim/cli/command.hpp"
+#include "sim/core/output_file.hpp"
+#include "sim/core/text.hpp"
+
+namespace xsim {
+namespace {
+
+/// One line on the terminal, which appears once a run is slow and is wiped at its end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (is_shown_) std::cerr << "\r\033[K" << std::flush;
+  }
+
+  void update(const Progress& progress) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_update_) return;
+    next_update_ = now + std::chrono::milliseconds(200);
+    is_shown_ = true;
+    const std::string whole = progress.at_least_s > progress.simulated_s
+                                  ? " of at least " + format_seconds(progress.at_least_s)
+                                  : "";
+    std::cerr << fmt::format("\r\033[Ksimulated {}{}, now in {:.30}",
+                             format_seconds(progress.simulated_s), whole,
+                             printable(progress.activity))
+              << std::flush;
+  }
+
+ private:
+  std::chrono::steady_clock::time_point next_update_ =
+      std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  bool is_shown_ = false;
+};
+
+RunResult run_with_progress(RunOptions options,
+                            const std::function<RunResult(const RunOptions&)>& simulation) {
+  ProgressLine line;
+  if (isatty(STDERR_FILENO) != 0)
+    options.on_progress = [&](const Progress& progress) { line.update(progress); };
+  return simulation(options);
+}
+
+}  // namespace
+
+void simulate_and_report(const Arguments& arguments, Fidelity usual,
+                         const std::function<RunResult(const RunOptions&)>& simulation) {
+  RunOptions options{arguments.fidelity.value_or(usual)};
+  std::optional<OutputFile> log;
+  if (!arguments.dram_log.empty()) {
+    if (options.fidelity != Fidelity::exact) {
+      throw InputError({"--dram-log"}, "only an exact run has every command; add --fidelity exact");
+    }
+    if (arguments.dram_log == "-")
+      throw InputError({"--dram-log"}, "standard output is for the report; name a file");
+    options.dram_log = &log.emplace(arguments.dram_log).stream();
+  }
+  const RunResult result = run_with_progress(options, simulation);
+  if (log) log->commit();
+  for (const std::string& warning : result.warnings)
+    std::cerr << "xsim: warning: " << warning << '\n';
+  switch (arguments.format) {
+    case Format::table: write_table(result, arguments.all_ops, std::cout); break;
+    case Format::json: write_json(result, std::cout); break;
+    case Format::csv: write_csv(result, std::cout); break;
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,22 @@
+#include "sim/cli/command.hpp"
+#include "sim/trace/trace_io.hpp"
+
+namespace xsim {
+
+void replay_command(const Arguments& arguments) {
+  const Machine machine = machine_from(arguments.config, arguments);
+  InputFile file(arguments.trace);
+  const bool is_tiles = is_tile_trace(file);
+  const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::exact);
+  if (fidelity == Fidelity::roofline || (fidelity == Fidelity::fast && !is_tiles)) {
+    throw InputError({"--fidelity"}, is_tiles ? "a tile trace replays as exact or fast"
+                                              : "an address trace replays only as exact");
+  }
+  simulate_and_report(arguments, fidelity, [&](const RunOptions& options) {
+    if (is_tiles) return replay(machine, read_tile_trace(file), options);
+    AddressTrace trace(file);
+    return replay(machine, trace, options);
+  });
+}
+
+}  // namespace xsim

@@ -1,0 +1,78 @@
+#include "sim/config/bundled.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "sim/core/text.hpp"
+
+namespace xsim {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool is_readable_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) && !fs::is_directory(path, ignored);
+}
+
+}  // namespace
+
+Shelf machine_shelf() { return {"machine", {"configs", "configs/memory", "configs/components"}}; }
+Shelf part_shelf() { return {"part", {"configs/components", "configs"}}; }
+Shelf workload_shelf() { return {"workload", {"workloads", "workloads/models"}}; }
+Shelf model_shelf() { return {"model", {"workloads/models", "workloads"}}; }
+
+fs::path data_root() {
+  if (const char* chosen = std::getenv("XSIM_DATA")) return chosen;
+  std::error_code ignored;
+  fs::path checkout = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  return fs::exists(checkout / "configs/components", ignored) ? checkout : XSIM_SOURCE_DIR;
+}
+
+std::vector<std::string> bundled_names(const Shelf& shelf) {
+  std::vector<std::string> names;
+  for (const std::string& folder : shelf.folders) {
+    // A parent folder is searched only so that "components/hbm2e" is found.
+    if (shelf.folders.front().starts_with(folder + '/')) continue;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(data_root() / folder, ignored)) {
+      if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
+    }
+  }
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+std::optional<std::string> find_bundled(const Shelf& shelf, const std::string& name) {
+  for (const std::string& folder : shelf.folders) {
+    const bool is_parent = shelf.folders.front().starts_with(folder + '/');
+    if (is_parent && name.find('/') == std::string::npos) continue;
+    for (const char* suffix : {"", ".yaml"}) {
+      const fs::path path = data_root() / folder / (lower(name) + suffix);
+      if (is_readable_file(path)) return path.lexically_normal();
+    }
+  }
+  return std::nullopt;
+}
+
+std::string find_file(const Shelf& shelf, const std::string& name, const Location& mentioned) {
+  const bool in_a_file = mentioned.line > 0;
+  if (name == "-" && !in_a_file) return name;
+  const fs::path folder = in_a_file ? fs::path(mentioned.source).parent_path() : fs::path();
+  for (const char* suffix : {"", ".yaml"}) {
+    const fs::path path = folder / (name + suffix);
+    std::error_code ignored;
+    // "extends: npu" in a user's own npu.yaml means the bundled one.
+    if (in_a_file && fs::equivalent(path, mentioned.source, ignored) && find_bundled(shelf, name)) {
+      break;
+    }
+    if (is_readable_file(path)) return path;
+  }
+  if (std::optional<std::string> bundled = find_bundled(shelf, name)) return *bundled;
+  throw InputError(mentioned, "no such file, and " + unknown_name("bundled " + shelf.what, name,
+                                                                  bundled_names(shelf)));
+}
+
+}  // namespace xsim

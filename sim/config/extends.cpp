@@ -1,0 +1,106 @@
+#include "sim/config/extends.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/config/bundled.hpp"
+#include "sim/config/yaml_reader.hpp"
+#include "sim/core/component_type.hpp"
+#include "sim/core/text.hpp"
+
+namespace xsim {
+namespace {
+
+constexpr std::size_t longest_chain = 64;
+
+/// The files being expanded, outermost first.
+using Chain = std::vector<std::filesystem::path>;
+
+Node read_base(const Node& extends, const Shelf& shelf, Chain& chain) {
+  const std::string name = located(extends.where, "extends", [&] { return extends.value(); });
+  const std::string path = find_file(shelf, name, extends.where);
+  const std::filesystem::path identity = std::filesystem::weakly_canonical(path);
+  if (std::ranges::find(chain, identity) != chain.end()) {
+    throw InputError(extends.where, "extends: " + quote(name) + " leads back to itself");
+  }
+  if (chain.size() == longest_chain) throw InputError(extends.where, "extends: nested too deep");
+  chain.push_back(identity);
+  Node base = read_yaml_file(path);
+  base.expect_map("the file");
+  take_format_version(base);
+  return base;
+}
+
+Node laid_over(Node base, Node top) {
+  for (Node& child : top.children) base.overlay(std::move(child));
+  base.key = std::move(top.key);
+  base.where = std::move(top.where);
+  return base;
+}
+
+Node expand_component(Node component, Chain chain) {
+  component.expect_map(component.key.empty() ? "a component" : "component " + component.key);
+  std::optional<Node> extends = component.take("extends");
+  const Node* type = component.find("type");
+  if (!extends && type != nullptr && find_component_type(lower(type->text)) == nullptr) {
+    if (const auto part = find_bundled(part_shelf(), type->text)) {
+      extends = Node::scalar("extends", *part, type->where);
+      component.take("type");
+    }
+  }
+  if (!extends) return component;
+  Node base = read_base(*extends, part_shelf(), chain);
+  if (base.find("components") != nullptr) {
+    throw InputError(extends->where, "extends: this is a whole machine, not a component");
+  }
+  return laid_over(expand_component(std::move(base), std::move(chain)), std::move(component));
+}
+
+bool is_lone_component(const Node& document) {
+  if (document.find("components") != nullptr) return false;
+  if (document.find("type") != nullptr) return true;
+  const Node* extends = document.find("extends");
+  return extends != nullptr && extends->text.find("components/") != std::string::npos;
+}
+
+Node expand_machine(Node document, Chain chain) {
+  document.expect_map("the file");
+  take_format_version(document);
+  if (is_lone_component(document)) {
+    const Location where = document.where;
+    document.key = "memory";
+    Node components{Node::Kind::map, "components", "", {std::move(document)}, where};
+    document = Node{Node::Kind::map, "", "", {std::move(components)}, where};
+  }
+  Node base;
+  if (const std::optional<Node> extends = document.take("extends")) {
+    Node file = read_base(*extends, machine_shelf(), chain);
+    base = expand_machine(std::move(file), std::move(chain));
+    base.take("name");
+  }
+  if (Node* components = document.find("components")) {
+    components->expect_map("components");
+    for (Node& component : components->children) {
+      // Naming another type or part replaces the inherited component, whose keys may not fit.
+      if (Node* inherited = base.find("components")) {
+        Node* old = inherited->find(component.key);
+        const Node* type = component.find("type");
+        const Node* old_type = old != nullptr ? old->find("type") : nullptr;
+        const bool retyped = type != nullptr && old_type != nullptr && type->text != old_type->text;
+        if (old != nullptr && (retyped || component.find("extends") != nullptr)) {
+          std::erase_if(old->children,
+                        [&](const Node& key) { return key.key != "count" && key.key != "next"; });
+        }
+      }
+      component = expand_component(std::move(component), {});
+    }
+  }
+  return laid_over(std::move(base), std::move(document));
+}
+
+}  // namespace
+
+Node expand_machine(Node document) { return expand_machine(std::move(document), {}); }
+Node expand_component(Node component) { return expand_component(std::move(component), {}); }
+
+}  // namespace xsim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/component_type.hpp"
+
+namespace xsim {
+
+/// One named entry of a machine, standing for `count` alike instances.
+struct Component : Configured {
+  std::string name;
+  const ComponentType* type = nullptr;
+  Count count = 1;
+  /// The index of the level behind it; none for a memory.
+  std::optional<std::size_t> next;
+  /// The config left it out, and a default was added.
+  bool is_default = false;
+  /// Its keys as they were written.
+  Node keys;
+
+  [[nodiscard]] Location place_of(std::string_view key) const {
+    const Node* given = keys.find(key);
+    return given != nullptr ? given->where : keys.where;
+  }
+  [[nodiscard]] Role role() const { return type->role; }
+  /// Which of `behind`'s instances serves `instance`, unless this one interleaves.
+  [[nodiscard]] Count instance_behind(Count instance, const Component& behind) const {
+    return instance * behind.count / count;
+  }
+};
+
+/// A scratchpad instance, and the instances of the units that work out of it.
+struct Core {
+  std::vector<Count> arrays;
+  std::vector<Count> vectors;
+};
+
+/// The units that a kernel needs on a core.
+struct Needs {
+  bool array = false;
+  bool vector = false;
+
+  [[nodiscard]] bool met_by(const Core& core) const {
+    return (!array || !core.arrays.empty()) && (!vector || !core.vectors.empty());
+  }
+};
+
+/// What belongs to the software that drives the chip.
+struct Stack {
+  Delay launch_overhead;
+  Count buffering = 2;
+};
+
+/// A validated machine.
+struct Machine {
+  std::string name;
+  Location where;
+  Clock clock;
+  Count command_window = 0;
+  Stack stack;
+  std::vector<Setting> settings;
+  std::vector<Component> components;
+  /// Empty on a memory-only machine.
+  std::vector<Core> cores;
+
+  [[nodiscard]] const Component* find(Role role) const;
+  /// Throws InputError if the machine has none.
+  [[nodiscard]] const Component& require(Role role) const;
+  [[nodiscard]] const Component* behind(const Component& component) const {
+    return component.next ? &components[*component.next] : nullptr;
+  }
+  /// Where a replayed address trace enters: the first level behind the cores.
+  [[nodiscard]] const Component& first_level() const;
+  /// The first level and all behind it, in order.
+  [[nodiscard]] std::vector<const Component*> memory_path() const;
+
+  [[nodiscard]] double peak_flops(Dtype dtype) const;
+  [[nodiscard]] double peak_vector_flops() const;
+  /// Of all instances of a level; of an interconnect, in one direction.
+  [[nodiscard]] double bandwidth_of(const Component& level) const;
+  [[nodiscard]] double peak_bandwidth() const;
+  [[nodiscard]] Count memory_capacity() const;
+  [[nodiscard]] Count cache_capacity() const;
+  /// Whether one read can fill the scratchpads of several cores.
+  [[nodiscard]] bool can_multicast() const;
+};
+
+}  // namespace xsim

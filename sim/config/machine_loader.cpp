@@ -1,0 +1,208 @@
+#include "sim/config/machine_loader.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/config/bundled.hpp"
+#include "sim/config/extends.hpp"
+#include "sim/config/topology.hpp"
+#include "sim/core/text.hpp"
+
+namespace xsim {
+namespace {
+
+constexpr std::size_t most_components = 64;
+
+struct MachineKeys {
+  std::string name;
+  std::optional<Clock> clock;
+  Count command_window = 0;
+  Node stack;
+  Node components;
+};
+
+const Schema<MachineKeys>& machine_schema() {
+  static const auto schema =
+      Schema<MachineKeys>()
+          .derived("name", &MachineKeys::name, accepts::text(), "the file's name",
+                   "The machine's name in reports.")
+          .derived("clock", &MachineKeys::clock, accepts::clock(), "the memory's",
+                   "The cores' clock, in which reports count cycles. Only a machine without cores "
+                   "may leave it out.")
+          .optional("command_window", &MachineKeys::command_window, accepts::count(1, 64), "32",
+                    "Unfinished commands of a block among which a core picks what to issue.")
+          .derived("stack", &MachineKeys::stack, accepts::node("a map"), "its defaults",
+                   "The software that drives the chip.")
+          .required("components", &MachineKeys::components, accepts::node("a map"),
+                    "The components, by name.");
+  return schema;
+}
+
+const Schema<Stack>& stack_schema() {
+  static const auto schema =
+      Schema<Stack>()
+          .optional("launch_overhead", &Stack::launch_overhead, accepts::delay(), "0 cycles",
+                    "From the end of one kernel to the first command of the next.")
+          .optional("buffering", &Stack::buffering, accepts::count(1, 8), "2",
+                    "Copies of each streamed tile that the mapper keeps, where they fit.");
+  return schema;
+}
+
+struct CommonKeys {
+  std::string type;
+  Count count = 1;
+  std::optional<Node> next;
+};
+
+const Schema<CommonKeys>& common_schema() {
+  static const auto schema =
+      Schema<CommonKeys>()
+          .required("type", &CommonKeys::type, accepts::text(),
+                    "A component type, or a bundled part such as ddr5.")
+          .optional("count", &CommonKeys::count, accepts::count(1, 1024), "1",
+                    "How many alike instances there are.")
+          .derived("next", &CommonKeys::next, accepts::node("a component's name"),
+                   "the next level in the file",
+                   "The level behind. Of N instances onto M, instance i uses floor(i*M/N); only an "
+                   "interconnect interleaves.");
+  return schema;
+}
+
+void apply_override(Node& document, const Override& change) {
+  Node* components = document.find("components");
+  const bool prefixed = change.path.size() > 2 && change.path.front() == "components";
+  const std::string& head = change.path[prefixed ? 1 : 0];
+  if (components == nullptr || change.path.size() == 1 || head == "stack") {
+    change.apply(document);
+    return;
+  }
+  Node* component = components->find(head);
+  if (component == nullptr) {
+    std::vector<std::string> choices{"llm", "stack"};
+    for (const Node& each : components->children) choices.push_back(each.key);
+    throw InputError(change.value.where, unknown_name("component", head, choices));
+  }
+  change.apply(*component, prefixed ? 2 : 1);
+}
+
+/// Softmax and the norms need a vector unit, which a sketch of a machine often leaves out.
+bool add_default_vector_unit(Node& document) {
+  Node* components = document.find("components");
+  if (components == nullptr) return false;
+  const auto with_role = [&](Role role) {
+    return std::ranges::find_if(components->children, [&](const Node& component) {
+      const Node* name = component.find("type");
+      const ComponentType* type =
+          name != nullptr ? find_component_type(lower(name->text)) : nullptr;
+      return type != nullptr && type->role == role;
+    });
+  };
+  const auto scratchpad = with_role(Role::scratchpad);
+  const auto none = components->children.end();
+  if (scratchpad == none || with_role(Role::vector_unit) != none) return false;
+  Node unit{Node::Kind::map, "vector", "", {}, components->where};
+  while (components->find(unit.key) != nullptr) unit.key += '_';
+  unit.overlay(Node::scalar("type", "simd", unit.where));
+  if (const Node* count = scratchpad->find("count")) unit.overlay(*count);
+  components->children.push_back(std::move(unit));
+  return true;
+}
+
+/// A memory that gives neither a part nor any timing takes its type's default part.
+void take_default_part(Node& keys, const ComponentType& type, std::vector<Setting>& settings) {
+  const auto is_missing = [&](const Parameter& parameter) {
+    return parameter.absent == Parameter::Absent::is_error && keys.find(parameter.name) == nullptr;
+  };
+  const auto required =
+      std::ranges::count(type.parameters, Parameter::Absent::is_error, &Parameter::absent);
+  if (type.default_part.empty() || std::ranges::count_if(type.parameters, is_missing) < required) {
+    return;
+  }
+  keys.overlay(Node::scalar("type", type.default_part, keys.where));
+  keys = expand_component(std::move(keys));
+  keys.take("type");
+  settings.push_back({"extends", type.default_part, true});
+}
+
+Component build_component(Node keys, const Clock& clock, std::optional<Node>& next) {
+  const Node common_keys = take_keys(keys, common_component_parameters());
+  CommonKeys common;
+  std::vector<Setting> settings = common_schema().assign(common, common_keys, keys.key);
+  std::erase_if(settings, [](const Setting& setting) { return setting.name != "count"; });
+  next = common.next;
+
+  const ComponentType* type = find_component_type(lower(common.type));
+  if (type == nullptr) {
+    std::vector<std::string> choices = component_type_names();
+    std::ranges::copy(bundled_names(part_shelf()), std::back_inserter(choices));
+    reject(common_keys, "type", unknown_name("type", common.type, choices));
+  }
+  check_keys(keys, keys.key, {&type->parameters, &common_component_parameters()});
+  take_default_part(keys, *type, settings);
+  Component component{located(keys.where, keys.key, [&] { return type->configure(keys, clock); }),
+                      keys.key,
+                      type,
+                      common.count,
+                      std::nullopt,
+                      false,
+                      keys};
+  component.settings.insert(component.settings.begin(), settings.begin(), settings.end());
+  return component;
+}
+
+}  // namespace
+
+Machine build_machine(Node document, std::span<const Override> overrides) {
+  document = expand_machine(std::move(document));
+  const bool added_vector_unit = add_default_vector_unit(document);
+  for (const Override& change : overrides) apply_override(document, change);
+
+  Machine machine;
+  MachineKeys keys;
+  machine.where = document.where;
+  machine.settings = machine_schema().assign(keys, document, "");
+  std::erase_if(machine.settings, [](const Setting& setting) {
+    return setting.name != "clock" && setting.name != "command_window";
+  });
+  machine.name =
+      keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
+  machine.command_window = keys.command_window;
+  for (Setting& setting : stack_schema().assign(machine.stack, keys.stack, "stack")) {
+    machine.settings.push_back({"stack." + setting.name, setting.text, setting.is_default});
+  }
+
+  keys.components.expect_map("components");
+  if (keys.components.children.size() > most_components) {
+    throw InputError(keys.components.where, "components: at most 64; use `count` for alike ones");
+  }
+  std::vector<std::optional<Node>> nexts;
+  const auto build_all = [&](const Clock& clock) {
+    machine.clock = clock;
+    machine.components.clear();
+    nexts.clear();
+    for (const Node& component : keys.components.children) {
+      machine.components.push_back(build_component(component, clock, nexts.emplace_back()));
+    }
+  };
+  build_all(keys.clock.value_or(Clock()));
+  const Clock memory_clock = machine.require(Role::memory).clock;
+  if (!keys.clock) {
+    if (machine.find(Role::scratchpad) != nullptr) {
+      throw InputError(document.where, R"(missing key "clock"; write e.g. "clock: 1 GHz")");
+    }
+    build_all(memory_clock);
+  }
+  if (added_vector_unit) machine.components.back().is_default = true;
+  connect_components(machine, nexts);
+  return machine;
+}
+
+Machine load_machine(const std::string& name, std::span<const Override> overrides) {
+  return build_machine(read_yaml_file(find_file(machine_shelf(), name, {})), overrides);
+}
+
+const std::vector<Parameter>& machine_parameters() { return machine_schema().parameters(); }
+const std::vector<Parameter>& stack_parameters() { return stack_schema().parameters(); }
+const std::vector<Parameter>& common_component_parameters() { return common_schema().parameters(); }
+
+}  // namespace xsim

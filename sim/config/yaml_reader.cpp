@@ -1,0 +1,233 @@
+#include "sim/config/yaml_reader.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "sim/core/input_file.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+
+namespace xsim {
+namespace {
+
+constexpr Count format_version = 1;
+constexpr std::size_t largest_file = 16 * MiB;
+constexpr std::size_t deepest_nesting = 64;
+constexpr std::size_t most_values = 1'000'000;
+constexpr std::size_t most_keys = 10'000;
+
+std::size_t size_of(const Node& node) {
+  std::size_t size = 1;
+  for (const Node& child : node.children) size += size_of(child);
+  return size;
+}
+
+/// Builds Nodes from the parser's events, which keep the repeated keys that its own tree hides.
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+
+  Node take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(Node::Kind::empty, mark), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw InputError(at(mark), "an alias refers to what holds it");
+    count_values(size_of(found->second), mark);
+    add(found->second, YAML::NullAnchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Node node = make(Node::Kind::scalar, mark);
+    node.text = value;
+    add(std::move(node), anchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(Node::Kind::list, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(Node::Kind::map, mark, anchor);
+  }
+  void OnMapEnd() override { close(); }
+
+  [[nodiscard]] Location at(const YAML::Mark& mark) const {
+    return {source_, mark.line + 1, mark.column + 1};
+  }
+
+ private:
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    std::optional<Node> key;
+  };
+
+  void count_values(std::size_t added, const YAML::Mark& mark) {
+    values_ += added;
+    if (values_ > most_values) throw InputError(at(mark), "the file has over a million values");
+  }
+
+  Node make(Node::Kind kind, const YAML::Mark& mark) {
+    count_values(1, mark);
+    Node node;
+    node.kind = kind;
+    node.where = at(mark);
+    return node;
+  }
+
+  void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() == deepest_nesting) throw InputError(at(mark), "the nesting is too deep");
+    open_.push_back({make(kind, mark), anchor, std::nullopt});
+  }
+
+  void close() {
+    Open finished = std::move(open_.back());
+    open_.pop_back();
+    if (std::optional<Node> merged = finished.node.take("<<")) merge(finished.node, *merged);
+    add(std::move(finished.node), finished.anchor);
+  }
+
+  static void merge(Node& map, const Node& merged) {
+    if (merged.kind == Node::Kind::list) {
+      for (const Node& each : merged.children) merge(map, each);
+      return;
+    }
+    merged.expect_map("what << merges");
+    for (const Node& child : merged.children) {
+      if (map.find(child.key) == nullptr) map.children.push_back(child);
+    }
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (open_.empty()) {
+      root_ = std::move(node);
+      return;
+    }
+    Open& parent = open_.back();
+    if (parent.node.kind == Node::Kind::list) {
+      node.key.clear();
+      parent.node.children.push_back(std::move(node));
+    } else if (parent.key) {
+      node.key = parent.key->text;
+      node.where = parent.key->where;
+      parent.node.children.push_back(std::move(node));
+      parent.key.reset();
+    } else {
+      check_key(parent.node, node);
+      parent.key = std::move(node);
+    }
+  }
+
+  static void check_key(const Node& map, const Node& key) {
+    if (key.kind != Node::Kind::scalar) throw InputError(key.where, "a key must be plain text");
+    if (map.children.size() == most_keys) throw InputError(key.where, "the map has too many keys");
+    if (const Node* first = map.find(key.text)) {
+      throw InputError(key.where, fmt::format("repeated key {}; it is first set on line {}",
+                                              quote(key.text), first->where.line));
+    }
+  }
+
+  std::string source_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  Node root_;
+  std::size_t values_ = 0;
+};
+
+void relocate(Node& node, const Location& where) {
+  node.where = where;
+  for (Node& child : node.children) relocate(child, where);
+}
+
+/// YAML forbids tabs as indentation, and the parser's own complaint does not say so.
+std::string tab_hint(const std::string& text) {
+  const bool has_tabs = text.starts_with('\t') || text.find("\n\t") != std::string::npos;
+  return has_tabs ? " (YAML is indented with spaces, and this file has tabs)" : "";
+}
+
+}  // namespace
+
+Node read_yaml_text(const std::string& text, const std::string& source) {
+  std::istringstream stream(text);
+  TreeBuilder builder(source);
+  try {
+    YAML::Parser parser(stream);
+    parser.HandleNextDocument(builder);
+    Node root = builder.take_root();
+    if (root.kind == Node::Kind::empty) root.where = {source, 1};
+    TreeBuilder second(source);
+    if (parser.HandleNextDocument(second)) {
+      const Node extra = second.take_root();
+      if (extra.kind != Node::Kind::empty) {
+        throw InputError(extra.where, "a second YAML document starts here; a file holds one");
+      }
+    }
+    return root;
+  } catch (const YAML::Exception& error) {
+    throw InputError(builder.at(error.mark),
+                     "not valid YAML: " + printable(error.msg) + tab_hint(text));
+  }
+}
+
+Node read_yaml_file(const std::string& path) {
+  InputFile file(path);
+  std::string text;
+  while (const auto line = file.next_line()) {
+    if (line->find('\0') != std::string_view::npos) throw InputError(file.where(), "is not text");
+    if (text.size() > largest_file) throw InputError(file.where(), "the file is over 16 MiB");
+    text.append(*line).push_back('\n');
+  }
+  return read_yaml_text(text, file.name());
+}
+
+Override parse_override(const std::string& assignment, std::string source) {
+  const Location where{source.empty() ? "--set " + printable(assignment) : std::move(source)};
+  const std::size_t equals = assignment.find('=');
+  Override result{split(trim(std::string_view(assignment).substr(0, equals)), "."), {}};
+  if (equals == std::string::npos || result.path.empty()) {
+    throw InputError(where, "write KEY=VALUE or COMPONENT.KEY=VALUE");
+  }
+  const std::string text(trim(std::string_view(assignment).substr(equals + 1)));
+  if (text.starts_with('{') || text.starts_with('[')) {
+    result.value = read_yaml_text(text, where.source);
+  } else if (!text.empty()) {
+    result.value = Node::scalar("", text, where);
+  }
+  relocate(result.value, where);
+  return result;
+}
+
+void Override::apply(Node& map, std::size_t skipped) const {
+  Node nested = value;
+  nested.key = path.back();
+  for (std::size_t depth = path.size() - 1; depth > skipped; --depth) {
+    nested = Node{Node::Kind::map, path[depth - 1], "", {std::move(nested)}, value.where};
+  }
+  map.overlay(std::move(nested));
+}
+
+void take_format_version(Node& document) {
+  const std::optional<Node> version = document.take("version");
+  if (!version) return;
+  located(version->where, "version", [&] {
+    if (parse_count(version->value()) != format_version) {
+      throw ValueError(
+          fmt::format("this xsim reads version {}, not {}", format_version, version->text));
+    }
+  });
+}
+
+}  // namespace xsim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+
+#include "sim/core/clock.hpp"
+#include "sim/core/dtype.hpp"
+
+namespace xsim {
+
+enum class Dataflow { output_stationary, weight_stationary, input_stationary };
+
+/// An m x k input times k x n weights.
+struct MatmulShape {
+  Count m = 1;
+  Count n = 1;
+  Count k = 1;
+};
+
+/// How a matmul is cut to fit the array: each fold holds one array-sized piece of the stationary
+/// operand while `stream` vectors pass through.
+struct Folds {
+  Count along_rows = 1;
+  Count along_cols = 1;
+  Count stream = 1;
+};
+
+/// How long one command holds a pipelined unit.
+struct Occupancy {
+  /// Cycles in which operands stream through.
+  Cycles busy = 0;
+  /// Until the unit can start another command.
+  Cycles interval = 0;
+  /// Until the result is whole.
+  Cycles latency = 0;
+};
+
+/// Multiply-accumulates per PE and cycle, by dtype.
+struct DtypeRates {
+  DtypeRates() { by_dtype.fill(1); }
+  [[nodiscard]] double of(Dtype dtype) const {
+    return by_dtype.at(static_cast<std::size_t>(dtype));
+  }
+
+  std::array<double, dtypes.size()> by_dtype{};
+};
+
+/// The geometry and timing of a systolic array, shared by its module and by the mapper.
+struct ArrayShape {
+  Count rows = 1;
+  Count cols = 1;
+  Dataflow dataflow = Dataflow::weight_stationary;
+  bool overlap_folds = false;
+  DtypeRates rates;
+
+  [[nodiscard]] Folds folds(const MatmulShape& shape, Dtype dtype) const;
+  [[nodiscard]] Occupancy occupancy(const MatmulShape& shape, Dtype dtype) const;
+  /// The extents that fill the array once; 1 in the dimension that streams.
+  [[nodiscard]] MatmulShape fold_extents(Dtype dtype) const;
+  [[nodiscard]] Count MatmulShape::*streaming_side() const;
+  /// The piece of `shape` that array `index` of `arrays` takes. It may be empty.
+  [[nodiscard]] MatmulShape piece(const MatmulShape& shape, Count index, Count arrays) const;
+  [[nodiscard]] double macs_per_cycle(Dtype dtype) const {
+    return real(rows * cols) * rates.of(dtype);
+  }
+};
+
+}  // namespace xsim

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <any>
+#include <optional>
+#include <span>
+
+#include "sim/core/parameters.hpp"
+#include "sim/core/vector_shape.hpp"
+
+namespace xsim {
+
+/// What a component is to its neighbours, from the compute units outwards.
+enum class Role { matrix_unit, vector_unit, scratchpad, cache, interconnect, memory };
+
+/// What a counter grows with, so that `fast` can add the share of the transfers it did not send.
+enum class Growth { always_counted, reads, multicast_copies, writes, traffic };
+
+struct CounterInfo {
+  std::string name;
+  Growth growth;
+  std::string doc;
+};
+
+/// A figure that reports derive from a component's counters.
+struct RatioInfo {
+  std::string name;
+  double (*of)(std::span<const Count> counters);
+  std::string doc;
+};
+
+/// What the mapper, the roofline and the topology checks may know about one instance.
+struct Capabilities {
+  ArrayShape array;
+  VectorShape vector;
+  Count capacity = 0;
+  /// Of an interconnect: that of the link to one target, or 0 if it matches the senders.
+  double bytes_per_second = 0;
+  /// The least that it moves: a burst or a line.
+  Count access_bytes = 1;
+  /// A memory spends at least as long on a row as moving this many bytes takes.
+  Count efficient_bytes = 1;
+  /// The most that it may have on its way to the level behind.
+  Count bytes_in_flight = 0;
+  /// What it adds to the round trip of an unloaded read.
+  Time latency{0};
+  Time refresh_period{0};
+  /// An interconnect's granule of addresses, and the bandwidth of a sender's link.
+  Count interleave = 0;
+  double link_bytes_per_second = 0;
+  bool multicast = false;
+  bool holds_instructions = false;
+};
+
+/// What a component type makes of its keys.
+struct Configured {
+  std::any config;
+  Clock clock;
+  Capabilities can;
+  std::vector<Setting> settings;
+};
+
+struct ComponentType {
+  std::string name;
+  Role role = Role::memory;
+  std::string summary;
+  /// The bundled part that fills in for a component that gives no timings of its own.
+  std::string default_part{};
+  std::vector<Parameter> parameters;
+  std::vector<CounterInfo> counters;
+  std::vector<RatioInfo> ratios{};
+  std::function<Configured(const Node& keys, const Clock& machine_clock)> configure;
+};
+
+/// A `configure` that reads keys by `schema`. Then `complete(config, keys, result)` checks the
+/// rules between them and fills in the capabilities, and the clock if the component has its own.
+template <class Config, class Complete>
+auto configure_with(const Schema<Config>& schema, Complete complete) {
+  return [schema, complete](const Node& keys, const Clock& machine_clock) {
+    Config config{};
+    Configured result;
+    result.clock = machine_clock;
+    result.settings = schema.assign(config, keys, keys.key);
+    complete(config, keys, result);
+    result.config = std::move(config);
+    return result;
+  };
+}
+
+void register_component_type(ComponentType type);
+const ComponentType* find_component_type(std::string_view name);
+/// In the order of their roles.
+std::vector<const ComponentType*> component_types();
+std::vector<std::string> component_type_names();
+
+}  // namespace xsim

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sim/core/causes.hpp"
+
+// What a run produces: all that the reports may see.
+namespace xsim {
+
+enum class Fidelity { exact, fast, roofline };
+constexpr std::array<std::string_view, 3> fidelity_names{"exact", "fast", "roofline"};
+
+enum class Bottleneck { compute, memory, link, overhead };
+constexpr std::array<std::string_view, 4> bottleneck_names{"compute", "memory", "link", "overhead"};
+
+/// The figures of all runs of one op, or of a whole workload.
+struct Figures {
+  double time_s = 0;
+  CyclesByCause cycles;
+  Count macs = 0;
+  Count flops = 0;
+  Count bytes = 0;
+  Count dram_read_bytes = 0;
+  Count dram_write_bytes = 0;
+  /// The time that the useful arithmetic takes at the units' peak.
+  double compute_roof_s = 0;
+  /// The time that the main memory's traffic takes at its peak.
+  double dram_peak_s = 0;
+  double roofline_time_s = 0;
+  /// The part of `time_s` for which every component was simulated.
+  double simulated_s = 0;
+  Bottleneck bottleneck = Bottleneck::compute;
+
+  [[nodiscard]] double arithmetic_intensity() const { return share(real(flops), real(bytes)); }
+  [[nodiscard]] double utilization() const { return share(compute_roof_s, time_s); }
+  [[nodiscard]] double bandwidth_utilization() const { return share(dram_peak_s, time_s); }
+  [[nodiscard]] double flops_per_second() const { return share(real(flops), time_s); }
+  [[nodiscard]] double simulated_fraction() const { return share(simulated_s, time_s); }
+};
+
+struct OpResult {
+  std::string name;
+  std::string op;
+  Count count = 0;
+  /// The mapper's choice, in words.
+  std::string tiling;
+  Figures figures;
+};
+
+struct ComponentResult {
+  std::string name;
+  std::string type;
+  std::vector<std::pair<std::string, Count>> counters;
+  std::vector<std::pair<std::string, double>> ratios;
+};
+
+struct LlmResult {
+  Count parameters = 0;
+  Count kv_bytes_per_token = 0;
+  Count memory_bytes = 0;
+  bool fits = true;
+  double ttft_s = 0;
+  /// Absent when the prefill gives the only token.
+  std::optional<double> tpot_s;
+  double tokens_per_s = 0;
+};
+
+/// What the memory system saw of a replayed trace.
+struct RequestResult {
+  Count requests = 0;
+  Count bytes = 0;
+  std::optional<double> mean_read_latency_ns;
+};
+
+struct RunResult {
+  std::string machine;
+  std::string workload;
+  Fidelity fidelity = Fidelity::fast;
+  /// Empty for an address trace.
+  std::vector<OpResult> ops;
+  Figures total;
+  std::vector<ComponentResult> components;
+  std::optional<LlmResult> llm;
+  std::optional<RequestResult> replay;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] double time_bound_by(Bottleneck bottleneck) const {
+    double time_s = 0;
+    for (const OpResult& op : ops) {
+      if (op.figures.bottleneck == bottleneck) time_s += op.figures.time_s;
+    }
+    return time_s;
+  }
+
+  /// Over the ops, each counted once however long it takes.
+  [[nodiscard]] double mean_utilization() const {
+    double sum = 0;
+    for (const OpResult& op : ops) sum += op.figures.utilization();
+    return share(sum, static_cast<double>(ops.size()));
+  }
+};
+
+}  // namespace xsim

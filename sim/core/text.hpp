@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace xsim {
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+
+/// The non-empty pieces of `text` between any of `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+/// User text made safe for a terminal: control characters become escapes.
+std::string printable(std::string_view text);
+
+/// User text for a message: printable, in quotes, and cut if it is long.
+std::string quote(std::string_view text);
+
+/// The `name` of each entry of a table, for a list of choices.
+template <class Table>
+std::vector<std::string> names_in(const Table& table) {
+  std::vector<std::string> names;
+  names.reserve(table.size());
+  for (const auto& entry : table) names.emplace_back(entry.name);
+  return names;
+}
+
+}  // namespace xsim

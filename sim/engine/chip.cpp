@@ -1,0 +1,134 @@
+#include "sim/engine/chip.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "components/common/registry.hpp"
+#include "sim/core/text.hpp"
+
+namespace xsim {
+namespace {
+
+bool sends_requests(const Component& component) {
+  return component.role() >= Role::scratchpad && component.next.has_value();
+}
+
+/// The instances of `to` that `instance` of `from` is wired to: the first, and how many.
+std::pair<Count, Count> targets_of(const Component& from, Count instance, const Component& to) {
+  if (from.role() == Role::interconnect) return {0, to.count};
+  return {from.instance_behind(instance, to), 1};
+}
+
+/// What one instance sees of the addresses when all that is in front of it shares one interleave.
+std::vector<AddressShare> address_shares(const Machine& machine, const Component& component) {
+  std::vector<AddressShare> shares(component.count);
+  const auto is_in_front = [&](const Component& other) {
+    return machine.behind(other) == &component;
+  };
+  if (std::ranges::count_if(machine.components, is_in_front) != 1) return shares;
+  const Component& front = *std::ranges::find_if(machine.components, is_in_front);
+  if (front.role() == Role::interconnect) {
+    for (Count i = 0; i < component.count; ++i)
+      shares[i] = {front.can.interleave, component.count, i, 1};
+  } else if (front.role() == Role::cache) {
+    const std::vector<AddressShare> slices = address_shares(machine, front);
+    for (Count i = front.count - 1; i >= 0; --i) {
+      AddressShare& share = shares[front.instance_behind(i, component)];
+      const AddressShare& slice = slices[i];
+      if (slice.count == slice.total) continue;
+      const Count end = share.total == 1 ? slice.first + slice.count : share.first + share.count;
+      share = {slice.granule, slice.total, slice.first, end - slice.first};
+    }
+  }
+  return shares;
+}
+
+}  // namespace
+
+Chip::Chip(const Machine& machine, std::ostream* dram_log,
+           const std::vector<const Component*>& entries)
+    : machine_(&machine), modules_(machine.components.size()) {
+  if (dram_log != nullptr) log_.emplace(*dram_log);
+  const auto for_each_link = [&](const auto& visit) {
+    for (const Component& from : machine.components) {
+      for (Count instance = 0; sends_requests(from) && instance < from.count; ++instance) {
+        const Component& to = *machine.behind(from);
+        const auto [first, count] = targets_of(from, instance, to);
+        for (Count target = first; target < first + count; ++target)
+          visit(from, instance, to, target);
+      }
+    }
+  };
+
+  std::vector<std::vector<Placement>> places;
+  for (const Component& component : machine.components) {
+    places.emplace_back();
+    for (const AddressShare& share : address_shares(machine, component)) {
+      const std::string index =
+          component.count > 1 ? fmt::format("[{}]", places.back().size()) : "";
+      places.back().push_back(placement(printable(component.name) + index, component.clock));
+      places.back().back().share = share;
+    }
+  }
+  for (const Component* entry : entries) ++places[index_of(*entry)][0].senders;
+  for_each_link([&](const Component& from, Count instance, const Component& to, Count target) {
+    ++places[index_of(from)][instance].targets;
+    ++places[index_of(to)][target].senders;
+  });
+  for (const Component& component : machine.components) {
+    for (const Placement& place : places[index_of(component)]) {
+      modules_[index_of(component)].push_back(
+          make_module(*component.type, place, component.config));
+    }
+  }
+  for_each_link([&](const Component& from, Count instance, const Component& to, Count target) {
+    module<MemoryModule>(from, instance).connect_to(module<MemoryModule>(to, target));
+  });
+}
+
+Placement Chip::placement(std::string label, const Clock& clock) {
+  return {.context = &context_,
+          .label = std::move(label),
+          .clock = clock,
+          .command_log = log_ ? &*log_ : nullptr};
+}
+
+std::vector<std::vector<Count>> Chip::counters(Time until) {
+  std::vector<std::vector<Count>> sums;
+  sums.reserve(modules_.size());
+  for (const auto& instances : modules_) {
+    std::vector<Count>& sum = sums.emplace_back(instances.front()->counters().size());
+    for (const auto& instance : instances) {
+      instance->settle(until);
+      std::ranges::transform(sum, instance->counters(), sum.begin(), checked_add);
+    }
+  }
+  return sums;
+}
+
+Time Chip::busy_until() const {
+  Time latest{0};
+  for (const auto& instances : modules_) {
+    for (const auto& instance : instances) latest = std::max(latest, instance->busy_until());
+  }
+  return latest;
+}
+
+void Chip::flush_log() {
+  if (log_) log_->flush();
+}
+
+void Chip::report_stuck(const Location& where, std::vector<std::string> lines) const {
+  for (const auto& instances : modules_) {
+    for (const auto& instance : instances) instance->explain_waits(lines);
+  }
+  constexpr std::size_t most_lines = 20;
+  if (lines.size() > most_lines) {
+    lines[most_lines - 1] = fmt::format("and {} more", lines.size() - most_lines + 1);
+    lines.resize(most_lines);
+  }
+  throw InputError(where, fmt::format("the simulation is stuck:\n  {}", fmt::join(lines, "\n  ")));
+}
+
+}  // namespace xsim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "components/common/memory_protocol.hpp"
+#include "components/dram/command_log.hpp"
+#include "sim/config/machine.hpp"
+
+namespace xsim {
+
+/// The SystemC modules of a machine's components, made and wired.
+class Chip {
+ public:
+  /// Each of `entries` gets one more input on its first instance, for a module of the caller's.
+  Chip(const Machine& machine, std::ostream* dram_log,
+       const std::vector<const Component*>& entries = {});
+
+  /// For a module that is not a component. It must be destroyed before the chip.
+  [[nodiscard]] Placement placement(std::string label, const Clock& clock);
+
+  template <class Kind>
+  [[nodiscard]] Kind& module(const Component& component, Count instance) const {
+    return dynamic_cast<Kind&>(*modules_[index_of(component)][instance]);
+  }
+
+  void run() { context_.run(); }
+  /// Each component's counters up to `until`, summed over its instances.
+  std::vector<std::vector<Count>> counters(Time until);
+  [[nodiscard]] Time busy_until() const;
+  void flush_log();
+
+  /// Throws the error for a simulation that has work left and no event. `lines` says who waits.
+  [[noreturn]] void report_stuck(const Location& where, std::vector<std::string> lines) const;
+
+ private:
+  [[nodiscard]] std::size_t index_of(const Component& component) const {
+    return static_cast<std::size_t>(&component - machine_->components.data());
+  }
+
+  const Machine* machine_;
+  SystemcContext context_;
+  std::optional<CommandLog> log_;
+  std::vector<std::vector<std::unique_ptr<Module>>> modules_;
+};
+
+}  // namespace xsim

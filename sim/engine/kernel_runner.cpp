@@ -1,0 +1,146 @@
+#include "sim/engine/kernel_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/engine/transfer_sampler.hpp"
+
+namespace xsim {
+namespace {
+
+Cycles memory_period_of(const Machine& machine) {
+  constexpr Cycles least = 2000;
+  const Cycles refresh = machine.clock.cycle_at(machine.require(Role::memory).can.refresh_period);
+  return refresh > 0 ? round_up(least, refresh) : 2 * least;
+}
+
+template <class Visit>
+void for_each_unit(const Sequencer& core, Visit visit) {
+  for (ComputeUnit* unit : core.units().arrays) visit(*unit, true);
+  for (ComputeUnit* unit : core.units().vectors) visit(*unit, false);
+}
+
+}  // namespace
+
+KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log)
+    : machine_(&machine),
+      chip_(machine, dram_log),
+      dispatcher_("dispatcher", chip_.placement("the dispatcher", machine.clock),
+                  machine.can_multicast()),
+      memory_period_(memory_period_of(machine)) {
+  const Component& scratchpad = machine.require(Role::scratchpad);
+  for (const Core& core : machine.cores) {
+    const Count index = std::ssize(cores_);
+    CoreUnits units{&chip_.module<Scratchpad>(scratchpad, index), {}, {}};
+    for (const Count i : core.arrays)
+      units.arrays.push_back(&chip_.module<ComputeUnit>(machine.require(Role::matrix_unit), i));
+    for (const Count i : core.vectors)
+      units.vectors.push_back(&chip_.module<ComputeUnit>(machine.require(Role::vector_unit), i));
+    cores_.push_back(
+        std::make_unique<Sequencer>(sc_core::sc_gen_unique_name("core"),
+                                    chip_.placement(fmt::format("core {}", index), machine.clock),
+                                    std::move(units), machine.command_window, dispatcher_));
+  }
+  counters_ = chip_.counters(Time{0});
+}
+
+void KernelRunner::on_heartbeat(std::function<void(Cycles)> heartbeat) {
+  dispatcher_.heartbeat = [this, heartbeat = std::move(heartbeat)] {
+    heartbeat(dispatcher_.now() - now_);
+  };
+}
+
+std::vector<Sequencer*> KernelRunner::cores_for(const Launch& launch) const {
+  const Kernel& kernel = *launch.kernel;
+  const Needs needs{kernel.uses(Verb::matmul), kernel.uses(Verb::vector)};
+  std::vector<Sequencer*> cores;
+  for (std::size_t i = 0; i < cores_.size(); ++i) {
+    if (needs.met_by(machine_->cores[i])) cores.push_back(cores_[i].get());
+  }
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError({*launch.source, kernel.line},
+                     fmt::format("kernel {}: {}", kernel.name, cause));
+  };
+  const Component& scratchpad = machine_->require(Role::scratchpad);
+  if (cores.empty()) refuse("it has a matmul, and the machine has no systolic array");
+  if (std::ssize(cores) < kernel.cluster) {
+    refuse(fmt::format("its cluster needs {} cores, and the machine has {} that can run it",
+                       kernel.cluster, cores.size()));
+  }
+  if (kernel.scratchpad_bytes() > scratchpad.can.capacity) {
+    refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", kernel.scratchpad_bytes(),
+                       scratchpad.name, scratchpad.can.capacity));
+  }
+  return cores;
+}
+
+Tally KernelRunner::run(const Launch& launch, bool sample) {
+  const Cycles first_command = now_ + machine_->clock.cycles(machine_->stack.launch_overhead);
+  TransferSampler sampler(*launch.kernel, memory_period_, first_command);
+  Pacer* const pacer = sample ? &sampler : nullptr;
+  std::vector<Cycles> transfer_cycles;
+  const auto transfers_of = [](const Sequencer& core) {
+    return core.units().scratchpad->counters()[Scratchpad::dma_busy_cycles];
+  };
+  for (const auto& core : cores_) {
+    core->open_kernel(launch, first_command);
+    core->units().scratchpad->set_pacer(pacer);
+    transfer_cycles.push_back(transfers_of(*core));
+    for_each_unit(*core, [&](ComputeUnit& unit, bool) { unit.open_kernel(now_, first_command); });
+  }
+  dispatcher_.launch(launch, cores_for(launch), pacer, first_command);
+  chip_.run();
+  if (!dispatcher_.is_done()) {
+    std::vector<std::string> lines;
+    for (const auto& core : cores_) core->explain_waits(lines);
+    chip_.report_stuck({*launch.source, launch.kernel->line}, std::move(lines));
+  }
+
+  now_ = dispatcher_.now();
+  Tally tally;
+  tally.cycles = close_ledgers(now_, launch.kernel->uses(Verb::matmul));
+  tally.simulated_cycles = tally.cycles.total() - sampler.skipped_cycles(now_);
+  for (std::size_t i = 0; i < cores_.size(); ++i) {
+    tally.transfer_cycles =
+        std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
+  }
+  tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));
+  for (std::size_t component = 0; component < counters_.size(); ++component) {
+    const std::vector<CounterInfo>& declared = machine_->components[component].type->counters;
+    for (std::size_t i = 0; i < declared.size(); ++i) {
+      Count& value = tally.counters[component][i];
+      value = sampler.with_skipped(counters_[component][i] - value, declared[i].growth);
+    }
+  }
+  return tally;
+}
+
+/// Returns the ledger of the unit that computed longest, which stands for the launch.
+CyclesByCause KernelRunner::close_ledgers(Cycles end, bool prefer_arrays) {
+  CyclesByCause busiest;
+  std::tuple<Cycles, Cycles, bool> best{-1, 0, false};
+  for (const auto& core : cores_) {
+    for_each_unit(*core, [&](ComputeUnit& unit, bool is_array) {
+      const CyclesByCause ledger = unit.close_kernel(core->last_end(), core->last_cause(), end);
+      const std::tuple standing{ledger.compute(), -ledger[Cause::idle], is_array == prefer_arrays};
+      if (standing <= best) return;
+      best = standing;
+      busiest = ledger;
+    });
+  }
+  return busiest;
+}
+
+std::optional<double> KernelRunner::mean_read_latency_s() const {
+  Count reads = 0;
+  double total_s = 0;
+  for (const auto& core : cores_) {
+    const auto [count, time_s] = core->units().scratchpad->read_latency();
+    reads += count;
+    total_s += time_s;
+  }
+  return reads > 0 ? std::optional(total_s / real(reads)) : std::nullopt;
+}
+
+}  // namespace xsim

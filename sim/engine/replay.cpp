@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "components/player/player.hpp"
+#include "sim/engine/chip.hpp"
+#include "sim/engine/totals.hpp"
+#include "sim/engine/trace_runner.hpp"
+
+namespace xsim {
+namespace {
+
+/// A trace does not say what is useful or compulsory, so its work is what its commands do.
+Work work_in(const Tally& tally, const Machine& machine) {
+  const Count macs = tally.counter(machine, Role::matrix_unit, "macs");
+  const Count copies = machine.can_multicast()
+                           ? tally.counter(machine, machine.first_level(), "multicast_bytes")
+                           : 0;
+  return {macs, macs > 0 ? 0 : tally.counter(machine, Role::vector_unit, "flops"),
+          tally.counter(machine, Role::scratchpad, "load_bytes") - copies,
+          tally.counter(machine, Role::scratchpad, "store_bytes")};
+}
+
+/// The fastest dtype that any matmul uses, so that the roofline stays a lower bound.
+Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
+  std::optional<Dtype> fastest;
+  for (const Kernel& kernel : trace.kernels) {
+    for (const Statement& statement : kernel.body.statements) {
+      if (statement.verb != Verb::matmul) continue;
+      const Dtype dtype = kernel.buffers[statement.operands[1].buffer].dtype;
+      if (!fastest || machine.peak_flops(dtype) > machine.peak_flops(*fastest)) fastest = dtype;
+    }
+  }
+  return fastest.value_or(Dtype::bf16);
+}
+
+Player::Sizes access_sizes(const Machine& machine) {
+  Player::Sizes sizes{0, INT64_MAX};
+  for (const Component* level : machine.memory_path()) {
+    if (sizes.whole == 0 && level->role() != Role::interconnect)
+      sizes.whole = level->can.access_bytes;
+    if (level->role() == Role::cache)
+      sizes.longest = std::min(sizes.longest, level->can.access_bytes);
+  }
+  return sizes;
+}
+
+/// Fetches go to a cache for instructions, or else skip the first cache.
+const Component& instruction_entry(const Machine& machine) {
+  for (const Component& component : machine.components) {
+    if (component.can.holds_instructions) return component;
+  }
+  const Component& first = machine.first_level();
+  return first.role() == Role::cache ? *machine.behind(first) : first;
+}
+
+}  // namespace
+
+RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options) {
+  const TraceRun run = run_trace(machine, trace, options, 0);
+  const Dtype dtype = fastest_dtype(trace, machine);
+  RunResult result;
+  result.machine = machine.name;
+  result.workload = trace.source;
+  result.fidelity = options.fidelity;
+  Tally whole;
+  located({trace.source}, "", [&] {
+    for (std::size_t i = 0; i < trace.ops.size(); ++i) {
+      OpResult& op = result.ops.emplace_back(
+          OpResult{trace.ops[i].name, trace.ops[i].kind, run.counts[i], "", {}});
+      const Work work = work_in(run.tallies[i], machine);
+      add_work(op.figures, work, roof_of(machine, work, dtype), 1);
+      run.tallies[i].fill_in(op.figures, machine);
+      whole.add(run.tallies[i]);
+    }
+    add_up_ops(result);
+  });
+  result.components = whole.components(machine);
+  result.replay = {whole.counter(machine, Role::scratchpad, "requests"), result.total.bytes,
+                   std::nullopt};
+  if (run.mean_read_latency_s) result.replay->mean_read_latency_ns = *run.mean_read_latency_s * 1e9;
+  return result;
+}
+
+RunResult replay(const Machine& machine, AddressTrace& trace, const RunOptions& options) {
+  const std::vector<const Component*> entries{&machine.first_level(), &instruction_entry(machine)};
+  // An unused input would widen an interconnect's links, so fetches get one only if there are any.
+  const Count ports = trace.has_fetches() ? 2 : 1;
+  Chip chip(machine, options.dram_log, {entries.begin(), entries.begin() + ports});
+  const Clock& clock =
+      trace.counts_memory_cycles() ? machine.require(Role::memory).clock : machine.clock;
+  Placement placement = chip.placement("the trace", clock);
+  placement.targets = ports;
+  Player player("player", placement, trace, access_sizes(machine));
+  for (Count port = 0; port < ports; ++port)
+    player.connect_to(chip.module<MemoryModule>(*entries[port], 0));
+  if (options.on_progress) {
+    player.heartbeat = [&] { options.on_progress({"replay", seconds(player.busy_until()), 0}); };
+  }
+  located({trace.where().source}, "", [&] { chip.run(); });
+  if (!player.is_done()) {
+    std::vector<std::string> lines;
+    player.explain_waits(lines);
+    chip.report_stuck(trace.where(), std::move(lines));
+  }
+
+  const Time end = std::max(player.busy_until(), chip.busy_until());
+  Tally tally;
+  tally.cycles[Cause::memory] = machine.clock.cycle_at(end);
+  tally.simulated_cycles = tally.cycles.total();
+  tally.counters = chip.counters(end);
+  chip.flush_log();
+  RunResult result;
+  result.machine = machine.name;
+  result.workload = trace.where().source;
+  result.fidelity = Fidelity::exact;
+  tally.fill_in(result.total, machine);
+  result.components = tally.components(machine);
+  result.replay = player.result();
+  return result;
+}
+
+}  // namespace xsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+
+#include "sim/config/machine.hpp"
+#include "sim/core/result.hpp"
+#include "sim/trace/address_trace.hpp"
+#include "sim/trace/trace.hpp"
+#include "sim/workload/workload.hpp"
+
+// The ways into the simulator. Each throws InputError, and builds a machine of its own.
+namespace xsim {
+
+struct Progress {
+  std::string_view activity;
+  double simulated_s = 0;
+  /// A lower bound on the whole, or 0 if none is known.
+  double at_least_s = 0;
+};
+
+struct RunOptions {
+  Fidelity fidelity = Fidelity::fast;
+  /// Gets every DRAM command that is simulated.
+  std::ostream* dram_log = nullptr;
+  std::function<void(const Progress&)> on_progress{};
+};
+
+RunResult simulate(const Machine& machine, const Workload& workload,
+                   const RunOptions& options = {});
+RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options);
+/// Always exact.
+RunResult replay(const Machine& machine, AddressTrace& trace, const RunOptions& options);
+
+}  // namespace xsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/config/machine.hpp"
+#include "sim/core/result.hpp"
+
+namespace xsim {
+
+/// The raw counts of one launch, or of many added up.
+struct Tally {
+  /// Those of each launch's busiest compute unit.
+  CyclesByCause cycles;
+  /// Those of each launch's busiest DMA engine.
+  Cycles transfer_cycles = 0;
+  /// The cycles for which every component was simulated.
+  Cycles simulated_cycles = 0;
+  /// For each component of the machine, its counters summed over its instances.
+  std::vector<std::vector<Count>> counters;
+
+  /// Counts `other` as having happened `times` times, and been simulated once or not at all.
+  void add(const Tally& other, Count times = 1, bool was_simulated = true);
+
+  /// A counter of the machine's component with this role; 0 if there is none.
+  [[nodiscard]] Count counter(const Machine& machine, Role role, std::string_view name) const;
+  [[nodiscard]] Count counter(const Machine& machine, const Component& component,
+                              std::string_view name) const;
+  /// Sets time, stalls, memory traffic and bottleneck, and leaves the work and the roofline.
+  void fill_in(Figures& figures, const Machine& machine) const;
+  [[nodiscard]] std::vector<ComponentResult> components(const Machine& machine) const;
+};
+
+}  // namespace xsim

@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/mapping/attention_plan.hpp"
+#include "sim/mapping/tiles.hpp"
+
+namespace xsim {
+namespace {
+
+/// Flash attention: scores never leave the chip, and the softmax is updated tile by tile.
+class AttentionKernel {
+ public:
+  AttentionKernel(Call& call, const AttentionTask& task, const AttentionPlan& plan, Count cores,
+                  const TaskContext& context)
+      : task_(task),
+        plan_(plan),
+        precision_(context.op->precision),
+        group_(task.heads / task.kv_heads),
+        items_(product(task.batch, task.kv_heads, plan.q_splits, plan.kv_splits)),
+        kernel_(call, "attention", std::min(cores, items_)),
+        queries_(kernel_.tensor("queries", context.tensors[0])),
+        keys_(kernel_.tensor("keys", context.tensors[1])),
+        values_(kernel_.tensor("values", context.tensors[2])),
+        output_(kernel_.tensor("output", is_split() ? context.workspace : context.tensors[3])),
+        kv_len_(task.kv_growth == 0
+                    ? Expr(task.kv_len)
+                    : kernel_.size("kv_len", task.kv_len + context.step * task.kv_growth)) {
+    const Dtype dtype = precision_.activations;
+    const Count rows = plan.q_tile * group_;
+    const Count d = task.head_dim;
+    const Count slots = plan.buffering;
+    q_ = kernel_.buffer("Q", dtype, rows, d, slots);
+    k_ = kernel_.buffer("K", precision_.kv, plan.kv_tile, d, plan.kv_slots);
+    v_ = kernel_.buffer("V", precision_.kv, plan.kv_tile, d, plan.kv_slots);
+    if (precision_.kv != dtype) {
+      wide_k_ = kernel_.buffer("WideK", dtype, plan.kv_tile, d, slots);
+      wide_v_ = kernel_.buffer("WideV", dtype, plan.kv_tile, d, slots);
+    }
+    scores_ = kernel_.buffer("Scores", Dtype::fp32, rows, plan.kv_tile, slots);
+    weights_ = kernel_.buffer("Weights", dtype, rows, plan.kv_tile, slots);
+    statistics_ = kernel_.buffer("Stats", Dtype::fp32, rows, statistics_per_row, slots);
+    sums_ = kernel_.buffer("Sums", Dtype::fp32, rows, d, slots);
+    if (!is_split()) out_ = kernel_.buffer("Out", dtype, rows, d, slots);
+  }
+
+  void write() {
+    kernel_.loop("item", kernel_.block(), items_, kernel_.grid(), [&](const Expr& item) {
+      item_ = item;
+      part_ = kernel_.let("part", item % plan_.kv_splits);
+      head_ = kernel_.let("head", item / (plan_.kv_splits * plan_.q_splits));
+      first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
+      end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
+      const Expr first_token = item / plan_.kv_splits % plan_.q_splits * plan_.q_tile;
+      kernel_.loop("token", first_token, task_.q_len, token_step(),
+                   [&](const Expr& token) { write_query_tile(token); });
+    });
+  }
+
+ private:
+  [[nodiscard]] bool is_split() const { return plan_.kv_splits > 1; }
+  [[nodiscard]] Count token_step() const { return plan_.q_tile * plan_.q_splits; }
+
+  /// The end of the keys that the queries before `end_token` see.
+  [[nodiscard]] Expr visible_end(const Expr& end_token) const {
+    if (!task_.causal || task_.q_len == 1) return end_key_;
+    return min(end_key_, kv_len_ - task_.q_len + end_token);
+  }
+
+  void write_query_tile(const Expr& token) {
+    const Expr tokens = kernel_.let("tokens", clipped(token, plan_.q_tile, task_.q_len));
+    const Expr rows = kernel_.let("rows", tokens * group_);
+    const Expr first_row = kernel_.let("first_row", head_ / task_.kv_heads * task_.q_len + token);
+    // A token's values for the heads of this group, of which each head has `width`.
+    const auto tile = [&](const Expr& row, Count width) {
+      return StreamTile{0, row, head_ % task_.kv_heads * (group_ * width), tokens, group_ * width};
+    };
+    const Dtype dtype = precision_.activations;
+    const Count d = task_.head_dim;
+    kernel_.load(q_, tile(first_row, d).in(queries_, dtype, task_.query_pitch));
+    const Expr end = kernel_.let("visible", visible_end(token + tokens));
+    kernel_.loop("key", first_key_, end, plan_.kv_tile,
+                 [&](const Expr& key) { write_key_tile(token, rows, key, end); });
+
+    if (!is_split()) {
+      kernel_.vector(VectorFunction::normalize, {out_, sums_, statistics_}, rows, d);
+      kernel_.store(out_, tile(first_row, d).in(output_, dtype, task_.heads * d));
+      return;
+    }
+    const Count all_tokens = product(task_.batch, task_.q_len);
+    const Expr row = part_ * all_tokens + first_row;
+    const Count partial_bytes =
+        tile_bytes(Dtype::fp32, product(plan_.kv_splits, all_tokens, task_.heads), d);
+    kernel_.store(sums_, tile(row, d).in(output_, Dtype::fp32, task_.heads * d));
+    kernel_.store(statistics_,
+                  tile(row, statistics_per_row)
+                      .in(output_ + partial_bytes, Dtype::fp32, task_.heads * statistics_per_row));
+  }
+
+  void write_key_tile(const Expr& token, const Expr& rows, const Expr& key, const Expr& end) {
+    const Count d = task_.head_dim;
+    const Expr width = kernel_.let("width", clipped(key, plan_.kv_tile, end));
+    Operand k = k_;
+    Operand v = v_;
+    Expr is_new = 1;
+    Expr loaded = width;
+    if (plan_.keeps_kv) {
+      const Count tiles = plan_.kv_slots - plan_.buffering + 1;
+      k.slot = kernel_.let(
+          "slot",
+          (item_ / kernel_.grid() * tiles + (key - first_key_) / plan_.kv_tile) % plan_.kv_slots);
+      v.slot = k.slot;
+      is_new = max(less(token, token_step()),
+                   at_least(key, visible_end(token - token_step() + plan_.q_tile)));
+      loaded = clipped(key, plan_.kv_tile, end_key_);
+    }
+    kernel_.when(is_new, [&] {
+      const Expr offset =
+          kernel_.let("offset", (head_ * task_.kv_capacity + key) * row_bytes(precision_.kv, d));
+      kernel_.load(k, {keys_ + offset, loaded, d});
+      kernel_.load(v, {values_ + offset, loaded, d});
+    });
+    if (precision_.kv != precision_.activations) {
+      kernel_.vector(VectorFunction::convert, {wide_k_, std::exchange(k, wide_k_)}, width, d);
+      kernel_.vector(VectorFunction::convert, {wide_v_, std::exchange(v, wide_v_)}, width, d);
+    }
+    const Expr is_later = kernel_.let("later", less(first_key_, key));
+    const Expr diagonal = task_.causal ? kv_len_ - task_.q_len + token - key : Expr();
+    kernel_.matmul({scores_, q_, k}, rows, width, d, {}, true);
+    kernel_.vector(VectorFunction::online_softmax, {weights_, scores_, statistics_}, rows, width,
+                   equal(is_later, 0), diagonal);
+    kernel_.when(is_later, [&] {
+      kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, d);
+    });
+    kernel_.matmul({sums_, weights_, v}, rows, d, width, is_later, false);
+  }
+
+  AttentionTask task_;
+  AttentionPlan plan_;
+  Precision precision_;
+  Count group_;
+  Count items_;
+  KernelBuilder kernel_;
+  Expr queries_, keys_, values_, output_, kv_len_;
+  Operand q_, k_, v_, wide_k_, wide_v_, scores_, weights_, statistics_, sums_, out_;
+  Expr item_, part_, head_, first_key_, end_key_;
+};
+
+}  // namespace
+
+Mapping map_task(const AttentionTask& task, const TaskContext& context) {
+  const Target target(*context.machine, {true, true});
+  const AttentionPlan plan = plan_attention(task, *context.op, target);
+  Mapping mapping;
+  mapping.summary =
+      fmt::format("{} queries x {} keys a tile, {} buffered, split {} x {} (queries, keys){}",
+                  plan.q_tile, plan.kv_tile, plan.buffering, plan.q_splits, plan.kv_splits,
+                  plan.keeps_kv ? ", keys and values kept" : "");
+  AttentionKernel(mapping.calls.emplace_back(), task, plan, target.cores, context).write();
+  if (plan.kv_splits > 1) {
+    mapping.calls.push_back(combine_parts(plan.kv_splits,
+                                          product(task.batch, task.q_len, task.heads),
+                                          task.head_dim, true, context.tensors[3], context));
+  }
+  return mapping;
+}
+
+}  // namespace xsim

@@ -1,0 +1,93 @@
+#include <algorithm>
+
+#include "sim/mapping/tiles.hpp"
+
+namespace xsim {
+namespace {
+
+/// Moves tiles from one place in memory to another, converting them if the dtypes differ.
+class Copy {
+ public:
+  Copy(const std::string& name, const StreamTiling& extents, Dtype from, Dtype to,
+       const TaskContext& context)
+      : target_(*context.machine, {.vector = true}),
+        converts_(from != to),
+        tiling_(*choose_stream_tiling(extents, from, false, target_, *context.op,
+                                      [&](Count rows, Count cols, Count slots) {
+                                        Footprint room;
+                                        room.add(from, rows, cols, slots);
+                                        room.add(to, rows, cols, converts_ ? slots : 0);
+                                        return room.bytes();
+                                      })),
+        kernel_(call_, name, std::min(target_.cores, tiling_.tiles())),
+        in_(kernel_.buffer("In", from, tiling_.tile_rows, tiling_.tile_cols, tiling_.slots)),
+        out_(converts_
+                 ? kernel_.buffer("Out", to, tiling_.tile_rows, tiling_.tile_cols, tiling_.slots)
+                 : in_) {}
+
+  KernelBuilder& kernel() { return kernel_; }
+
+  Mapping write(const std::function<Region(const StreamTile&)>& source,
+                const std::function<Region(const StreamTile&)>& destination) {
+    for_each_tile(kernel_, tiling_, [&](const StreamTile& tile) {
+      kernel_.load(in_, source(tile));
+      if (converts_) kernel_.vector(VectorFunction::convert, {out_, in_}, tile.rows, tile.cols);
+      kernel_.store(out_, destination(tile));
+    });
+    return {{call_}, tiling_.summary()};
+  }
+
+ private:
+  Target target_;
+  bool converts_;
+  StreamTiling tiling_;
+  Call call_;
+  KernelBuilder kernel_;
+  Operand in_;
+  Operand out_;
+};
+
+}  // namespace
+
+Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {
+  const Precision& precision = context.op->precision;
+  Copy copy("embedding", {1, task.tokens, task.hidden}, precision.weights, precision.activations,
+            context);
+  const Expr table = copy.kernel().tensor("table", context.tensors[0]);
+  const Expr output = copy.kernel().tensor("output", context.tensors[1]);
+  // Which rows are read changes only addresses, so the seed is not a size.
+  const Expr seed = copy.kernel().tensor("seed", context.step * task.tokens);
+  return copy.write(
+      [&](const StreamTile& tile) {
+        return Region{table + value_offset(precision.weights, tile.col), tile.rows, tile.cols,
+                      row_bytes(precision.weights, task.hidden),
+                      random(seed + tile.row + KernelBuilder::row(), task.vocabulary)};
+      },
+      [&](const StreamTile& tile) { return tile.in(output, precision.activations, task.hidden); });
+}
+
+Mapping map_task(const KvAppendTask& task, const TaskContext& context) {
+  const Precision& precision = context.op->precision;
+  const Count heads = task.kv_heads;
+  Copy copy("kv_append", {product(task.batch, 2, heads), task.tokens, task.head_dim},
+            precision.activations, precision.kv, context);
+  const Expr source = copy.kernel().tensor("source", context.tensors[0]);
+  const Expr keys = copy.kernel().tensor("keys", context.tensors[1]);
+  const Expr values = copy.kernel().tensor("values", context.tensors[2]);
+  return copy.write(
+      [&](const StreamTile& tile) {
+        const Expr first_value =
+            tile.plane / (2 * heads) * product(task.tokens, task.source_pitch) +
+            tile.plane % (2 * heads) * task.head_dim;
+        return tile.in(source + value_offset(precision.activations, first_value),
+                       precision.activations, task.source_pitch);
+      },
+      [&](const StreamTile& tile) {
+        const Expr cache = Expr::apply(Expr::Op::pick, {tile.plane / heads % 2, keys, values});
+        const Expr head = tile.plane / (2 * heads) * heads + tile.plane % heads;
+        return tile.in(cache + head * tile_bytes(precision.kv, task.kv_capacity, task.head_dim),
+                       precision.kv, task.head_dim);
+      });
+}
+
+}  // namespace xsim

@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include "sim/mapping/matmul_plan.hpp"
+#include "sim/mapping/tiles.hpp"
+
+namespace xsim {
+namespace {
+
+using enum MatmulOperand;
+
+/// A block's share of one dimension, and the tile of it that a loop has reached.
+struct Span {
+  Expr start;
+  /// From the share's start to the tile's.
+  Expr offset;
+  Expr extent;
+
+  [[nodiscard]] Expr position() const { return start + offset; }
+};
+
+class MatmulKernel {
+ public:
+  MatmulKernel(Call& call, const MatmulTask& task, const MatmulPlan& plan,
+               const TaskContext& context)
+      : task_(task),
+        plan_(plan),
+        precision_(context.op->precision),
+        output_dtype_(plan.output_dtype(precision_)),
+        kernel_(call, "matmul", plan.blocks(),
+                plan.shared == input     ? plan.cores.n
+                : plan.shared == weights ? plan.cores.m
+                                         : 1),
+        input_(kernel_.tensor("input", context.tensors[0])),
+        weights_(kernel_.tensor("weights", context.tensors[1])),
+        output_(
+            kernel_.tensor("output", plan.cores.k > 1 ? context.workspace : context.tensors[2])) {
+    const auto [m, n, k] = plan.tile;
+    const Dtype dtype = precision_.activations;
+    a_ = kernel_.buffer("A", dtype, m, k, plan.slots(input));
+    b_ = kernel_.buffer("B", precision_.weights, n, k, plan.slots(weights));
+    if (converts()) wide_b_ = kernel_.buffer("WideB", dtype, n, k, plan.buffering);
+    if (plan.tiles().k > 1) sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
+    c_ = kernel_.buffer("C", output_dtype_, m, n, plan.output_slots());
+    if (task.swiglu_epilogue)
+      gated_ = kernel_.buffer("Gated", dtype, m, n / 2, plan.output_slots());
+  }
+
+  void write() {
+    // The blocks of a cluster are neighbours, so the dimension that they differ in counts fastest.
+    const MatmulShape& cores = plan_.cores;
+    const Expr block = kernel_.block();
+    const bool m_is_fastest = plan_.shared == weights;
+    m_.start =
+        kernel_.let("m0", (m_is_fastest ? block : block / cores.n) % cores.m * plan_.share.m);
+    n_.start =
+        kernel_.let("n0", (m_is_fastest ? block / cores.m : block) % cores.n * plan_.share.n);
+    part_ = kernel_.let("part", block / (cores.m * cores.n) % cores.k);
+    k_.start = kernel_.let("k0", part_ * plan_.share.k);
+    depth_ = kernel_.let("depth", clipped(k_.start, plan_.share.k, task_.shape.k));
+    const Expr first_batch =
+        plan_.batch_cores == 1 ? Expr(0) : block / (cores.m * cores.n * cores.k);
+
+    kernel_.loop("b", first_batch, task_.batch, plan_.batch_cores, [&](const Expr& batch) {
+      batch_ = batch;
+      const auto each_m = [&](const auto& body) { each_tile("m", m_, &MatmulShape::m, body); };
+      const auto each_n = [&](const auto& body) { each_tile("n", n_, &MatmulShape::n, body); };
+      if (plan_.kept == weights) {
+        each_n([&] { each_m([&] { write_result_tile(); }); });
+      } else {
+        each_m([&] { each_n([&] { write_result_tile(); }); });
+      }
+    });
+  }
+
+ private:
+  [[nodiscard]] bool converts() const { return precision_.weights != precision_.activations; }
+
+  /// Every block makes as many turns, even past the edge, to keep its part in the shared loads.
+  void each_tile(const std::string& name, Span& span, Count MatmulShape::*side,
+                 const std::function<void()>& body) {
+    const Count share = plan_.share.*side;
+    const Count tile = plan_.tile.*side;
+    kernel_.loop(name, 0, share, tile, [&](const Expr& offset) {
+      span.offset = offset;
+      const bool is_even = task_.shape.*side % share == 0;
+      const Expr length = is_even ? Expr(share) : clipped(span.start, share, task_.shape.*side);
+      const Expr extent =
+          is_even && share % tile == 0 ? Expr(tile) : max(0, clipped(offset, tile, length));
+      span.extent = kernel_.let(name + "_size", extent);
+      body();
+    });
+  }
+
+  /// Loads an operand's tile unless it is kept from an earlier turn, and returns where it is.
+  Operand fetch(MatmulOperand which) {
+    const bool is_input = which == input;
+    const Span& own = is_input ? m_ : n_;
+    Count MatmulShape::*const side = is_input ? &MatmulShape::m : &MatmulShape::n;
+    const Dtype dtype = is_input ? precision_.activations : precision_.weights;
+    Operand slot = is_input ? a_ : b_;
+    Expr is_new = 1;
+    if (plan_.kept == which) {
+      const MatmulShape tiles = plan_.tiles();
+      const Expr panel = batch_ / plan_.batch_cores * tiles.*side + own.offset / plan_.tile.*side;
+      slot.slot =
+          kernel_.let("slot", (panel * tiles.k + k_.offset / plan_.tile.k) % plan_.slots(which));
+      is_new = equal((is_input ? n_ : m_).offset, 0);
+    }
+    const StreamTile tile{0, batch_ * task_.shape.*side + own.position(), k_.position(), own.extent,
+                          k_.extent};
+    kernel_.when(is_new, [&] {
+      kernel_.load(slot, tile.in(is_input ? input_ : weights_, dtype, task_.shape.k),
+                   plan_.shared == which);
+    });
+    return slot;
+  }
+
+  void write_result_tile() {
+    kernel_.loop("k", 0, depth_, plan_.tile.k, [&](const Expr& offset) {
+      k_.offset = offset;
+      const bool is_even = (depth_ % plan_.tile.k).is(0);
+      k_.extent = kernel_.let("k_size",
+                              is_even ? Expr(plan_.tile.k) : clipped(offset, plan_.tile.k, depth_));
+      const Operand a = fetch(input);
+      Operand b = fetch(weights);
+      if (converts()) {
+        kernel_.vector(VectorFunction::convert, {wide_b_, b}, n_.extent, k_.extent);
+        b = wide_b_;
+      }
+      const auto multiply = [&](std::vector<Operand> operands, const Expr& accumulate) {
+        kernel_.matmul(std::move(operands), m_.extent, n_.extent, k_.extent, accumulate, true);
+      };
+      if (plan_.tiles().k == 1) return multiply({c_, a, b}, {});
+      // The last step rounds the sums on their way out of the array.
+      const Expr next = offset + plan_.tile.k;
+      kernel_.when(less(next, depth_), [&] { multiply({sums_, a, b}, less(0, offset)); });
+      kernel_.when(at_least(next, depth_), [&] { multiply({c_, a, b, sums_}, less(0, offset)); });
+    });
+    const Count halving = task_.swiglu_epilogue ? 2 : 1;
+    const StreamTile tile{0, (part_ * task_.batch + batch_) * task_.shape.m + m_.position(),
+                          n_.position() / halving, m_.extent, n_.extent / halving};
+    if (task_.swiglu_epilogue) {
+      kernel_.vector(VectorFunction::swiglu, {gated_, c_, c_}, tile.rows, tile.cols);
+    }
+    kernel_.store(task_.swiglu_epilogue ? gated_ : c_,
+                  tile.in(output_, output_dtype_, task_.shape.n / halving));
+  }
+
+  MatmulTask task_;
+  MatmulPlan plan_;
+  Precision precision_;
+  Dtype output_dtype_;
+  KernelBuilder kernel_;
+  Expr input_, weights_, output_;
+  Operand a_, b_, wide_b_, sums_, c_, gated_;
+  Expr batch_, part_, depth_;
+  Span m_, n_, k_;
+};
+
+std::string summary(const MatmulPlan& plan) {
+  const auto name = [](MatmulOperand operand) { return operand == input ? "input" : "weights"; };
+  std::string text =
+      fmt::format("{} x {} x {} tiles, {} buffered, on {} x {} x {} x {} cores (batch, m, n, k)",
+                  plan.tile.m, plan.tile.n, plan.tile.k, plan.buffering, plan.batch_cores,
+                  plan.cores.m, plan.cores.n, plan.cores.k);
+  if (plan.kept != neither) text += fmt::format(", {} kept", name(plan.kept));
+  if (plan.shared != neither) text += fmt::format(", {} multicast", name(plan.shared));
+  return text;
+}
+
+}  // namespace
+
+Mapping map_task(const MatmulTask& task, const TaskContext& context) {
+  const Precision& precision = context.op->precision;
+  const Target target(*context.machine,
+                      {true, task.swiglu_epilogue || precision.weights != precision.activations});
+  const MatmulPlan plan = plan_matmul(task, *context.op, target);
+  Mapping mapping{{}, summary(plan)};
+  MatmulKernel(mapping.calls.emplace_back(), task, plan, context).write();
+  if (plan.cores.k > 1) {
+    mapping.calls.push_back(combine_parts(plan.cores.k, 1,
+                                          product(task.batch, task.shape.m, task.shape.n), false,
+                                          context.tensors[2], context));
+  }
+  return mapping;
+}
+
+}  // namespace xsim

@@ -1,0 +1,182 @@
+#include "sim/mapping/matmul_plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/mapping/tiles.hpp"
+
+namespace xsim {
+namespace {
+
+using enum MatmulOperand;
+
+class Planner {
+ public:
+  Planner(const MatmulTask& task, const Op& op, const Target& target)
+      : task_(task),
+        precision_(op.precision),
+        target_(target),
+        converts_(precision_.weights != precision_.activations),
+        grain_(target.array.fold_extents(precision_.activations)),
+        ranking_(target) {
+    grain_.k = std::lcm(grain_.k, info(precision_.weights).block_values);
+    if (task.swiglu_epilogue) grain_.n = std::lcm(grain_.n, 2);
+  }
+
+  Ranking<MatmulPlan> rank() {
+    const Count cores = target_.cores;
+    for (const Count batch_cores : split_counts(std::min(cores, task_.batch))) {
+      for (const Count n_cores : split_counts(cores / batch_cores)) {
+        for (const Count m_cores : split_counts(cores / batch_cores / n_cores)) {
+          const Count left = task_.swiglu_epilogue ? 1 : cores / batch_cores / n_cores / m_cores;
+          for (const Count k_cores : split_counts(left)) {
+            try_spread(batch_cores, {m_cores, n_cores, k_cores});
+          }
+        }
+      }
+    }
+    return ranking_;
+  }
+
+ private:
+  void try_spread(Count batch_cores, const MatmulShape& cores) {
+    const auto m = even_share(task_.shape.m, cores.m, grain_.m);
+    const auto n = even_share(task_.shape.n, cores.n, grain_.n);
+    const auto k = even_share(task_.shape.k, cores.k, grain_.k);
+    if (!m || !n || !k) return;
+    MatmulPlan plan{batch_cores, cores, {*m, *n, *k}, {*m, *n, *k}};
+    const double least = real(ceil_div(task_.batch, batch_cores)) *
+                         real(target_.matmul(plan.share, precision_.activations).interval);
+    if (!ranking_.could_win(least)) return;
+
+    // Without overlap, every cut of the streaming dimension pays another fill and drain.
+    const bool keeps_stream_whole = !target_.array.overlap_folds && ranking_.fits(footprint(plan));
+    const auto sizes = [&](Count MatmulShape::*side) {
+      const bool is_whole = keeps_stream_whole && side == target_.array.streaming_side();
+      return tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
+    };
+    const std::vector<Count> n_sizes = sizes(&MatmulShape::n);
+    const std::vector<Count> k_sizes = sizes(&MatmulShape::k);
+    for (const Count tile_m : sizes(&MatmulShape::m)) {
+      for (const Count tile_n : n_sizes) {
+        for (const Count tile_k : k_sizes) {
+          plan.tile = {tile_m, tile_n, tile_k};
+          try_tile(plan);
+        }
+      }
+    }
+  }
+
+  void try_tile(MatmulPlan plan) {
+    const MatmulShape tiles = plan.tiles();
+    for (const MatmulOperand kept : {neither, input, weights}) {
+      if ((kept == input && tiles.n == 1) || (kept == weights && tiles.m == 1)) continue;
+      plan.kept = kept;
+      for (plan.buffering = target_.buffering; plan.buffering > 0; --plan.buffering) {
+        if (!ranking_.fits(footprint(plan))) continue;
+        const bool share_input = target_.multicast && plan.cores.n > 1;
+        const bool share_weights = target_.multicast && plan.cores.m > 1;
+        for (const MatmulOperand shared : {input, weights, neither}) {
+          if (shared == input     ? share_input
+              : shared == weights ? share_weights
+                                  : !share_input && !share_weights) {
+            plan.shared = shared;
+            ranking_.offer(plan, cost(plan));
+          }
+        }
+        break;
+      }
+    }
+  }
+
+  [[nodiscard]] Count footprint(const MatmulPlan& plan) const {
+    const auto [m, n, k] = plan.tile;
+    Footprint room;
+    room.add(precision_.activations, m, k, plan.slots(input));
+    room.add(precision_.weights, n, k, plan.slots(weights));
+    room.add(precision_.activations, n, k, converts_ ? plan.buffering : 0);
+    room.add(Dtype::fp32, m, n, plan.tiles().k > 1 ? 1 : 0);
+    room.add(plan.output_dtype(precision_), m, n, plan.output_slots());
+    room.add(precision_.activations, m, n / 2, task_.swiglu_epilogue ? plan.output_slots() : 0);
+    return room.bytes();
+  }
+
+  /// Bytes of one core, weighted by how well the memory serves their rows.
+  [[nodiscard]] double weighted_bytes(Dtype dtype, Count rows, Count cols, Count tile_cols,
+                                      Count pitch) const {
+    return real(rows) * real(row_bytes(dtype, cols)) *
+           target_.byte_cost(row_bytes(dtype, tile_cols), row_bytes(dtype, pitch));
+  }
+
+  [[nodiscard]] double cost(const MatmulPlan& plan) const {
+    const auto [m, n, k] = plan.share;
+    const MatmulShape tiles = plan.tiles();
+    const double batches = real(ceil_div(task_.batch, plan.batch_cores));
+    const double results = batches * real(tiles.m) * real(tiles.n);
+    const double steps = results * real(tiles.k);
+    const Dtype dtype = precision_.activations;
+    const double blocks = real(plan.blocks());
+
+    const Count input_passes = plan.kept == input ? 1 : tiles.n;
+    const Count weight_passes = plan.kept == weights ? 1 : tiles.m;
+    const Count input_sharers = plan.shared == input ? plan.cores.n : 1;
+    const Count weight_sharers = plan.shared == weights ? plan.cores.m : 1;
+    const double inputs = weighted_bytes(dtype, m, k, plan.tile.k, task_.shape.k);
+    const double all_weights = weighted_bytes(precision_.weights, n, k, plan.tile.k, task_.shape.k);
+    const auto load_cycles = [&](double input_bytes, double weight_bytes) {
+      return target_.transfer_cycles(
+          blocks * (input_bytes / real(input_sharers) + weight_bytes / real(weight_sharers)),
+          input_bytes + weight_bytes);
+    };
+    const double loads =
+        batches * load_cycles(inputs * real(input_passes), all_weights * real(weight_passes));
+    const double first_load =
+        load_cycles(inputs / real(tiles.m * tiles.k), all_weights / real(tiles.n * tiles.k));
+    const double outputs =
+        weighted_bytes(plan.output_dtype(precision_), m, n, plan.tile.n, task_.shape.n);
+    const double stores = batches * target_.transfer_cycles(blocks * outputs, outputs);
+
+    MatmulShape strip = plan.share;
+    Count MatmulShape::*const streaming = target_.array.streaming_side();
+    strip.*streaming = plan.tile.*streaming;
+    const double compute =
+        batches * real(tiles.*streaming) * real(target_.matmul(strip, dtype).interval);
+    const double convert =
+        converts_ ? real(target_.vector(VectorFunction::convert, plan.tile.n, plan.tile.k).latency)
+                  : 0;
+    const double step_latency = real(target_.matmul(plan.tile, dtype).latency) + convert;
+
+    const double store = stores / results;
+    const double ahead = real(plan.buffering - 1);
+    // A store holds up the loads behind it, and the first pass also loads what is then kept.
+    const double store_stall = std::max(0.0, store + loads / steps - ahead * compute / steps);
+    const double warm_up = std::max(0.0, first_load - compute / steps) * real(tiles.k - 1);
+    const double if_compute_bound = first_load + warm_up + std::max(compute, steps * convert) +
+                                    store_stall * (results - 1) + store;
+    const double if_memory_bound = loads + stores + step_latency;
+    const double if_latency_bound =
+        (steps * (target_.memory_latency + step_latency) + loads) / real(plan.buffering) + store;
+    double cycles = std::max({if_compute_bound, if_memory_bound, if_latency_bound}) +
+                    2 * target_.memory_latency + target_.launch_overhead;
+    if (plan.cores.k > 1) cycles += 1.5 * stores + combine_overhead(plan.cores.k, target_);
+
+    const bool reads_once = plan.cores.k == 1 && input_passes * plan.cores.n == input_sharers &&
+                            weight_passes * plan.cores.m == weight_sharers;
+    return ranked_cost(cycles, loads + stores, reads_once);
+  }
+
+  const MatmulTask& task_;
+  Precision precision_;
+  const Target& target_;
+  bool converts_;
+  MatmulShape grain_;
+  Ranking<MatmulPlan> ranking_;
+};
+
+}  // namespace
+
+MatmulPlan plan_matmul(const MatmulTask& task, const Op& op, const Target& target) {
+  return Planner(task, op, target).rank().winner(op);
+}
+
+}  // namespace xsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "sim/mapping/target.hpp"
+
+namespace xsim {
+
+enum class MatmulOperand { neither, input, weights };
+
+/// How a matmul is spread over the cores and cut into tiles.
+struct MatmulPlan {
+  /// Cores along the batch, and along m, n and k.
+  Count batch_cores = 1;
+  MatmulShape cores;
+  /// One core's part of the whole, and the tiles that it works in.
+  MatmulShape share;
+  MatmulShape tile;
+  /// Whose row of tiles along k stays in the scratchpad while the other operand passes.
+  MatmulOperand kept = MatmulOperand::neither;
+  /// What several cores load together, as one multicast.
+  MatmulOperand shared = MatmulOperand::neither;
+  Count buffering = 1;
+
+  [[nodiscard]] Count blocks() const { return batch_cores * cores.m * cores.n * cores.k; }
+  [[nodiscard]] MatmulShape tiles() const {
+    return {ceil_div(share.m, tile.m), ceil_div(share.n, tile.n), ceil_div(share.k, tile.k)};
+  }
+  [[nodiscard]] Count slots(MatmulOperand operand) const {
+    return kept == operand ? tiles().k + buffering - 1 : buffering;
+  }
+  /// A result leaves during the next one's steps along k, if there are enough of them.
+  [[nodiscard]] Count output_slots() const { return tiles().k > 2 ? 1 : buffering; }
+  /// Parts of a split k are summed later, in full precision.
+  [[nodiscard]] Dtype output_dtype(const Precision& precision) const {
+    return cores.k > 1 ? Dtype::fp32 : precision.activations;
+  }
+};
+
+MatmulPlan plan_matmul(const MatmulTask& task, const Op& op, const Target& target);
+
+}  // namespace xsim

@@ -1,0 +1,133 @@
+#include <algorithm>
+
+#include "sim/mapping/tiles.hpp"
+
+namespace xsim {
+namespace {
+
+/// A function that treats all values alike sees dense rows as one long row.
+RowTask flattened(const RowTask& task) {
+  const bool is_dense = task.input_pitch == task.cols && task.output_pitch == task.cols;
+  if (!is_dense || info(task.function).reductions > 0) return task;
+  const Count values = product(task.rows, task.cols);
+  return {task.function, 1, values, values, values};
+}
+
+class RowKernel {
+ public:
+  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling, Count blocks,
+            const TaskContext& context)
+      : task_(task),
+        tiling_(tiling),
+        dtype_(context.op->precision.activations),
+        function_(info(task.function)),
+        kernel_(call, std::string(function_.name), blocks) {
+    for (std::size_t i = 0; i < context.tensors.size(); ++i) {
+      const bool is_gain = function_.extent[i] == 'r';
+      const std::string suffix = i > 1 ? std::to_string(i) : "";
+      tensors_.push_back(kernel_.tensor(i == 0    ? "output"
+                                        : is_gain ? "gain"
+                                                  : "input" + suffix,
+                                        context.tensors[i]));
+      operands_.push_back(kernel_.buffer(i == 0    ? "Out"
+                                         : is_gain ? "Gain"
+                                                   : "In" + suffix,
+                                         dtype_, is_gain ? 1 : tiling.tile_rows, tiling.tile_cols,
+                                         tiling.slots));
+    }
+  }
+
+  void write_one_pass(bool share_gain) {
+    if (has_gain()) kernel_.load(operands_.back(), {tensors_.back(), 1, task_.cols}, share_gain);
+    for_each_tile(kernel_, tiling_, [&](const StreamTile& tile) {
+      for (std::size_t i = 1; i < operands_.size(); ++i) {
+        if (function_.extent[i] == 't') load_input(i, tile);
+      }
+      kernel_.vector(task_.function, operands_, tile.rows, tile.cols);
+      store_output(tile);
+    });
+  }
+
+  /// A row that does not fit is read twice: for its statistics, and to apply them.
+  void write_two_passes() {
+    const Operand statistics = kernel_.buffer("Stats", Dtype::fp32, 1, statistics_per_row, 1);
+    kernel_.loop("top", kernel_.block(), task_.rows, kernel_.grid(), [&](const Expr& row) {
+      const auto each_piece = [&](const std::function<void(const StreamTile&)>& body) {
+        kernel_.loop("left", 0, task_.cols, tiling_.tile_cols, [&](const Expr& col) {
+          const StreamTile tile{0, row, col, 1, clipped(col, tiling_.tile_cols, task_.cols)};
+          load_input(1, tile);
+          body(tile);
+        });
+      };
+      each_piece([&](const StreamTile& tile) {
+        kernel_.vector(has_gain() ? VectorFunction::square_sum : VectorFunction::max_sum,
+                       {statistics, operands_[1]}, 1, tile.cols, equal(tile.col, 0));
+      });
+      std::vector<Operand> operands = operands_;
+      operands.push_back(statistics);
+      each_piece([&](const StreamTile& tile) {
+        if (has_gain()) {
+          kernel_.load(operands_.back(),
+                       {tensors_.back() + value_offset(dtype_, tile.col), 1, tile.cols});
+        }
+        kernel_.vector(has_gain() ? VectorFunction::norm_apply : VectorFunction::softmax_apply,
+                       operands, 1, tile.cols);
+        store_output(tile);
+      });
+    });
+  }
+
+ private:
+  [[nodiscard]] bool has_gain() const { return function_.extent.back() == 'r'; }
+  void load_input(std::size_t i, const StreamTile& tile) {
+    kernel_.load(operands_[i], tile.in(tensors_[i], dtype_, task_.input_pitch));
+  }
+  void store_output(const StreamTile& tile) {
+    kernel_.store(operands_[0], tile.in(tensors_[0], dtype_, task_.output_pitch));
+  }
+
+  RowTask task_;
+  StreamTiling tiling_;
+  Dtype dtype_;
+  VectorFunctionInfo function_;
+  KernelBuilder kernel_;
+  std::vector<Expr> tensors_;
+  std::vector<Operand> operands_;
+};
+
+}  // namespace
+
+Mapping map_task(const RowTask& task, const TaskContext& context) {
+  const Target target(*context.machine, {.vector = true});
+  const RowTask flat = flattened(task);
+  const VectorFunctionInfo& function = info(task.function);
+  const Dtype dtype = context.op->precision.activations;
+  const auto choose = [&](bool whole_rows) {
+    return choose_stream_tiling({1, flat.rows, flat.cols}, dtype, whole_rows, target, *context.op,
+                                [&](Count rows, Count cols, Count slots) {
+                                  Footprint room;
+                                  for (const char extent : function.extent)
+                                    room.add(dtype, extent == 'r' ? 1 : rows, cols, slots);
+                                  room.add(Dtype::fp32, 1, statistics_per_row,
+                                           function.reductions > 0 && !whole_rows ? 1 : 0);
+                                  return room.bytes();
+                                });
+  };
+  Mapping mapping;
+  Call& call = mapping.calls.emplace_back();
+  if (const std::optional<StreamTiling> tiling = choose(function.reductions > 0)) {
+    const Count blocks = std::min(target.cores, tiling->tiles());
+    const bool share_gain = target.multicast && function.extent.back() == 'r' && blocks > 1;
+    RowKernel(call, flat, *tiling, blocks, context).write_one_pass(share_gain);
+    if (share_gain) call.kernel.cluster = blocks;
+    mapping.summary = tiling->summary();
+  } else {
+    StreamTiling pieces = *choose(false);
+    pieces.tile_rows = 1;
+    RowKernel(call, flat, pieces, std::min(target.cores, flat.rows), context).write_two_passes();
+    mapping.summary = pieces.summary() + ", two passes";
+  }
+  return mapping;
+}
+
+}  // namespace xsim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "sim/report/fields.hpp"
+
+namespace xsim {
+
+/// A column for each name that any row has, in the order in which they first appear.
+void write_csv_rows(const std::vector<Fields>& rows, std::ostream& out);
+
+}  // namespace xsim

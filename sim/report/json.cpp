@@ -1,0 +1,45 @@
+#include "sim/report/json.hpp"
+
+#include <ostream>
+
+#include "sim/report/report.hpp"
+
+namespace xsim {
+
+Json to_json(const Fields& fields) {
+  Json object = Json::object();
+  for (const auto& [name, value] : fields) {
+    const std::size_t dot = name.find('.');
+    Json& place =
+        dot == std::string::npos ? object[name] : object[name.substr(0, dot)][name.substr(dot + 1)];
+    std::visit(
+        [&](const auto& held) {
+          if constexpr (!std::is_same_v<decltype(held), const std::monostate&>) place = held;
+        },
+        value);
+  }
+  return object;
+}
+
+void write_document(const Json& document, std::ostream& out) {
+  Json whole{{"schema", 1}};
+  whole.update(document);
+  out << whole.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+void write_json(const RunResult& result, std::ostream& out) {
+  Json document{{"machine", result.machine},
+                {"workload", result.workload},
+                {"fidelity", fidelity_names.at(static_cast<std::size_t>(result.fidelity))},
+                {"total", to_json(total_fields(result))}};
+  if (result.llm) document["llm"] = to_json(llm_fields(*result.llm));
+  for (const OpResult& op : result.ops) document["ops"].push_back(to_json(op_fields(op)));
+  document["components"] = Json::object();
+  for (const ComponentResult& component : result.components) {
+    document["components"][component.name] = to_json(component_fields(component));
+  }
+  document["warnings"] = result.warnings;
+  write_document(document, out);
+}
+
+}  // namespace xsim

@@ -1,0 +1,54 @@
+#include "sim/report/text_table.hpp"
+
+#include <algorithm>
+#include <ostream>
+#include <utility>
+
+#include "sim/core/text.hpp"
+
+namespace xsim {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+  const auto starts_a_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_a_character));
+}
+
+}  // namespace
+
+void write_columns(const std::vector<TextRow>& rows, std::string_view alignment,
+                   std::ostream& out) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const TextRow& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], width_of(printable(row[i])));
+  }
+  for (const TextRow& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = printable(row[i]);
+      const std::string padding(widths[i] - width_of(cell), ' ');
+      line += alignment[i] == 'r' ? padding + cell : cell + padding;
+      line += "  ";
+    }
+    out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+void write_wrapped(const std::string& heading, const std::vector<std::string>& items,
+                   std::ostream& out) {
+  constexpr std::size_t line_width = 96;
+  std::string line = heading;
+  for (const std::string& item : items) {
+    const bool is_first = line.size() == heading.size();
+    if (!is_first && line.size() + item.size() > line_width) {
+      out << std::exchange(line, std::string(width_of(heading), ' ')) << ",\n";
+    } else if (!is_first) {
+      line += ", ";
+    }
+    line += item;
+  }
+  if (!items.empty()) out << line << '\n';
+}
+
+}  // namespace xsim

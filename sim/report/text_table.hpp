@@ -1,0 +1,18 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+namespace xsim {
+
+using TextRow = std::vector<std::string>;
+
+/// Prints aligned columns. `alignment` has an l or an r for each.
+void write_columns(const std::vector<TextRow>& rows, std::string_view alignment, std::ostream& out);
+
+/// Prints `items` after `heading`, separated by commas, on as many lines as they need.
+void write_wrapped(const std::string& heading, const std::vector<std::string>& items,
+                   std::ostream& out);
+
+}  // namespace xsim

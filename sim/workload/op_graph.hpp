@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/workload/workload.hpp"
+
+namespace xsim {
+
+/// Ops and what each must wait for.
+class OpGraph {
+ public:
+  using Id = std::size_t;
+
+  Id add(Op op, const std::vector<Id>& after = {});
+  void add_dependency(Id op, Id after) { dependencies_.emplace_back(op, after); }
+
+  /// An order that respects the dependencies and otherwise keeps that of `add`. Throws InputError
+  /// on a cycle.
+  [[nodiscard]] std::vector<Id> order() const;
+  [[nodiscard]] std::vector<Op> ordered_ops() const;
+  [[nodiscard]] const std::vector<Op>& ops() const { return ops_; }
+
+ private:
+  std::vector<Op> ops_;
+  std::vector<std::pair<Id, Id>> dependencies_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/core/vector_shape.hpp"
+
+namespace xsim {
+
+struct Precision {
+  Dtype activations = Dtype::bf16;
+  Dtype weights = Dtype::bf16;
+  Dtype kv = Dtype::bf16;
+};
+
+/// Where a tensor starts, and how far it moves with each layer and each step.
+struct Tensor {
+  Count base = 0;
+  Count per_layer = 0;
+  Count per_step = 0;
+
+  [[nodiscard]] Tensor offset(Count bytes) const { return {base + bytes, per_layer, per_step}; }
+};
+
+/// Tensors: input [batch][m][k], weights [batch][n][k], output [batch][m][n].
+struct MatmulTask {
+  MatmulShape shape;
+  Count batch = 1;
+  /// The weights' rows alternate between gate and up, and the output is their n / 2 products.
+  bool swiglu_epilogue = false;
+};
+
+/// Tensors: queries [batch][q_len][heads][head_dim], keys and values
+/// [batch][kv_heads][kv_capacity][head_dim], output as the queries but dense.
+struct AttentionTask {
+  Count batch = 1;
+  Count heads = 0;
+  Count kv_heads = 0;
+  Count head_dim = 1;
+  Count q_len = 1;
+  /// At the first step. It grows by `kv_growth` with each.
+  Count kv_len = 1;
+  Count kv_growth = 0;
+  Count kv_capacity = 1;
+  /// Values from one token's queries to the next one's.
+  Count query_pitch = 1;
+  bool causal = false;
+
+  /// Query-key pairs of one head that the mask lets through.
+  [[nodiscard]] Count pairs(Count keys) const;
+};
+
+/// A vector function over rows. Tensors: one for each operand, the result first.
+struct RowTask {
+  VectorFunction function = VectorFunction::add;
+  Count rows = 1;
+  Count cols = 1;
+  /// Values from one row to the next.
+  Count input_pitch = 1;
+  Count output_pitch = 1;
+};
+
+/// Tensors: table [vocabulary][hidden], output [tokens][hidden].
+struct EmbeddingTask {
+  Count tokens = 1;
+  Count vocabulary = 1;
+  Count hidden = 1;
+};
+
+/// Copies new keys and values into the cache. Tensors: the source
+/// [batch][tokens][2][kv_heads][head_dim], and the caches' first new keys and values.
+struct KvAppendTask {
+  Count batch = 1;
+  Count tokens = 1;
+  Count kv_heads = 1;
+  Count head_dim = 1;
+  Count source_pitch = 1;
+  Count kv_capacity = 1;
+};
+
+struct Task {
+  std::variant<MatmulTask, AttentionTask, RowTask, EmbeddingTask, KvAppendTask> shape;
+  std::vector<Tensor> tensors;
+};
+
+/// One line of the report: tasks that run in order.
+struct Op {
+  std::string name;
+  std::string kind;
+  Precision precision;
+  std::vector<Task> tasks;
+  /// Bytes that only pass between its tasks, and so are not compulsory.
+  Count internal_bytes = 0;
+  Location where;
+};
+
+/// Ops that run `layers` times in a row.
+struct Stage {
+  std::vector<Op> ops;
+  Count layers = 1;
+};
+
+/// Stages that run `steps` times in a row: a prefill, or all of the decoding.
+struct Phase {
+  std::vector<Stage> stages;
+  Count steps = 1;
+};
+
+struct LlmFacts {
+  Count parameters = 0;
+  Count kv_bytes_per_token = 0;
+  Count batch = 1;
+  Count output_tokens = 1;
+};
+
+struct Workload {
+  std::string name;
+  /// The file that errors name.
+  std::string source;
+  /// Of an LLM: the prefill, then the decoding if there is any.
+  std::vector<Phase> phases;
+  Count memory_bytes = 0;
+  std::optional<LlmFacts> llm;
+};
+
+/// Places tensors one after another in memory.
+class Allocator {
+ public:
+  /// Room for `layers` tensors of `bytes` each.
+  Tensor allocate(Count bytes, Count layers = 1);
+  [[nodiscard]] Count used() const { return used_; }
+
+ private:
+  Count used_ = 0;
+};
+
+/// Useful arithmetic and compulsory traffic.
+struct Work {
+  Count macs = 0;
+  Count vector_flops = 0;
+  Count read_bytes = 0;
+  Count write_bytes = 0;
+
+  [[nodiscard]] Count flops() const { return checked_add(product(macs, 2), vector_flops); }
+  [[nodiscard]] Count bytes() const { return checked_add(read_bytes, write_bytes); }
+  void add(const Work& other, Count times = 1);
+};
+
+/// The work of one run of `op`, at one step of its phase.
+Work work_of(const Op& op, Count step);
+
+}  // namespace xsim

@@ -1,0 +1,211 @@
+#include "sim/workload/workload_loader.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "sim/config/bundled.hpp"
+#include "sim/core/text.hpp"
+#include "sim/workload/llm_builder.hpp"
+#include "sim/workload/op_graph.hpp"
+#include "sim/workload/op_kinds.hpp"
+
+namespace xsim {
+namespace {
+
+const Schema<LlmRequest>& llm_schema() {
+  constexpr Count most_tokens = 100'000'000;
+  static const auto schema =
+      Schema<LlmRequest>()
+          .required("model", &LlmRequest::model, accepts::node("a name, a path or a map"),
+                    "A bundled model, a model file, a Hugging Face config.json, or its keys.")
+          .optional("batch", &LlmRequest::batch, dimension(), "1", "Sequences served together.")
+          .optional("cached_tokens", &LlmRequest::cached_tokens, accepts::count(0, most_tokens),
+                    "0", "Tokens that are in the KV cache before the prompt.")
+          .optional("prompt_tokens", &LlmRequest::prompt_tokens, accepts::count(1, most_tokens),
+                    "2048", "Tokens of each prompt.")
+          .optional("output_tokens", &LlmRequest::output_tokens, accepts::count(1, 1'000'000),
+                    "128", "Tokens made for each sequence; the first comes from the prefill.")
+          .optional("tensor_parallel", &LlmRequest::tensor_parallel, accepts::count(1, 1), "1",
+                    "Chips that share each layer. xsim simulates one chip.");
+  return schema;
+}
+
+struct CommonOpKeys {
+  std::string kind;
+  std::string name;
+  Count repeat = 1;
+  std::optional<Node> after;
+};
+
+const Schema<CommonOpKeys>& common_op_schema() {
+  static const auto schema =
+      Schema<CommonOpKeys>()
+          .required("op", &CommonOpKeys::kind, accepts::text(), "The kind of op.")
+          .derived("name", &CommonOpKeys::name, accepts::text(), "its kind and position",
+                   "Its name in reports and in `after`.")
+          .optional("repeat", &CommonOpKeys::repeat, accepts::count(1, 1'000'000'000), "1",
+                    "Runs in a row, on the same tensors.")
+          .derived("after", &CommonOpKeys::after, accepts::node("names of ops"), "the op above",
+                   "The ops that must finish first.");
+  return schema;
+}
+
+struct WorkloadKeys {
+  std::string name;
+  std::optional<Node> llm;
+  std::optional<Node> ops;
+};
+
+const Schema<WorkloadKeys>& workload_schema() {
+  static const auto schema =
+      Schema<WorkloadKeys>()
+          .derived("name", &WorkloadKeys::name, accepts::text(), "the file's name",
+                   "The workload's name in reports.")
+          .derived("llm", &WorkloadKeys::llm, accepts::node("a map"), "none", "A whole model.")
+          .derived("ops", &WorkloadKeys::ops, accepts::node("a list"), "none", "Single ops.");
+  return schema;
+}
+
+/// Keys of the model may stand in `llm` itself, where they change the model that it names.
+void gather_model_keys(Node& llm) {
+  for (const Parameter& parameter : model_parameters()) {
+    std::optional<Node> key = llm.take(parameter.name);
+    if (!key) continue;
+    if (llm.find("model") == nullptr) llm.overlay({Node::Kind::map, "model", "", {}, llm.where});
+    Node& model = *llm.find("model");
+    if (model.kind == Node::Kind::scalar) {
+      model.overlay(Node::scalar("extends", model.text, model.where));
+    }
+    model.overlay(std::move(*key));
+  }
+}
+
+Workload build_llm_section(Node llm, const Precision& precision) {
+  llm.expect_map("llm");
+  gather_model_keys(llm);
+  const LlmRequest request = llm_schema().parse(llm, "llm");
+  const Model model = load_model(request.model);
+  return located(llm.where, "llm", [&] { return build_llm(model, request, precision, llm.where); });
+}
+
+const OpKind& kind_named(const std::string& name, const Node& keys) {
+  const auto found = std::ranges::find(op_kinds(), lower(trim(name)), &OpKind::name);
+  if (found == op_kinds().end()) {
+    throw InputError(keys.find("op")->where, unknown_name("op", name, names_in(op_kinds())));
+  }
+  return *found;
+}
+
+void add_dependencies(OpGraph& graph, const std::vector<CommonOpKeys>& common) {
+  std::multimap<std::string, OpGraph::Id> by_name;
+  for (OpGraph::Id id = 0; id < common.size(); ++id) by_name.emplace(graph.ops()[id].name, id);
+  for (OpGraph::Id id = 0; id < common.size(); ++id) {
+    const std::optional<Node>& after = common[id].after;
+    if (!after) {
+      if (id > 0) graph.add_dependency(id, id - 1);
+      continue;
+    }
+    located(after->where, "after", [&] {
+      for (const std::string& name : after->values()) {
+        const std::size_t matches = by_name.count(name);
+        if (matches == 0) throw ValueError(unknown_name("op", name, names_in(graph.ops())));
+        if (matches > 1) throw ValueError("several ops are named " + quote(name));
+        graph.add_dependency(id, by_name.find(name)->second);
+      }
+    });
+  }
+}
+
+Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
+                           const PrecisionChoice& general) {
+  if (ops.kind != Node::Kind::list || ops.children.empty()) {
+    throw InputError(ops.where, "ops must be a list of at least one `- {op: ...}`");
+  }
+  Allocator memory;
+  OpGraph graph;
+  std::vector<CommonOpKeys> common;
+  for (Node keys : ops.children) {
+    keys.expect_map("an op");
+    const Node shared_keys = take_keys(keys, common_op_parameters());
+    common.push_back(common_op_schema().parse(shared_keys, ""));
+    const OpKind& kind = kind_named(common.back().kind, shared_keys);
+    check_keys(keys, kind.name,
+               {&kind.parameters, &common_op_parameters(), &precision_parameters()});
+    Op op;
+    op.kind = kind.name;
+    op.name = common.back().name.empty() ? kind.name + '_' + std::to_string(common.size())
+                                         : common.back().name;
+    op.precision = flags.over(take_precision(keys).over(general)).resolve();
+    op.where = keys.where;
+    located(op.where, op.kind, [&] { kind.build(keys, op, memory); });
+    graph.add(std::move(op));
+  }
+  add_dependencies(graph, common);
+  Workload workload;
+  Phase& phase = workload.phases.emplace_back();
+  for (const OpGraph::Id id : graph.order()) {
+    phase.stages.push_back({{graph.ops()[id]}, common[id].repeat});
+  }
+  workload.memory_bytes = memory.used();
+  return workload;
+}
+
+void apply_override(Node& document, Override change) {
+  if (change.path.front() == "llm" && document.find("llm") == nullptr) {
+    throw InputError(change.value.where, "this workload has no `llm` to change");
+  }
+  if (change.path.size() == 3 && change.path[1] == "model")
+    change.path.erase(change.path.begin() + 1);
+  change.apply(document);
+}
+
+bool is_model(const Node& document) {
+  return document.find("model_type") != nullptr || document.find("hidden_size") != nullptr;
+}
+
+}  // namespace
+
+bool is_workload_override(const Override& change) {
+  const std::string& head = change.path.front();
+  const std::vector<Parameter>& keys = precision_parameters();
+  return head == "llm" || std::ranges::find(keys, head, &Parameter::name) != keys.end();
+}
+
+Workload build_workload(Node document, const WorkloadChanges& changes) {
+  document.expect_map("a workload");
+  take_format_version(document);
+  if (is_model(document)) {
+    const Location where = document.where;
+    if (lower(where.source).ends_with(".json"))
+      document = without_foreign_keys(std::move(document));
+    document.key = "model";
+    Node llm{Node::Kind::map, "llm", "", {std::move(document)}, where};
+    document = Node{Node::Kind::map, "", "", {std::move(llm)}, where};
+  }
+  for (const Override& change : changes.overrides) apply_override(document, change);
+  check_keys(document, "", {&workload_schema().parameters(), &precision_parameters()});
+  const PrecisionChoice general = take_precision(document);
+  const WorkloadKeys keys = workload_schema().parse(document, "");
+  if (keys.llm.has_value() == keys.ops.has_value()) {
+    throw InputError(keys.ops ? keys.ops->where : document.where,
+                     "a workload has either `llm` or `ops`");
+  }
+  Workload workload = keys.llm
+                          ? build_llm_section(*keys.llm, changes.precision.over(general).resolve())
+                          : build_ops_section(*keys.ops, changes.precision, general);
+  workload.source = document.where.source;
+  workload.name =
+      keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
+  return workload;
+}
+
+Workload load_workload(const std::string& name, const WorkloadChanges& changes) {
+  return build_workload(read_yaml_file(find_file(workload_shelf(), name, {})), changes);
+}
+
+const std::vector<Parameter>& workload_parameters() { return workload_schema().parameters(); }
+const std::vector<Parameter>& llm_parameters() { return llm_schema().parameters(); }
+const std::vector<Parameter>& common_op_parameters() { return common_op_schema().parameters(); }
+
+}  // namespace xsim

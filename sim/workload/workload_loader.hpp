@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "sim/config/yaml_reader.hpp"
+#include "sim/workload/precision.hpp"
+
+namespace xsim {
+
+/// What the command line changes in a workload.
+struct WorkloadChanges {
+  std::vector<Override> overrides;
+  PrecisionChoice precision;
+};
+
+/// Whether an override is meant for the workload rather than the machine.
+bool is_workload_override(const Override& change);
+
+/// Loads a workload by path or bundled name. A model's file or name stands for an LLM workload.
+Workload load_workload(const std::string& name, const WorkloadChanges& changes = {});
+Workload build_workload(Node document, const WorkloadChanges& changes = {});
+
+const std::vector<Parameter>& workload_parameters();
+const std::vector<Parameter>& llm_parameters();
+const std::vector<Parameter>& common_op_parameters();
+
+}  // namespace xsim

@@ -1,0 +1,9 @@
+# Llama-3.1-8B answers one prompt.
+version: 1
+name: llm
+dtype: bf16
+llm:
+  model: llama-3.1-8b
+  batch: 1
+  prompt_tokens: 2048
+  output_tokens: 128
