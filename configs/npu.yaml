@@ -19,4 +19,4 @@ components:
   buffer: {type: scratchpad, count: 4, size: 8 MiB, next: noc}
   noc: {type: interconnect, next: hbm}
   # Two stacks at 3.6 Gb/s a pin. Timings in ns follow the clock.
-  hbm: {extends: components/hbm2e.yaml, channels: 32, clock: 1.8 GHz}
+  hbm: {extends: components/hbm2e.yaml, channels: 32, clock: 1.8 GHz, refresh: per_bank}

@@ -64,6 +64,7 @@ void Channel::update_wants(Count index) {
   const bool is_fcfs = config_->scheduler == Scheduler::fcfs;
   const auto queue = is_fcfs && !all.empty() ? all.first(1) : all;
   std::array<bool, dram_commands> wants{};
+  if (!queue.empty()) bank.age[activate] = bank.age[precharge] = queue.front()->age;
   if (bank.open_row < 0) {
     wants[activate] = !queue.empty();
   } else if (!queue.empty()) {
@@ -75,6 +76,7 @@ void Channel::update_wants(Count index) {
       if (run.follows_read && queues_.must_wait_for_read(index, position)) continue;
       wants[run.is_write ? write_burst : read_burst] = true;
       bank.hit[run.is_write ? 1 : 0] = static_cast<std::uint8_t>(position);
+      bank.age[run.is_write ? write_burst : read_burst] = run.age;
     }
     wants[precharge] = queue.front()->row != bank.open_row &&
                        (!has_hits || bank.bursts_since_open >= config_->row_hit_limit);
@@ -108,9 +110,28 @@ Count Channel::oldest_bank() const {
   return oldest;
 }
 
+/// Bursts of one rank and direction are always ready before any that need the bus to turn, and
+/// would starve them.
+Count Channel::youngest_allowed() const {
+  int kinds = 0;
+  for (const Rank& rank : ranks_) {
+    kinds += (rank.wants[read_burst] != 0 ? 1 : 0) + (rank.wants[write_burst] != 0 ? 1 : 0);
+  }
+  Count oldest = never;
+  for (Count index = 0; kinds > 1 && index < std::ssize(ranks_); ++index) {
+    for (const DramCommand command : {read_burst, write_burst}) {
+      for_each_bit(ranks_[index].wants[command] & ~ranks_[index].to_refresh, [&](int place) {
+        oldest = std::min(oldest, banks_[index * banks_per_rank_.value() + place].age[command]);
+      });
+    }
+  }
+  return oldest + config_->overtake_limit;
+}
+
 void Channel::choose() {
   is_stale_ = false;
   choice_ = {};
+  if (config_->bank_order == BankOrder::oldest_first) youngest_allowed_ = youngest_allowed();
   if (refresh_rank_ >= 0) choose_refresh_command();
   const Count only_bank = config_->scheduler == Scheduler::fcfs ? oldest_bank() : -1;
   for (Count index = 0; index < std::ssize(ranks_); ++index) {
@@ -128,34 +149,39 @@ void Channel::choose() {
   }
 }
 
-/// Banks take turns, starting after the one last served. In a bank, the older run goes first.
+/// This is the hot loop, and its branches would be unpredictable, so it takes two plain passes.
 void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
-  const Cycles floor = on_bus(
-      command, std::max(bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, rank)));
+  const Cycles floor = std::max(bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, rank));
   if (floor > choice_.cycle) return;
   const Count base = rank * banks_per_rank_.value();
-  const Count after = last_served_ + 1 - base;
-  const int first_place = after > 0 && after < 64 ? static_cast<int>(after) : 0;
-  Cycles best_cycle = never;
-  Count best = 0;
-  for (Mask turns = std::rotr(banks, first_place); turns != 0; turns &= turns - 1) {
-    const Count bank = base + (std::countr_zero(turns) + first_place) % 64;
-    Cycles cycle = timing_.bank_ready(command, bank);
-    if (cycle <= floor) {
-      best_cycle = floor;
-      best = bank;
-      break;
-    }
-    if (cycle < best_cycle) cycle = on_bus(command, cycle);
-    best = cycle < best_cycle ? bank : best;
-    best_cycle = std::min(cycle, best_cycle);
+  const Count youngest = is_column(command) ? youngest_allowed_ : never;
+  std::array<Cycles, 64> ready;  // NOLINT(*-member-init): written before it is read
+  Cycles soonest = never;
+  for_each_bit(banks, [&](int place) {
+    const Count held_back = banks_[base + place].age[command] > youngest ? 1 : 0;
+    ready[place] = std::max(timing_.bank_ready(command, base + place), held_back * never);
+    soonest = std::min(soonest, ready[place]);
+  });
+  if (soonest > choice_.cycle || soonest == never) return;
+  const Cycles cycle = on_bus(command, std::max(floor, soonest));
+  if (cycle > choice_.cycle) return;
+  Mask contenders = 0;
+  for_each_bit(banks, [&](int place) { contenders |= static_cast<Mask>(ready[place] <= cycle) << place; });
+
+  Count index = 0;
+  Count order = INT64_MAX;
+  if (config_->bank_order == BankOrder::round_robin) {
+    // Turns start after the bank last served. In one bank, the older run goes first.
+    const Count after = last_served_ + 1 - base;
+    const int first = after > 0 && after < 64 ? static_cast<int>(after) : 0;
+    index = base + (std::countr_zero(std::rotr(contenders, first)) + first) % 64;
+    const Count turn = index - last_served_ + (index <= last_served_ ? std::ssize(banks_) : 0);
+    order = turn * 64 + (is_column(command) ? banks_[index].hit[command - read_burst] : 0);
+  } else {
+    for_each_bit(contenders, [&](int place) { order = std::min(order, banks_[base + place].age[command] * 64 + place); });
+    index = base + order % 64;
   }
-  const Count turn = best - last_served_ + (best <= last_served_ ? std::ssize(banks_) : 0);
-  const Count order =
-      turn * 256 + (is_column(command) ? banks_[best].hit[command - read_burst] : 0);
-  if (best_cycle < choice_.cycle || (best_cycle == choice_.cycle && order < choice_.order)) {
-    choice_ = {best_cycle, command, best, false, order};
-  }
+  if (cycle < choice_.cycle || order < choice_.order) choice_ = {cycle, command, index, false, order};
 }
 
 /// Closing the banks for a refresh, and the refresh itself, win every tie.

@@ -38,6 +38,8 @@ class Channel {
     Count bursts_since_open = 0;
     /// The places in its queue of the oldest read, and write, that hit the open row.
     std::array<std::uint8_t, 2> hit{};
+    /// The age of the run that wants each command.
+    std::array<Count, dram_commands> age{};
   };
 
   struct Rank {
@@ -65,6 +67,7 @@ class Channel {
   void move();
   void choose();
   void choose_among(DramCommand command, Count rank, Mask banks);
+  [[nodiscard]] Count youngest_allowed() const;
   void choose_refresh_command();
   [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
   [[nodiscard]] Count oldest_bank() const;
@@ -96,6 +99,7 @@ class Channel {
   Count last_served_ = 0;
   Choice choice_;
   bool is_stale_ = false;
+  Count youngest_allowed_ = INT64_MAX;
 
   /// When the next refresh falls due; `never` while one is under way.
   Cycles refresh_at_ = never;

@@ -85,6 +85,8 @@ Schema<C> dram_schema() {
   return schema
       .optional("scheduler", &C::scheduler, accepts::choice<Scheduler>({"fr_fcfs", "fcfs"}),
                 "fr_fcfs", "Whether ready commands and row hits may overtake older requests.")
+      .optional("bank_order", &C::bank_order, accepts::choice<BankOrder>({"oldest_first", "round_robin"}),
+                "oldest_first", "Which goes first of the banks that are ready in the same cycle.")
       .optional("page_policy", &C::page_policy, accepts::choice<PagePolicy>({"open", "closed"}),
                 "open", "Whether a row stays open after an access.")
       .optional("refresh", &C::refresh,
@@ -100,6 +102,8 @@ Schema<C> dram_schema() {
                 "Adjacent bursts of one request that one queue entry may hold.")
       .optional("row_hit_limit", &C::row_hit_limit, count(1, 1'000'000), "4",
                 "Bursts after which a row may be closed although hits on it still wait.")
+      .optional("overtake_limit", &C::overtake_limit, count(0, 1'000'000), "16",
+                "With oldest_first: later runs that may pass one that waits for the bus to turn.")
       .optional("write_drain_threshold", &C::write_drain_threshold, count(0, 4096), "8",
                 "More writes than this drain as soon as the banks' queues are empty.")
       .optional("address_map", &C::address_order,

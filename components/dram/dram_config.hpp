@@ -6,6 +6,7 @@
 namespace xsim {
 
 enum class Scheduler { fr_fcfs, fcfs };
+enum class BankOrder { oldest_first, round_robin };
 enum class PagePolicy { open, closed };
 enum class RefreshMode { all_bank, per_bank, none };
 
@@ -29,6 +30,7 @@ struct DramConfig {
   Delay tRFC, tRFC_PB, tREFI;
 
   Scheduler scheduler = Scheduler::fr_fcfs;
+  BankOrder bank_order = BankOrder::oldest_first;
   PagePolicy page_policy = PagePolicy::open;
   RefreshMode refresh = RefreshMode::all_bank;
   Count read_queue = 0;
@@ -36,6 +38,7 @@ struct DramConfig {
   Count bank_queue = 0;
   Count longest_run = 0;
   Count row_hit_limit = 0;
+  Count overtake_limit = 0;
   Count write_drain_threshold = 0;
   Delay write_timeout;
   std::vector<std::string> address_order;

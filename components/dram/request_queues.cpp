@@ -41,7 +41,7 @@ RequestQueues::Outcome RequestQueues::add(const Run& run, Cycles cycle) {
   if (write != nullptr && !run.is_write) return Outcome::answered_from_write;
 
   QueuedRun& queued = runs_.take();
-  queued = {run, cycle, ages_++, run.is_write && read != nullptr};
+  queued = {run, cycle, arrivals_++, run.is_write && read != nullptr};
   QueuedRun* const host = run.is_write ? write : read;
   if (host != nullptr &&
       runs_.in_use() - waiting_count_[0] - waiting_count_[1] - admitted_ <= most_joined) {
@@ -92,7 +92,7 @@ void RequestQueues::admit(Count index, bool is_write) {
   Bank& bank = banks_[index];
   QueuedRun* run = bank.waiting[kind].head;
   bank.waiting[kind].head = run->next_waiting;
-  run->age = ages_++;
+  run->age = admissions_++;
   bank.admitted.push_back(run);
   --waiting_count_[kind];
   ++admitted_;

@@ -123,7 +123,8 @@ class RequestQueues {
   Count admitted_ = 0;
   Count drain_left_ = 0;
   Cycles write_deadline_ = never;
-  Count ages_ = 0;
+  Count arrivals_ = 0;
+  Count admissions_ = 0;
   /// Counts the pending single bursts by a hash of their address, to spare most searches.
   std::vector<std::uint16_t> pending_;
 };

@@ -13,6 +13,8 @@ class Pacer {
   virtual void queued(const Command& transfer, bool skipped, bool copy) = 0;
   /// `bytes` of a sent transfer arrived, `spent` cycles of waiting after those before them.
   virtual void arrived(const Command& transfer, Count bytes, Cycles spent, Cycles cycle) = 0;
+  /// Whether transfers may have to wait for `earliest_end`, and so must end in order.
+  [[nodiscard]] virtual bool is_pacing() const = 0;
   /// The earliest that a transfer may end, if it came to the head of its queue at `started`.
   virtual Cycles earliest_end(const Command& transfer, bool skipped, Cycles started) = 0;
   virtual void skipped_ended(Cycles cycle) = 0;

@@ -48,14 +48,21 @@ void Scratchpad::on_response(Request& request, Time at) {
 void Scratchpad::collect(Cycles cycle) {
   while (arrivals_.next_due() <= cycle) {
     Piece& piece = *arrivals_.pop();
-    --piece.transfer->in_flight;
+    Transfer& transfer = *piece.transfer;
     if (pacer_ != nullptr) {
       const Cycles waiting_since =
           std::max({last_progress_, last_end_, transfers_.front().queued_at});
-      pacer_->arrived(*piece.transfer->command, piece.bytes(), cycle - waiting_since, cycle);
+      pacer_->arrived(*transfer.command, piece.bytes(), cycle - waiting_since, cycle);
       last_progress_ = cycle;
     }
     pieces_.give_back(piece);
+    // A load need not wait for a store ahead of it that lingers in a write buffer.
+    const bool is_whole = --transfer.in_flight == 0 && transfer.next_row == transfer.rows;
+    if (is_whole && &transfer != &transfers_.front() && (pacer_ == nullptr || !pacer_->is_pacing())) {
+      transfer.command = nullptr;
+      transfer.ends_at = cycle;
+      transfer.ticket.hand_back(cycle);
+    }
   }
 }
 
@@ -76,7 +83,7 @@ void Scratchpad::retire(Cycles cycle) {
     } else {
       --sending_;
     }
-    head.ticket.hand_back(cycle);
+    if (head.command != nullptr) head.ticket.hand_back(cycle);
     transfers_.pop_front();
   }
 }

@@ -47,6 +47,7 @@ class Scratchpad final : public MemoryModule {
 
  private:
   struct Transfer {
+    /// Null once it has ended ahead of its turn.
     const Command* command;
     Ticket ticket;
     Multicast multicast;

@@ -105,6 +105,7 @@ void Sequencer::find_dependencies(const Block& block, Entry& entry) {
 bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) {
   if ((entry.after_end | entry.after_start) != 0) return false;
   if (is_meeting(entry.command)) return entry.meeting == block.cluster->meetings_held;
+  if (entry.command.verb == Verb::load) return entry.age < block.waiting_age;
   if (entry.command.verb != Verb::matmul && entry.command.verb != Verb::vector) return true;
   Cycles free_at = cycle;
   for (const ComputeUnit* unit : units_for(entry.command))
@@ -138,6 +139,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
   block.unissued &= ~self;
   entry.pieces_left = 1;
   if (is_meeting(command)) {
+    block.waiting_age = entry.age;
     block.cluster->waiting.push_back(ticket);
     if (std::ssize(block.cluster->waiting) == block.cluster->size)
       hold_meeting(*block.cluster, cycle);
@@ -168,6 +170,7 @@ void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
                                    "barriers in the same order, and another's differs (line {})",
                                    first.line));
     }
+    block_of(ticket).waiting_age = INT64_MAX;
     auto& member = *static_cast<Sequencer*>(ticket.issuer);
     if (command.verb == Verb::barrier) {
       ticket.hand_back(cycle);

@@ -68,6 +68,8 @@ class Sequencer final : public Module, public Issuer {
     /// A wait or a barrier holds back all that follows it.
     bool is_fenced = false;
     Count meetings = 0;
+    /// The age of the meeting that it waits at. Later loads wait too, so as not to delay it.
+    Count waiting_age = INT64_MAX;
   };
 
   void step(Cycles cycle) override;

@@ -35,6 +35,7 @@ components:
     tRFC: 560 cycles
     tREFI: 12480 cycles
     address_map: column bank_group bank rank row channel
+    bank_order: round_robin
     # DRAMsim3 queues every burst on its own, and lets a write wait for ever.
     longest_run: 1
     write_timeout: 1e8 cycles

@@ -38,6 +38,7 @@ components:
     tRFC: 126 cycles
     tREFI: 11862 cycles
     address_map: column bank bank_group rank row channel
+    bank_order: round_robin
     # DRAMsim3 queues every burst on its own, and lets a write wait for ever.
     longest_run: 1
     write_timeout: 1e8 cycles

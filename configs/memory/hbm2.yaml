@@ -36,6 +36,7 @@ components:
     tRFC: 260 cycles
     tREFI: 3900 cycles
     address_map: column channel bank bank_group rank row
+    bank_order: round_robin
     # DRAMsim3 queues every burst on its own, and lets a write wait for ever.
     longest_run: 1
     write_timeout: 1e8 cycles

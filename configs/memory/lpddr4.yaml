@@ -36,6 +36,7 @@ components:
     tRFC: 392 cycles
     tREFI: 8660 cycles
     address_map: column bank_group bank rank row channel
+    bank_order: round_robin
     # DRAMsim3 queues every burst on its own, and lets a write wait for ever.
     longest_run: 1
     write_timeout: 1e8 cycles

@@ -61,7 +61,7 @@ void TransferSampler::queued(const Command& transfer, bool skipped, bool copy) {
 }
 
 void TransferSampler::arrived(const Command& transfer, Count bytes, Cycles spent, Cycles cycle) {
-  if (is_skipping_ || skipped_under_way_ > 0 || cycle < window_start_) return;
+  if (is_pacing() || cycle < window_start_) return;
   Cost& cost = cost_of(transfer);
   if (cost.bytes > 0) window_surprise_ += real(spent) - real(bytes) * cost.cycles / cost.bytes;
   cost.bytes += real(bytes);

@@ -22,6 +22,7 @@ class TransferSampler final : public Pacer {
   bool may_skip(const Command& transfer, Cycles cycle) override;
   void queued(const Command& transfer, bool skipped, bool copy) override;
   void arrived(const Command& transfer, Count bytes, Cycles spent, Cycles cycle) override;
+  [[nodiscard]] bool is_pacing() const override { return is_skipping_ || skipped_under_way_ > 0; }
   Cycles earliest_end(const Command& transfer, bool skipped, Cycles started) override;
   void skipped_ended(Cycles cycle) override;
   void cores_changed(Count active, Cycles cycle) override;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+// Each prints its figures beside their goals. None fails for being slow.
+namespace xsim::test {
+
+void benchmark_main_job();
+void benchmark_fidelity(int random_cases);
+/// `dramsim3` is the path of DRAMsim3's program, or empty for its stated rates.
+void benchmark_replay(const std::string& dramsim3, std::string dramsim3_configs);
+
+}  // namespace xsim::test

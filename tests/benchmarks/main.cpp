@@ -1,0 +1,39 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "tests/benchmarks/benchmarks.hpp"
+
+namespace {
+
+int run(int argc, char** argv) {
+  CLI::App app("Speed, memory and accuracy of xsim, beside their goals.", "./dev bench");
+  std::vector<std::string> parts{"main", "fidelity", "replay"};
+  std::string dramsim3;
+  std::string dramsim3_configs;
+  int random_cases = 60;
+  app.add_option("PART", parts, "Default: all")->check(CLI::IsMember(std::vector(parts)));
+  app.add_option("--dramsim3", dramsim3, "DRAMsim3's dramsim3main, to run beside xsim")->check(CLI::ExistingFile);
+  app.add_option("--dramsim3-configs", dramsim3_configs, "Its device files; default: configs beside or above it")
+      ->check(CLI::ExistingDirectory)
+      ->needs("--dramsim3");
+  app.add_option("--random-cases", random_cases, "Random cases of fast against exact")->check(CLI::NonNegativeNumber);
+  CLI11_PARSE(app, argc, argv);
+  for (const std::string& part : parts) {
+    if (part == "main") xsim::test::benchmark_main_job();
+    if (part == "fidelity") xsim::test::benchmark_fidelity(random_cases);
+    if (part == "replay") xsim::test::benchmark_replay(dramsim3, dramsim3_configs);
+    std::cout << std::endl;
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "bench: " << error.what() << '\n';
+    return 1;
+  }
+}

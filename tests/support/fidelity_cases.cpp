@@ -1,0 +1,128 @@
+#include "tests/support/fidelity_cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "components/dram/dram_config.hpp"
+
+namespace xsim::test {
+namespace {
+
+std::string op(const std::string& keys) { return "ops: [{" + keys + "}]"; }
+
+std::string llm(Count layers, Count hidden, Count batch, Count prompt, Count output) {
+  return fmt::format(
+      "llm: {{model: {{num_hidden_layers: {}, hidden_size: {}, intermediate_size: {}, num_attention_heads: {}, "
+      "num_key_value_heads: 2, vocab_size: 8000}}, batch: {}, prompt_tokens: {}, output_tokens: {}}}",
+      layers, hidden, hidden * 11 / 4, hidden / 64, batch, prompt, output);
+}
+
+double gap(double fast, double exact) { return fast == exact ? 0 : std::abs(fast - exact) / exact; }
+
+double traffic(const Figures& figures) { return real(figures.dram_read_bytes + figures.dram_write_bytes); }
+
+}  // namespace
+
+const std::vector<FidelityCase>& fidelity_cases() {
+  const std::string cached_npu =
+      "extends: npu\ncomponents:\n  noc: {next: l2}\n"
+      "  l2: {type: cache, count: 8, size: 512 KiB, line: 256 B, mshrs: 256, next: hbm}";
+  static const std::vector<FidelityCase> cases{
+      {op("op: matmul, m: 1, n: 32768, k: 16384")},
+      {op("op: matmul, m: 1, n: 128256, k: 4096")},
+      {op("op: matmul, m: 3, n: 30011, k: 17001")},
+      {op("op: matmul, m: 16, n: 8192, k: 8192")},
+      {op("op: matmul, m: 64, n: 28672, k: 16384, weight_dtype: int4")},
+      {op("op: matmul, m: 128, n: 32768, k: 16384")},
+      {op("op: matmul, m: 170, n: 28672, k: 16384")},
+      {op("op: matmul, m: 256, n: 28672, k: 8192")},
+      {op("op: matmul, m: 4096, n: 4096, k: 4096")},
+      {op("op: matmul, m: 8192, n: 8192, k: 8192")},
+      {op("op: matmul, m: 5001, n: 7003, k: 3331")},
+      {op("op: matmul, m: 129, n: 129, k: 129")},
+      {op("op: matmul, m: 16384, n: 32768, k: 64")},
+      {op("op: matmul, m: 32, n: 128, k: 3000000")},
+      {op("op: matmul, batch: 3001, m: 200, n: 300, k: 100")},
+      {op("op: matmul, m: 64, n: 512, k: 512, repeat: 5000")},
+      {op("op: ffn, m: 4, hidden: 8192, intermediate: 28672, weight_dtype: q4_k, fused: true")},
+      {op("op: attention, heads: 32, kv_heads: 8, head_dim: 128, q_len: 8192, kv_len: 8192, causal: true")},
+      {op("op: attention, batch: 3, heads: 10, kv_heads: 5, head_dim: 80, q_len: 3001, kv_len: 5003, causal: true")},
+      {op("op: attention, batch: 63, heads: 32, kv_heads: 8, head_dim: 128, q_len: 1, kv_len: 4099")},
+      {op("op: attention, heads: 16, kv_heads: 1, head_dim: 128, q_len: 1, kv_len: 2000000, kv_dtype: int8")},
+      {op("op: softmax, m: 50000, n: 5001")},
+      {op("op: norm, m: 65536, n: 4096")},
+      {op("op: elementwise, m: 40000, n: 5000")},
+      {op("op: embedding, m: 65536, vocabulary: 128256, hidden: 4096")},
+      {op("op: matmul, m: 1, n: 32768, k: 16384"), {"stack.buffering=1"}},
+      {op("op: matmul, m: 4096, n: 4096, k: 4096"), {"buffer.size=512KiB"}},
+      {op("op: matmul, m: 3000, n: 5000, k: 4000"), {"array.dataflow=os", "hbm.channels=6"}},
+      {op("op: matmul, m: 2000, n: 3000, k: 4000"), {"array.dataflow=is", "array.overlap_folds=false", "array.rows=64"}},
+      {op("op: matmul, m: 2, n: 16384, k: 16384"), {"buffer.requests_in_flight=4"}},
+      {op("op: matmul, m: 8, n: 32768, k: 16384"), {"hbm.refresh=per_bank", "hbm.page_policy=closed"}},
+      {op("op: matmul, m: 8, n: 32768, k: 16384"), {"noc.topology=mesh", "hbm.count=4", "hbm.channels=8"}},
+      {op("op: matmul, m: 8, n: 8192, k: 8192"), {}, "extends: npu\ncomponents: {hbm: {extends: ddr5}}"},
+      {op("op: matmul, m: 16, n: 1024, k: 1024, repeat: 100"), {}, cached_npu},
+      {llm(12, 256, 1, 30, 60), {}, cached_npu},
+      {llm(8, 256, 1, 17, 300)},
+      {llm(24, 512, 2, 333, 40)},
+      {llm(16, 1024, 5, 100, 12)},
+      {"decode-layer"},
+  };
+  return cases;
+}
+
+FidelityCase random_fidelity_case(std::uint64_t seed) {
+  Random random(seed);
+  const Count cores = random.among<Count>({1, 2, 3, 4, 4, 8});
+  const Count side = random.among<Count>({64, 128, 128, 256});
+  FidelityCase test;
+  test.machine_sets = {fmt::format("array.count={}", cores),
+                       fmt::format("vector.count={}", cores),
+                       fmt::format("buffer.count={}", cores),
+                       fmt::format("array.rows={}", side),
+                       fmt::format("array.cols={}", side),
+                       fmt::format("array.dataflow={}", random.among({"ws", "ws", "os", "is"})),
+                       fmt::format("buffer.size={}MiB", random.among({1, 2, 8, 16})),
+                       fmt::format("hbm.channels={}", random.among({8, 16, 24, 32, 32, 64})),
+                       fmt::format("stack.buffering={}", random.among({1, 2, 2, 2, 3}))};
+  const auto between = [&](Count least, Count most) { return random.between(least, most); };
+  const Count rows = random.up_to(2048);
+  const std::array<Count, 3> sizes{between(1000, 12000), between(1000, 12000), between(1, 8)};
+  switch (between(0, 4)) {
+    case 0: test.workload = op(fmt::format("op: {}, m: {}, n: {}", random.among({"softmax", "norm", "swiglu"}), sizes[0], sizes[1])); break;
+    case 1:
+      test.workload = op(fmt::format("op: attention, batch: {}, heads: 24, kv_heads: 6, head_dim: 128, q_len: {}, kv_len: {}, causal: true",
+                                     sizes[2], rows, rows + sizes[0]));
+      break;
+    default: test.workload = op(fmt::format("op: matmul, m: {}, n: {}, k: {}", rows, sizes[0], sizes[1]));
+  }
+  return test;
+}
+
+FidelityGap compare_fidelities(const FidelityCase& test) {
+  const Machine chip = machine(test.config, test.machine_sets);
+  const Workload work = workload(test.workload);
+  const RunResult exact = run(chip, work, Fidelity::exact);
+  const RunResult fast = run(chip, work, Fidelity::fast);
+  const auto& dram = std::any_cast<const DramConfig&>(chip.require(Role::memory).config);
+  const double refresh_s = dram.clock.seconds(dram.tRFC.cycles);
+  FidelityGap result{gap(fast.total.time_s, exact.total.time_s), gap(traffic(fast.total), traffic(exact.total)), 0,
+                     fast.total.simulated_fraction()};
+  for (std::size_t i = 0; i < exact.ops.size(); ++i) {
+    const Figures& truth = exact.ops[i].figures;
+    const Figures& sampled = fast.ops[i].figures;
+    const double allowance_s = refresh_s * real(exact.ops[i].count);
+    if (std::abs(sampled.time_s - truth.time_s) > allowance_s) {
+      result.worst_op = std::max(result.worst_op, gap(sampled.time_s, truth.time_s));
+    }
+    // Behind a cache a short op's traffic may be a few lines, so it gets the same allowance.
+    if (chip.cache_capacity() == 0 || std::abs(traffic(sampled) - traffic(truth)) > allowance_s * chip.peak_bandwidth()) {
+      result.worst_op = std::max(result.worst_op, gap(traffic(sampled), traffic(truth)));
+    }
+  }
+  return result;
+}
+
+}  // namespace xsim::test

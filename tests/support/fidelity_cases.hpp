@@ -1,0 +1,27 @@
+#pragma once
+
+#include "tests/support/inputs.hpp"
+
+namespace xsim::test {
+
+/// A machine and a workload on which `fast` is held against `exact`.
+struct FidelityCase {
+  std::string workload;
+  Sets machine_sets{};
+  std::string config = "npu";
+};
+
+struct FidelityGap {
+  double time = 0;
+  double traffic = 0;
+  /// The largest gap of one op in time or traffic, leaving out gaps under one refresh a run.
+  double worst_op = 0;
+  double simulated_fraction = 0;
+};
+
+const std::vector<FidelityCase>& fidelity_cases();
+/// A random op on a random machine, large enough to be sampled.
+FidelityCase random_fidelity_case(std::uint64_t seed);
+FidelityGap compare_fidelities(const FidelityCase& test);
+
+}  // namespace xsim::test
