@@ -40,12 +40,12 @@ Cycles Channel::accept(const Run& run, Cycles cycle) {
 
 /// Within a cycle: a refresh falls due, commands issue, and last a run moves to its bank.
 void Channel::step(Cycles until) {
-  if (refresh_at_ <= choice_.cycle && refresh_at_ <= move_at_) {
-    begin_refresh(until);
-  } else if (choice_.cycle <= move_at_) {
-    issue();
-  } else {
+  if (is_stale_ || move_at_ < std::min(choice_.cycle, refresh_at_)) {
     move();
+  } else if (refresh_at_ <= choice_.cycle) {
+    begin_refresh(until);
+  } else {
+    issue();
   }
 }
 
@@ -55,41 +55,45 @@ void Channel::move() {
   move_at_ = queues_.next_move(cycle + 1);
   if (bank < 0) return;
   for (Cycles& free : bus_free_) free = std::max(free, cycle + 1);
+  note_if_hit(bank, queues_.of_bank(bank).size() - 1);
   update_wants(bank);
+}
+
+void Channel::note_if_hit(Count index, std::size_t position) {
+  const QueuedRun& run = *queues_.of_bank(index)[position];
+  Bank& bank = banks_[index];
+  bank.hits[run.is_write ? 1 : 0] |= static_cast<Mask>(run.row == bank.open_row) << position;
 }
 
 void Channel::update_wants(Count index) {
   Bank& bank = banks_[index];
-  const std::span<QueuedRun* const> all = queues_.of_bank(index);
-  const bool is_fcfs = config_->scheduler == Scheduler::fcfs;
-  const auto queue = is_fcfs && !all.empty() ? all.first(1) : all;
-  std::array<bool, dram_commands> wants{};
-  if (!queue.empty()) bank.age[activate] = bank.age[precharge] = queue.front()->age;
-  if (bank.open_row < 0) {
-    wants[activate] = !queue.empty();
-  } else if (!queue.empty()) {
-    bool has_hits = false;
-    for (std::size_t position = queue.size(); position-- > 0;) {
-      const QueuedRun& run = *queue[position];
-      if (run.row != bank.open_row) continue;
-      has_hits = true;
-      if (run.follows_read && queues_.must_wait_for_read(index, position)) continue;
-      wants[run.is_write ? write_burst : read_burst] = true;
-      bank.hit[run.is_write ? 1 : 0] = static_cast<std::uint8_t>(position);
-      bank.age[run.is_write ? write_burst : read_burst] = run.age;
-    }
-    wants[precharge] = queue.front()->row != bank.open_row &&
-                       (!has_hits || bank.bursts_since_open >= config_->row_hit_limit);
-  }
   Rank& rank = ranks_[banks_per_rank_.quotient(index)];
-  const Count place = banks_per_rank_.remainder(index);
-  Mask changed = 0;
-  for (std::size_t command = 0; command < dram_commands; ++command) {
-    const Mask flip = (rank.wants[command] ^ (wants[command] ? ~Mask{0} : 0)) & bit(place);
-    rank.wants[command] ^= flip;
-    changed |= flip;
-  }
-  is_stale_ |= changed != 0;
+  const Mask self = bit(banks_per_rank_.remainder(index));
+  const std::span<QueuedRun* const> queue = queues_.of_bank(index);
+  const auto set = [&](DramCommand command, bool wanted, std::size_t position) {
+    is_stale_ |= ((rank.wants[command] & self) != 0) != wanted;
+    rank.wants[command] &= ~self;
+    if (!wanted) return;
+    rank.wants[command] |= self;
+    bank.age[command] = queue[position]->age;
+    rank.not_before[command] =
+        std::min(rank.not_before[command], timing_.bank_ready(command, index));
+  };
+  const Mask in_turn = config_->scheduler == Scheduler::fcfs ? 1 : ~Mask{0};
+  const Mask reads = bank.hits[0] & in_turn;
+  Mask writes = bank.hits[1] & in_turn;
+  const Mask hits = reads | writes;
+  while (writes != 0 && queues_.must_wait_for_read(index, std::countr_zero(writes)))
+    writes &= writes - 1;
+  bank.hit = {std::countr_zero(reads), std::countr_zero(writes)};
+  // Only a bank's oldest run may open or close its row.
+  const bool misses = !queue.empty() && (hits & 1) == 0;
+  const bool is_open = bank.open_row >= 0;
+  set(activate, misses && !is_open, 0);
+  set(precharge,
+      misses && is_open && (hits == 0 || bank.bursts_since_open >= config_->row_hit_limit), 0);
+  set(read_burst, reads != 0, bank.hit[0]);
+  set(write_burst, writes != 0, bank.hit[1]);
 }
 
 Cycles Channel::on_bus(DramCommand command, Cycles cycle) const {
@@ -134,7 +138,17 @@ void Channel::choose() {
   if (config_->bank_order == BankOrder::oldest_first) youngest_allowed_ = youngest_allowed();
   if (refresh_rank_ >= 0) choose_refresh_command();
   const Count only_bank = config_->scheduler == Scheduler::fcfs ? oldest_bank() : -1;
-  for (Count index = 0; index < std::ssize(ranks_); ++index) {
+  struct Group {
+    Cycles not_before;
+    Mask banks;
+    Count rank;
+    DramCommand command;
+  };
+  std::array<Group, most_ranks * dram_commands>
+      groups;  // NOLINT(*-member-init): written before it is read
+  std::size_t count = 0;
+  std::size_t likeliest = 0;
+  for (Count index = 0; index < config_->ranks; ++index) {
     const Rank& rank = ranks_[index];
     Mask allowed = ~rank.to_refresh;
     if (only_bank >= 0) {
@@ -142,31 +156,42 @@ void Channel::choose() {
                      ? bit(banks_per_rank_.remainder(only_bank))
                      : 0;
     }
-    for (const DramCommand command : {read_burst, write_burst, precharge, activate}) {
-      if (const Mask banks = rank.wants[command] & allowed; banks != 0)
-        choose_among(command, index, banks);
+    for (const DramCommand command : {activate, precharge, read_burst, write_burst}) {
+      const Mask banks = rank.wants[command] & allowed;
+      if (banks == 0) continue;
+      groups[count] = {std::max(floor_of(command, index), rank.not_before[command]), banks, index,
+                       command};
+      likeliest = groups[count].not_before < groups[likeliest].not_before ? count : likeliest;
+      ++count;
     }
+  }
+  if (count > 1) std::swap(groups[0], groups[likeliest]);
+  for (const Group& group : std::span(groups).first(count)) {
+    if (group.not_before <= choice_.cycle) choose_among(group.command, group.rank, group.banks);
   }
 }
 
 /// This is the hot loop, and its branches would be unpredictable, so it takes two plain passes.
 void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
-  const Cycles floor = std::max(bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, rank));
-  if (floor > choice_.cycle) return;
   const Count base = rank * banks_per_rank_.value();
-  const Count youngest = is_column(command) ? youngest_allowed_ : never;
+  if (is_column(command) && youngest_allowed_ < never) {
+    for_each_bit(banks, [&](int place) {
+      banks &= ~(static_cast<Mask>(banks_[base + place].age[command] > youngest_allowed_) << place);
+    });
+    if (banks == 0) return;
+  }
   std::array<Cycles, 64> ready;  // NOLINT(*-member-init): written before it is read
   Cycles soonest = never;
   for_each_bit(banks, [&](int place) {
-    const Count held_back = banks_[base + place].age[command] > youngest ? 1 : 0;
-    ready[place] = std::max(timing_.bank_ready(command, base + place), held_back * never);
+    ready[place] = timing_.bank_ready(command, base + place);
     soonest = std::min(soonest, ready[place]);
   });
-  if (soonest > choice_.cycle || soonest == never) return;
-  const Cycles cycle = on_bus(command, std::max(floor, soonest));
+  const Cycles cycle = on_bus(command, std::max(floor_of(command, rank), soonest));
+  if (banks == ranks_[rank].wants[command]) ranks_[rank].not_before[command] = soonest;
   if (cycle > choice_.cycle) return;
   Mask contenders = 0;
-  for_each_bit(banks, [&](int place) { contenders |= static_cast<Mask>(ready[place] <= cycle) << place; });
+  for_each_bit(banks,
+               [&](int place) { contenders |= static_cast<Mask>(ready[place] <= cycle) << place; });
 
   Count index = 0;
   Count order = INT64_MAX;
@@ -178,10 +203,13 @@ void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
     const Count turn = index - last_served_ + (index <= last_served_ ? std::ssize(banks_) : 0);
     order = turn * 64 + (is_column(command) ? banks_[index].hit[command - read_burst] : 0);
   } else {
-    for_each_bit(contenders, [&](int place) { order = std::min(order, banks_[base + place].age[command] * 64 + place); });
+    for_each_bit(contenders, [&](int place) {
+      order = std::min(order, banks_[base + place].age[command] * 64 + place);
+    });
     index = base + order % 64;
   }
-  if (cycle < choice_.cycle || order < choice_.order) choice_ = {cycle, command, index, false, order};
+  if (cycle < choice_.cycle || order < choice_.order)
+    choice_ = {cycle, command, index, false, order};
 }
 
 /// Closing the banks for a refresh, and the refresh itself, win every tie.
@@ -221,6 +249,7 @@ void Channel::issue() {
   } else {
     banks_[index].open_row = queues_.of_bank(index).front()->row;
     banks_[index].bursts_since_open = 0;
+    for (std::size_t i = 0; i < queues_.of_bank(index).size(); ++i) note_if_hit(index, i);
     ranks_[banks_per_rank_.quotient(index)].open |= bit(banks_per_rank_.remainder(index));
     ++counters_[counted::activates];
     if (log_ != nullptr) log("ACT", index, cycle, banks_[index].open_row);
@@ -248,6 +277,8 @@ void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
     log(is_write ? (is_closing ? "WRA" : "WR") : (is_closing ? "RDA" : "RD"), index,
         cycle + burst * slots_.period(command), run.row, run.column + burst);
   }
+  const Mask ahead = bit(static_cast<Count>(position)) - 1;
+  for (Mask& hits : bank.hits) hits = (hits & ahead) | (hits >> 1 & ~ahead);
   if (closes) {
     timing_.auto_precharge(index);
     close_row(index);
@@ -259,6 +290,7 @@ void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
 
 void Channel::close_row(Count bank) {
   banks_[bank].open_row = -1;
+  banks_[bank].hits = {};
   ranks_[banks_per_rank_.quotient(bank)].open &= ~bit(banks_per_rank_.remainder(bank));
   ++counters_[counted::precharges];
 }

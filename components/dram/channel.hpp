@@ -36,8 +36,10 @@ class Channel {
   struct Bank {
     Count open_row = -1;
     Count bursts_since_open = 0;
-    /// The places in its queue of the oldest read, and write, that hit the open row.
-    std::array<std::uint8_t, 2> hit{};
+    /// The places in its queue of the reads, and of the writes, that hit the open row.
+    std::array<Mask, 2> hits{};
+    /// The first of each that may go.
+    std::array<int, 2> hit{};
     /// The age of the run that wants each command.
     std::array<Count, dram_commands> age{};
   };
@@ -45,6 +47,8 @@ class Channel {
   struct Rank {
     /// The banks that want each command next.
     std::array<Mask, dram_commands> wants{};
+    /// None of those banks is ready sooner. This spares most searches among them.
+    CommandCycles not_before{};
     Mask open = 0;
     /// Banks that serve nothing until they are refreshed.
     Mask to_refresh = 0;
@@ -60,17 +64,25 @@ class Channel {
   };
 
   Cycles next_event() {
-    if (is_stale_) choose();
+    if (is_stale_) {
+      // A move that no command can precede would only make the choice stale again.
+      if (move_at_ < std::min({bus_free_[0], bus_free_[1], refresh_at_})) return move_at_;
+      choose();
+    }
     return std::min({choice_.cycle, move_at_, refresh_at_});
   }
   void step(Cycles until);
   void move();
   void choose();
   void choose_among(DramCommand command, Count rank, Mask banks);
+  [[nodiscard]] Cycles floor_of(DramCommand command, Count rank) const {
+    return std::max(bus_free_[command >= read_burst ? 1 : 0], timing_.rank_ready(command, rank));
+  }
   [[nodiscard]] Count youngest_allowed() const;
   void choose_refresh_command();
   [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
   [[nodiscard]] Count oldest_bank() const;
+  void note_if_hit(Count bank, std::size_t position);
   void update_wants(Count bank);
 
   void issue();
@@ -99,7 +111,7 @@ class Channel {
   Count last_served_ = 0;
   Choice choice_;
   bool is_stale_ = false;
-  Count youngest_allowed_ = INT64_MAX;
+  Count youngest_allowed_ = never;
 
   /// When the next refresh falls due; `never` while one is under way.
   Cycles refresh_at_ = never;

@@ -66,7 +66,7 @@ Schema<C> dram_schema() {
       .required("burst_length", &C::burst_length, count(1, 256), "Transfers in a burst.")
       .derived("burst_cycles", &C::burst_cycles, count(1, 256), "burst_length / 2",
                "Cycles for which a burst holds the bus.")
-      .optional("ranks", &C::ranks, count(1, 16), "1", "Ranks, or stack IDs, on a channel.")
+      .optional("ranks", &C::ranks, count(1, most_ranks), "1", "Ranks, or stack IDs, on a channel.")
       .optional("bank_groups", &C::bank_groups, count(1, 64), "1", "Bank groups in a rank.")
       .required("banks_per_group", &C::banks_per_group, count(1, 64), "Banks in a group.")
       .required("rows", &C::rows, count(1, Count{1} << 24), "Rows in a bank.")
@@ -85,8 +85,9 @@ Schema<C> dram_schema() {
   return schema
       .optional("scheduler", &C::scheduler, accepts::choice<Scheduler>({"fr_fcfs", "fcfs"}),
                 "fr_fcfs", "Whether ready commands and row hits may overtake older requests.")
-      .optional("bank_order", &C::bank_order, accepts::choice<BankOrder>({"oldest_first", "round_robin"}),
-                "oldest_first", "Which goes first of the banks that are ready in the same cycle.")
+      .optional("bank_order", &C::bank_order,
+                accepts::choice<BankOrder>({"oldest_first", "round_robin"}), "oldest_first",
+                "Which goes first of the banks that are ready in the same cycle.")
       .optional("page_policy", &C::page_policy, accepts::choice<PagePolicy>({"open", "closed"}),
                 "open", "Whether a row stays open after an access.")
       .optional("refresh", &C::refresh,

@@ -5,6 +5,8 @@
 
 namespace xsim {
 
+constexpr Count most_ranks = 16;
+
 enum class Scheduler { fr_fcfs, fcfs };
 enum class BankOrder { oldest_first, round_robin };
 enum class PagePolicy { open, closed };

@@ -117,9 +117,10 @@ QueuedRun& RequestQueues::detach(Count index, std::size_t position) {
 
 bool RequestQueues::must_wait_for_read(Count bank, std::size_t position) const {
   const std::span<QueuedRun* const> queue = of_bank(bank);
-  return std::ranges::any_of(queue.first(position), [&](const QueuedRun* earlier) {
-    return !earlier->is_write && same_burst(*earlier, *queue[position]);
-  });
+  return queue[position]->follows_read &&
+         std::ranges::any_of(queue.first(position), [&](const QueuedRun* earlier) {
+           return !earlier->is_write && same_burst(*earlier, *queue[position]);
+         });
 }
 
 }  // namespace xsim

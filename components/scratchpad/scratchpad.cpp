@@ -58,7 +58,8 @@ void Scratchpad::collect(Cycles cycle) {
     pieces_.give_back(piece);
     // A load need not wait for a store ahead of it that lingers in a write buffer.
     const bool is_whole = --transfer.in_flight == 0 && transfer.next_row == transfer.rows;
-    if (is_whole && &transfer != &transfers_.front() && (pacer_ == nullptr || !pacer_->is_pacing())) {
+    if (is_whole && &transfer != &transfers_.front() &&
+        (pacer_ == nullptr || !pacer_->is_pacing())) {
       transfer.command = nullptr;
       transfer.ends_at = cycle;
       transfer.ticket.hand_back(cycle);

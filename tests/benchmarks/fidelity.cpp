@@ -21,13 +21,16 @@ void report(const std::string& title, const std::vector<FidelityCase>& cases) {
     times.push_back(gap.time);
     worst = std::max({worst, gap.time, gap.traffic, gap.worst_op});
     sparse += gap.simulated_fraction < 0.1 ? 1 : 0;
-    std::cout << fmt::format("{:5.2f}%  {:6.2f}%  {:7.2f}%  {:8.1f}%  {} {}{}", 100 * gap.time, 100 * gap.traffic,
-                             100 * gap.worst_op, 100 * gap.simulated_fraction, test.workload,
-                             fmt::join(test.machine_sets, " "), test.config == "npu" ? "" : "(another memory)")
+    std::cout << fmt::format("{:5.2f}%  {:6.2f}%  {:7.2f}%  {:8.1f}%  {} {}{}", 100 * gap.time,
+                             100 * gap.traffic, 100 * gap.worst_op, 100 * gap.simulated_fraction,
+                             test.workload, fmt::join(test.machine_sets, " "),
+                             test.config == "npu" ? "" : "(another memory)")
               << std::endl;
   }
-  std::cout << fmt::format("{} cases: median gap in time {:.2f}%, worst of any gap {:.2f}% (goal 2%: {}); {} simulate under 10%\n\n",
-                           cases.size(), 100 * median(times), 100 * worst, verdict(worst <= 0.02), sparse);
+  std::cout << fmt::format(
+      "{} cases: median gap in time {:.2f}%, worst of any gap {:.2f}% (goal 2%: {}); {} simulate "
+      "under 10%\n\n",
+      cases.size(), 100 * median(times), 100 * worst, verdict(worst <= 0.02), sparse);
 }
 
 }  // namespace

@@ -12,11 +12,14 @@ int run(int argc, char** argv) {
   std::string dramsim3_configs;
   int random_cases = 60;
   app.add_option("PART", parts, "Default: all")->check(CLI::IsMember(std::vector(parts)));
-  app.add_option("--dramsim3", dramsim3, "DRAMsim3's dramsim3main, to run beside xsim")->check(CLI::ExistingFile);
-  app.add_option("--dramsim3-configs", dramsim3_configs, "Its device files; default: configs beside or above it")
+  app.add_option("--dramsim3", dramsim3, "DRAMsim3's dramsim3main, to run beside xsim")
+      ->check(CLI::ExistingFile);
+  app.add_option("--dramsim3-configs", dramsim3_configs,
+                 "Its device files; default: configs beside or above it")
       ->check(CLI::ExistingDirectory)
       ->needs("--dramsim3");
-  app.add_option("--random-cases", random_cases, "Random cases of fast against exact")->check(CLI::NonNegativeNumber);
+  app.add_option("--random-cases", random_cases, "Random cases of fast against exact")
+      ->check(CLI::NonNegativeNumber);
   CLI11_PARSE(app, argc, argv);
   for (const std::string& part : parts) {
     if (part == "main") xsim::test::benchmark_main_job();

@@ -30,12 +30,15 @@ constexpr std::array<Device, 4> devices{{{"memory/ddr4", "DDR4_8Gb_x8_3200.ini",
 
 /// DRAMsim3's program runs for a set number of cycles, so its rate is over what it served in the
 /// cycles that xsim needed.
-double peer_rate(const std::string& program, const std::string& device_file, const std::string& trace, Count cycles) {
+double peer_rate(const std::string& program, const std::string& device_file,
+                 const std::string& trace, Count cycles) {
   const Scratch output;
-  const Process peer = must_spawn({program, device_file, "-c", std::to_string(cycles), "-t", trace, "-o", output.path("")});
+  const Process peer = must_spawn(
+      {program, device_file, "-c", std::to_string(cycles), "-t", trace, "-o", output.path("")});
   double served = 0;
   for (const auto& channel : nlohmann::json::parse(read_file(output.path("dramsim3.json")))) {
-    served += channel.at("num_read_cmds").get<double>() + channel.at("num_write_cmds").get<double>();
+    served +=
+        channel.at("num_read_cmds").get<double>() + channel.at("num_write_cmds").get<double>();
   }
   return served / peer.cpu_s;
 }
@@ -45,17 +48,23 @@ double peer_rate(const std::string& program, const std::string& device_file, con
 void benchmark_replay(const std::string& dramsim3, std::string dramsim3_configs) {
   if (!dramsim3.empty() && dramsim3_configs.empty()) {
     const std::filesystem::path folder = std::filesystem::absolute(dramsim3).parent_path();
-    dramsim3_configs = folder / (std::filesystem::exists(folder / "configs") ? "configs" : "../configs");
+    dramsim3_configs =
+        folder / (std::filesystem::exists(folder / "configs") ? "configs" : "../configs");
   }
-  std::cout << fmt::format("Requests per CPU-second, parsing included; DRAMsim3 {}\n{:14} {:13} {:>8} {:>9} {:>7}\n",
-                           dramsim3.empty() ? "as stated" : "run here", "machine", "pattern", "xsim", "DRAMsim3", "ratio");
+  std::cout << fmt::format(
+      "Requests per CPU-second, parsing included; DRAMsim3 {}\n{:14} {:13} {:>8} {:>9} {:>7}\n",
+      dramsim3.empty() ? "as stated" : "run here", "machine", "pattern", "xsim", "DRAMsim3",
+      "ratio");
   const Scratch scratch;
   std::vector<double> ratios;
   for (const Device& device : devices) {
     for (const std::string_view pattern : address_patterns) {
-      double peer = pattern == "stream_read" ? device.stream_rate : pattern == "random_read" ? device.random_rate : 0;
+      double peer = pattern == "stream_read"   ? device.stream_rate
+                    : pattern == "random_read" ? device.random_rate
+                                               : 0;
       if (dramsim3.empty() && device.stream_rate == 0) continue;
-      const std::string trace = scratch.write("trace", address_pattern(pattern, requests, device.burst_bytes));
+      const std::string trace =
+          scratch.write("trace", address_pattern(pattern, requests, device.burst_bytes));
       const Process own = measure_xsim({"replay", device.config, trace, "--format", "json"});
       if (!dramsim3.empty()) {
         peer = peer_rate(dramsim3, dramsim3_configs + '/' + device.peer_file, trace,
@@ -64,12 +73,14 @@ void benchmark_replay(const std::string& dramsim3, std::string dramsim3_configs)
       const double rate = requests / own.cpu_s;
       if (peer > 0) ratios.push_back(rate / peer);
       std::cout << fmt::format("{:14} {:13} {:7.0f}k", device.config, pattern, rate / 1e3)
-                << (peer > 0 ? fmt::format(" {:8.0f}k {:6.1f}x", peer / 1e3, rate / peer) : "") << std::endl;
+                << (peer > 0 ? fmt::format(" {:8.0f}k {:6.1f}x", peer / 1e3, rate / peer) : "")
+                << std::endl;
     }
   }
   const double worst = *std::ranges::min_element(ratios);
-  std::cout << fmt::format("median {:.1f}x (goal 10x: {}), worst {:.1f}x (goal 5x: {})\n", median(ratios),
-                           verdict(median(ratios) >= 10), worst, verdict(worst >= 5));
+  std::cout << fmt::format("median {:.1f}x (goal 10x: {}), worst {:.1f}x (goal 5x: {})\n",
+                           median(ratios), verdict(median(ratios) >= 10), worst,
+                           verdict(worst >= 5));
 }
 
 }  // namespace xsim::test

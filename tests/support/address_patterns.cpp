@@ -13,11 +13,14 @@ struct Access {
 };
 
 Access nth_access(std::string_view name, Count n, Count bytes) {
-  const auto anywhere = [](Count seed, Count grain) { return static_cast<Count>(scramble(seed) % (span / grain)) * grain; };
+  const auto anywhere = [](Count seed, Count grain) {
+    return static_cast<Count>(scramble(seed) % (span / grain)) * grain;
+  };
   const Count offset = n * bytes;
   if (name == "stream_read" || name == "stream_write") return {offset, name == "stream_write"};
   if (name == "copy") return {n / 2 * bytes + n % 2 * span / 2, n % 2 == 1};
-  if (name == "random_read" || name == "random_mixed") return {anywhere(n, bytes), name == "random_mixed" && n % 3 == 2};
+  if (name == "random_read" || name == "random_mixed")
+    return {anywhere(n, bytes), name == "random_mixed" && n % 3 == 2};
   if (name == "bank_stride") return {n * 64 * KiB % span + n * 64 * KiB / span * bytes, false};
   if (name == "pages") return {anywhere(offset / (4 * KiB), 4 * KiB) + offset % (4 * KiB), false};
   // Tiles of 128 rows of 256 B from matrices with 4 KiB rows; every 33rd is written.
@@ -32,7 +35,8 @@ std::string address_pattern(std::string_view name, Count requests, Count bytes) 
   std::string trace;
   for (Count n = 0; n < requests; ++n) {
     const Access access = nth_access(name, n, bytes);
-    fmt::format_to(std::back_inserter(trace), "0x{:X} {} 0\n", access.address, access.is_write ? "WRITE" : "READ");
+    fmt::format_to(std::back_inserter(trace), "0x{:X} {} 0\n", access.address,
+                   access.is_write ? "WRITE" : "READ");
   }
   return trace;
 }

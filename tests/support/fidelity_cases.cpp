@@ -14,14 +14,18 @@ std::string op(const std::string& keys) { return "ops: [{" + keys + "}]"; }
 
 std::string llm(Count layers, Count hidden, Count batch, Count prompt, Count output) {
   return fmt::format(
-      "llm: {{model: {{num_hidden_layers: {}, hidden_size: {}, intermediate_size: {}, num_attention_heads: {}, "
-      "num_key_value_heads: 2, vocab_size: 8000}}, batch: {}, prompt_tokens: {}, output_tokens: {}}}",
+      "llm: {{model: {{num_hidden_layers: {}, hidden_size: {}, intermediate_size: {}, "
+      "num_attention_heads: {}, "
+      "num_key_value_heads: 2, vocab_size: 8000}}, batch: {}, prompt_tokens: {}, output_tokens: "
+      "{}}}",
       layers, hidden, hidden * 11 / 4, hidden / 64, batch, prompt, output);
 }
 
 double gap(double fast, double exact) { return fast == exact ? 0 : std::abs(fast - exact) / exact; }
 
-double traffic(const Figures& figures) { return real(figures.dram_read_bytes + figures.dram_write_bytes); }
+double traffic(const Figures& figures) {
+  return real(figures.dram_read_bytes + figures.dram_write_bytes);
+}
 
 }  // namespace
 
@@ -47,10 +51,14 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: matmul, batch: 3001, m: 200, n: 300, k: 100")},
       {op("op: matmul, m: 64, n: 512, k: 512, repeat: 5000")},
       {op("op: ffn, m: 4, hidden: 8192, intermediate: 28672, weight_dtype: q4_k, fused: true")},
-      {op("op: attention, heads: 32, kv_heads: 8, head_dim: 128, q_len: 8192, kv_len: 8192, causal: true")},
-      {op("op: attention, batch: 3, heads: 10, kv_heads: 5, head_dim: 80, q_len: 3001, kv_len: 5003, causal: true")},
-      {op("op: attention, batch: 63, heads: 32, kv_heads: 8, head_dim: 128, q_len: 1, kv_len: 4099")},
-      {op("op: attention, heads: 16, kv_heads: 1, head_dim: 128, q_len: 1, kv_len: 2000000, kv_dtype: int8")},
+      {op("op: attention, heads: 32, kv_heads: 8, head_dim: 128, q_len: 8192, kv_len: 8192, "
+          "causal: true")},
+      {op("op: attention, batch: 3, heads: 10, kv_heads: 5, head_dim: 80, q_len: 3001, kv_len: "
+          "5003, causal: true")},
+      {op("op: attention, batch: 63, heads: 32, kv_heads: 8, head_dim: 128, q_len: 1, kv_len: "
+          "4099")},
+      {op("op: attention, heads: 16, kv_heads: 1, head_dim: 128, q_len: 1, kv_len: 2000000, "
+          "kv_dtype: int8")},
       {op("op: softmax, m: 50000, n: 5001")},
       {op("op: norm, m: 65536, n: 4096")},
       {op("op: elementwise, m: 40000, n: 5000")},
@@ -58,11 +66,16 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: matmul, m: 1, n: 32768, k: 16384"), {"stack.buffering=1"}},
       {op("op: matmul, m: 4096, n: 4096, k: 4096"), {"buffer.size=512KiB"}},
       {op("op: matmul, m: 3000, n: 5000, k: 4000"), {"array.dataflow=os", "hbm.channels=6"}},
-      {op("op: matmul, m: 2000, n: 3000, k: 4000"), {"array.dataflow=is", "array.overlap_folds=false", "array.rows=64"}},
+      {op("op: matmul, m: 2000, n: 3000, k: 4000"),
+       {"array.dataflow=is", "array.overlap_folds=false", "array.rows=64"}},
       {op("op: matmul, m: 2, n: 16384, k: 16384"), {"buffer.requests_in_flight=4"}},
-      {op("op: matmul, m: 8, n: 32768, k: 16384"), {"hbm.refresh=per_bank", "hbm.page_policy=closed"}},
-      {op("op: matmul, m: 8, n: 32768, k: 16384"), {"noc.topology=mesh", "hbm.count=4", "hbm.channels=8"}},
-      {op("op: matmul, m: 8, n: 8192, k: 8192"), {}, "extends: npu\ncomponents: {hbm: {extends: ddr5}}"},
+      {op("op: matmul, m: 8, n: 32768, k: 16384"),
+       {"hbm.refresh=per_bank", "hbm.page_policy=closed"}},
+      {op("op: matmul, m: 8, n: 32768, k: 16384"),
+       {"noc.topology=mesh", "hbm.count=4", "hbm.channels=8"}},
+      {op("op: matmul, m: 8, n: 8192, k: 8192"),
+       {},
+       "extends: npu\ncomponents: {hbm: {extends: ddr5}}"},
       {op("op: matmul, m: 16, n: 1024, k: 1024, repeat: 100"), {}, cached_npu},
       {llm(12, 256, 1, 30, 60), {}, cached_npu},
       {llm(8, 256, 1, 17, 300)},
@@ -91,12 +104,18 @@ FidelityCase random_fidelity_case(std::uint64_t seed) {
   const Count rows = random.up_to(2048);
   const std::array<Count, 3> sizes{between(1000, 12000), between(1000, 12000), between(1, 8)};
   switch (between(0, 4)) {
-    case 0: test.workload = op(fmt::format("op: {}, m: {}, n: {}", random.among({"softmax", "norm", "swiglu"}), sizes[0], sizes[1])); break;
-    case 1:
-      test.workload = op(fmt::format("op: attention, batch: {}, heads: 24, kv_heads: 6, head_dim: 128, q_len: {}, kv_len: {}, causal: true",
-                                     sizes[2], rows, rows + sizes[0]));
+    case 0:
+      test.workload = op(fmt::format(
+          "op: {}, m: {}, n: {}", random.among({"softmax", "norm", "swiglu"}), sizes[0], sizes[1]));
       break;
-    default: test.workload = op(fmt::format("op: matmul, m: {}, n: {}, k: {}", rows, sizes[0], sizes[1]));
+    case 1:
+      test.workload =
+          op(fmt::format("op: attention, batch: {}, heads: 24, kv_heads: 6, head_dim: 128, q_len: "
+                         "{}, kv_len: {}, causal: true",
+                         sizes[2], rows, rows + sizes[0]));
+      break;
+    default:
+      test.workload = op(fmt::format("op: matmul, m: {}, n: {}, k: {}", rows, sizes[0], sizes[1]));
   }
   return test;
 }
@@ -108,7 +127,8 @@ FidelityGap compare_fidelities(const FidelityCase& test) {
   const RunResult fast = run(chip, work, Fidelity::fast);
   const auto& dram = std::any_cast<const DramConfig&>(chip.require(Role::memory).config);
   const double refresh_s = dram.clock.seconds(dram.tRFC.cycles);
-  FidelityGap result{gap(fast.total.time_s, exact.total.time_s), gap(traffic(fast.total), traffic(exact.total)), 0,
+  FidelityGap result{gap(fast.total.time_s, exact.total.time_s),
+                     gap(traffic(fast.total), traffic(exact.total)), 0,
                      fast.total.simulated_fraction()};
   for (std::size_t i = 0; i < exact.ops.size(); ++i) {
     const Figures& truth = exact.ops[i].figures;
@@ -118,7 +138,8 @@ FidelityGap compare_fidelities(const FidelityCase& test) {
       result.worst_op = std::max(result.worst_op, gap(sampled.time_s, truth.time_s));
     }
     // Behind a cache a short op's traffic may be a few lines, so it gets the same allowance.
-    if (chip.cache_capacity() == 0 || std::abs(traffic(sampled) - traffic(truth)) > allowance_s * chip.peak_bandwidth()) {
+    if (chip.cache_capacity() == 0 ||
+        std::abs(traffic(sampled) - traffic(truth)) > allowance_s * chip.peak_bandwidth()) {
       result.worst_op = std::max(result.worst_op, gap(traffic(sampled), traffic(truth)));
     }
   }

@@ -31,9 +31,12 @@ Process spawn(std::vector<std::string> words, const std::string& input) {
   int status = 0;
   rusage usage{};
   wait4(child, &status, 0, &usage);
-  const auto to_seconds = [](const timeval& time) { return real(time.tv_sec) + real(time.tv_usec) / 1e6; };
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err),
-          to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime), real(usage.ru_maxrss) / 1024};
+  const auto to_seconds = [](const timeval& time) {
+    return real(time.tv_sec) + real(time.tv_usec) / 1e6;
+  };
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out),
+          read_file(err), to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
+          real(usage.ru_maxrss) / 1024};
 }
 
 Process must_spawn(const std::vector<std::string>& words) {
