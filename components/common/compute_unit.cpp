@@ -1,6 +1,7 @@
 #include "components/common/compute_unit.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace xsim {
 
@@ -15,7 +16,7 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
   std::vector<CounterInfo> counters;
   for (std::size_t i = 0; i < cause_names.size(); ++i) {
     counters.push_back(
-        {std::string(cause_names.at(i)) + "_cycles", Growth::always_counted, docs.at(i)});
+        {std::string(cause_names.at(i)) + "_cycles", Growth::cause, docs.at(i)});
   }
   counters.insert(counters.end(), own.begin(), own.end());
   return counters;
@@ -23,13 +24,16 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
 
 bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticket ticket,
                         Cycles cycle, Cause waited) {
-  const auto [occupancy, bytes] = take(command, index, pieces);
+  const auto [occupancy, bytes] = take(command, index, pieces, own_counters());
   if (occupancy.interval == 0) return false;
   const Cycles interval = banks_->stream(bytes, cycle, occupancy.interval);
-  ledger_[waited] += cycle - free_at_;
-  ledger_[Cause::busy] += occupancy.busy;
-  ledger_[Cause::fill_drain] += occupancy.interval - occupancy.busy;
-  ledger_[Cause::memory] += interval - occupancy.interval;
+  const auto charge = [&](Cause cause, Cycles cycles) {
+    ledger_[cause] += command.weight == 1 ? cycles : std::llround(real(cycles) * command.weight);
+  };
+  charge(waited, cycle - free_at_);
+  charge(Cause::busy, occupancy.busy);
+  charge(Cause::fill_drain, occupancy.interval - occupancy.busy);
+  charge(Cause::memory, interval - occupancy.interval);
   free_at_ = cycle + interval;
   drained_at_ = std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);
   pending_.push_back({drained_at_, ticket});
@@ -51,13 +55,16 @@ void ComputeUnit::open_kernel(Cycles launched, Cycles first_command) {
   drained_at_ = first_command;
 }
 
-CyclesByCause ComputeUnit::close_kernel(Cycles core_done, Cause last, Cycles end) {
+CyclesByCause ComputeUnit::ledger(Cycles core_done, Cause last) const {
+  CyclesByCause spent = ledger_;
   // Only the last drain is the unit's own: earlier ones show only because it had to wait.
-  ledger_[Cause::fill_drain] += drained_at_ - free_at_;
-  ledger_[last] += core_done - drained_at_;
-  ledger_[Cause::idle] += end - core_done;
-  for (std::size_t i = 0; i < cause_names.size(); ++i) counter(i) += ledger_.spent.at(i);
-  return ledger_;
+  spent[Cause::fill_drain] += drained_at_ - free_at_;
+  spent[last] += core_done - drained_at_;
+  return spent;
+}
+
+void ComputeUnit::close_kernel(const CyclesByCause& spent) {
+  for (std::size_t i = 0; i < cause_names.size(); ++i) counter(i) += spent.spent.at(i);
 }
 
 }  // namespace xsim

@@ -4,7 +4,7 @@
 
 #include "components/common/module.hpp"
 #include "components/common/ticket.hpp"
-#include "components/scratchpad/banks.hpp"
+#include "components/common/banks.hpp"
 #include "sim/core/causes.hpp"
 #include "sim/core/component_type.hpp"
 #include "sim/trace/cursor.hpp"
@@ -17,6 +17,15 @@ class ComputeUnit : public Module {
   /// The first counters of every compute unit, in the order of Cause; its own follow.
   static std::vector<CounterInfo> counters_with(std::vector<CounterInfo> own);
 
+  struct Use {
+    Occupancy occupancy;
+    Count scratchpad_bytes = 0;
+  };
+
+  /// What piece `index` of `pieces` of a command takes; all zero if it is empty. Adds its work to
+  /// `counters`.
+  virtual Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const = 0;
+
   void attach(ScratchpadBanks& banks) { banks_ = &banks; }
   [[nodiscard]] Cycles free_at() const { return free_at_; }
 
@@ -26,23 +35,18 @@ class ComputeUnit : public Module {
              Cause waited);
 
   void open_kernel(Cycles launched, Cycles first_command);
-  /// Its core ended at `core_done` on something of cause `last`, and the kernel at `end`.
-  CyclesByCause close_kernel(Cycles core_done, Cause last, Cycles end);
+  /// Its cycles, with their commands' weights, until its core ended at `core_done` on something of
+  /// cause `last`.
+  [[nodiscard]] CyclesByCause ledger(Cycles core_done, Cause last) const;
+  /// Adds the kernel's cycles to its counters.
+  void close_kernel(const CyclesByCause& spent);
 
  protected:
   static constexpr std::size_t first_own_counter = cause_names.size();
 
-  struct Demand {
-    Occupancy occupancy;
-    Count scratchpad_bytes = 0;
-  };
-
   ComputeUnit(const sc_core::sc_module_name& name, const Placement& placement,
               std::size_t own_counters)
       : Module(name, placement, first_own_counter + own_counters) {}
-
-  /// What a piece of a command takes; all zero if it is empty. Counts its work.
-  virtual Demand take(const Command& command, Count index, Count pieces) = 0;
 
  private:
   struct Pending {

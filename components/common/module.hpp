@@ -56,6 +56,7 @@ class Module : public sc_core::sc_module {
     if (cycle < wake_cycle_) schedule(cycle);
   }
   Count& counter(std::size_t index) { return counters_[index]; }
+  std::span<Count> own_counters() { return counters_; }
 
  private:
   SC_HAS_PROCESS(Module);

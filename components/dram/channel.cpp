@@ -17,12 +17,18 @@ Channel::Channel(const DramConfig& config, Listener& listener, std::span<Count> 
       log_(log),
       log_channel_(log != nullptr ? log->add_channel() : 0),
       banks_per_rank_(config.banks_per_rank()),
+      bank_count_(config.ranks * config.banks_per_rank()),
       timing_(config),
       slots_(config),
       queues_(config),
-      banks_(config.ranks * config.banks_per_rank()),
+      banks_(bank_count_),
       ranks_(config.ranks),
-      refresh_at_(config.refresh == RefreshMode::none ? never : config.refresh_interval()) {}
+      refresh_at_(config.refresh == RefreshMode::none ? never : config.refresh_interval()) {
+  for (Count index = 0; index < bank_count_; ++index) {
+    banks_[index].rank = banks_per_rank_.quotient(index);
+    banks_[index].self = bit(banks_per_rank_.remainder(index));
+  }
+}
 
 Cycles Channel::accept(const Run& run, Cycles cycle) {
   advance(cycle);
@@ -55,45 +61,54 @@ void Channel::move() {
   move_at_ = queues_.next_move(cycle + 1);
   if (bank < 0) return;
   for (Cycles& free : bus_free_) free = std::max(free, cycle + 1);
-  note_if_hit(bank, queues_.of_bank(bank).size() - 1);
-  update_wants(bank);
+  const std::size_t position = queues_.of_bank(bank).size() - 1;
+  const DramCommand command = queues_.of_bank(bank).back()->is_write ? write_burst : read_burst;
+  const bool is_hit = note_if_hit(bank, position);
+  // Most runs only join a queue whose next commands stay the same.
+  if (position == 0 || (is_hit && (banks_[bank].wanted & bit(command)) == 0)) update_wants(bank);
 }
 
-void Channel::note_if_hit(Count index, std::size_t position) {
+bool Channel::note_if_hit(Count index, std::size_t position) {
   const QueuedRun& run = *queues_.of_bank(index)[position];
   Bank& bank = banks_[index];
   bank.hits[run.is_write ? 1 : 0] |= static_cast<Mask>(run.row == bank.open_row) << position;
+  return run.row == bank.open_row;
 }
 
 void Channel::update_wants(Count index) {
   Bank& bank = banks_[index];
-  Rank& rank = ranks_[banks_per_rank_.quotient(index)];
-  const Mask self = bit(banks_per_rank_.remainder(index));
   const std::span<QueuedRun* const> queue = queues_.of_bank(index);
-  const auto set = [&](DramCommand command, bool wanted, std::size_t position) {
-    is_stale_ |= ((rank.wants[command] & self) != 0) != wanted;
-    rank.wants[command] &= ~self;
-    if (!wanted) return;
-    rank.wants[command] |= self;
-    bank.age[command] = queue[position]->age;
-    rank.not_before[command] =
-        std::min(rank.not_before[command], timing_.bank_ready(command, index));
-  };
   const Mask in_turn = config_->scheduler == Scheduler::fcfs ? 1 : ~Mask{0};
   const Mask reads = bank.hits[0] & in_turn;
   Mask writes = bank.hits[1] & in_turn;
   const Mask hits = reads | writes;
-  while (writes != 0 && queues_.must_wait_for_read(index, std::countr_zero(writes)))
-    writes &= writes - 1;
-  bank.hit = {std::countr_zero(reads), std::countr_zero(writes)};
+  while (writes != 0 && queues_.must_wait_for_read(index, std::countr_zero(writes))) writes &= writes - 1;
+
+  Mask wanted = 0;
+  const auto want = [&](DramCommand command, int position) {
+    wanted |= bit(command);
+    bank.position[command] = position;
+    bank.age[command] = queue[position]->age;
+  };
+  if (reads != 0) want(read_burst, std::countr_zero(reads));
+  if (writes != 0) want(write_burst, std::countr_zero(writes));
   // Only a bank's oldest run may open or close its row.
-  const bool misses = !queue.empty() && (hits & 1) == 0;
-  const bool is_open = bank.open_row >= 0;
-  set(activate, misses && !is_open, 0);
-  set(precharge,
-      misses && is_open && (hits == 0 || bank.bursts_since_open >= config_->row_hit_limit), 0);
-  set(read_burst, reads != 0, bank.hit[0]);
-  set(write_burst, writes != 0, bank.hit[1]);
+  if (!queue.empty() && (hits & 1) == 0) {
+    if (bank.open_row < 0) {
+      want(activate, 0);
+    } else if (hits == 0 || bank.bursts_since_open >= config_->row_hit_limit) {
+      want(precharge, 0);
+    }
+  }
+
+  Rank& rank = ranks_[bank.rank];
+  for_each_bit(wanted ^ std::exchange(bank.wanted, wanted), [&](int command) {
+    is_stale_ = true;
+    Cycles& not_before = rank.not_before[command];
+    const Cycles ready = timing_.bank_ready(static_cast<DramCommand>(command), index);
+    if ((wanted & bit(command)) != 0) not_before = rank.wants[command] == 0 ? ready : std::min(not_before, ready);
+    rank.wants[command] ^= bank.self;
+  });
 }
 
 Cycles Channel::on_bus(DramCommand command, Cycles cycle) const {
@@ -171,8 +186,11 @@ void Channel::choose() {
   }
 }
 
-/// This is the hot loop, and its branches would be unpredictable, so it takes two plain passes.
+/// This is the hot loop, and its branches would be unpredictable, so it takes the least of keys
+/// that hold a bank's delay above its order.
 void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
+  constexpr int order_bits = 46;
+  constexpr Cycles longest_delay = (Cycles{1} << (62 - order_bits)) - 1;
   const Count base = rank * banks_per_rank_.value();
   if (is_column(command) && youngest_allowed_ < never) {
     for_each_bit(banks, [&](int place) {
@@ -180,36 +198,33 @@ void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
     });
     if (banks == 0) return;
   }
-  std::array<Cycles, 64> ready;  // NOLINT(*-member-init): written before it is read
-  Cycles soonest = never;
-  for_each_bit(banks, [&](int place) {
-    ready[place] = timing_.bank_ready(command, base + place);
-    soonest = std::min(soonest, ready[place]);
-  });
-  const Cycles cycle = on_bus(command, std::max(floor_of(command, rank), soonest));
-  if (banks == ranks_[rank].wants[command]) ranks_[rank].not_before[command] = soonest;
-  if (cycle > choice_.cycle) return;
-  Mask contenders = 0;
-  for_each_bit(banks,
-               [&](int place) { contenders |= static_cast<Mask>(ready[place] <= cycle) << place; });
-
-  Count index = 0;
-  Count order = INT64_MAX;
-  if (config_->bank_order == BankOrder::round_robin) {
-    // Turns start after the bank last served. In one bank, the older run goes first.
-    const Count after = last_served_ + 1 - base;
-    const int first = after > 0 && after < 64 ? static_cast<int>(after) : 0;
-    index = base + (std::countr_zero(std::rotr(contenders, first)) + first) % 64;
-    const Count turn = index - last_served_ + (index <= last_served_ ? std::ssize(banks_) : 0);
-    order = turn * 64 + (is_column(command) ? banks_[index].hit[command - read_burst] : 0);
-  } else {
-    for_each_bit(contenders, [&](int place) {
-      order = std::min(order, banks_[base + place].age[command] * 64 + place);
+  const bool is_whole_group = banks == ranks_[rank].wants[command];
+  Cycles& not_before = ranks_[rank].not_before[command];
+  Cycles cycle = on_bus(command, std::max(floor_of(command, rank), not_before));
+  while (cycle <= choice_.cycle) {
+    Count least = INT64_MAX;
+    for_each_bit(banks, [&](int place) {
+      const Cycles delay = std::clamp<Cycles>(timing_.bank_ready(command, base + place) - cycle, 0, longest_delay);
+      least = std::min(least, delay << order_bits | ((order_of(command, base + place) * 64 + place) & static_cast<Count>(bits(0, order_bits - 1))));
     });
-    index = base + order % 64;
+    const Cycles delay = least >> order_bits;
+    const Cycles ready = cycle + delay;
+    if (delay > 0) {
+      if (is_whole_group) not_before = ready;
+      cycle = on_bus(command, ready);
+    }
+    // Others may be ready too by the time the bus is free.
+    if (cycle > ready || delay == longest_delay) continue;
+    const Count order = least & static_cast<Count>(bits(0, order_bits - 1));
+    if (std::pair(cycle, order) < std::pair(choice_.cycle, choice_.order)) choice_ = {cycle, command, base + order % 64, false, order};
+    return;
   }
-  if (cycle < choice_.cycle || order < choice_.order)
-    choice_ = {cycle, command, index, false, order};
+}
+
+/// In round robin, turns start after the bank last served, and in one bank the older run goes first.
+Count Channel::order_of(DramCommand command, Count bank) const {
+  if (config_->bank_order == BankOrder::oldest_first) return banks_[bank].age[command];
+  return (bank - last_served_ + (bank <= last_served_ ? bank_count_ : 0)) * 64 + banks_[bank].position[command];
 }
 
 /// Closing the banks for a refresh, and the refresh itself, win every tie.
@@ -250,7 +265,7 @@ void Channel::issue() {
     banks_[index].open_row = queues_.of_bank(index).front()->row;
     banks_[index].bursts_since_open = 0;
     for (std::size_t i = 0; i < queues_.of_bank(index).size(); ++i) note_if_hit(index, i);
-    ranks_[banks_per_rank_.quotient(index)].open |= bit(banks_per_rank_.remainder(index));
+    ranks_[banks_[index].rank].open |= banks_[index].self;
     ++counters_[counted::activates];
     if (log_ != nullptr) log("ACT", index, cycle, banks_[index].open_row);
   }
@@ -261,7 +276,7 @@ void Channel::issue() {
 void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
   Bank& bank = banks_[index];
   const bool is_write = command == write_burst;
-  const std::size_t position = bank.hit[is_write ? 1 : 0];
+  const std::size_t position = bank.position[command];
   const Run& run = *queues_.of_bank(index)[position];
   const Cycles last = cycle + (run.bursts - 1) * slots_.period(command);
   const bool closes = config_->page_policy == PagePolicy::closed;
@@ -291,7 +306,7 @@ void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
 void Channel::close_row(Count bank) {
   banks_[bank].open_row = -1;
   banks_[bank].hits = {};
-  ranks_[banks_per_rank_.quotient(bank)].open &= ~bit(banks_per_rank_.remainder(bank));
+  ranks_[banks_[bank].rank].open &= ~banks_[bank].self;
   ++counters_[counted::precharges];
 }
 

@@ -34,13 +34,16 @@ class Channel {
 
  private:
   struct Bank {
+    Count rank = 0;
+    /// Its bit in the masks of its rank.
+    Mask self = 0;
     Count open_row = -1;
     Count bursts_since_open = 0;
     /// The places in its queue of the reads, and of the writes, that hit the open row.
     std::array<Mask, 2> hits{};
-    /// The first of each that may go.
-    std::array<int, 2> hit{};
-    /// The age of the run that wants each command.
+    /// The commands that it wants next; for each, the place and the age of the run that does.
+    Mask wanted = 0;
+    std::array<int, dram_commands> position{};
     std::array<Count, dram_commands> age{};
   };
 
@@ -78,11 +81,12 @@ class Channel {
   [[nodiscard]] Cycles floor_of(DramCommand command, Count rank) const {
     return std::max(bus_free_[command >= read_burst ? 1 : 0], timing_.rank_ready(command, rank));
   }
+  [[nodiscard]] Count order_of(DramCommand command, Count bank) const;
   [[nodiscard]] Count youngest_allowed() const;
   void choose_refresh_command();
   [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
   [[nodiscard]] Count oldest_bank() const;
-  void note_if_hit(Count bank, std::size_t position);
+  bool note_if_hit(Count bank, std::size_t position);
   void update_wants(Count bank);
 
   void issue();
@@ -98,6 +102,7 @@ class Channel {
   CommandLog* log_;
   std::size_t log_channel_;
   Divisor banks_per_rank_;
+  Count bank_count_;
 
   ChannelTiming timing_;
   BurstSlots slots_;

@@ -21,7 +21,7 @@ class Dram final : public MemoryModule, Channel::Listener {
     channels_.reserve(config_.channels);
     for (Count i = 0; i < config_.channels; ++i) {
       channels_.emplace_back(config_, static_cast<Listener&>(*this),
-                             std::span(&counter(0), dram_counter::count), placement.command_log);
+                             own_counters(), placement.command_log);
     }
   }
 

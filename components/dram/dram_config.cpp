@@ -219,7 +219,7 @@ ComponentType dram_type() {
                     "Bursts that were not the first since their row opened."},
                    {"activates", Growth::traffic, "ACT commands."},
                    {"precharges", Growth::traffic, "Rows closed."},
-                   {"refreshes", Growth::always_counted, "Refresh commands, all-bank or per-bank."},
+                   {"refreshes", Growth::time, "Refresh commands, all-bank or per-bank."},
                    {"joined_requests", Growth::traffic,
                     "Single bursts served by a pending one to the same address."}},
       .ratios = {{"row_hit_rate", row_hit_rate, "row_hits over all bursts."}},

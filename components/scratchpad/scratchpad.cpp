@@ -16,21 +16,20 @@ Scratchpad::Scratchpad(sc_core::sc_module_name name, const Placement& placement,
       request_size_(config.request_size),
       most_in_flight_(config.requests_in_flight) {}
 
-void Scratchpad::enqueue(const Command& command, Ticket ticket, const Multicast& multicast,
-                         bool skipped, Cycles cycle) {
+void Scratchpad::enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle) {
   const bool is_dense = command.row_addresses.empty() && command.stride == command.row_bytes;
-  transfers_.push_back({&command, ticket, multicast, skipped, cycle, is_dense ? 1 : command.rows,
-                        is_dense ? command.bytes() : command.row_bytes});
+  if (transfers_.in_use() == 0) busy_since_ = cycle;
+  Transfer& transfer = transfers_.take();
+  transfer = {&command, ticket, multicast, is_dense ? 1 : command.rows, is_dense ? command.bytes() : command.row_bytes};
+  unsent_.push_back(&transfer);
   counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
-  if (pacer_ != nullptr) pacer_->queued(command, skipped, multicast.is_copy);
   wake_at(cycle);
 }
 
 void Scratchpad::step(Cycles cycle) {
   collect(cycle);
-  retire(cycle);
   issue(cycle);
-  wake_at(std::min(arrivals_.next_due(), transfers_.empty() ? never : transfers_.front().ends_at));
+  wake_at(arrivals_.next_due());
 }
 
 void Scratchpad::on_response(Request& request, Time at) {
@@ -45,57 +44,25 @@ void Scratchpad::on_response(Request& request, Time at) {
   wake_at(done);
 }
 
+/// Transfers end in any order: a load need not wait for a store that lingers in a write buffer.
 void Scratchpad::collect(Cycles cycle) {
   while (arrivals_.next_due() <= cycle) {
     Piece& piece = *arrivals_.pop();
     Transfer& transfer = *piece.transfer;
-    if (pacer_ != nullptr) {
-      const Cycles waiting_since =
-          std::max({last_progress_, last_end_, transfers_.front().queued_at});
-      pacer_->arrived(*transfer.command, piece.bytes(), cycle - waiting_since, cycle);
-      last_progress_ = cycle;
-    }
     pieces_.give_back(piece);
-    // A load need not wait for a store ahead of it that lingers in a write buffer.
-    const bool is_whole = --transfer.in_flight == 0 && transfer.next_row == transfer.rows;
-    if (is_whole && &transfer != &transfers_.front() &&
-        (pacer_ == nullptr || !pacer_->is_pacing())) {
-      transfer.command = nullptr;
-      transfer.ends_at = cycle;
-      transfer.ticket.hand_back(cycle);
-    }
-  }
-}
-
-void Scratchpad::retire(Cycles cycle) {
-  while (!transfers_.empty()) {
-    Transfer& head = transfers_.front();
-    if (!head.skipped && (sending_ == 0 || head.in_flight > 0)) return;
-    const Cycles started = std::max(head.queued_at, last_end_);
-    if (head.ends_at == never) {
-      head.ends_at =
-          pacer_ != nullptr ? pacer_->earliest_end(*head.command, head.skipped, started) : cycle;
-    }
-    if (head.ends_at > cycle) return;
-    counter(dma_busy_cycles) += cycle - started;
-    last_end_ = cycle;
-    if (head.skipped) {
-      pacer_->skipped_ended(cycle);
-    } else {
-      --sending_;
-    }
-    if (head.command != nullptr) head.ticket.hand_back(cycle);
-    transfers_.pop_front();
+    if (--transfer.in_flight > 0 || transfer.next_row < transfer.rows) continue;
+    transfer.ticket.hand_back(cycle);
+    transfers_.give_back(transfer);
+    if (transfers_.in_use() == 0) counter(dma_busy_cycles) += cycle - busy_since_;
   }
 }
 
 void Scratchpad::issue(Cycles cycle) {
-  while (sending_ < transfers_.size() && !transfers_[sending_].skipped &&
-         pieces_.in_use() < most_in_flight_ && !output().is_held()) {
-    Transfer& transfer = transfers_[sending_];
+  while (!unsent_.empty() && pieces_.in_use() < most_in_flight_ && !output().is_held()) {
+    Transfer& transfer = *unsent_.front();
     Piece& piece = pieces_.take();
     cut_piece(transfer, piece);
-    if (transfer.next_row == transfer.rows) ++sending_;
+    if (transfer.next_row == transfer.rows) unsent_.pop_front();
     ++transfer.in_flight;
     ++counter(requests);
     Cycles offered = std::max(cycle, next_issue_);
@@ -168,10 +135,10 @@ ComponentType scratchpad_type() {
       .role = Role::scratchpad,
       .summary = "A core's banked buffer, with a DMA engine.",
       .parameters = schema.parameters(),
-      .counters = {{"load_bytes", Growth::always_counted, "Bytes that the DMA engine brought in."},
-                   {"store_bytes", Growth::always_counted, "Bytes that it wrote out."},
+      .counters = {{"load_bytes", Growth::loads, "Bytes that the DMA engine brought in."},
+                   {"store_bytes", Growth::writes, "Bytes that it wrote out."},
                    {"requests", Growth::traffic, "Requests that it sent."},
-                   {"dma_busy_cycles", Growth::always_counted,
+                   {"dma_busy_cycles", Growth::time,
                     "Cycles with a transfer under way."}},
       .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
         result.can.capacity = config.size;

@@ -5,8 +5,8 @@
 #include "components/common/containers.hpp"
 #include "components/common/memory_protocol.hpp"
 #include "components/common/ticket.hpp"
-#include "components/scratchpad/banks.hpp"
-#include "components/scratchpad/pacer.hpp"
+#include "components/common/banks.hpp"
+#include "sim/trace/cursor.hpp"
 
 namespace xsim {
 
@@ -24,8 +24,6 @@ struct ScratchpadConfig {
 struct Multicast {
   Count id = 0;
   Count sharers = 1;
-  /// Another core's request stands for this one's.
-  bool is_copy = false;
 };
 
 /// Banked memory, and the DMA engine that moves tiles in and out of it in the order they come.
@@ -37,30 +35,23 @@ class Scratchpad final : public MemoryModule {
              const ScratchpadConfig& config);
 
   ScratchpadBanks& banks() { return banks_; }
-  void set_pacer(Pacer* pacer) { pacer_ = pacer; }
   /// `command` must stay in place until its ticket is handed back.
-  void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, bool skipped,
-               Cycles cycle);
+  void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle);
   /// Summed over the requests of loads: how many, and the time from each offer to its data.
   [[nodiscard]] std::pair<Count, double> read_latency() const { return {reads_, read_seconds_}; }
   void explain_waits(std::vector<std::string>& lines) const override;
 
  private:
   struct Transfer {
-    /// Null once it has ended ahead of its turn.
-    const Command* command;
+    const Command* command = nullptr;
     Ticket ticket;
     Multicast multicast;
-    bool skipped;
-    Cycles queued_at;
     /// Dense rows are sent as one long row.
-    Count rows;
-    Count row_bytes;
+    Count rows = 0;
+    Count row_bytes = 0;
     Count next_row = 0;
     Count next_offset = 0;
     Count in_flight = 0;
-    /// Known once it is at the head and has nothing in flight.
-    Cycles ends_at = never;
   };
 
   struct Piece : Request {
@@ -71,7 +62,6 @@ class Scratchpad final : public MemoryModule {
   void step(Cycles cycle) override;
   void on_response(Request& request, Time at) override;
   void collect(Cycles cycle);
-  void retire(Cycles cycle);
   void issue(Cycles cycle);
   void cut_piece(Transfer& transfer, Piece& piece) const;
 
@@ -79,16 +69,14 @@ class Scratchpad final : public MemoryModule {
   Cycles latency_;
   Divisor request_size_;
   Count most_in_flight_;
-  Pacer* pacer_ = nullptr;
 
-  std::deque<Transfer> transfers_;
-  /// The first transfer that has pieces left to send.
-  std::size_t sending_ = 0;
+  Pool<Transfer> transfers_;
+  /// Those that have pieces left to send.
+  std::deque<Transfer*> unsent_;
   Pool<Piece> pieces_;
   Agenda<Piece*> arrivals_;
   Cycles next_issue_ = 0;
-  Cycles last_end_ = 0;
-  Cycles last_progress_ = 0;
+  Cycles busy_since_ = 0;
   Count reads_ = 0;
   double read_seconds_ = 0;
 };

@@ -4,30 +4,24 @@
 
 namespace xsim {
 
-void Dispatcher::launch(const Launch& launch, std::vector<Sequencer*> cores, Pacer* pacer,
-                        Cycles cycle) {
+void Dispatcher::launch(const Launch& launch, std::vector<Sequencer*> cores, Cycles cycle) {
   launch_ = &launch;
   cores_ = std::move(cores);
-  pacer_ = pacer;
-  blocks_ = launch.blocks();
-  started_blocks_ = 0;
-  ended_blocks_ = 0;
-  active_cores_ = 0;
+  unstarted_ = Blocks(launch.blocks(), launch.thinning);
+  extra_weight_ = 0;
+  cycles_left_out_ = 0;
   wake_at(cycle);
 }
 
 void Dispatcher::step(Cycles cycle) {
-  if (is_done()) {
-    sc_core::sc_pause();
-    return;
+  if (is_done()) sc_core::sc_pause();
+  while (!unstarted_.is_over() && start_cluster(cycle)) {
   }
-  while (started_blocks_ < blocks_ && start_cluster(cycle)) {
-  }
-  const Count active = std::ranges::count_if(
-      cores_, [](const Sequencer* core) { return core->resident_blocks() > 0; });
-  if (std::exchange(active_cores_, active) != active && pacer_ != nullptr) {
-    pacer_->cores_changed(active, cycle);
-  }
+}
+
+void Dispatcher::weight_changed(double by, Cycles cycle) {
+  cycles_left_out_ += share(extra_weight_, real(running_)) * real(cycle - std::exchange(weighed_until_, cycle));
+  extra_weight_ += by;
 }
 
 /// The cores with the fewest blocks take the next cluster; among those, the first.
@@ -43,17 +37,23 @@ bool Dispatcher::start_cluster(Cycles cycle) {
   }
   if (std::ssize(with_room_) < kernel.cluster) return false;
   Cluster& cluster = clusters_.take();
-  cluster.first_block = started_blocks_;
+  cluster.first_block = unstarted_.block();
   cluster.size = kernel.cluster;
   cluster.unfinished = kernel.cluster;
   cluster.meetings_held = 0;
-  for (Sequencer* core : with_room_) core->start_block(started_blocks_++, cluster, cycle);
+  for (Sequencer* core : with_room_) {
+    weight_changed(unstarted_.weight() - 1, cycle);
+    ++running_;
+    core->start_block(unstarted_.block(), unstarted_.weight(), cluster, cycle);
+    unstarted_.advance();
+  }
   return true;
 }
 
-void Dispatcher::block_ended(Cluster& cluster, Cycles cycle) {
+void Dispatcher::block_ended(Cluster& cluster, double weight, Cycles cycle) {
+  weight_changed(1 - weight, cycle);
   if (--cluster.unfinished == 0) clusters_.give_back(cluster);
-  ++ended_blocks_;
+  --running_;
   wake_at(cycle);
 }
 

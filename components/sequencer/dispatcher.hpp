@@ -15,15 +15,17 @@ class Dispatcher final : public Module {
   /// Called now and then while a kernel runs.
   std::function<void()> heartbeat;
 
-  /// Starts a launch on `cores` at `cycle`. `launch` and `pacer` must outlive its run.
-  void launch(const Launch& launch, std::vector<Sequencer*> cores, Pacer* pacer, Cycles cycle);
-  [[nodiscard]] bool is_done() const { return ended_blocks_ == blocks_; }
+  /// Starts a launch on `cores` at `cycle`. `launch` must outlive its run.
+  void launch(const Launch& launch, std::vector<Sequencer*> cores, Cycles cycle);
+  [[nodiscard]] bool is_done() const { return unstarted_.is_over() && running_ == 0; }
 
-  void block_ended(Cluster& cluster, Cycles cycle);
+  /// The cycles that a thinned launch has left out so far. Each cycle stands for the mean weight of
+  /// what the running blocks are at.
+  [[nodiscard]] double cycles_left_out() const { return cycles_left_out_; }
+  void weight_changed(double by, Cycles cycle);
+
+  void block_ended(Cluster& cluster, double weight, Cycles cycle);
   void command_fetched();
-  bool may_skip(const Command& transfer, Cycles cycle) {
-    return pacer_ != nullptr && pacer_->may_skip(transfer, cycle);
-  }
   Multicast new_multicast(Count sharers) { return {++multicasts_, can_multicast_ ? sharers : 1}; }
 
  private:
@@ -34,12 +36,13 @@ class Dispatcher final : public Module {
   const Launch* launch_ = nullptr;
   std::vector<Sequencer*> cores_;
   std::vector<Sequencer*> with_room_;
-  Pacer* pacer_ = nullptr;
   Pool<Cluster> clusters_;
-  Count blocks_ = 0;
-  Count started_blocks_ = 0;
-  Count ended_blocks_ = 0;
-  Count active_cores_ = 0;
+  Blocks unstarted_;
+  Count running_ = 0;
+  /// The running blocks' weights, less one each.
+  double extra_weight_ = 0;
+  Cycles weighed_until_ = 0;
+  double cycles_left_out_ = 0;
   Count multicasts_ = 0;
   Count commands_ = 0;
 };

@@ -15,8 +15,6 @@ bool is_transfer(const Command& command) {
 bool is_fence(const Command& command) {
   return command.verb == Verb::wait || command.verb == Verb::barrier;
 }
-bool is_meeting(const Command& command) { return command.shared || command.verb == Verb::barrier; }
-
 bool same_meeting(const Command& a, const Command& b) {
   if (a.verb != Verb::load || b.verb != Verb::load) return a.verb == b.verb;
   return a.address == b.address && a.rows == b.rows && a.row_bytes == b.row_bytes &&
@@ -39,12 +37,14 @@ void Sequencer::open_kernel(const Launch& launch, Cycles first_command) {
   launch_ = &launch;
   if (std::ssize(blocks_) < launch.kernel->resident) blocks_.resize(launch.kernel->resident);
   last_end_ = first_command;
+  left_out_until_end_ = 0;
   last_cause_ = Cause::idle;
 }
 
-void Sequencer::start_block(Count index, Cluster& cluster, Cycles cycle) {
+void Sequencer::start_block(Count index, double weight, Cluster& cluster, Cycles cycle) {
   Block& block = *std::ranges::find(blocks_, nullptr, &Block::cluster);
-  block.cursor.start(*launch_, index);
+  block.cursor.start(*launch_, index, weight);
+  block.weight = weight;
   block.index = index;
   block.cluster = &cluster;
   block.window.resize(window_);
@@ -58,12 +58,24 @@ void Sequencer::step(Cycles cycle) {
   for (Block& block : blocks_) {
     if (block.cluster == nullptr) continue;
     fetch(block);
+    if (launch_->thinning != nullptr) update_weight(block, cycle);
     if (block.live != 0) continue;
     --resident_;
-    dispatcher_->block_ended(*std::exchange(block.cluster, nullptr), cycle);
+    dispatcher_->block_ended(*std::exchange(block.cluster, nullptr), block.weight, cycle);
+    left_out_until_end_ = dispatcher_->cycles_left_out();
   }
   while (issue_oldest_ready(cycle)) {
   }
+}
+
+void Sequencer::update_weight(Block& block, Cycles cycle) {
+  const Entry* oldest = nullptr;
+  for_each_bit(block.live, [&](int place) {
+    if (oldest == nullptr || block.window[place].age < oldest->age) oldest = &block.window[place];
+  });
+  if (oldest == nullptr || oldest->command.weight == block.weight) return;
+  dispatcher_->weight_changed(oldest->command.weight - block.weight, cycle);
+  block.weight = oldest->command.weight;
 }
 
 void Sequencer::fetch(Block& block) {
@@ -73,7 +85,7 @@ void Sequencer::fetch(Block& block) {
     block.is_exhausted = !block.cursor.next(entry.command);
     if (block.is_exhausted) return;
     entry.age = fetched_++;
-    entry.meeting = is_meeting(entry.command) ? block.meetings++ : 0;
+    entry.meeting = entry.command.is_meeting() ? block.meetings++ : 0;
     block.is_fenced = is_fence(entry.command);
     find_dependencies(block, entry);
     block.live |= bit(place);
@@ -104,11 +116,11 @@ void Sequencer::find_dependencies(const Block& block, Entry& entry) {
 
 bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) {
   if ((entry.after_end | entry.after_start) != 0) return false;
-  if (is_meeting(entry.command)) return entry.meeting == block.cluster->meetings_held;
+  if (entry.command.is_meeting()) return entry.meeting == block.cluster->meetings_held;
   if (entry.command.verb == Verb::load) return entry.age < block.waiting_age;
   if (entry.command.verb != Verb::matmul && entry.command.verb != Verb::vector) return true;
   Cycles free_at = cycle;
-  for (const ComputeUnit* unit : units_for(entry.command))
+  for (const ComputeUnit* unit : units_.serving(entry.command.verb))
     free_at = std::max(free_at, unit->free_at());
   if (free_at > cycle) wake_at(free_at);
   return free_at == cycle;
@@ -138,17 +150,17 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
   const Mask self = bit(static_cast<Count>(ticket.entry));
   block.unissued &= ~self;
   entry.pieces_left = 1;
-  if (is_meeting(command)) {
+  if (command.is_meeting()) {
     block.waiting_age = entry.age;
     block.cluster->waiting.push_back(ticket);
     if (std::ssize(block.cluster->waiting) == block.cluster->size)
       hold_meeting(*block.cluster, cycle);
   } else if (is_transfer(command)) {
-    units_.scratchpad->enqueue(command, ticket, {}, dispatcher_->may_skip(command, cycle), cycle);
+    units_.scratchpad->enqueue(command, ticket, {}, cycle);
   } else if (command.verb == Verb::wait) {
     ticket.hand_back(cycle);
   } else {
-    const std::vector<ComputeUnit*>& units = units_for(command);
+    const std::vector<ComputeUnit*>& units = units_.serving(command.verb);
     entry.pieces_left = 0;
     for (Count i = 0; i < std::ssize(units); ++i) {
       if (units[i]->start(command, i, std::ssize(units), ticket, cycle, last_cause_))
@@ -160,8 +172,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
 
 void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
   const Command& first = entry_of(cluster.waiting.front()).command;
-  const bool skipped = first.verb == Verb::load && dispatcher_->may_skip(first, cycle);
-  Multicast multicast = dispatcher_->new_multicast(cluster.size);
+  const Multicast multicast = dispatcher_->new_multicast(cluster.size);
   for (const Ticket& ticket : cluster.waiting) {
     const Command& command = entry_of(ticket).command;
     if (!same_meeting(command, first)) {
@@ -175,8 +186,7 @@ void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
     if (command.verb == Verb::barrier) {
       ticket.hand_back(cycle);
     } else {
-      member.units_.scratchpad->enqueue(command, ticket, multicast, skipped, cycle);
-      multicast.is_copy = multicast.sharers > 1;
+      member.units_.scratchpad->enqueue(command, ticket, multicast, cycle);
       member.wake_at(cycle);
     }
   }
@@ -213,7 +223,7 @@ void Sequencer::explain_waits(std::vector<std::string>& lines) const {
     for_each_bit(block.live & ~block.unissued, [&](int place) {
       const Entry& entry = block.window[place];
       std::string whom = units_.scratchpad->label();
-      if (is_meeting(entry.command) && entry.meeting == block.cluster->meetings_held) {
+      if (entry.command.is_meeting() && entry.meeting == block.cluster->meetings_held) {
         whom = absentees(*block.cluster);
       }
       lines.push_back(fmt::format("{} (block {}) waits at the {} on line {} for {}", label(),

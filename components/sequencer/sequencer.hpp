@@ -15,6 +15,8 @@ struct CoreUnits {
   Scratchpad* scratchpad = nullptr;
   std::vector<ComputeUnit*> arrays;
   std::vector<ComputeUnit*> vectors;
+
+  [[nodiscard]] const std::vector<ComputeUnit*>& serving(Verb verb) const { return verb == Verb::matmul ? arrays : vectors; }
 };
 
 /// Blocks that run together and meet, in program order, at their shared loads and barriers.
@@ -39,8 +41,11 @@ class Sequencer final : public Module, public Issuer {
   [[nodiscard]] Cycles last_end() const { return last_end_; }
   [[nodiscard]] Cause last_cause() const { return last_cause_; }
 
+  /// The dispatcher's `cycles_left_out` when its last block ended.
+  [[nodiscard]] double left_out_until_end() const { return left_out_until_end_; }
+
   void open_kernel(const Launch& launch, Cycles first_command);
-  void start_block(Count index, Cluster& cluster, Cycles cycle);
+  void start_block(Count index, double weight, Cluster& cluster, Cycles cycle);
   void finished(std::size_t block, std::size_t entry, Cycles cycle) override;
   void explain_waits(std::vector<std::string>& lines) const override;
 
@@ -59,6 +64,8 @@ class Sequencer final : public Module, public Issuer {
   struct Block {
     Cursor cursor;
     Count index = 0;
+    /// That of its oldest unfinished command.
+    double weight = 1;
     /// Null while this place holds no block.
     Cluster* cluster = nullptr;
     std::vector<Entry> window;
@@ -74,14 +81,12 @@ class Sequencer final : public Module, public Issuer {
 
   void step(Cycles cycle) override;
   void fetch(Block& block);
+  void update_weight(Block& block, Cycles cycle);
   static void find_dependencies(const Block& block, Entry& entry);
   bool issue_oldest_ready(Cycles cycle);
   bool can_issue(const Block& block, const Entry& entry, Cycles cycle);
   void issue(const Ticket& ticket, Cycles cycle);
   void hold_meeting(Cluster& cluster, Cycles cycle);
-  [[nodiscard]] const std::vector<ComputeUnit*>& units_for(const Command& command) const {
-    return command.verb == Verb::matmul ? units_.arrays : units_.vectors;
-  }
   static std::string absentees(const Cluster& cluster);
   static Block& block_of(const Ticket& ticket) {
     return static_cast<Sequencer*>(ticket.issuer)->blocks_[ticket.block];
@@ -96,6 +101,7 @@ class Sequencer final : public Module, public Issuer {
   Count resident_ = 0;
   Count fetched_ = 0;
   Cycles last_end_ = 0;
+  double left_out_until_end_ = 0;
   Cause last_cause_ = Cause::idle;
 };
 

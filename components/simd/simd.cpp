@@ -25,12 +25,12 @@ class VectorUnit final : public ComputeUnit {
       : ComputeUnit(name, placement, 2), shape_(config.shape(placement.clock)) {}
 
  private:
-  Demand take(const Command& command, Count index, Count pieces) override {
+  Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
     const auto [rows, cols] = shape_.piece(command.rows, command.cols, index, pieces);
     const Count values = rows * cols;
     if (values == 0) return {};
-    counter(elements) += values;
-    counter(flops) += values * info(command.function).flops_per_element;
+    counters[elements] += values;
+    counters[flops] += values * info(command.function).flops_per_element;
     Count bytes = 0;
     for (const TileUse& tile : command.tiles())
       bytes += tile.bytes * (tile.reads && tile.writes ? 2 : 1);
@@ -58,8 +58,8 @@ ComponentType simd_type() {
           .summary = "A vector unit for softmax, norms, activations and conversions.",
           .parameters = schema.parameters(),
           .counters = ComputeUnit::counters_with(
-              {{"elements", Growth::always_counted, "Values processed."},
-               {"flops", Growth::always_counted, "Floating-point operations on them."}}),
+              {{"elements", Growth::work, "Values processed."},
+               {"flops", Growth::work, "Floating-point operations on them."}}),
           .configure =
               configure_with(schema, [](const C& config, const Node& keys, Configured& result) {
                 if (config.width % lane_bytes != 0)

@@ -26,7 +26,7 @@ class SystolicArray final : public ComputeUnit {
         accumulators_(config.accumulators) {}
 
  private:
-  Demand take(const Command& command, Count index, Count pieces) override {
+  Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
     const MatmulShape piece = shape_.piece(command.shape, index, pieces);
     const auto [m, n, k] = piece;
     if (m == 0 || n == 0) return {};
@@ -39,11 +39,11 @@ class SystolicArray final : public ComputeUnit {
                            : holds_inputs ? cut.along_cols
                                           : 1);
     const Count output_passes = holds_outputs ? 1 : cut.along_rows;
-    counter(macs) = checked_add(counter(macs), m * n * k);
-    counter(folds) += cut.along_rows * cut.along_cols;
-    counter(input_reads) += inputs;
-    counter(weight_reads) += weights;
-    counter(output_writes) += m * n * output_passes;
+    counters[macs] = checked_add(counters[macs], m * n * k);
+    counters[folds] += cut.along_rows * cut.along_cols;
+    counters[input_reads] += inputs;
+    counters[weight_reads] += weights;
+    counters[output_writes] += m * n * output_passes;
 
     Count bytes = row_bytes(command.dtype, inputs + weights);
     for (const TileUse& result : command.tiles().subspan(2)) {
@@ -94,11 +94,11 @@ ComponentType systolic_type() {
           .summary = "A systolic array of multiply-accumulate PEs.",
           .parameters = schema.parameters(),
           .counters = ComputeUnit::counters_with(
-              {{"macs", Growth::always_counted, "Multiply-accumulates, masked scores included."},
-               {"folds", Growth::always_counted, "Array-sized pieces of work."},
-               {"input_reads", Growth::always_counted, "Input values fed in."},
-               {"weight_reads", Growth::always_counted, "Weights fed in."},
-               {"output_writes", Growth::always_counted,
+              {{"macs", Growth::work, "Multiply-accumulates, masked scores included."},
+               {"folds", Growth::work, "Array-sized pieces of work."},
+               {"input_reads", Growth::work, "Input values fed in."},
+               {"weight_reads", Growth::work, "Weights fed in."},
+               {"output_writes", Growth::work,
                 "Sums that left the array, partial ones too."}}),
           .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
             result.can.array = config.shape();

@@ -12,8 +12,19 @@ namespace xsim {
 /// What a component is to its neighbours, from the compute units outwards.
 enum class Role { matrix_unit, vector_unit, scratchpad, cache, interconnect, memory };
 
-/// What a counter grows with, so that `fast` can add the share of the transfers it did not send.
-enum class Growth { always_counted, reads, multicast_copies, writes, traffic };
+/// What a counter grows with, so that `fast` can add the share of what it left out.
+enum class Growth {
+  time,
+  /// A compute unit's cycles of one cause, and what it counts of its commands.
+  cause,
+  work,
+  /// Bytes that reach the memory system. Loads are reads and their multicast copies.
+  reads,
+  multicast_copies,
+  loads,
+  writes,
+  traffic
+};
 
 struct CounterInfo {
   std::string name;

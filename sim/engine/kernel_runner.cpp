@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "sim/engine/transfer_sampler.hpp"
+#include <cmath>
 
 namespace xsim {
 namespace {
@@ -75,21 +74,38 @@ std::vector<Sequencer*> KernelRunner::cores_for(const Launch& launch) const {
   return cores;
 }
 
-Tally KernelRunner::run(const Launch& launch, bool sample) {
+Census KernelRunner::census(const Launch& launch) const {
+  return take_census(launch, cores_for(launch).front()->units(), machine_->can_multicast());
+}
+
+Tally KernelRunner::run(const Launch& launch) {
+  Tally tally = play(launch);
+  close(launch, ledgers(), tally);
+  return tally;
+}
+
+Tally KernelRunner::run_thinned(const Launch& launch, const Census& own, const Census& full) {
+  Tally tally = play(launch);
+  std::vector<UnitLedger> units = ledgers();
+  const Extrapolation extrapolation(*machine_, own, full);
+  extrapolation.stretch(units, real(tally.simulated_cycles) + dispatcher_.cycles_left_out());
+  close(launch, units, tally);
+  extrapolation.scale_counters(tally);
+  return tally;
+}
+
+Tally KernelRunner::play(const Launch& launch) {
   const Cycles first_command = now_ + machine_->clock.cycles(machine_->stack.launch_overhead);
-  TransferSampler sampler(*launch.kernel, memory_period_, first_command);
-  Pacer* const pacer = sample ? &sampler : nullptr;
   std::vector<Cycles> transfer_cycles;
   const auto transfers_of = [](const Sequencer& core) {
     return core.units().scratchpad->counters()[Scratchpad::dma_busy_cycles];
   };
   for (const auto& core : cores_) {
     core->open_kernel(launch, first_command);
-    core->units().scratchpad->set_pacer(pacer);
     transfer_cycles.push_back(transfers_of(*core));
     for_each_unit(*core, [&](ComputeUnit& unit, bool) { unit.open_kernel(now_, first_command); });
   }
-  dispatcher_.launch(launch, cores_for(launch), pacer, first_command);
+  dispatcher_.launch(launch, cores_for(launch), first_command);
   chip_.run();
   if (!dispatcher_.is_done()) {
     std::vector<std::string> lines;
@@ -97,39 +113,38 @@ Tally KernelRunner::run(const Launch& launch, bool sample) {
     chip_.report_stuck({*launch.source, launch.kernel->line}, std::move(lines));
   }
 
-  now_ = dispatcher_.now();
   Tally tally;
-  tally.cycles = close_ledgers(now_, launch.kernel->uses(Verb::matmul));
-  tally.simulated_cycles = tally.cycles.total() - sampler.skipped_cycles(now_);
+  tally.simulated_cycles = dispatcher_.now() - std::exchange(now_, dispatcher_.now());
   for (std::size_t i = 0; i < cores_.size(); ++i) {
-    tally.transfer_cycles =
-        std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
-  }
-  tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));
-  for (std::size_t component = 0; component < counters_.size(); ++component) {
-    const std::vector<CounterInfo>& declared = machine_->components[component].type->counters;
-    for (std::size_t i = 0; i < declared.size(); ++i) {
-      Count& value = tally.counters[component][i];
-      value = sampler.with_skipped(counters_[component][i] - value, declared[i].growth);
-    }
+    tally.transfer_cycles = std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
   }
   return tally;
 }
 
-/// Returns the ledger of the unit that computed longest, which stands for the launch.
-CyclesByCause KernelRunner::close_ledgers(Cycles end, bool prefer_arrays) {
-  CyclesByCause busiest;
-  std::tuple<Cycles, Cycles, bool> best{-1, 0, false};
+std::vector<UnitLedger> KernelRunner::ledgers() const {
+  std::vector<UnitLedger> result;
   for (const auto& core : cores_) {
+    const Cycles idle = now_ - core->last_end() + std::llround(dispatcher_.cycles_left_out() - core->left_out_until_end());
     for_each_unit(*core, [&](ComputeUnit& unit, bool is_array) {
-      const CyclesByCause ledger = unit.close_kernel(core->last_end(), core->last_cause(), end);
-      const std::tuple standing{ledger.compute(), -ledger[Cause::idle], is_array == prefer_arrays};
-      if (standing <= best) return;
-      best = standing;
-      busiest = ledger;
+      result.push_back({&unit, is_array, unit.ledger(core->last_end(), core->last_cause())});
+      result.back().spent[Cause::idle] += idle;
     });
   }
-  return busiest;
+  return result;
+}
+
+/// The unit that computed longest stands for the launch.
+void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& ledgers, Tally& tally) {
+  const bool prefer_arrays = launch.kernel->uses(Verb::matmul);
+  tally.cycles = std::ranges::max_element(ledgers, {}, [&](const UnitLedger& ledger) {
+                   return std::tuple{ledger.spent.compute(), -ledger.spent[Cause::idle], ledger.is_array == prefer_arrays};
+                 })->spent;
+  for (const UnitLedger& ledger : ledgers) ledger.unit->close_kernel(ledger.spent);
+  tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));
+  for (std::size_t component = 0; component < counters_.size(); ++component) {
+    std::vector<Count>& values = tally.counters[component];
+    std::ranges::transform(counters_[component], values, values.begin(), std::minus());
+  }
 }
 
 std::optional<double> KernelRunner::mean_read_latency_s() const {

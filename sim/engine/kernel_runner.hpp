@@ -2,7 +2,7 @@
 
 #include "components/sequencer/dispatcher.hpp"
 #include "sim/engine/chip.hpp"
-#include "sim/engine/tally.hpp"
+#include "sim/engine/extrapolation.hpp"
 
 namespace xsim {
 
@@ -11,8 +11,13 @@ class KernelRunner {
  public:
   KernelRunner(const Machine& machine, std::ostream* dram_log);
 
-  /// With `sample`, transfers that repeat may take their measured time instead of being sent.
-  Tally run(const Launch& launch, bool sample);
+  Tally run(const Launch& launch);
+  /// Runs a launch that has a thinning, whose census is `own`, and extrapolates to `full`.
+  Tally run_thinned(const Launch& launch, const Census& own, const Census& full);
+  [[nodiscard]] Census census(const Launch& launch) const;
+  /// Throws InputError if the machine cannot run the launch.
+  [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
+
   /// Reports the cycles so far of the launch that is running.
   void on_heartbeat(std::function<void(Cycles)> heartbeat);
   void flush_log() { chip_.flush_log(); }
@@ -23,8 +28,10 @@ class KernelRunner {
   [[nodiscard]] Cycles memory_period() const { return memory_period_; }
 
  private:
-  [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
-  CyclesByCause close_ledgers(Cycles end, bool prefer_arrays);
+  /// Runs a launch to its end. Of the tally it fills in the simulated and the transfer cycles.
+  Tally play(const Launch& launch);
+  [[nodiscard]] std::vector<UnitLedger> ledgers() const;
+  void close(const Launch& launch, const std::vector<UnitLedger>& ledgers, Tally& tally);
 
   const Machine* machine_;
   Chip chip_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/engine/kernel_runner.hpp"
+#include "sim/engine/launch_sampler.hpp"
 
 namespace xsim {
 namespace {
@@ -84,9 +84,8 @@ class TraceRunner {
     const Statement& loop = statements_[at];
     const Count from = value(loop, attribute::from);
     const Count step = value(loop, attribute::step);
-    if (step < 1) throw ValueError("for: the step must be positive");
-    const Count turns = ceil_div(checked_add(value(loop, attribute::to), product(from, -1)), step);
-    if (turns <= 0) return;
+    const Count turns = turns_of(from, value(loop, attribute::to), step);
+    if (turns == 0) return;
     const auto run_turn = [&](Count turn, Count stands_for) {
       variables_[loop.subject] = from + turn * step;
       run_range(at + 1, loop.partner, product(weight, stands_for), budget / least_strata);
@@ -157,7 +156,7 @@ class TraceRunner {
       record(history.runs[history.reuses++ % history.runs.size()], weight, false);
       return;
     }
-    const Tally tally = runner_.run(launch, may_reuse);
+    const Tally tally = may_reuse ? sample_launch(machine_, runner_, launch) : runner_.run(launch);
     record(tally, weight, true);
     const Cycles cycles = tally.cycles.total();
     if (may_reuse && cycles >= reusable_each * period) {

@@ -33,7 +33,8 @@ Count Launch::blocks() const {
   });
 }
 
-void Cursor::start(const Launch& launch, Count block) {
+void Cursor::start(const Launch& launch, Count block, double weight) {
+  weight_ = weight;
   launch_ = &launch;
   position_ = 0;
   variables_ = starting_variables(launch, std::move(variables_));
@@ -69,38 +70,51 @@ bool Cursor::next(Command& command) {
 
 void Cursor::follow_control(const Statement& statement) {
   if (statement.verb == Verb::end) {
-    const Statement& opening = launch_->kernel->body.statements[statement.partner];
-    if (opening.verb == Verb::loop) {
-      Count& index = variables_[opening.subject];
-      index = checked_add(index, loops_.back().step);
-      if (index < loops_.back().limit) {
-        position_ = statement.partner;
-      } else {
-        loops_.pop_back();
-      }
-    }
+    next_turn(statement);
   } else if (const Count value = statement.values[0].evaluate(variables_);
              statement.verb == Verb::let) {
     variables_[statement.subject] = value;
-  } else if (statement.verb == Verb::when) {
-    if (value == 0) position_ = statement.partner;
-  } else {
-    const OpenLoop loop{statement.values[attribute::to].evaluate(variables_),
-                        statement.values[attribute::step].evaluate(variables_)};
-    if (loop.step < 1) throw ValueError("the step must be positive");
-    variables_[statement.subject] = value;
-    if (value < loop.limit) {
-      loops_.push_back(loop);
-    } else {
-      position_ = statement.partner;
-    }
+  } else if (statement.verb == Verb::loop) {
+    open_loop(statement, value);
+  } else if (value == 0) {
+    position_ = statement.partner;
   }
   ++position_;
+}
+
+void Cursor::open_loop(const Statement& statement, Count from) {
+  const Count step = statement.values[attribute::step].evaluate(variables_);
+  const Count turns = turns_of(from, statement.values[attribute::to].evaluate(variables_), step);
+  if (turns == 0) {
+    position_ = statement.partner;
+    return;
+  }
+  const Thinning* thinning = launch_->thinning;
+  loops_.push_back({from, step, {turns, thinning != nullptr ? thinning->loops[position_] : LoopSample{}}, weight_});
+  variables_[statement.subject] = from;
+  if (loop_totals_.empty()) return;
+  loop_totals_[position_].entries += weight_;
+  loop_totals_[position_].turns += weight_ * real(turns);
+}
+
+void Cursor::next_turn(const Statement& end) {
+  const Statement& opening = launch_->kernel->body.statements[end.partner];
+  if (opening.verb != Verb::loop) return;
+  OpenLoop& loop = loops_.back();
+  loop.turns.advance();
+  weight_ = loop.outer_weight * loop.turns.weight();
+  if (loop.turns.is_over()) {
+    loops_.pop_back();
+    return;
+  }
+  variables_[opening.subject] = loop.from + loop.turns.turn() * loop.step;
+  position_ = end.partner;
 }
 
 bool Cursor::resolve(const Statement& statement, Command& command) {
   command.verb = statement.verb;
   command.line = statement.line;
+  command.weight = weight_;
   command.use_count = 0;
   command.shared = false;
   switch (statement.verb) {

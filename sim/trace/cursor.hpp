@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/trace/thinning.hpp"
 #include "sim/trace/trace.hpp"
 
 namespace xsim {
@@ -22,6 +23,8 @@ struct Command {
   /// Its statement's position in the kernel, and its line in the file.
   std::size_t site = 0;
   std::int64_t line = 0;
+  /// How many commands it stands for.
+  double weight = 1;
   std::array<TileUse, 4> uses{};
   std::size_t use_count = 0;
 
@@ -41,6 +44,8 @@ struct Command {
 
   [[nodiscard]] std::span<const TileUse> tiles() const { return {uses.data(), use_count}; }
   [[nodiscard]] Count bytes() const { return rows * row_bytes; }
+  /// Whether the blocks of a cluster come together for it.
+  [[nodiscard]] bool is_meeting() const { return shared || verb == Verb::barrier; }
 };
 
 /// A kernel and its arguments.
@@ -49,6 +54,8 @@ struct Launch {
   std::vector<Count> arguments;
   /// The file that errors name.
   const std::string* source = nullptr;
+  /// Null to run everything.
+  const Thinning* thinning = nullptr;
 
   /// Throws InputError unless the grid is a whole number of clusters.
   [[nodiscard]] Count blocks() const;
@@ -57,17 +64,29 @@ struct Launch {
 /// Expands one block's program, a command at a time.
 class Cursor {
  public:
-  void start(const Launch& launch, Count block);
+  /// With their weights: how often a loop was entered, and its turns.
+  struct LoopTotal {
+    double entries = 0;
+    double turns = 0;
+  };
+
+  void start(const Launch& launch, Count block, double weight = 1);
+  /// `totals` has a place for each statement.
+  void count_loops_in(std::span<LoopTotal> totals) { loop_totals_ = totals; }
   /// False at the block's end. Commands on empty tiles are skipped. Throws InputError.
   bool next(Command& command);
 
  private:
   struct OpenLoop {
-    Count limit;
+    Count from;
     Count step;
+    Turns turns;
+    double outer_weight;
   };
 
   void follow_control(const Statement& statement);
+  void open_loop(const Statement& statement, Count from);
+  void next_turn(const Statement& end);
   bool resolve(const Statement& statement, Command& command);
   bool resolve_transfer(const Statement& statement, Command& command);
   bool resolve_matmul(const Statement& statement, Command& command);
@@ -78,7 +97,9 @@ class Cursor {
   const Launch* launch_ = nullptr;
   std::size_t position_ = 0;
   std::vector<Count> variables_;
+  double weight_ = 1;
   std::vector<OpenLoop> loops_;
+  std::span<LoopTotal> loop_totals_;
   std::vector<Count> first_slot_;
   std::vector<Count> latest_slot_;
 };

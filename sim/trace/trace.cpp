@@ -144,6 +144,11 @@ bool Kernel::uses(Verb verb) const {
   return std::ranges::find(body.statements, verb, &Statement::verb) != body.statements.end();
 }
 
+Count turns_of(Count from, Count to, Count step) {
+  if (step < 1) throw ValueError("the step must be positive");
+  return std::max<Count>(0, ceil_div(checked_add(to, product(from, -1)), step));
+}
+
 void link_and_check(Trace& trace) {
   for (Kernel& kernel : trace.kernels) {
     located({trace.source, kernel.line}, "kernel " + kernel.name, [&] { check_kernel(kernel); });

@@ -137,6 +137,9 @@ struct Trace {
   Program main;
 };
 
+/// The turns of a loop. Throws ValueError.
+Count turns_of(Count from, Count to, Count step);
+
 /// Pairs each loop and if with its end, and throws InputError unless the trace is safe to run.
 void link_and_check(Trace& trace);
 

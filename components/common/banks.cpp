@@ -1,4 +1,4 @@
-#include "components/scratchpad/banks.hpp"
+#include "components/common/banks.hpp"
 
 #include <algorithm>
 #include <cmath>

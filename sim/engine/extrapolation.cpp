@@ -1,0 +1,70 @@
+#include "sim/engine/extrapolation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace xsim {
+namespace {
+
+double ratio(double full, double own) { return own > 0 ? full / own : 1; }
+
+Count rounded(double value) {
+  if (value >= real(never)) throw_too_large();
+  return std::llround(value);
+}
+
+/// Its waits take up the difference.
+void fit(CyclesByCause& spent, Cycles total) {
+  const Cycles room = total - spent.compute() - spent[Cause::launch];
+  spent[Cause::idle] = std::min(spent[Cause::idle], room);
+  const Cycles waits = spent[Cause::memory] + spent[Cause::other_unit];
+  const Cycles wanted = room - spent[Cause::idle];
+  spent[Cause::other_unit] = waits > 0 ? scaled(spent[Cause::other_unit], wanted, waits) : 0;
+  spent[waits > 0 ? Cause::memory : Cause::idle] = (waits > 0 ? wanted - spent[Cause::other_unit] : room);
+}
+
+}  // namespace
+
+void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const {
+  // A unit needs its own cycles and those of the units that it waits for, whatever the memory does.
+  Cycles total = 0;
+  double compute_share = 0;
+  double compute_ratio = 1;
+  for (UnitLedger& ledger : ledgers) {
+    const std::size_t kind = ledger.is_array ? 0 : 1;
+    const double scale = ratio(full_->whole.unit_cycles.at(kind), own_->whole.unit_cycles.at(kind));
+    if (real(ledger.spent.compute()) > compute_share * weighted_cycles) {
+      compute_share = std::min(1.0, real(ledger.spent.compute()) / weighted_cycles);
+      compute_ratio = scale;
+    }
+    for (const Cause cause : {Cause::busy, Cause::fill_drain}) ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
+    total = std::max(total, ledger.spent.compute() + ledger.spent[Cause::launch]);
+  }
+  const double bytes_per_cycle = machine_->peak_bandwidth() / machine_->clock.hertz();
+  const double memory_share = own_->whole.traffic() / bytes_per_cycle / weighted_cycles;
+  const double scale = compute_share > memory_share ? compute_ratio : ratio(full_->whole.traffic(), own_->whole.traffic());
+  total = std::max({total, rounded(weighted_cycles * scale), rounded(std::ceil(full_->whole.traffic() / bytes_per_cycle))});
+  for (UnitLedger& ledger : ledgers) fit(ledger.spent, total);
+}
+
+void Extrapolation::scale_counters(Tally& tally) const {
+  const double in_time = real(tally.cycles.total()) / real(tally.simulated_cycles);
+  tally.transfer_cycles = rounded(real(tally.transfer_cycles) * in_time);
+  for (std::size_t index = 0; index < tally.counters.size(); ++index) {
+    const Component& component = machine_->components[index];
+    for (std::size_t i = 0; i < tally.counters[index].size(); ++i) {
+      Count& value = tally.counters[index][i];
+      const Growth growth = component.type->counters[i].growth;
+      if (growth == Growth::work) {
+        const auto& counted = full_->unit_counters.at(component.role() == Role::matrix_unit ? 0 : 1);
+        value = counted.empty() ? 0 : rounded(counted[i]);
+      } else if (growth == Growth::time) {
+        value = rounded(real(value) * in_time);
+      } else if (growth != Growth::cause) {
+        value = rounded(real(value) * ratio(full_->whole.amount(growth), own_->kept.amount(growth)));
+      }
+    }
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "sim/engine/census.hpp"
+#include "sim/engine/tally.hpp"
+
+namespace xsim {
+
+/// One compute unit's cycles in one launch.
+struct UnitLedger {
+  ComputeUnit* unit;
+  bool is_array;
+  CyclesByCause spent;
+};
+
+/// From the figures of a thinned launch to those of the whole. Where the kept turns were a little
+/// lighter or heavier than the rest, the censuses tell by how much.
+class Extrapolation {
+ public:
+  Extrapolation(const Machine& machine, const Census& own, const Census& full)
+      : machine_(&machine), own_(&own), full_(&full) {}
+
+  /// Makes every ledger add up to the whole launch, which took `weighted_cycles` by the weights.
+  void stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const;
+  void scale_counters(Tally& tally) const;
+
+ private:
+  const Machine* machine_;
+  const Census* own_;
+  const Census* full_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,80 @@
+#include "sim/engine/thinning_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace xsim {
+namespace {
+
+/// Commands between a loop's start and its steady state, and again between that and its end.
+constexpr double settling_commands = 8;
+/// What the weighted turns of a loop must at least hold, at level 0.
+constexpr double least_middle_commands = 12;
+constexpr Count most_runs = 6;
+/// A loop of which more would have to run is left whole.
+constexpr double worthwhile_share = 0.75;
+
+Count whole_turns(double turns) { return static_cast<Count>(std::ceil(turns)); }
+
+/// Returns the share of the loop's turns that `sample` keeps.
+double choose(LoopSample& sample, double turns, double commands_per_turn, double share, int level) {
+  const Count settling = whole_turns(settling_commands / commands_per_turn);
+  const Count least = whole_turns(least_middle_commands / commands_per_turn) << level;
+  const Count wanted = std::max(least, whole_turns(share * turns * 0.75));
+  const Count run = ceil_div(wanted, most_runs);
+  const Count middle = round_up(wanted, run);
+  const Count head = std::max(settling, middle / 3);
+  const double kept = real(head + middle + settling) / turns;
+  if (kept > worthwhile_share) return 1;
+  sample = {head, settling, run, real(middle) / (turns - real(head + settling))};
+  return kept;
+}
+
+Count wave_of(const Kernel& kernel, Count cores) { return cores * kernel.resident / kernel.cluster * kernel.cluster; }
+
+}  // namespace
+
+Thinning ThinningPlanner::sketch(const Launch& launch, Count cores) {
+  constexpr LoopSample three_turns{1, 1, 1, 0};
+  const Kernel& kernel = *launch.kernel;
+  return {std::min(wave_of(kernel, cores), 4 * kernel.cluster), three_turns,
+          std::vector(kernel.body.statements.size(), three_turns)};
+}
+
+ThinningPlanner::ThinningPlanner(const Launch& launch, Census sketched, Capacity capacity)
+    : launch_(&launch), census_(std::move(sketched)), capacity_(capacity) {}
+
+double ThinningPlanner::least_cycles(const Demand& demand) const {
+  const double busy_cores = real(std::min(capacity_.cores, launch_->blocks()));
+  return std::max(demand.traffic() / capacity_.bytes_per_cycle,
+                  std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
+}
+
+Thinning ThinningPlanner::plan(double cycles, int level) const {
+  Thinning thinning{wave_of(*launch_->kernel, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  double share = cycles / least_cycles(census_.whole);
+  if (share > worthwhile_share) return thinning;
+  const Count blocks = launch_->blocks();
+  share /= choose(thinning.grid, real(ceil_div(blocks, thinning.wave)), census_.whole.commands / real(blocks), share, level);
+  plan_loops(0, thinning.loops.size(), share, level, thinning);
+  return thinning;
+}
+
+/// Outer loops are thinned first, since their turns are the more alike.
+void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level, Thinning& thinning) const {
+  const std::vector<Statement>& statements = launch_->kernel->body.statements;
+  for (std::size_t at = begin; at < end && share <= worthwhile_share; ++at) {
+    if (statements[at].verb != Verb::loop) continue;
+    const std::size_t last = statements[at].partner;
+    double commands = 0;
+    for (std::size_t i = at; i < last; ++i) commands += census_.statements[i].commands;
+    if (commands > 0) {
+      const auto [entries, turns] = census_.loops[at];
+      const double kept = choose(thinning.loops[at], turns / entries, commands / turns, share, level);
+      plan_loops(at + 1, last, share / kept, level, thinning);
+    }
+    at = last;
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/engine/census.hpp"
+
+namespace xsim {
+
+/// Chooses the turns of a launch that `fast` runs.
+class ThinningPlanner {
+ public:
+  /// What the cores that run the launch can do together.
+  struct Capacity {
+    Count cores = 1;
+    double bytes_per_cycle = 1;
+  };
+
+  /// The thinning under which a census is quick, and good enough to plan by.
+  static Thinning sketch(const Launch& launch, Count cores);
+
+  ThinningPlanner(const Launch& launch, Census sketched, Capacity capacity);
+
+  [[nodiscard]] const Demand& estimate() const { return census_.whole; }
+  /// No run of these commands is shorter. It only sizes samples.
+  [[nodiscard]] double least_cycles(const Demand& demand) const;
+  /// Keeps about `cycles` of the launch, and more turns of every loop at each higher `level`.
+  [[nodiscard]] Thinning plan(double cycles, int level) const;
+
+ private:
+  void plan_loops(std::size_t begin, std::size_t end, double share, int level, Thinning& thinning) const;
+
+  const Launch* launch_;
+  Census census_;
+  Capacity capacity_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,29 @@
+#include "sim/trace/thinning.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace xsim {
+
+Turns::Turns(Count count, const LoopSample& sample)
+    : count_(count), head_(sample.head), middle_(count - sample.head - sample.tail), run_(sample.run) {
+  if (sample.keep >= 1) return;
+  runs_ = std::max<Count>(1, std::llround(real(middle_) * sample.keep / real(run_)));
+  if (runs_ * run_ < middle_) jump_at_ = head_;
+}
+
+/// Each run lies in the middle of its share, so that what grows evenly comes out right.
+void Turns::jump() {
+  if (runs_begun_ == runs_) {
+    turn_ = head_ + middle_;
+    weight_ = 1;
+    return;
+  }
+  const Count left_out = middle_ - runs_ * run_;
+  turn_ = head_ + runs_begun_ * run_ + scaled(left_out, 2 * runs_begun_ + 1, 2 * runs_);
+  jump_at_ = turn_ + run_;
+  weight_ = real(middle_) / real(runs_ * run_);
+  ++runs_begun_;
+}
+
+}  // namespace xsim
