@@ -50,6 +50,13 @@ double ThinningPlanner::least_cycles(const Demand& demand) const {
                   std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
 }
 
+double ThinningPlanner::mismatch(const Demand& sample, const Demand& whole) const {
+  Demand gap{.read_bytes = std::abs(sample.read_bytes - whole.read_bytes),
+             .write_bytes = std::abs(sample.write_bytes - whole.write_bytes)};
+  for (const std::size_t kind : {0, 1}) gap.unit_cycles[kind] = std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind]);
+  return least_cycles(gap) / least_cycles(whole);
+}
+
 Thinning ThinningPlanner::plan(double cycles, int level) const {
   Thinning thinning{wave_of(*launch_->kernel, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
   double share = cycles / least_cycles(census_.whole);

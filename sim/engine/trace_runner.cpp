@@ -1,23 +1,18 @@
 #include "sim/engine/trace_runner.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "sim/engine/launch_reuse.hpp"
 #include "sim/engine/launch_sampler.hpp"
 
 namespace xsim {
 namespace {
 
-// Spans are in periods of the memory's refresh, whose phase is the main noise in a short launch.
-
-/// A loop's sample is wide enough when it holds this much simulated time.
-constexpr Count loop_budget = 96;
-/// A launch this long is reused, once its runs add up to `reusable_total`.
-constexpr Count reusable_each = 4;
-constexpr Count reusable_total = 16;
-/// The least turns sampled of a loop over which sizes change; and an inner loop's share of the
-/// budget.
-constexpr Count least_strata = 12;
+/// The turns sampled of a loop over which sizes change, and the most of any other.
+constexpr Count size_strata = 12;
+constexpr Count most_strata = 256;
+/// Behind caches, a loop's sample holds this many refresh periods; an inner loop's, a share.
+constexpr Count loop_periods = 96;
 
 class TraceRunner {
  public:
@@ -29,6 +24,7 @@ class TraceRunner {
         at_least_s_(at_least_s),
         statements_(trace.main.statements),
         runner_(machine, options.dram_log),
+        reuse_(runner_.memory_period()),
         is_fast_(options.fidelity == Fidelity::fast),
         cache_bytes_(machine.cache_capacity()),
         variables_(trace.main.variables.size()) {
@@ -39,26 +35,28 @@ class TraceRunner {
   }
 
   TraceRun run() {
-    run_range(0, statements_.size(), 1, loop_budget * runner_.memory_period());
+    run_range(0, statements_.size(), {});
     runner_.flush_log();
     result_.mean_read_latency_s = runner_.mean_read_latency_s();
     return std::move(result_);
   }
 
  private:
-  /// Earlier runs of one kernel with the same sizes.
-  struct History {
-    std::vector<Tally> runs;
-    Cycles cycles = 0;
-    std::size_t reuses = 0;
+  /// Where a statement stands in the sampled loops around it.
+  struct Standing {
+    /// How many runs of it this one stands for.
+    Count weight = 1;
+    /// The turns sampled of those loops, and of those among them that change sizes.
+    Count samples = 1;
+    Count size_samples = 1;
   };
 
-  void run_range(std::size_t begin, std::size_t end, Count weight, Cycles budget) {
+  void run_range(std::size_t begin, std::size_t end, const Standing& standing) {
     for (std::size_t at = begin; at < end; ++at) {
       const Statement& statement = statements_[at];
       located({trace_.source, statement.line}, "", [&] {
         if (statement.verb == Verb::loop) {
-          run_loop(at, weight, budget);
+          run_loop(at, standing);
           at = statement.partner;
         } else if (statement.verb == Verb::when) {
           if (value(statement, 0) == 0) at = statement.partner;
@@ -66,9 +64,9 @@ class TraceRunner {
           variables_[statement.subject] = value(statement, 0);
         } else if (statement.verb == Verb::op) {
           op_ = statement.subject;
-          result_.counts[op_] = checked_add(result_.counts[op_], weight);
+          result_.counts[op_] = checked_add(result_.counts[op_], standing.weight);
         } else if (statement.verb == Verb::run) {
-          launch(statement, weight);
+          launch(statement, standing);
         }
       });
     }
@@ -78,39 +76,47 @@ class TraceRunner {
     return statement.values[index].evaluate(variables_);
   }
 
-  /// The first turn runs for itself. The others are cut into strata, and the middle turn of each
-  /// stands for it. Strata are odd, so that what grows evenly over the turns comes out exactly.
-  void run_loop(std::size_t at, Count weight, Cycles budget) {
+  /// The turns are cut into strata, and the middle turn of each stands for it. Strata are odd, so
+  /// that what grows evenly over the turns comes out exactly.
+  void run_loop(std::size_t at, Standing standing) {
     const Statement& loop = statements_[at];
-    const Count from = value(loop, attribute::from);
+    Count from = value(loop, attribute::from);
     const Count step = value(loop, attribute::step);
-    const Count turns = turns_of(from, value(loop, attribute::to), step);
+    Count turns = turns_of(from, value(loop, attribute::to), step);
     if (turns == 0) return;
     const auto run_turn = [&](Count turn, Count stands_for) {
       variables_[loop.subject] = from + turn * step;
-      run_range(at + 1, loop.partner, product(weight, stands_for), budget / least_strata);
+      run_range(at + 1, loop.partner, {product(standing.weight, stands_for), standing.samples, standing.size_samples});
     };
-    const Cycles cost_before = cost_;
-    const Count traffic_before = traffic_;
-    run_turn(0, 1);
-
-    const Count rest = turns - 1;
     const Variation variation = is_fast_ ? variation_in(at) : Variation::control;
-    Count strata = rest;
-    if (variation != Variation::control) {
-      const Cycles cost = cost_ - cost_before;
-      strata =
-          std::max(variation == Variation::sizes ? least_strata : 1, cost > 0 ? budget / cost : 1);
-      // Caches must see enough traffic to forget what they would have forgotten.
-      strata = std::max(strata,
-                        ceil_div(2 * cache_bytes_, std::max<Count>(1, traffic_ - traffic_before)));
-      strata = std::min(rest, strata + ((rest - strata) & 1));
+    if (variation == Variation::control) {
+      for (Count turn = 0; turn < turns; ++turn) run_turn(turn, 1);
+      return;
     }
-    for (Count stratum = 0, first = 1; stratum < strata; ++stratum) {
-      const Count pairs = (rest - strata) / 2;
-      const Count size = 1 + 2 * (pairs / strata + (stratum < pairs % strata ? 1 : 0));
-      run_turn(first + size / 2, size);
-      first += size;
+    Count strata = variation == Variation::sizes ? size_strata : ceil_div(most_strata, standing.samples);
+    if (cache_bytes_ > 0) {
+      // The first turn finds the caches unlike the others do, so it runs for itself.
+      const auto [cycles_before, bytes_before] = std::pair(cost_, traffic_);
+      const Standing outer = std::exchange(standing, {standing.weight, standing.samples * size_strata});
+      run_turn(0, 1);
+      standing = outer;
+      if (--turns == 0) return;
+      from += step;
+      const Cycles budget = loop_periods * runner_.memory_period() / standing.samples;
+      // Caches must see enough traffic to forget what they would have forgotten.
+      strata = std::max({variation == Variation::sizes ? size_strata : 1, budget / std::max<Cycles>(1, cost_ - cycles_before),
+                         ceil_div(2 * cache_bytes_, std::max<Count>(1, traffic_ - bytes_before))});
+    }
+    strata = std::min(turns, strata + ((turns - strata) & 1));
+    standing.samples = std::min(most_strata, standing.samples * strata);
+    if (variation == Variation::sizes) standing.size_samples = std::min(most_strata, standing.size_samples * strata);
+    // Only a loop's first few launches are simulated, so each entry starts somewhere else.
+    const Count start = cache_bytes_ > 0 ? 0 : static_cast<Count>(scramble(loops_entered_++) % strata);
+    const auto [pairs, longer] = std::div((turns - strata) / 2, strata);
+    for (Count i = 0; i < strata; ++i) {
+      const Count stratum = (start + i) % strata;
+      const Count size = 1 + 2 * (pairs + (stratum < longer ? 1 : 0));
+      run_turn(stratum * (1 + 2 * pairs) + 2 * std::min(stratum, longer) + size / 2, size);
     }
   }
 
@@ -140,32 +146,27 @@ class TraceRunner {
     return variation;
   }
 
-  void launch(const Statement& statement, Count weight) {
+  void launch(const Statement& statement, const Standing& standing) {
     Launch launch{&trace_.kernels[statement.subject], {}, &trace_.source};
-    std::vector<Count> identity{statement.subject};
+    LaunchReuse::Identity identity{statement.subject, {}};
     for (std::size_t i = 0; i < statement.values.size(); ++i) {
       launch.arguments.push_back(value(statement, i));
-      if (launch.kernel->parameters[i].is_size) identity.push_back(launch.arguments.back());
+      if (launch.kernel->parameters[i].is_size) identity.sizes.push_back(launch.arguments.back());
     }
     // With a cache, a launch depends on what the ones before it left there.
-    const bool may_reuse = is_fast_ && cache_bytes_ == 0;
-    const Cycles period = runner_.memory_period();
-    const auto known = histories_.find(identity);
-    if (known != histories_.end() && known->second.cycles >= reusable_total * period) {
-      History& history = known->second;
-      record(history.runs[history.reuses++ % history.runs.size()], weight, false);
-      return;
+    if (!is_fast_ || cache_bytes_ > 0) {
+      const Tally tally = runner_.run(launch);
+      cost_ += tally.cycles.total();
+      traffic_ += tally.counter(machine_, Role::scratchpad, "load_bytes");
+      record(tally, standing.weight, true);
+    } else if (const Tally* earlier = reuse_.find(identity, standing.size_samples)) {
+      record(*earlier, standing.weight, false);
+    } else {
+      const Tally tally = sample_launch(machine_, runner_, launch);
+      if (std::getenv("DBG")) fprintf(stderr,"%s %ld %ld %.3f\n", trace_.ops[op_].name.c_str(), tally.cycles.total(), tally.simulated_cycles, clock()/1e6); //DBG
+      reuse_.add(identity, tally);
+      record(tally, standing.weight, true);
     }
-    const Tally tally = may_reuse ? sample_launch(machine_, runner_, launch) : runner_.run(launch);
-    record(tally, weight, true);
-    const Cycles cycles = tally.cycles.total();
-    if (may_reuse && cycles >= reusable_each * period) {
-      History& history = histories_[identity];
-      history.runs.push_back(tally);
-      history.cycles += cycles;
-    }
-    if (!may_reuse || cycles < reusable_total * period) cost_ += cycles;
-    traffic_ += tally.counter(machine_, Role::scratchpad, "load_bytes");
   }
 
   void record(const Tally& tally, Count weight, bool was_simulated) {
@@ -185,13 +186,14 @@ class TraceRunner {
   double at_least_s_;
   const std::vector<Statement>& statements_;
   KernelRunner runner_;
+  LaunchReuse reuse_;
   bool is_fast_;
   Count cache_bytes_;
 
   std::vector<Count> variables_;
   std::size_t op_ = 0;
-  std::map<std::vector<Count>, History> histories_;
-  /// The simulated cycles that another turn would cost again, and the bytes loaded.
+  Count loops_entered_ = 0;
+  /// The cycles simulated so far, and the bytes that they loaded.
   Cycles cost_ = 0;
   Count traffic_ = 0;
   double done_cycles_ = 0;
