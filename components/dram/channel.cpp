@@ -106,8 +106,9 @@ void Channel::update_wants(Count index) {
     is_stale_ = true;
     Cycles& not_before = rank.not_before[command];
     const Cycles ready = timing_.bank_ready(static_cast<DramCommand>(command), index);
-    if ((wanted & bit(command)) != 0) not_before = rank.wants[command] == 0 ? ready : std::min(not_before, ready);
     rank.wants[command] ^= bank.self;
+    not_before = (wanted & bit(command)) != 0 ? std::min(not_before, ready) : not_before;
+    not_before = rank.wants[command] == 0 ? never : not_before;
   });
 }
 
@@ -147,78 +148,81 @@ Count Channel::youngest_allowed() const {
   return oldest + config_->overtake_limit;
 }
 
+/// Each command of each rank has a bound on its cycle. The lowest is searched first, and then only
+/// those that could still match it. Branches here would be unpredictable, so there are few.
 void Channel::choose() {
   is_stale_ = false;
   choice_ = {};
   if (config_->bank_order == BankOrder::oldest_first) youngest_allowed_ = youngest_allowed();
+  if (config_->scheduler == Scheduler::fcfs) only_bank_ = oldest_bank();
   if (refresh_rank_ >= 0) choose_refresh_command();
-  const Count only_bank = config_->scheduler == Scheduler::fcfs ? oldest_bank() : -1;
-  struct Group {
-    Cycles not_before;
-    Mask banks;
-    Count rank;
-    DramCommand command;
-  };
-  std::array<Group, most_ranks * dram_commands>
-      groups;  // NOLINT(*-member-init): written before it is read
-  std::size_t count = 0;
+
+  std::array<Cycles, most_ranks * dram_commands> bounds;  // NOLINT(*-member-init): written first
+  const std::size_t count = ranks_.size() * dram_commands;
+  Cycles lowest = never;
   std::size_t likeliest = 0;
-  for (Count index = 0; index < config_->ranks; ++index) {
-    const Rank& rank = ranks_[index];
-    Mask allowed = ~rank.to_refresh;
-    if (only_bank >= 0) {
-      allowed &= banks_per_rank_.quotient(only_bank) == index
-                     ? bit(banks_per_rank_.remainder(only_bank))
-                     : 0;
-    }
+  for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
     for (const DramCommand command : {activate, precharge, read_burst, write_burst}) {
-      const Mask banks = rank.wants[command] & allowed;
-      if (banks == 0) continue;
-      groups[count] = {std::max(floor_of(command, index), rank.not_before[command]), banks, index,
-                       command};
-      likeliest = groups[count].not_before < groups[likeliest].not_before ? count : likeliest;
-      ++count;
+      const std::size_t index = rank * dram_commands + command;
+      bounds[index] = std::max({bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, static_cast<Count>(rank)), ranks_[rank].not_before[command]});
+      likeliest = bounds[index] < lowest ? index : likeliest;
+      lowest = std::min(lowest, bounds[index]);
     }
   }
-  if (count > 1) std::swap(groups[0], groups[likeliest]);
-  for (const Group& group : std::span(groups).first(count)) {
-    if (group.not_before <= choice_.cycle) choose_among(group.command, group.rank, group.banks);
-  }
+  if (lowest == never) return;
+  const auto search = [&](std::size_t index) {
+    choose_among(static_cast<DramCommand>(index % dram_commands), static_cast<Count>(index / dram_commands), bounds[index]);
+  };
+  search(likeliest);
+  const Cycles latest = std::min(choice_.cycle, never - 1);
+  Mask rivals = 0;
+  for (std::size_t index = 0; index < count; ++index) rivals |= static_cast<Mask>(bounds[index] <= latest) << index;
+  for_each_bit(rivals & ~bit(static_cast<Count>(likeliest)), search);
 }
 
-/// This is the hot loop, and its branches would be unpredictable, so it takes the least of keys
-/// that hold a bank's delay above its order.
-void Channel::choose_among(DramCommand command, Count rank, Mask banks) {
-  constexpr int order_bits = 46;
-  constexpr Cycles longest_delay = (Cycles{1} << (62 - order_bits)) - 1;
-  const Count base = rank * banks_per_rank_.value();
+Mask Channel::allowed_banks(DramCommand command, Count rank) const {
+  Mask banks = ranks_[rank].wants[command] & ~ranks_[rank].to_refresh;
+  if (only_bank_ >= 0) banks &= banks_[only_bank_].rank == rank ? banks_[only_bank_].self : 0;
   if (is_column(command) && youngest_allowed_ < never) {
+    const Count base = rank * banks_per_rank_.value();
     for_each_bit(banks, [&](int place) {
       banks &= ~(static_cast<Mask>(banks_[base + place].age[command] > youngest_allowed_) << place);
     });
-    if (banks == 0) return;
   }
-  const bool is_whole_group = banks == ranks_[rank].wants[command];
-  Cycles& not_before = ranks_[rank].not_before[command];
-  Cycles cycle = on_bus(command, std::max(floor_of(command, rank), not_before));
-  while (cycle <= choice_.cycle) {
-    Count least = INT64_MAX;
+  return banks;
+}
+
+void Channel::choose_among(DramCommand command, Count rank, Cycles bound) {
+  const Mask banks = allowed_banks(command, rank);
+  const Count base = rank * banks_per_rank_.value();
+  Cycles cycle = on_bus(command, bound);
+  Mask ready = 0;
+  while (ready == 0) {
+    if (banks == 0 || cycle > choice_.cycle) return;
+    Cycles soonest = never;
     for_each_bit(banks, [&](int place) {
-      const Cycles delay = std::clamp<Cycles>(timing_.bank_ready(command, base + place) - cycle, 0, longest_delay);
-      least = std::min(least, delay << order_bits | ((order_of(command, base + place) * 64 + place) & static_cast<Count>(bits(0, order_bits - 1))));
+      const Cycles at = timing_.bank_ready(command, base + place);
+      ready |= static_cast<Mask>(at <= cycle) << place;
+      soonest = std::min(soonest, at);
     });
-    const Cycles delay = least >> order_bits;
-    const Cycles ready = cycle + delay;
-    if (delay > 0) {
-      if (is_whole_group) not_before = ready;
-      cycle = on_bus(command, ready);
-    }
-    // Others may be ready too by the time the bus is free.
-    if (cycle > ready || delay == longest_delay) continue;
-    const Count order = least & static_cast<Count>(bits(0, order_bits - 1));
-    if (std::pair(cycle, order) < std::pair(choice_.cycle, choice_.order)) choice_ = {cycle, command, base + order % 64, false, order};
-    return;
+    if (banks == ranks_[rank].wants[command]) ranks_[rank].not_before[command] = soonest;
+    cycle = on_bus(command, std::max(cycle, soonest));
+    if ((banks & (banks - 1)) == 0) ready = banks;
   }
+  const Count bank = first_in_order(command, base, ready);
+  const Count order = order_of(command, bank);
+  if (std::pair(cycle, order) < std::pair(choice_.cycle, choice_.order)) choice_ = {cycle, command, bank, false, order};
+}
+
+Count Channel::first_in_order(DramCommand command, Count base, Mask ready) const {
+  if (config_->bank_order == BankOrder::round_robin) {
+    const Count last = last_served_ - base;
+    const Mask later = last >= 0 && last < banks_per_rank_.value() ? ready & ~bits(0, last) : 0;
+    return base + std::countr_zero(later != 0 ? later : ready);
+  }
+  Count least = INT64_MAX;
+  for_each_bit(ready, [&](int place) { least = std::min(least, banks_[base + place].age[command] * 64 + place); });
+  return base + least % 64;
 }
 
 /// In round robin, turns start after the bank last served, and in one bank the older run goes first.
@@ -282,6 +286,7 @@ void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
   const bool closes = config_->page_policy == PagePolicy::closed;
   timing_.issue(command, index, cycle, last);
   slots_.book(command, cycle, last);
+  if (last > cycle) bus_free_[1] = std::min(slots_.first_start(command, cycle + 1), last + 1);
   counters_[is_write ? counted::write_bursts : counted::read_bursts] += run.bursts;
   counters_[is_write ? counted::write_bytes : counted::read_bytes] +=
       run.bursts * config_->burst_bytes();

@@ -51,7 +51,7 @@ class Channel {
     /// The banks that want each command next.
     std::array<Mask, dram_commands> wants{};
     /// None of those banks is ready sooner. This spares most searches among them.
-    CommandCycles not_before{};
+    CommandCycles not_before{never, never, never, never};
     Mask open = 0;
     /// Banks that serve nothing until they are refreshed.
     Mask to_refresh = 0;
@@ -77,10 +77,9 @@ class Channel {
   void step(Cycles until);
   void move();
   void choose();
-  void choose_among(DramCommand command, Count rank, Mask banks);
-  [[nodiscard]] Cycles floor_of(DramCommand command, Count rank) const {
-    return std::max(bus_free_[command >= read_burst ? 1 : 0], timing_.rank_ready(command, rank));
-  }
+  void choose_among(DramCommand command, Count rank, Cycles bound);
+  [[nodiscard]] Mask allowed_banks(DramCommand command, Count rank) const;
+  [[nodiscard]] Count first_in_order(DramCommand command, Count base, Mask ready) const;
   [[nodiscard]] Count order_of(DramCommand command, Count bank) const;
   [[nodiscard]] Count youngest_allowed() const;
   void choose_refresh_command();
@@ -117,6 +116,8 @@ class Channel {
   Choice choice_;
   bool is_stale_ = false;
   Count youngest_allowed_ = never;
+  /// Under FCFS, the bank that holds the oldest run.
+  Count only_bank_ = -1;
 
   /// When the next refresh falls due; `never` while one is under way.
   Cycles refresh_at_ = never;
