@@ -8,7 +8,7 @@ namespace {
 
 /// A kernel's runs add up to at least this many periods, unless there are `enough_for_spread`.
 constexpr double least_periods = 16;
-constexpr double enough_for_spread = 8;
+constexpr double enough_for_spread = 64;
 /// More follow until the standard error of their mean is this small, or they hold `most_periods`.
 constexpr double wanted_error = 0.006;
 constexpr double most_periods = 96;

@@ -13,6 +13,9 @@ constexpr double least_middle_commands = 12;
 constexpr Count most_runs = 6;
 /// A loop of which more would have to run is left whole.
 constexpr double worthwhile_share = 0.75;
+/// How far a fair sample's demand on a resource may be from the whole's, in `least_cycles`.
+constexpr double busiest_mismatch = 0.02;
+constexpr double other_mismatch = 0.003;
 
 Count whole_turns(double turns) { return static_cast<Count>(std::ceil(turns)); }
 
@@ -50,11 +53,18 @@ double ThinningPlanner::least_cycles(const Demand& demand) const {
                   std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
 }
 
-double ThinningPlanner::mismatch(const Demand& sample, const Demand& whole) const {
-  Demand gap{.read_bytes = std::abs(sample.read_bytes - whole.read_bytes),
-             .write_bytes = std::abs(sample.write_bytes - whole.write_bytes)};
-  for (const std::size_t kind : {0, 1}) gap.unit_cycles[kind] = std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind]);
-  return least_cycles(gap) / least_cycles(whole);
+/// The extrapolation corrects for the busiest resource, so that one may be further off.
+bool ThinningPlanner::is_fair(const Demand& sample, const Demand& whole) const {
+  const double cycles = least_cycles(whole);
+  const auto is_near = [&](const Demand& gap, const Demand& load) {
+    return least_cycles(gap) <= cycles * (least_cycles(load) == cycles ? busiest_mismatch : other_mismatch);
+  };
+  bool near = is_near({.read_bytes = std::abs(sample.read_bytes - whole.read_bytes), .write_bytes = std::abs(sample.write_bytes - whole.write_bytes)},
+                      {.read_bytes = whole.read_bytes, .write_bytes = whole.write_bytes});
+  for (const std::size_t kind : {0, 1}) {
+    near &= is_near({.unit_cycles = {std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind])}}, {.unit_cycles = {whole.unit_cycles[kind]}});
+  }
+  return near;
 }
 
 Thinning ThinningPlanner::plan(double cycles, int level) const {

@@ -21,8 +21,8 @@ class ThinningPlanner {
   [[nodiscard]] const Demand& estimate() const { return census_.whole; }
   /// No run of these commands is shorter. It only sizes samples.
   [[nodiscard]] double least_cycles(const Demand& demand) const;
-  /// The largest gap between two demands on one resource, as a share of `least_cycles`.
-  [[nodiscard]] double mismatch(const Demand& sample, const Demand& whole) const;
+  /// Whether a sample's weighted demand is near enough to the whole's to be extrapolated.
+  [[nodiscard]] bool is_fair(const Demand& sample, const Demand& whole) const;
   /// Keeps about `cycles` of the launch, and more turns of every loop at each higher `level`.
   [[nodiscard]] Thinning plan(double cycles, int level) const;
 

@@ -162,7 +162,8 @@ class TraceRunner {
     } else if (const Tally* earlier = reuse_.find(identity, standing.size_samples)) {
       record(*earlier, standing.weight, false);
     } else {
-      const Tally tally = sample_launch(machine_, runner_, launch);
+      const std::optional<Tally> sampled = sample_launch(machine_, runner_, launch);
+      const Tally tally = sampled ? *sampled : runner_.run(launch);
       if (std::getenv("DBG")) fprintf(stderr,"%s %ld %ld %.3f\n", trace_.ops[op_].name.c_str(), tally.cycles.total(), tally.simulated_cycles, clock()/1e6); //DBG
       reuse_.add(identity, tally);
       record(tally, standing.weight, true);
