@@ -1,8 +1,19 @@
 find_package(Catch2 2.13 REQUIRED)
+include(Catch)
 
 xsim_library(xsim_test_support support xsim_engine xsim_report)
 target_compile_definitions(xsim_test_support PRIVATE
   XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" XSIM_PROGRAM="$<TARGET_FILE:xsim>")
+# Slow, obvious models that the components are held against.
+xsim_library(xsim_test_models models xsim_test_support)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(xsim_tests ${test_sources})
+target_link_libraries(xsim_tests PRIVATE xsim_test_models Catch2::Catch2WithMain)
+# Optimising Catch2's macros would take longer than it saves.
+target_compile_options(xsim_tests PRIVATE -O0)
+add_dependencies(xsim_tests xsim)
+catch_discover_tests(xsim_tests PROPERTIES SKIP_REGULAR_EXPRESSION "reference data is absent")
 
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cpp)
 add_executable(xsim_bench ${benchmark_sources})

@@ -116,7 +116,7 @@ int run(std::vector<std::string> words) {
   CLI::App app("A cycle-level simulator of machine-learning hardware.", "xsim");
   app.footer(
       "Examples:\n  xsim npu llm\n  xsim npu llm --set hbm.channels=16 --format json\n"
-      "  xsim describe systolic\n  xsim replay ddr4 traces/strided.dramsim3");
+      "  xsim describe systolic\n  xsim replay memory/ddr4 traces/strided.dramsim3");
   app.set_version_flag("--version", "xsim " XSIM_VERSION);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.require_subcommand(1);

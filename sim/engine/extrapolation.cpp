@@ -26,7 +26,15 @@ void fit(CyclesByCause& spent, Cycles total) {
 }  // namespace
 
 void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const {
-  // A unit needs its own cycles and those of the units that it waits for, whatever the memory does.
+  const double bytes_per_cycle = machine_->peak_bandwidth() / machine_->clock.hertz();
+  const double memory_share = own_->whole.traffic() / bytes_per_cycle / weighted_cycles;
+  // Cores that share a busy memory even out; those that do not are as slow as the slowest.
+  double slowest = weighted_cycles;
+  for (const UnitLedger& ledger : ledgers) {
+    if (ledger.spent.compute() > 0) slowest = std::max(slowest, real(ledger.spent.total() - ledger.spent[Cause::idle]));
+  }
+  weighted_cycles += std::max(0.0, 1 - 2 * memory_share) * (slowest - weighted_cycles);
+
   Cycles total = 0;
   double compute_share = 0;
   double compute_ratio = 1;
@@ -40,8 +48,6 @@ void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cy
     for (const Cause cause : {Cause::busy, Cause::fill_drain}) ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
     total = std::max(total, ledger.spent.compute() + ledger.spent[Cause::launch]);
   }
-  const double bytes_per_cycle = machine_->peak_bandwidth() / machine_->clock.hertz();
-  const double memory_share = own_->whole.traffic() / bytes_per_cycle / weighted_cycles;
   const double scale = compute_share > memory_share ? compute_ratio : ratio(full_->whole.traffic(), own_->whole.traffic());
   total = std::max({total, rounded(weighted_cycles * scale), rounded(std::ceil(full_->whole.traffic() / bytes_per_cycle))});
   for (UnitLedger& ledger : ledgers) fit(ledger.spent, total);

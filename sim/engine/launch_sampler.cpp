@@ -10,7 +10,7 @@ namespace {
 /// The first copy's length, in periods of the memory's refresh, and how much each next one grows.
 constexpr double first_periods = 4;
 constexpr double growth = 3;
-constexpr double tolerance = 0.008;
+constexpr double tolerance = 0.005;
 /// Copies that would together keep more than this are not worth their doubt.
 constexpr double largest_share = 0.6;
 /// Counting a command costs about this much less than simulating it.
@@ -51,7 +51,6 @@ std::optional<Tally> sample_launch(const Machine& machine, const KernelRunner& r
     spent_share += kept_share(census);
     Tally tally = trial.run_thinned(copy, census, full ? *full : census);
     const Cycles estimate = tally.cycles.total();
-    if (std::getenv("DBG")) fprintf(stderr,"   level %d estimate %ld sim %ld\n", level, estimate, tally.simulated_cycles); //DBG
     simulated += tally.simulated_cycles;
     tally.simulated_cycles = std::min(simulated, estimate);
     if (real(std::abs(estimate - std::exchange(last_estimate, estimate))) <= tolerance * real(estimate)) return tally;

@@ -164,7 +164,6 @@ class TraceRunner {
     } else {
       const std::optional<Tally> sampled = sample_launch(machine_, runner_, launch);
       const Tally tally = sampled ? *sampled : runner_.run(launch);
-      if (std::getenv("DBG")) fprintf(stderr,"%s %ld %ld %.3f\n", trace_.ops[op_].name.c_str(), tally.cycles.total(), tally.simulated_cycles, clock()/1e6); //DBG
       reuse_.add(identity, tally);
       record(tally, standing.weight, true);
     }

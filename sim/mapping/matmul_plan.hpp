@@ -27,8 +27,13 @@ struct MatmulPlan {
   [[nodiscard]] Count slots(MatmulOperand operand) const {
     return kept == operand ? tiles().k + buffering - 1 : buffering;
   }
-  /// A result leaves during the next one's steps along k, if there are enough of them.
-  [[nodiscard]] Count output_slots() const { return tiles().k > 2 ? 1 : buffering; }
+  /// A result leaves during the next one's steps along k, if there are enough of them. Small ones
+  /// linger in the memory's write buffer, and more slots for them cost little.
+  [[nodiscard]] Count output_slots() const {
+    if (buffering == 1) return 1;
+    const Count cheap = std::min<Count>(8, tile.k / (8 * std::min(tile.m, tile.n)));
+    return std::max(cheap, tiles().k > 2 ? 1 : buffering);
+  }
   /// Parts of a split k are summed later, in full precision.
   [[nodiscard]] Dtype output_dtype(const Precision& precision) const {
     return cores.k > 1 ? Dtype::fp32 : precision.activations;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "components/dram/dram_config.hpp"
+#include "tests/support/machines.hpp"
 
 namespace xsim::test {
 namespace {
@@ -30,9 +30,6 @@ double traffic(const Figures& figures) {
 }  // namespace
 
 const std::vector<FidelityCase>& fidelity_cases() {
-  const std::string cached_npu =
-      "extends: npu\ncomponents:\n  noc: {next: l2}\n"
-      "  l2: {type: cache, count: 8, size: 512 KiB, line: 256 B, mshrs: 256, next: hbm}";
   static const std::vector<FidelityCase> cases{
       {op("op: matmul, m: 1, n: 32768, k: 16384")},
       {op("op: matmul, m: 1, n: 128256, k: 4096")},
@@ -100,6 +97,22 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: rope, m: 70001, n: 5120")},
       {op("op: norm, m: 33, n: 4096, repeat: 2000"), {}, "extends: npu\ncomponents: {hbm: {extends: lpddr5}}"},
       {op("op: matmul, m: 4, n: 16384, k: 8192"), {}, "extends: npu\ncomponents: {hbm: {extends: gddr6, channels: 8}}"},
+      {op("op: matmul, batch: 400, m: 777, n: 1001, k: 513"), {"array.rows=32", "array.cols=32"}},
+      {op("op: matmul, batch: 2000, m: 300, n: 200, k: 200"), {"array.rows=16", "array.dataflow=os"}},
+      {op("op: matmul, m: 30000, n: 3000, k: 1000"), {"array.cols=32", "buffer.size=1MiB"}},
+      {op("op: matmul, m: 9999, n: 9999, k: 999"), {"array.dataflow=is", "buffer.size=2MiB"}},
+      {op("op: matmul, m: 1024, n: 100000, k: 2048, weight_dtype: mxfp4")},
+      {op("op: attention, batch: 301, heads: 12, head_dim: 64, q_len: 197, kv_len: 197")},
+      {op("op: attention, batch: 50, heads: 16, kv_heads: 4, head_dim: 128, q_len: 1000, kv_len: 1000, causal: true")},
+      {op("op: elementwise, function: gelu, m: 9001, n: 9001"), {"vector.width=256bit"}},
+      {op("op: softmax, m: 30001, n: 2003"), {"vector.width=512bit", "vector.alus=1"}},
+      {op("op: embedding, m: 300, vocabulary: 9000, hidden: 1000, repeat: 1000")},
+      {op("op: matmul, m: 5, n: 1500, k: 1500, repeat: 300"), {"noc.topology=mesh", "hbm.count=2", "hbm.channels=16"}},
+      {op("op: swiglu, m: 50, n: 5000, repeat: 700"), {"hbm.page_policy=closed"}},
+      {llm(5, 192, 2, 300, 700), {"array.dataflow=os"}},
+      {llm(9, 320, 1, 77, 250), {"array.overlap_folds=false", "buffer.size=512KiB"}},
+      {llm(30, 128, 4, 200, 150), {"stack.launch_overhead=3us"}},
+      {llm(3, 640, 1, 40, 400), {"hbm.address_hash=false"}},
       {llm(6, 384, 3, 51, 400)},
       {llm(40, 256, 1, 700, 100)},
       {llm(4, 512, 1, 1000, 600), {"stack.buffering=1"}},
@@ -148,7 +161,7 @@ FidelityGap compare_fidelities(const FidelityCase& test) {
   const Workload work = workload(test.workload);
   const RunResult exact = run(chip, work, Fidelity::exact);
   const RunResult fast = run(chip, work, Fidelity::fast);
-  const auto& dram = std::any_cast<const DramConfig&>(chip.require(Role::memory).config);
+  const DramConfig& dram = dram_of(chip);
   const double refresh_s = dram.clock.seconds(dram.tRFC.cycles);
   FidelityGap result{gap(fast.total.time_s, exact.total.time_s),
                      gap(traffic(fast.total), traffic(exact.total)), 0,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "components/dram/dram_config.hpp"
 #include "sim/engine/simulate.hpp"
 
 // Machines, workloads and runs from text, for tests and benchmarks.
@@ -26,6 +27,8 @@ Trace trace_from(const std::string& bytes);
 Count counter(const RunResult& result, const std::string& component, const std::string& name);
 double ratio(const RunResult& result, const std::string& component, const std::string& name);
 inline Cycles cycles(const RunResult& result) { return result.total.cycles.total(); }
+
+inline const DramConfig& dram_of(const Machine& machine) { return std::any_cast<const DramConfig&>(machine.require(Role::memory).config); }
 
 /// A folder that is removed with this object.
 class Scratch {
