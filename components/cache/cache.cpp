@@ -48,6 +48,8 @@ void Cache::on_response(Request& request, Time at) {
 
 void Cache::step(Cycles cycle) {
   while (returns_.next_due() <= cycle) take_return(*returns_.pop(), cycle);
+  send_prefetches(cycle);
+  growing_ = {};
   if (is_stalled_ && cycle > lookup_at_) counter(counted::stall_cycles) += cycle - lookup_at_;
   lookup_at_ = std::max(lookup_at_, cycle);
   while (current_ != nullptr || start_job(cycle)) {
@@ -120,6 +122,7 @@ bool Cache::look_up(CacheJob& job, const Access& access) {
       access.is_write && first_whole < end_whole ? bits(first_whole, end_whole - 1) : 0;
 
   CacheLine* line = tags_.find(access.number);
+  if (line != nullptr && line->mshr == &no_mshr_yet_) return false;
   const Mask missing = touched & ~(line != nullptr ? line->valid : 0);
   const bool passes_by = access.is_write && missing != 0 && !config_.write_allocate;
   const bool writes_out =
@@ -220,21 +223,34 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
   });
 }
 
-/// A prefetch never stalls, and leaves the last MSHR to demand misses.
+/// A prefetch takes its way at once, and waits in a queue of its own if no MSHR is free.
 void Cache::prefetch(Count number, Cycles cycle) {
   const Count step = prefetcher_.observe(number);
-  // The demand miss goes on its own, so that it does not wait for the lines after it.
-  if (step != 0) growing_[0] = nullptr;
-  for (Count ahead = 1; step != 0 && ahead <= config_.prefetch_degree; ++ahead) {
+  if (step == 0) return;
+  for (Count ahead = 1; ahead <= config_.prefetch_degree; ++ahead) {
     const Count wanted = number + ahead * step;
-    if (wanted < 0 || mshrs_.in_use() + 1 >= config_.mshrs) return;
+    if (wanted < 0 ||
+        std::ssize(queued_prefetches_) >= config_.prefetch_degree * config_.prefetch_streams)
+      break;
     if (tags_.find(wanted) != nullptr) continue;
     CacheLine& way = tags_.victim(wanted);
     if (!can_evict(way)) continue;
     replace(way, wanted, cycle);
     way.is_unused_prefetch = true;
-    fetch(way, bits(0, sector_.quotient(config_.line) - 1), cycle);
+    way.mshr = &no_mshr_yet_;
+    queued_prefetches_.push_back(&way);
     ++counter(counted::prefetches);
+  }
+  // The demand miss goes on its own, so that it does not wait for the lines after it.
+  growing_[0] = nullptr;
+  send_prefetches(cycle);
+}
+
+void Cache::send_prefetches(Cycles cycle) {
+  for (; !queued_prefetches_.empty() && mshrs_.in_use() < config_.mshrs;
+       queued_prefetches_.pop_front()) {
+    queued_prefetches_.front()->mshr = nullptr;
+    fetch(*queued_prefetches_.front(), bits(0, sector_.quotient(config_.line) - 1), cycle);
   }
 }
 

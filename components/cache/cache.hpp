@@ -74,6 +74,7 @@ class Cache final : public MemoryModule {
   void replace(CacheLine& way, Count number, Cycles cycle);
   void fetch(CacheLine& line, Mask sectors, Cycles cycle);
   void prefetch(Count number, Cycles cycle);
+  void send_prefetches(Cycles cycle);
   Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
   template <class Visit>
   void for_each_sector_run(Count number, Mask sectors, Visit visit) const;
@@ -97,6 +98,9 @@ class Cache final : public MemoryModule {
   std::vector<Cycles> bank_free_;
 
   Pool<Mshr> mshrs_;
+  /// Lines that wait for an MSHR, and what they point to meanwhile.
+  std::deque<CacheLine*> queued_prefetches_;
+  Mshr no_mshr_yet_;
   Count buffered_lines_ = 0;
   Pool<Outgoing> outgoing_;
   std::deque<Outgoing*> outbox_;

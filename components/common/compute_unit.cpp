@@ -15,8 +15,7 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
       "Its core has no work."};
   std::vector<CounterInfo> counters;
   for (std::size_t i = 0; i < cause_names.size(); ++i) {
-    counters.push_back(
-        {std::string(cause_names.at(i)) + "_cycles", Growth::cause, docs.at(i)});
+    counters.push_back({std::string(cause_names.at(i)) + "_cycles", Growth::cause, docs.at(i)});
   }
   counters.insert(counters.end(), own.begin(), own.end());
   return counters;

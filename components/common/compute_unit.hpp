@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include "components/common/banks.hpp"
 #include "components/common/module.hpp"
 #include "components/common/ticket.hpp"
-#include "components/common/banks.hpp"
 #include "sim/core/causes.hpp"
 #include "sim/core/component_type.hpp"
 #include "sim/trace/cursor.hpp"
@@ -24,7 +24,8 @@ class ComputeUnit : public Module {
 
   /// What piece `index` of `pieces` of a command takes; all zero if it is empty. Adds its work to
   /// `counters`.
-  virtual Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const = 0;
+  virtual Use take(const Command& command, Count index, Count pieces,
+                   std::span<Count> counters) const = 0;
 
   void attach(ScratchpadBanks& banks) { banks_ = &banks; }
   [[nodiscard]] Cycles free_at() const { return free_at_; }

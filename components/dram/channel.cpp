@@ -82,7 +82,8 @@ void Channel::update_wants(Count index) {
   const Mask reads = bank.hits[0] & in_turn;
   Mask writes = bank.hits[1] & in_turn;
   const Mask hits = reads | writes;
-  while (writes != 0 && queues_.must_wait_for_read(index, std::countr_zero(writes))) writes &= writes - 1;
+  while (writes != 0 && queues_.must_wait_for_read(index, std::countr_zero(writes)))
+    writes &= writes - 1;
 
   Mask wanted = 0;
   const auto want = [&](DramCommand command, int position) {
@@ -164,19 +165,23 @@ void Channel::choose() {
   for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
     for (const DramCommand command : {activate, precharge, read_burst, write_burst}) {
       const std::size_t index = rank * dram_commands + command;
-      bounds[index] = std::max({bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, static_cast<Count>(rank)), ranks_[rank].not_before[command]});
+      bounds[index] = std::max({bus_free_[is_column(command) ? 1 : 0],
+                                timing_.rank_ready(command, static_cast<Count>(rank)),
+                                ranks_[rank].not_before[command]});
       likeliest = bounds[index] < lowest ? index : likeliest;
       lowest = std::min(lowest, bounds[index]);
     }
   }
   if (lowest == never) return;
   const auto search = [&](std::size_t index) {
-    choose_among(static_cast<DramCommand>(index % dram_commands), static_cast<Count>(index / dram_commands), bounds[index]);
+    choose_among(static_cast<DramCommand>(index % dram_commands),
+                 static_cast<Count>(index / dram_commands), bounds[index]);
   };
   search(likeliest);
   const Cycles latest = std::min(choice_.cycle, never - 1);
   Mask rivals = 0;
-  for (std::size_t index = 0; index < count; ++index) rivals |= static_cast<Mask>(bounds[index] <= latest) << index;
+  for (std::size_t index = 0; index < count; ++index)
+    rivals |= static_cast<Mask>(bounds[index] <= latest) << index;
   for_each_bit(rivals & ~bit(static_cast<Count>(likeliest)), search);
 }
 
@@ -211,7 +216,8 @@ void Channel::choose_among(DramCommand command, Count rank, Cycles bound) {
   }
   const Count bank = first_in_order(command, base, ready);
   const Count order = order_of(command, bank);
-  if (std::pair(cycle, order) < std::pair(choice_.cycle, choice_.order)) choice_ = {cycle, command, bank, false, order};
+  if (std::pair(cycle, order) < std::pair(choice_.cycle, choice_.order))
+    choice_ = {cycle, command, bank, false, order};
 }
 
 Count Channel::first_in_order(DramCommand command, Count base, Mask ready) const {
@@ -221,14 +227,18 @@ Count Channel::first_in_order(DramCommand command, Count base, Mask ready) const
     return base + std::countr_zero(later != 0 ? later : ready);
   }
   Count least = INT64_MAX;
-  for_each_bit(ready, [&](int place) { least = std::min(least, banks_[base + place].age[command] * 64 + place); });
+  for_each_bit(ready, [&](int place) {
+    least = std::min(least, banks_[base + place].age[command] * 64 + place);
+  });
   return base + least % 64;
 }
 
-/// In round robin, turns start after the bank last served, and in one bank the older run goes first.
+/// In round robin, turns start after the bank last served, and in one bank the older run goes
+/// first.
 Count Channel::order_of(DramCommand command, Count bank) const {
   if (config_->bank_order == BankOrder::oldest_first) return banks_[bank].age[command];
-  return (bank - last_served_ + (bank <= last_served_ ? bank_count_ : 0)) * 64 + banks_[bank].position[command];
+  return (bank - last_served_ + (bank <= last_served_ ? bank_count_ : 0)) * 64 +
+         banks_[bank].position[command];
 }
 
 /// Closing the banks for a refresh, and the refresh itself, win every tie.

@@ -20,8 +20,8 @@ class Dram final : public MemoryModule, Channel::Listener {
         next_work_(config_.channels, never) {
     channels_.reserve(config_.channels);
     for (Count i = 0; i < config_.channels; ++i) {
-      channels_.emplace_back(config_, static_cast<Listener&>(*this),
-                             own_counters(), placement.command_log);
+      channels_.emplace_back(config_, static_cast<Listener&>(*this), own_counters(),
+                             placement.command_log);
     }
   }
 

@@ -205,25 +205,24 @@ double row_hit_rate(std::span<const Count> counters) {
 
 ComponentType dram_type() {
   const Schema<C> schema = dram_schema();
-  return {
-      .name = "dram",
-      .role = Role::memory,
-      .summary = "DRAM or HBM channels and their controllers, command by command.",
-      .default_part = "hbm2e",
-      .parameters = schema.parameters(),
-      .counters = {{"read_bytes", Growth::reads, "Bytes in read bursts."},
-                   {"write_bytes", Growth::writes, "Bytes in write bursts."},
-                   {"read_bursts", Growth::reads, "READ commands."},
-                   {"write_bursts", Growth::writes, "WRITE commands."},
-                   {"row_hits", Growth::traffic,
-                    "Bursts that were not the first since their row opened."},
-                   {"activates", Growth::traffic, "ACT commands."},
-                   {"precharges", Growth::traffic, "Rows closed."},
-                   {"refreshes", Growth::time, "Refresh commands, all-bank or per-bank."},
-                   {"joined_requests", Growth::traffic,
-                    "Single bursts served by a pending one to the same address."}},
-      .ratios = {{"row_hit_rate", row_hit_rate, "row_hits over all bursts."}},
-      .configure = configure_with(schema, complete)};
+  return {.name = "dram",
+          .role = Role::memory,
+          .summary = "DRAM or HBM channels and their controllers, command by command.",
+          .default_part = "hbm2e",
+          .parameters = schema.parameters(),
+          .counters = {{"read_bytes", Growth::reads, "Bytes in read bursts."},
+                       {"write_bytes", Growth::writes, "Bytes in write bursts."},
+                       {"read_bursts", Growth::reads, "READ commands."},
+                       {"write_bursts", Growth::writes, "WRITE commands."},
+                       {"row_hits", Growth::traffic,
+                        "Bursts that were not the first since their row opened."},
+                       {"activates", Growth::traffic, "ACT commands."},
+                       {"precharges", Growth::traffic, "Rows closed."},
+                       {"refreshes", Growth::time, "Refresh commands, all-bank or per-bank."},
+                       {"joined_requests", Growth::traffic,
+                        "Single bursts served by a pending one to the same address."}},
+          .ratios = {{"row_hit_rate", row_hit_rate, "row_hits over all bursts."}},
+          .configure = configure_with(schema, complete)};
 }
 
 }  // namespace xsim

@@ -16,11 +16,13 @@ Scratchpad::Scratchpad(sc_core::sc_module_name name, const Placement& placement,
       request_size_(config.request_size),
       most_in_flight_(config.requests_in_flight) {}
 
-void Scratchpad::enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle) {
+void Scratchpad::enqueue(const Command& command, Ticket ticket, const Multicast& multicast,
+                         Cycles cycle) {
   const bool is_dense = command.row_addresses.empty() && command.stride == command.row_bytes;
   if (transfers_.in_use() == 0) busy_since_ = cycle;
   Transfer& transfer = transfers_.take();
-  transfer = {&command, ticket, multicast, is_dense ? 1 : command.rows, is_dense ? command.bytes() : command.row_bytes};
+  transfer = {&command, ticket, multicast, is_dense ? 1 : command.rows,
+              is_dense ? command.bytes() : command.row_bytes};
   unsent_.push_back(&transfer);
   counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
   wake_at(cycle);
@@ -130,22 +132,21 @@ ComponentType scratchpad_type() {
                     "The most that one DMA request moves.")
           .optional("requests_in_flight", &C::requests_in_flight, accepts::count(1, 65536), "64",
                     "DMA requests that may be unanswered at once.");
-  return {
-      .name = "scratchpad",
-      .role = Role::scratchpad,
-      .summary = "A core's banked buffer, with a DMA engine.",
-      .parameters = schema.parameters(),
-      .counters = {{"load_bytes", Growth::loads, "Bytes that the DMA engine brought in."},
-                   {"store_bytes", Growth::writes, "Bytes that it wrote out."},
-                   {"requests", Growth::traffic, "Requests that it sent."},
-                   {"dma_busy_cycles", Growth::time,
-                    "Cycles with a transfer under way."}},
-      .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
-        result.can.capacity = config.size;
-        result.can.bytes_per_second = real(config.banks * config.bank_width) * result.clock.hertz();
-        result.can.bytes_in_flight = config.request_size * config.requests_in_flight;
-        result.can.latency = result.clock.edge(result.clock.cycles(config.latency) + 1);
-      })};
+  return {.name = "scratchpad",
+          .role = Role::scratchpad,
+          .summary = "A core's banked buffer, with a DMA engine.",
+          .parameters = schema.parameters(),
+          .counters = {{"load_bytes", Growth::loads, "Bytes that the DMA engine brought in."},
+                       {"store_bytes", Growth::writes, "Bytes that it wrote out."},
+                       {"requests", Growth::traffic, "Requests that it sent."},
+                       {"dma_busy_cycles", Growth::time, "Cycles with a transfer under way."}},
+          .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
+            result.can.capacity = config.size;
+            result.can.bytes_per_second =
+                real(config.banks * config.bank_width) * result.clock.hertz();
+            result.can.bytes_in_flight = config.request_size * config.requests_in_flight;
+            result.can.latency = result.clock.edge(result.clock.cycles(config.latency) + 1);
+          })};
 }
 
 const Registered<Scratchpad, ScratchpadConfig> registered(scratchpad_type());

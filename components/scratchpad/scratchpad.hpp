@@ -2,10 +2,10 @@
 
 #include <deque>
 
+#include "components/common/banks.hpp"
 #include "components/common/containers.hpp"
 #include "components/common/memory_protocol.hpp"
 #include "components/common/ticket.hpp"
-#include "components/common/banks.hpp"
 #include "sim/trace/cursor.hpp"
 
 namespace xsim {

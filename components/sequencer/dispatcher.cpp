@@ -20,7 +20,8 @@ void Dispatcher::step(Cycles cycle) {
 }
 
 void Dispatcher::weight_changed(double by, Cycles cycle) {
-  cycles_left_out_ += share(extra_weight_, real(running_)) * real(cycle - std::exchange(weighed_until_, cycle));
+  cycles_left_out_ +=
+      share(extra_weight_, real(running_)) * real(cycle - std::exchange(weighed_until_, cycle));
   extra_weight_ += by;
 }
 

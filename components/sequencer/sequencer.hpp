@@ -16,7 +16,9 @@ struct CoreUnits {
   std::vector<ComputeUnit*> arrays;
   std::vector<ComputeUnit*> vectors;
 
-  [[nodiscard]] const std::vector<ComputeUnit*>& serving(Verb verb) const { return verb == Verb::matmul ? arrays : vectors; }
+  [[nodiscard]] const std::vector<ComputeUnit*>& serving(Verb verb) const {
+    return verb == Verb::matmul ? arrays : vectors;
+  }
 };
 
 /// Blocks that run together and meet, in program order, at their shared loads and barriers.

@@ -25,7 +25,8 @@ class VectorUnit final : public ComputeUnit {
       : ComputeUnit(name, placement, 2), shape_(config.shape(placement.clock)) {}
 
  private:
-  Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
+  Use take(const Command& command, Count index, Count pieces,
+           std::span<Count> counters) const override {
     const auto [rows, cols] = shape_.piece(command.rows, command.cols, index, pieces);
     const Count values = rows * cols;
     if (values == 0) return {};

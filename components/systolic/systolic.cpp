@@ -26,7 +26,8 @@ class SystolicArray final : public ComputeUnit {
         accumulators_(config.accumulators) {}
 
  private:
-  Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
+  Use take(const Command& command, Count index, Count pieces,
+           std::span<Count> counters) const override {
     const MatmulShape piece = shape_.piece(command.shape, index, pieces);
     const auto [m, n, k] = piece;
     if (m == 0 || n == 0) return {};
@@ -98,8 +99,7 @@ ComponentType systolic_type() {
                {"folds", Growth::work, "Array-sized pieces of work."},
                {"input_reads", Growth::work, "Input values fed in."},
                {"weight_reads", Growth::work, "Weights fed in."},
-               {"output_writes", Growth::work,
-                "Sums that left the array, partial ones too."}}),
+               {"output_writes", Growth::work, "Sums that left the array, partial ones too."}}),
           .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
             result.can.array = config.shape();
           })};

@@ -6,3 +6,8 @@ version: 1
 extends: hbm3.yaml
 clock: 2.4 GHz
 rows: 24576
+# A stream must reach the next rows before the open ones run out, and must not wait for the
+# refreshes of both stack IDs.
+read_queue: 128
+write_buffer: 128
+address_map: column channel bank_group bank row rank

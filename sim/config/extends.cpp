@@ -56,17 +56,19 @@ Node expand_component(Node component, Chain chain) {
   return laid_over(expand_component(std::move(base), std::move(chain)), std::move(component));
 }
 
-bool is_lone_component(const Node& document) {
+bool is_lone_component(const Node& document, Chain chain) {
   if (document.find("components") != nullptr) return false;
   if (document.find("type") != nullptr) return true;
   const Node* extends = document.find("extends");
-  return extends != nullptr && extends->text.find("components/") != std::string::npos;
+  if (extends == nullptr) return false;
+  const Node base = read_base(*extends, machine_shelf(), chain);
+  return is_lone_component(base, std::move(chain));
 }
 
 Node expand_machine(Node document, Chain chain) {
   document.expect_map("the file");
   take_format_version(document);
-  if (is_lone_component(document)) {
+  if (is_lone_component(document, chain)) {
     const Location where = document.where;
     document.key = "memory";
     Node components{Node::Kind::map, "components", "", {std::move(document)}, where};

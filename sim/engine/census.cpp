@@ -41,7 +41,8 @@ class CensusTaker {
       } else if (command_.verb == Verb::matmul || command_.verb == Verb::vector) {
         count_work(demand);
       }
-      if (command_.is_meeting()) meetings = scramble(meetings + (command_.shared ? command_.address : 0));
+      if (command_.is_meeting())
+        meetings = scramble(meetings + (command_.shared ? command_.address : 0));
       census_.kept.add(demand);
       census_.statements[command_.site].add(demand, command_.weight);
     }
@@ -53,7 +54,8 @@ class CensusTaker {
     const std::vector<ComputeUnit*>& units = units_.serving(command_.verb);
     counters_.assign(units.front()->counters().size(), 0);
     for (Count piece = 0; piece < std::ssize(units); ++piece) {
-      const Cycles cycles = units.front()->take(command_, piece, std::ssize(units), counters_).occupancy.interval;
+      const Cycles cycles =
+          units.front()->take(command_, piece, std::ssize(units), counters_).occupancy.interval;
       demand.unit_cycles.at(kind) = std::max(demand.unit_cycles.at(kind), real(cycles));
     }
     std::vector<double>& sums = census_.unit_counters.at(kind);
@@ -73,7 +75,8 @@ class CensusTaker {
 }  // namespace
 
 void Demand::add(const Demand& other, double times) {
-  for (double Demand::*field : {&Demand::commands, &Demand::read_bytes, &Demand::write_bytes, &Demand::copied_bytes}) {
+  for (double Demand::*field :
+       {&Demand::commands, &Demand::read_bytes, &Demand::write_bytes, &Demand::copied_bytes}) {
     this->*field += other.*field * times;
   }
   for (const std::size_t kind : {0, 1}) unit_cycles[kind] += other.unit_cycles[kind] * times;

@@ -20,7 +20,8 @@ void fit(CyclesByCause& spent, Cycles total) {
   const Cycles waits = spent[Cause::memory] + spent[Cause::other_unit];
   const Cycles wanted = room - spent[Cause::idle];
   spent[Cause::other_unit] = waits > 0 ? scaled(spent[Cause::other_unit], wanted, waits) : 0;
-  spent[waits > 0 ? Cause::memory : Cause::idle] = (waits > 0 ? wanted - spent[Cause::other_unit] : room);
+  spent[waits > 0 ? Cause::memory : Cause::idle] =
+      (waits > 0 ? wanted - spent[Cause::other_unit] : room);
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cy
   // Cores that share a busy memory even out; those that do not are as slow as the slowest.
   double slowest = weighted_cycles;
   for (const UnitLedger& ledger : ledgers) {
-    if (ledger.spent.compute() > 0) slowest = std::max(slowest, real(ledger.spent.total() - ledger.spent[Cause::idle]));
+    if (ledger.spent.compute() > 0)
+      slowest = std::max(slowest, real(ledger.spent.total() - ledger.spent[Cause::idle]));
   }
   weighted_cycles += std::max(0.0, 1 - 2 * memory_share) * (slowest - weighted_cycles);
 
@@ -45,11 +47,15 @@ void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cy
       compute_share = std::min(1.0, real(ledger.spent.compute()) / weighted_cycles);
       compute_ratio = scale;
     }
-    for (const Cause cause : {Cause::busy, Cause::fill_drain}) ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
+    for (const Cause cause : {Cause::busy, Cause::fill_drain})
+      ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
     total = std::max(total, ledger.spent.compute() + ledger.spent[Cause::launch]);
   }
-  const double scale = compute_share > memory_share ? compute_ratio : ratio(full_->whole.traffic(), own_->whole.traffic());
-  total = std::max({total, rounded(weighted_cycles * scale), rounded(std::ceil(full_->whole.traffic() / bytes_per_cycle))});
+  const double scale = compute_share > memory_share
+                           ? compute_ratio
+                           : ratio(full_->whole.traffic(), own_->whole.traffic());
+  total = std::max({total, rounded(weighted_cycles * scale),
+                    rounded(std::ceil(full_->whole.traffic() / bytes_per_cycle))});
   for (UnitLedger& ledger : ledgers) fit(ledger.spent, total);
 }
 
@@ -62,12 +68,14 @@ void Extrapolation::scale_counters(Tally& tally) const {
       Count& value = tally.counters[index][i];
       const Growth growth = component.type->counters[i].growth;
       if (growth == Growth::work) {
-        const auto& counted = full_->unit_counters.at(component.role() == Role::matrix_unit ? 0 : 1);
+        const auto& counted =
+            full_->unit_counters.at(component.role() == Role::matrix_unit ? 0 : 1);
         value = counted.empty() ? 0 : rounded(counted[i]);
       } else if (growth == Growth::time) {
         value = rounded(real(value) * in_time);
       } else if (growth != Growth::cause) {
-        value = rounded(real(value) * ratio(full_->whole.amount(growth), own_->kept.amount(growth)));
+        value =
+            rounded(real(value) * ratio(full_->whole.amount(growth), own_->kept.amount(growth)));
       }
     }
   }

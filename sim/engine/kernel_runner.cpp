@@ -116,7 +116,8 @@ Tally KernelRunner::play(const Launch& launch) {
   Tally tally;
   tally.simulated_cycles = dispatcher_.now() - std::exchange(now_, dispatcher_.now());
   for (std::size_t i = 0; i < cores_.size(); ++i) {
-    tally.transfer_cycles = std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
+    tally.transfer_cycles =
+        std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
   }
   return tally;
 }
@@ -124,7 +125,8 @@ Tally KernelRunner::play(const Launch& launch) {
 std::vector<UnitLedger> KernelRunner::ledgers() const {
   std::vector<UnitLedger> result;
   for (const auto& core : cores_) {
-    const Cycles idle = now_ - core->last_end() + std::llround(dispatcher_.cycles_left_out() - core->left_out_until_end());
+    const Cycles idle = now_ - core->last_end() +
+                        std::llround(dispatcher_.cycles_left_out() - core->left_out_until_end());
     for_each_unit(*core, [&](ComputeUnit& unit, bool is_array) {
       result.push_back({&unit, is_array, unit.ledger(core->last_end(), core->last_cause())});
       result.back().spent[Cause::idle] += idle;
@@ -134,10 +136,12 @@ std::vector<UnitLedger> KernelRunner::ledgers() const {
 }
 
 /// The unit that computed longest stands for the launch.
-void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& ledgers, Tally& tally) {
+void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& ledgers,
+                         Tally& tally) {
   const bool prefer_arrays = launch.kernel->uses(Verb::matmul);
   tally.cycles = std::ranges::max_element(ledgers, {}, [&](const UnitLedger& ledger) {
-                   return std::tuple{ledger.spent.compute(), -ledger.spent[Cause::idle], ledger.is_array == prefer_arrays};
+                   return std::tuple{ledger.spent.compute(), -ledger.spent[Cause::idle],
+                                     ledger.is_array == prefer_arrays};
                  })->spent;
   for (const UnitLedger& ledger : ledgers) ledger.unit->close_kernel(ledger.spent);
   tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));

@@ -38,7 +38,8 @@ void LaunchReuse::add(const Identity& identity, const Tally& run) {
   const double cycles = real(std::max<Cycles>(1, run.cycles.total()));
   const double from_old_mean = cycles - alike.mean_cycles;
   alike.mean_cycles += from_old_mean / real(std::ssize(alike.runs));
-  kernel.squares += from_old_mean * (cycles - alike.mean_cycles) / (alike.mean_cycles * alike.mean_cycles);
+  kernel.squares +=
+      from_old_mean * (cycles - alike.mean_cycles) / (alike.mean_cycles * alike.mean_cycles);
   if (alike.runs.size() > 1) ++kernel.repeats;
 }
 

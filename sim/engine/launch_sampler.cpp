@@ -23,15 +23,20 @@ Launch thinned(Launch launch, const Thinning& thinning) {
 
 }  // namespace
 
-std::optional<Tally> sample_launch(const Machine& machine, const KernelRunner& runner, const Launch& launch) {
+std::optional<Tally> sample_launch(const Machine& machine, const KernelRunner& runner,
+                                   const Launch& launch) {
   const Count cores = std::ssize(runner.cores_for(launch));
-  const ThinningPlanner planner(launch, runner.census(thinned(launch, ThinningPlanner::sketch(launch, cores))),
-                                {cores, machine.peak_bandwidth() / machine.clock.hertz()});
+  const ThinningPlanner planner(
+      launch, runner.census(thinned(launch, ThinningPlanner::sketch(launch, cores))),
+      {cores, machine.peak_bandwidth() / machine.clock.hertz()});
   const auto plan = [&](int level) {
-    return planner.plan(first_periods * std::pow(growth, level) * real(runner.memory_period()), level);
+    return planner.plan(first_periods * std::pow(growth, level) * real(runner.memory_period()),
+                        level);
   };
   const auto kept_share = [&](const Census& census) {
-    return census.clusters_agree && census.kept.commands > 0 ? planner.least_cycles(census.kept) / planner.least_cycles(census.whole) : 1;
+    return census.clusters_agree && census.kept.commands > 0
+               ? planner.least_cycles(census.kept) / planner.least_cycles(census.whole)
+               : 1;
   };
   if (kept_share(runner.census(thinned(launch, plan(1)))) > largest_share) return std::nullopt;
 
@@ -46,14 +51,17 @@ std::optional<Tally> sample_launch(const Machine& machine, const KernelRunner& r
     const Launch copy = thinned(launch, thinning);
     const Census census = runner.census(copy);
     if (spent_share + kept_share(census) > largest_share) return std::nullopt;
-    if (!full && planner.estimate().commands <= census_ratio * census.kept.commands) full = runner.census(launch);
+    if (!full && planner.estimate().commands <= census_ratio * census.kept.commands)
+      full = runner.census(launch);
     if (full && !planner.is_fair(census.whole, full->whole)) continue;
     spent_share += kept_share(census);
     Tally tally = trial.run_thinned(copy, census, full ? *full : census);
     const Cycles estimate = tally.cycles.total();
     simulated += tally.simulated_cycles;
     tally.simulated_cycles = std::min(simulated, estimate);
-    if (real(std::abs(estimate - std::exchange(last_estimate, estimate))) <= tolerance * real(estimate)) return tally;
+    if (real(std::abs(estimate - std::exchange(last_estimate, estimate))) <=
+        tolerance * real(estimate))
+      return tally;
   }
 }
 

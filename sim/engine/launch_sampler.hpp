@@ -6,6 +6,7 @@ namespace xsim {
 
 /// Runs ever less thinned copies of a launch until two in a row agree on what the whole would
 /// take. Gives nothing if the launch must run whole.
-std::optional<Tally> sample_launch(const Machine& machine, const KernelRunner& runner, const Launch& launch);
+std::optional<Tally> sample_launch(const Machine& machine, const KernelRunner& runner,
+                                   const Launch& launch);
 
 }  // namespace xsim

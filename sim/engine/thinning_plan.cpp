@@ -33,7 +33,9 @@ double choose(LoopSample& sample, double turns, double commands_per_turn, double
   return kept;
 }
 
-Count wave_of(const Kernel& kernel, Count cores) { return cores * kernel.resident / kernel.cluster * kernel.cluster; }
+Count wave_of(const Kernel& kernel, Count cores) {
+  return cores * kernel.resident / kernel.cluster * kernel.cluster;
+}
 
 }  // namespace
 
@@ -49,36 +51,44 @@ ThinningPlanner::ThinningPlanner(const Launch& launch, Census sketched, Capacity
 
 double ThinningPlanner::least_cycles(const Demand& demand) const {
   const double busy_cores = real(std::min(capacity_.cores, launch_->blocks()));
-  return std::max(demand.traffic() / capacity_.bytes_per_cycle,
-                  std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
+  return std::max(
+      demand.traffic() / capacity_.bytes_per_cycle,
+      std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
 }
 
 /// The extrapolation corrects for the busiest resource, so that one may be further off.
 bool ThinningPlanner::is_fair(const Demand& sample, const Demand& whole) const {
   const double cycles = least_cycles(whole);
   const auto is_near = [&](const Demand& gap, const Demand& load) {
-    return least_cycles(gap) <= cycles * (least_cycles(load) == cycles ? busiest_mismatch : other_mismatch);
+    return least_cycles(gap) <=
+           cycles * (least_cycles(load) == cycles ? busiest_mismatch : other_mismatch);
   };
-  bool near = is_near({.read_bytes = std::abs(sample.read_bytes - whole.read_bytes), .write_bytes = std::abs(sample.write_bytes - whole.write_bytes)},
+  bool near = is_near({.read_bytes = std::abs(sample.read_bytes - whole.read_bytes),
+                       .write_bytes = std::abs(sample.write_bytes - whole.write_bytes)},
                       {.read_bytes = whole.read_bytes, .write_bytes = whole.write_bytes});
   for (const std::size_t kind : {0, 1}) {
-    near &= is_near({.unit_cycles = {std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind])}}, {.unit_cycles = {whole.unit_cycles[kind]}});
+    near &= is_near({.unit_cycles = {std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind])}},
+                    {.unit_cycles = {whole.unit_cycles[kind]}});
   }
   return near;
 }
 
 Thinning ThinningPlanner::plan(double cycles, int level) const {
-  Thinning thinning{wave_of(*launch_->kernel, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  Thinning thinning{wave_of(*launch_->kernel, capacity_.cores),
+                    {},
+                    std::vector<LoopSample>(census_.loops.size())};
   double share = cycles / least_cycles(census_.whole);
   if (share > worthwhile_share) return thinning;
   const Count blocks = launch_->blocks();
-  share /= choose(thinning.grid, real(ceil_div(blocks, thinning.wave)), census_.whole.commands / real(blocks), share, level);
+  share /= choose(thinning.grid, real(ceil_div(blocks, thinning.wave)),
+                  census_.whole.commands / real(blocks), share, level);
   plan_loops(0, thinning.loops.size(), share, level, thinning);
   return thinning;
 }
 
 /// Outer loops are thinned first, since their turns are the more alike.
-void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level, Thinning& thinning) const {
+void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level,
+                                 Thinning& thinning) const {
   const std::vector<Statement>& statements = launch_->kernel->body.statements;
   for (std::size_t at = begin; at < end && share <= worthwhile_share; ++at) {
     if (statements[at].verb != Verb::loop) continue;
@@ -87,7 +97,8 @@ void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double shar
     for (std::size_t i = at; i < last; ++i) commands += census_.statements[i].commands;
     if (commands > 0) {
       const auto [entries, turns] = census_.loops[at];
-      const double kept = choose(thinning.loops[at], turns / entries, commands / turns, share, level);
+      const double kept =
+          choose(thinning.loops[at], turns / entries, commands / turns, share, level);
       plan_loops(at + 1, last, share / kept, level, thinning);
     }
     at = last;

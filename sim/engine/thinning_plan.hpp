@@ -27,7 +27,8 @@ class ThinningPlanner {
   [[nodiscard]] Thinning plan(double cycles, int level) const;
 
  private:
-  void plan_loops(std::size_t begin, std::size_t end, double share, int level, Thinning& thinning) const;
+  void plan_loops(std::size_t begin, std::size_t end, double share, int level,
+                  Thinning& thinning) const;
 
   const Launch* launch_;
   Census census_;

@@ -86,32 +86,38 @@ class TraceRunner {
     if (turns == 0) return;
     const auto run_turn = [&](Count turn, Count stands_for) {
       variables_[loop.subject] = from + turn * step;
-      run_range(at + 1, loop.partner, {product(standing.weight, stands_for), standing.samples, standing.size_samples});
+      run_range(at + 1, loop.partner,
+                {product(standing.weight, stands_for), standing.samples, standing.size_samples});
     };
     const Variation variation = is_fast_ ? variation_in(at) : Variation::control;
     if (variation == Variation::control) {
       for (Count turn = 0; turn < turns; ++turn) run_turn(turn, 1);
       return;
     }
-    Count strata = variation == Variation::sizes ? size_strata : ceil_div(most_strata, standing.samples);
+    Count strata =
+        variation == Variation::sizes ? size_strata : ceil_div(most_strata, standing.samples);
     if (cache_bytes_ > 0) {
       // The first turn finds the caches unlike the others do, so it runs for itself.
       const auto [cycles_before, bytes_before] = std::pair(cost_, traffic_);
-      const Standing outer = std::exchange(standing, {standing.weight, standing.samples * size_strata});
+      const Standing outer =
+          std::exchange(standing, {standing.weight, standing.samples * size_strata});
       run_turn(0, 1);
       standing = outer;
       if (--turns == 0) return;
       from += step;
       const Cycles budget = loop_periods * runner_.memory_period() / standing.samples;
       // Caches must see enough traffic to forget what they would have forgotten.
-      strata = std::max({variation == Variation::sizes ? size_strata : 1, budget / std::max<Cycles>(1, cost_ - cycles_before),
+      strata = std::max({variation == Variation::sizes ? size_strata : 1,
+                         budget / std::max<Cycles>(1, cost_ - cycles_before),
                          ceil_div(2 * cache_bytes_, std::max<Count>(1, traffic_ - bytes_before))});
     }
     strata = std::min(turns, strata + ((turns - strata) & 1));
     standing.samples = std::min(most_strata, standing.samples * strata);
-    if (variation == Variation::sizes) standing.size_samples = std::min(most_strata, standing.size_samples * strata);
+    if (variation == Variation::sizes)
+      standing.size_samples = std::min(most_strata, standing.size_samples * strata);
     // Only a loop's first few launches are simulated, so each entry starts somewhere else.
-    const Count start = cache_bytes_ > 0 ? 0 : static_cast<Count>(scramble(loops_entered_++) % strata);
+    const Count start =
+        cache_bytes_ > 0 ? 0 : static_cast<Count>(scramble(loops_entered_++) % strata);
     const auto [pairs, longer] = std::div((turns - strata) / 2, strata);
     for (Count i = 0; i < strata; ++i) {
       const Count stratum = (start + i) % strata;

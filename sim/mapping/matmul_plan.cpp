@@ -19,7 +19,7 @@ class Planner {
         converts_(precision_.weights != precision_.activations),
         grain_(target.array.fold_extents(precision_.activations)),
         ranking_(target) {
-    grain_.k = std::lcm(grain_.k, info(precision_.weights).block_values);
+    grain_.k = round_up(grain_.k, info(precision_.weights).block_values);
     if (task.swiglu_epilogue) grain_.n = std::lcm(grain_.n, 2);
   }
 

@@ -90,7 +90,10 @@ void Cursor::open_loop(const Statement& statement, Count from) {
     return;
   }
   const Thinning* thinning = launch_->thinning;
-  loops_.push_back({from, step, {turns, thinning != nullptr ? thinning->loops[position_] : LoopSample{}}, weight_});
+  loops_.push_back({from,
+                    step,
+                    {turns, thinning != nullptr ? thinning->loops[position_] : LoopSample{}},
+                    weight_});
   variables_[statement.subject] = from;
   if (loop_totals_.empty()) return;
   loop_totals_[position_].entries += weight_;

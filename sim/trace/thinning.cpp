@@ -6,7 +6,10 @@
 namespace xsim {
 
 Turns::Turns(Count count, const LoopSample& sample)
-    : count_(count), head_(sample.head), middle_(count - sample.head - sample.tail), run_(sample.run) {
+    : count_(count),
+      head_(sample.head),
+      middle_(count - sample.head - sample.tail),
+      run_(sample.run) {
   if (sample.keep >= 1) return;
   runs_ = std::max<Count>(1, std::llround(real(middle_) * sample.keep / real(run_)));
   if (runs_ * run_ < middle_) jump_at_ = head_;

@@ -7,7 +7,9 @@ namespace xsim::test {
 namespace {
 
 RunResult through(const std::string& keys, const std::string& trace) {
-  return replay_text(machine("clock: 1 GHz\ncomponents:\n  l1: {type: cache, " + keys + "}\n  dram: {type: ddr4}"), trace);
+  return replay_text(
+      machine("clock: 1 GHz\ncomponents:\n  l1: {type: cache, " + keys + "}\n  dram: {type: ddr4}"),
+      trace);
 }
 
 std::string accesses(char kind, const std::vector<Count>& lines, Count bytes = 8) {
@@ -22,13 +24,16 @@ std::vector<Count> sequence(Count count, Count step = 1) {
   return lines;
 }
 
-Count misses(const RunResult& result, const std::string& level = "l1") { return counter(result, level, "read_misses"); }
+Count misses(const RunResult& result, const std::string& level = "l1") {
+  return counter(result, level, "read_misses");
+}
 
 TEST_CASE("misses equal cachegrind's on the same binary") {
   if (!has_reference_data()) return;
   const Scratch scratch;
   const std::string probe = scratch.path("cache_probe");
-  must_spawn({"gcc", "-std=c11", "-O1", "-static", "-o", probe, shared_path("memory/cache_probe.c")});
+  must_spawn(
+      {"gcc", "-std=c11", "-O1", "-static", "-o", probe, shared_path("memory/cache_probe.c")});
   const auto rows = read_csv(read_file(shared_path("memory/cache_reference.csv")));
   REQUIRE(rows.size() == 9);
   std::string traced;
@@ -41,17 +46,25 @@ TEST_CASE("misses equal cachegrind's on the same binary") {
       std::ranges::copy(split(call, " "), std::back_inserter(words));
       must_spawn(words);
     };
-    if (std::exchange(traced, call) != call) valgrind({"--tool=lackey", "--trace-mem=yes", "--log-file=" + scratch.path("accesses")});
+    if (std::exchange(traced, call) != call)
+      valgrind({"--tool=lackey", "--trace-mem=yes", "--log-file=" + scratch.path("accesses")});
     const auto geometry = [&](const std::string& level, const char* form) {
-      return fmt::format(fmt::runtime(form), row.at(level + "_bytes"), row.at(level + "_ways"), row.at("line_bytes"));
+      return fmt::format(fmt::runtime(form), row.at(level + "_bytes"), row.at(level + "_ways"),
+                         row.at("line_bytes"));
     };
-    valgrind({"--tool=cachegrind", "--cache-sim=yes", "--cachegrind-out-file=" + scratch.path("counts"), geometry("i1", "--I1={},{},{}"), geometry("d1", "--D1={},{},{}"), geometry("ll", "--LL={},{},{}")});
+    valgrind({"--tool=cachegrind", "--cache-sim=yes",
+              "--cachegrind-out-file=" + scratch.path("counts"), geometry("i1", "--I1={},{},{}"),
+              geometry("d1", "--D1={},{},{}"), geometry("ll", "--LL={},{},{}")});
     const std::string counts = read_file(scratch.path("counts"));
     // Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw
-    const std::vector<std::string> summary = split(counts.substr(counts.rfind("summary:") + 8), " \n");
+    const std::vector<std::string> summary =
+        split(counts.substr(counts.rfind("summary:") + 8), " \n");
 
     const char* keys = "{{type: cache, size: {} B, ways: {}, line: {} B";
-    const Machine chip = machine(fmt::format("extends: memory/caches\ncomponents:\n  l1: {}}}\n  l2: {}}}\n  l1i: {}, holds: instructions}}", geometry("d1", keys), geometry("ll", keys), geometry("i1", keys)));
+    const Machine chip =
+        machine(fmt::format("extends: memory/caches\ncomponents:\n  l1: {}}}\n  l2: {}}}\n  l1i: "
+                            "{}, holds: instructions}}",
+                            geometry("d1", keys), geometry("ll", keys), geometry("i1", keys)));
     InputFile file(scratch.path("accesses"));
     AddressTrace trace(file);
     const RunResult result = replay(chip, trace, {});
@@ -80,7 +93,8 @@ TEST_CASE("LRU and FIFO miss as lists of lines do") {
     set.push_front(line);
     if (set.size() > 3) set.pop_back();
   }
-  const RunResult result = through("size: 1152 B, ways: 3, replacement: " + policy, accesses('L', lines));
+  const RunResult result =
+      through("size: 1152 B, ways: 3, replacement: " + policy, accesses('L', lines));
   CHECK(misses(result) == expected);
   CHECK(ratio(result, "l1", "hit_rate") == Approx(1 - real(expected) / 5000));
 }
@@ -96,7 +110,9 @@ TEST_CASE("SRRIP keeps reused lines through a scan, and random replacement some 
 }
 
 TEST_CASE("only the sectors that are touched move") {
-  const RunResult result = through("size: 256 B, ways: 1, line: 256 B, sector: 64 B", accesses('L', {0, 0, 2}) + accesses('S', {3}, 64) + accesses('L', {4}));
+  const RunResult result =
+      through("size: 256 B, ways: 1, line: 256 B, sector: 64 B",
+              accesses('L', {0, 0, 2}) + accesses('S', {3}, 64) + accesses('L', {4}));
   CHECK(misses(result) == 3);
   CHECK(result.total.dram_read_bytes == 3 * 64);
   CHECK(result.total.dram_write_bytes == 64);
@@ -104,7 +120,9 @@ TEST_CASE("only the sectors that are touched move") {
 
 TEST_CASE("write-back writes a line once, and write-through every time") {
   const std::string trace = accesses('S', {0, 0, 0}) + accesses('L', {1});
-  const auto written = [&](const std::string& keys) { return counter(through("size: 64 B, ways: 1" + keys, trace), "l1", "written_out_bytes"); };
+  const auto written = [&](const std::string& keys) {
+    return counter(through("size: 64 B, ways: 1" + keys, trace), "l1", "written_out_bytes");
+  };
   CHECK(written("") == 64);
   CHECK(written(", write_policy: write_through") == 3 * 8);
   CHECK(through("size: 64 B, ways: 1, write_allocate: false", trace).total.dram_read_bytes == 64);
@@ -115,7 +133,8 @@ TEST_CASE("misses to one line merge, and MSHRs bound how many lines are on their
   CHECK(counter(merged, "l1", "mshr_merges") == 3);
   CHECK(merged.total.dram_read_bytes == 64);
   const std::string stream = accesses('L', sequence(2000));
-  CHECK(cycles(through("size: 32 KiB, mshrs: 1", stream)) > 3 * cycles(through("size: 32 KiB, mshrs: 8", stream)));
+  CHECK(cycles(through("size: 32 KiB, mshrs: 1", stream)) >
+        3 * cycles(through("size: 32 KiB, mshrs: 8", stream)));
 }
 
 TEST_CASE("hits take their latency, and banks serve them side by side") {
@@ -134,17 +153,20 @@ TEST_CASE("hits take their latency, and banks serve them side by side") {
 
 TEST_CASE("the stream prefetcher follows adjacent lines, and the stride prefetcher any step") {
   const auto left = [](const std::string& kind, Count step) {
-    return misses(through("size: 32 KiB, mshrs: 64, queue_depth: 1, mshr_targets: 1, prefetcher: " + kind, accesses('L', sequence(1000, step))));
+    return misses(
+        through("size: 32 KiB, prefetcher: " + kind, accesses('L', sequence(1000, step))));
   };
   CHECK(left("none", 1) == 1000);
-  CHECK(left("stream", 1) < 100);
+  CHECK(left("stream", 1) == 3);
   CHECK(left("stream", 5) == 1000);
-  CHECK(left("stride", 5) < 100);
+  CHECK(left("stride", 5) == 3);
 }
 
 TEST_CASE("one set and one MSHR finish a stream of writes") {
-  const std::string keys = GENERATE("", ", write_policy: write_through", ", write_allocate: false", ", prefetcher: stream", ", sector: 8 B");
-  const RunResult result = through("size: 128 B, ways: 2, mshrs: 1" + keys, accesses('S', sequence(3000)));
+  const std::string keys = GENERATE("", ", write_policy: write_through", ", write_allocate: false",
+                                    ", prefetcher: stream", ", sector: 8 B");
+  const RunResult result =
+      through("size: 128 B, ways: 2, mshrs: 1" + keys, accesses('S', sequence(3000)));
   CHECK(counter(result, "l1", "write_misses") == 3000);
   CHECK(counter(result, "dram", "write_bursts") >= 2998);
 }
@@ -160,7 +182,8 @@ components:
   l3: {type: cache, count: 4, size: 64 KiB}
   dram: {type: ddr5}
 )");
-  const RunResult result = replay_text(chip, one_kernel("grid=4", "buffer A int8 bytes=65536\nload A cols=65536 address=0"));
+  const RunResult result = replay_text(
+      chip, one_kernel("grid=4", "buffer A int8 bytes=65536\nload A cols=65536 address=0"));
   CHECK(misses(result, "l1") == 4 * 1024);
   CHECK(misses(result, "l2") == 2 * 1024);
   CHECK(misses(result, "l3") == 1024);

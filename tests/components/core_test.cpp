@@ -13,11 +13,16 @@ components:
   vector: {type: simd, width: 512 bit, alus: 1, latency: 3 cycles}
   buffer: {type: scratchpad, size: 4 MiB}
   hbm: {type: hbm2e, refresh: none}
-)", sets);
+)",
+                 sets);
 }
 
 Cycles taken(const std::string& body, const Sets& sets = {}) {
-  return cycles(replay_text(one_core(sets), one_kernel("", "buffer A fp32 bytes=65536\nbuffer B fp32 bytes=65536\nbuffer C fp32 bytes=65536\nbuffer D fp32 bytes=65536\n" + body)));
+  return cycles(replay_text(
+      one_core(sets), one_kernel("",
+                                 "buffer A fp32 bytes=65536\nbuffer B fp32 bytes=65536\nbuffer C "
+                                 "fp32 bytes=65536\nbuffer D fp32 bytes=65536\n" +
+                                     body)));
 }
 
 TEST_CASE("a vector command takes its instructions and one chain of their latencies") {
@@ -31,7 +36,8 @@ TEST_CASE("a vector command takes its instructions and one chain of their latenc
 
 TEST_CASE("narrow banks hold a unit back") {
   // Three operands of 6,400 B pass through two banks of 16 B.
-  CHECK(taken("vector add A B C cols=1600", {"buffer.banks=2", "buffer.bank_width=16B"}) == 600 + 3);
+  CHECK(taken("vector add A B C cols=1600", {"buffer.banks=2", "buffer.bank_width=16B"}) ==
+        600 + 3);
 }
 
 TEST_CASE("commands overlap unless a tile or a wait orders them") {
@@ -46,7 +52,8 @@ TEST_CASE("commands overlap unless a tile or a wait orders them") {
 
 TEST_CASE("one request in flight makes a load a chain of round trips") {
   const Sets serial{"buffer.requests_in_flight=1", "buffer.request_size=32B"};
-  const Cycles one_more = taken("load A cols=24 address=0", serial) - taken("load A cols=16 address=0", serial);
+  const Cycles one_more =
+      taken("load A cols=24 address=0", serial) - taken("load A cols=16 address=0", serial);
   // A row hit takes 1 + 23 + 2 cycles at 1.6 GHz, and then the banks take 1 + 4 at 1 GHz.
   CHECK(one_more >= 22);
   CHECK(one_more <= 23);
@@ -56,7 +63,9 @@ TEST_CASE("one request in flight makes a load a chain of round trips") {
 TEST_CASE("blocks go to cores as they free up, and one more starts a new wave") {
   const Machine chip = one_core({"array.count=4", "vector.count=4", "buffer.count=4"});
   const auto waves = [&](Count grid) {
-    return cycles(replay_text(chip, one_kernel(fmt::format("grid={}", grid), "buffer A fp32 bytes=6400\nvector relu A A cols=1600")));
+    return cycles(
+        replay_text(chip, one_kernel(fmt::format("grid={}", grid),
+                                     "buffer A fp32 bytes=6400\nvector relu A A cols=1600")));
   };
   CHECK(waves(4) == 103);
   CHECK(waves(5) == 206);
@@ -65,7 +74,10 @@ TEST_CASE("blocks go to cores as they free up, and one more starts a new wave") 
 
 TEST_CASE("resident blocks hide each other's waits") {
   const auto with = [](int resident) {
-    return cycles(replay_text(one_core(), one_kernel(fmt::format("grid=64 resident={}", resident), "buffer A fp32 bytes=6400\nload A cols=1600 address=block*8192\nvector relu A A cols=1600")));
+    return cycles(
+        replay_text(one_core(), one_kernel(fmt::format("grid=64 resident={}", resident),
+                                           "buffer A fp32 bytes=6400\nload A cols=1600 "
+                                           "address=block*8192\nvector relu A A cols=1600")));
   };
   CHECK(with(1) > 64 * 180);
   CHECK(with(3) < 64 * 105);

@@ -42,30 +42,40 @@ LogVerdict verdict_on(const Machine& chip, const std::string& log) {
 
 TEST_CASE("random traffic breaks no timing rule of any standard") {
   const std::string standard = GENERATE(from_range(dram_standards));
-  const Sets policy = GENERATE(Sets{}, Sets{"memory.refresh=per_bank"}, Sets{"memory.page_policy=closed"}, Sets{"memory.scheduler=fcfs"},
-                               Sets{"memory.bank_order=round_robin", "memory.ranks=4", "memory.page_policy=closed", "memory.refresh=per_bank", "memory.tREFI=20us"});
+  const Sets policy =
+      GENERATE(Sets{}, Sets{"memory.refresh=per_bank"}, Sets{"memory.page_policy=closed"},
+               Sets{"memory.scheduler=fcfs"},
+               Sets{"memory.bank_order=round_robin", "memory.ranks=4", "memory.page_policy=closed",
+                    "memory.refresh=per_bank", "memory.tREFI=20us"});
   CAPTURE(standard, policy);
   Sets sets = policy;
   sets.emplace_back("memory.channels=2");
   const Machine chip = dram_standard(standard, sets);
-  LogVerdict verdict = verdict_on(chip, log_of(chip, random_traffic(standard.size() + policy.size())));
+  LogVerdict verdict =
+      verdict_on(chip, log_of(chip, random_traffic(standard.size() + policy.size())));
   CHECK(verdict.violation == "");
   CHECK(verdict.commands["ACT"] > 1000);
   CHECK(verdict.commands["REF"] + verdict.commands["REFPB"] > 2);
 }
 
 TEST_CASE("each timing rule is met to the cycle, and the checker sees a cycle less") {
-  const std::map<std::string, int> timings{{"tRCD", 22}, {"tRCD_WR", 20}, {"tRP", 22}, {"tRAS", 52}, {"tRC", 78}, {"tCCD_S", 5}, {"tCCD_L", 10}, {"tCCD_L_WR", 15}, {"tRRD_S", 4}, {"tRRD_L", 8}, {"tFAW", 34}, {"t32AW", 330}, {"tWTR_S", 4}, {"tWTR_L", 12}, {"tWR", 24}, {"tRTP", 12}, {"tRTRS", 2}, {"tPPD", 3}, {"tRFC", 560}, {"tRFC_PB", 200}};
+  const std::map<std::string, int> timings{
+      {"tRCD", 22},  {"tRCD_WR", 20}, {"tRP", 22},       {"tRAS", 52},   {"tRC", 78},
+      {"tCCD_S", 5}, {"tCCD_L", 10},  {"tCCD_L_WR", 15}, {"tRRD_S", 4},  {"tRRD_L", 8},
+      {"tFAW", 34},  {"t32AW", 330},  {"tWTR_S", 4},     {"tWTR_L", 12}, {"tWR", 24},
+      {"tRTP", 12},  {"tRTRS", 2},    {"tPPD", 3},       {"tRFC", 560},  {"tRFC_PB", 200}};
   for (const std::string refresh : {"all_bank", "per_bank"}) {
     Sets sets{"memory.refresh=" + refresh};
-    for (const auto& [name, value] : timings) sets.push_back(fmt::format("memory.{}={} cycles", name, value));
+    for (const auto& [name, value] : timings)
+      sets.push_back(fmt::format("memory.{}={} cycles", name, value));
     const std::string log = log_of(dram_standard("ddr4", sets), random_traffic(7));
     REQUIRE(verdict_on(dram_standard("ddr4", sets), log).violation == "");
     for (const auto& [name, value] : timings) {
       if (name == (refresh == "all_bank" ? "tRFC_PB" : "tRFC")) continue;
       Sets stricter = sets;
       stricter.push_back(fmt::format("memory.{}={} cycles", name, value + 1));
-      CHECK_THAT(verdict_on(dram_standard("ddr4", stricter), log).violation, Catch::StartsWith(name + " at"));
+      CHECK_THAT(verdict_on(dram_standard("ddr4", stricter), log).violation,
+                 Catch::StartsWith(name + " at"));
     }
   }
 }
@@ -94,13 +104,17 @@ TEST_CASE("a run of bursts served in one step ends when it does burst by burst")
     CAPTURE(standard, round);
     // The writes fill their buffer, so they drain first, and then the reads follow.
     const Count writes = random.among({0, 20, 48});
-    const Machine chip = dram_standard(standard, {"memory.refresh=none", "memory.bank_queue=64", "memory.read_queue=64", "memory.overtake_limit=64", fmt::format("memory.write_buffer={}", std::max<Count>(1, writes))});
+    const Machine chip = dram_standard(
+        standard, {"memory.refresh=none", "memory.bank_queue=64", "memory.read_queue=64",
+                   "memory.overtake_limit=64",
+                   fmt::format("memory.write_buffer={}", std::max<Count>(1, writes))});
     const DramConfig& config = dram_of(chip);
     std::vector<Cycles> done(48);
     std::vector<Run> runs;
     for (Cycles& owner : done) {
       const Count index = std::ssize(runs);
-      runs.push_back({random.between(0, config.ranks * config.banks_per_rank() - 1), random.between(0, 2), index * 32, random.up_to(32), index < writes, &owner});
+      runs.push_back({random.between(0, config.ranks * config.banks_per_rank() - 1),
+                      random.between(0, 2), index * 32, random.up_to(32), index < writes, &owner});
     }
     Completions listener;
     std::array<Count, dram_counter::count> counters{};

@@ -20,22 +20,28 @@ TEST_CASE("every bundled machine and part serves a read") {
 }
 
 TEST_CASE("a clock, an array, a buffer and a memory type are a machine") {
-  const Machine chip = machine("clock: 1 GHz\ncomponents:\n  array: {type: systolic, rows: 32, cols: 32}\n  buffer: {type: scratchpad, size: 1 MiB}\n  memory: {type: ddr5}");
+  const Machine chip = machine(
+      "clock: 1 GHz\ncomponents:\n  array: {type: systolic, rows: 32, cols: 32}\n  buffer: {type: "
+      "scratchpad, size: 1 MiB}\n  memory: {type: ddr5}");
   CHECK(chip.require(Role::vector_unit).is_default);
-  CHECK(run(chip, one_op("op: attention, heads: 2, head_dim: 64, q_len: 32, kv_len: 32")).total.macs == 2 * 2 * 64 * 32 * 32);
+  CHECK(run(chip, one_op("op: attention, heads: 2, head_dim: 64, q_len: 32, kv_len: 32"))
+            .total.macs == 2 * 2 * 64 * 32 * 32);
 }
 
 TEST_CASE("extends is relative to its file, and later keys and --set win") {
   const Scratch scratch;
   scratch.write("parts/slow.yaml", "extends: hbm2e\ntRCD: 40 cycles\nchannels: 2");
-  scratch.write("parts/base.yaml", "extends: npu\ncomponents:\n  hbm: {extends: slow.yaml, channels: 4}");
-  const std::string path = scratch.write("mine.yaml", "extends: parts/base.yaml\ncomponents:\n  array: {rows: 64}");
+  scratch.write("parts/base.yaml",
+                "extends: npu\ncomponents:\n  hbm: {extends: slow.yaml, channels: 4}");
+  const std::string path =
+      scratch.write("mine.yaml", "extends: parts/base.yaml\ncomponents:\n  array: {rows: 64}");
   const Machine chip = machine(path, {"array.cols=32", "clock=1GHz"});
   CHECK(chip.name == "mine");
   CHECK(dram_of(chip).tRCD.cycles == 40);
   CHECK(dram_of(chip).channels == 4);
   CHECK(chip.peak_flops(Dtype::bf16) == Approx(2e9 * 4 * 64 * 32));
-  CHECK_THAT(error_of([&] { machine(scratch.write("self.yaml", "extends: self.yaml")); }), Contains("self.yaml:1:1") && Contains("itself"));
+  CHECK_THAT(error_of([&] { machine(scratch.write("self.yaml", "extends: self.yaml")); }),
+             Contains("self.yaml:1:1") && Contains("itself"));
 }
 
 TEST_CASE("of N instances onto M, instance i uses floor(i*M/N)") {
@@ -74,15 +80,19 @@ TEST_CASE("a bad config gets its file, line and cause") {
       {"l2: {type: cache]", "not valid YAML"},
   }));
   const std::string text = "extends: npu\ncomponents:\n  " + line + '\n';
-  CHECK_THAT(error_of([&] { machine(text); }), Catch::StartsWith("chip.yaml:3:") && Contains(cause));
+  CHECK_THAT(error_of([&] { machine(text); }),
+             Catch::StartsWith("chip.yaml:3:") && Contains(cause));
 }
 
 TEST_CASE("a file from a later release is refused") {
-  CHECK_THAT(error_of([] { machine("extends: npu\nversion: 2"); }), Contains("chip.yaml:2:1") && Contains("reads version 1"));
+  CHECK_THAT(error_of([] { machine("extends: npu\nversion: 2"); }),
+             Contains("chip.yaml:2:1") && Contains("reads version 1"));
 }
 
 TEST_CASE("YAML anchors and merges work, within bounds") {
-  CHECK(machine("extends: npu\ncomponents:\n  array: &two {count: 2}\n  vector: *two\n  buffer: {<<: *two, size: 1 MiB}").cores.size() == 2);
+  CHECK(machine("extends: npu\ncomponents:\n  array: &two {count: 2}\n  vector: *two\n  buffer: "
+                "{<<: *two, size: 1 MiB}")
+            .cores.size() == 2);
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 30; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   CHECK_THAT(error_of([&] { machine(bomb); }), Contains("over a million values"));

@@ -7,14 +7,19 @@ namespace {
 
 std::string utf16(const std::string& ascii, bool is_big_endian) {
   std::string bytes = is_big_endian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char letter : ascii) bytes += is_big_endian ? std::string{'\0', letter} : std::string{letter, '\0'};
+  for (const char letter : ascii)
+    bytes += is_big_endian ? std::string{'\0', letter} : std::string{letter, '\0'};
   return bytes;
 }
 
 TEST_CASE("text reads the same however it was saved") {
   const std::string wide(100'000, 'x');
   const Scratch scratch;
-  for (const std::string& bytes : {"a\n\n" + wide + "\n", "a\r\n\r\n" + wide, "a\r\r" + wide, "\xEF\xBB\xBF" "a\n\n" + wide, utf16("a\r\n\r\n" + wide, false), utf16("a\n\n" + wide, true)}) {
+  for (const std::string& bytes : {"a\n\n" + wide + "\n", "a\r\n\r\n" + wide, "a\r\r" + wide,
+                                   "\xEF\xBB\xBF"
+                                   "a\n\n" +
+                                       wide,
+                                   utf16("a\r\n\r\n" + wide, false), utf16("a\n\n" + wide, true)}) {
     InputFile file(scratch.write("text", bytes));
     std::vector<std::string> lines;
     while (const auto line = file.next_line()) lines.emplace_back(*line);

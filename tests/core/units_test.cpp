@@ -20,7 +20,8 @@ TEST_CASE("counts are decimal, whole and finite") {
   CHECK(parse_count("010") == 10);
   CHECK(parse_count("4_096") == 4096);
   CHECK(parse_count("1e6") == 1'000'000);
-  for (const char* bad : {"", "1.5", "nan", "inf", "1e30", "12 cats"}) CHECK_THROWS_AS(parse_count(bad), ValueError);
+  for (const char* bad : {"", "1.5", "nan", "inf", "1e30", "12 cats"})
+    CHECK_THROWS_AS(parse_count(bad), ValueError);
 }
 
 TEST_CASE("a clock's edges do not drift") {

@@ -23,7 +23,8 @@ TEST_CASE("fast is within 2% of exact, part 4") { check_part(3, 4); }
 
 TEST_CASE("half of those cases simulate under a tenth of their time") {
   const auto sparse = std::ranges::count_if(fidelity_cases(), [](const FidelityCase& test) {
-    return run(machine(test.config, test.machine_sets), workload(test.workload), Fidelity::fast).total.simulated_fraction() < 0.1;
+    return run(machine(test.config, test.machine_sets), workload(test.workload), Fidelity::fast)
+               .total.simulated_fraction() < 0.1;
   });
   CHECK(fidelity_cases().size() >= 30);
   CHECK(2 * sparse >= std::ssize(fidelity_cases()));

@@ -5,9 +5,9 @@
 
 #include "sim/config/machine_loader.hpp"
 #include "sim/report/report.hpp"
-#include "sim/workload/workload_loader.hpp"
 #include "sim/workload/model.hpp"
 #include "sim/workload/op_kinds.hpp"
+#include "sim/workload/workload_loader.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {
@@ -23,11 +23,14 @@ std::string printed(const RunResult& result) {
   return out.str();
 }
 
-void check_effects(const std::vector<Parameter>& declared, const std::string& prefix, const Changes& changes, const Outcome& outcome, std::set<std::string> covered = {}) {
+void check_effects(const std::vector<Parameter>& declared, const std::string& prefix,
+                   const Changes& changes, const Outcome& outcome,
+                   std::set<std::string> covered = {}) {
   for (const std::string& change : changes) {
     INFO(prefix << change);
     Sets sets;
-    for (const std::string& part : split(change, ";")) sets.push_back(prefix + std::string(trim(part)));
+    for (const std::string& part : split(change, ";"))
+      sets.push_back(prefix + std::string(trim(part)));
     const std::string changed = printed(outcome(sets));
     covered.insert(sets.back().substr(prefix.size(), sets.back().find('=') - prefix.size()));
     sets.pop_back();
@@ -60,24 +63,37 @@ ops:
 )"));
 }
 
-void check_component(const char* type, const std::string& name, const Changes& changes, const Outcome& outcome = on_probe_machine) {
+void check_component(const char* type, const std::string& name, const Changes& changes,
+                     const Outcome& outcome = on_probe_machine) {
   check_effects(find_component_type(type)->parameters, name + '.', changes, outcome);
 }
 
 TEST_CASE("every key of a machine and of its stack has an effect") {
-  check_effects(machine_parameters(), "", {"name=other", "clock=2GHz", "command_window=2"}, on_probe_machine, {"stack", "components"});
-  check_effects(stack_parameters(), "stack.", {"launch_overhead=1us", "buffering=1"}, on_probe_machine);
-  CHECK(component_type_names() == std::vector<std::string>{"systolic", "simd", "scratchpad", "cache", "interconnect", "dram"});
+  check_effects(machine_parameters(), "", {"name=other", "clock=2GHz", "command_window=2"},
+                on_probe_machine, {"stack", "components"});
+  check_effects(stack_parameters(), "stack.", {"launch_overhead=1us", "buffering=1"},
+                on_probe_machine);
+  CHECK(component_type_names() == std::vector<std::string>{"systolic", "simd", "scratchpad",
+                                                           "cache", "interconnect", "dram"});
 }
 
 TEST_CASE("every key of a core's components has an effect") {
-  check_component("systolic", "array", {"count=2", "rows=8", "cols=8", "dataflow=os", "overlap_folds=true", "rates.bf16=2; rates={bf16: 0.5}", "accumulators=1"});
-  check_component("simd", "vector", {"count=8", "width=128bit", "alus=1", "special_interval=8 cycles", "latency=20 cycles"});
-  check_component("scratchpad", "buffer", {"count=2", "size=16KiB", "banks=1", "bank_width=8B", "ports=1", "latency=50 cycles", "request_size=128B", "requests_in_flight=1"});
+  check_component("systolic", "array",
+                  {"count=2", "rows=8", "cols=8", "dataflow=os", "overlap_folds=true",
+                   "rates.bf16=2; rates={bf16: 0.5}", "accumulators=1"});
+  check_component(
+      "simd", "vector",
+      {"count=8", "width=128bit", "alus=1", "special_interval=8 cycles", "latency=20 cycles"});
+  check_component("scratchpad", "buffer",
+                  {"count=2", "size=16KiB", "banks=1", "bank_width=8B", "ports=1",
+                   "latency=50 cycles", "request_size=128B", "requests_in_flight=1"});
 }
 
 TEST_CASE("every key of the interconnect has an effect") {
-  check_component("interconnect", "noc", {"clock=500MHz", "topology=mesh", "link_width=4B", "target_link_width=4B", "latency=50 cycles", "queue_depth=1", "interleave=256B", "multicast=false", "topology=mesh; mesh_columns=4", "topology=mesh; hop_latency=30 cycles"});
+  check_component("interconnect", "noc",
+                  {"clock=500MHz", "topology=mesh", "link_width=4B", "target_link_width=4B",
+                   "latency=50 cycles", "queue_depth=1", "interleave=256B", "multicast=false",
+                   "topology=mesh; mesh_columns=4", "topology=mesh; hop_latency=30 cycles"});
 }
 
 /// Streams and scattered accesses over `span` bytes, with pauses, as lackey writes them.
@@ -94,35 +110,92 @@ std::string mixed_trace(Count span, Count longest) {
 
 TEST_CASE("every key of a cache has an effect") {
   const std::string trace = mixed_trace(256 * KiB, 64);
-  const Outcome outcome = [&](const Sets& sets) { return replay_text(machine("memory/caches", sets), trace); };
-  check_component("cache", "l1", {"clock=1GHz", "size=8KiB", "ways=1", "line=32B", "sector=16B", "replacement=fifo", "write_policy=write_through", "write_allocate=false", "mshrs=2", "mshr_targets=1", "write_buffer=1", "queue_depth=1", "banks=1", "bank_width=4B", "hit_latency=9 cycles", "prefetcher=stream", "prefetcher=stream; prefetch_degree=1", "prefetcher=stream; prefetch_streams=1", "holds=instructions"}, outcome);
+  const Outcome outcome = [&](const Sets& sets) {
+    return replay_text(machine("memory/caches", sets), trace);
+  };
+  check_component(
+      "cache", "l1",
+      {"clock=1GHz", "size=8KiB", "ways=1", "line=32B", "sector=16B", "replacement=fifo",
+       "write_policy=write_through", "write_allocate=false", "mshrs=2", "mshr_targets=1",
+       "write_buffer=1", "queue_depth=1", "banks=1", "bank_width=4B", "hit_latency=9 cycles",
+       "prefetcher=stream", "prefetcher=stream; prefetch_degree=1",
+       "prefetcher=stream; prefetch_streams=1", "holds=instructions"},
+      outcome);
 }
 
 TEST_CASE("every key of a DRAM has an effect") {
   const std::string trace = mixed_trace(1 * GiB, 512);
-  const Outcome outcome = [&](const Sets& sets) { return replay_text(dram_standard("ddr4", sets), trace); };
-  Changes changes{"clock=1GHz", "channels=2", "bus_width=32bit", "burst_length=16", "burst_cycles=6", "ranks=1", "bank_groups=2", "banks_per_group=2", "rows=16", "row_size=1KiB", "dual_command_bus=true", "t32AW=2us", "tRFC=1us", "refresh=per_bank; tRFC_PB=1us", "tREFI=3us", "write_timeout=20ns", "scheduler=fcfs", "bank_order=round_robin", "page_policy=closed", "refresh=none", "read_queue=2", "write_buffer=2", "bank_queue=1", "longest_run=1", "row_hit_limit=1000", "overtake_limit=0", "read_queue=2; bank_queue=1; write_drain_threshold=0", "address_map=bank column bank_group rank row channel", "address_hash=false"};
-  for (const char* timing : {"CL", "CWL", "tRCD", "tRCD_WR", "tRP", "tRAS", "tRC", "tCCD_S", "tCCD_L", "tCCD_L_WR", "tRRD_S", "tRRD_L", "tFAW", "tWTR_S", "tWTR_L", "tWR", "tRTP", "tRTRS", "tPPD"}) changes.push_back(fmt::format("{}=90 cycles", timing));
+  const Outcome outcome = [&](const Sets& sets) {
+    return replay_text(dram_standard("ddr4", sets), trace);
+  };
+  Changes changes{"clock=1GHz",
+                  "channels=2",
+                  "bus_width=32bit",
+                  "burst_length=16",
+                  "burst_cycles=6",
+                  "ranks=1",
+                  "bank_groups=2",
+                  "banks_per_group=2",
+                  "rows=16",
+                  "row_size=1KiB",
+                  "dual_command_bus=true",
+                  "t32AW=2us",
+                  "tRFC=1us",
+                  "refresh=per_bank; tRFC_PB=1us",
+                  "tREFI=3us",
+                  "write_timeout=20ns",
+                  "scheduler=fcfs",
+                  "bank_order=round_robin",
+                  "page_policy=closed",
+                  "refresh=none",
+                  "read_queue=2",
+                  "write_buffer=2",
+                  "bank_queue=1",
+                  "longest_run=1",
+                  "row_hit_limit=1000",
+                  "overtake_limit=0",
+                  "read_queue=2; bank_queue=1; write_drain_threshold=0",
+                  "address_map=bank column bank_group rank row channel",
+                  "address_hash=false"};
+  for (const char* timing :
+       {"CL", "CWL", "tRCD", "tRCD_WR", "tRP", "tRAS", "tRC", "tCCD_S", "tCCD_L", "tCCD_L_WR",
+        "tRRD_S", "tRRD_L", "tFAW", "tWTR_S", "tWTR_L", "tWR", "tRTP", "tRTRS", "tPPD"})
+    changes.push_back(fmt::format("{}=90 cycles", timing));
   check_component("dram", "memory", changes, outcome);
 }
 
 TEST_CASE("every key of an LLM and of its model has an effect") {
-  const Outcome outcome = [](const Sets& sets) { return run(machine("npu"), workload("llm", sets), Fidelity::roofline); };
+  const Outcome outcome = [](const Sets& sets) {
+    return run(machine("npu"), workload("llm", sets), Fidelity::roofline);
+  };
   // These two accept one value each.
-  check_effects(llm_parameters(), "llm.", {"model=llama-2-7b", "batch=2", "cached_tokens=9", "prompt_tokens=9", "output_tokens=9"}, outcome, {"tensor_parallel"});
-  check_effects(model_parameters(), "llm.", {"num_hidden_layers=2", "hidden_size=1024", "intermediate_size=99", "num_attention_heads=16", "num_key_value_heads=4", "head_dim=64", "vocab_size=99", "tie_word_embeddings=true"}, outcome, {"model_type"});
-  check_effects(precision_parameters(), "", {"dtype=fp8", "weight_dtype=int4", "kv_dtype=int8"}, outcome);
+  check_effects(
+      llm_parameters(), "llm.",
+      {"model=llama-2-7b", "batch=2", "cached_tokens=9", "prompt_tokens=9", "output_tokens=9"},
+      outcome, {"tensor_parallel"});
+  check_effects(
+      model_parameters(), "llm.",
+      {"num_hidden_layers=2", "hidden_size=1024", "intermediate_size=99", "num_attention_heads=16",
+       "num_key_value_heads=4", "head_dim=64", "vocab_size=99", "tie_word_embeddings=true"},
+      outcome, {"model_type"});
+  check_effects(precision_parameters(), "", {"dtype=fp8", "weight_dtype=int4", "kv_dtype=int8"},
+                outcome);
 }
 
 TEST_CASE("every key of every op has an effect") {
-  const std::map<std::string, std::pair<std::string, std::string>> special{{"causal", {"false", "true"}}, {"fused", {"false", "true"}}, {"function", {"add", "gelu"}}, {"kv_heads", {"32", "8"}}, {"vocabulary", {"32", "99999"}}, {"q_len", {"32", "16"}}};
+  const std::map<std::string, std::pair<std::string, std::string>> special{
+      {"causal", {"false", "true"}}, {"fused", {"false", "true"}},    {"function", {"add", "gelu"}},
+      {"kv_heads", {"32", "8"}},     {"vocabulary", {"32", "99999"}}, {"q_len", {"32", "16"}}};
   for (const OpKind& kind : op_kinds()) {
     const auto outcome = [&](const std::string& changed) {
       std::string keys = "op: " + kind.name;
       for (const Parameter& parameter : kind.parameters) {
         const auto found = special.find(parameter.name);
-        const auto values = found != special.end() ? found->second : std::pair<std::string, std::string>{"32", "64"};
-        keys += fmt::format(", {}: {}", parameter.name, parameter.name == changed ? values.second : values.first);
+        const auto values = found != special.end()
+                                ? found->second
+                                : std::pair<std::string, std::string>{"32", "64"};
+        keys += fmt::format(", {}: {}", parameter.name,
+                            parameter.name == changed ? values.second : values.first);
       }
       return printed(run(machine("npu"), one_op(keys)));
     };

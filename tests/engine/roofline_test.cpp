@@ -17,7 +17,8 @@ void check_causes(const Machine& chip, const RunResult& result) {
   for (const Component& unit : chip.components) {
     if (unit.role() > Role::vector_unit) continue;
     Cycles sum = 0;
-    for (const std::string_view cause : cause_names) sum += counter(result, unit.name, std::string(cause) + "_cycles");
+    for (const std::string_view cause : cause_names)
+      sum += counter(result, unit.name, std::string(cause) + "_cycles");
     CHECK(sum == unit.count * cycles(result));
   }
 }
@@ -29,15 +30,20 @@ void check_conservation(const Machine& chip, const RunResult& result) {
   Count reads = counter(result, first, "load_bytes");
   Count writes = counter(result, first, "store_bytes");
   CHECK(reads + writes >= result.total.bytes);
+  Count on_their_way = 0;
   for (const Component* level : chip.memory_path()) {
     const auto of = [&](const char* name) { return counter(result, level->name, name); };
     if (level->role() == Role::memory) {
-      CHECK(of("read_bytes") + of("write_bytes") + of("joined_requests") * level->can.access_bytes >= reads + writes);
+      CHECK(of("read_bytes") + of("write_bytes") +
+                of("joined_requests") * level->can.access_bytes >=
+            reads + writes - on_their_way);
       continue;
     }
     const bool is_cache = level->role() == Role::cache;
     CHECK(of("read_bytes") + (is_cache ? 0 : of("multicast_bytes")) == reads);
     CHECK(of("write_bytes") == writes);
+    // The run may end while a cache's last writes are in its write buffer.
+    on_their_way = level->count * level->can.bytes_in_flight;
     reads = of(is_cache ? "fill_bytes" : "read_bytes");
     writes = of(is_cache ? "written_out_bytes" : "write_bytes");
   }
@@ -70,13 +76,15 @@ TEST_CASE("no random op on a random machine beats the roofline, and its accounts
     check_bounds(chip, result.total);
     check_causes(chip, result);
     check_conservation(chip, result);
-    if (keys.starts_with("op: matmul")) CHECK(counter(result, "array", "macs") == result.total.macs);
+    if (keys.starts_with("op: matmul"))
+      CHECK(counter(result, "array", "macs") == result.total.macs);
     CHECK(counter(result, "array", "macs") >= result.total.macs);
   }
 }
 
 TEST_CASE("a large square matmul is within 10% of the compute roof") {
-  const Figures figures = run(machine("npu"), one_op("op: matmul, m: 4096, n: 4096, k: 4096")).total;
+  const Figures figures =
+      run(machine("npu"), one_op("op: matmul, m: 4096, n: 4096, k: 4096")).total;
   constexpr double roof_s = 2.0 * 4096 * 4096 * 4096 / 163.84e12;
   CHECK(figures.roofline_time_s == Approx(roof_s));
   CHECK(figures.time_s <= 1.10 * roof_s);
@@ -92,7 +100,8 @@ TEST_CASE("a large GEMV is within 15% of the memory roof") {
 }
 
 TEST_CASE("a tiny op behind a slow launch is bound by overhead") {
-  const Figures figures = run(machine("npu", {"stack.launch_overhead=8us"}), one_op("op: elementwise, n: 64")).total;
+  const Figures figures =
+      run(machine("npu", {"stack.launch_overhead=8us"}), one_op("op: elementwise, n: 64")).total;
   CHECK(figures.cycles[Cause::launch] == 10'000);
   CHECK(figures.bottleneck == Bottleneck::overhead);
 }

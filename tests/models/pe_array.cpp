@@ -60,8 +60,12 @@ class PeArray {
   }
 
  private:
-  [[nodiscard]] Count input(Count m, Count k) const { return m < shape_.m && k < shape_.k ? 1 + (7 * m + 3 * k) % 11 : 0; }
-  [[nodiscard]] Count weight(Count k, Count n) const { return k < shape_.k && n < shape_.n ? 1 + (5 * k + n) % 13 : 0; }
+  [[nodiscard]] Count input(Count m, Count k) const {
+    return m < shape_.m && k < shape_.k ? 1 + (7 * m + 3 * k) % 11 : 0;
+  }
+  [[nodiscard]] Count weight(Count k, Count n) const {
+    return k < shape_.k && n < shape_.n ? 1 + (5 * k + n) % 13 : 0;
+  }
   [[nodiscard]] Count top(Count fold) const { return fold / across_ * rows_; }
   [[nodiscard]] Count left(Count fold) const { return fold % across_ * cols_; }
   Pe& pe(Count r, Count c) { return pes_[r * cols_ + c]; }
@@ -71,7 +75,8 @@ class PeArray {
     if (next_.step == 0) {
       if (!overlaps_ && finished_ < next_.fold) return std::nullopt;
       // A column has one port, which its weights come in by or its sums leave by.
-      if (holds_outputs_ ? cycle < port_free_ : loaded_[0] < (next_.fold + 1) * rows_) return std::nullopt;
+      if (holds_outputs_ ? cycle < port_free_ : loaded_[0] < (next_.fold + 1) * rows_)
+        return std::nullopt;
       port_free_ = overlaps_ ? cycle + rows_ : 0;
     }
     const Token token = next_;
@@ -102,7 +107,8 @@ class PeArray {
   }
 
   void leave(Count m, Count n, Count port, Cycles cycle, Count sum) {
-    expect(std::exchange(port_used_[port], cycle + 1) != cycle + 1, "two sums leave a column at once");
+    expect(std::exchange(port_used_[port], cycle + 1) != cycle + 1,
+           "two sums leave a column at once");
     product_[{m, n}] += sum;
   }
 

@@ -11,7 +11,11 @@ namespace {
 class SteppedChannel {
  public:
   SteppedChannel(const DramConfig& config, const std::vector<Run>& runs)
-      : config_(config), runs_(runs), checker_(config), banks_(config.ranks * config.banks_per_rank()), done_(runs.size()) {}
+      : config_(config),
+        runs_(runs),
+        checker_(config),
+        banks_(config.ranks * config.banks_per_rank()),
+        done_(runs.size()) {}
 
   std::vector<Cycles> run() {
     for (; std::ranges::count(done_, 0) > 0; ++cycle_) {
@@ -39,11 +43,17 @@ class SteppedChannel {
   };
 
   [[nodiscard]] LoggedCommand command(const char* name, const Run& run) const {
-    return {cycle_, name, run.bank / config_.banks_per_rank(), run.bank / config_.banks_per_group % config_.bank_groups, run.bank % config_.banks_per_group, run.row};
+    return {cycle_,
+            name,
+            run.bank / config_.banks_per_rank(),
+            run.bank / config_.banks_per_group % config_.bank_groups,
+            run.bank % config_.banks_per_group,
+            run.row};
   }
 
   [[nodiscard]] Cycles period(const Run& run) const {
-    return round_up(config_.long_spacing(run.is_write), config_.bank_groups > 1 ? config_.short_spacing() : 1);
+    return round_up(config_.long_spacing(run.is_write),
+                    config_.bank_groups > 1 ? config_.short_spacing() : 1);
   }
 
   void burst(Started& started) {
@@ -52,7 +62,9 @@ class SteppedChannel {
     if (const char* rule = checker_.broken_rule(next)) throw std::logic_error(rule);
     checker_.record(next);
     started.next += period(run);
-    if (--started.left == 0) done_[started.run] = cycle_ + (run.is_write ? config_.CWL : config_.CL).cycles + config_.burst_cycles;
+    if (--started.left == 0)
+      done_[started.run] =
+          cycle_ + (run.is_write ? config_.CWL : config_.CL).cycles + config_.burst_cycles;
   }
 
   /// A run that has started keeps its pace, so nothing may get in the way of its bursts.
@@ -60,8 +72,11 @@ class SteppedChannel {
     const Run& run = runs_[started.run];
     const LoggedCommand theirs = command(run.is_write ? "WR" : "RD", run);
     if (done_[started.run] > 0) return false;
-    if (!wanted.is_burst()) return wanted.rank == theirs.rank && wanted.group == theirs.group && wanted.bank == theirs.bank;
-    return wanted.name != theirs.name || wanted.rank != theirs.rank || wanted.group == theirs.group || (started.next - cycle_) % config_.short_spacing() != 0;
+    if (!wanted.is_burst())
+      return wanted.rank == theirs.rank && wanted.group == theirs.group &&
+             wanted.bank == theirs.bank;
+    return wanted.name != theirs.name || wanted.rank != theirs.rank ||
+           wanted.group == theirs.group || (started.next - cycle_) % config_.short_spacing() != 0;
   }
 
   /// The command that a queued run needs next, or null if it is not its turn in its bank.
@@ -72,7 +87,8 @@ class SteppedChannel {
     if (hits(index)) return run.is_write ? "WR" : "RD";
     if (bank.queue.front() != index) return nullptr;
     if (bank.open_row < 0) return "ACT";
-    return std::ranges::none_of(bank.queue, hits) || bank.bursts >= config_.row_hit_limit ? "PRE" : nullptr;
+    return std::ranges::none_of(bank.queue, hits) || bank.bursts >= config_.row_hit_limit ? "PRE"
+                                                                                          : nullptr;
   }
 
   bool issue_oldest() {
@@ -82,7 +98,10 @@ class SteppedChannel {
       const char* name = std::ranges::count(bank.queue, index) > 0 ? wanted_by(index) : nullptr;
       if (name == nullptr) continue;
       const LoggedCommand wanted = command(name, run);
-      if (checker_.broken_rule(wanted) != nullptr || std::ranges::any_of(started_, [&](const Started& started) { return disturbs(wanted, started); })) continue;
+      if (checker_.broken_rule(wanted) != nullptr ||
+          std::ranges::any_of(started_,
+                              [&](const Started& started) { return disturbs(wanted, started); }))
+        continue;
       if (wanted.is_burst()) {
         std::erase(bank.queue, index);
         bank.bursts += run.bursts;
@@ -108,6 +127,8 @@ class SteppedChannel {
 
 }  // namespace
 
-std::vector<Cycles> step_channel(const DramConfig& config, const std::vector<Run>& runs) { return SteppedChannel(config, runs).run(); }
+std::vector<Cycles> step_channel(const DramConfig& config, const std::vector<Run>& runs) {
+  return SteppedChannel(config, runs).run();
+}
 
 }  // namespace xsim::test

@@ -20,20 +20,25 @@ class Rules {
   const char* broken_ = nullptr;
 };
 
-bool opens(const LoggedCommand& command) { return command.name == "ACT" || command.name == "REFPB"; }
+bool opens(const LoggedCommand& command) {
+  return command.name == "ACT" || command.name == "REFPB";
+}
 
 }  // namespace
 
-TimingChecker::TimingChecker(const DramConfig& config) : config_(&config), activates_(config.ranks, std::deque<Cycles>(32, long_ago)) {
+TimingChecker::TimingChecker(const DramConfig& config)
+    : config_(&config), activates_(config.ranks, std::deque<Cycles>(32, long_ago)) {
   for (Count rank = 0; rank < config.ranks; ++rank) {
     for (Count group = 0; group < config.bank_groups; ++group) {
-      for (Count bank = 0; bank < config.banks_per_group; ++bank) banks_.push_back({rank, group, bank});
+      for (Count bank = 0; bank < config.banks_per_group; ++bank)
+        banks_.push_back({rank, group, bank});
     }
   }
 }
 
 bool TimingChecker::is_target(const LoggedCommand& command, const Bank& bank) {
-  return bank.rank == command.rank && (command.name == "REF" || (bank.group == command.group && bank.index == command.bank));
+  return bank.rank == command.rank &&
+         (command.name == "REF" || (bank.group == command.group && bank.index == command.bank));
 }
 
 const char* TimingChecker::broken_in_bank(const LoggedCommand& command, const Bank& bank) const {
@@ -41,7 +46,8 @@ const char* TimingChecker::broken_in_bank(const LoggedCommand& command, const Ba
   Rules rules(command.cycle);
   // The standards let a controller fall at most eight refreshes behind.
   const Cycles refreshed = std::max({Cycles{0}, bank.refresh, bank.bank_refresh});
-  rules.require("tREFI", t.refresh == RefreshMode::none || command.cycle - refreshed <= 9 * t.tREFI.cycles);
+  rules.require("tREFI",
+                t.refresh == RefreshMode::none || command.cycle - refreshed <= 9 * t.tREFI.cycles);
   if (command.is_burst()) {
     rules.require("the row is not open", bank.open_row == command.row);
     if (command.is_read()) rules.gap("tRCD", bank.activate, t.tRCD.cycles);
@@ -77,7 +83,8 @@ const char* TimingChecker::broken_between(const LoggedCommand& command, const Ba
     if (same_group) rules.gap("tCCD_L", other.read, t.tCCD_L.cycles);
     if (same_group) rules.gap("tWTR_L", written, t.tWTR_L.cycles);
     if (same_rank) rules.gap("tWTR_S", written, t.tWTR_S.cycles);
-    if (!same_rank) rules.gap("tRTRS", std::max(other.read + burst, written - t.CL.cycles), t.tRTRS.cycles);
+    if (!same_rank)
+      rules.gap("tRTRS", std::max(other.read + burst, written - t.CL.cycles), t.tRTRS.cycles);
   } else if (command.is_write()) {
     if (same_group) rules.gap("tCCD_L_WR", other.write, t.tCCD_L_WR.cycles);
     rules.gap("tRTRS", other.read + t.CL.cycles + burst - t.CWL.cycles, t.tRTRS.cycles);
@@ -128,7 +135,8 @@ void TimingChecker::record(const LoggedCommand& command) {
       bank.close = bank.precharge = command.cycle;
       bank.open_row = -1;
     } else if (command.name == "RDA" || command.name == "WRA") {
-      bank.close = std::max({bank.activate + t.tRAS.cycles, bank.read + t.tRTP.cycles, bank.write + t.CWL.cycles + t.burst_cycles + t.tWR.cycles});
+      bank.close = std::max({bank.activate + t.tRAS.cycles, bank.read + t.tRTP.cycles,
+                             bank.write + t.CWL.cycles + t.burst_cycles + t.tWR.cycles});
       bank.open_row = -1;
     }
   }
@@ -149,7 +157,9 @@ LogVerdict check_command_log(const DramConfig& config, std::istream& log) {
         cells.at(cell) += letter;
       }
     }
-    const auto number = [&](std::size_t i) { return cells.at(i).empty() ? -1 : Count{std::stoll(cells.at(i))}; };
+    const auto number = [&](std::size_t i) {
+      return cells.at(i).empty() ? -1 : Count{std::stoll(cells.at(i))};
+    };
     const LoggedCommand command{number(0), cells[2], number(3), number(4), number(5), number(6)};
     TimingChecker& checker = channels.try_emplace(number(1), config).first->second;
     if (const char* rule = checker.broken_rule(command)) {

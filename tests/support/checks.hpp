@@ -25,7 +25,9 @@ std::string error_of(Action action) {
   return "(no error)";
 }
 
-inline std::string shared_path(const std::string& relative) { return source_path("../shared/" + relative); }
+inline std::string shared_path(const std::string& relative) {
+  return source_path("../shared/" + relative);
+}
 
 /// The reference data lies beside the checkout. CI must have it; elsewhere its tests are skipped.
 inline bool has_reference_data() {
@@ -35,10 +37,13 @@ inline bool has_reference_data() {
   return false;
 }
 
-constexpr std::array<const char*, 9> dram_standards{"ddr4", "ddr5", "lpddr4", "lpddr5", "gddr6", "hbm2", "hbm2e", "hbm3", "hbm3e"};
+constexpr std::array<const char*, 9> dram_standards{"ddr4", "ddr5",  "lpddr4", "lpddr5", "gddr6",
+                                                    "hbm2", "hbm2e", "hbm3",   "hbm3e"};
 
 /// A machine of one bundled DRAM standard, whose component is named "memory".
-inline Machine dram_standard(const std::string& name, const Sets& sets = {}) { return machine("components/" + name, sets); }
+inline Machine dram_standard(const std::string& name, const Sets& sets = {}) {
+  return machine("components/" + name, sets);
+}
 
 /// A tile trace that runs one kernel once.
 inline std::string one_kernel(const std::string& attributes, const std::string& body) {

@@ -28,7 +28,9 @@ Count counter(const RunResult& result, const std::string& component, const std::
 double ratio(const RunResult& result, const std::string& component, const std::string& name);
 inline Cycles cycles(const RunResult& result) { return result.total.cycles.total(); }
 
-inline const DramConfig& dram_of(const Machine& machine) { return std::any_cast<const DramConfig&>(machine.require(Role::memory).config); }
+inline const DramConfig& dram_of(const Machine& machine) {
+  return std::any_cast<const DramConfig&>(machine.require(Role::memory).config);
+}
 
 /// A folder that is removed with this object.
 class Scratch {

@@ -6,7 +6,9 @@ namespace {
 TEST_CASE("the formats of DRAMsim3 and Ramulator give the same run") {
   const Machine chip = machine("memory/ddr4");
   const RunResult expected = replay_text(chip, "0x1000 READ 0\n0xA40000 WRITE 0\n");
-  for (const char* trace : {"# a comment\r\n1000\tread\t0\r\n\r\na40000 write 0", "0x1000 R\n0xA40000 W\n", "LD 4096\nST 0xA40000\n", "0 4096 10747904\n"}) {
+  for (const char* trace :
+       {"# a comment\r\n1000\tread\t0\r\n\r\na40000 write 0", "0x1000 R\n0xA40000 W\n",
+        "LD 4096\nST 0xA40000\n", "0 4096 10747904\n"}) {
     INFO(trace);
     const RunResult result = replay_text(chip, trace);
     CHECK(cycles(result) == cycles(expected));
@@ -16,7 +18,9 @@ TEST_CASE("the formats of DRAMsim3 and Ramulator give the same run") {
 }
 
 TEST_CASE("lackey's fetches skip l1, M is one read, and a straddle is one miss") {
-  const RunResult result = replay_text(machine("memory/caches"), "==1== Lackey\nI  400000,3\n M 1000,8\n L 203c,8\n S 1000,4\n==1== done\n");
+  const RunResult result =
+      replay_text(machine("memory/caches"),
+                  "==1== Lackey\nI  400000,3\n M 1000,8\n L 203c,8\n S 1000,4\n==1== done\n");
   CHECK(counter(result, "l1", "reads") == 2);
   CHECK(counter(result, "l1", "read_misses") == 2);
   CHECK(counter(result, "l1", "writes") == 1);
@@ -37,7 +41,8 @@ TEST_CASE("a malformed line gets its number and cause") {
       {"\nhello", "no known trace"},
   }));
   const std::string trace = lines;
-  CHECK_THAT(error_of([&] { replay_text(machine("memory/caches"), trace); }), Contains("test.trace:2: ") && Contains(cause));
+  CHECK_THAT(error_of([&] { replay_text(machine("memory/caches"), trace); }),
+             Contains("test.trace:2: ") && Contains(cause));
 }
 
 }  // namespace

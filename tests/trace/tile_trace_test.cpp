@@ -13,10 +13,15 @@ std::string written(const Trace& trace, bool binary) {
   return out.str();
 }
 
-const char* const small_llm = "llm: {num_hidden_layers: 2, hidden_size: 256, intermediate_size: 700, num_attention_heads: 4, num_key_value_heads: 1, vocab_size: 999, batch: 2, prompt_tokens: 130, output_tokens: 4}";
+const char* const small_llm =
+    "llm: {num_hidden_layers: 2, hidden_size: 256, intermediate_size: 700, num_attention_heads: 4, "
+    "num_key_value_heads: 1, vocab_size: 999, batch: 2, prompt_tokens: 130, output_tokens: 4}";
 
 TEST_CASE("a replayed trace gives the cycles of the exact run, in either form") {
-  const std::string name = GENERATE(as<std::string>{}, small_llm, "matmul", "ops: [{op: ffn, name: \"a \\\"b\\\"\\n#\", m: 3, hidden: 512, intermediate: 768, weight_dtype: q4_k, fused: true, repeat: 2}]");
+  const std::string name =
+      GENERATE(as<std::string>{}, small_llm, "matmul",
+               "ops: [{op: ffn, name: \"a \\\"b\\\"\\n#\", m: 3, hidden: 512, intermediate: 768, "
+               "weight_dtype: q4_k, fused: true, repeat: 2}]");
   const Machine chip = machine("npu", {"buffer.size=2MiB"});
   const RunResult exact = run(chip, workload(name));
   const Trace trace = map_workload(chip, workload(name)).trace;
@@ -32,7 +37,9 @@ TEST_CASE("a replayed trace gives the cycles of the exact run, in either form") 
 }
 
 TEST_CASE("a trace's size follows its loops and not the work") {
-  const auto size = [](const Sets& sets, bool binary) { return written(map_workload(machine("npu"), workload("llm", sets)).trace, binary).size(); };
+  const auto size = [](const Sets& sets, bool binary) {
+    return written(map_workload(machine("npu"), workload("llm", sets)).trace, binary).size();
+  };
   CHECK(size({"llm.num_hidden_layers=3200"}, false) < size({}, false) + 200);
   CHECK(size({}, false) < 32 * KiB);
   CHECK(size({}, true) < size({}, false) / 2);
@@ -65,7 +72,7 @@ TEST_CASE("the bundled example traces replay") {
 
 TEST_CASE("a bad line of a text trace gets its number and cause") {
   const auto [line, cause] = GENERATE(table<std::string, std::string>({
-      {"lode A cols=1 address=0", "did you mean \"load\""},
+      {"lod A cols=1 address=0", "did you mean \"load\""},
       {"load B cols=1 address=0", "unknown buffer"},
       {"load A cols=1", "address= is missing"},
       {"load A cols=1 cols=2", "given twice"},
@@ -82,19 +89,25 @@ TEST_CASE("a bad line of a text trace gets its number and cause") {
       {"run k", "outside a kernel"},
   }));
   const std::string trace = one_kernel("", "buffer A bf16 bytes=64\n" + line);
-  CHECK_THAT(error_of([&] { replay_text(machine("npu"), trace); }), Contains("test.trace:4: ") && Contains(cause));
+  CHECK_THAT(error_of([&] { replay_text(machine("npu"), trace); }),
+             Contains("test.trace:4: ") && Contains(cause));
 }
 
 TEST_CASE("a kernel that is cut short or does not fit is refused") {
-  const auto error = [](const std::string& trace) { return error_of([&] { replay_text(machine("npu"), trace); }); };
+  const auto error = [](const std::string& trace) {
+    return error_of([&] { replay_text(machine("npu"), trace); });
+  };
   CHECK_THAT(error("xsim-trace 1\nkernel k\nwait\n"), Contains(":2: ") && Contains("cut short"));
   CHECK_THAT(error("xsim-trace 2\n"), Contains(":1: ") && Contains("version 1"));
-  CHECK_THAT(error(one_kernel("", "buffer A bf16 bytes=9000000")), Contains(":2: ") && Contains("buffer.size"));
-  CHECK_THAT(error(one_kernel("grid=8 cluster=8", "barrier")), Contains(":2: ") && Contains("needs 8 cores"));
+  CHECK_THAT(error(one_kernel("", "buffer A bf16 bytes=9000000")),
+             Contains(":2: ") && Contains("buffer.size"));
+  CHECK_THAT(error(one_kernel("grid=8 cluster=8", "barrier")),
+             Contains(":2: ") && Contains("needs 8 cores"));
 }
 
 TEST_CASE("no damage to a binary trace goes unnoticed") {
-  const std::string whole = written(map_workload(machine("npu"), one_op("op: softmax, m: 4, n: 100")).trace, true);
+  const std::string whole =
+      written(map_workload(machine("npu"), one_op("op: softmax, m: 4, n: 100")).trace, true);
   for (std::size_t at = 1; at < whole.size(); ++at) {
     std::string flipped = whole;
     flipped[at] ^= 0x10;
@@ -106,7 +119,9 @@ TEST_CASE("no damage to a binary trace goes unnoticed") {
 TEST_CASE("a stuck simulation stops and names who waits for whom") {
   const std::string trace = one_kernel("grid=3 cluster=3", "if block != 1\nbarrier\nend");
   const Fidelity fidelity = GENERATE(Fidelity::exact, Fidelity::fast);
-  CHECK_THAT(error_of([&] { replay(machine("npu"), trace_from(trace), {fidelity}); }), Contains("stuck") && Contains("core 2 (block 2) waits at the barrier on line 4 for block 1"));
+  CHECK_THAT(
+      error_of([&] { replay(machine("npu"), trace_from(trace), {fidelity}); }),
+      Contains("stuck") && Contains("core 2 (block 2) waits at the barrier on line 4 for block 1"));
 }
 
 }  // namespace

@@ -22,7 +22,10 @@ TEST_CASE("Hugging Face's config.json gives the same model") {
 }
 
 TEST_CASE("a decode step over 4,096 tokens reads their keys and values once") {
-  const RunResult result = run(machine("npu"), workload("llm", {"llm.prompt_tokens=1", "llm.cached_tokens=4094", "llm.output_tokens=2"}), Fidelity::fast);
+  const RunResult result =
+      run(machine("npu"),
+          workload("llm", {"llm.prompt_tokens=1", "llm.cached_tokens=4094", "llm.output_tokens=2"}),
+          Fidelity::fast);
   const OpResult& attention = *std::ranges::find(result.ops, "decode.attention", &OpResult::name);
   constexpr Count queries = Count{32} * 4096 * 2;
   CHECK(attention.figures.dram_read_bytes - queries == 536'870'912);
@@ -36,7 +39,8 @@ TEST_CASE("MACs leave out padding and masked scores") {
   CHECK(large.flops == 2 * large.macs);
   CHECK(large.bytes == Count{3} * 16384 * 16384 * 2);
   // Three queries see 8, 9 and 10 keys.
-  CHECK(bound(one_op("op: attention, heads: 4, head_dim: 16, q_len: 3, kv_len: 10, causal: true")).total.macs == 2 * 4 * 16 * 27);
+  CHECK(bound(one_op("op: attention, heads: 4, head_dim: 16, q_len: 3, kv_len: 10, causal: true"))
+            .total.macs == 2 * 4 * 16 * 27);
 }
 
 TEST_CASE("the token figures follow from the ops' times") {
@@ -54,14 +58,18 @@ TEST_CASE("a model that does not fit is timed, with a warning") {
 }
 
 TEST_CASE("after reorders ops, and repeat counts them") {
-  const RunResult result = bound(workload("ops:\n- {op: norm, name: b, n: 8, after: a, repeat: 3}\n- {op: norm, name: a, n: 8, after: []}"));
+  const RunResult result =
+      bound(workload("ops:\n- {op: norm, name: b, n: 8, after: a, repeat: 3}\n- {op: norm, name: "
+                     "a, n: 8, after: []}"));
   CHECK(result.ops.at(0).name == "a");
   CHECK(result.ops.at(1).count == 3);
   CHECK(result.ops.at(1).figures.bytes == 3 * result.ops.at(0).figures.bytes);
 }
 
 TEST_CASE("an op's dtypes override the workload's") {
-  const RunResult result = bound(workload("dtype: fp32\nweight_dtype: int8\nops:\n- {op: matmul, m: 1, n: 10, k: 100}\n- {op: matmul, m: 1, n: 10, k: 128, dtype: w4a16}"));
+  const RunResult result =
+      bound(workload("dtype: fp32\nweight_dtype: int8\nops:\n- {op: matmul, m: 1, n: 10, k: "
+                     "100}\n- {op: matmul, m: 1, n: 10, k: 128, dtype: w4a16}"));
   CHECK(result.ops.at(0).figures.bytes == 400 + 1000 + 40);
   CHECK(result.ops.at(1).figures.bytes == 256 + 660 + 20);
 }
@@ -77,13 +85,15 @@ TEST_CASE("a bad workload gets its file, line and cause") {
       {"op: matmul, m: 4e9, n: 4e9, k: 4e9", "too large"},
       {"op: matmul, m: 1, n: 1, k: 1, dtype: fp17", "unknown dtype"},
       {"op: matmul, m: 1, n: 1, k: 100, weight_dtype: q4_k", "multiple of 256"},
-      {"op: attention, heads: 6, kv_heads: 4, head_dim: 8, q_len: 1, kv_len: 1", "multiple of kv_heads"},
+      {"op: attention, heads: 6, kv_heads: 4, head_dim: 8, q_len: 1, kv_len: 1",
+       "multiple of kv_heads"},
       {"op: attention, heads: 1, head_dim: 8, q_len: 9, kv_len: 1, causal: true", "at least q_len"},
       {"op: norm, n: 8, after: nobody", "unknown op"},
       {"op: norm, n: 8, name: me, after: me", "wait for each other"},
   }));
   const std::string op = keys;
-  CHECK_THAT(error_of([&] { bound(one_op(op)); }), Catch::StartsWith("work.yaml:2:") && Contains(cause));
+  CHECK_THAT(error_of([&] { bound(one_op(op)); }),
+             Catch::StartsWith("work.yaml:2:") && Contains(cause));
 }
 
 }  // namespace
