@@ -10,6 +10,7 @@ namespace {
 constexpr double settling_commands = 8;
 /// What the weighted turns of a loop must at least hold, at level 0.
 constexpr double least_middle_commands = 12;
+constexpr double long_loop = 16;
 constexpr Count most_runs = 6;
 /// A loop of which more would have to run is left whole.
 constexpr double worthwhile_share = 0.75;
@@ -21,7 +22,9 @@ Count whole_turns(double turns) { return static_cast<Count>(std::ceil(turns)); }
 
 /// Returns the share of the loop's turns that `sample` keeps.
 double choose(LoopSample& sample, double turns, double commands_per_turn, double share, int level) {
-  const Count settling = whole_turns(settling_commands / commands_per_turn);
+  // A ragged last turn may be too short to keep the loop's end from the weighted turns.
+  const Count settling = std::max<Count>(level > 0 && turns >= long_loop ? 2 : 1,
+                                         whole_turns(settling_commands / commands_per_turn));
   const Count least = whole_turns(least_middle_commands / commands_per_turn) << level;
   const Count wanted = std::max(least, whole_turns(share * turns * 0.75));
   const Count run = ceil_div(wanted, most_runs);

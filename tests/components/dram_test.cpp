@@ -42,6 +42,23 @@ TEST_CASE("bandwidth and unloaded latency agree with DRAMsim3's reference result
   CHECK(median(errors) <= 0.05);
 }
 
+// DRAMsim3 (commit 2981759) was offered 100,000 requests of each pattern, as fast as it took them.
+// The file has the cycle of its last read's data or its last acceptance, whichever came later.
+TEST_CASE("bandwidth agrees with DRAMsim3 on other patterns too") {
+  std::vector<double> errors;
+  for (const auto& row : read_csv(read_file(source_path("tests/components/dramsim3_cycles.csv")))) {
+    CAPTURE(row.at("device"), row.at("pattern"));
+    const std::string trace =
+        address_pattern(row.at("pattern"), 100'000, std::stoll(row.at("request_bytes")));
+    errors.push_back(
+        std::abs(std::stod(row.at("cycles")) /
+                     real(cycles(replay_text(machine("memory/" + row.at("device")), trace))) -
+                 1));
+    CHECK(errors.back() <= 0.15);
+  }
+  CHECK(median(errors) <= 0.05);
+}
+
 TEST_CASE("a sequential read gets 85% of the datasheet's bandwidth, and beats a random one") {
   const auto [standard, datasheet] = GENERATE(table<std::string, double>({{"ddr4", 25.6},
                                                                           {"ddr5", 38.4},

@@ -23,6 +23,13 @@ Access nth_access(std::string_view name, Count n, Count bytes) {
     return {anywhere(n, bytes), name == "random_mixed" && n % 3 == 2};
   if (name == "bank_stride") return {n * 64 * KiB % span + n * 64 * KiB / span * bytes, false};
   if (name == "pages") return {anywhere(offset / (4 * KiB), 4 * KiB) + offset % (4 * KiB), false};
+  if (name == "backwards") return {span - bytes - offset, false};
+  if (name == "triad") return {n / 3 * bytes + n % 3 * (GiB + 24 * KiB), n % 3 == 2};
+  if (name == "transpose")
+    return {n % 2 == 0 ? offset / 2 : GiB + n / 2 % 4096 * 12 * KiB + n / 8192 * bytes, n % 2 == 1};
+  if (name == "hot_spot")
+    return {anywhere(n, bytes) % (n % 8 == 0 ? span / 2 : 8 * MiB) + (n % 5 == 0 ? span / 2 : 0),
+            n % 5 == 0};
   // Tiles of 128 rows of 256 B from matrices with 4 KiB rows; every 33rd is written.
   const Count tile = offset / (32 * KiB);
   const Count corner = tile % 2 * GiB + tile / 32 * 512 * KiB + tile / 2 % 16 * 256;

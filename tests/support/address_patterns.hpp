@@ -7,9 +7,9 @@
 
 namespace xsim::test {
 
-constexpr std::array<std::string_view, 8> address_patterns{
-    "stream_read",  "stream_write", "copy",  "random_read",
-    "random_mixed", "bank_stride",  "tiles", "pages"};
+constexpr std::array<std::string_view, 12> address_patterns{
+    "stream_read", "stream_write", "copy",      "random_read", "random_mixed", "bank_stride",
+    "tiles",       "pages",        "backwards", "triad",       "transpose",    "hot_spot"};
 
 /// A DRAMsim3 trace of `requests` bursts of `bytes` each, all due at once.
 std::string address_pattern(std::string_view name, Count requests, Count bytes);

@@ -123,6 +123,13 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {llm(9, 256, 1, 77, 250), {"array.overlap_folds=false", "buffer.size=512KiB"}},
       {llm(30, 128, 4, 200, 150), {"stack.launch_overhead=3us"}},
       {llm(3, 640, 1, 40, 400), {"hbm.address_hash=false"}},
+      {op("op: matmul, m: 20000, n: 20000, k: 512, dtype: fp32")},
+      {op("op: matmul, m: 65536, n: 1024, k: 1024"), {"array.rows=64", "array.cols=64"}},
+      {op("op: norm, m: 20001, n: 3001"), {"vector.width=256bit", "vector.alus=1"}},
+      {op("op: attention, heads: 14, kv_heads: 2, head_dim: 64, q_len: 1, kv_len: 9001, repeat: "
+          "300")},
+      {llm(7, 256, 1, 500, 350), {"hbm.scheduler=fcfs"}},
+      {llm(20, 128, 2, 33, 450), {"noc.topology=mesh"}},
       {llm(6, 384, 3, 51, 400)},
       {llm(40, 256, 1, 700, 100)},
       {llm(4, 512, 1, 1000, 600), {"stack.buffering=1"}},
