@@ -51,7 +51,7 @@ class ComputeUnit : public Module {
 
  private:
   struct Pending {
-    Cycles done;
+    Cycles done = 0;
     Ticket ticket;
   };
 

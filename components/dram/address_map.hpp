@@ -34,10 +34,10 @@ class AddressMap {
 
  private:
   struct Digit {
-    AddressField field;
+    AddressField field = AddressField::column;
     Divisor size;
     /// The values of the same field's lower digits.
-    Count weight;
+    Count weight = 1;
   };
 
   std::vector<Digit> digits_;

@@ -85,11 +85,11 @@ class Channel {
   void choose_refresh_command();
   [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
   [[nodiscard]] Count oldest_bank() const;
-  bool note_if_hit(Count bank, std::size_t position);
-  void update_wants(Count bank);
+  bool note_if_hit(Count index, std::size_t position);
+  void update_wants(Count index);
 
   void issue();
-  void serve_run(DramCommand command, Count bank, Cycles cycle);
+  void serve_run(DramCommand command, Count index, Cycles cycle);
   void close_row(Count bank);
   void begin_refresh(Cycles until);
   void refresh(Cycles cycle);

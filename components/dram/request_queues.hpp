@@ -105,8 +105,8 @@ class RequestQueues {
     return pending_[(key * 0x9E3779B97F4A7C15) >> (64 - filter_bits)];
   }
   [[nodiscard]] QueuedRun* find_pending(const Run& run, bool is_write) const;
-  void admit(Count bank, bool is_write);
-  QueuedRun& detach(Count bank, std::size_t position);
+  void admit(Count index, bool is_write);
+  QueuedRun& detach(Count index, std::size_t position);
 
   static constexpr int filter_bits = 12;
 

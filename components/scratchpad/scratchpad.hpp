@@ -11,13 +11,13 @@
 namespace xsim {
 
 struct ScratchpadConfig {
-  Count size;
-  Count banks;
-  Count bank_width;
-  Count ports;
+  Count size = 0;
+  Count banks = 0;
+  Count bank_width = 0;
+  Count ports = 0;
   Delay latency;
-  Count request_size;
-  Count requests_in_flight;
+  Count request_size = 0;
+  Count requests_in_flight = 0;
 };
 
 /// A core's part in a load that several share.

@@ -48,7 +48,7 @@ class Sequencer final : public Module, public Issuer {
 
   void open_kernel(const Launch& launch, Cycles first_command);
   void start_block(Count index, double weight, Cluster& cluster, Cycles cycle);
-  void finished(std::size_t block, std::size_t entry, Cycles cycle) override;
+  void finished(std::size_t block_index, std::size_t place, Cycles cycle) override;
   void explain_waits(std::vector<std::string>& lines) const override;
 
  private:

@@ -37,7 +37,7 @@ InputError::InputError(const Location& where, const std::string& cause)
 
 std::string unknown_name(std::string_view what, std::string_view word,
                          const std::vector<std::string>& choices) {
-  const std::string problem = fmt::format("unknown {} {}", what, quote(word));
+  std::string problem = fmt::format("unknown {} {}", what, quote(word));
   const std::string* nearest = nullptr;
   std::size_t least = word.size() <= 4 ? 2 : 3;
   for (const std::string& choice : choices) {

@@ -7,8 +7,8 @@ namespace xsim {
 
 /// One compute unit's cycles in one launch.
 struct UnitLedger {
-  ComputeUnit* unit;
-  bool is_array;
+  ComputeUnit* unit = nullptr;
+  bool is_array = false;
   CyclesByCause spent;
 };
 

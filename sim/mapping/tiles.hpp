@@ -100,7 +100,7 @@ using StreamFootprint = std::function<Count(Count rows, Count cols, Count slots)
 
 /// Picks tiles large enough to keep the memory busy and small enough to reach every core. With
 /// `whole_rows` it gives none if a row does not fit.
-std::optional<StreamTiling> choose_stream_tiling(StreamTiling extents, Dtype dtype, bool whole_rows,
+std::optional<StreamTiling> choose_stream_tiling(StreamTiling tiling, Dtype dtype, bool whole_rows,
                                                  const Target& target, const Op& op,
                                                  const StreamFootprint& footprint);
 

@@ -78,10 +78,10 @@ class Cursor {
 
  private:
   struct OpenLoop {
-    Count from;
-    Count step;
+    Count from = 0;
+    Count step = 1;
     Turns turns;
-    double outer_weight;
+    double outer_weight = 1;
   };
 
   void follow_control(const Statement& statement);

@@ -7,7 +7,7 @@ constexpr Count tensor_alignment = 4 * KiB;
 
 struct TaskWork {
   Precision precision;
-  Count step;
+  Count step = 0;
 
   Work operator()(const MatmulTask& task) const {
     const auto [m, n, k] = task.shape;

@@ -53,7 +53,7 @@ TEST_CASE("random traffic breaks no timing rule of any standard") {
   const Machine chip = dram_standard(standard, sets);
   LogVerdict verdict =
       verdict_on(chip, log_of(chip, random_traffic(standard.size() + policy.size())));
-  CHECK(verdict.violation == "");
+  CHECK_THAT(verdict.violation, Catch::Equals(""));
   CHECK(verdict.commands["ACT"] > 1000);
   CHECK(verdict.commands["REF"] + verdict.commands["REFPB"] > 2);
 }
@@ -69,7 +69,7 @@ TEST_CASE("each timing rule is met to the cycle, and the checker sees a cycle le
     for (const auto& [name, value] : timings)
       sets.push_back(fmt::format("memory.{}={} cycles", name, value));
     const std::string log = log_of(dram_standard("ddr4", sets), random_traffic(7));
-    REQUIRE(verdict_on(dram_standard("ddr4", sets), log).violation == "");
+    REQUIRE_THAT(verdict_on(dram_standard("ddr4", sets), log).violation, Catch::Equals(""));
     for (const auto& [name, value] : timings) {
       if (name == (refresh == "all_bank" ? "tRFC_PB" : "tRFC")) continue;
       Sets stricter = sets;
@@ -87,7 +87,7 @@ TEST_CASE("the commands of an exact decode layer obey the rules and add up to it
   const RunResult result = simulate(chip, workload("decode-layer"), {Fidelity::exact, &log});
   log.seekg(0);
   LogVerdict verdict = check_command_log(dram_of(chip), log);
-  CHECK(verdict.violation == "");
+  CHECK_THAT(verdict.violation, Catch::Equals(""));
   CHECK(verdict.commands["RD"] * 32 == result.total.dram_read_bytes);
   CHECK(verdict.commands["WR"] * 32 == result.total.dram_write_bytes);
   CHECK(result.total.dram_read_bytes > 436'000'000);

@@ -35,7 +35,7 @@ class TimingChecker {
   static constexpr Cycles long_ago = -1'000'000'000;
   /// When each thing last happened to a bank.
   struct Bank {
-    Count rank, group, index;
+    Count rank = 0, group = 0, index = 0;
     Count open_row = -1;
     Cycles activate = long_ago, close = long_ago, precharge = long_ago;
     Cycles read = long_ago, write = long_ago;

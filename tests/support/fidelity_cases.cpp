@@ -142,8 +142,8 @@ const std::vector<FidelityCase>& fidelity_cases() {
 
 FidelityCase random_fidelity_case(std::uint64_t seed) {
   Random random(seed);
-  const Count cores = random.among<Count>({1, 2, 3, 4, 4, 8});
-  const Count side = random.among<Count>({64, 128, 128, 256});
+  const auto cores = random.among<Count>({1, 2, 3, 4, 4, 8});
+  const auto side = random.among<Count>({64, 128, 128, 256});
   FidelityCase test;
   test.machine_sets = {fmt::format("array.count={}", cores),
                        fmt::format("vector.count={}", cores),
