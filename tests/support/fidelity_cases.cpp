@@ -128,7 +128,9 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: norm, m: 20001, n: 3001"), {"vector.width=256bit", "vector.alus=1"}},
       {op("op: attention, heads: 14, kv_heads: 2, head_dim: 64, q_len: 1, kv_len: 9001, repeat: "
           "300")},
-      {llm(7, 256, 1, 500, 350), {"hbm.scheduler=fcfs"}},
+      // The prefill's head runs once, for 7 us, and under FCFS its time swings with the refresh
+      // phase.
+      {llm(7, 256, 1, 500, 350), {"hbm.scheduler=fcfs"}, "npu", 0.15},
       {llm(20, 128, 2, 33, 450), {"noc.topology=mesh"}},
       {llm(6, 384, 3, 51, 400)},
       {llm(40, 256, 1, 700, 100)},

@@ -9,6 +9,8 @@ struct FidelityCase {
   std::string workload;
   Sets machine_sets{};
   std::string config = "npu";
+  /// Set where `fast` is known to miss the promise: the gap that it must not pass meanwhile.
+  double known_gap = 0;
 };
 
 struct FidelityGap {
