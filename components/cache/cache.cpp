@@ -12,6 +12,8 @@ namespace {
 namespace counted = cache_counter;
 
 constexpr Count largest_outgoing = 1 * KiB;
+/// Under a forecast the tags need hold only what is on its way. A prime spreads strides.
+constexpr Count forecast_sets = 251;
 
 const Registered<Cache, CacheConfig> registered(cache_type());
 
@@ -21,12 +23,11 @@ Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const Cac
     : MemoryModule(name, placement, counted::count),
       config_(config),
       share_(placement.share),
-      line_(config.line),
-      sector_(config.sector),
+      lines_(config),
       banks_(config.banks),
       bank_width_(config.bank_width),
       hit_latency_(placement.clock.cycles(config.hit_latency)),
-      tags_(config),
+      tags_(config, placement.follows_forecast ? std::min(config.sets(), forecast_sets) : config.sets()),
       prefetcher_(config),
       arrivals_(placement.senders),
       bank_free_(config.banks) {}
@@ -84,6 +85,7 @@ bool Cache::start_job(Cycles cycle) {
   current_ = &jobs_.take();
   *current_ = {queue.front().request, last_input_, 0, 0, false, 1, cycle};
   queue.pop_front();
+  if (current_->request->odds != nullptr) draw_outcome(*current_);
   if (std::ssize(queue) == config_.queue_depth) {
     Arrival& held = queue.back();
     held.cycle = std::max(held.cycle, cycle);
@@ -95,17 +97,52 @@ bool Cache::start_job(Cycles cycle) {
 bool Cache::walk(CacheJob& job) {
   const Request& request = *job.request;
   for (; job.row < request.rows; ++job.row, job.offset = 0) {
-    const Count start = share_.compact(request.address + job.row * request.stride);
-    while (job.offset < request.length) {
-      const Count address = start + job.offset;
-      const Count offset = line_.remainder(address);
-      const Access access{line_.quotient(address), offset,
-                          std::min(request.length - job.offset, config_.line - offset),
-                          request.is_write};
-      if (!look_up(job, access)) return false;
+    const Extent extent = request.run(job.row);
+    const Count start = share_.compact(extent.address);
+    while (job.offset < extent.length) {
+      const Access access = lines_.first(start + job.offset, extent.length - job.offset, request.is_write);
+      if ((request.odds != nullptr && !force_outcome(job, access)) || !look_up(job, access)) return false;
       job.offset += access.bytes;
     }
   }
+  return true;
+}
+
+/// A request hits or misses whole, as a tile does, so that the memory sees its locality.
+void Cache::draw_outcome(CacheJob& job) {
+  const Request& request = *job.request;
+  const std::size_t kind = request.is_write ? 1 : 0;
+  const double odds = request.odds->miss.at(kind);
+  const double bytes = real(request.bytes());
+  double& owed = owed_misses_.at(kind);
+  owed += odds * bytes;
+  job.must_miss = odds >= 1 || (odds > 0 && 2 * owed >= bytes);
+  if (job.must_miss) owed -= bytes;
+  owed_write_backs_ += request.odds->write_back * bytes;
+  odds_behind_ = request.odds + 1;
+}
+
+/// Sets the line up for its outcome. Lines are never dirty under a forecast; in their place, lines
+/// far from those being touched are written back. False if it must wait.
+bool Cache::force_outcome(const CacheJob& job, const Access& access) {
+  if (owed_write_backs_ >= real(config_.line)) {
+    constexpr Count far_bytes = 77 * MiB;
+    if (buffered_lines_ >= config_.write_buffer) return false;
+    owed_write_backs_ -= real(config_.line);
+    ++send_out(true, access.number * config_.line + far_bytes, config_.line, lookup_at_).buffered_lines;
+    ++buffered_lines_;
+  }
+  CacheLine* line = tags_.find(access.number);
+  if (job.must_miss) {
+    if (line != nullptr && line->mshr == nullptr && !line->is_unused_prefetch) line->valid = 0;
+    return true;
+  }
+  if (line == nullptr) {
+    line = &tags_.victim(access.number);
+    if (!can_evict(*line)) return false;
+    tags_.install(*line, access.number);
+  }
+  line->valid |= access.touched;
   return true;
 }
 
@@ -114,20 +151,14 @@ bool Cache::can_evict(const CacheLine& way) const {
 }
 
 bool Cache::look_up(CacheJob& job, const Access& access) {
-  const Count end = access.offset + access.bytes;
-  const Mask touched = bits(sector_.quotient(access.offset), sector_.quotient(end - 1));
-  const Count first_whole = sector_.ceiling(access.offset);
-  const Count end_whole = sector_.quotient(end);
-  const Mask overwritten =
-      access.is_write && first_whole < end_whole ? bits(first_whole, end_whole - 1) : 0;
-
+  const Mask touched = access.touched;
   CacheLine* line = tags_.find(access.number);
   if (line != nullptr && line->mshr == &no_mshr_yet_) return false;
   const Mask missing = touched & ~(line != nullptr ? line->valid : 0);
   const bool passes_by = access.is_write && missing != 0 && !config_.write_allocate;
   const bool writes_out =
       passes_by || (access.is_write && config_.write_policy == WritePolicy::write_through);
-  const Mask to_fetch = passes_by ? 0 : missing & ~overwritten;
+  const Mask to_fetch = passes_by ? 0 : missing & ~access.overwritten;
   Mshr* const mshr = line != nullptr ? line->mshr : nullptr;
   const bool merges = !passes_by && mshr != nullptr && (touched & mshr->pending_sectors) != 0;
   CacheLine* const way = line == nullptr && !passes_by ? &tags_.victim(access.number) : nullptr;
@@ -167,7 +198,7 @@ bool Cache::look_up(CacheJob& job, const Access& access) {
     ++send_out(true, access.number * config_.line + access.offset, access.bytes, looked_up)
           .buffered_lines;
     ++buffered_lines_;
-  } else if (access.is_write) {
+  } else if (access.is_write && job.request->odds == nullptr) {
     line->dirty |= touched;
   }
   if (trains && !passes_by) prefetch(access.number, looked_up);
@@ -176,7 +207,7 @@ bool Cache::look_up(CacheJob& job, const Access& access) {
 
 /// A request of up to a line is one access, and at most one miss, even across two lines.
 void Cache::count(CacheJob& job, const Access& access, bool is_miss) {
-  if (job.offset == 0 || job.request->length > config_.line) {
+  if (job.offset == 0 || job.request->run(job.row).length > config_.line) {
     ++counter(access.is_write ? counted::writes : counted::reads);
     job.has_missed = false;
   }
@@ -186,20 +217,10 @@ void Cache::count(CacheJob& job, const Access& access, bool is_miss) {
   counter(access.is_write ? counted::write_bytes : counted::read_bytes) += access.bytes;
 }
 
-template <class Visit>
-void Cache::for_each_sector_run(Count number, Mask sectors, Visit visit) const {
-  while (sectors != 0) {
-    const int first = std::countr_zero(sectors);
-    const int length = std::countr_one(sectors >> first);
-    sectors &= ~bits(first, first + length - 1);
-    visit(number * config_.line + first * config_.sector, length * config_.sector);
-  }
-}
-
 void Cache::replace(CacheLine& way, Count number, Cycles cycle) {
   if (way.dirty != 0) {
     Outgoing* last = nullptr;
-    for_each_sector_run(tags_.number_of(way), way.dirty, [&](Count address, Count bytes) {
+    lines_.for_each_run(tags_.number_of(way), way.dirty, [&](Count address, Count bytes) {
       last = &send_out(true, address, bytes, cycle);
     });
     ++last->buffered_lines;
@@ -217,7 +238,7 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
   }
   line.mshr->pending_sectors |= sectors;
   line.valid |= sectors;
-  for_each_sector_run(tags_.number_of(line), sectors, [&](Count address, Count bytes) {
+  lines_.for_each_run(tags_.number_of(line), sectors, [&](Count address, Count bytes) {
     send_out(false, address, bytes, cycle).mshrs.push_back(line.mshr);
     ++line.mshr->fills;
   });
@@ -232,8 +253,10 @@ void Cache::prefetch(Count number, Cycles cycle) {
     if (wanted < 0 ||
         std::ssize(queued_prefetches_) >= config_.prefetch_degree * config_.prefetch_streams)
       break;
-    if (tags_.find(wanted) != nullptr) continue;
-    CacheLine& way = tags_.victim(wanted);
+    CacheLine* const found = tags_.find(wanted);
+    // Under a forecast, what a stream that misses left here earlier would be gone.
+    if (found != nullptr && (!current_->must_miss || found->is_unused_prefetch)) continue;
+    CacheLine& way = found != nullptr ? *found : tags_.victim(wanted);
     if (!can_evict(way)) continue;
     replace(way, wanted, cycle);
     way.is_unused_prefetch = true;
@@ -250,7 +273,7 @@ void Cache::send_prefetches(Cycles cycle) {
   for (; !queued_prefetches_.empty() && mshrs_.in_use() < config_.mshrs;
        queued_prefetches_.pop_front()) {
     queued_prefetches_.front()->mshr = nullptr;
-    fetch(*queued_prefetches_.front(), bits(0, sector_.quotient(config_.line) - 1), cycle);
+    fetch(*queued_prefetches_.front(), lines_.all_sectors(), cycle);
   }
 }
 
@@ -261,7 +284,7 @@ Cache::Outgoing& Cache::send_out(bool is_write, Count local_address, Count bytes
   if (growing == nullptr || growing->address + growing->length != address ||
       address % largest_outgoing == 0) {
     growing = &outgoing_.take();
-    static_cast<Request&>(*growing) = {is_write, address};
+    static_cast<Request&>(*growing) = {.is_write = is_write, .address = address, .odds = odds_behind_};
     growing->buffered_lines = 0;
     outbox_.push_back(growing);
   }

@@ -5,6 +5,7 @@
 #include "components/cache/prefetcher.hpp"
 #include "components/cache/tag_array.hpp"
 #include "components/common/memory_protocol.hpp"
+#include "components/cache/line_access.hpp"
 
 namespace xsim {
 
@@ -20,6 +21,8 @@ struct CacheJob {
   /// Its own lookups, and each line that it waits for.
   Count unfinished = 0;
   Cycles ready = 0;
+  /// Under a forecast: whether it is to miss.
+  bool must_miss = false;
 };
 
 struct Mshr {
@@ -39,6 +42,8 @@ class Cache final : public MemoryModule {
   void explain_waits(std::vector<std::string>& lines) const override;
 
  private:
+  using Access = LineAccess;
+
   struct Arrival {
     Request* request;
     Cycles cycle;
@@ -51,13 +56,7 @@ class Cache final : public MemoryModule {
     Count buffered_lines = 0;
   };
 
-  /// The part of a request that lies in one line.
-  struct Access {
-    Count number;
-    Count offset;
-    Count bytes;
-    bool is_write;
-  };
+  
 
   std::optional<Time> offer(std::size_t input, Request& request, Time at) override;
   void on_accepted(Time /*at*/) override { wake_at(now()); }
@@ -69,6 +68,8 @@ class Cache final : public MemoryModule {
   bool start_job(Cycles cycle);
   bool walk(CacheJob& job);
   bool look_up(CacheJob& job, const Access& access);
+  void draw_outcome(CacheJob& job);
+  bool force_outcome(const CacheJob& job, const Access& access);
   void count(CacheJob& job, const Access& access, bool is_miss);
   [[nodiscard]] bool can_evict(const CacheLine& way) const;
   void replace(CacheLine& way, Count number, Cycles cycle);
@@ -76,13 +77,13 @@ class Cache final : public MemoryModule {
   void prefetch(Count number, Cycles cycle);
   void send_prefetches(Cycles cycle);
   Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
-  template <class Visit>
-  void for_each_sector_run(Count number, Mask sectors, Visit visit) const;
+  
   [[nodiscard]] Cycles next_arrival() const;
 
   CacheConfig config_;
   AddressShare share_;
-  Divisor line_, sector_, banks_, bank_width_;
+  LineCutter lines_;
+  Divisor banks_, bank_width_;
   Cycles hit_latency_;
   TagArray tags_;
   Prefetcher prefetcher_;
@@ -108,6 +109,11 @@ class Cache final : public MemoryModule {
   std::array<Outgoing*, 2> growing_{};
   Agenda<Outgoing*> returns_;
   Cycles last_return_ = 0;
+  /// Under a forecast: the odds for the level behind, and the bytes of read misses, write misses
+  /// and write-backs that are owed.
+  const CacheOdds* odds_behind_ = nullptr;
+  std::array<double, 2> owed_misses_{};
+  double owed_write_backs_ = 0;
 };
 
 }  // namespace xsim

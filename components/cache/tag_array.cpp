@@ -14,11 +14,11 @@ constexpr Count empty_way = -1;
 
 }  // namespace
 
-TagArray::TagArray(const CacheConfig& config)
+TagArray::TagArray(const CacheConfig& config, Count sets)
     : policy_(config.replacement),
       ways_(config.ways),
-      sets_(config.sets()),
-      numbers_(config.size / config.line, empty_way),
+      sets_(sets),
+      numbers_(sets * config.ways, empty_way),
       lines_(numbers_.size(), {.standing = empty_way}) {}
 
 CacheLine* TagArray::find(Count number) {

@@ -23,7 +23,7 @@ struct CacheLine {
 /// A cache's sets and their replacement. Lines are known by number: address / line size.
 class TagArray {
  public:
-  explicit TagArray(const CacheConfig& config);
+  TagArray(const CacheConfig& config, Count sets);
 
   CacheLine* find(Count number);
   /// The way that `number` would take. Asking changes nothing.

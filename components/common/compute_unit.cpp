@@ -9,7 +9,8 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
   constexpr std::array<const char*, cause_names.size()> docs{
       "Operands stream through.",
       "The pipeline fills or drains, or weights load.",
-      "It waits for a transfer or for the scratchpad's banks.",
+      "Instructions wait for each other's results.",
+"It waits for a transfer or for the scratchpad's banks.",
       "It waits for another unit or another core.",
       "A kernel is being launched.",
       "Its core has no work."};
@@ -31,7 +32,8 @@ bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticke
   };
   charge(waited, cycle - free_at_);
   charge(Cause::busy, occupancy.busy);
-  charge(Cause::fill_drain, occupancy.interval - occupancy.busy);
+  charge(Cause::dependency, occupancy.stalled);
+  charge(Cause::fill_drain, occupancy.interval - occupancy.busy - occupancy.stalled);
   charge(Cause::memory, interval - occupancy.interval);
   free_at_ = cycle + interval;
   drained_at_ = std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);

@@ -5,10 +5,16 @@
 #include <tlm>
 
 #include "components/common/module.hpp"
+#include "sim/trace/forecast.hpp"
 
 // The one protocol between memory components, on TLM-2.0 sockets. docs/architecture.md has its
 // rules.
 namespace xsim {
+
+struct Extent {
+  Count address = 0;
+  Count length = 0;
+};
 
 /// `rows` runs of `length` bytes, `stride` apart. The sender owns it until it is answered.
 struct Request {
@@ -22,7 +28,13 @@ struct Request {
   Count sharers = 1;
   Count multicast_id = 0;
 
-  [[nodiscard]] Count bytes() const { return rows * length; }
+  /// If set, these are its `rows` runs, and `length` is their sum.
+  const Extent* extents = nullptr;
+  /// If set, what the next cache is to make of it; those of later ones follow.
+  const CacheOdds* odds = nullptr;
+
+  [[nodiscard]] Extent run(Count row) const { return extents != nullptr ? extents[row] : Extent{address + row * stride, length}; }
+  [[nodiscard]] Count bytes() const { return extents != nullptr ? length : rows * length; }
 };
 
 struct MemoryProtocol {

@@ -45,8 +45,9 @@ class Dram final : public MemoryModule, Channel::Listener {
     Job& job = jobs_.take();
     job = {&request, input, 1, 0};
     for (Count row = 0; row < request.rows; ++row) {
-      const Count address = share_.compact(request.address + row * request.stride);
-      enter(job, burst_bytes_.quotient(address), burst_bytes_.ceiling(address + request.length));
+      const Extent extent = request.run(row);
+ const Count address = share_.compact(extent.address);
+      enter(job, burst_bytes_.quotient(address), burst_bytes_.ceiling(address + extent.length));
     }
     served(&job, door_);
     return clock().edge(door_);

@@ -21,7 +21,8 @@ class Interconnect final : public MemoryModule {
         network_(config, placement.clock, placement.senders, placement.targets),
         latency_(placement.clock.cycles(config.latency)),
         queue_depth_(config.queue_depth),
-        interleave_(config.interleave),
+        interleave_(config.interleave, placement.targets, config.address_hash),
+ real_interleave_(config.interleave, std::max(placement.targets, placement.real_targets), config.address_hash),
         senders_(placement.senders),
         targets_(placement.targets) {}
 
@@ -47,6 +48,7 @@ class Interconnect final : public MemoryModule {
     std::size_t hop = 0;
     /// When its last byte reaches the link that its head is at.
     Cycles tail = 0;
+    std::vector<Extent> parts;
   };
 
   struct Sender {
@@ -84,10 +86,10 @@ class Interconnect final : public MemoryModule {
     counter(counted::multicast_bytes) += (request.sharers - 1) * request.bytes();
     // A cycle's wait lets all requests of this cycle meet in the arbitration.
     const Cycles start = transaction.answered_at + 1;
-    if (targets_.size() == 1) {
-      send_packet(transaction,
-                  {request.is_write, request.address, request.length, request.rows, request.stride},
-                  0, start);
+    if (real_interleave_.targets() == 1) {
+      Packet& packet = new_packet(transaction, 0, start);
+      static_cast<Request&>(packet) = request;
+      packet.sharers = 1;
     } else {
       send_interleaved(transaction, start);
     }
@@ -123,26 +125,55 @@ class Interconnect final : public MemoryModule {
     return true;
   }
 
+  /// Each target gets all its parts of the request in one packet.
   void send_interleaved(Transaction& transaction, Cycles start) {
     const Request& request = *transaction.request;
+    const Divisor& granule = interleave_.granule();
     for (Count row = 0; row < request.rows; ++row) {
-      const Count end = request.address + row * request.stride + request.length;
-      for (Count address = end - request.length; address < end;) {
-        const Count length =
-            std::min(end - address, interleave_.value() - interleave_.remainder(address));
-        send_packet(transaction, {request.is_write, address, length},
-                    interleave_.quotient(address) % std::ssize(targets_), start);
-        address += length;
+      for (Extent rest = request.run(row); rest.length > 0;) {
+        Extent part{rest.address, std::min(rest.length, granule.value() - granule.remainder(rest.address))};
+        rest = {rest.address + part.length, rest.length - part.length};
+        const Count target = route(part.address);
+        Packet*& packet = targets_[target].filling;
+        if (packet == nullptr) {
+          packet = filling_.emplace_back(&new_packet(transaction, target, start));
+          static_cast<Request&>(*packet) = {.is_write = request.is_write, .address = part.address, .odds = request.odds};
+        }
+        packet->parts.push_back(part);
+        packet->length += part.length;
       }
     }
+    for (Packet* packet : filling_) {
+      packet->extents = packet->parts.data();
+      packet->rows = std::ssize(packet->parts);
+      targets_[packet->target].filling = nullptr;
+    }
+    filling_.clear();
   }
 
-  void send_packet(Transaction& transaction, const Request& part, Count target, Cycles start) {
+  /// In a scaled-down machine, each target takes the place of several. The address is moved so that
+  /// it has the neighbours there that it would have in its real target.
+  Count route(Count& address) const {
+    const Interleave::Place real = real_interleave_.place_of(address);
+    if (real_interleave_.targets() == interleave_.targets()) return real.target;
+    constexpr Count stripes_apart = 100'003;
+    const auto target = static_cast<Count>((real.stripe * real_interleave_.targets() + real.target) % interleave_.targets());
+    address = interleave_.address_of({real.stripe + real.target * stripes_apart, target}) + interleave_.granule().remainder(address);
+    return target;
+  }
+
+  Packet& new_packet(Transaction& transaction, Count target, Cycles start) {
     Packet& packet = packets_.take();
-    packet = {part, &transaction, target, false, &network_.route(transaction.sender, target, false),
-              0,    start};
+    packet.transaction = &transaction;
+    packet.target = target;
+    packet.is_response = false;
+    packet.route = &network_.route(transaction.sender, target, false);
+    packet.hop = 0;
+    packet.tail = start;
+    packet.parts.clear();
     ++transaction.undelivered;
     schedule(packet, start);
+    return packet;
   }
 
   void schedule(Packet& packet, Cycles cycle) {
@@ -244,6 +275,8 @@ class Interconnect final : public MemoryModule {
   }
 
   struct Target {
+    /// Its part of the request that is being cut up.
+    Packet* filling = nullptr;
     std::deque<Packet*> arrived;
     /// Whose packet it was last offered, until its acceptance is noted.
     Transaction* offered = nullptr;
@@ -252,7 +285,9 @@ class Interconnect final : public MemoryModule {
   Network network_;
   Cycles latency_;
   Count queue_depth_;
-  Divisor interleave_;
+  Interleave interleave_;
+  Interleave real_interleave_;
+  std::vector<Packet*> filling_;
   std::vector<Sender> senders_;
   std::vector<Target> targets_;
   Pool<Transaction> transactions_;

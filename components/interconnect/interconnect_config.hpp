@@ -15,6 +15,7 @@ struct InterconnectConfig {
   Delay latency;
   Count queue_depth = 0;
   Count interleave = 0;
+  bool address_hash = false;
   bool multicast = false;
   Count mesh_columns = 0;
   Delay hop_latency;

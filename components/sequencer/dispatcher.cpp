@@ -7,7 +7,7 @@ namespace xsim {
 void Dispatcher::launch(const Launch& launch, std::vector<Sequencer*> cores, Cycles cycle) {
   launch_ = &launch;
   cores_ = std::move(cores);
-  unstarted_ = Blocks(launch.blocks(), launch.thinning);
+  unstarted_ = Blocks(launch.blocks(), launch.blocks_run(), launch.thinning);
   extra_weight_ = 0;
   cycles_left_out_ = 0;
   wake_at(cycle);

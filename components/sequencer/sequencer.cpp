@@ -120,7 +120,7 @@ bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) 
   if (entry.command.verb == Verb::load) return entry.age < block.waiting_age;
   if (entry.command.verb != Verb::matmul && entry.command.verb != Verb::vector) return true;
   Cycles free_at = cycle;
-  for (const ComputeUnit* unit : units_.serving(entry.command.verb))
+  for (const ComputeUnit* unit : units_.serving(entry.command))
     free_at = std::max(free_at, unit->free_at());
   if (free_at > cycle) wake_at(free_at);
   return free_at == cycle;
@@ -160,7 +160,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
   } else if (command.verb == Verb::wait) {
     ticket.hand_back(cycle);
   } else {
-    const std::vector<ComputeUnit*>& units = units_.serving(command.verb);
+    const std::vector<ComputeUnit*>& units = units_.serving(command);
     entry.pieces_left = 0;
     for (Count i = 0; i < std::ssize(units); ++i) {
       if (units[i]->start(command, i, std::ssize(units), ticket, cycle, last_cause_))

@@ -16,8 +16,7 @@ struct CoreUnits {
   std::vector<ComputeUnit*> arrays;
   std::vector<ComputeUnit*> vectors;
 
-  [[nodiscard]] const std::vector<ComputeUnit*>& serving(Verb verb) const {
-    return verb == Verb::matmul ? arrays : vectors;
+  [[nodiscard]] const std::vector<ComputeUnit*>& serving(const Command& command) const { return command.on_array ? arrays : vectors;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "components/common/compute_unit.hpp"
+#include "components/common/rates.hpp"
 #include "components/common/registry.hpp"
+#include "sim/core/lane_matmul.hpp"
 
 namespace xsim {
 namespace {
@@ -7,66 +9,110 @@ namespace {
 constexpr Count lane_bytes = 4;
 
 struct SimdConfig {
-  Count width;
-  Count alus;
+  Count width = 0;
+  Count alus = 0;
   Delay special_interval;
   Delay latency;
-
-  [[nodiscard]] VectorShape shape(const Clock& clock) const {
-    return {width / lane_bytes, alus, clock.cycles(special_interval), clock.cycles(latency)};
-  }
+  Count load_ports = 0;
+  Count store_ports = 0;
+  Delay load_latency;
+  Count vectors_per_load = 0;
+  Count issue_width = 0;
+  Count window = 0;
+  Count registers = 0;
+  DtypeRates rates = DtypeRates::only(Dtype::fp32);
+  bool simt = false;
+  Count register_file = 0;
+  Count load_queue = 0;
+  VectorShape shape;
 };
 
 class VectorUnit final : public ComputeUnit {
  public:
-  enum Counter { elements = first_own_counter, flops };
+  enum Counter { elements = first_own_counter, flops, macs };
 
   VectorUnit(sc_core::sc_module_name name, const Placement& placement, const SimdConfig& config)
-      : ComputeUnit(name, placement, 2), shape_(config.shape(placement.clock)) {}
+      : ComputeUnit(name, placement, 3), shape_(config.shape), matmul_(config.shape) {}
 
  private:
-  Use take(const Command& command, Count index, Count pieces,
-           std::span<Count> counters) const override {
-    const auto [rows, cols] = shape_.piece(command.rows, command.cols, index, pieces);
+  Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
+    const bool is_matmul = command.verb == Verb::matmul;
+    const Count all_rows = is_matmul ? command.shape.m : command.rows;
+    const Count all_cols = is_matmul ? command.shape.n : command.cols;
+    const auto [rows, cols] = shape_.piece(all_rows, all_cols, index, pieces);
     const Count values = rows * cols;
     if (values == 0) return {};
+    Count bytes = 0;
+    for (const TileUse& tile : command.tiles()) bytes += tile.scratchpad_bytes();
+    bytes = scaled(bytes, values, all_rows * all_cols);
+    if (is_matmul) {
+      counters[macs] = checked_add(counters[macs], values * command.shape.k);
+      return {matmul_.occupancy({rows, cols, command.shape.k}, {command.dtype, command.source_dtype, command.transposed}), bytes};
+    }
     counters[elements] += values;
     counters[flops] += values * info(command.function).flops_per_element;
-    Count bytes = 0;
-    for (const TileUse& tile : command.tiles())
-      bytes += tile.bytes * (tile.reads && tile.writes ? 2 : 1);
-    return {shape_.occupancy(command.function, rows, cols),
-            scaled(bytes, values, command.rows * command.cols)};
+    if (command.function == VectorFunction::convert) return {shape_.conversion(command.source_dtype, command.dtype, rows, cols), bytes};
+    return {shape_.occupancy(command.function, rows, cols), bytes};
   }
 
   VectorShape shape_;
+  LaneMatmul matmul_;
 };
+
+void complete(SimdConfig& config, const Node& keys, Configured& result) {
+  constexpr Cycles longest_latency = 10'000;
+  const Clock& clock = result.clock;
+  if (config.width % lane_bytes != 0) reject(keys, "width", "must be a multiple of 32 bit");
+  if (!config.rates.has(Dtype::fp32)) reject(keys, "rates", "fp32 cannot be 0: other dtypes fall back on it");
+  if (clock.cycles(config.latency) > longest_latency) reject(keys, "latency", "is over 10000 cycles");
+  if (clock.cycles(config.load_latency) > longest_latency) reject(keys, "load_latency", "is over 10000 cycles");
+  const Count load_ports = config.load_ports > 0 ? config.load_ports : 2 * config.alus;
+  const Count store_ports = config.store_ports > 0 ? config.store_ports : config.alus;
+  const Count issue_width = config.issue_width > 0 ? config.issue_width : config.alus + load_ports + store_ports + 1;
+  const Cycles latency = clock.cycles(config.latency);
+  config.shape = {.lanes = config.width / lane_bytes,
+                  .alus = config.alus,
+                  .special_interval = clock.cycles(config.special_interval),
+                  .latency = latency,
+                  .pipeline = {issue_width, config.window, {config.alus, load_ports, store_ports}, {std::max<Cycles>(1, latency), std::max<Cycles>(1, clock.cycles(config.load_latency)), 1}},
+                  .vectors_per_load = config.vectors_per_load,
+                  .registers = config.registers,
+                  .rates = config.rates,
+                  .simt = config.simt};
+  result.can.vector = config.shape;
+  result.can.capacity = config.register_file;
+  result.can.bytes_in_flight = config.load_queue * config.width;
+}
 
 ComponentType simd_type() {
   using C = SimdConfig;
+  using accepts::count;
   const auto schema =
       Schema<C>()
-          .optional("width", &C::width, accepts::bytes(lane_bytes, 1 * MiB), "4096 bit",
-                    "Of a vector. Each lane computes in 32 bits.")
-          .optional("alus", &C::alus, accepts::count(1, 64), "2",
-                    "Vector instructions that issue in one cycle.")
-          .optional("special_interval", &C::special_interval, accepts::delay(), "1 cycle",
-                    "Between two vectors in the unit for exp and reciprocal.")
-          .optional("latency", &C::latency, accepts::delay(), "4 cycles",
-                    "Of one instruction, paid along the last vector's chain of them.");
+          .optional("width", &C::width, accepts::bytes(lane_bytes, 1 * MiB), "4096 bit", "Of a vector. A lane has 32 bits.")
+          .optional("alus", &C::alus, count(1, 64), "2", "Ports for arithmetic, FMAs included.")
+          .optional("special_interval", &C::special_interval, accepts::delay(), "1 cycle", "Between two vectors in the unit for exp and reciprocal.")
+          .optional("latency", &C::latency, accepts::delay(), "4 cycles", "Of an arithmetic instruction.")
+          .derived("load_ports", &C::load_ports, count(1, 128), "2 * alus", "Loads that issue in a cycle.")
+          .derived("store_ports", &C::store_ports, count(1, 128), "alus", "Stores that issue in a cycle.")
+          .optional("load_latency", &C::load_latency, accepts::delay(), "4 cycles", "From a load of data that is near to its use.")
+          .optional("vectors_per_load", &C::vectors_per_load, count(1, 16), "1", "Registers that one load or store moves.")
+          .derived("issue_width", &C::issue_width, count(1, 512), "all ports", "Instructions that enter the window in a cycle.")
+          .optional("window", &C::window, count(1, 4096), "128", "Instructions among which ready ones may overtake.")
+          .optional("registers", &C::registers, count(3, 256), "32", "Vector registers that a micro-kernel may use.")
+          .derived("rates", &C::rates, accepts_rates(C{}.rates), "fp32 alone", "Multiply-accumulates of a lane in one instruction: int8: 4 is VNNI or DP4A. Other dtypes are converted to fp32.")
+          .optional("simt", &C::simt, accepts::flag(), "false", "The lanes are threads, as on a GPU. Ops are then mapped to grids of thread blocks.")
+          .derived("register_file", &C::register_file, accepts::bytes(1, 1 * GiB), "none", "Room for tiles that blocks keep in registers; without it they lie in the scratchpad.")
+          .optional("load_queue", &C::load_queue, count(1, 4096), "64", "When `next` is a cache: loads and stores that may be unanswered.");
   return {.name = "simd",
           .role = Role::vector_unit,
-          .summary = "A vector unit for softmax, norms, activations and conversions.",
+          .summary = "A CPU's core, a GPU's lanes or an NPU's vector unit.",
           .parameters = schema.parameters(),
           .counters = ComputeUnit::counters_with(
-              {{"elements", Growth::work, "Values processed."},
-               {"flops", Growth::work, "Floating-point operations on them."}}),
-          .configure =
-              configure_with(schema, [](const C& config, const Node& keys, Configured& result) {
-                if (config.width % lane_bytes != 0)
-                  reject(keys, "width", "must be a multiple of 32 bit");
-                result.can.vector = config.shape(result.clock);
-              })};
+              {{"elements", Growth::work, "Values that vector functions processed."},
+               {"flops", Growth::work, "Floating-point operations on them."},
+               {"macs", Growth::work, "Multiply-accumulates of matmuls."}}),
+          .configure = configure_with(schema, complete)};
 }
 
 const Registered<VectorUnit, SimdConfig> registered(simd_type());

@@ -1,18 +1,21 @@
 #include "components/common/compute_unit.hpp"
 #include "components/common/registry.hpp"
+#include "components/common/rates.hpp"
 
 namespace xsim {
 namespace {
 
 struct SystolicConfig {
-  Count rows;
-  Count cols;
-  Dataflow dataflow;
-  bool overlap_folds;
+  Count rows = 0;
+  Count cols = 0;
+  Dataflow dataflow = Dataflow::weight_stationary;
+  bool overlap_folds = false;
   DtypeRates rates;
-  Count accumulators;
+  Count accumulators = 0;
+  Count patch = 0;
+  Delay call_cost;
 
-  [[nodiscard]] ArrayShape shape() const { return {rows, cols, dataflow, overlap_folds, rates}; }
+  [[nodiscard]] ArrayShape shape() const { return {rows, cols, dataflow, overlap_folds, rates, patch}; }
 };
 
 class SystolicArray final : public ComputeUnit {
@@ -28,7 +31,7 @@ class SystolicArray final : public ComputeUnit {
  private:
   Use take(const Command& command, Count index, Count pieces,
            std::span<Count> counters) const override {
-    const MatmulShape piece = shape_.piece(command.shape, index, pieces);
+    const MatmulShape piece = shape_.piece(command.shape, command.dtype, index, pieces);
     const auto [m, n, k] = piece;
     if (m == 0 || n == 0) return {};
     const Folds cut = shape_.folds(piece, command.dtype);
@@ -46,10 +49,12 @@ class SystolicArray final : public ComputeUnit {
     counters[weight_reads] += weights;
     counters[output_writes] += m * n * output_passes;
 
-    Count bytes = row_bytes(command.dtype, inputs + weights);
-    for (const TileUse& result : command.tiles().subspan(2)) {
-      const Count passes = result.reads && result.writes ? 2 : 1;
-      bytes += passes * scaled(result.bytes, m * n, command.shape.m * command.shape.n);
+    // Within a patch of the result, operands stay in registers from fold to fold.
+    const std::span<const TileUse> tiles = command.tiles();
+    Count bytes = row_bytes(command.dtype, (tiles[0].in_registers ? 0 : std::min(inputs, m * k * ceil_div(n, shape_.patch))) +
+                                               (tiles[1].in_registers ? 0 : std::min(weights, k * n * ceil_div(m, shape_.patch))));
+    for (const TileUse& result : tiles.subspan(2)) {
+ bytes += scaled(result.scratchpad_bytes(), m * n, command.shape.m * command.shape.n);
     }
     // Partial sums beyond the accumulators' depth go out and come back between folds.
     if (cut.stream > accumulators_) {
@@ -61,20 +66,8 @@ class SystolicArray final : public ComputeUnit {
 
   ArrayShape shape_;
   Count accumulators_;
+  
 };
-
-DtypeRates read_rates(const Node& map) {
-  if (map.kind != Node::Kind::map) throw ValueError("must be a map such as {int8: 2, fp32: 0.25}");
-  DtypeRates rates;
-  for (const Node& rate : map.children) {
-    const Dtype dtype = parse_dtype(rate.key);
-    if (is_blocked(dtype)) {
-      throw ValueError(rate.key + " is converted before it reaches the array, so it has no rate");
-    }
-    rates.by_dtype.at(static_cast<std::size_t>(dtype)) = accepts::number(1.0 / 64, 64).read(rate);
-  }
-  return rates;
-}
 
 ComponentType systolic_type() {
   using C = SystolicConfig;
@@ -86,13 +79,15 @@ ComponentType systolic_type() {
                     "What stays in the PEs: outputs, weights or inputs.")
           .optional("overlap_folds", &C::overlap_folds, accepts::flag(), "false",
                     "Shadow registers let a fold load, and the last one drain, while another runs.")
-          .derived("rates", &C::rates, Accepts<DtypeRates>{"a map of dtype to rate", read_rates},
-                   "1 for each dtype", "Multiply-accumulates of a PE in one cycle.")
+          .derived("rates", &C::rates, accepts_rates({}),
+                   "1 for each dtype", "Multiply-accumulates of a PE in one cycle; 0 for a dtype that it lacks.")
           .optional("accumulators", &C::accumulators, accepts::count(1, Count{1} << 32), "4096",
-                    "Partial sums that each column holds between folds (ws and is).");
+                    "Partial sums that each column holds between folds (ws and is).")
+          .optional("patch", &C::patch, accepts::count(1, 65536), "1", "The side of a square of results whose operands are read from the scratchpad only once: a GPU's warp tile.")
+          .optional("call_cost", &C::call_cost, accepts::delay(), "0 cycles", "Added to the launch of each kernel that uses it.");
   return {.name = "systolic",
           .role = Role::matrix_unit,
-          .summary = "A systolic array of multiply-accumulate PEs.",
+          .summary = "A systolic array; also a GPU's tensor cores and a CPU's matrix unit.",
           .parameters = schema.parameters(),
           .counters = ComputeUnit::counters_with(
               {{"macs", Growth::work, "Multiply-accumulates, masked scores included."},
@@ -102,6 +97,7 @@ ComponentType systolic_type() {
                {"output_writes", Growth::work, "Sums that left the array, partial ones too."}}),
           .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
             result.can.array = config.shape();
+ result.can.call_cost = config.call_cost;
           })};
 }
 

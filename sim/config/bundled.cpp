@@ -20,6 +20,7 @@ bool is_readable_file(const fs::path& path) {
 
 Shelf machine_shelf() { return {"machine", {"configs", "configs/memory", "configs/components"}}; }
 Shelf part_shelf() { return {"part", {"configs/components", "configs"}}; }
+Shelf stack_shelf() { return {"stack", {"configs/stacks", "configs"}}; }
 Shelf workload_shelf() { return {"workload", {"workloads", "workloads/models"}}; }
 Shelf model_shelf() { return {"model", {"workloads/models", "workloads"}}; }
 

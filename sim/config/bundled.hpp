@@ -17,6 +17,7 @@ struct Shelf {
 
 Shelf machine_shelf();
 Shelf part_shelf();
+Shelf stack_shelf();
 Shelf workload_shelf();
 Shelf model_shelf();
 

@@ -80,6 +80,9 @@ Node expand_machine(Node document, Chain chain) {
     base = expand_machine(std::move(file), std::move(chain));
     base.take("name");
   }
+  // A stack that is named replaces the inherited one.
+  if (const Node* stack = document.find("stack"); stack != nullptr && (stack->kind == Node::Kind::scalar || stack->find("extends") != nullptr)) base.take("stack");
+  expand_stack(document);
   if (Node* components = document.find("components")) {
     components->expect_map("components");
     for (Node& component : components->children) {
@@ -101,6 +104,16 @@ Node expand_machine(Node document, Chain chain) {
 }
 
 }  // namespace
+
+void expand_stack(Node& machine) {
+  Node* stack = machine.find("stack");
+  if (stack == nullptr) return;
+  if (stack->kind == Node::Kind::scalar) stack->overlay(Node::scalar("extends", stack->text, stack->where));
+  Chain chain;
+  while (const std::optional<Node> extends = stack->take("extends")) {
+    *stack = laid_over(read_base(*extends, stack_shelf(), chain), std::move(*stack));
+  }
+}
 
 Node expand_machine(Node document) { return expand_machine(std::move(document), {}); }
 Node expand_component(Node component) { return expand_component(std::move(component), {}); }

@@ -7,6 +7,8 @@ namespace xsim {
 /// Replaces `extends` in a machine, and in each of its components, by what it names. A file that
 /// is one component becomes a machine of that component, named "memory".
 Node expand_machine(Node document);
+/// The same for its `stack`, which may also be just a name.
+void expand_stack(Node& machine);
 
 /// The same for one component. A `type` that names a bundled part extends that part.
 Node expand_component(Node component);

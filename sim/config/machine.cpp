@@ -43,10 +43,10 @@ double Machine::peak_flops(Dtype dtype) const {
   return 2 * real(array->count) * array->can.array.macs_per_cycle(dtype) * clock.hertz();
 }
 
-double Machine::peak_vector_flops() const {
+double Machine::peak_vector_flops(Dtype dtype) const {
   const Component* vector = find(Role::vector_unit);
   if (vector == nullptr) return 0;
-  return real(vector->count) * vector->can.vector.flops_per_cycle() * clock.hertz();
+  return real(vector->count) * vector->can.vector.flops_per_cycle(dtype) * clock.hertz();
 }
 
 double Machine::bandwidth_of(const Component& level) const {
@@ -74,6 +74,17 @@ Count Machine::cache_capacity() const {
     if (level.role() == Role::cache) bytes += level.count * level.can.capacity;
   }
   return bytes;
+}
+
+std::vector<const Component*> Machine::caches() const {
+  std::vector<const Component*> levels = memory_path();
+  std::erase_if(levels, [](const Component* level) { return level->role() != Role::cache; });
+  return levels;
+}
+
+Count Machine::register_file() const {
+  const Component& lanes = require(Role::vector_unit);
+  return lanes.can.capacity * std::max<Count>(1, lanes.count / std::ssize(cores));
 }
 
 bool Machine::can_multicast() const {

@@ -12,6 +12,8 @@ struct Component : Configured {
   std::string name;
   const ComponentType* type = nullptr;
   Count count = 1;
+  /// In a scaled-down machine: how many instances the whole one has. Otherwise 0.
+  Count stands_for = 0;
   /// The index of the level behind it; none for a memory.
   std::optional<std::size_t> next;
   /// The config left it out, and a default was added.
@@ -49,7 +51,12 @@ struct Needs {
 /// What belongs to the software that drives the chip.
 struct Stack {
   Delay launch_overhead;
+  Delay fork_join;
   Count buffering = 2;
+  /// The thread-block tiles, m x n, that its matmul kernels come in.
+  std::vector<std::pair<Count, Count>> tiles;
+  Count most_splits = 1;
+  Count most_resident = 1;
 };
 
 /// A validated machine.
@@ -57,6 +64,12 @@ struct Machine {
   std::string name;
   Location where;
   Clock clock;
+  /// What datasheet peaks are quoted at.
+  Clock boost_clock;
+  /// Its cores have no scratchpad; the component in that role is their load queue.
+  bool works_from_caches = false;
+  /// Its caches are told what hits, as when `fast` times a sample.
+  bool follows_forecasts = false;
   Count command_window = 0;
   Stack stack;
   std::vector<Setting> settings;
@@ -76,12 +89,16 @@ struct Machine {
   [[nodiscard]] std::vector<const Component*> memory_path() const;
 
   [[nodiscard]] double peak_flops(Dtype dtype) const;
-  [[nodiscard]] double peak_vector_flops() const;
+  [[nodiscard]] double peak_vector_flops(Dtype dtype = Dtype::fp32) const;
   /// Of all instances of a level; of an interconnect, in one direction.
   [[nodiscard]] double bandwidth_of(const Component& level) const;
   [[nodiscard]] double peak_bandwidth() const;
   [[nodiscard]] Count memory_capacity() const;
   [[nodiscard]] Count cache_capacity() const;
+  /// The caches on the memory path, in order.
+  [[nodiscard]] std::vector<const Component*> caches() const;
+  /// Of one core; 0 if it has none.
+  [[nodiscard]] Count register_file() const;
   /// Whether one read can fill the scratchpads of several cores.
   [[nodiscard]] bool can_multicast() const;
 };

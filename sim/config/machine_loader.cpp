@@ -7,6 +7,8 @@
 #include "sim/config/extends.hpp"
 #include "sim/config/topology.hpp"
 #include "sim/core/text.hpp"
+#include "sim/config/load_unit.hpp"
+#include "sim/core/units.hpp"
 
 namespace xsim {
 namespace {
@@ -16,6 +18,7 @@ constexpr std::size_t most_components = 64;
 struct MachineKeys {
   std::string name;
   std::optional<Clock> clock;
+  std::optional<Clock> boost_clock;
   Count command_window = 0;
   Node stack;
   Node components;
@@ -27,15 +30,29 @@ const Schema<MachineKeys>& machine_schema() {
           .derived("name", &MachineKeys::name, accepts::text(), "the file's name",
                    "The machine's name in reports.")
           .derived("clock", &MachineKeys::clock, accepts::clock(), "the memory's",
-                   "The cores' clock, in which reports count cycles. Only a machine without cores "
+                   "The cores' sustained clock, in which reports count cycles. Only a machine without cores "
                    "may leave it out.")
-          .optional("command_window", &MachineKeys::command_window, accepts::count(1, 64), "32",
+          .derived("boost_clock", &MachineKeys::boost_clock, accepts::clock(), "clock", "The clock of the datasheet's peaks, which `describe` gives. Runs use `clock`.")
+.optional("command_window", &MachineKeys::command_window, accepts::count(1, 64), "32",
                     "Unfinished commands of a block among which a core picks what to issue.")
-          .derived("stack", &MachineKeys::stack, accepts::node("a map"), "its defaults",
-                   "The software that drives the chip.")
+          .derived("stack", &MachineKeys::stack, accepts::node("a map, a file or a bundled name"), "its defaults", "The software that drives the chip.")
           .required("components", &MachineKeys::components, accepts::node("a map"),
                     "The components, by name.");
   return schema;
+}
+
+std::vector<std::pair<Count, Count>> read_tiles(const Node& node) {
+  std::vector<std::pair<Count, Count>> tiles;
+  for (const std::string& text : node.values()) {
+    for (const std::string& tile : split(text, " ,")) {
+      const std::vector<std::string> sides = split(lower(tile), "x");
+      if (sides.size() != 2) throw ValueError(quote(tile) + " is not a tile such as 128x256");
+      const auto side = [&](std::size_t i) { return accepts::count(1, 4096).read(Node::scalar("", sides[i], node.where)); };
+      tiles.emplace_back(side(0), side(1));
+    }
+  }
+  if (tiles.empty()) throw ValueError("names no tile");
+  return tiles;
 }
 
 const Schema<Stack>& stack_schema() {
@@ -43,8 +60,12 @@ const Schema<Stack>& stack_schema() {
       Schema<Stack>()
           .optional("launch_overhead", &Stack::launch_overhead, accepts::delay(), "0 cycles",
                     "From the end of one kernel to the first command of the next.")
-          .optional("buffering", &Stack::buffering, accepts::count(1, 8), "2",
-                    "Copies of each streamed tile that the mapper keeps, where they fit.");
+          .optional("fork_join", &Stack::fork_join, accepts::delay(), "0 cycles", "Added to that when the kernel runs on more than one core.")
+.optional("buffering", &Stack::buffering, accepts::count(1, 8), "2",
+                    "Copies of each streamed tile that the mapper keeps, where they fit: a GPU's pipeline stages.")
+          .optional("tiles", &Stack::tiles, Accepts<std::vector<std::pair<Count, Count>>>{"a list such as 64x64 128x256", read_tiles}, "16x32 16x64 16x128 32x32 32x64 32x128 64x32 64x64 64x128 128x64 128x128 128x256 256x128", "With `simt`: the thread-block tiles, m x n, that matmul kernels come in.")
+          .optional("most_splits", &Stack::most_splits, accepts::count(1, 1024), "64", "The most parts that k, or the keys, are split into.")
+          .optional("most_resident", &Stack::most_resident, accepts::count(1, 32), "4", "With `simt`: the most blocks that a core's threads suffice for.");
   return schema;
 }
 
@@ -73,7 +94,9 @@ void apply_override(Node& document, const Override& change) {
   const bool prefixed = change.path.size() > 2 && change.path.front() == "components";
   const std::string& head = change.path[prefixed ? 1 : 0];
   if (components == nullptr || change.path.size() == 1 || head == "stack") {
+    if (change.path.size() == 1 && head == "stack") document.take("stack");
     change.apply(document);
+    expand_stack(document);
     return;
   }
   Node* component = components->find(head);
@@ -142,8 +165,7 @@ Component build_component(Node keys, const Clock& clock, std::optional<Node>& ne
   Component component{located(keys.where, keys.key, [&] { return type->configure(keys, clock); }),
                       keys.key,
                       type,
-                      common.count,
-                      std::nullopt,
+                      common.count, 0, std::nullopt,
                       false,
                       keys};
   component.settings.insert(component.settings.begin(), settings.begin(), settings.end());
@@ -162,7 +184,7 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   machine.where = document.where;
   machine.settings = machine_schema().assign(keys, document, "");
   std::erase_if(machine.settings, [](const Setting& setting) {
-    return setting.name != "clock" && setting.name != "command_window";
+    return !setting.name.ends_with("clock") && setting.name != "command_window";
   });
   machine.name =
       keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
@@ -187,13 +209,16 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   build_all(keys.clock.value_or(Clock()));
   const Clock memory_clock = machine.require(Role::memory).clock;
   if (!keys.clock) {
-    if (machine.find(Role::scratchpad) != nullptr) {
+    if (machine.find(Role::vector_unit) != nullptr) {
       throw InputError(document.where, R"(missing key "clock"; write e.g. "clock: 1 GHz")");
     }
     build_all(memory_clock);
   }
   if (added_vector_unit) machine.components.back().is_default = true;
+  machine.boost_clock = keys.boost_clock.value_or(machine.clock);
+  add_load_unit(machine, nexts);
   connect_components(machine, nexts);
+  size_load_unit(machine);
   return machine;
 }
 

@@ -116,10 +116,12 @@ void check_all_used(const Machine& machine, const Graph& graph) {
   }
 }
 
+}  // namespace
+
 void group_into_cores(Machine& machine) {
   const Component* scratchpad = machine.find(Role::scratchpad);
   if (scratchpad == nullptr) return;
-  machine.cores.resize(scratchpad->count);
+  machine.cores.assign(scratchpad->count, {});
   for (const Component& unit : machine.components) {
     if (!is_unit(unit.role())) continue;
     for (Count i = 0; i < unit.count; ++i) {
@@ -128,8 +130,6 @@ void group_into_cores(Machine& machine) {
     }
   }
 }
-
-}  // namespace
 
 void connect_components(Machine& machine, const std::vector<std::optional<Node>>& nexts) {
   check_one_of_each(machine);

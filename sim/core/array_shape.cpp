@@ -44,17 +44,17 @@ Count MatmulShape::*ArrayShape::streaming_side() const {
   return dataflow == Dataflow::weight_stationary ? &MatmulShape::m : &MatmulShape::n;
 }
 
-MatmulShape ArrayShape::piece(const MatmulShape& shape, Count index, Count arrays) const {
+MatmulShape ArrayShape::piece(const MatmulShape& shape, Dtype dtype, Count index, Count arrays) const {
   if (arrays == 1) return shape;
-  const MatmulShape grain = fold_extents(Dtype::bf16);
+  const MatmulShape grain = fold_extents(dtype);
   const auto cut = [&](Count MatmulShape::*side, Count which) {
     const Count each = round_up(ceil_div(shape.*side, arrays), grain.*side);
     MatmulShape part = shape;
     part.*side = std::clamp<Count>(shape.*side - which * each, 0, each);
     return part;
   };
-  const bool by_columns = occupancy(cut(&MatmulShape::n, 0), Dtype::bf16).interval <=
-                          occupancy(cut(&MatmulShape::m, 0), Dtype::bf16).interval;
+  const bool by_columns = occupancy(cut(&MatmulShape::n, 0), dtype).interval <=
+                          occupancy(cut(&MatmulShape::m, 0), dtype).interval;
   return cut(by_columns ? &MatmulShape::n : &MatmulShape::m, index);
 }
 

@@ -32,11 +32,20 @@ struct Occupancy {
   Cycles interval = 0;
   /// Until the result is whole.
   Cycles latency = 0;
+  /// The part of `interval` in which instructions wait for each other.
+  Cycles stalled = 0;
 };
 
-/// Multiply-accumulates per PE and cycle, by dtype.
+/// Multiply-accumulates of a PE or a lane in a cycle, by dtype; 0 for one that it lacks.
 struct DtypeRates {
   DtypeRates() { by_dtype.fill(1); }
+  static DtypeRates only(Dtype dtype) {
+    DtypeRates rates;
+    rates.by_dtype.fill(0);
+    rates.by_dtype.at(static_cast<std::size_t>(dtype)) = 1;
+    return rates;
+  }
+  [[nodiscard]] bool has(Dtype dtype) const { return of(dtype) > 0; }
   [[nodiscard]] double of(Dtype dtype) const {
     return by_dtype.at(static_cast<std::size_t>(dtype));
   }
@@ -51,6 +60,7 @@ struct ArrayShape {
   Dataflow dataflow = Dataflow::weight_stationary;
   bool overlap_folds = false;
   DtypeRates rates;
+  Count patch = 1;
 
   [[nodiscard]] Folds folds(const MatmulShape& shape, Dtype dtype) const;
   [[nodiscard]] Occupancy occupancy(const MatmulShape& shape, Dtype dtype) const;
@@ -58,7 +68,7 @@ struct ArrayShape {
   [[nodiscard]] MatmulShape fold_extents(Dtype dtype) const;
   [[nodiscard]] Count MatmulShape::*streaming_side() const;
   /// The piece of `shape` that array `index` of `arrays` takes. It may be empty.
-  [[nodiscard]] MatmulShape piece(const MatmulShape& shape, Count index, Count arrays) const;
+  [[nodiscard]] MatmulShape piece(const MatmulShape& shape, Dtype dtype, Count index, Count arrays) const;
   [[nodiscard]] double macs_per_cycle(Dtype dtype) const {
     return real(rows * cols) * rates.of(dtype);
   }

@@ -9,9 +9,9 @@
 namespace xsim {
 
 /// Each cycle of a compute unit is charged to exactly one of these.
-enum class Cause { busy, fill_drain, memory, other_unit, launch, idle };
+enum class Cause { busy, fill_drain, dependency, memory, other_unit, launch, idle };
 
-constexpr std::array<std::string_view, 6> cause_names{"busy",       "fill_drain", "memory",
+constexpr std::array<std::string_view, 7> cause_names{"busy",       "fill_drain", "dependency", "memory",
                                                       "other_unit", "launch",     "idle"};
 
 struct CyclesByCause {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <numeric>
+#include <cmath>
 
 #include "sim/core/arithmetic.hpp"
 
@@ -51,6 +52,8 @@ class Clock {
            static_cast<Count>((WideCount{delay.femtoseconds} * cycles_ + period - 1) / period);
   }
 
+  /// About `factor` times as fast.
+  [[nodiscard]] Clock times(double factor) const { return {std::llround(1e15 / (hertz() * factor)), 1000}; }
   [[nodiscard]] double hertz() const { return 1e12 * real(cycles_) / real(picoseconds_); }
   [[nodiscard]] double seconds(Cycles n) const { return real(n) / hertz(); }
 

@@ -58,6 +58,10 @@ struct Capabilities {
   /// An interconnect's granule of addresses, and the bandwidth of a sender's link.
   Count interleave = 0;
   double link_bytes_per_second = 0;
+  bool is_hashed = false;
+  bool is_crossbar = false;
+  /// Of a matrix unit: what each kernel that uses it pays first.
+  Delay call_cost;
   bool multicast = false;
   bool holds_instructions = false;
 };

@@ -41,6 +41,17 @@ struct Figures {
   [[nodiscard]] double simulated_fraction() const { return share(simulated_s, time_s); }
 };
 
+/// How a kernel's blocks fill the machine.
+struct BlockOccupancy {
+  Count blocks = 0;
+  Count resident = 1;
+  Count cores = 1;
+
+  [[nodiscard]] double waves() const { return real(blocks) / real(resident * cores); }
+  /// The share of the cores that have a block, over all rounds of them.
+  [[nodiscard]] double filled() const { return share(real(blocks), real(round_up(blocks, cores))); }
+};
+
 struct OpResult {
   std::string name;
   std::string op;
@@ -48,6 +59,7 @@ struct OpResult {
   /// The mapper's choice, in words.
   std::string tiling;
   Figures figures;
+  BlockOccupancy occupancy{};
 };
 
 struct ComponentResult {
@@ -85,6 +97,8 @@ struct RunResult {
   std::vector<ComponentResult> components;
   std::optional<LlmResult> llm;
   std::optional<RequestResult> replay;
+  /// What a reader of the figures should know, such as a dtype that the machine lacks.
+  std::vector<std::string> notes;
   std::vector<std::string> warnings;
 
   [[nodiscard]] double time_bound_by(Bottleneck bottleneck) const {

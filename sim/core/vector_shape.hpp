@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/core/array_shape.hpp"
+#include "sim/core/pipeline.hpp"
 
 namespace xsim {
 
@@ -29,6 +30,7 @@ enum class VectorFunction : std::uint8_t {
   normalize,
   accumulate,
   merge,
+  bias,
 };
 
 /// The loop body of a vector kernel.
@@ -46,7 +48,7 @@ struct VectorFunctionInfo {
   Count flops_per_element;
 };
 
-constexpr std::array<VectorFunctionInfo, 19> vector_functions{{
+constexpr std::array<VectorFunctionInfo, 20> vector_functions{{
     {"convert", "wr", "tt", 1, 0, 0, 0},
     {"add", "wrr", "ttt", 1, 0, 0, 1},
     {"multiply", "wrr", "ttt", 1, 0, 0, 1},
@@ -66,6 +68,7 @@ constexpr std::array<VectorFunctionInfo, 19> vector_functions{{
     {"normalize", "wrr", "tts", 1, 0, 0, 1},
     {"accumulate", "ur", "tt", 1, 0, 0, 1},
     {"merge", "urur", "ttss", 2, 0, 0, 3},
+    {"bias", "wrr", "ttr", 1, 0, 0, 1},
 }};
 
 /// A row's statistics: its running maximum, its sum and the last correction factor.
@@ -81,13 +84,24 @@ struct VectorShape {
   Count alus = 1;
   Cycles special_interval = 1;
   Cycles latency = 1;
+  Pipeline pipeline;
+  Count vectors_per_load = 1;
+  Count registers = 2;
+  DtypeRates rates;
+  bool simt = false;
 
   [[nodiscard]] Occupancy occupancy(VectorFunction function, Count rows, Count cols) const;
+  [[nodiscard]] Occupancy conversion(Dtype from, Dtype to, Count rows, Count cols) const;
+  /// What it multiplies in when the input has this dtype.
+  [[nodiscard]] Dtype computes_in(Dtype input) const;
   /// The rows and columns that unit `index` of `units` takes. They may be empty.
   [[nodiscard]] std::pair<Count, Count> piece(Count rows, Count cols, Count index,
                                               Count units) const;
   /// A fused multiply-add on every lane of every ALU.
-  [[nodiscard]] double flops_per_cycle() const { return real(2 * lanes * alus); }
+  [[nodiscard]] double flops_per_cycle(Dtype dtype) const { return real(2 * lanes * alus) * rates.of(dtype); }
+
+ private:
+  [[nodiscard]] Occupancy occupancy(const VectorFunctionInfo& body, Count rows, Count cols, Count values_per_vector) const;
 };
 
 }  // namespace xsim

@@ -20,31 +20,27 @@ std::pair<Count, Count> targets_of(const Component& from, Count instance, const 
   return {from.instance_behind(instance, to), 1};
 }
 
-/// What one instance sees of the addresses when all that is in front of it shares one interleave.
+}  // namespace
+
 std::vector<AddressShare> address_shares(const Machine& machine, const Component& component) {
   std::vector<AddressShare> shares(component.count);
-  const auto is_in_front = [&](const Component& other) {
-    return machine.behind(other) == &component;
-  };
+  const auto is_in_front = [&](const Component& other) { return machine.behind(other) == &component; };
   if (std::ranges::count_if(machine.components, is_in_front) != 1) return shares;
   const Component& front = *std::ranges::find_if(machine.components, is_in_front);
   if (front.role() == Role::interconnect) {
-    for (Count i = 0; i < component.count; ++i)
-      shares[i] = {front.can.interleave, component.count, i, 1};
+    for (Count i = 0; i < component.count; ++i) shares[i] = {{front.can.interleave, component.count, front.can.is_hashed}, i, 1};
   } else if (front.role() == Role::cache) {
     const std::vector<AddressShare> slices = address_shares(machine, front);
     for (Count i = front.count - 1; i >= 0; --i) {
       AddressShare& share = shares[front.instance_behind(i, component)];
       const AddressShare& slice = slices[i];
-      if (slice.count == slice.total) continue;
-      const Count end = share.total == 1 ? slice.first + slice.count : share.first + share.count;
-      share = {slice.granule, slice.total, slice.first, end - slice.first};
+      if (slice.is_whole()) continue;
+      const Count end = share.interleave.targets() == 1 ? slice.first + slice.count : share.first + share.count;
+      share = {slice.interleave, slice.first, end - slice.first};
     }
   }
   return shares;
 }
-
-}  // namespace
 
 Chip::Chip(const Machine& machine, std::ostream* dram_log,
            const std::vector<const Component*>& entries)
@@ -69,6 +65,8 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
           component.count > 1 ? fmt::format("[{}]", places.back().size()) : "";
       places.back().push_back(placement(printable(component.name) + index, component.clock));
       places.back().back().share = share;
+      places.back().back().follows_forecast = machine.follows_forecasts;
+      if (component.next) places.back().back().real_targets = machine.behind(component)->stands_for;
     }
   }
   for (const Component* entry : entries) ++places[index_of(*entry)][0].senders;

@@ -8,6 +8,9 @@
 
 namespace xsim {
 
+/// What each instance sees of the addresses, when all that is in front of it shares one interleave.
+std::vector<AddressShare> address_shares(const Machine& machine, const Component& component);
+
 /// The SystemC modules of a machine's components, made and wired.
 class Chip {
  public:

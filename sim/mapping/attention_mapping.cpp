@@ -11,14 +11,14 @@ namespace {
 /// Flash attention: scores never leave the chip, and the softmax is updated tile by tile.
 class AttentionKernel {
  public:
-  AttentionKernel(Call& call, const AttentionTask& task, const AttentionPlan& plan, Count cores,
+  AttentionKernel(Call& call, const AttentionTask& task, const AttentionPlan& plan,
                   const TaskContext& context)
       : task_(task),
         plan_(plan),
         precision_(context.op->precision),
         group_(task.heads / task.kv_heads),
         items_(product(task.batch, task.kv_heads, plan.q_splits, plan.kv_splits)),
-        kernel_(call, "attention", std::min(cores, items_)),
+        kernel_(call, "attention", plan.is_grid ? items_ : plan.threads),
         queries_(kernel_.tensor("queries", context.tensors[0])),
         keys_(kernel_.tensor("keys", context.tensors[1])),
         values_(kernel_.tensor("values", context.tensors[2])),
@@ -30,31 +30,36 @@ class AttentionKernel {
     const Count rows = plan.q_tile * group_;
     const Count d = task.head_dim;
     const Count slots = plan.buffering;
-    q_ = kernel_.buffer("Q", dtype, rows, d, slots);
+    const Count lasting = plan.query_slots();
+    kernel_.set_resident(plan.resident);
+    q_ = kernel_.buffer("Q", dtype, rows, d, lasting);
     k_ = kernel_.buffer("K", precision_.kv, plan.kv_tile, d, plan.kv_slots);
     v_ = kernel_.buffer("V", precision_.kv, plan.kv_tile, d, plan.kv_slots);
-    if (precision_.kv != dtype) {
-      wide_k_ = kernel_.buffer("WideK", dtype, plan.kv_tile, d, slots);
-      wide_v_ = kernel_.buffer("WideV", dtype, plan.kv_tile, d, slots);
-    }
-    scores_ = kernel_.buffer("Scores", Dtype::fp32, rows, plan.kv_tile, slots);
-    weights_ = kernel_.buffer("Weights", dtype, rows, plan.kv_tile, slots);
-    statistics_ = kernel_.buffer("Stats", Dtype::fp32, rows, statistics_per_row, slots);
-    sums_ = kernel_.buffer("Sums", Dtype::fp32, rows, d, slots);
-    if (!is_split()) out_ = kernel_.buffer("Out", dtype, rows, d, slots);
+    wide_q_ = {kernel_, "WideQ", dtype, plan.path, rows, d, lasting};
+    wide_k_ = {kernel_, "WideK", precision_.kv, plan.path, plan.kv_tile, d, slots};
+    wide_v_ = {kernel_, "WideV", precision_.kv, plan.path, plan.kv_tile, d, slots};
+    scores_ = kernel_.buffer("Scores", Dtype::fp32, rows, plan.kv_tile, slots, true);
+    weights_ = kernel_.buffer("Weights", plan.path.dtype, rows, plan.kv_tile, slots, true);
+    statistics_ = kernel_.buffer("Stats", Dtype::fp32, rows, statistics_per_row, lasting, true);
+    sums_ = kernel_.buffer("Sums", Dtype::fp32, rows, d, lasting, true);
+    if (!is_split()) out_ = kernel_.buffer("Out", dtype, rows, d, lasting, true);
   }
 
   void write() {
-    kernel_.loop("item", kernel_.block(), items_, kernel_.grid(), [&](const Expr& item) {
+    const auto write_item = [&](const Expr& item) {
       item_ = item;
       part_ = kernel_.let("part", item % plan_.kv_splits);
-      head_ = kernel_.let("head", item / (plan_.kv_splits * plan_.q_splits));
+      const Expr unsplit = item / plan_.kv_splits;
+ head_ = kernel_.let("head", unsplit / (plan_.section * plan_.q_splits) * plan_.section + unsplit % plan_.section);
       first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
       end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
-      const Expr first_token = item / plan_.kv_splits % plan_.q_splits * plan_.q_tile;
-      kernel_.loop("token", first_token, task_.q_len, token_step(),
-                   [&](const Expr& token) { write_query_tile(token); });
-    });
+      const Expr turn = unsplit / plan_.section % plan_.q_splits;
+      // Under a mask the last queries take longest, so a grid starts with them.
+      if (plan_.is_grid) return write_query_tile(kernel_.let("token", (plan_.q_splits - 1 - turn) * plan_.q_tile));
+      kernel_.loop("token", turn * plan_.q_tile, task_.q_len, token_step(), [&](const Expr& token) { write_query_tile(token); });
+    };
+    if (plan_.is_grid) return write_item(kernel_.block());
+    kernel_.loop("item", kernel_.block(), items_, kernel_.grid(), write_item);
   }
 
  private:
@@ -78,7 +83,8 @@ class AttentionKernel {
     const Dtype dtype = precision_.activations;
     const Count d = task_.head_dim;
     kernel_.load(q_, tile(first_row, d).in(queries_, dtype, task_.query_pitch));
-    const Expr end = kernel_.let("visible", visible_end(token + tokens));
+    query_ = wide_q_.widen(kernel_, q_, rows, d);
+ const Expr end = kernel_.let("visible", visible_end(token + tokens));
     kernel_.loop("key", first_key_, end, plan_.kv_tile,
                  [&](const Expr& key) { write_key_tile(token, rows, key, end); });
 
@@ -120,19 +126,17 @@ class AttentionKernel {
       kernel_.load(k, {keys_ + offset, loaded, d});
       kernel_.load(v, {values_ + offset, loaded, d});
     });
-    if (precision_.kv != precision_.activations) {
-      kernel_.vector(VectorFunction::convert, {wide_k_, std::exchange(k, wide_k_)}, width, d);
-      kernel_.vector(VectorFunction::convert, {wide_v_, std::exchange(v, wide_v_)}, width, d);
-    }
+    k = wide_k_.widen(kernel_, k, width, d);
+    v = wide_v_.widen(kernel_, v, width, d);
     const Expr is_later = kernel_.let("later", less(first_key_, key));
     const Expr diagonal = task_.causal ? kv_len_ - task_.q_len + token - key : Expr();
-    kernel_.matmul({scores_, q_, k}, rows, width, d, {}, true);
+    kernel_.matmul({scores_, query_, k}, rows, width, d, {}, true, plan_.path.on_lanes);
     kernel_.vector(VectorFunction::online_softmax, {weights_, scores_, statistics_}, rows, width,
                    equal(is_later, 0), diagonal);
     kernel_.when(is_later, [&] {
       kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, d);
     });
-    kernel_.matmul({sums_, weights_, v}, rows, d, width, is_later, false);
+    kernel_.matmul({sums_, weights_, v}, rows, d, width, is_later, false, plan_.path.on_lanes);
   }
 
   AttentionTask task_;
@@ -142,25 +146,46 @@ class AttentionKernel {
   Count items_;
   KernelBuilder kernel_;
   Expr queries_, keys_, values_, output_, kv_len_;
-  Operand q_, k_, v_, wide_k_, wide_v_, scores_, weights_, statistics_, sums_, out_;
+  Operand q_, query_, k_, v_, scores_, weights_, statistics_, sums_, out_;
+  Widener wide_q_, wide_k_, wide_v_;
   Expr item_, part_, head_, first_key_, end_key_;
 };
+
+/// Two matmuls and a softmax, with all the scores in memory, masked or not. The first matmul takes
+/// the pins.
+Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
+  Op op = *context.op;
+  op.precision.weights = op.precision.kv;
+  const Count products = product(task.batch, task.kv_heads);
+  const Count rows = product(task.q_len, task.heads / task.kv_heads);
+  const Expr& scores = context.workspace;
+  const auto with = [&](std::vector<Expr> tensors) {
+    TaskContext own = context.helper(std::move(tensors), tile_bytes(op.precision.activations, product(products, rows), task.kv_len));
+    own.op = &op;
+    return own;
+  };
+  TaskContext first = with({context.tensors[0], context.tensors[1], scores});
+  first.pins = context.pins;
+  first.candidates = context.candidates;
+  Mapping mapping = map_task(MatmulTask{{rows, task.kv_len, task.head_dim}, products}, first);
+  mapping.append(map_task(RowTask{VectorFunction::softmax, products * rows, task.kv_len, task.kv_len, task.kv_len}, with({scores, scores})));
+  mapping.append(map_task(MatmulTask{{rows, task.head_dim, task.kv_len}, products}, with({scores, context.tensors[2], context.tensors[3]})));
+  return mapping;
+}
 
 }  // namespace
 
 Mapping map_task(const AttentionTask& task, const TaskContext& context) {
-  const Target target(*context.machine, {true, true});
-  const AttentionPlan plan = plan_attention(task, *context.op, target);
-  Mapping mapping;
-  mapping.summary =
-      fmt::format("{} queries x {} keys a tile, {} buffered, split {} x {} (queries, keys){}",
-                  plan.q_tile, plan.kv_tile, plan.buffering, plan.q_splits, plan.kv_splits,
-                  plan.keeps_kv ? ", keys and values kept" : "");
-  AttentionKernel(mapping.calls.emplace_back(), task, plan, target.cores, context).write();
+  if (!task.fused) return map_unfused(task, context);
+  const Precision& precision = context.op->precision;
+  const Target target(*context.machine, path_for(*context.machine, precision.activations), true);
+  Ranking ranking(context);
+  (target.style == Target::Style::threads ? rank_grid_attention_plans : rank_attention_plans)(task, precision, target, ranking);
+  Mapping mapping{{}, ranking.ranked(target)};
+  const AttentionPlan& plan = *ranking.best<AttentionPlan>();
+  AttentionKernel(mapping.calls.emplace_back(), task, plan, context).write();
   if (plan.kv_splits > 1) {
-    mapping.calls.push_back(combine_parts(plan.kv_splits,
-                                          product(task.batch, task.q_len, task.heads),
-                                          task.head_dim, true, context.tensors[3], context));
+    mapping.calls.push_back(combine_parts(plan.kv_splits, product(task.batch, task.q_len, task.heads), task.head_dim, true, context.helper({context.tensors[3]})));
   }
   return mapping;
 }

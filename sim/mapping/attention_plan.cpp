@@ -10,32 +10,31 @@ namespace {
 
 class Planner {
  public:
-  Planner(const AttentionTask& task, const Op& op, const Target& target)
+  Planner(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking)
       : task_(task),
-        precision_(op.precision),
+        precision_(precision),
         target_(target),
         group_(task.heads / task.kv_heads),
         heads_(product(task.batch, task.kv_heads)),
-        most_keys_(task.kv_growth > 0 ? task.kv_capacity : task.kv_len),
-        ranking_(target) {}
+        most_keys_(task.most_keys()),
+        ranking_(ranking) {}
 
-  Ranking<AttentionPlan> rank() {
-    const MatmulShape fold = target_.array.fold_extents(precision_.activations);
+  void rank(Count threads) {
+    const MatmulShape fold = target_.array.fold_extents(target_.path.dtype);
     // Keys are the n of one product and the k of the other.
     const Count kv_grain = std::max(fold.n, fold.k);
     const Count q_grain = ceil_div(fold.m, group_);
-    const Count splits = target_.cores / std::gcd(target_.cores, heads_);
-    AttentionPlan plan;
-    for (const Count q_splits : split_counts(splits)) {
-      for (const Count kv_splits : split_counts(splits / q_splits)) {
-        // Under a mask, every split must hold keys that the first query sees.
-        const Count least_keys = task_.causal ? task_.q_len : 1;
-        if (kv_splits > 1 && task_.kv_len / kv_splits < least_keys) continue;
+    const Count splits = threads / std::gcd(threads, heads_);
+    AttentionPlan plan{.path = target_.path};
+    for (const Count q_splits : ranking_.choices("split_m", split_counts(splits))) {
+      for (const Count kv_splits : ranking_.choices("split_k", split_counts(std::min(target_.stack->most_splits, splits / q_splits)))) {
+        if (!task_.can_split_keys(kv_splits)) continue;
         plan.q_splits = q_splits;
         plan.kv_splits = kv_splits;
-        for (const Count q_tile : tile_sizes(task_.q_len, q_grain)) {
+        plan.threads = std::min(threads, product(heads_, q_splits, kv_splits));
+        for (const Count q_tile : ranking_.choices("tile_m", tile_sizes(task_.q_len, q_grain))) {
           if (ceil_div(task_.q_len, q_tile) < q_splits) continue;
-          for (const Count kv_tile : tile_sizes(ceil_div(most_keys_, kv_splits), kv_grain)) {
+          for (const Count kv_tile : ranking_.choices("tile_n", tile_sizes(ceil_div(most_keys_, kv_splits), kv_grain))) {
             plan.q_tile = q_tile;
             plan.kv_tile = kv_tile;
             try_tile(plan);
@@ -43,39 +42,26 @@ class Planner {
         }
       }
     }
-    return ranking_;
   }
 
  private:
-  [[nodiscard]] Count q_tiles(const AttentionPlan& plan) const {
-    return ceil_div(ceil_div(task_.q_len, plan.q_tile), plan.q_splits);
-  }
+  [[nodiscard]] Count q_tiles(const AttentionPlan& plan) const { return ceil_div(ceil_div(task_.q_len, plan.q_tile), plan.q_splits); }
 
   void try_tile(AttentionPlan plan) {
     const Count kv_tiles = ceil_div(ceil_div(most_keys_, plan.kv_splits), plan.kv_tile);
     for (const bool keeps_kv : {false, true}) {
-      if (keeps_kv && q_tiles(plan) == 1) continue;
+      // What a CPU keeps is up to its caches.
+      if (keeps_kv && (q_tiles(plan) == 1 || target_.style == Target::Style::caches)) continue;
       plan.keeps_kv = keeps_kv;
-      for (plan.buffering = target_.buffering; plan.buffering > 0; --plan.buffering) {
-        plan.kv_slots = keeps_kv ? kv_tiles + plan.buffering - 1 : plan.buffering;
-        if (!ranking_.fits(footprint(plan))) continue;
+      for (const Count stages : stages_) {
+        plan.buffering = stages;
+        plan.kv_slots = keeps_kv ? kv_tiles + stages - 1 : stages;
+        const auto [staged, registers] = attention_room(task_, plan, precision_);
+        if (ranking_.resident(target_, staged, registers) == 0) continue;
         ranking_.offer(plan, cost(plan));
         break;
       }
     }
-  }
-
-  [[nodiscard]] Count footprint(const AttentionPlan& plan) const {
-    const Dtype dtype = precision_.activations;
-    const Count rows = plan.q_tile * group_;
-    const Count d = task_.head_dim;
-    Footprint room;
-    room.add(dtype, rows, d, (plan.kv_splits > 1 ? 1 : 2) * plan.buffering);
-    room.add(precision_.kv, plan.kv_tile, d, 2 * plan.kv_slots);
-    room.add(dtype, plan.kv_tile, d, precision_.kv != dtype ? 2 * plan.buffering : 0);
-    room.add(Dtype::fp32, rows, plan.kv_tile + d + statistics_per_row, plan.buffering);
-    room.add(dtype, rows, plan.kv_tile, plan.buffering);
-    return room.bytes();
   }
 
   [[nodiscard]] double cost(const AttentionPlan& plan) const {
@@ -91,16 +77,9 @@ class Planner {
     const double full_steps = real(seen) / real(width);
     const double steps = masked > 0 ? full_steps + 0.5 : real(ceil_div(seen, width));
 
-    const Occupancy scores = target_.matmul({rows, width, d}, dtype);
-    const Occupancy mix = target_.matmul({rows, d, width}, dtype);
-    const Occupancy softmax = target_.vector(VectorFunction::online_softmax, rows, width);
-    const Occupancy rescale = target_.vector(VectorFunction::rescale, rows, d);
-    const double convert = precision_.kv != dtype
-                               ? 2 * real(target_.vector(VectorFunction::convert, width, d).busy)
-                               : 0;
-
+    const AttentionStep step(target_, precision_, rows, width, d);
     const Count items = heads_ * plan.q_splits * plan.kv_splits;
-    const double active = real(std::min(items, target_.cores));
+    const double active = real(plan.threads);
     const auto transfer = [&](double bytes) {
       return target_.transfer_cycles(active * bytes, bytes);
     };
@@ -110,22 +89,16 @@ class Planner {
         real(tile_bytes(dtype, rows, d)) *
         target_.byte_cost(row_bytes(dtype, group_ * d), row_bytes(dtype, task_.query_pitch)));
     const double tiles = real(q_tiles(plan));
-    const double memory = transfer(key_bytes * (plan.keeps_kv ? real(keys) : tiles * real(seen))) +
-                          2 * tiles * q_move;
-
-    const double chain = real(scores.latency + softmax.latency + mix.latency) + convert;
+    const double all_keys = key_bytes * real(keys);
+    const double again = plan.keeps_kv ? 0 : std::max(0.0, key_bytes * tiles * real(seen) - all_keys);
+    const double memory = transfer(all_keys) + target_.transfer_cycles(active * again, again, active * all_keys) + 2 * tiles * q_move;
+    const double chain = step.chain;
     const double load_chain = plan.keeps_kv ? 0 : target_.memory_latency + kv_load;
-    const double per_tile =
-        std::max({full_steps * real(scores.interval + mix.interval),
-                  full_steps * (real(softmax.busy) + convert) +
-                      steps * real(rescale.latency + softmax.latency - softmax.busy),
-                  full_steps * real(mix.interval) +
-                      steps * real(rescale.latency + mix.latency - mix.interval),
-                  steps * (chain + load_chain) / real(plan.buffering)});
-    const double waves = real(ceil_div(items, target_.cores));
+    const double per_tile = std::max({full_steps * step.busy, steps * step.serial, steps * (chain + load_chain) / real(plan.buffering)});
+    const double waves = real(ceil_div(items, plan.threads));
     const double first_load = q_move + kv_load;
     double cycles = std::max(waves * tiles * per_tile + first_load, waves * memory) + chain +
-                    q_move + 2 * target_.memory_latency + target_.launch_overhead;
+                    q_move + 2 * target_.memory_latency + target_.launch_cycles(plan.threads);
     if (plan.kv_splits > 1) {
       cycles += 5 * waves * tiles * q_move + combine_overhead(plan.kv_splits, target_);
     }
@@ -139,13 +112,51 @@ class Planner {
   Count group_;
   Count heads_;
   Count most_keys_;
-  Ranking<AttentionPlan> ranking_;
+  Ranking& ranking_;
+  std::vector<Count> stages_ = ranking_.stages();
 };
 
 }  // namespace
 
-AttentionPlan plan_attention(const AttentionTask& task, const Op& op, const Target& target) {
-  return Planner(task, op, target).rank().winner(op);
+Tiling AttentionPlan::keys() const {
+  Tiling keys;
+  keys.set("tile_m", q_tile).set("tile_n", kv_tile).set("stages", is_grid ? kv_slots : buffering).set("split_k", kv_splits);
+  if (is_grid) return keys.set("resident", resident);
+  return keys.set("split_m", q_splits).set("kept", keeps_kv ? "keys" : "neither").set("threads", threads);
+}
+
+std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan, const Precision& precision) {
+  const Count rows = plan.q_tile * (task.heads / task.kv_heads);
+  const Count d = task.head_dim;
+  const auto widens = [&](Dtype dtype) { return !plan.path.on_lanes && dtype != plan.path.dtype; };
+  Footprint staged;
+  staged.add(precision.activations, rows, d, plan.query_slots());
+  staged.add(precision.kv, plan.kv_tile, d, 2 * plan.kv_slots);
+  Footprint registers;
+  registers.add(precision.activations, rows, d, plan.kv_splits > 1 ? 0 : plan.query_slots());
+  registers.add(plan.path.dtype, rows, d, widens(precision.activations) ? plan.query_slots() : 0);
+  registers.add(plan.path.dtype, plan.kv_tile, d, widens(precision.kv) ? 2 * plan.buffering : 0);
+  registers.add(Dtype::fp32, rows, d + statistics_per_row, plan.query_slots());
+  registers.add(Dtype::fp32, rows, plan.kv_tile, plan.buffering);
+  registers.add(plan.path.dtype, rows, plan.kv_tile, plan.buffering);
+  return {staged.bytes(), registers.bytes()};
+}
+
+AttentionStep::AttentionStep(const Target& target, const Precision& precision, Count rows, Count width, Count head_dim) {
+  const Occupancy scores = target.matmul({rows, width, head_dim}, {precision.activations, precision.kv, true});
+  const Occupancy mix = target.matmul({rows, head_dim, width}, {target.path.dtype, precision.kv, false});
+  const Occupancy softmax = target.vector(VectorFunction::online_softmax, rows, width);
+  const Occupancy rescale = target.vector(VectorFunction::rescale, rows, head_dim);
+  const double widening = 2 * target.widening(precision.kv, width, head_dim);
+  const double matmuls = real(scores.interval + mix.interval);
+  const double vectors = real(softmax.latency + rescale.latency) + widening;
+  busy = target.path.on_lanes ? matmuls + vectors : std::max(matmuls, vectors);
+  chain = real(scores.latency + softmax.latency + mix.latency) + widening;
+  serial = real(mix.latency + rescale.latency);
+}
+
+void rank_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking) {
+  for (const Count threads : ranking.choices("threads", target.thread_counts(), 1, target.cores)) Planner(task, precision, target, ranking).rank(threads);
 }
 
 }  // namespace xsim

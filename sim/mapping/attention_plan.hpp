@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/mapping/target.hpp"
+#include "sim/mapping/tiles.hpp"
 
 namespace xsim {
 
@@ -17,9 +17,35 @@ struct AttentionPlan {
   Count kv_slots = 1;
   bool keeps_kv = false;
   Count buffering = 1;
+  ArithmeticPath path;
+  /// The blocks that take turns at the items, unless each item is a block of a grid.
+  Count threads = 1;
+  bool is_grid = false;
+  Count resident = 1;
+  /// In a grid: the KV heads whose items run together.
+  Count section = 1;
+
+  [[nodiscard]] Tiling keys() const;
+  /// Of the buffers that live as long as a tile of queries.
+  [[nodiscard]] Count query_slots() const { return is_grid ? 1 : buffering; }
+};
+
+/// The room of a block's buffers: those that are loaded, and those that may lie in registers.
+std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan, const Precision& precision);
+
+/// Estimates for one tile of keys, in cycles.
+struct AttentionStep {
+  AttentionStep(const Target& target, const Precision& precision, Count rows, Count width, Count head_dim);
+
+  /// How long it holds the busier unit, how long it takes alone, and the part of that which the
+  /// next one must wait for.
+  double busy;
+  double chain;
+  double serial;
 };
 
 /// One plan serves all steps, over which the cache may grow to its capacity.
-AttentionPlan plan_attention(const AttentionTask& task, const Op& op, const Target& target);
+void rank_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking);
+void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking);
 
 }  // namespace xsim

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/mapping/tiles.hpp"
+#include "sim/mapping/stream_tiling.hpp"
 
 namespace xsim {
 namespace {
@@ -10,16 +10,9 @@ class Copy {
  public:
   Copy(const std::string& name, const StreamTiling& extents, Dtype from, Dtype to,
        const TaskContext& context)
-      : target_(*context.machine, {.vector = true}),
-        converts_(from != to),
-        tiling_(*choose_stream_tiling(extents, from, false, target_, *context.op,
-                                      [&](Count rows, Count cols, Count slots) {
-                                        Footprint room;
-                                        room.add(from, rows, cols, slots);
-                                        room.add(to, rows, cols, converts_ ? slots : 0);
-                                        return room.bytes();
-                                      })),
-        kernel_(call_, name, std::min(target_.cores, tiling_.tiles())),
+      : converts_(from != to),
+        tiling_(choose(extents, from, to, context)),
+        kernel_(call_, name, tiling_.blocks),
         in_(kernel_.buffer("In", from, tiling_.tile_rows, tiling_.tile_cols, tiling_.slots)),
         out_(converts_
                  ? kernel_.buffer("Out", to, tiling_.tile_rows, tiling_.tile_cols, tiling_.slots)
@@ -34,12 +27,26 @@ class Copy {
       if (converts_) kernel_.vector(VectorFunction::convert, {out_, in_}, tile.rows, tile.cols);
       kernel_.store(out_, destination(tile));
     });
-    return {{call_}, tiling_.summary()};
+    return {{call_}, ranked_};
   }
 
  private:
-  Target target_;
+  StreamTiling choose(const StreamTiling& extents, Dtype from, Dtype to, const TaskContext& context) {
+    const Target target(*context.machine);
+    const auto bytes = [&](Count rows, Count cols) {
+      Footprint room;
+      room.add(from, rows, cols, 1);
+      room.add(to, rows, cols, converts_ ? 1 : 0);
+      return room.bytes();
+    };
+    Ranking ranking(context);
+    rank_stream_tilings(extents, {bytes}, target, ranking);
+    ranked_ = ranking.ranked(target);
+    return *ranking.best<StreamTiling>();
+  }
+
   bool converts_;
+  std::vector<Candidate> ranked_;
   StreamTiling tiling_;
   Call call_;
   KernelBuilder kernel_;
@@ -48,6 +55,14 @@ class Copy {
 };
 
 }  // namespace
+
+Mapping map_conversion(Count rows, Count cols, Dtype to, const TaskContext& context) {
+  const Dtype from = context.op->precision.activations;
+  Copy copy("quantise", {1, rows, cols}, from, to, context);
+  const Expr input = copy.kernel().tensor("input", context.tensors[0]);
+  const Expr output = copy.kernel().tensor("output", context.tensors[1]);
+  return copy.write([&](const StreamTile& tile) { return tile.in(input, from, cols); }, [&](const StreamTile& tile) { return tile.in(output, to, cols); });
+}
 
 Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {
   const Precision& precision = context.op->precision;

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
-#include "sim/mapping/target.hpp"
 
 namespace xsim {
 namespace {
+
+Mapping map_with(const Task& task, TaskContext context, const Expr& layer) {
+  for (const Tensor& tensor : task.tensors) context.tensors.push_back(tensor.base + layer * tensor.per_layer + context.step * tensor.per_step);
+  context.pins = task.tiling;
+  return std::visit([&](const auto& shape) { return map_task(shape, context); }, task.shape);
+}
 
 class Mapper {
  public:
@@ -33,20 +38,21 @@ class Mapper {
  private:
   void add(const Op& op, const Expr& step, const Expr& layer) {
     std::string& tiling = mapped_.tilings.emplace_back();
+ BlockOccupancy& occupancy = mapped_.occupancies.emplace_back();
     main_.add(Verb::op, mapped_.trace.ops.size(), {}, {});
     mapped_.trace.ops.push_back({op.name, op.kind});
     for (const Task& task : op.tasks) {
-      TaskContext context{&machine_, &op, {}, workload_.memory_bytes, step};
-      for (const Tensor& tensor : task.tensors) {
-        context.tensors.push_back(tensor.base + layer * tensor.per_layer + step * tensor.per_step);
-      }
-      Mapping mapping =
-          std::visit([&](const auto& shape) { return map_task(shape, context); }, task.shape);
-      tiling += (tiling.empty() ? "" : "; ") + mapping.summary;
+      Mapping mapping = map_with(task, {&machine_, &op, {}, workload_.memory_bytes, step}, layer);
+      tiling += (tiling.empty() ? "" : "; ") + mapping.ranked.front().tiling.text();
+      occupancy = occupancy_of(mapping.calls[mapping.main_call].kernel);
       for (Call& call : mapping.calls) {
         main_.add(Verb::run, intern(std::move(call.kernel)), {}, std::move(call.arguments));
       }
     }
+  }
+
+  [[nodiscard]] BlockOccupancy occupancy_of(const Kernel& kernel) const {
+    return {kernel.grid.evaluate({}), kernel.resident, std::ssize(machine_.cores)};
   }
 
   /// Alike kernels are stored once, which also lets `fast` see that they repeat.
@@ -68,6 +74,10 @@ class Mapper {
 };
 
 }  // namespace
+
+std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task, Count count) {
+  return located(op.where, op.name, [&] { return map_with(task, {&machine, &op, {}, 0, 0, {}, count}, 0).ranked; });
+}
 
 MappedWorkload map_workload(const Machine& machine, const Workload& workload) {
   return Mapper(machine, workload).map();

@@ -3,6 +3,8 @@
 #include "sim/config/machine.hpp"
 #include "sim/trace/trace.hpp"
 #include "sim/workload/workload.hpp"
+#include "sim/mapping/task_mapping.hpp"
+#include "sim/core/result.hpp"
 
 namespace xsim {
 
@@ -11,9 +13,13 @@ struct MappedWorkload {
   Trace trace;
   /// For each op, the mapper's choice in words.
   std::vector<std::string> tilings;
+  /// For each op, how the blocks of its last tiled kernel fill the machine.
+  std::vector<BlockOccupancy> occupancies;
 };
 
 /// Turns a workload into the tile trace that runs it on `machine`.
 MappedWorkload map_workload(const Machine& machine, const Workload& workload);
+/// Up to `count` tilings that agree with the task's pins, the most promising first.
+std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task, Count count);
 
 }  // namespace xsim

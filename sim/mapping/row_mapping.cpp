@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "sim/mapping/tiles.hpp"
+#include "sim/mapping/stream_tiling.hpp"
 
 namespace xsim {
 namespace {
@@ -8,20 +8,20 @@ namespace {
 /// A function that treats all values alike sees dense rows as one long row.
 RowTask flattened(const RowTask& task) {
   const bool is_dense = task.input_pitch == task.cols && task.output_pitch == task.cols;
-  if (!is_dense || info(task.function).reductions > 0) return task;
+  if (!is_dense || info(task.function).reductions > 0 || info(task.function).extent.back() == 'r') return task;
   const Count values = product(task.rows, task.cols);
   return {task.function, 1, values, values, values};
 }
 
 class RowKernel {
  public:
-  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling, Count blocks,
+  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling,
             const TaskContext& context)
       : task_(task),
         tiling_(tiling),
         dtype_(context.op->precision.activations),
         function_(info(task.function)),
-        kernel_(call, std::string(function_.name), blocks) {
+        kernel_(call, std::string(function_.name), tiling.blocks) {
     for (std::size_t i = 0; i < context.tensors.size(); ++i) {
       const bool is_gain = function_.extent[i] == 'r';
       const std::string suffix = i > 1 ? std::to_string(i) : "";
@@ -38,12 +38,14 @@ class RowKernel {
   }
 
   void write_one_pass(bool share_gain) {
-    if (has_gain()) kernel_.load(operands_.back(), {tensors_.back(), 1, task_.cols}, share_gain);
+    const bool keeps_gain = has_gain() && tiling_.tile_cols >= task_.cols;
+ if (keeps_gain) kernel_.load(operands_.back(), {tensors_.back(), 1, task_.cols}, share_gain);
     for_each_tile(kernel_, tiling_, [&](const StreamTile& tile) {
       for (std::size_t i = 1; i < operands_.size(); ++i) {
         if (function_.extent[i] == 't') load_input(i, tile);
       }
-      kernel_.vector(task_.function, operands_, tile.rows, tile.cols);
+      if (!keeps_gain) load_gain(tile);
+ kernel_.vector(task_.function, operands_, tile.rows, tile.cols);
       store_output(tile);
     });
   }
@@ -66,10 +68,7 @@ class RowKernel {
       std::vector<Operand> operands = operands_;
       operands.push_back(statistics);
       each_piece([&](const StreamTile& tile) {
-        if (has_gain()) {
-          kernel_.load(operands_.back(),
-                       {tensors_.back() + value_offset(dtype_, tile.col), 1, tile.cols});
-        }
+        load_gain(tile);
         kernel_.vector(has_gain() ? VectorFunction::norm_apply : VectorFunction::softmax_apply,
                        operands, 1, tile.cols);
         store_output(tile);
@@ -82,7 +81,11 @@ class RowKernel {
   void load_input(std::size_t i, const StreamTile& tile) {
     kernel_.load(operands_[i], tile.in(tensors_[i], dtype_, task_.input_pitch));
   }
-  void store_output(const StreamTile& tile) {
+  void load_gain(const StreamTile& tile) {
+ if (has_gain()) kernel_.load(operands_.back(), {tensors_.back() + value_offset(dtype_, tile.col), 1, tile.cols});
+}
+
+void store_output(const StreamTile& tile) {
     kernel_.store(operands_[0], tile.in(tensors_[0], dtype_, task_.output_pitch));
   }
 
@@ -98,35 +101,35 @@ class RowKernel {
 }  // namespace
 
 Mapping map_task(const RowTask& task, const TaskContext& context) {
-  const Target target(*context.machine, {.vector = true});
+  using enum StreamWork::Rows;
+  const Target target(*context.machine);
   const RowTask flat = flattened(task);
   const VectorFunctionInfo& function = info(task.function);
-  const Dtype dtype = context.op->precision.activations;
-  const auto choose = [&](bool whole_rows) {
-    return choose_stream_tiling({1, flat.rows, flat.cols}, dtype, whole_rows, target, *context.op,
-                                [&](Count rows, Count cols, Count slots) {
-                                  Footprint room;
-                                  for (const char extent : function.extent)
-                                    room.add(dtype, extent == 'r' ? 1 : rows, cols, slots);
-                                  room.add(Dtype::fp32, 1, statistics_per_row,
-                                           function.reductions > 0 && !whole_rows ? 1 : 0);
-                                  return room.bytes();
-                                });
+  StreamWork work{{}, task.function, function.reductions > 0 ? stay_whole : may_be_cut};
+  work.bytes = [&](Count rows, Count cols) {
+    Footprint room;
+    for (const char extent : function.extent) room.add(context.op->precision.activations, extent == 'r' ? 1 : rows, cols, 1);
+    room.add(Dtype::fp32, 1, statistics_per_row, work.rows == one_at_a_time ? 1 : 0);
+    return room.bytes();
   };
-  Mapping mapping;
-  Call& call = mapping.calls.emplace_back();
-  if (const std::optional<StreamTiling> tiling = choose(function.reductions > 0)) {
-    const Count blocks = std::min(target.cores, tiling->tiles());
-    const bool share_gain = target.multicast && function.extent.back() == 'r' && blocks > 1;
-    RowKernel(call, flat, *tiling, blocks, context).write_one_pass(share_gain);
-    if (share_gain) call.kernel.cluster = blocks;
-    mapping.summary = tiling->summary();
-  } else {
-    StreamTiling pieces = *choose(false);
-    pieces.tile_rows = 1;
-    RowKernel(call, flat, pieces, std::min(target.cores, flat.rows), context).write_two_passes();
-    mapping.summary = pieces.summary() + ", two passes";
+  Ranking ranking(context);
+  rank_stream_tilings({1, flat.rows, flat.cols}, work, target, ranking);
+  if (ranking.is_empty() && work.rows == stay_whole) {
+    work.rows = one_at_a_time;
+    rank_stream_tilings({1, flat.rows, flat.cols}, work, target, ranking);
   }
+
+  Mapping mapping{{}, ranking.ranked(target)};
+  const StreamTiling& tiling = *ranking.best<StreamTiling>();
+  Call& call = mapping.calls.emplace_back();
+  RowKernel kernel(call, flat, tiling, context);
+  if (work.rows == one_at_a_time) {
+    kernel.write_two_passes();
+    return mapping;
+  }
+  const bool share_gain = target.multicast && function.extent.back() == 'r' && tiling.tile_cols >= flat.cols && tiling.blocks > 1 && tiling.blocks <= target.cores;
+  kernel.write_one_pass(share_gain);
+  if (share_gain) call.kernel.cluster = tiling.blocks;
   return mapping;
 }
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "sim/config/machine.hpp"
-#include "sim/trace/builder.hpp"
-#include "sim/workload/workload.hpp"
+#include "sim/config/arithmetic_path.hpp"
+#include "sim/core/lane_matmul.hpp"
 
 namespace xsim {
 
@@ -13,57 +9,64 @@ namespace xsim {
 /// reported figure comes from them.
 class Target {
  public:
-  Target(const Machine& machine, Needs needs);
+  enum class Style { scratchpad, threads, caches };
 
-  [[nodiscard]] Occupancy matmul(const MatmulShape& shape, Dtype dtype) const;
+  /// For a kernel of vector functions alone.
+  explicit Target(const Machine& machine) : Target(machine, {true, Dtype::fp32}, true) {}
+  /// For one that multiplies on `path`, and perhaps has vector functions too.
+  Target(const Machine& machine, ArithmeticPath multiplies_on, bool needs_lanes);
+
+  /// Whether operands stored in `dtype` need a convert command before a matmul.
+  [[nodiscard]] bool widens(Dtype dtype) const { return !path.on_lanes && dtype != path.dtype; }
+  [[nodiscard]] Occupancy matmul(const MatmulShape& shape, const MatmulOperands& operands) const;
   [[nodiscard]] Occupancy vector(VectorFunction function, Count rows, Count cols) const;
+  [[nodiscard]] double conversion(Dtype from, Dtype to, Count rows, Count cols) const;
+  [[nodiscard]] double widening(Dtype dtype, Count rows, Count cols) const { return widens(dtype) ? conversion(dtype, path.dtype, rows, cols) : 0; }
   /// What a byte costs in rows of `run_bytes` that lie `pitch_bytes` apart; 1 when it streams.
   [[nodiscard]] double byte_cost(Count run_bytes, Count pitch_bytes) const;
-  /// For the memory to move `total_bytes` while each core's link moves `core_bytes`.
-  [[nodiscard]] double transfer_cycles(double total_bytes, double core_bytes) const {
-    return std::max(total_bytes / memory_bytes_per_cycle_, core_bytes / core_bytes_per_cycle_);
-  }
+  /// To move `total_bytes`, of which one core moves `core_bytes`, from the first level that holds
+  /// `working_set` for all cores; by default from the memory.
+  [[nodiscard]] double transfer_cycles(double total_bytes, double core_bytes, double working_set = 0x1p62) const;
+  [[nodiscard]] double launch_cycles(Count blocks) const { return launch_overhead_ + (blocks > 1 ? fork_join_ : 0); }
+  /// The numbers of cores worth trying: all, and fewer where a fork costs something.
+  [[nodiscard]] std::vector<Count> thread_counts() const;
+  /// Blocks that a core can hold at once; 0 if one is too large.
+  [[nodiscard]] Count resident(Count scratchpad_use, Count register_use) const;
   /// Throws the InputError for a scratchpad that cannot hold an op's smallest tiles.
   [[noreturn]] void refuse(const std::string& op_name, Count least_bytes) const;
 
+  Style style = Style::scratchpad;
+  ArithmeticPath path;
   Count cores = 0;
   Count scratchpad_bytes = 0;
-  Count buffering = 1;
+  double scratchpad_bytes_per_cycle = 1;
+  Count register_bytes = 0;
+  /// Of one instance of the first cache, and of all of the last; 0 without caches.
+  Count first_cache_bytes = 0;
+  Count last_cache_bytes = 0;
+  const Stack* stack;
   bool multicast = false;
+  /// When the lanes multiply, a stand-in whose folds are the shapes that suit them.
   ArrayShape array;
   VectorShape lanes;
   double memory_latency = 0;
-  double launch_overhead = 0;
 
  private:
+  struct Level {
+    double capacity;
+    double bytes_per_cycle;
+    double core_bytes_per_cycle;
+  };
+  void measure_levels(const Machine& machine);
+
   const Component* scratchpad_;
   const Component* memory_;
+  LaneMatmul lane_matmul_;
   Count arrays_per_core_ = INT64_MAX;
   Count vectors_per_core_ = INT64_MAX;
-  double memory_bytes_per_cycle_ = 1;
-  double core_bytes_per_cycle_ = 1;
+  std::vector<Level> levels_;
+  double launch_overhead_ = 0;
+  double fork_join_ = 0;
 };
-
-/// What a task's kernels are called with, in terms of the main program's variables.
-struct TaskContext {
-  const Machine* machine = nullptr;
-  const Op* op = nullptr;
-  std::vector<Expr> tensors;
-  /// Free memory, for partial results.
-  Expr workspace;
-  Expr step;
-};
-
-struct Mapping {
-  std::vector<Call> calls;
-  /// The choice, in words.
-  std::string summary;
-};
-
-Mapping map_task(const MatmulTask& task, const TaskContext& context);
-Mapping map_task(const AttentionTask& task, const TaskContext& context);
-Mapping map_task(const RowTask& task, const TaskContext& context);
-Mapping map_task(const EmbeddingTask& task, const TaskContext& context);
-Mapping map_task(const KvAppendTask& task, const TaskContext& context);
 
 }  // namespace xsim

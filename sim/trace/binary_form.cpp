@@ -26,7 +26,7 @@ void serialize(Archive& archive, Program& program) {
 }
 template <class Archive>
 void serialize(Archive& archive, Buffer& buffer) {
-  archive(buffer.name, buffer.dtype, buffer.slot_bytes, buffer.slots);
+  archive(buffer.name, buffer.dtype, buffer.slot_bytes, buffer.slots, buffer.in_registers);
 }
 template <class Archive>
 void serialize(Archive& archive, KernelParameter& parameter) {

@@ -74,9 +74,9 @@ Expr KernelBuilder::block() const {
 }
 
 Operand KernelBuilder::buffer(const std::string& name, Dtype dtype, Count rows, Count cols,
-                              Count slots) {
+                              Count slots, bool in_registers) {
   std::vector<Buffer>& buffers = call_->kernel.buffers;
-  buffers.push_back({name, dtype, tile_bytes(dtype, rows, cols), slots});
+  buffers.push_back({name, dtype, tile_bytes(dtype, rows, cols), slots, in_registers});
   return {static_cast<std::uint32_t>(buffers.size() - 1), {}};
 }
 
@@ -90,8 +90,8 @@ void KernelBuilder::store(const Operand& from, const Region& into) {
 }
 
 void KernelBuilder::matmul(std::vector<Operand> operands, const Expr& m, const Expr& n,
-                           const Expr& k, const Expr& accumulate, bool transposed) {
-  add(Verb::matmul, 0, std::move(operands), {m, n, k, accumulate, flag(transposed)});
+                           const Expr& k, const Expr& accumulate, bool transposed, bool on_lanes) {
+  add(Verb::matmul, 0, std::move(operands), {m, n, k, accumulate, flag(transposed), flag(on_lanes)});
 }
 
 void KernelBuilder::vector(VectorFunction function, std::vector<Operand> operands, const Expr& rows,

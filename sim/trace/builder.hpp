@@ -55,12 +55,13 @@ class KernelBuilder : public ProgramBuilder {
   [[nodiscard]] Count grid() const { return call_->kernel.grid.evaluate({}); }
   static Expr row() { return Expr::variable(Kernel::row_variable); }
 
-  Operand buffer(const std::string& name, Dtype dtype, Count rows, Count cols, Count slots);
+  Operand buffer(const std::string& name, Dtype dtype, Count rows, Count cols, Count slots, bool in_registers = false);
+  void set_resident(Count blocks) { call_->kernel.resident = blocks; }
   void load(const Operand& into, const Region& from, bool shared = false);
   void store(const Operand& from, const Region& into);
   /// `operands` are the result, the input, the weights and, optionally, what is added.
   void matmul(std::vector<Operand> operands, const Expr& m, const Expr& n, const Expr& k,
-              const Expr& accumulate, bool transposed);
+              const Expr& accumulate, bool transposed, bool on_lanes);
   void vector(VectorFunction function, std::vector<Operand> operands, const Expr& rows,
               const Expr& cols, const Expr& first = {}, const Expr& diagonal = {});
 

@@ -13,6 +13,8 @@ std::vector<Count> starting_variables(const Launch& launch, std::vector<Count> v
   return variables;
 }
 
+std::size_t turn_bit(std::size_t depth) { return depth < Forecast::deepest ? std::size_t{1} << depth : 0; }
+
 Count checked_address(Count address, Count bytes) {
   if (address < 0 || checked_add(address, bytes) > address_limit) {
     throw ValueError(fmt::format("address {} is out of range: 0 to 2^62", address));
@@ -37,6 +39,7 @@ void Cursor::start(const Launch& launch, Count block, double weight) {
   weight_ = weight;
   launch_ = &launch;
   position_ = 0;
+  first_turns_ = block < launch.first_wave ? 1 : 0;
   variables_ = starting_variables(launch, std::move(variables_));
   variables_[Kernel::block_variable] = block;
   loops_.clear();
@@ -95,6 +98,7 @@ void Cursor::open_loop(const Statement& statement, Count from) {
                     {turns, thinning != nullptr ? thinning->loops[position_] : LoopSample{}},
                     weight_});
   variables_[statement.subject] = from;
+  first_turns_ |= turn_bit(loops_.size());
   if (loop_totals_.empty()) return;
   loop_totals_[position_].entries += weight_;
   loop_totals_[position_].turns += weight_ * real(turns);
@@ -105,6 +109,7 @@ void Cursor::next_turn(const Statement& end) {
   if (opening.verb != Verb::loop) return;
   OpenLoop& loop = loops_.back();
   loop.turns.advance();
+  first_turns_ &= ~turn_bit(loops_.size());
   weight_ = loop.outer_weight * loop.turns.weight();
   if (loop.turns.is_over()) {
     loops_.pop_back();
@@ -120,6 +125,8 @@ bool Cursor::resolve(const Statement& statement, Command& command) {
   command.weight = weight_;
   command.use_count = 0;
   command.shared = false;
+  command.on_array = false;
+  command.first_turns = first_turns_;
   switch (statement.verb) {
     case Verb::load:
     case Verb::store: return resolve_transfer(statement, command);
@@ -145,6 +152,7 @@ bool Cursor::resolve_transfer(const Statement& statement, Command& command) {
   command.cols = extent(statement, attribute::cols);
   if (command.rows == 0 || command.cols == 0) return false;
   const bool is_load = statement.verb == Verb::load;
+  command.odds = launch_->forecast != nullptr ? &launch_->forecast->at(command.site, first_turns_) : nullptr;
   use(statement.operands[0], command.rows, command.cols, is_load ? 'w' : 'r', command);
   command.row_bytes = command.uses[0].bytes / command.rows;
   command.address = statement.values[attribute::address].evaluate(variables_);
@@ -175,10 +183,13 @@ bool Cursor::resolve_matmul(const Statement& statement, Command& command) {
   command.shape = {m, n, k};
   const std::vector<Operand>& operands = statement.operands;
   command.dtype = launch_->kernel->buffers[operands[1].buffer].dtype;
+  command.source_dtype = launch_->kernel->buffers[operands[2].buffer].dtype;
+  command.on_array = statement.is_array_matmul();
   const bool has_addend = operands.size() == 4;
   const bool accumulates =
       statement.values[attribute::accumulate].evaluate_or(has_addend ? 1 : 0, variables_) != 0;
   const bool transposed = statement.values[attribute::transposed].evaluate_or(0, variables_) != 0;
+  command.transposed = transposed;
   // Sources come first, so that they are found before the result takes its buffer's next slot.
   use(operands[1], m, k, 'r', command);
   use(operands[2], transposed ? n : k, transposed ? k : n, 'r', command);
@@ -192,6 +203,8 @@ bool Cursor::resolve_vector(const Statement& statement, Command& command) {
   command.cols = extent(statement, attribute::cols);
   if (command.rows == 0 || command.cols == 0) return false;
   command.function = static_cast<VectorFunction>(statement.subject);
+  command.dtype = launch_->kernel->buffers[statement.operands[0].buffer].dtype;
+  command.source_dtype = launch_->kernel->buffers[statement.operands[1].buffer].dtype;
   const VectorFunctionInfo& function = info(command.function);
   const bool is_first = statement.values[attribute::first].evaluate_or(0, variables_) != 0;
   for (const bool sources : {true, false}) {
@@ -218,8 +231,7 @@ void Cursor::use(const Operand& operand, Count rows, Count cols, char access, Co
     throw ValueError(fmt::format("a {} x {} tile needs {} bytes, and a slot of buffer {} has {}",
                                  rows, cols, bytes, buffer.name, buffer.slot_bytes));
   }
-  command.uses.at(command.use_count++) = {first_slot_[operand.buffer] + slot, bytes, access != 'w',
-                                          access != 'r'};
+  command.uses.at(command.use_count++) = {first_slot_[operand.buffer] + slot, bytes, access != 'w', access != 'r', buffer.in_registers && launch_->has_register_file};
 }
 
 }  // namespace xsim

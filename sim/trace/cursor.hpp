@@ -6,6 +6,7 @@
 
 #include "sim/trace/thinning.hpp"
 #include "sim/trace/trace.hpp"
+#include "sim/trace/forecast.hpp"
 
 namespace xsim {
 
@@ -15,6 +16,10 @@ struct TileUse {
   Count bytes = 0;
   bool reads = false;
   bool writes = false;
+  bool in_registers = false;
+
+  /// What passes through the banks.
+  [[nodiscard]] Count scratchpad_bytes() const { return in_registers ? 0 : reads && writes ? 2 * bytes : bytes; }
 };
 
 /// A statement with its expressions worked out.
@@ -25,6 +30,10 @@ struct Command {
   std::int64_t line = 0;
   /// How many commands it stands for.
   double weight = 1;
+  /// A bit for the grid and for each loop around it, set in the first wave or turn.
+  std::size_t first_turns = 0;
+  /// Of a transfer in a launch that has a forecast.
+  const TransferOdds* odds = nullptr;
   std::array<TileUse, 4> uses{};
   std::size_t use_count = 0;
 
@@ -39,7 +48,11 @@ struct Command {
   bool shared = false;
 
   MatmulShape shape;
+  /// Of a matmul: the input's and the weights'. Of a vector function: the result's and the source's.
   Dtype dtype = Dtype::bf16;
+  Dtype source_dtype = Dtype::bf16;
+  bool transposed = false;
+  bool on_array = false;
   VectorFunction function = VectorFunction::convert;
 
   [[nodiscard]] std::span<const TileUse> tiles() const { return {uses.data(), use_count}; }
@@ -56,6 +69,15 @@ struct Launch {
   const std::string* source = nullptr;
   /// Null to run everything.
   const Thinning* thinning = nullptr;
+  /// If set, the caches hit and miss as it says.
+  const Forecast* forecast = nullptr;
+  /// If not 0, only this many evenly spread blocks run, on a like share of the machine.
+  Count sampled_blocks = 0;
+  /// The blocks of the whole machine's first wave.
+  Count first_wave = 0;
+  bool has_register_file = false;
+
+  [[nodiscard]] Count blocks_run() const { return sampled_blocks > 0 ? sampled_blocks : blocks(); }
 
   /// Throws InputError unless the grid is a whole number of clusters.
   [[nodiscard]] Count blocks() const;
@@ -98,6 +120,7 @@ class Cursor {
   std::size_t position_ = 0;
   std::vector<Count> variables_;
   double weight_ = 1;
+  std::size_t first_turns_ = 0;
   std::vector<OpenLoop> loops_;
   std::span<LoopTotal> loop_totals_;
   std::vector<Count> first_slot_;

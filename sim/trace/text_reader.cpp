@@ -214,9 +214,10 @@ class Reader {
     buffer.name = new_name(line, kernel_->buffers, "buffer");
     buffer.dtype = parse_dtype(line.word("a dtype"));
     const auto values =
-        read_attributes(line, std::array<AttributeSyntax, 2>{{{"bytes"}, {"slots"}}});
+        read_attributes(line, std::array<AttributeSyntax, 3>{{{"bytes"}, {"slots"}, {"registers"}}});
     buffer.slot_bytes = constant(values[0], "bytes", 0);
     buffer.slots = constant(values[1], "slots", 1);
+    buffer.in_registers = constant(values[2], "registers", 0) != 0;
     if (buffer.slot_bytes < 1 || buffer.slots < 1) {
       throw ValueError("a buffer needs bytes= and slots= of at least 1");
     }

@@ -35,8 +35,8 @@ class Writer {
     if (!parameters.empty()) header.insert(header.find(" grid="), '(' + parameters + ')');
     *out_ << header << '\n';
     for (const Buffer& buffer : kernel.buffers) {
-      *out_ << fmt::format("  buffer {} {} bytes={} slots={}\n", buffer.name,
-                           info(buffer.dtype).name, buffer.slot_bytes, buffer.slots);
+      *out_ << fmt::format("  buffer {} {} bytes={} slots={}{}\n", buffer.name,
+                           info(buffer.dtype).name, buffer.slot_bytes, buffer.slots, buffer.in_registers ? " registers=1" : "");
     }
     write_program(kernel.body, &kernel);
     *out_ << "end\n\n";

@@ -12,6 +12,7 @@ Turns::Turns(Count count, const LoopSample& sample)
       run_(sample.run) {
   if (sample.keep >= 1) return;
   runs_ = std::max<Count>(1, std::llround(real(middle_) * sample.keep / real(run_)));
+  is_contiguous_ = sample.is_contiguous;
   if (runs_ * run_ < middle_) jump_at_ = head_;
 }
 
@@ -22,7 +23,7 @@ void Turns::jump() {
     weight_ = 1;
     return;
   }
-  const Count left_out = middle_ - runs_ * run_;
+  const Count left_out = is_contiguous_ ? 0 : middle_ - runs_ * run_;
   turn_ = head_ + runs_begun_ * run_ + scaled(left_out, 2 * runs_begun_ + 1, 2 * runs_);
   jump_at_ = turn_ + run_;
   weight_ = real(middle_) / real(runs_ * run_);

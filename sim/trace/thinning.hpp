@@ -15,6 +15,8 @@ struct LoopSample {
   Count tail = 0;
   Count run = 1;
   double keep = 1;
+  /// One run follows the head, so that caches hold what it reuses.
+  bool is_contiguous = false;
 
   bool operator==(const LoopSample&) const = default;
 };
@@ -53,20 +55,28 @@ class Turns {
   Count run_ = 1;
   Count runs_ = 0;
   Count runs_begun_ = 0;
+  bool is_contiguous_ = false;
   Count jump_at_ = -1;
 };
 
-/// The same for the blocks of a grid. Without a thinning it keeps all.
+/// The same for the blocks of a grid, or for `sampled` evenly spread ones among them. Without a
+/// thinning it keeps all.
 class Blocks {
  public:
   Blocks() = default;
-  Blocks(Count grid, const Thinning* thinning)
+  Blocks(Count grid, Count sampled, const Thinning* thinning)
       : grid_(grid),
-        wave_(thinning != nullptr ? thinning->wave : grid),
-        waves_(ceil_div(grid, wave_), thinning != nullptr ? thinning->grid : LoopSample{}) {}
+        sampled_(sampled),
+        wave_(thinning != nullptr ? thinning->wave : sampled),
+        waves_(ceil_div(sampled, wave_), thinning != nullptr ? thinning->grid : LoopSample{}) {}
 
-  [[nodiscard]] bool is_over() const { return block() >= grid_; }
-  [[nodiscard]] Count block() const { return waves_.turn() * wave_ + in_wave_; }
+  [[nodiscard]] bool is_over() const { return position() >= sampled_; }
+  /// Each lies at another place in its share, so that no period of the grid is always missed.
+  [[nodiscard]] Count block() const {
+    if (sampled_ == grid_) return position();
+    constexpr Count places = 89;
+    return static_cast<Count>((WideCount{position()} * places + (position() * 55 + 44) % places) * grid_ / (WideCount{sampled_} * places));
+  }
   [[nodiscard]] double weight() const { return waves_.weight(); }
   void advance() {
     if (++in_wave_ < wave_) return;
@@ -75,7 +85,10 @@ class Blocks {
   }
 
  private:
+  [[nodiscard]] Count position() const { return waves_.turn() * wave_ + in_wave_; }
+
   Count grid_ = 0;
+  Count sampled_ = 0;
   Count wave_ = 1;
   Turns waves_;
   Count in_wave_ = 0;

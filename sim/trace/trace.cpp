@@ -63,6 +63,10 @@ void check_statement(const Statement& statement, const Trace& trace, const Kerne
   if (statement.verb == Verb::loop || statement.verb == Verb::let) {
     require(statement.subject < program.variables.size(), "unknown variable");
   }
+  if (statement.verb == Verb::matmul) {
+    const Expr& lanes = statement.values[attribute::lanes];
+    require(lanes.absent() || lanes.is(0) || lanes.is(1), "lanes= must be 0 or 1");
+  }
   if (statement.verb == Verb::op) require(statement.subject < trace.ops.size(), "unknown op");
 }
 
@@ -101,7 +105,7 @@ void check_kernel(const Kernel& kernel) {
         buffer.slot_bytes >= 1 && buffer.slots >= 1 && buffer.slots <= most_slots,
         fmt::format("buffer {} needs 1 to {} slots of at least a byte", buffer.name, most_slots));
   }
-  static_cast<void>(kernel.scratchpad_bytes());
+  checked_add(kernel.buffer_bytes(false), kernel.buffer_bytes(true));
 }
 
 }  // namespace
@@ -120,7 +124,7 @@ const std::vector<VerbSyntax>& verb_syntax() {
       {"matmul",
        true,
        false,
-       {{"m", true}, {"n", true}, {"k", true}, {"accumulate"}, {"transposed"}}},
+       {{"m", true}, {"n", true}, {"k", true}, {"accumulate"}, {"transposed"}, {"lanes"}}},
       {"vector", true, false, {{"rows"}, {"cols", true}, {"first"}, {"diagonal"}}},
       {"wait", true, false, {}},
       {"barrier", true, false, {}},
@@ -132,16 +136,20 @@ const std::vector<VerbSyntax>& verb_syntax() {
   return verbs;
 }
 
-Count Kernel::scratchpad_bytes() const {
+Count Kernel::buffer_bytes(bool in_registers) const {
   Count bytes = 0;
   for (const Buffer& buffer : buffers) {
-    bytes = checked_add(bytes, product(buffer.slot_bytes, buffer.slots, resident));
+    if (buffer.in_registers == in_registers) bytes = checked_add(bytes, product(buffer.slot_bytes, buffer.slots, resident));
   }
   return bytes;
 }
 
-bool Kernel::uses(Verb verb) const {
-  return std::ranges::find(body.statements, verb, &Statement::verb) != body.statements.end();
+bool Kernel::uses_array() const { return std::ranges::any_of(body.statements, &Statement::is_array_matmul); }
+
+bool Kernel::uses_lanes() const {
+  return std::ranges::any_of(body.statements, [](const Statement& statement) {
+    return statement.verb == Verb::vector || (statement.verb == Verb::matmul && !statement.is_array_matmul());
+  });
 }
 
 Count turns_of(Count from, Count to, Count step) {

@@ -33,7 +33,7 @@ enum class Verb : std::uint8_t {
 namespace attribute {
 enum Loop { from, to, step };
 enum Transfer { rows, cols, address, stride, gather, shared };
-enum Matmul { m, n, k, accumulate, transposed };
+enum Matmul { m, n, k, accumulate, transposed, lanes };
 enum Vector { first = cols + 1, diagonal };
 enum Message { peer = cols + 1 };
 }  // namespace attribute
@@ -72,6 +72,7 @@ struct Statement {
   std::size_t partner = 0;
   std::int64_t line = 0;
 
+  [[nodiscard]] bool is_array_matmul() const { return verb == Verb::matmul && values[attribute::lanes].evaluate_or(0, {}) == 0; }
   bool operator==(const Statement&) const = default;
 };
 
@@ -88,6 +89,8 @@ struct Buffer {
   Dtype dtype = Dtype::bf16;
   Count slot_bytes = 0;
   Count slots = 1;
+  /// It lies in the register file, if the machine has one.
+  bool in_registers = false;
 
   bool operator==(const Buffer&) const = default;
 };
@@ -116,8 +119,10 @@ struct Kernel {
   Program body{{"block", "row"}, {}};
   std::int64_t line = 0;
 
-  [[nodiscard]] Count scratchpad_bytes() const;
-  [[nodiscard]] bool uses(Verb verb) const;
+  /// Of all resident blocks: the buffers that ask for registers, or the others.
+  [[nodiscard]] Count buffer_bytes(bool in_registers) const;
+  [[nodiscard]] bool uses_array() const;
+  [[nodiscard]] bool uses_lanes() const;
   bool operator==(const Kernel&) const = default;
 };
 

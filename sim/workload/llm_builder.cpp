@@ -20,6 +20,7 @@ class LlmBuilder {
              Location where)
       : model_(model),
         batch_(request.batch),
+ fusion_(request.fusion),
         precision_(precision),
         where_(std::move(where)),
         context_(request.cached_tokens + request.prompt_tokens + request.output_tokens - 1),
@@ -28,6 +29,9 @@ class LlmBuilder {
     check_row_length(precision.weights, "intermediate_size", model.intermediate);
     check_row_length(precision.weights, "num_attention_heads * head_dim", attention_width_);
     check_row_length(precision.kv, "head_dim", model.head_dim);
+    if (fusion_ == Fusion::layer && model.head_dim % info(precision.weights).block_values != 0) {
+      throw ValueError("fusion: layer cuts the weights at every head_dim values, which splits this dtype's blocks");
+    }
     allocate_parameters();
     allocate_state(product(request.batch, request.prompt_tokens));
   }
@@ -38,7 +42,7 @@ class LlmBuilder {
     const Op embed = op(pass, "embedding", "embedding",
                         {EmbeddingTask{batch_ * pass.tokens, model_.vocabulary, model_.hidden},
                          {table_, residual_}});
-    return {{{{embed}, 1}, {layer(pass).ordered_ops(), model_.layers}, {head(pass), 1}},
+    return {{{{embed}, 1}, {fusion_ == Fusion::layer && pass.tokens == 1 ? std::vector{fused_layer(pass)} : layer(pass).ordered_ops(), model_.layers}, {head(pass), 1}},
             pass.steps};
   }
 
@@ -110,6 +114,11 @@ class LlmBuilder {
             {qkv_, keys_, values_, attended_}};
   }
 
+  [[nodiscard]] Op fused_layer(const Pass& pass) const {
+    const LayerTask task{std::get<AttentionTask>(attention_task(pass).shape), model_.hidden, model_.intermediate};
+    return op(pass, "layer", "layer", {task, {residual_, attention_gain_, qkv_weights_, keys_, values_, output_weights_, ffn_gain_, gate_up_weights_, down_weights_}});
+  }
+
   [[nodiscard]] OpGraph layer(const Pass& pass) const {
     const Count rows = batch_ * pass.tokens;
     const Count hidden = model_.hidden;
@@ -141,6 +150,15 @@ class LlmBuilder {
     const auto rope = add("rope", "rope", {rotate, {qkv_, qkv_}}, {qkv});
     const auto append = add("kv_append", "kv_append", append_task(pass), {rope});
     const auto attention = add("attention", "attention", attention_task(pass), {rope, append});
+    if (fusion_ != Fusion::none) {
+      const auto add_projection = [&](const char* name, const Tensor& input, const Tensor& weights, Count k, OpGraph::Id after) {
+        return add(name, "matmul", {MatmulTask{{rows, hidden, k}, 1, VectorFunction::add}, {input, weights, residual_, residual_}}, {after});
+      };
+      const auto normed = norm("ffn_norm", ffn_gain_, {add_projection("attention_out", attended_, output_weights_, attention_width_, attention)});
+      const MatmulTask gate_up{{rows, 2 * inner, hidden}, 1, VectorFunction::swiglu};
+      add_projection("down", gated_, down_weights_, inner, add("gate_up", "matmul", {gate_up, {normed_, gate_up_weights_, gated_}}, {normed}));
+      return graph;
+    }
     const auto output = project("attention_out", hidden, attention_width_,
                                 {attended_, output_weights_, projected_}, attention);
     const auto attention_sum = add_residual("attention_add", {output});
@@ -167,6 +185,7 @@ class LlmBuilder {
 
   Model model_;
   Count batch_;
+  Fusion fusion_;
   Precision precision_;
   Location where_;
   Count context_;

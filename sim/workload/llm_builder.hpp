@@ -5,6 +5,8 @@
 
 namespace xsim {
 
+enum class Fusion { none, epilogues, layer };
+
 /// What is asked of a model.
 struct LlmRequest {
   Node model;
@@ -13,6 +15,7 @@ struct LlmRequest {
   Count prompt_tokens = 1;
   Count output_tokens = 1;
   Count tensor_parallel = 1;
+  Fusion fusion = Fusion::none;
 };
 
 /// One layer's ops stand for all layers and steps, so the size of the result depends on neither.

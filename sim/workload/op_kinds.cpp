@@ -24,31 +24,49 @@ Tensor activations(Count rows, Count cols, const Op& op, Allocator& memory) {
 Tensor add_matmul(const MatmulTask& task, const Tensor& input, Op& op, Allocator& memory) {
   const auto [m, n, k] = task.shape;
   check_row_length(op.precision.weights, "k", k);
-  const Tensor weights =
-      memory.allocate(tile_bytes(op.precision.weights, product(task.batch, n), k));
-  const Tensor output =
-      activations(product(task.batch, m), task.swiglu_epilogue ? n / 2 : n, op, memory);
+  const Tensor weights = memory.allocate(tile_bytes(op.precision.weights, product(task.batch, n), k));
+  const Tensor output = activations(product(task.batch, m), task.outputs(n), op, memory);
   op.tasks.push_back({task, {input, weights, output}});
   return output;
 }
 
 struct MatmulKeys {
   Count m, n, k, batch;
+  std::size_t epilogue;
+  bool fused;
 };
 
+constexpr std::array epilogues{VectorFunction::bias, VectorFunction::add, VectorFunction::relu, VectorFunction::silu, VectorFunction::gelu};
+
+void build_matmul(MatmulKeys keys, Op& op, Allocator& memory) {
+  const Count rows = product(keys.batch, keys.m);
+  MatmulTask task{{keys.m, keys.n, keys.k}, keys.batch};
+  const Tensor output = add_matmul(task, activations(rows, keys.k, op, memory), op, memory);
+  if (keys.epilogue == 0) return;
+  const VectorFunction function = epilogues.at(keys.epilogue - 1);
+  task.epilogue = function;
+  if (keys.fused) {
+    op.tasks.back().shape = task;
+  } else {
+    op.tasks.push_back({RowTask{function, rows, keys.n, keys.n, keys.n}, {output, output}});
+    op.internal_bytes = tile_bytes(op.precision.activations, rows, keys.n);
+  }
+  if (task.addend_rows(rows) > 0) op.tasks.back().tensors.push_back(activations(task.addend_rows(rows), keys.n, op, memory));
+}
+
 OpKind matmul() {
+  std::vector<std::string> names{"none"};
+  for (const VectorFunction function : epilogues) names.emplace_back(info(function).name);
   return make_kind(
       "matmul", "An m x k input times k x n weights.",
       Schema<MatmulKeys>()
           .required("m", &MatmulKeys::m, dimension(), "Rows of the input.")
           .required("n", &MatmulKeys::n, dimension(), "Columns of the output.")
           .required("k", &MatmulKeys::k, dimension(), "The length of each dot product.")
-          .optional("batch", &MatmulKeys::batch, dimension(), "1",
-                    "Independent products, each with weights of its own."),
-      [](MatmulKeys keys, Op& op, Allocator& memory) {
-        const Tensor input = activations(product(keys.batch, keys.m), keys.k, op, memory);
-        add_matmul({{keys.m, keys.n, keys.k}, keys.batch}, input, op, memory);
-      });
+          .optional("batch", &MatmulKeys::batch, dimension(), "1", "Independent products, each with weights of its own.")
+          .optional("epilogue", &MatmulKeys::epilogue, accepts::word(names), "none", "Applied to the product; add is a residual connection.")
+          .optional("fused", &MatmulKeys::fused, accepts::flag(), "true", "The epilogue runs in the matmul's kernel, not in one of its own."),
+      build_matmul);
 }
 
 void build_attention(AttentionTask task, Op& op, Allocator& memory) {
@@ -75,7 +93,7 @@ void build_attention(AttentionTask task, Op& op, Allocator& memory) {
 OpKind attention() {
   using Keys = AttentionTask;
   return make_kind(
-      "attention", "Flash-style attention over a KV cache, multi-head or grouped.",
+      "attention", "Attention over a KV cache, multi-head or grouped.",
       Schema<Keys>()
           .optional("batch", &Keys::batch, dimension(), "1", "Sequences.")
           .required("heads", &Keys::heads, dimension(), "Query heads.")
@@ -84,7 +102,8 @@ OpKind attention() {
           .required("q_len", &Keys::q_len, dimension(), "New tokens of each sequence.")
           .required("kv_len", &Keys::kv_len, dimension(), "Keys, the new tokens' included.")
           .optional("causal", &Keys::causal, accepts::flag(), "false",
-                    "A query sees only the keys up to its own."),
+                    "A query sees only the keys up to its own.")
+.optional("fused", &Keys::fused, accepts::flag(), "true", "One flash kernel; or else two matmuls and a softmax, with the scores in memory."),
       build_attention);
 }
 
@@ -97,15 +116,17 @@ void build_ffn(FfnKeys keys, Op& op, Allocator& memory) {
   const auto [m, hidden, intermediate, fused] = keys;
   check_row_length(op.precision.weights, "hidden", hidden);
   check_row_length(op.precision.weights, "intermediate", intermediate);
-  Tensor gated = add_matmul({{m, 2 * intermediate, hidden}, 1, fused},
-                            activations(m, hidden, op, memory), op, memory);
+  const Tensor input = activations(m, hidden, op, memory);
   op.internal_bytes = tile_bytes(op.precision.activations, m, (fused ? 1 : 3) * intermediate);
-  if (!fused) {
-    const Tensor gate = std::exchange(gated, activations(m, intermediate, op, memory));
-    const Tensor up = gate.offset(row_bytes(op.precision.activations, intermediate));
-    op.tasks.push_back(
-        {RowTask{VectorFunction::swiglu, m, intermediate, 2 * intermediate, intermediate},
-         {gated, gate, up}});
+  Tensor gated;
+  if (fused) {
+    gated = add_matmul({{m, 2 * intermediate, hidden}, 1, VectorFunction::swiglu}, input, op, memory);
+  } else {
+    const Tensor gate = add_matmul({{m, intermediate, hidden}}, input, op, memory);
+    const Tensor up = add_matmul({{m, intermediate, hidden}}, input, op, memory);
+    gated = activations(m, intermediate, op, memory);
+    op.tasks.push_back({RowTask{VectorFunction::swiglu, m, intermediate, intermediate, intermediate}, {gated, gate, up}});
+    op.shared_bytes = tile_bytes(op.precision.activations, m, hidden);
   }
   add_matmul({{m, hidden, intermediate}}, gated, op, memory);
 }
@@ -118,7 +139,7 @@ OpKind ffn() {
                        .required("intermediate", &FfnKeys::intermediate, dimension(),
                                  "Values between the projections.")
                        .optional("fused", &FfnKeys::fused, accepts::flag(), "false",
-                                 "Apply SwiGLU to gate and up before they leave the chip."),
+                                 "Gate and up are one matmul, whose input is read and quantised once, and SwiGLU is its epilogue."),
                    build_ffn);
 }
 

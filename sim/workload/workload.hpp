@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/core/vector_shape.hpp"
+#include "sim/workload/tiling.hpp"
 
 namespace xsim {
 
@@ -24,12 +25,19 @@ struct Tensor {
   [[nodiscard]] Tensor offset(Count bytes) const { return {base + bytes, per_layer, per_step}; }
 };
 
-/// Tensors: input [batch][m][k], weights [batch][n][k], output [batch][m][n].
+/// Tensors: input [batch][m][k], weights [batch][n][k], output [batch][m][n], and what an
+/// epilogue adds.
 struct MatmulTask {
   MatmulShape shape;
   Count batch = 1;
-  /// The weights' rows alternate between gate and up, and the output is their n / 2 products.
-  bool swiglu_epilogue = false;
+  /// Applied before the result leaves the core. For swiglu, the weights' rows alternate between
+  /// gate and up.
+  std::optional<VectorFunction> epilogue{};
+
+  /// Columns of sums that make one of the output.
+  [[nodiscard]] Count column_grain() const { return epilogue == VectorFunction::swiglu ? 2 : 1; }
+  [[nodiscard]] Count outputs(Count cols) const { return cols / column_grain(); }
+  [[nodiscard]] Count addend_rows(Count rows) const { return epilogue == VectorFunction::add ? rows : epilogue == VectorFunction::bias ? 1 : 0; }
 };
 
 /// Tensors: queries [batch][q_len][heads][head_dim], keys and values
@@ -47,6 +55,11 @@ struct AttentionTask {
   /// Values from one token's queries to the next one's.
   Count query_pitch = 1;
   bool causal = false;
+  bool fused = true;
+
+  [[nodiscard]] Count most_keys() const { return kv_growth > 0 ? kv_capacity : kv_len; }
+  /// Under a mask, every part must hold keys that the first query sees.
+  [[nodiscard]] bool can_split_keys(Count parts) const { return parts == 1 || kv_len / parts >= (causal ? q_len : 1); }
 
   /// Query-key pairs of one head that the mask lets through.
   [[nodiscard]] Count pairs(Count keys) const;
@@ -80,9 +93,21 @@ struct KvAppendTask {
   Count kv_capacity = 1;
 };
 
+/// A whole layer of a decode step. Tensors: the residual; then the gains, QKV weights, keys, values
+/// and output weights of attention; then the gains, gate and up, and down weights of the FFN.
+struct LayerTask {
+  AttentionTask attention;
+  Count hidden = 1;
+  Count intermediate = 1;
+
+  [[nodiscard]] Count weight_values() const { return product(hidden, attention.query_pitch + attention.heads * attention.head_dim + 3 * intermediate); }
+};
+
 struct Task {
-  std::variant<MatmulTask, AttentionTask, RowTask, EmbeddingTask, KvAppendTask> shape;
+  std::variant<MatmulTask, AttentionTask, RowTask, EmbeddingTask, KvAppendTask, LayerTask> shape;
   std::vector<Tensor> tensors;
+  /// What is pinned of the mapper's choices.
+  Tiling tiling{};
 };
 
 /// One line of the report: tasks that run in order.
@@ -94,6 +119,8 @@ struct Op {
   /// Bytes that only pass between its tasks, and so are not compulsory.
   Count internal_bytes = 0;
   Location where;
+  /// Bytes that two of its tasks read, which are compulsory once.
+  Count shared_bytes = 0;
 };
 
 /// Ops that run `layers` times in a row.
@@ -150,5 +177,7 @@ struct Work {
 
 /// The work of one run of `op`, at one step of its phase.
 Work work_of(const Op& op, Count step);
+/// Its kind, shape and dtypes, as text: tasks that share this can share a tiling.
+std::string signature_of(const Task& task, const Precision& precision);
 
 }  // namespace xsim

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "sim/mapping/target.hpp"
+#include "sim/mapping/matmul/result_tile.hpp"
 
 namespace xsim {
 
 enum class MatmulOperand { neither, input, weights };
 
-/// How a matmul is spread over the cores and cut into tiles.
-struct MatmulPlan {
+/// An NPU's matmul: each core gets a fixed share, and works through it in tiles.
+struct SharedOutPlan {
   /// Cores along the batch, and along m, n and k.
   Count batch_cores = 1;
   MatmulShape cores;
@@ -19,6 +19,9 @@ struct MatmulPlan {
   /// What several cores load together, as one multicast.
   MatmulOperand shared = MatmulOperand::neither;
   Count buffering = 1;
+  ArithmeticPath path{};
+
+  [[nodiscard]] Tiling keys() const;
 
   [[nodiscard]] Count blocks() const { return batch_cores * cores.m * cores.n * cores.k; }
   [[nodiscard]] MatmulShape tiles() const {
@@ -38,8 +41,12 @@ struct MatmulPlan {
   [[nodiscard]] Dtype output_dtype(const Precision& precision) const {
     return cores.k > 1 ? Dtype::fp32 : precision.activations;
   }
+  [[nodiscard]] ResultTile::Form result(const Precision& precision) const {
+ return {tile.m, tile.n, output_slots(), output_dtype(precision), cores.k > 1};
+  }
 };
 
-MatmulPlan plan_matmul(const MatmulTask& task, const Op& op, const Target& target);
+void rank_shared_out_plans(const MatmulTask& task, const Precision& precision, const Target& target, Ranking& ranking);
+Call write_shared_out_matmul(const MatmulTask& task, const SharedOutPlan& plan, const TaskContext& context);
 
 }  // namespace xsim

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "sim/mapping/matmul_plan.hpp"
-#include "sim/mapping/tiles.hpp"
+#include "sim/mapping/matmul/shared_out.hpp"
 
 namespace xsim {
 namespace {
@@ -20,29 +19,28 @@ struct Span {
 
 class MatmulKernel {
  public:
-  MatmulKernel(Call& call, const MatmulTask& task, const MatmulPlan& plan,
+  MatmulKernel(Call& call, const MatmulTask& task, const SharedOutPlan& plan,
                const TaskContext& context)
       : task_(task),
         plan_(plan),
         precision_(context.op->precision),
-        output_dtype_(plan.output_dtype(precision_)),
+        
         kernel_(call, "matmul", plan.blocks(),
                 plan.shared == input     ? plan.cores.n
                 : plan.shared == weights ? plan.cores.m
                                          : 1),
         input_(kernel_.tensor("input", context.tensors[0])),
         weights_(kernel_.tensor("weights", context.tensors[1])),
-        output_(
-            kernel_.tensor("output", plan.cores.k > 1 ? context.workspace : context.tensors[2])) {
+        result_(kernel_, task, plan.result(precision_), context) {
     const auto [m, n, k] = plan.tile;
     const Dtype dtype = precision_.activations;
     a_ = kernel_.buffer("A", dtype, m, k, plan.slots(input));
     b_ = kernel_.buffer("B", precision_.weights, n, k, plan.slots(weights));
-    if (converts()) wide_b_ = kernel_.buffer("WideB", dtype, n, k, plan.buffering);
+    wide_a_ = {kernel_, "WideA", dtype, plan.path, m, k, plan.buffering};
+ wide_b_ = {kernel_, "WideB", precision_.weights, plan.path, n, k, plan.buffering};
     if (plan.tiles().k > 1) sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
-    c_ = kernel_.buffer("C", output_dtype_, m, n, plan.output_slots());
-    if (task.swiglu_epilogue)
-      gated_ = kernel_.buffer("Gated", dtype, m, n / 2, plan.output_slots());
+    c_ = kernel_.buffer("C", plan.output_dtype(precision_), m, n, plan.output_slots());
+    
   }
 
   void write() {
@@ -73,7 +71,7 @@ class MatmulKernel {
   }
 
  private:
-  [[nodiscard]] bool converts() const { return precision_.weights != precision_.activations; }
+  
 
   /// Every block makes as many turns, even past the edge, to keep its part in the shared loads.
   void each_tile(const std::string& name, Span& span, Count MatmulShape::*side,
@@ -121,14 +119,10 @@ class MatmulKernel {
       const bool is_even = (depth_ % plan_.tile.k).is(0);
       k_.extent = kernel_.let("k_size",
                               is_even ? Expr(plan_.tile.k) : clipped(offset, plan_.tile.k, depth_));
-      const Operand a = fetch(input);
-      Operand b = fetch(weights);
-      if (converts()) {
-        kernel_.vector(VectorFunction::convert, {wide_b_, b}, n_.extent, k_.extent);
-        b = wide_b_;
-      }
+      const Operand a = wide_a_.widen(kernel_, fetch(input), m_.extent, k_.extent);
+ const Operand b = wide_b_.widen(kernel_, fetch(weights), n_.extent, k_.extent);
       const auto multiply = [&](std::vector<Operand> operands, const Expr& accumulate) {
-        kernel_.matmul(std::move(operands), m_.extent, n_.extent, k_.extent, accumulate, true);
+        kernel_.matmul(std::move(operands), m_.extent, n_.extent, k_.extent, accumulate, true, plan_.path.on_lanes);
       };
       if (plan_.tiles().k == 1) return multiply({c_, a, b}, {});
       // The last step rounds the sums on their way out of the array.
@@ -136,53 +130,28 @@ class MatmulKernel {
       kernel_.when(less(next, depth_), [&] { multiply({sums_, a, b}, less(0, offset)); });
       kernel_.when(at_least(next, depth_), [&] { multiply({c_, a, b, sums_}, less(0, offset)); });
     });
-    const Count halving = task_.swiglu_epilogue ? 2 : 1;
-    const StreamTile tile{0, (part_ * task_.batch + batch_) * task_.shape.m + m_.position(),
-                          n_.position() / halving, m_.extent, n_.extent / halving};
-    if (task_.swiglu_epilogue) {
-      kernel_.vector(VectorFunction::swiglu, {gated_, c_, c_}, tile.rows, tile.cols);
-    }
-    kernel_.store(task_.swiglu_epilogue ? gated_ : c_,
-                  tile.in(output_, output_dtype_, task_.shape.n / halving));
+    result_.store(c_, {0, (part_ * task_.batch + batch_) * task_.shape.m + m_.position(), n_.position(), m_.extent, n_.extent});
   }
 
   MatmulTask task_;
-  MatmulPlan plan_;
+  SharedOutPlan plan_;
   Precision precision_;
-  Dtype output_dtype_;
+  
   KernelBuilder kernel_;
-  Expr input_, weights_, output_;
-  Operand a_, b_, wide_b_, sums_, c_, gated_;
+  Expr input_, weights_;
+  ResultTile result_;
+  Operand a_, b_, sums_, c_;
+  Widener wide_a_, wide_b_;
   Expr batch_, part_, depth_;
   Span m_, n_, k_;
 };
 
-std::string summary(const MatmulPlan& plan) {
-  const auto name = [](MatmulOperand operand) { return operand == input ? "input" : "weights"; };
-  std::string text =
-      fmt::format("{} x {} x {} tiles, {} buffered, on {} x {} x {} x {} cores (batch, m, n, k)",
-                  plan.tile.m, plan.tile.n, plan.tile.k, plan.buffering, plan.batch_cores,
-                  plan.cores.m, plan.cores.n, plan.cores.k);
-  if (plan.kept != neither) text += fmt::format(", {} kept", name(plan.kept));
-  if (plan.shared != neither) text += fmt::format(", {} multicast", name(plan.shared));
-  return text;
-}
-
 }  // namespace
 
-Mapping map_task(const MatmulTask& task, const TaskContext& context) {
-  const Precision& precision = context.op->precision;
-  const Target target(*context.machine,
-                      {true, task.swiglu_epilogue || precision.weights != precision.activations});
-  const MatmulPlan plan = plan_matmul(task, *context.op, target);
-  Mapping mapping{{}, summary(plan)};
-  MatmulKernel(mapping.calls.emplace_back(), task, plan, context).write();
-  if (plan.cores.k > 1) {
-    mapping.calls.push_back(combine_parts(plan.cores.k, 1,
-                                          product(task.batch, task.shape.m, task.shape.n), false,
-                                          context.tensors[2], context));
-  }
-  return mapping;
+Call write_shared_out_matmul(const MatmulTask& task, const SharedOutPlan& plan, const TaskContext& context) {
+  Call call;
+  MatmulKernel(call, task, plan, context).write();
+  return call;
 }
 
 }  // namespace xsim

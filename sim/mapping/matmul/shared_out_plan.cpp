@@ -1,9 +1,8 @@
-#include "sim/mapping/matmul_plan.hpp"
+#include "sim/mapping/matmul/shared_out.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "sim/mapping/tiles.hpp"
 
 namespace xsim {
 namespace {
@@ -12,52 +11,48 @@ using enum MatmulOperand;
 
 class Planner {
  public:
-  Planner(const MatmulTask& task, const Op& op, const Target& target)
-      : task_(task),
-        precision_(op.precision),
-        target_(target),
-        converts_(precision_.weights != precision_.activations),
-        grain_(target.array.fold_extents(precision_.activations)),
-        ranking_(target) {
+  Planner(const MatmulTask& task, const Precision& precision, const Target& target, Ranking& ranking)
+      : task_(task), precision_(precision), target_(target), grain_(target.array.fold_extents(target.path.dtype)), ranking_(ranking) {
     grain_.k = round_up(grain_.k, info(precision_.weights).block_values);
-    if (task.swiglu_epilogue) grain_.n = std::lcm(grain_.n, 2);
+    grain_.n = round_up(grain_.n, task.column_grain());
   }
 
-  Ranking<MatmulPlan> rank() {
+  void rank() {
     const Count cores = target_.cores;
-    for (const Count batch_cores : split_counts(std::min(cores, task_.batch))) {
-      for (const Count n_cores : split_counts(cores / batch_cores)) {
-        for (const Count m_cores : split_counts(cores / batch_cores / n_cores)) {
-          const Count left = task_.swiglu_epilogue ? 1 : cores / batch_cores / n_cores / m_cores;
-          for (const Count k_cores : split_counts(left)) {
-            try_spread(batch_cores, {m_cores, n_cores, k_cores});
+    const auto splits = [&](const char* key, Count most) { return ranking_.choices(key, split_counts(most), 1, cores); };
+    for (const Count batch_cores : splits("split_batch", std::min(cores, task_.batch))) {
+      for (const Count n_cores : splits("split_n", cores / batch_cores)) {
+        for (const Count m_cores : splits("split_m", cores / batch_cores / n_cores)) {
+          const Count left = std::min(task_.epilogue ? 1 : target_.stack->most_splits, cores / batch_cores / n_cores / m_cores);
+          for (const Count k_cores : splits("split_k", left)) {
+            if (k_cores <= left) try_spread(batch_cores, {m_cores, n_cores, k_cores});
           }
         }
       }
     }
-    return ranking_;
   }
 
  private:
+  [[nodiscard]] Occupancy multiply(const MatmulShape& shape) const { return target_.matmul(shape, {precision_.activations, precision_.weights, true}); }
+
   void try_spread(Count batch_cores, const MatmulShape& cores) {
     const auto m = even_share(task_.shape.m, cores.m, grain_.m);
     const auto n = even_share(task_.shape.n, cores.n, grain_.n);
     const auto k = even_share(task_.shape.k, cores.k, grain_.k);
     if (!m || !n || !k) return;
-    MatmulPlan plan{batch_cores, cores, {*m, *n, *k}, {*m, *n, *k}};
-    const double least = real(ceil_div(task_.batch, batch_cores)) *
-                         real(target_.matmul(plan.share, precision_.activations).interval);
+    SharedOutPlan plan{.batch_cores = batch_cores, .cores = cores, .share = {*m, *n, *k}, .tile = {*m, *n, *k}, .path = target_.path};
+    const double least = real(ceil_div(task_.batch, batch_cores)) * real(multiply(plan.share).interval);
     if (!ranking_.could_win(least)) return;
-
     // Without overlap, every cut of the streaming dimension pays another fill and drain.
-    const bool keeps_stream_whole = !target_.array.overlap_folds && ranking_.fits(footprint(plan));
-    const auto sizes = [&](Count MatmulShape::*side) {
+    const bool keeps_stream_whole = !target_.array.overlap_folds && ranking_.resident(target_, footprint(plan)) > 0;
+    const auto sizes = [&](const char* key, Count MatmulShape::*side, Count least_grain) {
       const bool is_whole = keeps_stream_whole && side == target_.array.streaming_side();
-      return tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
+      std::vector<Count> usual = tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
+      return ranking_.choices(key, std::move(usual), least_grain);
     };
-    const std::vector<Count> n_sizes = sizes(&MatmulShape::n);
-    const std::vector<Count> k_sizes = sizes(&MatmulShape::k);
-    for (const Count tile_m : sizes(&MatmulShape::m)) {
+    const std::vector<Count> n_sizes = sizes("tile_n", &MatmulShape::n, task_.column_grain());
+    const std::vector<Count> k_sizes = sizes("tile_k", &MatmulShape::k, info(precision_.weights).block_values);
+    for (const Count tile_m : sizes("tile_m", &MatmulShape::m, 1)) {
       for (const Count tile_n : n_sizes) {
         for (const Count tile_k : k_sizes) {
           plan.tile = {tile_m, tile_n, tile_k};
@@ -67,13 +62,14 @@ class Planner {
     }
   }
 
-  void try_tile(MatmulPlan plan) {
+  void try_tile(SharedOutPlan plan) {
     const MatmulShape tiles = plan.tiles();
     for (const MatmulOperand kept : {neither, input, weights}) {
       if ((kept == input && tiles.n == 1) || (kept == weights && tiles.m == 1)) continue;
       plan.kept = kept;
-      for (plan.buffering = target_.buffering; plan.buffering > 0; --plan.buffering) {
-        if (!ranking_.fits(footprint(plan))) continue;
+      for (const Count stages : stages_) {
+ plan.buffering = stages;
+ if (ranking_.resident(target_, footprint(plan)) == 0) continue;
         const bool share_input = target_.multicast && plan.cores.n > 1;
         const bool share_weights = target_.multicast && plan.cores.m > 1;
         for (const MatmulOperand shared : {input, weights, neither}) {
@@ -89,15 +85,15 @@ class Planner {
     }
   }
 
-  [[nodiscard]] Count footprint(const MatmulPlan& plan) const {
+  [[nodiscard]] Count footprint(const SharedOutPlan& plan) const {
     const auto [m, n, k] = plan.tile;
     Footprint room;
     room.add(precision_.activations, m, k, plan.slots(input));
     room.add(precision_.weights, n, k, plan.slots(weights));
-    room.add(precision_.activations, n, k, converts_ ? plan.buffering : 0);
+    room.add(plan.path.dtype, (target_.widens(precision_.activations) ? m : 0) + (target_.widens(precision_.weights) ? n : 0), k, plan.buffering);
     room.add(Dtype::fp32, m, n, plan.tiles().k > 1 ? 1 : 0);
     room.add(plan.output_dtype(precision_), m, n, plan.output_slots());
-    room.add(precision_.activations, m, n / 2, task_.swiglu_epilogue ? plan.output_slots() : 0);
+    ResultTile::add_room(room, task_, plan.result(precision_), precision_.activations);
     return room.bytes();
   }
 
@@ -108,7 +104,7 @@ class Planner {
            target_.byte_cost(row_bytes(dtype, tile_cols), row_bytes(dtype, pitch));
   }
 
-  [[nodiscard]] double cost(const MatmulPlan& plan) const {
+  [[nodiscard]] double cost(const SharedOutPlan& plan) const {
     const auto [m, n, k] = plan.share;
     const MatmulShape tiles = plan.tiles();
     const double batches = real(ceil_div(task_.batch, plan.batch_cores));
@@ -140,11 +136,10 @@ class Planner {
     Count MatmulShape::*const streaming = target_.array.streaming_side();
     strip.*streaming = plan.tile.*streaming;
     const double compute =
-        batches * real(tiles.*streaming) * real(target_.matmul(strip, dtype).interval);
+        batches * real(tiles.*streaming) * real(multiply(strip).interval);
     const double convert =
-        converts_ ? real(target_.vector(VectorFunction::convert, plan.tile.n, plan.tile.k).latency)
-                  : 0;
-    const double step_latency = real(target_.matmul(plan.tile, dtype).latency) + convert;
+        target_.widening(dtype, plan.tile.m, plan.tile.k) + target_.widening(precision_.weights, plan.tile.n, plan.tile.k);
+    const double step_latency = real(multiply(plan.tile).latency) + convert;
 
     const double store = stores / results;
     const double ahead = real(plan.buffering - 1);
@@ -157,7 +152,7 @@ class Planner {
     const double if_latency_bound =
         (steps * (target_.memory_latency + step_latency) + loads) / real(plan.buffering) + store;
     double cycles = std::max({if_compute_bound, if_memory_bound, if_latency_bound}) +
-                    2 * target_.memory_latency + target_.launch_overhead;
+                    2 * target_.memory_latency + target_.launch_cycles(plan.blocks());
     if (plan.cores.k > 1) cycles += 1.5 * stores + combine_overhead(plan.cores.k, target_);
 
     const bool reads_once = plan.cores.k == 1 && input_passes * plan.cores.n == input_sharers &&
@@ -168,15 +163,24 @@ class Planner {
   const MatmulTask& task_;
   Precision precision_;
   const Target& target_;
-  bool converts_;
+  
   MatmulShape grain_;
-  Ranking<MatmulPlan> ranking_;
+  Ranking& ranking_;
+  std::vector<Count> stages_ = ranking_.stages();
 };
 
 }  // namespace
 
-MatmulPlan plan_matmul(const MatmulTask& task, const Op& op, const Target& target) {
-  return Planner(task, op, target).rank().winner(op);
+Tiling SharedOutPlan::keys() const {
+  const auto name = [](MatmulOperand operand) { return operand == input ? "input" : operand == weights ? "weights" : "neither"; };
+  Tiling keys;
+  keys.set("tile_m", tile.m).set("tile_n", tile.n).set("tile_k", tile.k).set("stages", buffering);
+  keys.set("split_batch", batch_cores).set("split_m", cores.m).set("split_n", cores.n).set("split_k", cores.k);
+  return keys.set("kept", name(kept)).set("multicast", name(shared));
+}
+
+void rank_shared_out_plans(const MatmulTask& task, const Precision& precision, const Target& target, Ranking& ranking) {
+  Planner(task, precision, target, ranking).rank();
 }
 
 }  // namespace xsim
