@@ -15,7 +15,7 @@ components:
     overlap_folds: true
     rates: {fp32: 0.25, tf32: 0.5, fp8: 2, int8: 2}
     next: buffer
-  vector: {type: simd, count: 4, width: 4096 bit, alus: 4, next: buffer}
+  vector: {type: simd, count: 4, width: 4096 bit, alus: 4, rates: {fp16: 2, bf16: 2}, next: buffer}
   buffer: {type: scratchpad, count: 4, size: 8 MiB, next: noc}
   noc: {type: interconnect, next: hbm}
   # Two stacks at 3.6 Gb/s a pin. Timings in ns follow the clock.

@@ -1,6 +1,6 @@
 # GDDR6 at 14 Gb/s a pin: one 8 Gb chip, as two 16-bit channels. 1 GiB, 56 GB/s.
 # Published: the organisation and the timings, as in GDDR6_14000_1350mV_double and GDDR6_8Gb_x16 of
-# Ramulator 2 (CMU-SAFARI/ramulator2).
+# Ramulator 2 (CMU-SAFARI/ramulator2), turned from cycles into ns.
 # Estimates: tRTRS, the controller and the address map.
 version: 1
 type: dram
@@ -14,25 +14,25 @@ banks_per_group: 4
 rows: 16384
 row_size: 2 KiB
 
-CL: 24 cycles
-CWL: 6 cycles
-tRCD: 27 cycles
-tRCD_WR: 16 cycles
-tRP: 27 cycles
-tRAS: 53 cycles
-tRC: 79 cycles
+CL: 13.7 ns
+CWL: 3.4 ns
+tRCD: 15.4 ns
+tRCD_WR: 9.1 ns
+tRP: 15.4 ns
+tRAS: 30.2 ns
+tRC: 45.1 ns
 tCCD_S: 2 cycles
 tCCD_L: 4 cycles
-tRRD_S: 8 cycles
-tFAW: 29 cycles
-tWTR_S: 9 cycles
-tWTR_L: 11 cycles
-tWR: 27 cycles
-tRTP: 4 cycles
+tRRD_S: 4.5 ns
+tFAW: 16.5 ns
+tWTR_S: 5.1 ns
+tWTR_L: 6.2 ns
+tWR: 15.4 ns
+tRTP: 2.2 ns
 tPPD: 1 cycle
-tRFC: 211 cycles
-tRFC_PB: 106 cycles
-tREFI: 3333 cycles
+tRFC: 120.5 ns
+tRFC_PB: 60.5 ns
+tREFI: 1904.5 ns
 
 read_queue: 64
 write_buffer: 64

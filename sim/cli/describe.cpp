@@ -13,25 +13,30 @@
 namespace xsim {
 namespace {
 
-std::vector<Dtype> array_dtypes(const Machine& machine) {
-  std::vector<Dtype> plain;
-  for (std::size_t i = 0; i < dtypes.size() && machine.find(Role::matrix_unit) != nullptr; ++i) {
-    if (!is_blocked(static_cast<Dtype>(i))) plain.push_back(static_cast<Dtype>(i));
+/// The peak of each dtype that the machine has arithmetic for, at the boost clock.
+struct Peak {
+  Dtype dtype;
+  bool on_lanes;
+  double flops;
+};
+
+double at_boost(const Machine& machine, double flops) { return flops * machine.boost_clock.hertz() / machine.clock.hertz(); }
+
+std::vector<Peak> peaks_of(const Machine& machine) {
+  std::vector<Peak> peaks;
+  for (std::size_t i = 0; i < dtypes.size(); ++i) {
+    const auto dtype = static_cast<Dtype>(i);
+    const double arrays = machine.peak_flops(dtype);
+    const double flops = arrays > 0 ? arrays : machine.peak_vector_flops(dtype);
+    if (!is_blocked(dtype) && flops > 0) peaks.push_back({dtype, arrays == 0, at_boost(machine, flops)});
   }
-  return plain;
+  return peaks;
 }
 
 Fields peak_fields(const Machine& machine) {
-  Fields fields{{"name", machine.name},
-                {"clock_hz", machine.clock.hertz()},
-                {"cores", Count{std::ssize(machine.cores)}}};
-  for (const Dtype dtype : array_dtypes(machine)) {
-    fields.emplace_back("peak_tflop_s." + std::string(info(dtype).name),
-                        machine.peak_flops(dtype) / 1e12);
-  }
-  fields.insert(fields.end(), {{"vector_tflop_s", machine.peak_vector_flops() / 1e12},
-                               {"bandwidth_gb_s", machine.peak_bandwidth() / 1e9},
-                               {"memory_bytes", machine.memory_capacity()}});
+  Fields fields{{"name", machine.name}, {"clock_hz", machine.clock.hertz()}, {"boost_clock_hz", machine.boost_clock.hertz()}, {"cores", Count{std::ssize(machine.cores)}}};
+  for (const Peak& peak : peaks_of(machine)) fields.emplace_back("peak_tflop_s." + std::string(info(peak.dtype).name), peak.flops / 1e12);
+  fields.insert(fields.end(), {{"vector_tflop_s", at_boost(machine, machine.peak_vector_flops()) / 1e12}, {"bandwidth_gb_s", machine.peak_bandwidth() / 1e9}, {"memory_bytes", machine.memory_capacity()}});
   return fields;
 }
 
@@ -67,21 +72,18 @@ void write_settings(const std::vector<Setting>& settings) {
 }
 
 void write_machine_text(const Machine& machine) {
-  std::cout << fmt::format("{}: {}, {} cores\n\n", printable(machine.name),
-                           format_si(machine.clock.hertz(), "Hz"), machine.cores.size());
+  const bool boosts = machine.boost_clock.hertz() != machine.clock.hertz();
+  std::cout << fmt::format("{}: {} cores at {}{}\n\n", printable(machine.name), machine.cores.size(), format_si(machine.clock.hertz(), "Hz"),
+                           boosts ? " sustained; arithmetic peaks at the boost clock, " + format_si(machine.boost_clock.hertz(), "Hz") : "");
   std::vector<TextRow> peaks;
-  for (const Dtype dtype : array_dtypes(machine)) {
-    const double flops = machine.peak_flops(dtype);
-    peaks.push_back({fmt::format("arrays, {}", info(dtype).name),
-                     fmt::format("{:.5g} TFLOP/s", flops / 1e12),
-                     fmt::format("ridge at {:.1f} flop/B", flops / machine.peak_bandwidth())});
+  bool has_fp32_lanes = false;
+  for (const Peak& peak : peaks_of(machine)) {
+    has_fp32_lanes |= peak.on_lanes && peak.dtype == Dtype::fp32;
+    peaks.push_back({fmt::format("{}, {}", peak.on_lanes ? "lanes" : "arrays", info(peak.dtype).name), fmt::format("{:.5g} TFLOP/s", peak.flops / 1e12), fmt::format("ridge at {:.1f} flop/B", peak.flops / machine.peak_bandwidth())});
   }
-  if (!machine.cores.empty()) {
-    peaks.push_back(
-        {"vector units", fmt::format("{:.5g} TFLOP/s", machine.peak_vector_flops() / 1e12)});
-  }
+  if (!machine.cores.empty() && !has_fp32_lanes) peaks.push_back({"lanes, fp32", fmt::format("{:.5g} TFLOP/s", at_boost(machine, machine.peak_vector_flops()) / 1e12)});
   for (const Component& level : machine.components) {
-    if (level.role() < Role::scratchpad) continue;
+    if (level.role() < Role::scratchpad || level.is_default) continue;
     const Count capacity = level.can.capacity;
     peaks.push_back(
         {level.name, format_si(machine.bandwidth_of(level), "B/s"),

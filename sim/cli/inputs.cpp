@@ -23,6 +23,10 @@ Machine machine_from(const std::string& config, const Arguments& arguments) {
   return load_machine(config, overrides_for(false, arguments));
 }
 
+std::optional<SavedTilings> tilings_from(const Arguments& arguments) {
+  return arguments.tilings.empty() ? std::nullopt : std::optional(read_tilings(arguments.tilings));
+}
+
 Workload workload_from(const Arguments& arguments) {
   WorkloadChanges changes{overrides_for(true, arguments), {}};
   PrecisionChoice& precision = changes.precision;

@@ -42,23 +42,30 @@ void add_machine(CLI::App& command, Arguments& arguments) {
   add_set(command, arguments);
 }
 
-void add_workload(CLI::App& command, Arguments& arguments) {
-  command
-      .add_option("WORKLOAD", arguments.workload, "A YAML file, a config.json or a bundled name")
-      ->required();
+void add_dtypes(CLI::App& command, Arguments& arguments) {
   command.add_option("--dtype", arguments.dtype, "The activations' dtype, or w4a16, w8a16, w8a8");
   command.add_option("--weight-dtype", arguments.weight_dtype, "The weights' dtype");
   command.add_option("--kv-dtype", arguments.kv_dtype, "The KV cache's dtype");
 }
 
-void add_simulation(CLI::App& command, Arguments& arguments, const std::string& usual) {
+void add_workload(CLI::App& command, Arguments& arguments) {
+  command.add_option("WORKLOAD", arguments.workload, "A YAML file, a config.json or a bundled name")->required();
+  add_dtypes(command, arguments);
+}
+
+void add_tilings(CLI::App& command, Arguments& arguments) {
+  command.add_option("--tilings", arguments.tilings, "Take the tilings that `xsim tune -o` saved")->type_name("FILE");
+}
+
+void add_report(CLI::App& command, Arguments& arguments, const std::string& usual) {
   add_format(command, arguments);
-  add_choice<xsim::Fidelity>(
-      command, "--fidelity", {xsim::fidelity_names.begin(), xsim::fidelity_names.end()},
-      [&](xsim::Fidelity fidelity) { arguments.fidelity = fidelity; }, "Default: " + usual);
-  command.add_flag("--all-ops", arguments.all_ops, "List every op in the table");
-  command.add_option("--dram-log", arguments.dram_log, "Write every DRAM command as CSV")
-      ->type_name("FILE");
+  add_choice<xsim::Fidelity>(command, "--fidelity", {xsim::fidelity_names.begin(), xsim::fidelity_names.end()}, [&](xsim::Fidelity fidelity) { arguments.fidelity = fidelity; }, "Default: " + usual);
+  command.add_flag("--all-ops,--all", arguments.all_ops, "Leave no row out of the table");
+}
+
+void add_simulation(CLI::App& command, Arguments& arguments, const std::string& usual) {
+  add_report(command, arguments, usual);
+  command.add_option("--dram-log", arguments.dram_log, "Write every DRAM command as CSV")->type_name("FILE");
 }
 
 void add_commands(CLI::App& app, Arguments& arguments) {
@@ -73,6 +80,20 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_machine(run, arguments);
   add_workload(run, arguments);
   add_simulation(run, arguments, "fast");
+  add_tilings(run, arguments);
+
+  CLI::App& compare = add("compare", "Which machine is best for a workload?", xsim::compare_command);
+  compare.add_option("NAMES", arguments.names, "The machines, and then the workload")->required()->expected(2, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_set(compare, arguments);
+  add_dtypes(compare, arguments);
+  add_report(compare, arguments, "fast");
+
+  CLI::App& tune = add("tune", "Which tiling is best for each op?", xsim::tune_command);
+  add_machine(tune, arguments);
+  add_workload(tune, arguments);
+  add_report(tune, arguments, "fast");
+  tune.add_option("--candidates", arguments.candidates, "Tilings to simulate for each op; default 24")->check(CLI::Range(1, 10000));
+  tune.add_option("-o,--output", arguments.output, "Save the best, for --tilings")->type_name("FILE");
 
   CLI::App& describe = add("describe", "A component type's or an op's keys, or a machine's peaks",
                            xsim::describe_command);
@@ -87,7 +108,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& trace = add("trace", "Write a workload's tile trace", xsim::trace_command);
   add_machine(trace, arguments);
   add_workload(trace, arguments);
-  arguments.output = "-";
+  add_tilings(trace, arguments);
   trace.add_option("-o,--output", arguments.output, "Default: standard output")->type_name("FILE");
   trace.add_flag("--binary", arguments.binary,
                  "The compact form, which a FILE ending in .bin also gets");

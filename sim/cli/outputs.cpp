@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <iostream>
+#include <filesystem>
 
 #include "sim/cli/command.hpp"
 #include "sim/core/output_file.hpp"
@@ -41,6 +42,8 @@ class ProgressLine {
   bool is_shown_ = false;
 };
 
+}  // namespace
+
 RunResult run_with_progress(RunOptions options,
                             const std::function<RunResult(const RunOptions&)>& simulation) {
   ProgressLine line;
@@ -49,11 +52,24 @@ RunResult run_with_progress(RunOptions options,
   return simulation(options);
 }
 
-}  // namespace
+const std::string& output_path(const std::string& path, const Arguments& arguments) {
+  for (const std::string& input : {arguments.config, arguments.workload, arguments.trace, arguments.tilings}) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(path, ignored) && std::filesystem::equivalent(path, input, ignored)) throw InputError({path}, "is an input of this command; name another file to write");
+  }
+  return path;
+}
+
+void print_warnings(const RunResult& result, const std::string& prefix) {
+  for (const std::string& warning : result.warnings) std::cerr << "xsim: warning: " << printable(prefix) << warning << '\n';
+}
 
 void simulate_and_report(const Arguments& arguments, Fidelity usual,
                          const std::function<RunResult(const RunOptions&)>& simulation) {
   RunOptions options{arguments.fidelity.value_or(usual)};
+  const std::optional<SavedTilings> tilings = tilings_from(arguments);
+  if (tilings && options.fidelity == Fidelity::roofline) throw InputError({"--tilings"}, "the roofline is the same for every tiling");
+  options.tilings = tilings ? &*tilings : nullptr;
   std::optional<OutputFile> log;
   if (!arguments.dram_log.empty()) {
     if (options.fidelity != Fidelity::exact) {
@@ -61,12 +77,11 @@ void simulate_and_report(const Arguments& arguments, Fidelity usual,
     }
     if (arguments.dram_log == "-")
       throw InputError({"--dram-log"}, "standard output is for the report; name a file");
-    options.dram_log = &log.emplace(arguments.dram_log).stream();
+    options.dram_log = &log.emplace(output_path(arguments.dram_log, arguments)).stream();
   }
   const RunResult result = run_with_progress(options, simulation);
   if (log) log->commit();
-  for (const std::string& warning : result.warnings)
-    std::cerr << "xsim: warning: " << warning << '\n';
+  print_warnings(result);
   switch (arguments.format) {
     case Format::table: write_table(result, arguments.all_ops, std::cout); break;
     case Format::json: write_json(result, std::cout); break;

@@ -2,13 +2,16 @@
 #include "sim/core/output_file.hpp"
 #include "sim/mapping/mapper.hpp"
 #include "sim/trace/trace_io.hpp"
+#include "sim/engine/tile_search.hpp"
 
 namespace xsim {
 
 void trace_command(const Arguments& arguments) {
   const Machine machine = machine_from(arguments.config, arguments);
-  const Workload workload = workload_from(arguments);
-  OutputFile file(arguments.output);
+  Workload workload = workload_from(arguments);
+  const std::optional<SavedTilings> saved = tilings_from(arguments);
+  OutputFile file(arguments.output.empty() ? "-" : output_path(arguments.output, arguments));
+  choose_tilings(machine, workload, saved ? &saved->tilings : nullptr);
   const Trace trace = map_workload(machine, workload).trace;
   if (arguments.binary || arguments.output.ends_with(".bin")) {
     write_binary_trace(trace, file.stream());

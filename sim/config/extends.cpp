@@ -92,10 +92,7 @@ Node expand_machine(Node document, Chain chain) {
         const Node* type = component.find("type");
         const Node* old_type = old != nullptr ? old->find("type") : nullptr;
         const bool retyped = type != nullptr && old_type != nullptr && type->text != old_type->text;
-        if (old != nullptr && (retyped || component.find("extends") != nullptr)) {
-          std::erase_if(old->children,
-                        [&](const Node& key) { return key.key != "count" && key.key != "next"; });
-        }
+        if (old != nullptr && (retyped || component.find("extends") != nullptr)) keep_only_wiring(*old);
       }
       component = expand_component(std::move(component), {});
     }
@@ -104,6 +101,10 @@ Node expand_machine(Node document, Chain chain) {
 }
 
 }  // namespace
+
+void keep_only_wiring(Node& component) {
+  std::erase_if(component.children, [](const Node& key) { return key.key != "count" && key.key != "next"; });
+}
 
 void expand_stack(Node& machine) {
   Node* stack = machine.find("stack");

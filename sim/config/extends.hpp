@@ -12,5 +12,7 @@ void expand_stack(Node& machine);
 
 /// The same for one component. A `type` that names a bundled part extends that part.
 Node expand_component(Node component);
+/// For a component that becomes another type or part, whose keys may not fit.
+void keep_only_wiring(Node& component);
 
 }  // namespace xsim

@@ -105,7 +105,10 @@ void apply_override(Node& document, const Override& change) {
     for (const Node& each : components->children) choices.push_back(each.key);
     throw InputError(change.value.where, unknown_name("component", head, choices));
   }
+  const bool is_swap = change.path.size() == (prefixed ? 3 : 2) && (change.path.back() == "type" || change.path.back() == "extends");
+  if (is_swap) keep_only_wiring(*component);
   change.apply(*component, prefixed ? 2 : 1);
+  if (is_swap) *component = expand_component(std::move(*component));
 }
 
 /// Softmax and the norms need a vector unit, which a sketch of a machine often leaves out.

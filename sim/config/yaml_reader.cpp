@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <yaml-cpp/emitter.h>
 
 #include "sim/core/input_file.hpp"
 #include "sim/core/text.hpp"
@@ -191,6 +192,11 @@ Node read_yaml_file(const std::string& path) {
     text.append(*line).push_back('\n');
   }
   return read_yaml_text(text, file.name());
+}
+
+std::string yaml_string(const std::string& text) {
+  YAML::Emitter emitter;
+  return (emitter << YAML::DoubleQuoted << text).c_str();
 }
 
 Override parse_override(const std::string& assignment, std::string source) {

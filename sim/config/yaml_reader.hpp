@@ -11,6 +11,9 @@ namespace xsim {
 Node read_yaml_file(const std::string& path);
 Node read_yaml_text(const std::string& text, const std::string& source);
 
+/// Text as a YAML scalar in quotes.
+std::string yaml_string(const std::string& text);
+
 /// One `--set A.B=VALUE`.
 struct Override {
   std::vector<std::string> path;

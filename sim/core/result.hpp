@@ -117,4 +117,25 @@ struct RunResult {
   }
 };
 
+struct TunedCandidate {
+  std::vector<std::pair<std::string, std::string>> keys;
+  bool is_default = false;
+  Figures figures;
+  BlockOccupancy occupancy;
+};
+
+struct TunedTask {
+  /// The first op that has it.
+  std::string op;
+  std::string signature;
+  /// The fastest first.
+  std::vector<TunedCandidate> candidates;
+};
+
+struct TuneResult {
+  std::string machine;
+  std::string workload;
+  std::vector<TunedTask> tasks;
+};
+
 }  // namespace xsim

@@ -8,12 +8,6 @@
 namespace xsim {
 namespace {
 
-Cycles memory_period_of(const Machine& machine) {
-  constexpr Cycles least = 2000;
-  const Cycles refresh = machine.clock.cycle_at(machine.require(Role::memory).can.refresh_period);
-  return refresh > 0 ? round_up(least, refresh) : 2 * least;
-}
-
 template <class Visit>
 void for_each_unit(const Sequencer& core, Visit visit) {
   for (ComputeUnit* unit : core.units().arrays) visit(*unit, true);
@@ -22,12 +16,40 @@ void for_each_unit(const Sequencer& core, Visit visit) {
 
 }  // namespace
 
+Cycles memory_period_of(const Machine& machine) {
+  constexpr Cycles least = 2000;
+  const Cycles refresh = machine.clock.cycle_at(machine.require(Role::memory).can.refresh_period);
+  return refresh > 0 ? round_up(least, refresh) : 2 * least;
+}
+
+std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  const Needs needs{kernel.uses_array(), kernel.uses_lanes()};
+  std::vector<std::size_t> cores;
+  for (std::size_t i = 0; i < machine.cores.size(); ++i) {
+    if (needs.met_by(machine.cores[i])) cores.push_back(i);
+  }
+  const auto refuse = [&](const std::string& cause) { throw InputError({*launch.source, kernel.line}, fmt::format("kernel {}: {}", kernel.name, cause)); };
+  const Component& scratchpad = machine.require(Role::scratchpad);
+  if (cores.empty()) refuse("it has a matmul without lanes=1, and the machine has no systolic array");
+  if (std::ssize(cores) < kernel.cluster) refuse(fmt::format("its cluster needs {} cores, and the machine has {} that can run it", kernel.cluster, cores.size()));
+  for (const Statement& statement : kernel.body.statements) {
+    if (!statement.is_array_matmul()) continue;
+    const Dtype dtype = kernel.buffers[statement.operands[1].buffer].dtype;
+    if (!machine.require(Role::matrix_unit).can.array.rates.has(dtype)) refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));
+  }
+  const Count registers = machine.register_file();
+  const Count in_scratchpad = kernel.buffer_bytes(false) + (registers > 0 ? 0 : kernel.buffer_bytes(true));
+  if (in_scratchpad > scratchpad.can.capacity) refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", in_scratchpad, scratchpad.name, scratchpad.can.capacity));
+  if (registers > 0 && kernel.buffer_bytes(true) > registers) refuse(fmt::format("its buffers need {} bytes of registers, and a core has {}", kernel.buffer_bytes(true), registers));
+  return cores;
+}
+
 KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log)
     : machine_(&machine),
       chip_(machine, dram_log),
       dispatcher_("dispatcher", chip_.placement("the dispatcher", machine.clock),
-                  machine.can_multicast()),
-      memory_period_(memory_period_of(machine)) {
+                  machine.can_multicast()) {
   const Component& scratchpad = machine.require(Role::scratchpad);
   for (const Core& core : machine.cores) {
     const Count index = std::ssize(cores_);
@@ -51,32 +73,12 @@ void KernelRunner::on_heartbeat(std::function<void(Cycles)> heartbeat) {
 }
 
 std::vector<Sequencer*> KernelRunner::cores_for(const Launch& launch) const {
-  const Kernel& kernel = *launch.kernel;
-  const Needs needs{kernel.uses(Verb::matmul), kernel.uses(Verb::vector)};
   std::vector<Sequencer*> cores;
-  for (std::size_t i = 0; i < cores_.size(); ++i) {
-    if (needs.met_by(machine_->cores[i])) cores.push_back(cores_[i].get());
-  }
-  const auto refuse = [&](const std::string& cause) {
-    throw InputError({*launch.source, kernel.line},
-                     fmt::format("kernel {}: {}", kernel.name, cause));
-  };
-  const Component& scratchpad = machine_->require(Role::scratchpad);
-  if (cores.empty()) refuse("it has a matmul, and the machine has no systolic array");
-  if (std::ssize(cores) < kernel.cluster) {
-    refuse(fmt::format("its cluster needs {} cores, and the machine has {} that can run it",
-                       kernel.cluster, cores.size()));
-  }
-  if (kernel.scratchpad_bytes() > scratchpad.can.capacity) {
-    refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", kernel.scratchpad_bytes(),
-                       scratchpad.name, scratchpad.can.capacity));
-  }
+  for (const std::size_t index : cores_able_to_run(*machine_, launch)) cores.push_back(cores_[index].get());
   return cores;
 }
 
-Census KernelRunner::census(const Launch& launch) const {
-  return take_census(launch, cores_for(launch).front()->units(), machine_->can_multicast());
-}
+Census KernelRunner::census(const Launch& launch) const { return CensusTaker(*machine_, launch, cores_for(launch).front()->units()).walk(); }
 
 Tally KernelRunner::run(const Launch& launch) {
   Tally tally = play(launch);
@@ -87,7 +89,7 @@ Tally KernelRunner::run(const Launch& launch) {
 Tally KernelRunner::run_thinned(const Launch& launch, const Census& own, const Census& full) {
   Tally tally = play(launch);
   std::vector<UnitLedger> units = ledgers();
-  const Extrapolation extrapolation(*machine_, own, full);
+  const Extrapolation extrapolation(*machine_, launch, own, full);
   extrapolation.stretch(units, real(tally.simulated_cycles) + dispatcher_.cycles_left_out());
   close(launch, units, tally);
   extrapolation.scale_counters(tally);
@@ -95,7 +97,9 @@ Tally KernelRunner::run_thinned(const Launch& launch, const Census& own, const C
 }
 
 Tally KernelRunner::play(const Launch& launch) {
-  const Cycles first_command = now_ + machine_->clock.cycles(machine_->stack.launch_overhead);
+  const Clock& clock = machine_->clock;
+  const Cycles first_command = now_ + clock.cycles(machine_->stack.launch_overhead) + (launch.blocks() > 1 ? clock.cycles(machine_->stack.fork_join) : 0) +
+                               (launch.kernel->uses_array() ? clock.cycles(machine_->require(Role::matrix_unit).can.call_cost) : 0);
   std::vector<Cycles> transfer_cycles;
   const auto transfers_of = [](const Sequencer& core) {
     return core.units().scratchpad->counters()[Scratchpad::dma_busy_cycles];
@@ -138,9 +142,9 @@ std::vector<UnitLedger> KernelRunner::ledgers() const {
 /// The unit that computed longest stands for the launch.
 void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& ledgers,
                          Tally& tally) {
-  const bool prefer_arrays = launch.kernel->uses(Verb::matmul);
+  const bool prefer_arrays = launch.kernel->uses_array();
   tally.cycles = std::ranges::max_element(ledgers, {}, [&](const UnitLedger& ledger) {
-                   return std::tuple{ledger.spent.compute(), -ledger.spent[Cause::idle],
+                   return std::tuple{ledger.spent.compute() + ledger.spent[Cause::dependency], -ledger.spent[Cause::idle],
                                      ledger.is_array == prefer_arrays};
                  })->spent;
   for (const UnitLedger& ledger : ledgers) ledger.unit->close_kernel(ledger.spent);

@@ -2,9 +2,14 @@
 
 #include "components/sequencer/dispatcher.hpp"
 #include "sim/engine/chip.hpp"
-#include "sim/engine/extrapolation.hpp"
+#include "sim/engine/sampling/extrapolation.hpp"
 
 namespace xsim {
+
+/// The span over which the memory's behaviour repeats: its refresh period, or a stand-in.
+Cycles memory_period_of(const Machine& machine);
+/// The numbers of the cores that have the units for a launch. Throws InputError if it cannot run.
+std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch);
 
 /// Runs launches one after another on one chip, which keeps its state between them.
 class KernelRunner {
@@ -15,7 +20,7 @@ class KernelRunner {
   /// Runs a launch that has a thinning, whose census is `own`, and extrapolates to `full`.
   Tally run_thinned(const Launch& launch, const Census& own, const Census& full);
   [[nodiscard]] Census census(const Launch& launch) const;
-  /// Throws InputError if the machine cannot run the launch.
+  
   [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
 
   /// Reports the cycles so far of the launch that is running.
@@ -24,8 +29,7 @@ class KernelRunner {
   /// Of the DMA engines' reads; nothing if there were none.
   [[nodiscard]] std::optional<double> mean_read_latency_s() const;
 
-  /// The span over which the memory's behaviour repeats: its refresh period, or a stand-in.
-  [[nodiscard]] Cycles memory_period() const { return memory_period_; }
+  
 
  private:
   /// Runs a launch to its end. Of the tally it fills in the simulated and the transfer cycles.
@@ -37,7 +41,7 @@ class KernelRunner {
   Chip chip_;
   Dispatcher dispatcher_;
   std::vector<std::unique_ptr<Sequencer>> cores_;
-  Cycles memory_period_;
+  
   Cycles now_ = 0;
   std::vector<std::vector<Count>> counters_;
 };

@@ -4,13 +4,14 @@
 #include "sim/engine/chip.hpp"
 #include "sim/engine/totals.hpp"
 #include "sim/engine/trace_runner.hpp"
+#include "sim/config/arithmetic_path.hpp"
 
 namespace xsim {
 namespace {
 
 /// A trace does not say what is useful or compulsory, so its work is what its commands do.
 Work work_in(const Tally& tally, const Machine& machine) {
-  const Count macs = tally.counter(machine, Role::matrix_unit, "macs");
+  const Count macs = tally.counter(machine, Role::matrix_unit, "macs") + tally.counter(machine, Role::vector_unit, "macs");
   const Count copies = machine.can_multicast()
                            ? tally.counter(machine, machine.first_level(), "multicast_bytes")
                            : 0;
@@ -25,8 +26,9 @@ Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
   for (const Kernel& kernel : trace.kernels) {
     for (const Statement& statement : kernel.body.statements) {
       if (statement.verb != Verb::matmul) continue;
-      const Dtype dtype = kernel.buffers[statement.operands[1].buffer].dtype;
-      if (!fastest || machine.peak_flops(dtype) > machine.peak_flops(*fastest)) fastest = dtype;
+      const Dtype stored = kernel.buffers[statement.operands[1].buffer].dtype;
+      const Dtype dtype = is_blocked(stored) ? Dtype::int8 : stored;
+      if (!fastest || peak_flops(machine, dtype, dtype) > peak_flops(machine, *fastest, *fastest)) fastest = dtype;
     }
   }
   return fastest.value_or(Dtype::bf16);
@@ -55,6 +57,7 @@ const Component& instruction_entry(const Machine& machine) {
 }  // namespace
 
 RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options) {
+  static_cast<void>(machine.require(Role::vector_unit));
   const TraceRun run = run_trace(machine, trace, options, 0);
   const Dtype dtype = fastest_dtype(trace, machine);
   RunResult result;
@@ -67,7 +70,7 @@ RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& o
       OpResult& op = result.ops.emplace_back(
           OpResult{trace.ops[i].name, trace.ops[i].kind, run.counts[i], "", {}});
       const Work work = work_in(run.tallies[i], machine);
-      add_work(op.figures, work, roof_of(machine, work, dtype), 1);
+      add_work(op.figures, work, roof_of(machine, work, {dtype, dtype, dtype}, false), 1);
       run.tallies[i].fill_in(op.figures, machine);
       whole.add(run.tallies[i]);
     }

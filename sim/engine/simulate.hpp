@@ -8,6 +8,7 @@
 #include "sim/trace/address_trace.hpp"
 #include "sim/trace/trace.hpp"
 #include "sim/workload/workload.hpp"
+#include "sim/workload/tiling_file.hpp"
 
 // The ways into the simulator. Each throws InputError, and builds a machine of its own.
 namespace xsim {
@@ -24,6 +25,9 @@ struct RunOptions {
   /// Gets every DRAM command that is simulated.
   std::ostream* dram_log = nullptr;
   std::function<void(const Progress&)> on_progress{};
+  const SavedTilings* tilings = nullptr;
+  /// With `fast`: one small sample of each launch will do.
+  bool is_rough = false;
 };
 
 RunResult simulate(const Machine& machine, const Workload& workload,

@@ -4,6 +4,15 @@
 
 namespace xsim {
 
+namespace {
+
+std::size_t index_of(const Component& component, std::string_view name) {
+  const std::vector<CounterInfo>& declared = component.type->counters;
+  return std::ranges::find(declared, name, &CounterInfo::name) - declared.begin();
+}
+
+}  // namespace
+
 void Tally::add(const Tally& other, Count times, bool was_simulated) {
   cycles.add(other.cycles, times);
   transfer_cycles = checked_add(transfer_cycles, product(other.transfer_cycles, times));
@@ -25,10 +34,11 @@ Count Tally::counter(const Machine& machine, Role role, std::string_view name) c
 
 Count Tally::counter(const Machine& machine, const Component& component,
                      std::string_view name) const {
-  if (counters.empty()) return 0;
-  const std::vector<CounterInfo>& declared = component.type->counters;
-  const auto found = std::ranges::find(declared, name, &CounterInfo::name);
-  return counters.at(&component - machine.components.data()).at(found - declared.begin());
+  return counters.empty() ? 0 : counters.at(&component - machine.components.data()).at(index_of(component, name));
+}
+
+Count& Tally::counter(const Machine& machine, const Component& component, std::string_view name) {
+  return counters.at(&component - machine.components.data()).at(index_of(component, name));
 }
 
 void Tally::fill_in(Figures& figures, const Machine& machine) const {
@@ -39,8 +49,10 @@ void Tally::fill_in(Figures& figures, const Machine& machine) const {
   figures.dram_write_bytes = counter(machine, Role::memory, "write_bytes");
   figures.dram_peak_s =
       (real(figures.dram_read_bytes) + real(figures.dram_write_bytes)) / machine.peak_bandwidth();
-  const Cycles compute = cycles.compute();
-  const Cycles memory = std::max(transfer_cycles, cycles[Cause::memory]);
+  const Cycles compute = cycles.compute() + cycles[Cause::dependency];
+  // Loads that run far ahead keep an engine busy without holding the units back.
+  const bool is_hidden = 4 * cycles[Cause::memory] < compute && figures.dram_peak_s < machine.clock.seconds(compute);
+  const Cycles memory = is_hidden ? cycles[Cause::memory] : std::max(transfer_cycles, cycles[Cause::memory]);
   if (cycles[Cause::launch] > std::max(compute, memory)) {
     figures.bottleneck = Bottleneck::overhead;
   } else {

@@ -25,6 +25,7 @@ struct Tally {
   [[nodiscard]] Count counter(const Machine& machine, Role role, std::string_view name) const;
   [[nodiscard]] Count counter(const Machine& machine, const Component& component,
                               std::string_view name) const;
+  Count& counter(const Machine& machine, const Component& component, std::string_view name);
   /// Sets time, stalls, memory traffic and bottleneck, and leaves the work and the roofline.
   void fill_in(Figures& figures, const Machine& machine) const;
   [[nodiscard]] std::vector<ComponentResult> components(const Machine& machine) const;

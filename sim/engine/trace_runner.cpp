@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/engine/launch_reuse.hpp"
-#include "sim/engine/launch_sampler.hpp"
+#include "sim/engine/sampling/fast_runner.hpp"
 
 namespace xsim {
 namespace {
@@ -12,7 +11,9 @@ namespace {
 constexpr Count size_strata = 12;
 constexpr Count most_strata = 256;
 /// Behind caches, a loop's sample holds this many refresh periods; an inner loop's, a share.
-constexpr Count loop_periods = 96;
+constexpr Count loop_periods = 192;
+/// The most turns that run for themselves while the caches fill.
+constexpr Count most_warming_turns = 64;
 
 class TraceRunner {
  public:
@@ -23,21 +24,25 @@ class TraceRunner {
         options_(options),
         at_least_s_(at_least_s),
         statements_(trace.main.statements),
-        runner_(machine, options.dram_log),
-        reuse_(runner_.memory_period()),
-        is_fast_(options.fidelity == Fidelity::fast),
+        
         cache_bytes_(machine.cache_capacity()),
         variables_(trace.main.variables.size()) {
     result_.tallies.resize(trace.ops.size());
     result_.counts.resize(trace.ops.size());
-    if (options.on_progress)
-      runner_.on_heartbeat([this](Cycles running) { report_progress(running); });
+    if (options.fidelity == Fidelity::fast) {
+      fast_.emplace(machine, options.is_rough);
+      return;
+    }
+    exact_.emplace(machine, options.dram_log);
+    if (options.on_progress) exact_->on_heartbeat([this](Cycles running) { report_progress(running); });
   }
 
   TraceRun run() {
     run_range(0, statements_.size(), {});
-    runner_.flush_log();
-    result_.mean_read_latency_s = runner_.mean_read_latency_s();
+    if (exact_) {
+ exact_->flush_log();
+ result_.mean_read_latency_s = exact_->mean_read_latency_s();
+ }
     return std::move(result_);
   }
 
@@ -89,7 +94,7 @@ class TraceRunner {
       run_range(at + 1, loop.partner,
                 {product(standing.weight, stands_for), standing.samples, standing.size_samples});
     };
-    const Variation variation = is_fast_ ? variation_in(at) : Variation::control;
+    const Variation variation = fast_ ? variation_in(at) : Variation::control;
     if (variation == Variation::control) {
       for (Count turn = 0; turn < turns; ++turn) run_turn(turn, 1);
       return;
@@ -97,19 +102,15 @@ class TraceRunner {
     Count strata =
         variation == Variation::sizes ? size_strata : ceil_div(most_strata, standing.samples);
     if (cache_bytes_ > 0) {
-      // The first turn finds the caches unlike the others do, so it runs for itself.
-      const auto [cycles_before, bytes_before] = std::pair(cost_, traffic_);
-      const Standing outer =
-          std::exchange(standing, {standing.weight, standing.samples * size_strata});
-      run_turn(0, 1);
+      const Cycles before = cycles_;
+      const Standing outer = std::exchange(standing, {standing.weight, standing.samples * size_strata});
+      const Count warming = warm_caches(turns, [&](Count turn) { run_turn(turn, 1); });
       standing = outer;
-      if (--turns == 0) return;
-      from += step;
-      const Cycles budget = loop_periods * runner_.memory_period() / standing.samples;
-      // Caches must see enough traffic to forget what they would have forgotten.
-      strata = std::max({variation == Variation::sizes ? size_strata : 1,
-                         budget / std::max<Cycles>(1, cost_ - cycles_before),
-                         ceil_div(2 * cache_bytes_, std::max<Count>(1, traffic_ - bytes_before))});
+      if (warming == turns) return;
+      turns -= warming;
+      from += warming * step;
+      const Cycles budget = loop_periods * memory_period_of(machine_) / standing.samples;
+      strata = std::clamp<Count>(budget * warming / std::max<Cycles>(1, cycles_ - before), variation == Variation::sizes ? size_strata : 1, most_strata);
     }
     strata = std::min(turns, strata + ((turns - strata) & 1));
     standing.samples = std::min(most_strata, standing.samples * strata);
@@ -124,6 +125,19 @@ class TraceRunner {
       const Count size = 1 + 2 * (pairs + (stratum < longer ? 1 : 0));
       run_turn(stratum * (1 + 2 * pairs) + 2 * std::min(stratum, longer) + size / 2, size);
     }
+  }
+
+  /// Turns run for themselves until they have turned the caches over, or stop changing them.
+  template <class RunTurn>
+  Count warm_caches(Count turns, RunTurn run_turn) {
+    const Count at_start = read_bytes_;
+    Count done = 0;
+    while (done < std::min(turns, most_warming_turns)) {
+      const Count before = read_bytes_;
+      run_turn(done++);
+      if (read_bytes_ - at_start >= 2 * cache_bytes_ || read_bytes_ == before) break;
+    }
+    return done;
   }
 
   enum class Variation { addresses, sizes, control };
@@ -154,30 +168,17 @@ class TraceRunner {
 
   void launch(const Statement& statement, const Standing& standing) {
     Launch launch{&trace_.kernels[statement.subject], {}, &trace_.source};
+ launch.has_register_file = !machine_.cores.empty() && machine_.register_file() > 0;
     LaunchReuse::Identity identity{statement.subject, {}};
     for (std::size_t i = 0; i < statement.values.size(); ++i) {
       launch.arguments.push_back(value(statement, i));
       if (launch.kernel->parameters[i].is_size) identity.sizes.push_back(launch.arguments.back());
     }
-    // With a cache, a launch depends on what the ones before it left there.
-    if (!is_fast_ || cache_bytes_ > 0) {
-      const Tally tally = runner_.run(launch);
-      cost_ += tally.cycles.total();
-      traffic_ += tally.counter(machine_, Role::scratchpad, "load_bytes");
-      record(tally, standing.weight, true);
-    } else if (const Tally* earlier = reuse_.find(identity, standing.size_samples)) {
-      record(*earlier, standing.weight, false);
-    } else {
-      const std::optional<Tally> sampled = sample_launch(machine_, runner_, launch);
-      const Tally tally = sampled ? *sampled : runner_.run(launch);
-      reuse_.add(identity, tally);
-      record(tally, standing.weight, true);
-    }
-  }
-
-  void record(const Tally& tally, Count weight, bool was_simulated) {
-    result_.tallies[op_].add(tally, weight, was_simulated);
-    done_cycles_ += real(tally.cycles.total()) * real(weight);
+    const auto [tally, was_simulated] = fast_ ? fast_->run(launch, std::move(identity), standing.size_samples) : FastRunner::Timed{exact_->run(launch), true};
+    result_.tallies[op_].add(tally, standing.weight, was_simulated);
+    cycles_ += tally.cycles.total();
+    read_bytes_ += tally.counter(machine_, Role::memory, "read_bytes");
+    done_cycles_ += real(tally.cycles.total()) * real(standing.weight);
     if (options_.on_progress) report_progress(0);
   }
 
@@ -191,17 +192,16 @@ class TraceRunner {
   const RunOptions& options_;
   double at_least_s_;
   const std::vector<Statement>& statements_;
-  KernelRunner runner_;
-  LaunchReuse reuse_;
-  bool is_fast_;
+  std::optional<KernelRunner> exact_;
+  std::optional<FastRunner> fast_;
   Count cache_bytes_;
 
   std::vector<Count> variables_;
   std::size_t op_ = 0;
   Count loops_entered_ = 0;
-  /// The cycles simulated so far, and the bytes that they loaded.
-  Cycles cost_ = 0;
-  Count traffic_ = 0;
+  /// What the launches so far took and read from the memory, without their weights.
+ Cycles cycles_ = 0;
+ Count read_bytes_ = 0;
   double done_cycles_ = 0;
   TraceRun result_;
 };

@@ -46,7 +46,7 @@ void write_csv_rows(const std::vector<Fields>& rows, std::ostream& out) {
   }
 }
 
-void write_csv(const RunResult& result, std::ostream& out) {
+std::vector<Fields> csv_rows(const RunResult& result) {
   std::vector<Fields> rows;
   rows.reserve(result.ops.size() + 1);
   for (const OpResult& op : result.ops) rows.push_back(op_fields(op));
@@ -57,7 +57,9 @@ void write_csv(const RunResult& result, std::ostream& out) {
     for (const auto& [name, value] : component.ratios)
       total.emplace_back(component.name + '.' + name, value);
   }
-  write_csv_rows(rows, out);
+  return rows;
 }
+
+void write_csv(const RunResult& result, std::ostream& out) { write_csv_rows(csv_rows(result), out); }
 
 }  // namespace xsim

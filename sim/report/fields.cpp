@@ -36,10 +36,15 @@ void add_figures(const Figures& figures, Fields& fields) {
 
 }  // namespace
 
+void add_occupancy(const BlockOccupancy& occupancy, Fields& fields) {
+  fields.insert(fields.end(), {{"blocks", occupancy.blocks}, {"resident_blocks", occupancy.resident}, {"waves", occupancy.waves()}, {"occupancy", occupancy.filled()}});
+}
+
 Fields op_fields(const OpResult& op) {
   Fields fields{{"name", op.name}, {"op", op.op}, {"count", op.count}};
   add_figures(op.figures, fields);
   fields.emplace_back("tiling", op.tiling.empty() ? FieldValue() : FieldValue(op.tiling));
+  if (op.occupancy.blocks > 0) add_occupancy(op.occupancy, fields);
   return fields;
 }
 

@@ -12,6 +12,7 @@ using FieldValue = std::variant<std::monostate, bool, Count, double, std::string
 /// A dot in a name nests it in JSON.
 using Fields = std::vector<std::pair<std::string, FieldValue>>;
 
+void add_occupancy(const BlockOccupancy& occupancy, Fields& fields);
 Fields op_fields(const OpResult& op);
 Fields total_fields(const RunResult& result);
 Fields llm_fields(const LlmResult& llm);

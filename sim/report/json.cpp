@@ -27,7 +27,7 @@ void write_document(const Json& document, std::ostream& out) {
   out << whole.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
-void write_json(const RunResult& result, std::ostream& out) {
+Json to_json(const RunResult& result) {
   Json document{{"machine", result.machine},
                 {"workload", result.workload},
                 {"fidelity", fidelity_names.at(static_cast<std::size_t>(result.fidelity))},
@@ -38,8 +38,11 @@ void write_json(const RunResult& result, std::ostream& out) {
   for (const ComponentResult& component : result.components) {
     document["components"][component.name] = to_json(component_fields(component));
   }
+  document["notes"] = result.notes;
   document["warnings"] = result.warnings;
-  write_document(document, out);
+  return document;
 }
+
+void write_json(const RunResult& result, std::ostream& out) { write_document(to_json(result), out); }
 
 }  // namespace xsim

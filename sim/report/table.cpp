@@ -11,46 +11,29 @@
 namespace xsim {
 namespace {
 
-/// With the summary, this many rows fill a terminal of 24 lines.
-constexpr std::size_t most_op_rows = 12;
-
-std::string percent(double fraction) {
-  if (fraction > 0 && fraction < 0.00005) return "<0.01%";
-  return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.001 ? 2 : 1);
-}
-
-std::string plain(double value) {
-  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : 2);
-}
-
 TextRow figure_row(const std::string& name, const std::string& count, const Figures& figures) {
   return {name,
           count,
           format_seconds(figures.time_s),
           format_seconds(figures.roofline_time_s),
-          plain(figures.arithmetic_intensity()),
-          plain(figures.flops_per_second() / 1e12),
-          percent(figures.utilization()),
-          percent(figures.bandwidth_utilization()),
-          percent(1 - share(real(figures.cycles.compute()), real(figures.cycles.total()))),
+          format_plain(figures.arithmetic_intensity()),
+          format_plain(figures.flops_per_second() / 1e12),
+          format_percent(figures.utilization()),
+          format_percent(figures.bandwidth_utilization()),
+          format_percent(1 - share(real(figures.cycles.compute()), real(figures.cycles.total()))),
           std::string(bottleneck_names.at(static_cast<std::size_t>(figures.bottleneck)))};
 }
 
 void write_ops(const RunResult& result, bool all_ops, std::ostream& out) {
-  std::vector<const OpResult*> shown;
-  shown.reserve(result.ops.size());
-  for (const OpResult& op : result.ops) shown.push_back(&op);
-  double hidden_s = 0;
-  if (!all_ops && shown.size() > most_op_rows) {
-    std::ranges::stable_sort(shown, std::greater(),
-                             [](const OpResult* op) { return op->figures.time_s; });
-    for (; shown.size() >= most_op_rows; shown.pop_back()) hidden_s += shown.back()->figures.time_s;
-    std::ranges::sort(shown);
-  }
+  std::vector<double> times;
+  times.reserve(result.ops.size());
+  for (const OpResult& op : result.ops) times.push_back(op.figures.time_s);
+  const std::vector<std::size_t> shown = ops_to_show(times, all_ops);
+  for (const std::size_t i : shown) times[i] = 0;
+  const double hidden_s = std::accumulate(times.begin(), times.end(), 0.0);
   std::vector<TextRow> rows{{"op", "runs", "time", "roofline", "flop/B", "TFLOP/s", "compute",
                              "DRAM", "stalled", "bottleneck"}};
-  for (const OpResult* op : shown)
-    rows.push_back(figure_row(op->name, std::to_string(op->count), op->figures));
+  for (const std::size_t i : shown) rows.push_back(figure_row(result.ops[i].name, std::to_string(result.ops[i].count), result.ops[i].figures));
   if (shown.size() < result.ops.size()) {
     rows.push_back({fmt::format("{} more (--all-ops)", result.ops.size() - shown.size()), "",
                     format_seconds(hidden_s)});
@@ -64,7 +47,7 @@ std::string shares(const Names& names, double whole, Amount amount) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (amount(i) > 0)
-      parts.push_back(fmt::format("{} {}", percent(amount(i) / whole), names.at(i)));
+      parts.push_back(fmt::format("{} {}", format_percent(amount(i) / whole), names.at(i)));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -74,7 +57,7 @@ void add_op_summary(const RunResult& result, std::vector<TextRow>& lines) {
   lines.push_back(
       {"work", fmt::format("{} on {}; mean compute utilisation of the ops {}",
                            format_si(real(total.flops), "FLOP"), format_si(real(total.bytes), "B"),
-                           percent(result.mean_utilization()))});
+                           format_percent(result.mean_utilization()))});
   lines.push_back({"cycles", shares(cause_names, real(total.cycles.total()), [&](std::size_t i) {
                      return real(total.cycles.spent.at(i));
                    })});
@@ -90,7 +73,7 @@ std::string memory_summary(const RunResult& result) {
   for (const ComponentResult& component : result.components) {
     for (auto [name, value] : component.ratios) {
       std::ranges::replace(name, '_', ' ');
-      text += fmt::format("; {} {} {}", component.name, name, percent(value));
+      text += fmt::format("; {} {} {}", component.name, name, format_percent(value));
     }
   }
   return text;
@@ -100,7 +83,7 @@ std::string llm_summary(const LlmResult& llm) {
   const std::string per_token =
       llm.tpot_s ? ", then " + format_seconds(*llm.tpot_s) + " a token" : "";
   return fmt::format("{} to the first{}; {} tokens/s in all", format_seconds(llm.ttft_s), per_token,
-                     plain(llm.tokens_per_s));
+                     format_plain(llm.tokens_per_s));
 }
 
 std::string request_summary(const RequestResult& replay, const Figures& total) {
@@ -127,7 +110,7 @@ void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
   const Figures& total = result.total;
   std::string fidelity(fidelity_names.at(static_cast<std::size_t>(result.fidelity)));
   if (result.fidelity == Fidelity::fast)
-    fidelity += ", " + percent(total.simulated_fraction()) + " simulated";
+    fidelity += ", " + format_percent(total.simulated_fraction()) + " simulated";
   out << fmt::format("{} on {}: {}, {} cycles ({})\n\n", printable(result.workload),
                      printable(result.machine), format_seconds(total.time_s),
                      format_count(total.cycles.total()), fidelity);
@@ -140,6 +123,7 @@ void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
   if (result.replay) lines.push_back({"requests", request_summary(*result.replay, total)});
   lines.push_back({"memory", memory_summary(result)});
   if (result.llm) lines.push_back({"tokens", llm_summary(*result.llm)});
+  for (const std::string& note : result.notes) lines.push_back({"note", note});
   write_columns(lines, "ll", out);
   if (result.ops.empty()) write_counters(result, out);
 }

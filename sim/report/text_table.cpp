@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ostream>
 #include <utility>
+#include <fmt/format.h>
+#include <numeric>
 
 #include "sim/core/text.hpp"
 
@@ -15,6 +17,26 @@ std::size_t width_of(std::string_view text) {
 }
 
 }  // namespace
+
+std::string format_percent(double fraction) {
+  if (fraction > 0 && fraction < 0.00005) return "<0.01%";
+  return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.001 ? 2 : 1);
+}
+
+std::string format_plain(double value) {
+  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : 2);
+}
+
+std::vector<std::size_t> ops_to_show(const std::vector<double>& weights, bool all_ops) {
+  constexpr std::size_t most_rows = 12;
+  std::vector<std::size_t> shown(weights.size());
+  std::iota(shown.begin(), shown.end(), 0);
+  if (all_ops || shown.size() <= most_rows) return shown;
+  std::ranges::stable_sort(shown, std::greater(), [&](std::size_t i) { return weights[i]; });
+  shown.resize(most_rows - 1);
+  std::ranges::sort(shown);
+  return shown;
+}
 
 void write_columns(const std::vector<TextRow>& rows, std::string_view alignment,
                    std::ostream& out) {

@@ -83,6 +83,11 @@ struct Launch {
   [[nodiscard]] Count blocks() const;
 };
 
+inline Launch with_thinning(Launch launch, const Thinning& thinning) {
+  launch.thinning = &thinning;
+  return launch;
+}
+
 /// Expands one block's program, a command at a time.
 class Cursor {
  public:

@@ -1,4 +1,4 @@
-#include "sim/engine/extrapolation.hpp"
+#include "sim/engine/sampling/extrapolation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,9 +13,11 @@ Count rounded(double value) {
   return std::llround(value);
 }
 
+Cycles own_cycles(const CyclesByCause& spent) { return spent.compute() + spent[Cause::dependency] + spent[Cause::launch]; }
+
 /// Its waits take up the difference.
 void fit(CyclesByCause& spent, Cycles total) {
-  const Cycles room = total - spent.compute() - spent[Cause::launch];
+  const Cycles room = total - own_cycles(spent);
   spent[Cause::idle] = std::min(spent[Cause::idle], room);
   const Cycles waits = spent[Cause::memory] + spent[Cause::other_unit];
   const Cycles wanted = room - spent[Cause::idle];
@@ -26,9 +28,15 @@ void fit(CyclesByCause& spent, Cycles total) {
 
 }  // namespace
 
+Demand Extrapolation::share_of(const Demand& whole, const Launch& launch) {
+  Demand part;
+  part.add(whole, real(launch.blocks_run()) / real(launch.blocks()));
+  return part;
+}
+
 void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const {
   const double bytes_per_cycle = machine_->peak_bandwidth() / machine_->clock.hertz();
-  const double memory_share = own_->whole.traffic() / bytes_per_cycle / weighted_cycles;
+  const double memory_share = own_->whole.memory_traffic() / bytes_per_cycle / weighted_cycles;
   // Cores that share a busy memory even out; those that do not are as slow as the slowest.
   double slowest = weighted_cycles;
   for (const UnitLedger& ledger : ledgers) {
@@ -42,20 +50,20 @@ void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cy
   double compute_ratio = 1;
   for (UnitLedger& ledger : ledgers) {
     const std::size_t kind = ledger.is_array ? 0 : 1;
-    const double scale = ratio(full_->whole.unit_cycles.at(kind), own_->whole.unit_cycles.at(kind));
+    const double scale = ratio(wanted_.unit_cycles.at(kind), own_->whole.unit_cycles.at(kind));
     if (real(ledger.spent.compute()) > compute_share * weighted_cycles) {
       compute_share = std::min(1.0, real(ledger.spent.compute()) / weighted_cycles);
       compute_ratio = scale;
     }
-    for (const Cause cause : {Cause::busy, Cause::fill_drain})
+    for (const Cause cause : {Cause::busy, Cause::fill_drain, Cause::dependency})
       ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
-    total = std::max(total, ledger.spent.compute() + ledger.spent[Cause::launch]);
+    total = std::max(total, own_cycles(ledger.spent));
   }
-  const double scale = compute_share > memory_share
-                           ? compute_ratio
-                           : ratio(full_->whole.traffic(), own_->whole.traffic());
+  // What neither keeps busy waits for round trips, which grow with neither.
+  const double busy_share = std::min(1.0, 2 * std::max(compute_share, memory_share));
+  const double scale = 1 + busy_share * ((compute_share > memory_share ? compute_ratio : ratio(wanted_.memory_traffic(), own_->whole.memory_traffic())) - 1);
   total = std::max({total, rounded(weighted_cycles * scale),
-                    rounded(std::ceil(full_->whole.traffic() / bytes_per_cycle))});
+                    rounded(std::ceil(wanted_.memory_traffic() / bytes_per_cycle))});
   for (UnitLedger& ledger : ledgers) fit(ledger.spent, total);
 }
 
@@ -75,7 +83,7 @@ void Extrapolation::scale_counters(Tally& tally) const {
         value = rounded(real(value) * in_time);
       } else if (growth != Growth::cause) {
         value =
-            rounded(real(value) * ratio(full_->whole.amount(growth), own_->kept.amount(growth)));
+            rounded(real(value) * ratio(full_->whole.amount(growth, component.role()), own_->kept.amount(growth, component.role())));
       }
     }
   }

@@ -1,4 +1,4 @@
-#include "sim/engine/launch_reuse.hpp"
+#include "sim/engine/sampling/launch_reuse.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +17,7 @@ constexpr double most_periods = 96;
 
 const Tally* LaunchReuse::find(const Identity& identity, Count size_samples) {
   KernelRuns& kernel = kernels_[identity.kernel];
-  const auto found = kernel.by_sizes.find(identity.sizes);
+  const auto found = kernel.by_sizes.find({identity.sizes, identity.cache_state});
   if (found == kernel.by_sizes.end()) return nullptr;
   Alike& alike = found->second;
   const double periods = alike.mean_cycles / real(period_);
@@ -32,7 +32,7 @@ const Tally* LaunchReuse::find(const Identity& identity, Count size_samples) {
 
 void LaunchReuse::add(const Identity& identity, const Tally& run) {
   KernelRuns& kernel = kernels_[identity.kernel];
-  Alike& alike = kernel.by_sizes[identity.sizes];
+  Alike& alike = kernel.by_sizes[{identity.sizes, identity.cache_state}];
   alike.runs.push_back(run);
   // Welford's update of a mean and its squared deviations.
   const double cycles = real(std::max<Cycles>(1, run.cycles.total()));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/engine/census.hpp"
+#include "sim/engine/sampling/census.hpp"
 
 namespace xsim {
 
@@ -10,7 +10,9 @@ class ThinningPlanner {
   /// What the cores that run the launch can do together.
   struct Capacity {
     Count cores = 1;
-    double bytes_per_cycle = 1;
+    /// Of the main memory, and of the first level.
+ double memory_bytes_per_cycle = 1;
+ double bytes_per_cycle = 1;
   };
 
   /// The thinning under which a census is quick, and good enough to plan by.
@@ -25,12 +27,16 @@ class ThinningPlanner {
   [[nodiscard]] bool is_fair(const Demand& sample, const Demand& whole) const;
   /// Keeps about `cycles` of the launch, and more turns of every loop at each higher `level`.
   [[nodiscard]] Thinning plan(double cycles, int level) const;
+  /// Keeps about `share` of it, in turns that follow each other, as caches need.
+  [[nodiscard]] Thinning plan_contiguous(double share) const;
 
  private:
+  [[nodiscard]] Thinning plan_share(double share, int level) const;
   void plan_loops(std::size_t begin, std::size_t end, double share, int level,
                   Thinning& thinning) const;
 
-  const Launch* launch_;
+  const Kernel* kernel_;
+  Count blocks_;
   Census census_;
   Capacity capacity_;
 };

@@ -1,4 +1,4 @@
-#include "sim/engine/thinning_plan.hpp"
+#include "sim/engine/sampling/thinning_plan.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -50,12 +50,11 @@ Thinning ThinningPlanner::sketch(const Launch& launch, Count cores) {
 }
 
 ThinningPlanner::ThinningPlanner(const Launch& launch, Census sketched, Capacity capacity)
-    : launch_(&launch), census_(std::move(sketched)), capacity_(capacity) {}
+    : kernel_(launch.kernel), blocks_(launch.blocks_run()), census_(std::move(sketched)), capacity_(capacity) {}
 
 double ThinningPlanner::least_cycles(const Demand& demand) const {
-  const double busy_cores = real(std::min(capacity_.cores, launch_->blocks()));
-  return std::max(
-      demand.traffic() / capacity_.bytes_per_cycle,
+  const double busy_cores = real(std::min(capacity_.cores, blocks_));
+  return std::max(std::max(demand.traffic() / capacity_.bytes_per_cycle, demand.memory_traffic() / capacity_.memory_bytes_per_cycle),
       std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
 }
 
@@ -67,8 +66,8 @@ bool ThinningPlanner::is_fair(const Demand& sample, const Demand& whole) const {
            cycles * (least_cycles(load) == cycles ? busiest_mismatch : other_mismatch);
   };
   bool near = is_near({.read_bytes = std::abs(sample.read_bytes - whole.read_bytes),
-                       .write_bytes = std::abs(sample.write_bytes - whole.write_bytes)},
-                      {.read_bytes = whole.read_bytes, .write_bytes = whole.write_bytes});
+                       .write_bytes = std::abs(sample.write_bytes - whole.write_bytes), .memory_bytes = {std::abs(sample.memory_traffic() - whole.memory_traffic())}},
+                      {.read_bytes = whole.read_bytes, .write_bytes = whole.write_bytes, .memory_bytes = whole.memory_bytes});
   for (const std::size_t kind : {0, 1}) {
     near &= is_near({.unit_cycles = {std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind])}},
                     {.unit_cycles = {whole.unit_cycles[kind]}});
@@ -76,15 +75,24 @@ bool ThinningPlanner::is_fair(const Demand& sample, const Demand& whole) const {
   return near;
 }
 
-Thinning ThinningPlanner::plan(double cycles, int level) const {
-  Thinning thinning{wave_of(*launch_->kernel, capacity_.cores),
+Thinning ThinningPlanner::plan(double cycles, int level) const { return plan_share(cycles / least_cycles(census_.whole), level); }
+
+Thinning ThinningPlanner::plan_contiguous(double share) const {
+  Thinning thinning = plan_share(share, 1);
+  thinning.grid.is_contiguous = true;
+  for (LoopSample& loop : thinning.loops) loop.is_contiguous = true;
+  return thinning;
+}
+
+Thinning ThinningPlanner::plan_share(double share, int level) const {
+  Thinning thinning{wave_of(*kernel_, capacity_.cores),
                     {},
                     std::vector<LoopSample>(census_.loops.size())};
-  double share = cycles / least_cycles(census_.whole);
+  
   if (share > worthwhile_share) return thinning;
-  const Count blocks = launch_->blocks();
-  share /= choose(thinning.grid, real(ceil_div(blocks, thinning.wave)),
-                  census_.whole.commands / real(blocks), share, level);
+  
+  share /= choose(thinning.grid, real(ceil_div(blocks_, thinning.wave)),
+                  census_.whole.commands / real(blocks_), share, level);
   plan_loops(0, thinning.loops.size(), share, level, thinning);
   return thinning;
 }
@@ -92,7 +100,7 @@ Thinning ThinningPlanner::plan(double cycles, int level) const {
 /// Outer loops are thinned first, since their turns are the more alike.
 void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level,
                                  Thinning& thinning) const {
-  const std::vector<Statement>& statements = launch_->kernel->body.statements;
+  const std::vector<Statement>& statements = kernel_->body.statements;
   for (std::size_t at = begin; at < end && share <= worthwhile_share; ++at) {
     if (statements[at].verb != Verb::loop) continue;
     const std::size_t last = statements[at].partner;

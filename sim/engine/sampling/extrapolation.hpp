@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/engine/census.hpp"
+#include "sim/engine/sampling/census.hpp"
 #include "sim/engine/tally.hpp"
 
 namespace xsim {
@@ -16,8 +16,10 @@ struct UnitLedger {
 /// lighter or heavier than the rest, the censuses tell by how much.
 class Extrapolation {
  public:
-  Extrapolation(const Machine& machine, const Census& own, const Census& full)
-      : machine_(&machine), own_(&own), full_(&full) {}
+  Extrapolation(const Machine& machine, const Launch& launch, const Census& own, const Census& full) : machine_(&machine), own_(&own), full_(&full), wanted_(share_of(full.whole, launch)) {}
+
+  /// The part of a whole launch's demand that its sampled blocks stand for.
+  static Demand share_of(const Demand& whole, const Launch& launch);
 
   /// Makes every ledger add up to the whole launch, which took `weighted_cycles` by the weights.
   void stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const;
@@ -27,6 +29,7 @@ class Extrapolation {
   const Machine* machine_;
   const Census* own_;
   const Census* full_;
+  Demand wanted_;
 };
 
 }  // namespace xsim

@@ -14,6 +14,8 @@ class LaunchReuse {
   struct Identity {
     std::size_t kernel = 0;
     std::vector<Count> sizes;
+    /// How much it found in the caches.
+    std::vector<Count> cache_state{};
   };
 
   /// `period` is that of the memory's refresh, whose phase is the main noise in a short launch.
@@ -31,7 +33,7 @@ class LaunchReuse {
     std::size_t reuses = 0;
   };
   struct KernelRuns {
-    std::map<std::vector<Count>, Alike> by_sizes;
+    std::map<std::pair<std::vector<Count>, std::vector<Count>>, Alike> by_sizes;
     /// Pooled over the sizes: squared relative deviations, and their degrees of freedom.
     double squares = 0;
     Count repeats = 0;

@@ -1,0 +1,12 @@
+# NVIDIA A100 PCIe, 40 GB.
+# Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
+version: 1
+name: a100-pcie-40gb
+extends: a100.yaml
+clock: 1250 MHz             # estimate: what 250 W sustain
+boost_clock: 1410 MHz       # datasheet
+components:
+  dram:
+    extends: components/hbm2.yaml
+    channels: 1
+    clock: 1215 MHz         # derived: 1,555 GB/s

@@ -1,0 +1,10 @@
+# NVIDIA A100 PCIe, 80 GB.
+# Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
+version: 1
+name: a100-pcie-80gb
+extends: a100.yaml
+clock: 1330 MHz             # estimate: what 300 W sustain
+boost_clock: 1410 MHz       # datasheet
+components:
+  dram:
+    clock: 1512 MHz         # derived: 1,935 GB/s

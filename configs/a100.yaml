@@ -1,0 +1,68 @@
+# NVIDIA A100 SXM, 80 GB. The other GPUs extend this file.
+# "datasheet" is NVIDIA's datasheet and architecture whitepaper; "derived" follows from its peaks.
+version: 1
+name: a100
+clock: 1410 MHz             # estimate: it holds its boost clock at 400 W
+boost_clock: 1410 MHz       # datasheet
+stack: cuda-graph
+components:
+  tensor:                   # an SM's four tensor cores, as one array
+    type: systolic
+    count: 108              # datasheet
+    rows: 16                # derived: 1,024 fp16 multiply-accumulates a cycle, in rows of 16
+    cols: 64
+    dataflow: os
+    overlap_folds: true
+    rates: {fp32: 0, tf32: 0.5, fp16: 1, bf16: 1, fp8: 0, int8: 2}   # derived
+    patch: 64               # estimate: the usual warp tile
+  lanes:
+    type: simd
+    count: 108
+    simt: true
+    width: 2048 bit         # datasheet: 64 fp32 lanes
+    alus: 1
+    issue_width: 2          # datasheet: four schedulers of 32 threads
+    rates: {fp16: 2, bf16: 2, int8: 4}   # estimate: packed FMA and DP4A, at the fp32 issue rate
+    special_interval: 4 cycles           # datasheet: 16 special-function lanes
+    register_file: 256 KiB  # datasheet
+    registers: 128          # estimate, as are the next four
+    vectors_per_load: 4
+    load_ports: 1
+    store_ports: 1
+    load_latency: 24 cycles
+  shared:
+    type: scratchpad
+    count: 108
+    size: 164 KiB           # datasheet: the most of the 192 KiB that can be shared memory
+    banks: 32               # datasheet
+    bank_width: 4 B
+    ports: 1
+    latency: 24 cycles      # estimate, as are the next two
+    request_size: 8 KiB
+    requests_in_flight: 16
+  noc:                      # estimates
+    type: interconnect
+    link_width: 64 B
+    target_link_width: 64 B
+    latency: 60 cycles
+    interleave: 512 B
+    address_hash: true
+    multicast: false
+  l2:
+    type: cache
+    count: 80               # datasheet: 80 slices of 512 KiB, each moving 64 B a cycle
+    size: 512 KiB
+    banks: 1
+    bank_width: 64 B
+    line: 128 B             # datasheet
+    sector: 32 B
+    ways: 16                # estimate, as are the rest
+    hit_latency: 80 cycles
+    mshrs: 256
+    mshr_targets: 64
+    queue_depth: 4
+  dram:                     # derived: five stacks at 2,039 GB/s, a pseudo-channel to a slice
+    extends: components/hbm2e.yaml
+    count: 80
+    channels: 1
+    clock: 1593 MHz

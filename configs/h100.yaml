@@ -1,0 +1,29 @@
+# NVIDIA H100 SXM5, 80 GB.
+# Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
+version: 1
+name: h100
+extends: a100.yaml
+clock: 1755 MHz             # estimate: what 700 W sustain
+boost_clock: 1980 MHz       # datasheet
+components:
+  tensor:
+    count: 132              # datasheet
+    cols: 128               # derived: 2,048 multiply-accumulates a cycle
+    # The datasheet's tensor peaks are at 1,830 MHz, which is 0.924 of the boost clock.
+    rates: {tf32: 0.462, fp16: 0.924, bf16: 0.924, fp8: 1.848, int8: 1.848}   # derived
+    patch: 128              # estimate: four warps share their operands
+  lanes:
+    count: 132
+    width: 4096 bit         # datasheet: 128 fp32 lanes
+    issue_width: 1
+    special_interval: 8 cycles
+    rates: {int8: 2}        # estimate: half of the lanes have DP4A
+  shared:
+    count: 132
+    size: 228 KiB           # datasheet
+  l2:
+    size: 640 KiB           # datasheet: 50 MiB
+  dram:
+    extends: components/hbm3.yaml
+    channels: 2             # derived: five stacks at 3,350 GB/s
+    clock: 1309 MHz

@@ -1,0 +1,33 @@
+# NVIDIA L4. The other Ada GPUs extend this file.
+# Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
+version: 1
+name: l4
+extends: a100.yaml
+clock: 1300 MHz             # estimate: what 72 W sustain; the base clock is 795 MHz
+boost_clock: 2040 MHz       # datasheet
+components:
+  tensor:
+    count: 58               # datasheet
+    cols: 32                # derived: 512 multiply-accumulates a cycle
+    rates: {fp8: 2}         # derived
+  lanes:
+    count: 58
+    width: 4096 bit         # datasheet: 128 fp32 lanes
+    issue_width: 1
+    special_interval: 8 cycles
+    rates: {fp16: 1, bf16: 1, int8: 2}   # estimate: half of the lanes have them
+  shared:
+    count: 58
+    size: 100 KiB           # datasheet
+  noc:
+    target_link_width: 128 B   # estimate
+  l2:
+    count: 12               # estimate of how the datasheet's 48 MiB are sliced
+    size: 4 MiB
+    bank_width: 128 B       # estimate
+  dram:
+    extends: components/gddr6.yaml
+    count: 12               # datasheet: 192 bits, 300 GB/s, 24 GB
+    channels: 1
+    clock: 1562.5 MHz
+    rows: 65536

@@ -1,0 +1,19 @@
+# NVIDIA L40S.
+# Sources are named as in a100.yaml, and what is not set here is as in l4.yaml.
+version: 1
+name: l40s
+extends: l4.yaml
+clock: 2000 MHz             # estimate: what 350 W sustain
+boost_clock: 2520 MHz       # datasheet
+components:
+  tensor:
+    count: 142              # datasheet
+  lanes:
+    count: 142
+  shared:
+    count: 142
+  l2:
+    count: 24               # datasheet: 96 MiB
+  dram:
+    count: 24               # datasheet: 384 bits, 864 GB/s, 48 GB
+    clock: 2250 MHz

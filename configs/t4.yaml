@@ -1,0 +1,27 @@
+# NVIDIA T4.
+# Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
+version: 1
+name: t4
+extends: a100.yaml
+clock: 1000 MHz             # estimate: what 70 W sustain; the base clock is 585 MHz
+boost_clock: 1590 MHz       # datasheet
+components:
+  tensor:
+    count: 40               # datasheet
+    cols: 32                # derived: 512 multiply-accumulates a cycle
+    rates: {tf32: 0, bf16: 0}   # derived
+  lanes:
+    count: 40
+    rates: {bf16: 0}        # datasheet
+  shared:
+    count: 40
+    size: 64 KiB            # datasheet
+  l2:
+    count: 16               # estimate of how the datasheet's 4 MiB are sliced
+    size: 256 KiB
+  dram:
+    extends: components/gddr6.yaml
+    count: 16               # datasheet: 256 bits, 320 GB/s, 16 GB
+    channels: 1
+    clock: 1250 MHz
+    rows: 32768

@@ -1,0 +1,26 @@
+# NVIDIA V100 SXM2, 32 GB.
+# Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
+version: 1
+name: v100
+extends: a100.yaml
+clock: 1480 MHz             # estimate: what 300 W sustain
+boost_clock: 1530 MHz       # datasheet
+components:
+  tensor:
+    count: 80               # datasheet
+    cols: 32                # derived: 512 multiply-accumulates a cycle
+    rates: {tf32: 0, bf16: 0, int8: 0}   # derived
+  lanes:
+    count: 80
+    rates: {bf16: 0}        # datasheet
+  shared:
+    count: 80
+    size: 96 KiB            # datasheet
+  l2:
+    count: 32               # estimate of how the datasheet's 6 MiB are sliced
+    size: 192 KiB
+  dram:
+    extends: components/hbm2.yaml
+    count: 32               # derived: four stacks at 900 GB/s
+    channels: 2
+    clock: 877 MHz

@@ -1,0 +1,29 @@
+# Intel Xeon Phi 7250 (Knights Landing), with its MCDRAM as main memory.
+# "datasheet" is Intel's product page and optimisation manual.
+version: 1
+name: xeon-phi-7250
+clock: 1200 MHz             # estimate: what AVX-512 code sustains
+boost_clock: 1400 MHz       # datasheet: the base clock, at which the peak is quoted
+stack: {extends: openmp, fork_join: 10 us}   # estimate
+components:
+  core:
+    type: simd
+    count: 68               # datasheet, down to the window
+    width: 512 bit
+    alus: 2
+    latency: 6 cycles
+    issue_width: 2
+    load_ports: 2
+    store_ports: 1
+    window: 72
+    vectors_per_load: 4     # estimate: most operands are folded into their FMAs
+    special_interval: 3 cycles   # estimate, as are the next two
+    load_latency: 5 cycles
+    load_queue: 64
+    next: l1
+  # Sizes and ways are the datasheet's. The rest, and the mesh as a crossbar, are estimates.
+  l1: {type: cache, count: 68, size: 32 KiB, ways: 8, banks: 2, mshrs: 24, next: l2}
+  l2: {type: cache, count: 34, size: 1 MiB, ways: 16, banks: 1, hit_latency: 13 cycles, mshrs: 48, next: mesh}
+  mesh: {type: interconnect, link_width: 32 B, target_link_width: 128 B, latency: 40 ns, interleave: 2 KiB, address_hash: true, multicast: false, next: mcdram}
+  # The datasheet has eight devices of 2 GiB and about 450 GB/s. HBM2's timings are an estimate.
+  mcdram: {extends: components/hbm2.yaml, count: 8, channels: 4, clock: 879 MHz}

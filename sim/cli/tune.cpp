@@ -1,0 +1,25 @@
+#include <iostream>
+
+#include "sim/cli/command.hpp"
+#include "sim/core/output_file.hpp"
+#include "sim/engine/tile_search.hpp"
+
+namespace xsim {
+
+void tune_command(const Arguments& arguments) {
+  const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::fast);
+  if (fidelity == Fidelity::roofline) throw InputError({"--fidelity"}, "the roofline is the same for every tiling");
+  if (arguments.output == "-") throw InputError({"--output"}, "standard output is for the report; name a file");
+  const Machine machine = machine_from(arguments.config, arguments);
+  const Workload workload = workload_from(arguments);
+  std::optional<OutputFile> file;
+  if (!arguments.output.empty()) file.emplace(output_path(arguments.output, arguments));
+  const TuneResult result = tune(machine, workload, arguments.candidates, fidelity);
+  if (file) {
+    write_tilings(result, file->stream());
+    file->commit();
+  }
+  write_tuning(result, arguments.format, arguments.all_ops, std::cout);
+}
+
+}  // namespace xsim

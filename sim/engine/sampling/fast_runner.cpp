@@ -1,0 +1,89 @@
+#include "sim/engine/sampling/fast_runner.hpp"
+
+#include <cmath>
+
+#include "sim/engine/sampling/launch_sampler.hpp"
+#include "sim/engine/sampling/scaled_machine.hpp"
+
+namespace xsim {
+namespace {
+
+constexpr LaunchSampler::Limits rough{0, 0};
+constexpr LaunchSampler::Limits without_caches{0.005, INT32_MAX};
+/// A forecast is itself good to about 1%, and a whole launch behind caches may take minutes.
+constexpr LaunchSampler::Limits behind_caches{0.01, 2};
+
+/// The untimed pass is thinned too when it would take more steps than this, a row or a sampled
+/// line each; a command counts for some dozens.
+constexpr double most_untimed_steps = 4e7;
+constexpr double most_rough_steps = 1e6;
+constexpr double steps_per_command = 30;
+constexpr double steps_per_line = 12;
+
+/// Launches share a time only if about as much of their traffic got past each level.
+std::vector<Count> state_of(const CacheOutcome& outcome) {
+  constexpr double steps_per_doubling = 24;
+  const double floor = 0.01 * outcome.levels.front().bytes_in() + 1;
+  std::vector<Count> state;
+  state.reserve(outcome.levels.size());
+  for (const LevelCounts& level : outcome.levels) state.push_back(std::llround(steps_per_doubling * std::log2(1 + (level.fill_bytes() + level.written_out()) / floor)));
+  return state;
+}
+
+}  // namespace
+
+FastRunner::FastRunner(const Machine& machine, bool is_rough) : machine_(&machine), is_rough_(is_rough), reuse_(memory_period_of(machine)) {
+  if (machine.caches().empty()) {
+    chip_.emplace(machine, nullptr);
+  } else {
+    caches_.emplace(machine);
+  }
+}
+
+FastRunner::Timed FastRunner::run(const Launch& launch, LaunchReuse::Identity identity, Count size_samples) {
+  return chip_ ? run_without_caches(launch, identity, size_samples) : run_behind_caches(launch, std::move(identity), size_samples);
+}
+
+FastRunner::Timed FastRunner::run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity, Count size_samples) {
+  if (const Tally* earlier = reuse_.find(identity, size_samples)) return {*earlier, false};
+  const std::optional<Tally> sampled = LaunchSampler(*machine_, *chip_, launch).sample(is_rough_ ? rough : without_caches);
+  Tally tally = sampled ? *sampled : chip_->run(launch);
+  reuse_.add(identity, tally);
+  return {std::move(tally), true};
+}
+
+FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity, Count size_samples) {
+  const Count cores = std::ssize(cores_able_to_run(*machine_, launch));
+  const Count grid = launch.blocks();
+  launch.first_wave = cores * launch.kernel->resident;
+  const ScaledMachine scaled(*machine_, grid, launch.kernel->cluster);
+  KernelRunner chip(scaled.machine, nullptr);
+
+  Launch untimed = launch;
+  const ThinningPlanner planner(launch, chip.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores))), {cores, 1, 1});
+  const Demand& demand = planner.estimate();
+  const double lines = demand.traffic() / real(machine_->caches().front()->can.access_bytes) * caches_->caches().sampled_share();
+  const double steps = steps_per_command * demand.commands + demand.rows + steps_per_line * lines * real(machine_->caches().size());
+  const Thinning thinning = planner.plan_contiguous((is_rough_ ? most_rough_steps : most_untimed_steps) / steps);
+  untimed.thinning = &thinning;
+  const CacheOutcome outcome = caches_->run(untimed, chip.cores_for(launch).front()->units(), cores);
+  if (std::getenv("DBG")) fprintf(stderr,"%s pass steps %.0f t=%.3f\n", launch.kernel->name.c_str(), steps, clock()/1e6); //DBG
+
+  identity.cache_state = state_of(outcome);
+  const Tally* earlier = reuse_.find(identity, size_samples);
+  Timed timed{earlier != nullptr ? *earlier : Tally{}, earlier == nullptr};
+  if (earlier == nullptr) {
+    launch.forecast = &outcome.forecast;
+    launch.sampled_blocks = scaled.blocks;
+    const std::optional<Tally> sampled = LaunchSampler(scaled.machine, chip, launch).sample(is_rough_ ? rough : behind_caches, outcome.census);
+    timed.tally = sampled ? *sampled : chip.run_thinned(launch, chip.census(launch), outcome.census);
+    if (std::getenv("DBG")) fprintf(stderr,"  %s %ld blocks %ld/%ld t=%.3f\n", sampled ? "sampled" : "whole", timed.tally.cycles.total(), scaled.blocks, grid, clock()/1e6); //DBG
+    scaled.scale_up(timed.tally, *machine_, grid);
+    timed.tally.simulated_cycles = xsim::scaled(timed.tally.simulated_cycles, scaled.blocks, grid);
+    reuse_.add(identity, timed.tally);
+  }
+  outcome.correct(timed.tally, *machine_);
+  return timed;
+}
+
+}  // namespace xsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/engine/kernel_runner.hpp"
+#include "sim/engine/sampling/cache_pass.hpp"
+#include "sim/engine/sampling/launch_reuse.hpp"
+
+namespace xsim {
+
+/// Times launches for `fast`: by an earlier run, by a sample, or whole.
+class FastRunner {
+ public:
+  struct Timed {
+    Tally tally;
+    bool was_simulated;
+  };
+
+  /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.
+  FastRunner(const Machine& machine, bool is_rough);
+  /// `size_samples` is as for LaunchReuse::find.
+  Timed run(const Launch& launch, LaunchReuse::Identity identity, Count size_samples);
+  
+
+ private:
+  Timed run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity, Count size_samples);
+  Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity, Count size_samples);
+
+  const Machine* machine_;
+  bool is_rough_;
+  LaunchReuse reuse_;
+  /// Without caches, the chip on which launches run whole, as they do in `exact`.
+  std::optional<KernelRunner> chip_;
+  std::optional<CachePass> caches_;
+};
+
+}  // namespace xsim

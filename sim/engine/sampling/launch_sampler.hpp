@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/engine/kernel_runner.hpp"
+#include "sim/engine/sampling/thinning_plan.hpp"
+
+namespace xsim {
+
+/// Runs ever less thinned copies of a launch, each on a fresh chip, until two in a row agree on
+/// what the whole would take.
+class LaunchSampler {
+ public:
+  struct Limits {
+    double tolerance;
+    /// The copy at this level is taken as it is.
+    int last_level;
+  };
+
+  /// `counter` has the cores of `machine`, and only counts.
+  LaunchSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch);
+  
+  /// Nothing if the launch must run whole. `full` is its census, if the caller has it.
+  [[nodiscard]] std::optional<Tally> sample(const Limits& limits, std::optional<Census> full = {}) const;
+
+ private:
+  
+
+  const Machine* machine_;
+  const KernelRunner* counter_;
+  Launch launch_;
+  Count cores_;
+  ThinningPlanner planner_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/engine/tally.hpp"
+
+namespace xsim {
+
+/// A few of a machine's cores with their share of its memory system, to run a like share of a
+/// launch's blocks. Under a forecast, cores need each other only to contend with.
+struct ScaledMachine {
+  ScaledMachine(const Machine& whole, Count grid, Count cluster);
+  /// From the counters of the share to those of the whole.
+  void scale_up(Tally& tally, const Machine& whole, Count grid) const;
+
+  Machine machine;
+  Count blocks;
+};
+
+}  // namespace xsim

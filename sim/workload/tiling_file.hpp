@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <ostream>
+
+#include "sim/core/result.hpp"
+#include "sim/workload/tiling.hpp"
+
+namespace xsim {
+
+/// Tilings by `signature_of` their tasks.
+using TilingBook = std::map<std::string, Tiling>;
+
+struct SavedTilings {
+  /// The machine that they were tuned for.
+  std::string machine;
+  TilingBook tilings;
+};
+
+/// Writes each task's best tiling.
+void write_tilings(const TuneResult& result, std::ostream& out);
+/// Throws InputError.
+SavedTilings read_tilings(const std::string& path);
+
+}  // namespace xsim
