@@ -12,6 +12,7 @@ constexpr double slack = 1e-6;
 }  // namespace
 
 Cycles ScratchpadBanks::stream(Count bytes, Cycles start, Cycles least) {
+  if (bytes == 0) return least;
   std::erase_if(bookings_, [&](const Booking& booking) { return booking.to <= start; });
   const double words = real(word_.ceiling(bytes));
   return std::max(least, flow(words, start, std::min(banks_, words / real(least)), true) - start);
