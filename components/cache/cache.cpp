@@ -4,41 +4,16 @@
 
 #include <algorithm>
 
-#include "components/common/registry.hpp"
+
 
 namespace xsim {
-namespace {
-
 namespace counted = cache_counter;
 
-constexpr Count largest_outgoing = 1 * KiB;
-/// Under a forecast the tags need hold only what is on its way. A prime spreads strides.
-constexpr Count forecast_sets = 251;
-
-const Registered<Cache, CacheConfig> registered(cache_type());
-
-}  // namespace
 
 Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config)
-    : MemoryModule(name, placement, counted::count),
-      config_(config),
-      share_(placement.share),
-      lines_(config),
-      banks_(config.banks),
-      bank_width_(config.bank_width),
-      hit_latency_(placement.clock.cycles(config.hit_latency)),
-      tags_(config, placement.follows_forecast ? std::min(config.sets(), forecast_sets) : config.sets()),
-      prefetcher_(config),
-      arrivals_(placement.senders),
-      bank_free_(config.banks) {}
+    : CacheFront(name, placement, config), share_(placement.share), lines_(config), tags_(config, config.sets()), prefetcher_(config) {}
 
-std::optional<Time> Cache::offer(std::size_t input, Request& request, Time at) {
-  const Cycles cycle = clock().cycle_at(at);
-  arrivals_[input].push_back({&request, cycle});
-  if (current_ == nullptr) wake_at(std::max(cycle, lookup_at_));
-  if (std::ssize(arrivals_[input]) > config_.queue_depth) return std::nullopt;
-  return clock().edge(cycle);
-}
+
 
 void Cache::on_response(Request& request, Time at) {
   const Cycles cycle = clock().cycle_at(at);
@@ -51,47 +26,20 @@ void Cache::step(Cycles cycle) {
   while (returns_.next_due() <= cycle) take_return(*returns_.pop(), cycle);
   send_prefetches(cycle);
   growing_ = {};
-  if (is_stalled_ && cycle > lookup_at_) counter(counted::stall_cycles) += cycle - lookup_at_;
-  lookup_at_ = std::max(lookup_at_, cycle);
-  while (current_ != nullptr || start_job(cycle)) {
-    is_stalled_ = !walk(*current_);
+  const auto start = [&](const Arrival& arrival) {
+    current_ = &jobs_.take();
+    *current_ = {arrival.request, arrival.input, 0, 0, false, 1, cycle};
+  };
+  const Cycles next = serve(cycle, start, [&] {
+    const bool is_through = walk(*current_);
     growing_ = {};
-    if (is_stalled_) break;
-    finish_part(*std::exchange(current_, nullptr), cycle);
-  }
+    if (is_through) finish_part(*current_, cycle);
+    return is_through;
+  });
   for (; !outbox_.empty() && !output().is_held(); outbox_.pop_front()) {
     output().send(*outbox_.front(), clock().edge(outbox_.front()->ready));
   }
-  wake_at(
-      std::min(returns_.next_due(), is_stalled_ ? never : std::max(lookup_at_, next_arrival())));
-}
-
-Cycles Cache::next_arrival() const {
-  Cycles soonest = never;
-  for (const std::deque<Arrival>& queue : arrivals_) {
-    if (!queue.empty()) soonest = std::min(soonest, queue.front().cycle);
-  }
-  return soonest;
-}
-
-/// The oldest request goes first; inputs take turns at ties.
-bool Cache::start_job(Cycles cycle) {
-  const Cycles oldest = next_arrival();
-  if (lookup_at_ > cycle || oldest > cycle) return false;
-  do {
-    last_input_ = last_input_ + 1 == arrivals_.size() ? 0 : last_input_ + 1;
-  } while (arrivals_[last_input_].empty() || arrivals_[last_input_].front().cycle != oldest);
-  std::deque<Arrival>& queue = arrivals_[last_input_];
-  current_ = &jobs_.take();
-  *current_ = {queue.front().request, last_input_, 0, 0, false, 1, cycle};
-  queue.pop_front();
-  if (current_->request->odds != nullptr) draw_outcome(*current_);
-  if (std::ssize(queue) == config_.queue_depth) {
-    Arrival& held = queue.back();
-    held.cycle = std::max(held.cycle, cycle);
-    input(last_input_).accept(*held.request, clock().edge(held.cycle));
-  }
-  return true;
+  wake_at(std::min(returns_.next_due(), next));
 }
 
 bool Cache::walk(CacheJob& job) {
@@ -101,78 +49,40 @@ bool Cache::walk(CacheJob& job) {
     const Count start = share_.compact(extent.address);
     while (job.offset < extent.length) {
       const Access access = lines_.first(start + job.offset, extent.length - job.offset, request.is_write);
-      if ((request.odds != nullptr && !force_outcome(job, access)) || !look_up(job, access)) return false;
+      if (!look_up(job, access, extent.length - job.offset)) return false;
       job.offset += access.bytes;
     }
   }
   return true;
 }
 
-/// A request hits or misses whole, as a tile does, so that the memory sees its locality.
-void Cache::draw_outcome(CacheJob& job) {
-  const Request& request = *job.request;
-  const std::size_t kind = request.is_write ? 1 : 0;
-  const double odds = request.odds->miss.at(kind);
-  const double bytes = real(request.bytes());
-  double& owed = owed_misses_.at(kind);
-  owed += odds * bytes;
-  job.must_miss = odds >= 1 || (odds > 0 && 2 * owed >= bytes);
-  if (job.must_miss) owed -= bytes;
-  owed_write_backs_ += request.odds->write_back * bytes;
-  odds_behind_ = request.odds + 1;
-}
-
-/// Sets the line up for its outcome. Lines are never dirty under a forecast; in their place, lines
-/// far from those being touched are written back. False if it must wait.
-bool Cache::force_outcome(const CacheJob& job, const Access& access) {
-  if (owed_write_backs_ >= real(config_.line)) {
-    constexpr Count far_bytes = 77 * MiB;
-    if (buffered_lines_ >= config_.write_buffer) return false;
-    owed_write_backs_ -= real(config_.line);
-    ++send_out(true, access.number * config_.line + far_bytes, config_.line, lookup_at_).buffered_lines;
-    ++buffered_lines_;
-  }
-  CacheLine* line = tags_.find(access.number);
-  if (job.must_miss) {
-    if (line != nullptr && line->mshr == nullptr && !line->is_unused_prefetch) line->valid = 0;
-    return true;
-  }
-  if (line == nullptr) {
-    line = &tags_.victim(access.number);
-    if (!can_evict(*line)) return false;
-    tags_.install(*line, access.number);
-  }
-  line->valid |= access.touched;
-  return true;
-}
-
 bool Cache::can_evict(const CacheLine& way) const {
-  return way.mshr == nullptr && (way.dirty == 0 || buffered_lines_ < config_.write_buffer);
+  return way.mshr == nullptr && (way.dirty == 0 || buffered_lines_ < config().write_buffer);
 }
 
-bool Cache::look_up(CacheJob& job, const Access& access) {
+bool Cache::look_up(CacheJob& job, const Access& access, Count bytes_left) {
   const Mask touched = access.touched;
   CacheLine* line = tags_.find(access.number);
   if (line != nullptr && line->mshr == &no_mshr_yet_) return false;
   const Mask missing = touched & ~(line != nullptr ? line->valid : 0);
-  const bool passes_by = access.is_write && missing != 0 && !config_.write_allocate;
+  const bool passes_by = access.is_write && missing != 0 && !config().write_allocate;
   const bool writes_out =
-      passes_by || (access.is_write && config_.write_policy == WritePolicy::write_through);
+      passes_by || (access.is_write && config().write_policy == WritePolicy::write_through);
   const Mask to_fetch = passes_by ? 0 : missing & ~access.overwritten;
   Mshr* const mshr = line != nullptr ? line->mshr : nullptr;
   const bool merges = !passes_by && mshr != nullptr && (touched & mshr->pending_sectors) != 0;
   CacheLine* const way = line == nullptr && !passes_by ? &tags_.victim(access.number) : nullptr;
 
   if (way != nullptr && !can_evict(*way)) return false;
-  if (writes_out && buffered_lines_ >= config_.write_buffer) return false;
-  if (to_fetch != 0 && mshr == nullptr && mshrs_.in_use() >= config_.mshrs) return false;
+  if (writes_out && buffered_lines_ >= config().write_buffer) return false;
+  if (to_fetch != 0 && mshr == nullptr) {
+    const Count needed = growing_[0] != nullptr || bytes_left <= config().line ? 1 : mshrs_to_start(ceil_div(bytes_left, config().line));
+    if (mshrs_.in_use() + needed > config().mshrs) return false;
+  }
   const bool waits = merges || to_fetch != 0;
-  if (waits && mshr != nullptr && std::ssize(mshr->targets) >= config_.mshr_targets) return false;
+  if (waits && mshr != nullptr && std::ssize(mshr->targets) >= config().mshr_targets) return false;
 
-  Cycles& bank_free = bank_free_[banks_.remainder(access.number)];
-  lookup_at_ = std::max(lookup_at_, bank_free);
-  bank_free = lookup_at_ + bank_width_.ceiling(access.bytes);
-  const Cycles looked_up = bank_free - 1 + std::max<Cycles>(1, hit_latency_);
+  const Cycles looked_up = use_bank(access.number, access.bytes);
   job.ready = std::max(job.ready, looked_up);
   count(job, access, missing != 0);
   if (merges) ++counter(counted::mshr_merges);
@@ -195,10 +105,10 @@ bool Cache::look_up(CacheJob& job, const Access& access) {
   }
   if (!passes_by) line->valid |= touched;
   if (writes_out) {
-    ++send_out(true, access.number * config_.line + access.offset, access.bytes, looked_up)
+    ++send_out(true, access.number * config().line + access.offset, access.bytes, looked_up)
           .buffered_lines;
     ++buffered_lines_;
-  } else if (access.is_write && job.request->odds == nullptr) {
+  } else if (access.is_write) {
     line->dirty |= touched;
   }
   if (trains && !passes_by) prefetch(access.number, looked_up);
@@ -207,7 +117,7 @@ bool Cache::look_up(CacheJob& job, const Access& access) {
 
 /// A request of up to a line is one access, and at most one miss, even across two lines.
 void Cache::count(CacheJob& job, const Access& access, bool is_miss) {
-  if (job.offset == 0 || job.request->run(job.row).length > config_.line) {
+  if (job.offset == 0 || job.request->run(job.row).length > config().line) {
     ++counter(access.is_write ? counted::writes : counted::reads);
     job.has_missed = false;
   }
@@ -248,15 +158,13 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
 void Cache::prefetch(Count number, Cycles cycle) {
   const Count step = prefetcher_.observe(number);
   if (step == 0) return;
-  for (Count ahead = 1; ahead <= config_.prefetch_degree; ++ahead) {
+  for (Count ahead = 1; ahead <= config().prefetch_degree; ++ahead) {
     const Count wanted = number + ahead * step;
     if (wanted < 0 ||
-        std::ssize(queued_prefetches_) >= config_.prefetch_degree * config_.prefetch_streams)
+        std::ssize(queued_prefetches_) >= config().prefetch_degree * config().prefetch_streams)
       break;
-    CacheLine* const found = tags_.find(wanted);
-    // Under a forecast, what a stream that misses left here earlier would be gone.
-    if (found != nullptr && (!current_->must_miss || found->is_unused_prefetch)) continue;
-    CacheLine& way = found != nullptr ? *found : tags_.victim(wanted);
+    if (tags_.find(wanted) != nullptr) continue;
+    CacheLine& way = tags_.victim(wanted);
     if (!can_evict(way)) continue;
     replace(way, wanted, cycle);
     way.is_unused_prefetch = true;
@@ -270,7 +178,7 @@ void Cache::prefetch(Count number, Cycles cycle) {
 }
 
 void Cache::send_prefetches(Cycles cycle) {
-  for (; !queued_prefetches_.empty() && mshrs_.in_use() < config_.mshrs;
+  for (; !queued_prefetches_.empty() && mshrs_.in_use() < config().mshrs;
        queued_prefetches_.pop_front()) {
     queued_prefetches_.front()->mshr = nullptr;
     fetch(*queued_prefetches_.front(), lines_.all_sectors(), cycle);
@@ -284,7 +192,7 @@ Cache::Outgoing& Cache::send_out(bool is_write, Count local_address, Count bytes
   if (growing == nullptr || growing->address + growing->length != address ||
       address % largest_outgoing == 0) {
     growing = &outgoing_.take();
-    static_cast<Request&>(*growing) = {.is_write = is_write, .address = address, .odds = odds_behind_};
+    static_cast<Request&>(*growing) = {.is_write = is_write, .address = address};
     growing->buffered_lines = 0;
     outbox_.push_back(growing);
   }

@@ -6,6 +6,7 @@
 #include "components/cache/tag_array.hpp"
 #include "components/common/memory_protocol.hpp"
 #include "components/cache/line_access.hpp"
+#include "components/cache/cache_front.hpp"
 
 namespace xsim {
 
@@ -21,8 +22,7 @@ struct CacheJob {
   /// Its own lookups, and each line that it waits for.
   Count unfinished = 0;
   Cycles ready = 0;
-  /// Under a forecast: whether it is to miss.
-  bool must_miss = false;
+  
 };
 
 struct Mshr {
@@ -34,7 +34,7 @@ struct Mshr {
 
 /// Looks lines up strictly in order, so hits and misses do not depend on timing. A line takes its
 /// way when it misses, and a lookup that lacks something stalls those behind it.
-class Cache final : public MemoryModule {
+class Cache final : public CacheFront {
  public:
   Cache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config);
 
@@ -44,10 +44,7 @@ class Cache final : public MemoryModule {
  private:
   using Access = LineAccess;
 
-  struct Arrival {
-    Request* request;
-    Cycles cycle;
-  };
+  
 
   /// A fill or a write on its way out. Adjacent lines of one request travel together.
   struct Outgoing : Request {
@@ -58,18 +55,16 @@ class Cache final : public MemoryModule {
 
   
 
-  std::optional<Time> offer(std::size_t input, Request& request, Time at) override;
-  void on_accepted(Time /*at*/) override { wake_at(now()); }
+  
   void on_response(Request& request, Time at) override;
   void step(Cycles cycle) override;
 
   void take_return(Outgoing& outgoing, Cycles cycle);
   void finish_part(CacheJob& job, Cycles cycle);
-  bool start_job(Cycles cycle);
+  
   bool walk(CacheJob& job);
-  bool look_up(CacheJob& job, const Access& access);
-  void draw_outcome(CacheJob& job);
-  bool force_outcome(const CacheJob& job, const Access& access);
+  bool look_up(CacheJob& job, const Access& access, Count bytes_left);
+  
   void count(CacheJob& job, const Access& access, bool is_miss);
   [[nodiscard]] bool can_evict(const CacheLine& way) const;
   void replace(CacheLine& way, Count number, Cycles cycle);
@@ -78,25 +73,19 @@ class Cache final : public MemoryModule {
   void send_prefetches(Cycles cycle);
   Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
   
-  [[nodiscard]] Cycles next_arrival() const;
+  
 
-  CacheConfig config_;
+  
   AddressShare share_;
   LineCutter lines_;
-  Divisor banks_, bank_width_;
-  Cycles hit_latency_;
+  
   TagArray tags_;
   Prefetcher prefetcher_;
 
-  /// For each input. One more than `queue_depth` is a held request.
-  std::vector<std::deque<Arrival>> arrivals_;
-  std::size_t last_input_ = 0;
+  
   Pool<CacheJob> jobs_;
   CacheJob* current_ = nullptr;
-  /// When the latest lookup began. It runs ahead of SystemC's time within a request.
-  Cycles lookup_at_ = 0;
-  bool is_stalled_ = false;
-  std::vector<Cycles> bank_free_;
+  
 
   Pool<Mshr> mshrs_;
   /// Lines that wait for an MSHR, and what they point to meanwhile.
@@ -109,11 +98,7 @@ class Cache final : public MemoryModule {
   std::array<Outgoing*, 2> growing_{};
   Agenda<Outgoing*> returns_;
   Cycles last_return_ = 0;
-  /// Under a forecast: the odds for the level behind, and the bytes of read misses, write misses
-  /// and write-backs that are owed.
-  const CacheOdds* odds_behind_ = nullptr;
-  std::array<double, 2> owed_misses_{};
-  double owed_write_backs_ = 0;
+  
 };
 
 }  // namespace xsim

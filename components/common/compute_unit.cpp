@@ -54,6 +54,7 @@ void ComputeUnit::open_kernel(Cycles launched, Cycles first_command) {
   ledger_[Cause::launch] = first_command - launched;
   free_at_ = first_command;
   drained_at_ = first_command;
+  lost_until_ = 0;
 }
 
 CyclesByCause ComputeUnit::ledger(Cycles core_done, Cause last) const {

@@ -27,8 +27,13 @@ class ComputeUnit : public Module {
   virtual Use take(const Command& command, Count index, Count pieces,
                    std::span<Count> counters) const = 0;
 
+  /// The share of its busy cycles that its core's arrays lose.
+  [[nodiscard]] virtual double issue_share() const { return 0; }
+  /// It starts nothing for `cycles` after `from`, or after the command under way.
+  void lose(Cycles cycles, Cycles from) { lost_until_ = std::max({lost_until_, free_at_, from}) + cycles; }
+
   void attach(ScratchpadBanks& banks) { banks_ = &banks; }
-  [[nodiscard]] Cycles free_at() const { return free_at_; }
+  [[nodiscard]] Cycles free_at() const { return std::max(free_at_, lost_until_); }
 
   /// Starts piece `index` of `pieces` of `command` at `cycle`, after a wait that was due to
   /// `waited`. False if that piece is empty.
@@ -63,6 +68,7 @@ class ComputeUnit : public Module {
   /// The ledger is complete up to here.
   Cycles free_at_ = 0;
   Cycles drained_at_ = 0;
+  Cycles lost_until_ = 0;
 };
 
 }  // namespace xsim

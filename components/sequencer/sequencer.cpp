@@ -24,10 +24,10 @@ bool same_meeting(const Command& a, const Command& b) {
 }  // namespace
 
 Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units,
-                     Count window, Dispatcher& dispatcher)
+                     Count window, Cycles block_overhead, Dispatcher& dispatcher)
     : Module(name, placement, 0),
       units_(std::move(units)),
-      window_(window),
+      window_(window), block_overhead_(block_overhead),
       dispatcher_(&dispatcher) {
   for (ComputeUnit* unit : units_.arrays) unit->attach(units_.scratchpad->banks());
   for (ComputeUnit* unit : units_.vectors) unit->attach(units_.scratchpad->banks());
@@ -50,6 +50,7 @@ void Sequencer::start_block(Count index, double weight, Cluster& cluster, Cycles
   block.window.resize(window_);
   block.is_exhausted = false;
   block.meetings = 0;
+  block.starts_at = cycle + block_overhead_;
   ++resident_;
   wake_at(cycle);
 }
@@ -57,7 +58,11 @@ void Sequencer::start_block(Count index, double weight, Cluster& cluster, Cycles
 void Sequencer::step(Cycles cycle) {
   for (Block& block : blocks_) {
     if (block.cluster == nullptr) continue;
-    fetch(block);
+    if (cycle < block.starts_at) {
+ wake_at(block.starts_at);
+ continue;
+}
+fetch(block);
     if (launch_->thinning != nullptr) update_weight(block, cycle);
     if (block.live != 0) continue;
     --resident_;
@@ -167,6 +172,10 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
         ++entry.pieces_left;
     }
     for_each_bit(block.unissued, [&](int place) { block.window[place].after_start &= ~self; });
+    if (const double share = units.front()->issue_share(); share > 0) {
+      const Cycles lost = std::llround(share * real(units.front()->free_at() - cycle));
+      for (ComputeUnit* array : units_.arrays) array->lose(lost, cycle);
+    }
   }
 }
 

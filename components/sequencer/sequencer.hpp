@@ -33,8 +33,7 @@ struct Cluster {
 /// Runs blocks on one core: issues each command to its unit once the tiles it uses are ready.
 class Sequencer final : public Module, public Issuer {
  public:
-  Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units, Count window,
-            Dispatcher& dispatcher);
+  Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units, Count window, Cycles block_overhead, Dispatcher& dispatcher);
 
   [[nodiscard]] const CoreUnits& units() const { return units_; }
   [[nodiscard]] Count resident_blocks() const { return resident_; }
@@ -76,6 +75,7 @@ class Sequencer final : public Module, public Issuer {
     /// A wait or a barrier holds back all that follows it.
     bool is_fenced = false;
     Count meetings = 0;
+    Cycles starts_at = 0;
     /// The age of the meeting that it waits at. Later loads wait too, so as not to delay it.
     Count waiting_age = INT64_MAX;
   };
@@ -96,6 +96,7 @@ class Sequencer final : public Module, public Issuer {
 
   CoreUnits units_;
   Count window_;
+  Cycles block_overhead_;
   Dispatcher* dispatcher_;
   const Launch* launch_ = nullptr;
   std::vector<Block> blocks_;

@@ -24,6 +24,8 @@ struct SimdConfig {
   bool simt = false;
   Count register_file = 0;
   Count load_queue = 0;
+  Cycles command_overhead = 0;
+  double issue_share = 0;
   VectorShape shape;
 };
 
@@ -37,8 +39,7 @@ class VectorUnit final : public ComputeUnit {
  private:
   Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
     const bool is_matmul = command.verb == Verb::matmul;
-    const Count all_rows = is_matmul ? command.shape.m : command.rows;
-    const Count all_cols = is_matmul ? command.shape.n : command.cols;
+    const auto [all_rows, all_cols, depth] = command.padded;
     const auto [rows, cols] = shape_.piece(all_rows, all_cols, index, pieces);
     const Count values = rows * cols;
     if (values == 0) return {};
@@ -46,8 +47,8 @@ class VectorUnit final : public ComputeUnit {
     for (const TileUse& tile : command.tiles()) bytes += tile.scratchpad_bytes();
     bytes = scaled(bytes, values, all_rows * all_cols);
     if (is_matmul) {
-      counters[macs] = checked_add(counters[macs], values * command.shape.k);
-      return {matmul_.occupancy({rows, cols, command.shape.k}, {command.dtype, command.source_dtype, command.transposed}), bytes};
+      counters[macs] = checked_add(counters[macs], values * depth);
+      return {matmul_.occupancy({rows, cols, depth}, {command.dtype, command.source_dtype, command.transposed}), bytes};
     }
     counters[elements] += values;
     counters[flops] += values * info(command.function).flops_per_element;
@@ -55,7 +56,9 @@ class VectorUnit final : public ComputeUnit {
     return {shape_.occupancy(command.function, rows, cols), bytes};
   }
 
-  VectorShape shape_;
+  [[nodiscard]] double issue_share() const override { return shape_.issue_share; }
+
+VectorShape shape_;
   LaneMatmul matmul_;
 };
 
@@ -78,7 +81,7 @@ void complete(SimdConfig& config, const Node& keys, Configured& result) {
                   .vectors_per_load = config.vectors_per_load,
                   .registers = config.registers,
                   .rates = config.rates,
-                  .simt = config.simt};
+                  .simt = config.simt, .command_overhead = config.command_overhead, .issue_share = config.issue_share};
   result.can.vector = config.shape;
   result.can.capacity = config.register_file;
   result.can.bytes_in_flight = config.load_queue * config.width;
@@ -101,7 +104,9 @@ ComponentType simd_type() {
           .optional("window", &C::window, count(1, 4096), "128", "Instructions among which ready ones may overtake.")
           .optional("registers", &C::registers, count(3, 256), "32", "Vector registers that a micro-kernel may use.")
           .derived("rates", &C::rates, accepts_rates(C{}.rates), "fp32 alone", "Multiply-accumulates of a lane in one instruction: int8: 4 is VNNI or DP4A. Other dtypes are converted to fp32.")
-          .optional("simt", &C::simt, accepts::flag(), "false", "The lanes are threads, as on a GPU. Ops are then mapped to grids of thread blocks.")
+          .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles", "Lost after each matmul command: a loop's set-up, its exit and a barrier.")
+.optional("issue_share", &C::issue_share, accepts::number(0, 1), "0", "The share of its busy cycles in which the core's arrays cannot issue, as on a GPU, where both are fed by the same warps.")
+.optional("simt", &C::simt, accepts::flag(), "false", "The lanes are threads, as on a GPU. Ops are then mapped to grids of thread blocks.")
           .derived("register_file", &C::register_file, accepts::bytes(1, 1 * GiB), "none", "Room for tiles that blocks keep in registers; without it they lie in the scratchpad.")
           .optional("load_queue", &C::load_queue, count(1, 4096), "64", "When `next` is a cache: loads and stores that may be unanswered.");
   return {.name = "simd",

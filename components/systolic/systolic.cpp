@@ -14,8 +14,9 @@ struct SystolicConfig {
   Count accumulators = 0;
   Count patch = 0;
   Delay call_cost;
+  Cycles command_overhead = 0;
 
-  [[nodiscard]] ArrayShape shape() const { return {rows, cols, dataflow, overlap_folds, rates, patch}; }
+  [[nodiscard]] ArrayShape shape() const { return {rows, cols, dataflow, overlap_folds, rates, patch, command_overhead}; }
 };
 
 class SystolicArray final : public ComputeUnit {
@@ -31,7 +32,7 @@ class SystolicArray final : public ComputeUnit {
  private:
   Use take(const Command& command, Count index, Count pieces,
            std::span<Count> counters) const override {
-    const MatmulShape piece = shape_.piece(command.shape, command.dtype, index, pieces);
+    const MatmulShape piece = shape_.piece(command.padded, command.dtype, index, pieces);
     const auto [m, n, k] = piece;
     if (m == 0 || n == 0) return {};
     const Folds cut = shape_.folds(piece, command.dtype);
@@ -54,7 +55,7 @@ class SystolicArray final : public ComputeUnit {
     Count bytes = row_bytes(command.dtype, (tiles[0].in_registers ? 0 : std::min(inputs, m * k * ceil_div(n, shape_.patch))) +
                                                (tiles[1].in_registers ? 0 : std::min(weights, k * n * ceil_div(m, shape_.patch))));
     for (const TileUse& result : tiles.subspan(2)) {
- bytes += scaled(result.scratchpad_bytes(), m * n, command.shape.m * command.shape.n);
+ bytes += scaled(result.scratchpad_bytes(), m * n, command.padded.m * command.padded.n);
     }
     // Partial sums beyond the accumulators' depth go out and come back between folds.
     if (cut.stream > accumulators_) {
@@ -84,13 +85,14 @@ ComponentType systolic_type() {
           .optional("accumulators", &C::accumulators, accepts::count(1, Count{1} << 32), "4096",
                     "Partial sums that each column holds between folds (ws and is).")
           .optional("patch", &C::patch, accepts::count(1, 65536), "1", "The side of a square of results whose operands are read from the scratchpad only once: a GPU's warp tile.")
-          .optional("call_cost", &C::call_cost, accepts::delay(), "0 cycles", "Added to the launch of each kernel that uses it.");
+          .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles", "Lost between two commands, as at a GPU's barrier between steps along k.")
+.optional("call_cost", &C::call_cost, accepts::delay(), "0 cycles", "Added to the launch of each kernel that uses it.");
   return {.name = "systolic",
           .role = Role::matrix_unit,
           .summary = "A systolic array; also a GPU's tensor cores and a CPU's matrix unit.",
           .parameters = schema.parameters(),
           .counters = ComputeUnit::counters_with(
-              {{"macs", Growth::work, "Multiply-accumulates, masked scores included."},
+              {{"macs", Growth::work, "Multiply-accumulates, padding and masked scores included."},
                {"folds", Growth::work, "Array-sized pieces of work."},
                {"input_reads", Growth::work, "Input values fed in."},
                {"weight_reads", Growth::work, "Weights fed in."},

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/core/component_type.hpp"
+#include "sim/config/stack.hpp"
 
 namespace xsim {
 
@@ -48,16 +49,7 @@ struct Needs {
   }
 };
 
-/// What belongs to the software that drives the chip.
-struct Stack {
-  Delay launch_overhead;
-  Delay fork_join;
-  Count buffering = 2;
-  /// The thread-block tiles, m x n, that its matmul kernels come in.
-  std::vector<std::pair<Count, Count>> tiles;
-  Count most_splits = 1;
-  Count most_resident = 1;
-};
+
 
 /// A validated machine.
 struct Machine {

@@ -41,34 +41,6 @@ const Schema<MachineKeys>& machine_schema() {
   return schema;
 }
 
-std::vector<std::pair<Count, Count>> read_tiles(const Node& node) {
-  std::vector<std::pair<Count, Count>> tiles;
-  for (const std::string& text : node.values()) {
-    for (const std::string& tile : split(text, " ,")) {
-      const std::vector<std::string> sides = split(lower(tile), "x");
-      if (sides.size() != 2) throw ValueError(quote(tile) + " is not a tile such as 128x256");
-      const auto side = [&](std::size_t i) { return accepts::count(1, 4096).read(Node::scalar("", sides[i], node.where)); };
-      tiles.emplace_back(side(0), side(1));
-    }
-  }
-  if (tiles.empty()) throw ValueError("names no tile");
-  return tiles;
-}
-
-const Schema<Stack>& stack_schema() {
-  static const auto schema =
-      Schema<Stack>()
-          .optional("launch_overhead", &Stack::launch_overhead, accepts::delay(), "0 cycles",
-                    "From the end of one kernel to the first command of the next.")
-          .optional("fork_join", &Stack::fork_join, accepts::delay(), "0 cycles", "Added to that when the kernel runs on more than one core.")
-.optional("buffering", &Stack::buffering, accepts::count(1, 8), "2",
-                    "Copies of each streamed tile that the mapper keeps, where they fit: a GPU's pipeline stages.")
-          .optional("tiles", &Stack::tiles, Accepts<std::vector<std::pair<Count, Count>>>{"a list such as 64x64 128x256", read_tiles}, "16x32 16x64 16x128 32x32 32x64 32x128 64x32 64x64 64x128 128x64 128x128 128x256 256x128", "With `simt`: the thread-block tiles, m x n, that matmul kernels come in.")
-          .optional("most_splits", &Stack::most_splits, accepts::count(1, 1024), "64", "The most parts that k, or the keys, are split into.")
-          .optional("most_resident", &Stack::most_resident, accepts::count(1, 32), "4", "With `simt`: the most blocks that a core's threads suffice for.");
-  return schema;
-}
-
 struct CommonKeys {
   std::string type;
   Count count = 1;

@@ -25,7 +25,7 @@ Occupancy ArrayShape::occupancy(const MatmulShape& shape, Dtype dtype) const {
   const Cycles fold = preload + cut.stream + rows + cols - 2;
   // Shadow registers fill (or, for outputs, empty) one row a cycle behind the running fold.
   const Cycles period = overlap_folds ? std::max(cut.stream, rows) : fold;
-  const Cycles interval = product(count, period);
+  const Cycles interval = product(count, period) + command_overhead;
   return {count * cut.stream, interval, interval - period + fold};
 }
 

@@ -61,6 +61,7 @@ struct ArrayShape {
   bool overlap_folds = false;
   DtypeRates rates;
   Count patch = 1;
+  Cycles command_overhead = 0;
 
   [[nodiscard]] Folds folds(const MatmulShape& shape, Dtype dtype) const;
   [[nodiscard]] Occupancy occupancy(const MatmulShape& shape, Dtype dtype) const;

@@ -63,6 +63,7 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
     }
   }
   const auto issued = std::min(interval, static_cast<Cycles>(std::ceil(busy)));
+  interval += shape_.command_overhead;
   return {issued, interval, interval + drain + reduction * shape_.latency, interval - issued};
 }
 

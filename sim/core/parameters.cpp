@@ -43,6 +43,14 @@ Accepts<double> number(double least, double most) {
 }
 
 Accepts<Delay> delay() { return parsed("a time or cycles", parse_delay); }
+Accepts<Count> cycles(Cycles most) {
+  return within<Count>(0, most, fmt::format("0 to {} cycles", most), [](std::string_view text) {
+    const Delay delay = parse_delay(text);
+    if (delay.femtoseconds > 0) throw ValueError(quote(text) + " is a time; give it in cycles");
+    return delay.cycles;
+  });
+}
+
 Accepts<Clock> clock() { return parsed("a frequency or a period", parse_clock); }
 Accepts<bool> flag() { return parsed("true, false", parse_flag); }
 

@@ -25,6 +25,8 @@ Accepts<Count> count(Count least, Count most);
 Accepts<Count> bytes(Count least, Count most);
 Accepts<double> number(double least, double most);
 Accepts<Delay> delay();
+/// A delay that stays the same in cycles at any clock.
+Accepts<Count> cycles(Cycles most);
 Accepts<Clock> clock();
 Accepts<bool> flag();
 Accepts<std::string> text();

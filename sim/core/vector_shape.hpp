@@ -89,6 +89,8 @@ struct VectorShape {
   Count registers = 2;
   DtypeRates rates;
   bool simt = false;
+  Cycles command_overhead = 0;
+  double issue_share = 0;
 
   [[nodiscard]] Occupancy occupancy(VectorFunction function, Count rows, Count cols) const;
   [[nodiscard]] Occupancy conversion(Dtype from, Dtype to, Count rows, Count cols) const;

@@ -61,7 +61,7 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log)
     cores_.push_back(
         std::make_unique<Sequencer>(sc_core::sc_gen_unique_name("core"),
                                     chip_.placement(fmt::format("core {}", index), machine.clock),
-                                    std::move(units), machine.command_window, dispatcher_));
+                                    std::move(units), machine.command_window, machine.clock.cycles(machine.stack.block_overhead), dispatcher_));
   }
   counters_ = chip_.counters(Time{0});
 }

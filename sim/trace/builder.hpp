@@ -21,7 +21,9 @@ class ProgramBuilder {
  protected:
   std::size_t declare(const std::string& name);
 
- private:
+ Statement& last_statement() { return program_->statements.back(); }
+
+private:
   Program* program_;
 };
 
@@ -64,6 +66,8 @@ class KernelBuilder : public ProgramBuilder {
               const Expr& accumulate, bool transposed, bool on_lanes);
   void vector(VectorFunction function, std::vector<Operand> operands, const Expr& rows,
               const Expr& cols, const Expr& first = {}, const Expr& diagonal = {});
+  /// The last matmul or vector function takes as long as one of at least this shape.
+  void pad(Count rows, Count cols, Count depth = 1);
 
  private:
   Expr parameter(KernelParameter parameter, const Expr& argument);

@@ -181,6 +181,7 @@ bool Cursor::resolve_matmul(const Statement& statement, Command& command) {
   const Count k = extent(statement, attribute::k);
   if (product(m, n, k) == 0) return false;
   command.shape = {m, n, k};
+  command.padded = {std::max(m, extent(statement, attribute::pad_m)), std::max(n, extent(statement, attribute::pad_n)), std::max(k, extent(statement, attribute::pad_k))};
   const std::vector<Operand>& operands = statement.operands;
   command.dtype = launch_->kernel->buffers[operands[1].buffer].dtype;
   command.source_dtype = launch_->kernel->buffers[operands[2].buffer].dtype;
@@ -202,6 +203,7 @@ bool Cursor::resolve_vector(const Statement& statement, Command& command) {
   command.rows = extent(statement, attribute::rows);
   command.cols = extent(statement, attribute::cols);
   if (command.rows == 0 || command.cols == 0) return false;
+  command.padded = {std::max(command.rows, extent(statement, attribute::pad_rows)), std::max(command.cols, extent(statement, attribute::pad_cols)), 1};
   command.function = static_cast<VectorFunction>(statement.subject);
   command.dtype = launch_->kernel->buffers[statement.operands[0].buffer].dtype;
   command.source_dtype = launch_->kernel->buffers[statement.operands[1].buffer].dtype;

@@ -48,6 +48,8 @@ struct Command {
   bool shared = false;
 
   MatmulShape shape;
+  /// What the unit works through, masked lanes included. Of a vector function: m rows of n.
+  MatmulShape padded;
   /// Of a matmul: the input's and the weights'. Of a vector function: the result's and the source's.
   Dtype dtype = Dtype::bf16;
   Dtype source_dtype = Dtype::bf16;

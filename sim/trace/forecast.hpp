@@ -12,8 +12,8 @@ namespace xsim {
 struct CacheOdds {
   /// For reads, and for writes: the share that was fetched, of the sectors that could need it.
   std::array<double, 2> miss{};
-  /// Bytes written back for each byte of sectors touched.
-  double write_back = 0;
+  /// Bytes written to the level behind for each byte that arrives.
+  double written_out = 0;
 };
 
 struct TransferOdds {

@@ -129,6 +129,14 @@ class Reader {
         return;
       }
       case Verb::run: return read_run(line, statement);
+      case Verb::host: {
+        const std::string word = lower(line.word("an overhead"));
+        const auto* found = std::ranges::find(host_work_names, word);
+        if (found == host_work_names.end()) throw ValueError(unknown_name("overhead", word, {host_work_names.begin(), host_work_names.end()}));
+        statement.subject = static_cast<std::uint32_t>(found - host_work_names.begin());
+        return;
+      }
+      case Verb::warmup: has_named_op_ = true; return;
       case Verb::vector:
         statement.subject =
             index_by_name(vector_functions, "function", lower(line.word("a function")));

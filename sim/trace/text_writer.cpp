@@ -69,7 +69,8 @@ class Writer {
       case Verb::op:
         return fmt::format(" {} {}", string_literal(trace_->ops[statement.subject].name),
                            trace_->ops[statement.subject].kind);
-      case Verb::run: {
+      case Verb::host: return fmt::format(" {}", host_work_names.at(statement.subject));
+case Verb::run: {
         const Kernel& called = trace_->kernels[statement.subject];
         for (std::size_t i = 0; i < called.parameters.size(); ++i) {
           text += fmt::format(" {}={}", called.parameters[i].name, value(i));

@@ -68,6 +68,7 @@ void check_statement(const Statement& statement, const Trace& trace, const Kerne
     require(lanes.absent() || lanes.is(0) || lanes.is(1), "lanes= must be 0 or 1");
   }
   if (statement.verb == Verb::op) require(statement.subject < trace.ops.size(), "unknown op");
+  if (statement.verb == Verb::host) require(statement.subject < host_work_names.size(), "unknown overhead");
 }
 
 void link_program(Program& program, const Trace& trace, const Kernel* kernel) {
@@ -75,7 +76,7 @@ void link_program(Program& program, const Trace& trace, const Kernel* kernel) {
   for (std::size_t i = 0; i < program.statements.size(); ++i) {
     Statement& statement = program.statements[i];
     const Location where{trace.source, statement.line};
-    if (statement.verb > Verb::run) throw InputError(where, "unknown command");
+    if (statement.verb > Verb::warmup) throw InputError(where, "unknown command");
     located(where, syntax(statement.verb).name, [&] {
       check_statement(statement, trace, kernel);
       if (statement.verb == Verb::loop || statement.verb == Verb::when) open.push_back(i);
@@ -124,14 +125,16 @@ const std::vector<VerbSyntax>& verb_syntax() {
       {"matmul",
        true,
        false,
-       {{"m", true}, {"n", true}, {"k", true}, {"accumulate"}, {"transposed"}, {"lanes"}}},
-      {"vector", true, false, {{"rows"}, {"cols", true}, {"first"}, {"diagonal"}}},
+       {{"m", true}, {"n", true}, {"k", true}, {"accumulate"}, {"transposed"}, {"lanes"}, {"pad_m"}, {"pad_n"}, {"pad_k"}}},
+      {"vector", true, false, {{"rows"}, {"cols", true}, {"first"}, {"diagonal"}, {"pad_rows"}, {"pad_cols"}}},
       {"wait", true, false, {}},
       {"barrier", true, false, {}},
       {"send", true, false, {{"rows"}, {"cols", true}, {"peer", true}}},
       {"receive", true, false, {{"rows"}, {"cols", true}, {"peer", true}}},
       {"op", false, true, {}},
       {"run", false, true, {}},
+{"host", false, true, {}},
+{"warmup", false, true, {}},
   };
   return verbs;
 }
@@ -168,9 +171,11 @@ void link_and_check(Trace& trace) {
   if (first_run == statements.end()) {
     throw InputError({trace.source, 1}, "the trace runs no kernel; add a line `run KERNEL`");
   }
-  if (std::ranges::find(statements, Verb::op, &Statement::verb) > first_run) {
-    throw InputError({trace.source, first_run->line}, "run: belongs to no op");
+  const auto first = std::ranges::find_if(statements, [](const Statement& statement) { return statement.verb >= Verb::op; });
+  if (first->verb == Verb::run || first->verb == Verb::host) {
+    throw InputError({trace.source, first->line}, fmt::format("{}: belongs to no op", syntax(first->verb).name));
   }
+  if (trace.ops.empty()) throw InputError({trace.source, first->line}, "warmup: no op follows");
 }
 
 }  // namespace xsim

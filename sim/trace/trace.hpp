@@ -27,14 +27,20 @@ enum class Verb : std::uint8_t {
   receive,
   op,
   run,
+  host,
+  warmup,
 };
+
+/// What a `host` statement spends: the stack's overhead of that name.
+enum class HostWork : std::uint8_t { op, attention, quantised, library, step };
+constexpr std::array<std::string_view, 5> host_work_names{"op", "attention", "quantised", "library", "step"};
 
 /// Positions in Statement::values, by verb.
 namespace attribute {
 enum Loop { from, to, step };
 enum Transfer { rows, cols, address, stride, gather, shared };
-enum Matmul { m, n, k, accumulate, transposed, lanes };
-enum Vector { first = cols + 1, diagonal };
+enum Matmul { m, n, k, accumulate, transposed, lanes, pad_m, pad_n, pad_k };
+enum Vector { first = cols + 1, diagonal, pad_rows, pad_cols };
 enum Message { peer = cols + 1 };
 }  // namespace attribute
 
@@ -63,7 +69,7 @@ struct Operand {
 
 struct Statement {
   Verb verb = Verb::wait;
-  /// The variable of a loop or a let, the VectorFunction, the op, or the kernel to run.
+  /// The variable of a loop or a let, the VectorFunction, the op, the HostWork, or the kernel to run.
   std::uint32_t subject = 0;
   std::vector<Operand> operands;
   /// The verb's attributes, or the arguments of a run.

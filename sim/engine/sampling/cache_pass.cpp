@@ -12,7 +12,7 @@ constexpr std::size_t most_regions = 256;
 TransferOdds odds_of(const std::vector<LevelCounts>& levels) {
   TransferOdds odds;
   for (const LevelCounts& level : levels) {
-    odds.levels.push_back({{share(level.fetched[0], level.fetchable[0]), share(level.fetched[1], level.fetchable[1])}, share(level.written_back, level.bytes_in())});
+    odds.levels.push_back({{share(level.fetched[0], level.fetchable[0]), share(level.fetched[1], level.fetchable[1])}, share(level.written_out(), level.bytes_in())});
   }
   odds.memory_bytes = share(levels.back().fill_bytes() + levels.back().written_out(), levels.front().bytes_in());
   return odds;

@@ -84,7 +84,7 @@ double CensusTaker::in_bursts(const Command& command) const {
 
 const CensusTaker::Work& CensusTaker::work_of(const Command& command) {
   Work& work = works_[command.site];
-  const auto shape = command.verb == Verb::matmul ? std::array{command.shape.m, command.shape.n, command.shape.k} : std::array{command.rows, command.cols, Count{1}};
+  const std::array shape{command.padded.m, command.padded.n, command.padded.k};
   if (shape != work.shape) {
     add_counters(work);
     const std::vector<ComputeUnit*>& units = units_->serving(command);

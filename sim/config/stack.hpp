@@ -1,0 +1,46 @@
+#pragma once
+
+
+#include <vector>
+
+#include "sim/core/clock.hpp"
+#include "sim/core/parameters.hpp"
+
+namespace xsim {
+
+using TileList = std::vector<std::pair<Count, Count>>;
+
+/// What belongs to the software that drives the chip.
+struct Stack {
+  enum class KeySplits { always, grouped_heads };
+
+  Delay launch_overhead;
+  Delay fork_join;
+  Delay block_overhead;
+  Delay op_overhead;
+  Delay attention_overhead;
+  Delay quantised_overhead;
+  Delay library_overhead;
+  Delay step_overhead;
+
+  Count buffering = 2;
+  TileList tiles;
+  TileList batched_tiles;
+  TileList prefill_tiles;
+  TileList decode_tiles;
+  Count most_splits = 1;
+  Count most_key_splits = 1;
+  KeySplits splits_keys = KeySplits::always;
+  Count most_resident = 1;
+  
+
+  bool warm_caches = false;
+  bool wide_outputs = false;
+  Count fp8_passes = 0;
+  bool appends_kv = false;
+  bool rotates_queries = false;
+};
+
+const Schema<Stack>& stack_schema();
+
+}  // namespace xsim
