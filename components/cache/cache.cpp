@@ -4,16 +4,15 @@
 
 #include <algorithm>
 
-
-
 namespace xsim {
 namespace counted = cache_counter;
 
-
 Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config)
-    : CacheFront(name, placement, config), share_(placement.share), lines_(config), tags_(config, config.sets()), prefetcher_(config) {}
-
-
+    : CacheFront(name, placement, config),
+      share_(placement.share),
+      lines_(config),
+      tags_(config, config.sets()),
+      prefetcher_(config) {}
 
 void Cache::on_response(Request& request, Time at) {
   const Cycles cycle = clock().cycle_at(at);
@@ -48,7 +47,8 @@ bool Cache::walk(CacheJob& job) {
     const Extent extent = request.run(job.row);
     const Count start = share_.compact(extent.address);
     while (job.offset < extent.length) {
-      const Access access = lines_.first(start + job.offset, extent.length - job.offset, request.is_write);
+      const Access access =
+          lines_.first(start + job.offset, extent.length - job.offset, request.is_write);
       if (!look_up(job, access, extent.length - job.offset)) return false;
       job.offset += access.bytes;
     }
@@ -76,7 +76,9 @@ bool Cache::look_up(CacheJob& job, const Access& access, Count bytes_left) {
   if (way != nullptr && !can_evict(*way)) return false;
   if (writes_out && buffered_lines_ >= config().write_buffer) return false;
   if (to_fetch != 0 && mshr == nullptr) {
-    const Count needed = growing_[0] != nullptr || bytes_left <= config().line ? 1 : mshrs_to_start(ceil_div(bytes_left, config().line));
+    const Count needed = growing_[0] != nullptr || bytes_left <= config().line
+                             ? 1
+                             : mshrs_to_start(ceil_div(bytes_left, config().line));
     if (mshrs_.in_use() + needed > config().mshrs) return false;
   }
   const bool waits = merges || to_fetch != 0;

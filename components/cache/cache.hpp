@@ -2,11 +2,11 @@
 
 #include <deque>
 
+#include "components/cache/cache_front.hpp"
+#include "components/cache/line_access.hpp"
 #include "components/cache/prefetcher.hpp"
 #include "components/cache/tag_array.hpp"
 #include "components/common/memory_protocol.hpp"
-#include "components/cache/line_access.hpp"
-#include "components/cache/cache_front.hpp"
 
 namespace xsim {
 
@@ -22,7 +22,6 @@ struct CacheJob {
   /// Its own lookups, and each line that it waits for.
   Count unfinished = 0;
   Cycles ready = 0;
-  
 };
 
 struct Mshr {
@@ -44,8 +43,6 @@ class Cache final : public CacheFront {
  private:
   using Access = LineAccess;
 
-  
-
   /// A fill or a write on its way out. Adjacent lines of one request travel together.
   struct Outgoing : Request {
     Cycles ready = 0;
@@ -53,18 +50,15 @@ class Cache final : public CacheFront {
     Count buffered_lines = 0;
   };
 
-  
-
-  
   void on_response(Request& request, Time at) override;
   void step(Cycles cycle) override;
 
   void take_return(Outgoing& outgoing, Cycles cycle);
   void finish_part(CacheJob& job, Cycles cycle);
-  
+
   bool walk(CacheJob& job);
   bool look_up(CacheJob& job, const Access& access, Count bytes_left);
-  
+
   void count(CacheJob& job, const Access& access, bool is_miss);
   [[nodiscard]] bool can_evict(const CacheLine& way) const;
   void replace(CacheLine& way, Count number, Cycles cycle);
@@ -72,20 +66,15 @@ class Cache final : public CacheFront {
   void prefetch(Count number, Cycles cycle);
   void send_prefetches(Cycles cycle);
   Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
-  
-  
 
-  
   AddressShare share_;
   LineCutter lines_;
-  
+
   TagArray tags_;
   Prefetcher prefetcher_;
 
-  
   Pool<CacheJob> jobs_;
   CacheJob* current_ = nullptr;
-  
 
   Pool<Mshr> mshrs_;
   /// Lines that wait for an MSHR, and what they point to meanwhile.
@@ -98,7 +87,6 @@ class Cache final : public CacheFront {
   std::array<Outgoing*, 2> growing_{};
   Agenda<Outgoing*> returns_;
   Cycles last_return_ = 0;
-  
 };
 
 }  // namespace xsim

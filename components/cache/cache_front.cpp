@@ -11,7 +11,8 @@ const Registered<Cache, CacheConfig, ForecastCache> registered(cache_type());
 
 }  // namespace
 
-CacheFront::CacheFront(const sc_core::sc_module_name& name, const Placement& placement, const CacheConfig& config)
+CacheFront::CacheFront(const sc_core::sc_module_name& name, const Placement& placement,
+                       const CacheConfig& config)
     : MemoryModule(name, placement, cache_counter::count),
       config_(config),
       banks_(config.banks),

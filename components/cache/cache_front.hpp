@@ -20,7 +20,8 @@ class CacheFront : public MemoryModule {
     Cycles cycle = 0;
   };
 
-  CacheFront(const sc_core::sc_module_name& name, const Placement& placement, const CacheConfig& config);
+  CacheFront(const sc_core::sc_module_name& name, const Placement& placement,
+             const CacheConfig& config);
 
   [[nodiscard]] const CacheConfig& config() const { return config_; }
 
@@ -28,7 +29,8 @@ class CacheFront : public MemoryModule {
   /// `start(arrival)` begins a request; `walk()` returns whether it is through.
   template <class Start, class Walk>
   Cycles serve(Cycles cycle, Start start, Walk walk) {
-    if (is_stalled_ && cycle > lookup_at_) counter(cache_counter::stall_cycles) += cycle - lookup_at_;
+    if (is_stalled_ && cycle > lookup_at_)
+      counter(cache_counter::stall_cycles) += cycle - lookup_at_;
     lookup_at_ = std::max(lookup_at_, cycle);
     while (is_stalled_ || (lookup_at_ <= cycle && next_arrival() <= cycle)) {
       if (!is_stalled_) start(take_oldest(cycle));
@@ -48,7 +50,9 @@ class CacheFront : public MemoryModule {
 
   /// The MSHRs that must be free to start a fill of a run with `lines` left. Waiting for a few
   /// keeps a stream from breaking up into single lines.
-  [[nodiscard]] Count mshrs_to_start(Count lines) const { return std::clamp<Count>(config_.mshrs / 4, 1, std::min<Count>(lines, 8)); }
+  [[nodiscard]] Count mshrs_to_start(Count lines) const {
+    return std::clamp<Count>(config_.mshrs / 4, 1, std::min<Count>(lines, 8));
+  }
 
  private:
   std::optional<Time> offer(std::size_t input, Request& request, Time at) final;

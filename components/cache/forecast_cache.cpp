@@ -6,8 +6,13 @@ namespace xsim {
 
 namespace counted = cache_counter;
 
-ForecastCache::ForecastCache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config)
-    : CacheFront(name, placement, config), share_(placement.share), line_(config.line), sector_(config.sector), prefetcher_(config) {}
+ForecastCache::ForecastCache(sc_core::sc_module_name name, const Placement& placement,
+                             const CacheConfig& config)
+    : CacheFront(name, placement, config),
+      share_(placement.share),
+      line_(config.line),
+      sector_(config.sector),
+      prefetcher_(config) {}
 
 void ForecastCache::on_response(Request& request, Time at) {
   const Cycles cycle = clock().cycle_at(at);
@@ -65,9 +70,12 @@ bool ForecastCache::walk(Job& job) {
     while (job.offset < extent.length) {
       const Count address = extent.address + job.offset;
       const Count bytes = std::min(extent.length - job.offset, line - line_.remainder(address));
-      const bool fetches = job.misses && (!request.is_write || sector_.remainder(address) + sector_.remainder(bytes) > 0);
+      const bool fetches =
+          job.misses &&
+          (!request.is_write || sector_.remainder(address) + sector_.remainder(bytes) > 0);
       if (fetches) {
-        const Count needed = growing_[0] != nullptr ? 1 : mshrs_to_start(line_.ceiling(extent.length - job.offset));
+        const Count needed =
+            growing_[0] != nullptr ? 1 : mshrs_to_start(line_.ceiling(extent.length - job.offset));
         if (lines_out_[0] + needed > config().mshrs) return false;
       }
       if (owed_writes_ >= real(line) && !write_out(address, job.ready)) return false;
@@ -87,7 +95,11 @@ bool ForecastCache::write_out(Count address, Cycles cycle) {
   constexpr Count far_bytes = 77 * MiB;
   if (lines_out_[1] >= config().write_buffer) return false;
   owed_writes_ -= real(line_.value());
-  send_out(true, {share_.expand(share_.compact(address - line_.remainder(address)) + round_up(far_bytes, line_.value())), line_.value()}, cycle);
+  send_out(true,
+           {share_.expand(share_.compact(address - line_.remainder(address)) +
+                          round_up(far_bytes, line_.value())),
+            line_.value()},
+           cycle);
   return true;
 }
 
@@ -102,7 +114,9 @@ void ForecastCache::fetch(Job& job, const Extent& part, Cycles cycle) {
     ++counter(counted::useful_prefetches);
     const Count earlier = part.address - config().prefetch_degree * step * line_.value();
     const auto found = std::ranges::find_if(fills_, [&](const Outgoing* fill) {
-      return std::ranges::any_of(fill->parts, [&](const Extent& run) { return run.address <= earlier && earlier < run.address + run.length; });
+      return std::ranges::any_of(fill->parts, [&](const Extent& run) {
+        return run.address <= earlier && earlier < run.address + run.length;
+      });
     });
     if (found == fills_.end()) return;
     awaited = *found;
@@ -116,12 +130,15 @@ ForecastCache::Outgoing& ForecastCache::send_out(bool is_write, const Extent& pa
   counter(is_write ? counted::written_out_bytes : counted::fill_bytes) += part.length;
   ++lines_out_[is_write ? 1 : 0];
   Outgoing*& growing = growing_[is_write ? 1 : 0];
-  const bool follows = growing != nullptr && growing->parts.back().address + growing->parts.back().length == part.address;
+  const bool follows = growing != nullptr &&
+                       growing->parts.back().address + growing->parts.back().length == part.address;
   // Separate rows share a request only while that holds few of the MSHRs back.
-  const bool joins = follows ? part.address % largest_outgoing != 0 : growing != nullptr && 16 * growing->lines < config().mshrs;
+  const bool joins = follows ? part.address % largest_outgoing != 0
+                             : growing != nullptr && 16 * growing->lines < config().mshrs;
   if (!joins) {
     growing = &outgoing_.take();
-    static_cast<Request&>(*growing) = {.is_write = is_write, .address = part.address, .odds = current_->arrival.request->odds + 1};
+    static_cast<Request&>(*growing) = {
+        .is_write = is_write, .address = part.address, .odds = current_->arrival.request->odds + 1};
     growing->lines = 0;
     growing->parts.clear();
     growing->waiting.clear();

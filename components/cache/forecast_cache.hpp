@@ -10,7 +10,8 @@ namespace xsim {
 /// MSHRs and write buffer are those of Cache.
 class ForecastCache final : public CacheFront {
  public:
-  ForecastCache(sc_core::sc_module_name name, const Placement& placement, const CacheConfig& config);
+  ForecastCache(sc_core::sc_module_name name, const Placement& placement,
+                const CacheConfig& config);
 
  private:
   struct Job {

@@ -26,7 +26,11 @@ class LineCutter {
     const Count end = std::min(offset + length, line_.value());
     const Count first_whole = sector_.ceiling(offset);
     const Count end_whole = sector_.quotient(end);
-    return {line_.quotient(address), offset, end - offset, is_write, bits(sector_.quotient(offset), sector_.quotient(end - 1)),
+    return {line_.quotient(address),
+            offset,
+            end - offset,
+            is_write,
+            bits(sector_.quotient(offset), sector_.quotient(end - 1)),
             is_write && first_whole < end_whole ? bits(first_whole, end_whole - 1) : 0};
   }
 

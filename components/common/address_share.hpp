@@ -15,7 +15,10 @@ class Interleave {
 
   Interleave() = default;
   Interleave(Count granule, Count targets, bool is_hashed)
-      : granule_(granule), targets_(targets), reciprocal_(UINT64_MAX / targets), multiplier_(is_hashed ? golden_ratio : 0) {}
+      : granule_(granule),
+        targets_(targets),
+        reciprocal_(UINT64_MAX / targets),
+        multiplier_(is_hashed ? golden_ratio : 0) {}
 
   [[nodiscard]] const Divisor& granule() const { return granule_; }
   [[nodiscard]] Count targets() const { return targets_; }
@@ -38,8 +41,12 @@ class Interleave {
   /// Its multiples spread as evenly as any sequence can.
   static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
 
-  static Count high_product(Count value, std::uint64_t fraction) { return static_cast<Count>(WideCount{value} * fraction >> 64); }
-  [[nodiscard]] Count rotation(Count stripe) const { return high_product(targets_, static_cast<std::uint64_t>(stripe) * multiplier_); }
+  static Count high_product(Count value, std::uint64_t fraction) {
+    return static_cast<Count>(WideCount{value} * fraction >> 64);
+  }
+  [[nodiscard]] Count rotation(Count stripe) const {
+    return high_product(targets_, static_cast<std::uint64_t>(stripe) * multiplier_);
+  }
 
   Divisor granule_;
   Count targets_ = 1;
@@ -59,14 +66,16 @@ struct AddressShare {
   [[nodiscard]] Count compact(Count address) const {
     if (is_whole()) return address;
     const auto [stripe, target] = interleave.place_of(address);
-    return (stripe * count + target - first) * interleave.granule().value() + interleave.granule().remainder(address);
+    return (stripe * count + target - first) * interleave.granule().value() +
+           interleave.granule().remainder(address);
   }
 
   [[nodiscard]] Count expand(Count compacted) const {
     if (is_whole()) return compacted;
     const Count index = interleave.granule().quotient(compacted);
     const Count stripe = count == 1 ? index : index / count;
-    return interleave.address_of({stripe, first + index - stripe * count}) + interleave.granule().remainder(compacted);
+    return interleave.address_of({stripe, first + index - stripe * count}) +
+           interleave.granule().remainder(compacted);
   }
 };
 

@@ -10,7 +10,7 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
       "Operands stream through.",
       "The pipeline fills or drains, or weights load.",
       "Instructions wait for each other's results.",
-"It waits for a transfer or for the scratchpad's banks.",
+      "It waits for a transfer or for the scratchpad's banks.",
       "It waits for another unit or another core.",
       "A kernel is being launched.",
       "Its core has no work."};

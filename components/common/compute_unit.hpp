@@ -30,7 +30,9 @@ class ComputeUnit : public Module {
   /// The share of its busy cycles that its core's arrays lose.
   [[nodiscard]] virtual double issue_share() const { return 0; }
   /// It starts nothing for `cycles` after `from`, or after the command under way.
-  void lose(Cycles cycles, Cycles from) { lost_until_ = std::max({lost_until_, free_at_, from}) + cycles; }
+  void lose(Cycles cycles, Cycles from) {
+    lost_until_ = std::max({lost_until_, free_at_, from}) + cycles;
+  }
 
   void attach(ScratchpadBanks& banks) { banks_ = &banks; }
   [[nodiscard]] Cycles free_at() const { return std::max(free_at_, lost_until_); }

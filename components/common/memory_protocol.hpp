@@ -33,7 +33,9 @@ struct Request {
   /// If set, what the next cache is to make of it; those of later ones follow.
   const CacheOdds* odds = nullptr;
 
-  [[nodiscard]] Extent run(Count row) const { return extents != nullptr ? extents[row] : Extent{address + row * stride, length}; }
+  [[nodiscard]] Extent run(Count row) const {
+    return extents != nullptr ? extents[row] : Extent{address + row * stride, length};
+  }
   [[nodiscard]] Count bytes() const { return extents != nullptr ? length : rows * length; }
 };
 

@@ -20,14 +20,16 @@ template <class Model, class Config, class Forecasting = Model>
 struct Registered {
   explicit Registered(ComponentType type) {
     register_module(std::move(type), [](const Placement& placement, const std::any& config) {
-      return placement.follows_forecast ? make<Forecasting>(placement, config) : make<Model>(placement, config);
+      return placement.follows_forecast ? make<Forecasting>(placement, config)
+                                        : make<Model>(placement, config);
     });
   }
 
  private:
   template <class Kind>
   static std::unique_ptr<Module> make(const Placement& placement, const std::any& config) {
-    return std::make_unique<Kind>(sc_core::sc_gen_unique_name("module"), placement, std::any_cast<const Config&>(config));
+    return std::make_unique<Kind>(sc_core::sc_gen_unique_name("module"), placement,
+                                  std::any_cast<const Config&>(config));
   }
 };
 

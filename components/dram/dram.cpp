@@ -46,7 +46,7 @@ class Dram final : public MemoryModule, Channel::Listener {
     job = {&request, input, 1, 0};
     for (Count row = 0; row < request.rows; ++row) {
       const Extent extent = request.run(row);
- const Count address = share_.compact(extent.address);
+      const Count address = share_.compact(extent.address);
       enter(job, burst_bytes_.quotient(address), burst_bytes_.ceiling(address + extent.length));
     }
     served(&job, door_);

@@ -22,7 +22,8 @@ class Interconnect final : public MemoryModule {
         latency_(placement.clock.cycles(config.latency)),
         queue_depth_(config.queue_depth),
         interleave_(config.interleave, placement.targets, config.address_hash),
- real_interleave_(config.interleave, std::max(placement.targets, placement.real_targets), config.address_hash),
+        real_interleave_(config.interleave, std::max(placement.targets, placement.real_targets),
+                         config.address_hash),
         senders_(placement.senders),
         targets_(placement.targets) {}
 
@@ -131,13 +132,15 @@ class Interconnect final : public MemoryModule {
     const Divisor& granule = interleave_.granule();
     for (Count row = 0; row < request.rows; ++row) {
       for (Extent rest = request.run(row); rest.length > 0;) {
-        Extent part{rest.address, std::min(rest.length, granule.value() - granule.remainder(rest.address))};
+        Extent part{rest.address,
+                    std::min(rest.length, granule.value() - granule.remainder(rest.address))};
         rest = {rest.address + part.length, rest.length - part.length};
         const Count target = route(part.address);
         Packet*& packet = targets_[target].filling;
         if (packet == nullptr) {
           packet = filling_.emplace_back(&new_packet(transaction, target, start));
-          static_cast<Request&>(*packet) = {.is_write = request.is_write, .address = part.address, .odds = request.odds};
+          static_cast<Request&>(*packet) = {
+              .is_write = request.is_write, .address = part.address, .odds = request.odds};
         }
         packet->parts.push_back(part);
         packet->length += part.length;
@@ -157,8 +160,10 @@ class Interconnect final : public MemoryModule {
     const Interleave::Place real = real_interleave_.place_of(address);
     if (real_interleave_.targets() == interleave_.targets()) return real.target;
     constexpr Count stripes_apart = 100'003;
-    const auto target = static_cast<Count>((real.stripe * real_interleave_.targets() + real.target) % interleave_.targets());
-    address = interleave_.address_of({real.stripe + real.target * stripes_apart, target}) + interleave_.granule().remainder(address);
+    const auto target = static_cast<Count>(
+        (real.stripe * real_interleave_.targets() + real.target) % interleave_.targets());
+    address = interleave_.address_of({real.stripe + real.target * stripes_apart, target}) +
+              interleave_.granule().remainder(address);
     return target;
   }
 

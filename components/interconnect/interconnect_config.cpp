@@ -40,8 +40,9 @@ ComponentType interconnect_type() {
                     "Requests of one sender that may be on their way before it is held back.")
           .optional("interleave", &C::interleave, accepts::bytes(1, 1024 * GiB), "4 KiB",
                     "Consecutive addresses that go to one instance behind.")
-          .optional("address_hash", &C::address_hash, accepts::flag(), "false", "Starts each round of the interleave at another instance, to spread strides.")
-.optional("multicast", &C::multicast, accepts::flag(), "true",
+          .optional("address_hash", &C::address_hash, accepts::flag(), "false",
+                    "Starts each round of the interleave at another instance, to spread strides.")
+          .optional("multicast", &C::multicast, accepts::flag(), "true",
                     "Serves a load that several cores share with one read.")
           .derived("mesh_columns", &C::mesh_columns, accepts::count(1, 1024),
                    "as near a square as can be", "Routers in a row of the mesh.")

@@ -27,7 +27,8 @@ Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, C
                      Count window, Cycles block_overhead, Dispatcher& dispatcher)
     : Module(name, placement, 0),
       units_(std::move(units)),
-      window_(window), block_overhead_(block_overhead),
+      window_(window),
+      block_overhead_(block_overhead),
       dispatcher_(&dispatcher) {
   for (ComputeUnit* unit : units_.arrays) unit->attach(units_.scratchpad->banks());
   for (ComputeUnit* unit : units_.vectors) unit->attach(units_.scratchpad->banks());
@@ -59,10 +60,10 @@ void Sequencer::step(Cycles cycle) {
   for (Block& block : blocks_) {
     if (block.cluster == nullptr) continue;
     if (cycle < block.starts_at) {
- wake_at(block.starts_at);
- continue;
-}
-fetch(block);
+      wake_at(block.starts_at);
+      continue;
+    }
+    fetch(block);
     if (launch_->thinning != nullptr) update_weight(block, cycle);
     if (block.live != 0) continue;
     --resident_;

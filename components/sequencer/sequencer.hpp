@@ -16,7 +16,8 @@ struct CoreUnits {
   std::vector<ComputeUnit*> arrays;
   std::vector<ComputeUnit*> vectors;
 
-  [[nodiscard]] const std::vector<ComputeUnit*>& serving(const Command& command) const { return command.on_array ? arrays : vectors;
+  [[nodiscard]] const std::vector<ComputeUnit*>& serving(const Command& command) const {
+    return command.on_array ? arrays : vectors;
   }
 };
 
@@ -33,7 +34,8 @@ struct Cluster {
 /// Runs blocks on one core: issues each command to its unit once the tiles it uses are ready.
 class Sequencer final : public Module, public Issuer {
  public:
-  Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units, Count window, Cycles block_overhead, Dispatcher& dispatcher);
+  Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units, Count window,
+            Cycles block_overhead, Dispatcher& dispatcher);
 
   [[nodiscard]] const CoreUnits& units() const { return units_; }
   [[nodiscard]] Count resident_blocks() const { return resident_; }

@@ -37,7 +37,8 @@ class VectorUnit final : public ComputeUnit {
       : ComputeUnit(name, placement, 3), shape_(config.shape), matmul_(config.shape) {}
 
  private:
-  Use take(const Command& command, Count index, Count pieces, std::span<Count> counters) const override {
+  Use take(const Command& command, Count index, Count pieces,
+           std::span<Count> counters) const override {
     const bool is_matmul = command.verb == Verb::matmul;
     const auto [all_rows, all_cols, depth] = command.padded;
     const auto [rows, cols] = shape_.piece(all_rows, all_cols, index, pieces);
@@ -48,17 +49,20 @@ class VectorUnit final : public ComputeUnit {
     bytes = scaled(bytes, values, all_rows * all_cols);
     if (is_matmul) {
       counters[macs] = checked_add(counters[macs], values * depth);
-      return {matmul_.occupancy({rows, cols, depth}, {command.dtype, command.source_dtype, command.transposed}), bytes};
+      return {matmul_.occupancy({rows, cols, depth},
+                                {command.dtype, command.source_dtype, command.transposed}),
+              bytes};
     }
     counters[elements] += values;
     counters[flops] += values * info(command.function).flops_per_element;
-    if (command.function == VectorFunction::convert) return {shape_.conversion(command.source_dtype, command.dtype, rows, cols), bytes};
+    if (command.function == VectorFunction::convert)
+      return {shape_.conversion(command.source_dtype, command.dtype, rows, cols), bytes};
     return {shape_.occupancy(command.function, rows, cols), bytes};
   }
 
   [[nodiscard]] double issue_share() const override { return shape_.issue_share; }
 
-VectorShape shape_;
+  VectorShape shape_;
   LaneMatmul matmul_;
 };
 
@@ -66,22 +70,32 @@ void complete(SimdConfig& config, const Node& keys, Configured& result) {
   constexpr Cycles longest_latency = 10'000;
   const Clock& clock = result.clock;
   if (config.width % lane_bytes != 0) reject(keys, "width", "must be a multiple of 32 bit");
-  if (!config.rates.has(Dtype::fp32)) reject(keys, "rates", "fp32 cannot be 0: other dtypes fall back on it");
-  if (clock.cycles(config.latency) > longest_latency) reject(keys, "latency", "is over 10000 cycles");
-  if (clock.cycles(config.load_latency) > longest_latency) reject(keys, "load_latency", "is over 10000 cycles");
+  if (!config.rates.has(Dtype::fp32))
+    reject(keys, "rates", "fp32 cannot be 0: other dtypes fall back on it");
+  if (clock.cycles(config.latency) > longest_latency)
+    reject(keys, "latency", "is over 10000 cycles");
+  if (clock.cycles(config.load_latency) > longest_latency)
+    reject(keys, "load_latency", "is over 10000 cycles");
   const Count load_ports = config.load_ports > 0 ? config.load_ports : 2 * config.alus;
   const Count store_ports = config.store_ports > 0 ? config.store_ports : config.alus;
-  const Count issue_width = config.issue_width > 0 ? config.issue_width : config.alus + load_ports + store_ports + 1;
+  const Count issue_width =
+      config.issue_width > 0 ? config.issue_width : config.alus + load_ports + store_ports + 1;
   const Cycles latency = clock.cycles(config.latency);
   config.shape = {.lanes = config.width / lane_bytes,
                   .alus = config.alus,
                   .special_interval = clock.cycles(config.special_interval),
                   .latency = latency,
-                  .pipeline = {issue_width, config.window, {config.alus, load_ports, store_ports}, {std::max<Cycles>(1, latency), std::max<Cycles>(1, clock.cycles(config.load_latency)), 1}},
+                  .pipeline = {issue_width,
+                               config.window,
+                               {config.alus, load_ports, store_ports},
+                               {std::max<Cycles>(1, latency),
+                                std::max<Cycles>(1, clock.cycles(config.load_latency)), 1}},
                   .vectors_per_load = config.vectors_per_load,
                   .registers = config.registers,
                   .rates = config.rates,
-                  .simt = config.simt, .command_overhead = config.command_overhead, .issue_share = config.issue_share};
+                  .simt = config.simt,
+                  .command_overhead = config.command_overhead,
+                  .issue_share = config.issue_share};
   result.can.vector = config.shape;
   result.can.capacity = config.register_file;
   result.can.bytes_in_flight = config.load_queue * config.width;
@@ -92,23 +106,43 @@ ComponentType simd_type() {
   using accepts::count;
   const auto schema =
       Schema<C>()
-          .optional("width", &C::width, accepts::bytes(lane_bytes, 1 * MiB), "4096 bit", "Of a vector. A lane has 32 bits.")
+          .optional("width", &C::width, accepts::bytes(lane_bytes, 1 * MiB), "4096 bit",
+                    "Of a vector. A lane has 32 bits.")
           .optional("alus", &C::alus, count(1, 64), "2", "Ports for arithmetic, FMAs included.")
-          .optional("special_interval", &C::special_interval, accepts::delay(), "1 cycle", "Between two vectors in the unit for exp and reciprocal.")
-          .optional("latency", &C::latency, accepts::delay(), "4 cycles", "Of an arithmetic instruction.")
-          .derived("load_ports", &C::load_ports, count(1, 128), "2 * alus", "Loads that issue in a cycle.")
-          .derived("store_ports", &C::store_ports, count(1, 128), "alus", "Stores that issue in a cycle.")
-          .optional("load_latency", &C::load_latency, accepts::delay(), "4 cycles", "From a load of data that is near to its use.")
-          .optional("vectors_per_load", &C::vectors_per_load, count(1, 16), "1", "Registers that one load or store moves.")
-          .derived("issue_width", &C::issue_width, count(1, 512), "all ports", "Instructions that enter the window in a cycle.")
-          .optional("window", &C::window, count(1, 4096), "128", "Instructions among which ready ones may overtake.")
-          .optional("registers", &C::registers, count(3, 256), "32", "Vector registers that a micro-kernel may use.")
-          .derived("rates", &C::rates, accepts_rates(C{}.rates), "fp32 alone", "Multiply-accumulates of a lane in one instruction: int8: 4 is VNNI or DP4A. Other dtypes are converted to fp32.")
-          .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles", "Lost after each matmul command: a loop's set-up, its exit and a barrier.")
-.optional("issue_share", &C::issue_share, accepts::number(0, 1), "0", "The share of its busy cycles in which the core's arrays cannot issue, as on a GPU, where both are fed by the same warps.")
-.optional("simt", &C::simt, accepts::flag(), "false", "The lanes are threads, as on a GPU. Ops are then mapped to grids of thread blocks.")
-          .derived("register_file", &C::register_file, accepts::bytes(1, 1 * GiB), "none", "Room for tiles that blocks keep in registers; without it they lie in the scratchpad.")
-          .optional("load_queue", &C::load_queue, count(1, 4096), "64", "When `next` is a cache: loads and stores that may be unanswered.");
+          .optional("special_interval", &C::special_interval, accepts::delay(), "1 cycle",
+                    "Between two vectors in the unit for exp and reciprocal.")
+          .optional("latency", &C::latency, accepts::delay(), "4 cycles",
+                    "Of an arithmetic instruction.")
+          .derived("load_ports", &C::load_ports, count(1, 128), "2 * alus",
+                   "Loads that issue in a cycle.")
+          .derived("store_ports", &C::store_ports, count(1, 128), "alus",
+                   "Stores that issue in a cycle.")
+          .optional("load_latency", &C::load_latency, accepts::delay(), "4 cycles",
+                    "From a load of data that is near to its use.")
+          .optional("vectors_per_load", &C::vectors_per_load, count(1, 16), "1",
+                    "Registers that one load or store moves.")
+          .derived("issue_width", &C::issue_width, count(1, 512), "all ports",
+                   "Instructions that enter the window in a cycle.")
+          .optional("window", &C::window, count(1, 4096), "128",
+                    "Instructions among which ready ones may overtake.")
+          .optional("registers", &C::registers, count(3, 256), "32",
+                    "Vector registers that a micro-kernel may use.")
+          .derived("rates", &C::rates, accepts_rates(C{}.rates), "fp32 alone",
+                   "Multiply-accumulates of a lane in one instruction: int8: 4 is VNNI or DP4A. "
+                   "Other dtypes are converted to fp32.")
+          .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles",
+                    "Lost after each matmul command: a loop's set-up, its exit and a barrier.")
+          .optional("issue_share", &C::issue_share, accepts::number(0, 1), "0",
+                    "The share of its busy cycles in which the core's arrays cannot issue, as on a "
+                    "GPU, where both are fed by the same warps.")
+          .optional(
+              "simt", &C::simt, accepts::flag(), "false",
+              "The lanes are threads, as on a GPU. Ops are then mapped to grids of thread blocks.")
+          .derived("register_file", &C::register_file, accepts::bytes(1, 1 * GiB), "none",
+                   "Room for tiles that blocks keep in registers; without it they lie in the "
+                   "scratchpad.")
+          .optional("load_queue", &C::load_queue, count(1, 4096), "64",
+                    "When `next` is a cache: loads and stores that may be unanswered.");
   return {.name = "simd",
           .role = Role::vector_unit,
           .summary = "A CPU's core, a GPU's lanes or an NPU's vector unit.",

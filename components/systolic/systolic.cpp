@@ -1,6 +1,6 @@
 #include "components/common/compute_unit.hpp"
-#include "components/common/registry.hpp"
 #include "components/common/rates.hpp"
+#include "components/common/registry.hpp"
 
 namespace xsim {
 namespace {
@@ -16,7 +16,9 @@ struct SystolicConfig {
   Delay call_cost;
   Cycles command_overhead = 0;
 
-  [[nodiscard]] ArrayShape shape() const { return {rows, cols, dataflow, overlap_folds, rates, patch, command_overhead}; }
+  [[nodiscard]] ArrayShape shape() const {
+    return {rows, cols, dataflow, overlap_folds, rates, patch, command_overhead};
+  }
 };
 
 class SystolicArray final : public ComputeUnit {
@@ -52,10 +54,12 @@ class SystolicArray final : public ComputeUnit {
 
     // Within a patch of the result, operands stay in registers from fold to fold.
     const std::span<const TileUse> tiles = command.tiles();
-    Count bytes = row_bytes(command.dtype, (tiles[0].in_registers ? 0 : std::min(inputs, m * k * ceil_div(n, shape_.patch))) +
-                                               (tiles[1].in_registers ? 0 : std::min(weights, k * n * ceil_div(m, shape_.patch))));
+    Count bytes = row_bytes(
+        command.dtype,
+        (tiles[0].in_registers ? 0 : std::min(inputs, m * k * ceil_div(n, shape_.patch))) +
+            (tiles[1].in_registers ? 0 : std::min(weights, k * n * ceil_div(m, shape_.patch))));
     for (const TileUse& result : tiles.subspan(2)) {
- bytes += scaled(result.scratchpad_bytes(), m * n, command.padded.m * command.padded.n);
+      bytes += scaled(result.scratchpad_bytes(), m * n, command.padded.m * command.padded.n);
     }
     // Partial sums beyond the accumulators' depth go out and come back between folds.
     if (cut.stream > accumulators_) {
@@ -67,7 +71,6 @@ class SystolicArray final : public ComputeUnit {
 
   ArrayShape shape_;
   Count accumulators_;
-  
 };
 
 ComponentType systolic_type() {
@@ -80,13 +83,17 @@ ComponentType systolic_type() {
                     "What stays in the PEs: outputs, weights or inputs.")
           .optional("overlap_folds", &C::overlap_folds, accepts::flag(), "false",
                     "Shadow registers let a fold load, and the last one drain, while another runs.")
-          .derived("rates", &C::rates, accepts_rates({}),
-                   "1 for each dtype", "Multiply-accumulates of a PE in one cycle; 0 for a dtype that it lacks.")
+          .derived("rates", &C::rates, accepts_rates({}), "1 for each dtype",
+                   "Multiply-accumulates of a PE in one cycle; 0 for a dtype that it lacks.")
           .optional("accumulators", &C::accumulators, accepts::count(1, Count{1} << 32), "4096",
                     "Partial sums that each column holds between folds (ws and is).")
-          .optional("patch", &C::patch, accepts::count(1, 65536), "1", "The side of a square of results whose operands are read from the scratchpad only once: a GPU's warp tile.")
-          .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles", "Lost between two commands, as at a GPU's barrier between steps along k.")
-.optional("call_cost", &C::call_cost, accepts::delay(), "0 cycles", "Added to the launch of each kernel that uses it.");
+          .optional("patch", &C::patch, accepts::count(1, 65536), "1",
+                    "The side of a square of results whose operands are read from the scratchpad "
+                    "only once: a GPU's warp tile.")
+          .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles",
+                    "Lost between two commands, as at a GPU's barrier between steps along k.")
+          .optional("call_cost", &C::call_cost, accepts::delay(), "0 cycles",
+                    "Added to the launch of each kernel that uses it.");
   return {.name = "systolic",
           .role = Role::matrix_unit,
           .summary = "A systolic array; also a GPU's tensor cores and a CPU's matrix unit.",
@@ -99,7 +106,7 @@ ComponentType systolic_type() {
                {"output_writes", Growth::work, "Sums that left the array, partial ones too."}}),
           .configure = configure_with(schema, [](const C& config, const Node&, Configured& result) {
             result.can.array = config.shape();
- result.can.call_cost = config.call_cost;
+            result.can.call_cost = config.call_cost;
           })};
 }
 

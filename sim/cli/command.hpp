@@ -49,7 +49,8 @@ std::optional<SavedTilings> tilings_from(const Arguments& arguments);
 /// Returns `path`, and throws InputError if it is one of the command's inputs.
 const std::string& output_path(const std::string& path, const Arguments& arguments);
 
-RunResult run_with_progress(RunOptions options, const std::function<RunResult(const RunOptions&)>& simulation);
+RunResult run_with_progress(RunOptions options,
+                            const std::function<RunResult(const RunOptions&)>& simulation);
 void print_warnings(const RunResult& result, const std::string& prefix = "");
 /// Calls `simulation` with the options that the flags ask for, and prints its result.
 void simulate_and_report(const Arguments& arguments, Fidelity usual,

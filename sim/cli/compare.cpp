@@ -1,5 +1,5 @@
-#include <iostream>
 #include <algorithm>
+#include <iostream>
 
 #include "sim/cli/command.hpp"
 
@@ -13,14 +13,18 @@ void compare_command(const Arguments& given) {
   for (const std::string& config : arguments.names) {
     Machine machine = machine_from(config, arguments);
     const std::string name = machine.name;
-    for (int copy = 2; std::ranges::find(machines, machine.name, &Machine::name) != machines.end(); ++copy) machine.name = name + " (" + std::to_string(copy) + ')';
+    for (int copy = 2; std::ranges::find(machines, machine.name, &Machine::name) != machines.end();
+         ++copy)
+      machine.name = name + " (" + std::to_string(copy) + ')';
     machines.push_back(std::move(machine));
   }
   const Workload workload = workload_from(arguments);
   std::vector<RunResult> results;
   results.reserve(machines.size());
   for (const Machine& machine : machines) {
-    results.push_back(run_with_progress({arguments.fidelity.value_or(Fidelity::fast)}, [&](const RunOptions& options) { return simulate(machine, workload, options); }));
+    results.push_back(run_with_progress(
+        {arguments.fidelity.value_or(Fidelity::fast)},
+        [&](const RunOptions& options) { return simulate(machine, workload, options); }));
     print_warnings(results.back(), machine.name + ": ");
   }
   write_comparison(results, arguments.format, arguments.all_ops, std::cout);

@@ -20,7 +20,9 @@ struct Peak {
   double flops;
 };
 
-double at_boost(const Machine& machine, double flops) { return flops * machine.boost_clock.hertz() / machine.clock.hertz(); }
+double at_boost(const Machine& machine, double flops) {
+  return flops * machine.boost_clock.hertz() / machine.clock.hertz();
+}
 
 std::vector<Peak> peaks_of(const Machine& machine) {
   std::vector<Peak> peaks;
@@ -28,15 +30,23 @@ std::vector<Peak> peaks_of(const Machine& machine) {
     const auto dtype = static_cast<Dtype>(i);
     const double arrays = machine.peak_flops(dtype);
     const double flops = arrays > 0 ? arrays : machine.peak_vector_flops(dtype);
-    if (!is_blocked(dtype) && flops > 0) peaks.push_back({dtype, arrays == 0, at_boost(machine, flops)});
+    if (!is_blocked(dtype) && flops > 0)
+      peaks.push_back({dtype, arrays == 0, at_boost(machine, flops)});
   }
   return peaks;
 }
 
 Fields peak_fields(const Machine& machine) {
-  Fields fields{{"name", machine.name}, {"clock_hz", machine.clock.hertz()}, {"boost_clock_hz", machine.boost_clock.hertz()}, {"cores", Count{std::ssize(machine.cores)}}};
-  for (const Peak& peak : peaks_of(machine)) fields.emplace_back("peak_tflop_s." + std::string(info(peak.dtype).name), peak.flops / 1e12);
-  fields.insert(fields.end(), {{"vector_tflop_s", at_boost(machine, machine.peak_vector_flops()) / 1e12}, {"bandwidth_gb_s", machine.peak_bandwidth() / 1e9}, {"memory_bytes", machine.memory_capacity()}});
+  Fields fields{{"name", machine.name},
+                {"clock_hz", machine.clock.hertz()},
+                {"boost_clock_hz", machine.boost_clock.hertz()},
+                {"cores", Count{std::ssize(machine.cores)}}};
+  for (const Peak& peak : peaks_of(machine))
+    fields.emplace_back("peak_tflop_s." + std::string(info(peak.dtype).name), peak.flops / 1e12);
+  fields.insert(fields.end(),
+                {{"vector_tflop_s", at_boost(machine, machine.peak_vector_flops()) / 1e12},
+                 {"bandwidth_gb_s", machine.peak_bandwidth() / 1e9},
+                 {"memory_bytes", machine.memory_capacity()}});
   return fields;
 }
 
@@ -73,15 +83,24 @@ void write_settings(const std::vector<Setting>& settings) {
 
 void write_machine_text(const Machine& machine) {
   const bool boosts = machine.boost_clock.hertz() != machine.clock.hertz();
-  std::cout << fmt::format("{}: {} cores at {}{}\n\n", printable(machine.name), machine.cores.size(), format_si(machine.clock.hertz(), "Hz"),
-                           boosts ? " sustained; arithmetic peaks at the boost clock, " + format_si(machine.boost_clock.hertz(), "Hz") : "");
+  std::cout << fmt::format("{}: {} cores at {}{}\n\n", printable(machine.name),
+                           machine.cores.size(), format_si(machine.clock.hertz(), "Hz"),
+                           boosts ? " sustained; arithmetic peaks at the boost clock, " +
+                                        format_si(machine.boost_clock.hertz(), "Hz")
+                                  : "");
   std::vector<TextRow> peaks;
   bool has_fp32_lanes = false;
   for (const Peak& peak : peaks_of(machine)) {
     has_fp32_lanes |= peak.on_lanes && peak.dtype == Dtype::fp32;
-    peaks.push_back({fmt::format("{}, {}", peak.on_lanes ? "lanes" : "arrays", info(peak.dtype).name), fmt::format("{:.5g} TFLOP/s", peak.flops / 1e12), fmt::format("ridge at {:.1f} flop/B", peak.flops / machine.peak_bandwidth())});
+    peaks.push_back(
+        {fmt::format("{}, {}", peak.on_lanes ? "lanes" : "arrays", info(peak.dtype).name),
+         fmt::format("{:.5g} TFLOP/s", peak.flops / 1e12),
+         fmt::format("ridge at {:.1f} flop/B", peak.flops / machine.peak_bandwidth())});
   }
-  if (!machine.cores.empty() && !has_fp32_lanes) peaks.push_back({"lanes, fp32", fmt::format("{:.5g} TFLOP/s", at_boost(machine, machine.peak_vector_flops()) / 1e12)});
+  if (!machine.cores.empty() && !has_fp32_lanes)
+    peaks.push_back(
+        {"lanes, fp32",
+         fmt::format("{:.5g} TFLOP/s", at_boost(machine, machine.peak_vector_flops()) / 1e12)});
   for (const Component& level : machine.components) {
     if (level.role() < Role::scratchpad || level.is_default) continue;
     const Count capacity = level.can.capacity;

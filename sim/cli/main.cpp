@@ -49,23 +49,29 @@ void add_dtypes(CLI::App& command, Arguments& arguments) {
 }
 
 void add_workload(CLI::App& command, Arguments& arguments) {
-  command.add_option("WORKLOAD", arguments.workload, "A YAML file, a config.json or a bundled name")->required();
+  command
+      .add_option("WORKLOAD", arguments.workload, "A YAML file, a config.json or a bundled name")
+      ->required();
   add_dtypes(command, arguments);
 }
 
 void add_tilings(CLI::App& command, Arguments& arguments) {
-  command.add_option("--tilings", arguments.tilings, "Take the tilings that `xsim tune -o` saved")->type_name("FILE");
+  command.add_option("--tilings", arguments.tilings, "Take the tilings that `xsim tune -o` saved")
+      ->type_name("FILE");
 }
 
 void add_report(CLI::App& command, Arguments& arguments, const std::string& usual) {
   add_format(command, arguments);
-  add_choice<xsim::Fidelity>(command, "--fidelity", {xsim::fidelity_names.begin(), xsim::fidelity_names.end()}, [&](xsim::Fidelity fidelity) { arguments.fidelity = fidelity; }, "Default: " + usual);
+  add_choice<xsim::Fidelity>(
+      command, "--fidelity", {xsim::fidelity_names.begin(), xsim::fidelity_names.end()},
+      [&](xsim::Fidelity fidelity) { arguments.fidelity = fidelity; }, "Default: " + usual);
   command.add_flag("--all-ops,--all", arguments.all_ops, "Leave no row out of the table");
 }
 
 void add_simulation(CLI::App& command, Arguments& arguments, const std::string& usual) {
   add_report(command, arguments, usual);
-  command.add_option("--dram-log", arguments.dram_log, "Write every DRAM command as CSV")->type_name("FILE");
+  command.add_option("--dram-log", arguments.dram_log, "Write every DRAM command as CSV")
+      ->type_name("FILE");
 }
 
 void add_commands(CLI::App& app, Arguments& arguments) {
@@ -82,8 +88,12 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_simulation(run, arguments, "fast");
   add_tilings(run, arguments);
 
-  CLI::App& compare = add("compare", "Which machine is best for a workload?", xsim::compare_command);
-  compare.add_option("NAMES", arguments.names, "The machines, and then the workload")->required()->expected(2, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  CLI::App& compare =
+      add("compare", "Which machine is best for a workload?", xsim::compare_command);
+  compare.add_option("NAMES", arguments.names, "The machines, and then the workload")
+      ->required()
+      ->expected(2, -1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   add_set(compare, arguments);
   add_dtypes(compare, arguments);
   add_report(compare, arguments, "fast");
@@ -92,8 +102,11 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_machine(tune, arguments);
   add_workload(tune, arguments);
   add_report(tune, arguments, "fast");
-  tune.add_option("--candidates", arguments.candidates, "Tilings to simulate for each op; default 24")->check(CLI::Range(1, 10000));
-  tune.add_option("-o,--output", arguments.output, "Save the best, for --tilings")->type_name("FILE");
+  tune.add_option("--candidates", arguments.candidates,
+                  "Tilings to simulate for each op; default 24")
+      ->check(CLI::Range(1, 10000));
+  tune.add_option("-o,--output", arguments.output, "Save the best, for --tilings")
+      ->type_name("FILE");
 
   CLI::App& describe = add("describe", "A component type's or an op's keys, or a machine's peaks",
                            xsim::describe_command);

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <iostream>
 #include <filesystem>
+#include <iostream>
 
 #include "sim/cli/command.hpp"
 #include "sim/core/output_file.hpp"
@@ -53,22 +53,27 @@ RunResult run_with_progress(RunOptions options,
 }
 
 const std::string& output_path(const std::string& path, const Arguments& arguments) {
-  for (const std::string& input : {arguments.config, arguments.workload, arguments.trace, arguments.tilings}) {
+  for (const std::string& input :
+       {arguments.config, arguments.workload, arguments.trace, arguments.tilings}) {
     std::error_code ignored;
-    if (std::filesystem::is_regular_file(path, ignored) && std::filesystem::equivalent(path, input, ignored)) throw InputError({path}, "is an input of this command; name another file to write");
+    if (std::filesystem::is_regular_file(path, ignored) &&
+        std::filesystem::equivalent(path, input, ignored))
+      throw InputError({path}, "is an input of this command; name another file to write");
   }
   return path;
 }
 
 void print_warnings(const RunResult& result, const std::string& prefix) {
-  for (const std::string& warning : result.warnings) std::cerr << "xsim: warning: " << printable(prefix) << warning << '\n';
+  for (const std::string& warning : result.warnings)
+    std::cerr << "xsim: warning: " << printable(prefix) << warning << '\n';
 }
 
 void simulate_and_report(const Arguments& arguments, Fidelity usual,
                          const std::function<RunResult(const RunOptions&)>& simulation) {
   RunOptions options{arguments.fidelity.value_or(usual)};
   const std::optional<SavedTilings> tilings = tilings_from(arguments);
-  if (tilings && options.fidelity == Fidelity::roofline) throw InputError({"--tilings"}, "the roofline is the same for every tiling");
+  if (tilings && options.fidelity == Fidelity::roofline)
+    throw InputError({"--tilings"}, "the roofline is the same for every tiling");
   options.tilings = tilings ? &*tilings : nullptr;
   std::optional<OutputFile> log;
   if (!arguments.dram_log.empty()) {

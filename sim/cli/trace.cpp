@@ -1,8 +1,8 @@
 #include "sim/cli/command.hpp"
 #include "sim/core/output_file.hpp"
+#include "sim/engine/tile_search.hpp"
 #include "sim/mapping/mapper.hpp"
 #include "sim/trace/trace_io.hpp"
-#include "sim/engine/tile_search.hpp"
 
 namespace xsim {
 

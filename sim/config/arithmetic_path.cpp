@@ -13,7 +13,8 @@ ArithmeticPath path_for(const Machine& machine, Dtype activations) {
     if (activations == tf32 && rates.has(fp32)) return {false, fp32};
     // Eight bits widen to sixteen without loss. bf16 and fp16 do not fit in each other.
     for (const Dtype wider : {fp16, bf16}) {
-      if (info(activations).block_bytes == 1 && !lanes.rates.has(activations) && rates.has(wider)) return {false, wider};
+      if (info(activations).block_bytes == 1 && !lanes.rates.has(activations) && rates.has(wider))
+        return {false, wider};
     }
   }
   return {true, lanes.computes_in(activations)};
@@ -21,7 +22,8 @@ ArithmeticPath path_for(const Machine& machine, Dtype activations) {
 
 bool has_integer_dot(const Machine& machine, Dtype weights) {
   const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
-  return is_blocked(weights) && weights != Dtype::int4 && lanes.rates.has(Dtype::int8) && (lanes.simt || machine.works_from_caches);
+  return is_blocked(weights) && weights != Dtype::int4 && lanes.rates.has(Dtype::int8) &&
+         (lanes.simt || machine.works_from_caches);
 }
 
 double peak_flops(const Machine& machine, Dtype activations, Dtype weights) {
@@ -37,9 +39,16 @@ std::string fallback_note(const Machine& machine, Dtype activations) {
   const ArithmeticPath path = path_for(machine, activations);
   const bool misses_array = path.on_lanes && machine.find(Role::matrix_unit) != nullptr;
   const std::string_view name = info(activations).name;
-  if (path.dtype == activations) return misses_array ? fmt::format("the matrix units have no {}, so it runs on the vector lanes", name) : "";
-  return fmt::format("the machine has no {} arithmetic, so it is converted to {} and runs on the {}", name, info(path.dtype).name,
-                     !path.on_lanes ? "matrix units" : misses_array ? "vector lanes, without the matrix units" : "vector lanes");
+  if (path.dtype == activations)
+    return misses_array
+               ? fmt::format("the matrix units have no {}, so it runs on the vector lanes", name)
+               : "";
+  return fmt::format(
+      "the machine has no {} arithmetic, so it is converted to {} and runs on the {}", name,
+      info(path.dtype).name,
+      !path.on_lanes ? "matrix units"
+      : misses_array ? "vector lanes, without the matrix units"
+                     : "vector lanes");
 }
 
 }  // namespace xsim

@@ -81,7 +81,9 @@ Node expand_machine(Node document, Chain chain) {
     base.take("name");
   }
   // A stack that is named replaces the inherited one.
-  if (const Node* stack = document.find("stack"); stack != nullptr && (stack->kind == Node::Kind::scalar || stack->find("extends") != nullptr)) base.take("stack");
+  if (const Node* stack = document.find("stack");
+      stack != nullptr && (stack->kind == Node::Kind::scalar || stack->find("extends") != nullptr))
+    base.take("stack");
   expand_stack(document);
   if (Node* components = document.find("components")) {
     components->expect_map("components");
@@ -92,7 +94,8 @@ Node expand_machine(Node document, Chain chain) {
         const Node* type = component.find("type");
         const Node* old_type = old != nullptr ? old->find("type") : nullptr;
         const bool retyped = type != nullptr && old_type != nullptr && type->text != old_type->text;
-        if (old != nullptr && (retyped || component.find("extends") != nullptr)) keep_only_wiring(*old);
+        if (old != nullptr && (retyped || component.find("extends") != nullptr))
+          keep_only_wiring(*old);
       }
       component = expand_component(std::move(component), {});
     }
@@ -103,13 +106,15 @@ Node expand_machine(Node document, Chain chain) {
 }  // namespace
 
 void keep_only_wiring(Node& component) {
-  std::erase_if(component.children, [](const Node& key) { return key.key != "count" && key.key != "next"; });
+  std::erase_if(component.children,
+                [](const Node& key) { return key.key != "count" && key.key != "next"; });
 }
 
 void expand_stack(Node& machine) {
   Node* stack = machine.find("stack");
   if (stack == nullptr) return;
-  if (stack->kind == Node::Kind::scalar) stack->overlay(Node::scalar("extends", stack->text, stack->where));
+  if (stack->kind == Node::Kind::scalar)
+    stack->overlay(Node::scalar("extends", stack->text, stack->where));
   Chain chain;
   while (const std::optional<Node> extends = stack->take("extends")) {
     *stack = laid_over(read_base(*extends, stack_shelf(), chain), std::move(*stack));

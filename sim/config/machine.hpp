@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/component_type.hpp"
 #include "sim/config/stack.hpp"
+#include "sim/core/component_type.hpp"
 
 namespace xsim {
 
@@ -48,8 +48,6 @@ struct Needs {
     return (!array || !core.arrays.empty()) && (!vector || !core.vectors.empty());
   }
 };
-
-
 
 /// A validated machine.
 struct Machine {

@@ -5,9 +5,9 @@
 
 #include "sim/config/bundled.hpp"
 #include "sim/config/extends.hpp"
+#include "sim/config/load_unit.hpp"
 #include "sim/config/topology.hpp"
 #include "sim/core/text.hpp"
-#include "sim/config/load_unit.hpp"
 #include "sim/core/units.hpp"
 
 namespace xsim {
@@ -30,12 +30,15 @@ const Schema<MachineKeys>& machine_schema() {
           .derived("name", &MachineKeys::name, accepts::text(), "the file's name",
                    "The machine's name in reports.")
           .derived("clock", &MachineKeys::clock, accepts::clock(), "the memory's",
-                   "The cores' sustained clock, in which reports count cycles. Only a machine without cores "
+                   "The cores' sustained clock, in which reports count cycles. Only a machine "
+                   "without cores "
                    "may leave it out.")
-          .derived("boost_clock", &MachineKeys::boost_clock, accepts::clock(), "clock", "The clock of the datasheet's peaks, which `describe` gives. Runs use `clock`.")
-.optional("command_window", &MachineKeys::command_window, accepts::count(1, 64), "32",
+          .derived("boost_clock", &MachineKeys::boost_clock, accepts::clock(), "clock",
+                   "The clock of the datasheet's peaks, which `describe` gives. Runs use `clock`.")
+          .optional("command_window", &MachineKeys::command_window, accepts::count(1, 64), "32",
                     "Unfinished commands of a block among which a core picks what to issue.")
-          .derived("stack", &MachineKeys::stack, accepts::node("a map, a file or a bundled name"), "its defaults", "The software that drives the chip.")
+          .derived("stack", &MachineKeys::stack, accepts::node("a map, a file or a bundled name"),
+                   "its defaults", "The software that drives the chip.")
           .required("components", &MachineKeys::components, accepts::node("a map"),
                     "The components, by name.");
   return schema;
@@ -77,7 +80,8 @@ void apply_override(Node& document, const Override& change) {
     for (const Node& each : components->children) choices.push_back(each.key);
     throw InputError(change.value.where, unknown_name("component", head, choices));
   }
-  const bool is_swap = change.path.size() == (prefixed ? 3 : 2) && (change.path.back() == "type" || change.path.back() == "extends");
+  const bool is_swap = change.path.size() == (prefixed ? 3 : 2) &&
+                       (change.path.back() == "type" || change.path.back() == "extends");
   if (is_swap) keep_only_wiring(*component);
   change.apply(*component, prefixed ? 2 : 1);
   if (is_swap) *component = expand_component(std::move(*component));
@@ -140,7 +144,9 @@ Component build_component(Node keys, const Clock& clock, std::optional<Node>& ne
   Component component{located(keys.where, keys.key, [&] { return type->configure(keys, clock); }),
                       keys.key,
                       type,
-                      common.count, 0, std::nullopt,
+                      common.count,
+                      0,
+                      std::nullopt,
                       false,
                       keys};
   component.settings.insert(component.settings.begin(), settings.begin(), settings.end());

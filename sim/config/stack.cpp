@@ -11,7 +11,9 @@ TileList read_tiles(const Node& node) {
     for (const std::string& tile : split(text, " ,")) {
       const std::vector<std::string> sides = split(lower(tile), "x");
       if (sides.size() != 2) throw ValueError(quote(tile) + " is not a tile such as 128x256");
-      const auto side = [&](std::size_t i) { return accepts::count(1, 4096).read(Node::scalar("", sides[i], node.where)); };
+      const auto side = [&](std::size_t i) {
+        return accepts::count(1, 4096).read(Node::scalar("", sides[i], node.where));
+      };
       tiles.emplace_back(side(0), side(1));
     }
   }
@@ -20,38 +22,65 @@ TileList read_tiles(const Node& node) {
 }
 
 void add_overheads(Schema<Stack>& schema) {
-  const auto add = [&](const char* name, Delay Stack::*field, const char* doc) { schema.optional(name, field, accepts::delay(), "0 cycles", doc); };
-  add("launch_overhead", &Stack::launch_overhead, "From the end of one kernel to the first command of the next.");
+  const auto add = [&](const char* name, Delay Stack::*field, const char* doc) {
+    schema.optional(name, field, accepts::delay(), "0 cycles", doc);
+  };
+  add("launch_overhead", &Stack::launch_overhead,
+      "From the end of one kernel to the first command of the next.");
   add("fork_join", &Stack::fork_join, "Added to that when the kernel has more than one block.");
-  add("block_overhead", &Stack::block_overhead, "From a block's start to its first command; other resident blocks run meanwhile.");
+  add("block_overhead", &Stack::block_overhead,
+      "From a block's start to its first command; other resident blocks run meanwhile.");
   add("op_overhead", &Stack::op_overhead, "The host's dispatch of each op, before its kernels.");
-  add("attention_overhead", &Stack::attention_overhead, "Added to that for attention in a list of `ops`.");
-  add("quantised_overhead", &Stack::quantised_overhead, "Added to it for a matmul in a list of `ops` whose weights have at most 8 bits.");
-  add("library_overhead", &Stack::library_overhead, "Added to it for an op with `strategy: library`.");
-  add("step_overhead", &Stack::step_overhead, "The host's work for each pass through an `llm`: scheduling and sampling.");
+  add("attention_overhead", &Stack::attention_overhead,
+      "Added to that for attention in a list of `ops`.");
+  add("quantised_overhead", &Stack::quantised_overhead,
+      "Added to it for a matmul in a list of `ops` whose weights have at most 8 bits.");
+  add("library_overhead", &Stack::library_overhead,
+      "Added to it for an op with `strategy: library`.");
+  add("step_overhead", &Stack::step_overhead,
+      "The host's work for each pass through an `llm`: scheduling and sampling.");
 }
 
 void add_kernels(Schema<Stack>& schema) {
   const Accepts<TileList> tiles{"a list such as 64x64 128x256", read_tiles};
   schema
-      .optional("buffering", &Stack::buffering, accepts::count(1, 8), "2", "Copies of each streamed tile that the mapper keeps, where they fit: a GPU's pipeline stages.")
-      .optional("tiles", &Stack::tiles, tiles, "16x64 16x128 32x64 32x128 64x32 64x64 64x128 128x32 128x64 128x128 128x256 256x128", "With `simt`: the thread-block tiles, m x n, that matmul kernels come in.")
-      .derived("batched_tiles", &Stack::batched_tiles, tiles, "tiles", "If given, batched matmuls have only these, and do not split k.")
-      .optional("prefill_tiles", &Stack::prefill_tiles, tiles, "128x128 128x64 64x64 64x32", "With `simt`: attention's tiles, queries x keys. A block has one head.")
-      .optional("decode_tiles", &Stack::decode_tiles, tiles, "16x128 16x64 64x64", "The same for one new token. A block has as many heads of a group as fit.")
-      .optional("most_splits", &Stack::most_splits, accepts::count(1, 1024), "64", "The most parts that a matmul's k is split into.")
-      .optional("most_key_splits", &Stack::most_key_splits, accepts::count(1, 1024), "64", "The most parts that attention's keys are split into.")
-      .optional("splits_keys", &Stack::splits_keys, accepts::choice<Stack::KeySplits>({"always", "grouped_heads"}), "always", "grouped_heads: attention with a KV head for each query head has no split kernel.")
-      .optional("most_resident", &Stack::most_resident, accepts::count(1, 32), "4", "With `simt`: the most blocks that a core's threads suffice for.");
+      .optional("buffering", &Stack::buffering, accepts::count(1, 8), "2",
+                "Copies of each streamed tile that the mapper keeps, where they fit: a GPU's "
+                "pipeline stages.")
+      .optional(
+          "tiles", &Stack::tiles, tiles,
+          "16x64 16x128 32x64 32x128 64x32 64x64 64x128 128x32 128x64 128x128 128x256 256x128",
+          "With `simt`: the thread-block tiles, m x n, that matmul kernels come in.")
+      .derived("batched_tiles", &Stack::batched_tiles, tiles, "tiles",
+               "If given, batched matmuls have only these, and do not split k.")
+      .optional("prefill_tiles", &Stack::prefill_tiles, tiles, "128x128 128x64 64x64 64x32",
+                "With `simt`: attention's tiles, queries x keys. A block has one head.")
+      .optional("decode_tiles", &Stack::decode_tiles, tiles, "16x128 16x64 64x64",
+                "The same for one new token. A block has as many heads of a group as fit.")
+      .optional("most_splits", &Stack::most_splits, accepts::count(1, 1024), "64",
+                "The most parts that a matmul's k is split into.")
+      .optional("most_key_splits", &Stack::most_key_splits, accepts::count(1, 1024), "64",
+                "The most parts that attention's keys are split into.")
+      .optional("splits_keys", &Stack::splits_keys,
+                accepts::choice<Stack::KeySplits>({"always", "grouped_heads"}), "always",
+                "grouped_heads: attention with a KV head for each query head has no split kernel.")
+      .optional("most_resident", &Stack::most_resident, accepts::count(1, 32), "4",
+                "With `simt`: the most blocks that a core's threads suffice for.");
 }
 
 void add_harness(Schema<Stack>& schema) {
   schema
-      .optional("warm_caches", &Stack::warm_caches, accepts::flag(), "false", "Each of a list of `ops` has just run on the same tensors, as in a timing loop.")
-      .optional("wide_outputs", &Stack::wide_outputs, accepts::flag(), "false", "An 8-bit matmul in a list of `ops` writes 16-bit results.")
-      .optional("fp8_passes", &Stack::fp8_passes, accepts::count(0, 8), "0", "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")
-      .optional("appends_kv", &Stack::appends_kv, accepts::flag(), "false", "Attention in a list of `ops` first writes its new keys and values to the cache.")
-      .optional("rotates_queries", &Stack::rotates_queries, accepts::flag(), "false", "In a prefill, it also applies the rotary embedding to its queries.");
+      .optional("warm_caches", &Stack::warm_caches, accepts::flag(), "false",
+                "Each of a list of `ops` has just run on the same tensors, as in a timing loop.")
+      .optional("wide_outputs", &Stack::wide_outputs, accepts::flag(), "false",
+                "An 8-bit matmul in a list of `ops` writes 16-bit results.")
+      .optional(
+          "fp8_passes", &Stack::fp8_passes, accepts::count(0, 8), "0",
+          "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")
+      .optional("appends_kv", &Stack::appends_kv, accepts::flag(), "false",
+                "Attention in a list of `ops` first writes its new keys and values to the cache.")
+      .optional("rotates_queries", &Stack::rotates_queries, accepts::flag(), "false",
+                "In a prefill, it also applies the rotary embedding to its queries.");
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <vector>
 
 #include "sim/core/clock.hpp"
@@ -32,7 +31,6 @@ struct Stack {
   Count most_key_splits = 1;
   KeySplits splits_keys = KeySplits::always;
   Count most_resident = 1;
-  
 
   bool warm_caches = false;
   bool wide_outputs = false;

@@ -5,10 +5,10 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <yaml-cpp/emitter.h>
 #include <algorithm>
 #include <map>
 #include <sstream>
-#include <yaml-cpp/emitter.h>
 
 #include "sim/core/input_file.hpp"
 #include "sim/core/text.hpp"

@@ -44,7 +44,8 @@ Count MatmulShape::*ArrayShape::streaming_side() const {
   return dataflow == Dataflow::weight_stationary ? &MatmulShape::m : &MatmulShape::n;
 }
 
-MatmulShape ArrayShape::piece(const MatmulShape& shape, Dtype dtype, Count index, Count arrays) const {
+MatmulShape ArrayShape::piece(const MatmulShape& shape, Dtype dtype, Count index,
+                              Count arrays) const {
   if (arrays == 1) return shape;
   const MatmulShape grain = fold_extents(dtype);
   const auto cut = [&](Count MatmulShape::*side, Count which) {

@@ -69,7 +69,8 @@ struct ArrayShape {
   [[nodiscard]] MatmulShape fold_extents(Dtype dtype) const;
   [[nodiscard]] Count MatmulShape::*streaming_side() const;
   /// The piece of `shape` that array `index` of `arrays` takes. It may be empty.
-  [[nodiscard]] MatmulShape piece(const MatmulShape& shape, Dtype dtype, Count index, Count arrays) const;
+  [[nodiscard]] MatmulShape piece(const MatmulShape& shape, Dtype dtype, Count index,
+                                  Count arrays) const;
   [[nodiscard]] double macs_per_cycle(Dtype dtype) const {
     return real(rows * cols) * rates.of(dtype);
   }

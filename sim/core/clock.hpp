@@ -1,8 +1,8 @@
 #pragma once
 
 #include <chrono>
-#include <numeric>
 #include <cmath>
+#include <numeric>
 
 #include "sim/core/arithmetic.hpp"
 
@@ -53,7 +53,9 @@ class Clock {
   }
 
   /// About `factor` times as fast.
-  [[nodiscard]] Clock times(double factor) const { return {std::llround(1e15 / (hertz() * factor)), 1000}; }
+  [[nodiscard]] Clock times(double factor) const {
+    return {std::llround(1e15 / (hertz() * factor)), 1000};
+  }
   [[nodiscard]] double hertz() const { return 1e12 * real(cycles_) / real(picoseconds_); }
   [[nodiscard]] double seconds(Cycles n) const { return real(n) / hertz(); }
 

@@ -30,7 +30,8 @@ InputFile::InputFile(const std::string& path)
             path == "-" ? leave_open : std::fclose) {
   if (!file_) throw InputError({name_}, std::string("cannot open: ") + std::strerror(errno));
   read_into(buffer_);
-  if (buffer_.starts_with("\x1F\x8B")) throw InputError({name_}, "is compressed with gzip; unpack it, or pipe it through zcat");
+  if (buffer_.starts_with("\x1F\x8B"))
+    throw InputError({name_}, "is compressed with gzip; unpack it, or pipe it through zcat");
   if (const char* encoding = utf16_kind(buffer_)) {
     decoder_.reset(iconv_open("UTF-8", encoding));
     undecoded_.swap(buffer_);

@@ -12,7 +12,8 @@ std::pair<Count, Count> LaneMatmul::register_tile(Count rows, Count cols) const 
     Count down = std::min(rows, shape_.registers / across);
     while (down > 1 && MicroKernel{down, across}.registers() > shape_.registers) --down;
     if (down < 1 || MicroKernel{down, across}.registers() > shape_.registers) break;
-    const double loads = real(ceil_div(cols, across)) / real(cols) + real(ceil_div(rows, down)) / real(rows);
+    const double loads =
+        real(ceil_div(cols, across)) / real(cols) + real(ceil_div(rows, down)) / real(rows);
     if (loads < fewest_loads) best = {down, across};
     fewest_loads = std::min(fewest_loads, loads);
   }
@@ -41,23 +42,31 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
   }
   const auto steps = static_cast<Count>(std::ceil(real(ceil_div(shape.k, lanes_along_k)) / rate));
   // Threads keep their own sums from one command to the next.
-  const Count reduction = shape_.simt ? 0 : static_cast<Count>(std::bit_width(static_cast<std::uint64_t>(std::min(lanes_along_k, shape.k) - 1)));
+  const Count reduction =
+      shape_.simt ? 0
+                  : static_cast<Count>(std::bit_width(
+                        static_cast<std::uint64_t>(std::min(lanes_along_k, shape.k) - 1)));
 
   const auto [tile_rows, tile_cols] = register_tile(rows, cols);
-  const Cycles drain = shape_.pipeline.latencies[static_cast<std::size_t>(Port::load)] + shape_.latency;
+  const Cycles drain =
+      shape_.pipeline.latencies[static_cast<std::size_t>(Port::load)] + shape_.latency;
   double busy = 0;
   Cycles interval = 0;
-  for (const auto& [height, down] : {std::pair(tile_rows, rows / tile_rows), std::pair(rows % tile_rows, Count{1})}) {
-    for (const auto& [width, across] : {std::pair(tile_cols, cols / tile_cols), std::pair(cols % tile_cols, Count{1})}) {
+  for (const auto& [height, down] :
+       {std::pair(tile_rows, rows / tile_rows), std::pair(rows % tile_rows, Count{1})}) {
+    for (const auto& [width, across] :
+         {std::pair(tile_cols, cols / tile_cols), std::pair(cols % tile_cols, Count{1})}) {
       if (height == 0 || width == 0) continue;
       kernel.rows = height;
       kernel.cols = width;
       auto found = timings_.find(kernel);
-      if (found == timings_.end()) found = timings_.try_emplace(kernel, shape_.pipeline, kernel.body()).first;
+      if (found == timings_.end())
+        found = timings_.try_emplace(kernel, shape_.pipeline, kernel.body()).first;
       const Cycles reducing = ceil_div(height * width * reduction, shape_.alus);
       const double issuing = found->second.issue_cycles_per_turn() * real(steps);
       // One micro-kernel's last latency passes under the next one's start.
-      const Cycles running = std::max(static_cast<Cycles>(std::ceil(issuing)), found->second.cycles(steps) - drain);
+      const Cycles running =
+          std::max(static_cast<Cycles>(std::ceil(issuing)), found->second.cycles(steps) - drain);
       busy += real(down * across) * (issuing + real(reducing));
       interval = checked_add(interval, product(down, across, running + reducing));
     }

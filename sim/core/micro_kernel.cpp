@@ -38,15 +38,15 @@ std::vector<Instruction> MicroKernel::body() const {
   const bool holds_inputs = rows <= cols;
   std::vector<int> held(std::min(rows, cols));
   for (int& operand : held) operand = fetch(holds_inputs ? input_steps : weight_steps);
-  
+
   for (int sum = 0; sum < accumulators;) {
     const int passing = fetch(holds_inputs ? weight_steps : input_steps);
     for (const int operand : held) {
       int factor = operand;
       for (Count step = 0; step < scale_steps; ++step) factor = emit(Port::alu, factor, passing);
-      
+
       body.push_back({Port::alu, sum, {sum, factor, passing}});
-      
+
       ++sum;
     }
   }

@@ -11,11 +11,13 @@ LoopTiming::LoopTiming(const Pipeline& pipeline, const std::vector<Instruction>&
   int registers = 0;
   std::array<double, 3> uses{};
   for (const Instruction& instruction : body) {
-    registers = std::max({registers, instruction.result + 1, std::ranges::max(instruction.sources) + 1});
+    registers =
+        std::max({registers, instruction.result + 1, std::ranges::max(instruction.sources) + 1});
     ++uses.at(static_cast<std::size_t>(instruction.port));
   }
   issue_cycles_ = real(std::ssize(body)) / real(pipeline.issue_width);
-  for (std::size_t port = 0; port < uses.size(); ++port) issue_cycles_ = std::max(issue_cycles_, uses.at(port) / real(pipeline.ports.at(port)));
+  for (std::size_t port = 0; port < uses.size(); ++port)
+    issue_cycles_ = std::max(issue_cycles_, uses.at(port) / real(pipeline.ports.at(port)));
 
   std::vector<Cycles> ready(registers);
   std::vector<Cycles> entered;
@@ -27,9 +29,11 @@ LoopTiming::LoopTiming(const Pipeline& pipeline, const std::vector<Instruction>&
   for (Count turn = 0; turn < 2 * half; ++turn) {
     for (const Instruction& instruction : body) {
       const auto port = static_cast<std::size_t>(instruction.port);
-      Cycles cycle = std::max({back(entered, 1, 0), back(entered, pipeline.issue_width, -1) + 1, back(retired, pipeline.window, 0)});
+      Cycles cycle = std::max({back(entered, 1, 0), back(entered, pipeline.issue_width, -1) + 1,
+                               back(retired, pipeline.window, 0)});
       entered.push_back(cycle);
-      for (const int source : instruction.sources) cycle = source < 0 ? cycle : std::max(cycle, ready[source]);
+      for (const int source : instruction.sources)
+        cycle = source < 0 ? cycle : std::max(cycle, ready[source]);
       while (cycle < std::ssize(taken) && taken[cycle].at(port) == pipeline.ports.at(port)) ++cycle;
       taken.resize(std::max<std::size_t>(taken.size(), cycle + 1));
       ++taken[cycle].at(port);

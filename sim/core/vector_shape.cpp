@@ -16,18 +16,24 @@ Occupancy VectorShape::conversion(Dtype from, Dtype to, Count rows, Count cols) 
   VectorFunctionInfo body = info(VectorFunction::convert);
   body.alu = std::max<Count>(1, conversion_steps(from, to));
   const bool is_packed = !is_blocked(to) && (from == to || to == Dtype::fp16 || to == Dtype::bf16);
-  return occupancy(body, rows, cols, lanes * std::max<Count>(1, is_packed ? static_cast<Count>(rates.of(to)) : 1));
+  return occupancy(body, rows, cols,
+                   lanes * std::max<Count>(1, is_packed ? static_cast<Count>(rates.of(to)) : 1));
 }
 
-Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Count cols, Count values_per_vector) const {
+Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Count cols,
+                                 Count values_per_vector) const {
   // A function that treats all elements alike packs short rows into full vectors.
-  const bool by_row = !simt && (body.reductions > 0 || body.extent.find_first_not_of('t') != std::string::npos);
-  const Count vectors = by_row ? product(rows, ceil_div(cols, values_per_vector)) : ceil_div(product(rows, cols), values_per_vector);
+  const bool by_row =
+      !simt && (body.reductions > 0 || body.extent.find_first_not_of('t') != std::string::npos);
+  const Count vectors = by_row ? product(rows, ceil_div(cols, values_per_vector))
+                               : ceil_div(product(rows, cols), values_per_vector);
   // A few threads share a row, so many rows are reduced at once.
   const Count lanes_per_row = simt ? std::max<Count>(4, lanes / rows) : lanes;
-  const auto tree_depth = static_cast<Count>(std::bit_width(static_cast<std::uint64_t>(std::min(lanes_per_row, cols) - 1)));
+  const auto tree_depth = static_cast<Count>(
+      std::bit_width(static_cast<std::uint64_t>(std::min(lanes_per_row, cols) - 1)));
   const Count tree_steps = body.reductions * tree_depth;
-  const Count on_alus = product(vectors, body.alu) + product(ceil_div(product(rows, lanes_per_row), lanes), tree_steps);
+  const Count on_alus = product(vectors, body.alu) +
+                        product(ceil_div(product(rows, lanes_per_row), lanes), tree_steps);
 
   Count loads = 0;
   Count stores = 0;
@@ -37,10 +43,11 @@ Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Cou
     stores += body.access[i] != 'r' ? ceil_div(vectors, vectors_per_load) : 0;
   }
   const Count special = product(vectors, body.special);
-  const Cycles busy = std::max({ceil_div(on_alus, alus), product(special, special_interval),
-                                ceil_div(loads, pipeline.ports[static_cast<std::size_t>(Port::load)]),
-                                ceil_div(stores, pipeline.ports[static_cast<std::size_t>(Port::store)]),
-                                ceil_div(on_alus + special + loads + stores, pipeline.issue_width)});
+  const Cycles busy =
+      std::max({ceil_div(on_alus, alus), product(special, special_interval),
+                ceil_div(loads, pipeline.ports[static_cast<std::size_t>(Port::load)]),
+                ceil_div(stores, pipeline.ports[static_cast<std::size_t>(Port::store)]),
+                ceil_div(on_alus + special + loads + stores, pipeline.issue_width)});
   return {busy, busy, busy + latency * (body.alu + body.special + tree_steps)};
 }
 

@@ -100,10 +100,13 @@ struct VectorShape {
   [[nodiscard]] std::pair<Count, Count> piece(Count rows, Count cols, Count index,
                                               Count units) const;
   /// A fused multiply-add on every lane of every ALU.
-  [[nodiscard]] double flops_per_cycle(Dtype dtype) const { return real(2 * lanes * alus) * rates.of(dtype); }
+  [[nodiscard]] double flops_per_cycle(Dtype dtype) const {
+    return real(2 * lanes * alus) * rates.of(dtype);
+  }
 
  private:
-  [[nodiscard]] Occupancy occupancy(const VectorFunctionInfo& body, Count rows, Count cols, Count values_per_vector) const;
+  [[nodiscard]] Occupancy occupancy(const VectorFunctionInfo& body, Count rows, Count cols,
+                                    Count values_per_vector) const;
 };
 
 }  // namespace xsim

@@ -24,18 +24,22 @@ std::pair<Count, Count> targets_of(const Component& from, Count instance, const 
 
 std::vector<AddressShare> address_shares(const Machine& machine, const Component& component) {
   std::vector<AddressShare> shares(component.count);
-  const auto is_in_front = [&](const Component& other) { return machine.behind(other) == &component; };
+  const auto is_in_front = [&](const Component& other) {
+    return machine.behind(other) == &component;
+  };
   if (std::ranges::count_if(machine.components, is_in_front) != 1) return shares;
   const Component& front = *std::ranges::find_if(machine.components, is_in_front);
   if (front.role() == Role::interconnect) {
-    for (Count i = 0; i < component.count; ++i) shares[i] = {{front.can.interleave, component.count, front.can.is_hashed}, i, 1};
+    for (Count i = 0; i < component.count; ++i)
+      shares[i] = {{front.can.interleave, component.count, front.can.is_hashed}, i, 1};
   } else if (front.role() == Role::cache) {
     const std::vector<AddressShare> slices = address_shares(machine, front);
     for (Count i = front.count - 1; i >= 0; --i) {
       AddressShare& share = shares[front.instance_behind(i, component)];
       const AddressShare& slice = slices[i];
       if (slice.is_whole()) continue;
-      const Count end = share.interleave.targets() == 1 ? slice.first + slice.count : share.first + share.count;
+      const Count end =
+          share.interleave.targets() == 1 ? slice.first + slice.count : share.first + share.count;
       share = {slice.interleave, slice.first, end - slice.first};
     }
   }

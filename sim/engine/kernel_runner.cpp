@@ -29,19 +29,31 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
   for (std::size_t i = 0; i < machine.cores.size(); ++i) {
     if (needs.met_by(machine.cores[i])) cores.push_back(i);
   }
-  const auto refuse = [&](const std::string& cause) { throw InputError({*launch.source, kernel.line}, fmt::format("kernel {}: {}", kernel.name, cause)); };
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError({*launch.source, kernel.line},
+                     fmt::format("kernel {}: {}", kernel.name, cause));
+  };
   const Component& scratchpad = machine.require(Role::scratchpad);
-  if (cores.empty()) refuse("it has a matmul without lanes=1, and the machine has no systolic array");
-  if (std::ssize(cores) < kernel.cluster) refuse(fmt::format("its cluster needs {} cores, and the machine has {} that can run it", kernel.cluster, cores.size()));
+  if (cores.empty())
+    refuse("it has a matmul without lanes=1, and the machine has no systolic array");
+  if (std::ssize(cores) < kernel.cluster)
+    refuse(fmt::format("its cluster needs {} cores, and the machine has {} that can run it",
+                       kernel.cluster, cores.size()));
   for (const Statement& statement : kernel.body.statements) {
     if (!statement.is_array_matmul()) continue;
     const Dtype dtype = kernel.buffers[statement.operands[1].buffer].dtype;
-    if (!machine.require(Role::matrix_unit).can.array.rates.has(dtype)) refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));
+    if (!machine.require(Role::matrix_unit).can.array.rates.has(dtype))
+      refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));
   }
   const Count registers = machine.register_file();
-  const Count in_scratchpad = kernel.buffer_bytes(false) + (registers > 0 ? 0 : kernel.buffer_bytes(true));
-  if (in_scratchpad > scratchpad.can.capacity) refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", in_scratchpad, scratchpad.name, scratchpad.can.capacity));
-  if (registers > 0 && kernel.buffer_bytes(true) > registers) refuse(fmt::format("its buffers need {} bytes of registers, and a core has {}", kernel.buffer_bytes(true), registers));
+  const Count in_scratchpad =
+      kernel.buffer_bytes(false) + (registers > 0 ? 0 : kernel.buffer_bytes(true));
+  if (in_scratchpad > scratchpad.can.capacity)
+    refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", in_scratchpad,
+                       scratchpad.name, scratchpad.can.capacity));
+  if (registers > 0 && kernel.buffer_bytes(true) > registers)
+    refuse(fmt::format("its buffers need {} bytes of registers, and a core has {}",
+                       kernel.buffer_bytes(true), registers));
   return cores;
 }
 
@@ -58,10 +70,10 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log)
       units.arrays.push_back(&chip_.module<ComputeUnit>(machine.require(Role::matrix_unit), i));
     for (const Count i : core.vectors)
       units.vectors.push_back(&chip_.module<ComputeUnit>(machine.require(Role::vector_unit), i));
-    cores_.push_back(
-        std::make_unique<Sequencer>(sc_core::sc_gen_unique_name("core"),
-                                    chip_.placement(fmt::format("core {}", index), machine.clock),
-                                    std::move(units), machine.command_window, machine.clock.cycles(machine.stack.block_overhead), dispatcher_));
+    cores_.push_back(std::make_unique<Sequencer>(
+        sc_core::sc_gen_unique_name("core"),
+        chip_.placement(fmt::format("core {}", index), machine.clock), std::move(units),
+        machine.command_window, machine.clock.cycles(machine.stack.block_overhead), dispatcher_));
   }
   counters_ = chip_.counters(Time{0});
 }
@@ -74,11 +86,14 @@ void KernelRunner::on_heartbeat(std::function<void(Cycles)> heartbeat) {
 
 std::vector<Sequencer*> KernelRunner::cores_for(const Launch& launch) const {
   std::vector<Sequencer*> cores;
-  for (const std::size_t index : cores_able_to_run(*machine_, launch)) cores.push_back(cores_[index].get());
+  for (const std::size_t index : cores_able_to_run(*machine_, launch))
+    cores.push_back(cores_[index].get());
   return cores;
 }
 
-Census KernelRunner::census(const Launch& launch) const { return CensusTaker(*machine_, launch, cores_for(launch).front()->units()).walk(); }
+Census KernelRunner::census(const Launch& launch) const {
+  return CensusTaker(*machine_, launch, cores_for(launch).front()->units()).walk();
+}
 
 Tally KernelRunner::run(const Launch& launch) {
   Tally tally = play(launch);
@@ -98,8 +113,12 @@ Tally KernelRunner::run_thinned(const Launch& launch, const Census& own, const C
 
 Tally KernelRunner::play(const Launch& launch) {
   const Clock& clock = machine_->clock;
-  const Cycles first_command = now_ + clock.cycles(machine_->stack.launch_overhead) + (launch.blocks() > 1 ? clock.cycles(machine_->stack.fork_join) : 0) +
-                               (launch.kernel->uses_array() ? clock.cycles(machine_->require(Role::matrix_unit).can.call_cost) : 0);
+  const Cycles first_command =
+      now_ + clock.cycles(machine_->stack.launch_overhead) +
+      (launch.blocks() > 1 ? clock.cycles(machine_->stack.fork_join) : 0) +
+      (launch.kernel->uses_array()
+           ? clock.cycles(machine_->require(Role::matrix_unit).can.call_cost)
+           : 0);
   std::vector<Cycles> transfer_cycles;
   const auto transfers_of = [](const Sequencer& core) {
     return core.units().scratchpad->counters()[Scratchpad::dma_busy_cycles];
@@ -144,8 +163,8 @@ void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& le
                          Tally& tally) {
   const bool prefer_arrays = launch.kernel->uses_array();
   tally.cycles = std::ranges::max_element(ledgers, {}, [&](const UnitLedger& ledger) {
-                   return std::tuple{ledger.spent.compute() + ledger.spent[Cause::dependency], -ledger.spent[Cause::idle],
-                                     ledger.is_array == prefer_arrays};
+                   return std::tuple{ledger.spent.compute() + ledger.spent[Cause::dependency],
+                                     -ledger.spent[Cause::idle], ledger.is_array == prefer_arrays};
                  })->spent;
   for (const UnitLedger& ledger : ledgers) ledger.unit->close_kernel(ledger.spent);
   tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));

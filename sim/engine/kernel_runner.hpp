@@ -20,7 +20,7 @@ class KernelRunner {
   /// Runs a launch that has a thinning, whose census is `own`, and extrapolates to `full`.
   Tally run_thinned(const Launch& launch, const Census& own, const Census& full);
   [[nodiscard]] Census census(const Launch& launch) const;
-  
+
   [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
 
   /// Reports the cycles so far of the launch that is running.
@@ -28,8 +28,6 @@ class KernelRunner {
   void flush_log() { chip_.flush_log(); }
   /// Of the DMA engines' reads; nothing if there were none.
   [[nodiscard]] std::optional<double> mean_read_latency_s() const;
-
-  
 
  private:
   /// Runs a launch to its end. Of the tally it fills in the simulated and the transfer cycles.
@@ -41,7 +39,7 @@ class KernelRunner {
   Chip chip_;
   Dispatcher dispatcher_;
   std::vector<std::unique_ptr<Sequencer>> cores_;
-  
+
   Cycles now_ = 0;
   std::vector<std::vector<Count>> counters_;
 };

@@ -1,17 +1,18 @@
 #include <algorithm>
 
 #include "components/player/player.hpp"
+#include "sim/config/arithmetic_path.hpp"
 #include "sim/engine/chip.hpp"
 #include "sim/engine/totals.hpp"
 #include "sim/engine/trace_runner.hpp"
-#include "sim/config/arithmetic_path.hpp"
 
 namespace xsim {
 namespace {
 
 /// A trace does not say what is useful or compulsory, so its work is what its commands do.
 Work work_in(const Tally& tally, const Machine& machine) {
-  const Count macs = tally.counter(machine, Role::matrix_unit, "macs") + tally.counter(machine, Role::vector_unit, "macs");
+  const Count macs = tally.counter(machine, Role::matrix_unit, "macs") +
+                     tally.counter(machine, Role::vector_unit, "macs");
   const Count copies = machine.can_multicast()
                            ? tally.counter(machine, machine.first_level(), "multicast_bytes")
                            : 0;
@@ -28,7 +29,8 @@ Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
       if (statement.verb != Verb::matmul) continue;
       const Dtype stored = kernel.buffers[statement.operands[1].buffer].dtype;
       const Dtype dtype = is_blocked(stored) ? Dtype::int8 : stored;
-      if (!fastest || peak_flops(machine, dtype, dtype) > peak_flops(machine, *fastest, *fastest)) fastest = dtype;
+      if (!fastest || peak_flops(machine, dtype, dtype) > peak_flops(machine, *fastest, *fastest))
+        fastest = dtype;
     }
   }
   return fastest.value_or(Dtype::bf16);

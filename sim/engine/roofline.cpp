@@ -8,8 +8,9 @@ namespace xsim {
 
 Roof roof_of(const Machine& machine, const Work& work, const Precision& precision, bool is_cold) {
   Roof roof;
-  roof.compute_s = std::max(share(2 * real(work.macs), peak_flops(machine, precision.activations, precision.weights)),
-                            share(real(work.vector_flops), machine.peak_vector_flops()));
+  roof.compute_s = std::max(
+      share(2 * real(work.macs), peak_flops(machine, precision.activations, precision.weights)),
+      share(real(work.vector_flops), machine.peak_vector_flops()));
   double reads = real(work.read_bytes);
   double writes = real(work.write_bytes);
   roof.memory_s = (reads + writes) / machine.bandwidth_of(machine.require(Role::scratchpad));

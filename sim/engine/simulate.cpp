@@ -2,15 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 
+#include "sim/config/arithmetic_path.hpp"
+#include "sim/core/text.hpp"
+#include "sim/engine/tile_search.hpp"
 #include "sim/engine/totals.hpp"
 #include "sim/engine/trace_runner.hpp"
 #include "sim/mapping/mapper.hpp"
-#include "sim/engine/tile_search.hpp"
-#include "sim/config/arithmetic_path.hpp"
-#include "sim/core/text.hpp"
 
 namespace xsim {
 namespace {
@@ -36,7 +36,9 @@ OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps, 
   figures.time_s = figures.roofline_time_s;
   figures.cycles[Cause::busy] = cycles_in(figures.compute_roof_s);
   figures.cycles[Cause::memory] = cycles_in(figures.time_s) - figures.cycles[Cause::busy];
-  figures.dram_peak_s = std::min(figures.time_s, real(figures.dram_read_bytes + figures.dram_write_bytes) / machine.peak_bandwidth());
+  figures.dram_peak_s =
+      std::min(figures.time_s,
+               real(figures.dram_read_bytes + figures.dram_write_bytes) / machine.peak_bandwidth());
   figures.bottleneck =
       figures.compute_roof_s < figures.time_s ? Bottleneck::memory : Bottleneck::compute;
   return result;
@@ -48,8 +50,10 @@ void run_ops(const Machine& machine, const Workload& workload, const RunOptions&
   for (const OpResult& op : result.ops) at_least_s += op.figures.roofline_time_s;
   Workload tiled = workload;
   const SavedTilings* saved = options.tilings;
-  if (choose_tilings(machine, tiled, saved != nullptr ? &saved->tilings : nullptr) == 0 && saved != nullptr) {
-    result.warnings.emplace_back("the saved tilings are for other shapes or dtypes, so none was used");
+  if (choose_tilings(machine, tiled, saved != nullptr ? &saved->tilings : nullptr) == 0 &&
+      saved != nullptr) {
+    result.warnings.emplace_back(
+        "the saved tilings are for other shapes or dtypes, so none was used");
   } else if (saved != nullptr && !saved->machine.empty() && saved->machine != machine.name) {
     result.warnings.push_back("the saved tilings were tuned for " + quote(saved->machine));
   }
@@ -60,7 +64,7 @@ void run_ops(const Machine& machine, const Workload& workload, const RunOptions&
     run.tallies[i].fill_in(result.ops[i].figures, machine);
     result.ops[i].tiling = std::move(mapped.tilings[i]);
     result.ops[i].occupancy = mapped.occupancies[i];
- whole.add(run.tallies[i]);
+    whole.add(run.tallies[i]);
   }
   result.components = whole.components(machine);
 }
@@ -89,10 +93,14 @@ RunResult simulate(const Machine& machine, const Workload& workload, const RunOp
   for (const Phase& phase : workload.phases) {
     for (const Stage& stage : phase.stages) {
       for (const Op& op : stage.ops) {
-        result.ops.push_back(located(
-            op.where, op.name, [&] { return bound(machine, op, stage.layers, phase.steps, !workload.llm && stage.layers == 1); }));
-        const std::string note = result.ops.back().figures.macs > 0 ? fallback_note(machine, op.precision.activations) : "";
-        if (!note.empty() && std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
+        result.ops.push_back(located(op.where, op.name, [&] {
+          return bound(machine, op, stage.layers, phase.steps, !workload.llm && stage.layers == 1);
+        }));
+        const std::string note = result.ops.back().figures.macs > 0
+                                     ? fallback_note(machine, op.precision.activations)
+                                     : "";
+        if (!note.empty() && std::ranges::count(result.notes, note) == 0)
+          result.notes.push_back(note);
       }
     }
   }
@@ -102,8 +110,12 @@ RunResult simulate(const Machine& machine, const Workload& workload, const RunOp
   });
   const auto arrays = [](const Core& core) { return std::ssize(core.arrays); };
   const Count most_arrays = arrays(std::ranges::max(machine.cores, {}, arrays));
-  if (std::ranges::any_of(machine.cores, [&](const Core& core) { return arrays(core) > 0 && arrays(core) < most_arrays; })) {
-    result.warnings.emplace_back("some cores have more arrays than others; all get equal shares, so the extra ones gain little");
+  if (std::ranges::any_of(machine.cores, [&](const Core& core) {
+        return arrays(core) > 0 && arrays(core) < most_arrays;
+      })) {
+    result.warnings.emplace_back(
+        "some cores have more arrays than others; all get equal shares, so the extra ones gain "
+        "little");
   }
   const bool fits = workload.memory_bytes <= machine.memory_capacity();
   if (!fits) {

@@ -7,8 +7,8 @@
 #include "sim/core/result.hpp"
 #include "sim/trace/address_trace.hpp"
 #include "sim/trace/trace.hpp"
-#include "sim/workload/workload.hpp"
 #include "sim/workload/tiling_file.hpp"
+#include "sim/workload/workload.hpp"
 
 // The ways into the simulator. Each throws InputError, and builds a machine of its own.
 namespace xsim {

@@ -34,7 +34,9 @@ Count Tally::counter(const Machine& machine, Role role, std::string_view name) c
 
 Count Tally::counter(const Machine& machine, const Component& component,
                      std::string_view name) const {
-  return counters.empty() ? 0 : counters.at(&component - machine.components.data()).at(index_of(component, name));
+  return counters.empty()
+             ? 0
+             : counters.at(&component - machine.components.data()).at(index_of(component, name));
 }
 
 Count& Tally::counter(const Machine& machine, const Component& component, std::string_view name) {
@@ -51,8 +53,10 @@ void Tally::fill_in(Figures& figures, const Machine& machine) const {
       (real(figures.dram_read_bytes) + real(figures.dram_write_bytes)) / machine.peak_bandwidth();
   const Cycles compute = cycles.compute() + cycles[Cause::dependency];
   // Loads that run far ahead keep an engine busy without holding the units back.
-  const bool is_hidden = 4 * cycles[Cause::memory] < compute && figures.dram_peak_s < machine.clock.seconds(compute);
-  const Cycles memory = is_hidden ? cycles[Cause::memory] : std::max(transfer_cycles, cycles[Cause::memory]);
+  const bool is_hidden =
+      4 * cycles[Cause::memory] < compute && figures.dram_peak_s < machine.clock.seconds(compute);
+  const Cycles memory =
+      is_hidden ? cycles[Cause::memory] : std::max(transfer_cycles, cycles[Cause::memory]);
   if (cycles[Cause::launch] > std::max(compute, memory)) {
     figures.bottleneck = Bottleneck::overhead;
   } else {

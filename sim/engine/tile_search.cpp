@@ -21,24 +21,30 @@ constexpr double least_gain = 1.02;
 Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& tiling) {
   AttentionTask* attention = std::get_if<AttentionTask>(&task.shape);
   if (auto* layer = std::get_if<LayerTask>(&task.shape)) attention = &layer->attention;
-  if (attention != nullptr && attention->kv_growth > 0) attention->kv_len = (attention->kv_len + attention->kv_capacity) / 2;
+  if (attention != nullptr && attention->kv_growth > 0)
+    attention->kv_len = (attention->kv_len + attention->kv_capacity) / 2;
   task.tiling = tiling;
   const Op single{op.name, op.kind, op.precision, {std::move(task)}, 0, op.where};
-  return {workload.name, workload.source, {{{{{single}, 1}}, 1}}, workload.memory_bytes, std::nullopt};
+  return {
+      workload.name, workload.source, {{{{{single}, 1}}, 1}}, workload.memory_bytes, std::nullopt};
 }
 
 Tiling search(const Machine& machine, const Workload& workload, const Op& op, const Task& task) {
   std::vector<Candidate> ranked = rank_tilings(machine, op, task, usual_candidates);
   const double estimate = ranked.front().cycles;
-  std::erase_if(ranked, [&](const Candidate& other) { return other.cycles > near_in_estimate * estimate; });
+  std::erase_if(ranked,
+                [&](const Candidate& other) { return other.cycles > near_in_estimate * estimate; });
   const Work work = work_of(alone(workload, op, task, {}).phases[0].stages[0].ops[0], 0);
-  const double floor = near_the_roof * (roof_of(machine, work, op.precision, true).time_s() * machine.clock.hertz() + real(machine.clock.cycles(machine.stack.launch_overhead)));
+  const double floor =
+      near_the_roof * (roof_of(machine, work, op.precision, true).time_s() * machine.clock.hertz() +
+                       real(machine.clock.cycles(machine.stack.launch_overhead)));
   const Candidate* best = &ranked.front();
   if (ranked.size() == 1 || estimate <= floor) return best->tiling;
   double least = 0;
   for (const Candidate& candidate : ranked) {
     const Trace trace = map_workload(machine, alone(workload, op, task, candidate.tiling)).trace;
-    const double cycles = real(run_trace(machine, trace, {.is_rough = true}, 0).tallies.front().cycles.total());
+    const double cycles =
+        real(run_trace(machine, trace, {.is_rough = true}, 0).tallies.front().cycles.total());
     if (least == 0 || least_gain * cycles < least) {
       least = cycles;
       best = &candidate;
@@ -77,21 +83,29 @@ Count choose_tilings(const Machine& machine, Workload& workload, const TilingBoo
   return used;
 }
 
-TuneResult tune(const Machine& machine, const Workload& workload, Count candidates, Fidelity fidelity) {
+TuneResult tune(const Machine& machine, const Workload& workload, Count candidates,
+                Fidelity fidelity) {
   TuneResult result{machine.name, workload.name, {}};
   for_each_task(workload, [&](const Op& op, const Task& task) {
     const std::string signature = signature_of(task, op.precision);
-    if (std::ranges::find(result.tasks, signature, &TunedTask::signature) != result.tasks.end()) return;
+    if (std::ranges::find(result.tasks, signature, &TunedTask::signature) != result.tasks.end())
+      return;
     TunedTask& tuned = result.tasks.emplace_back(TunedTask{op.name, signature, {}});
     const Tiling usual = search(machine, workload, op, task);
     std::vector<Candidate> ranked = rank_tilings(machine, op, task, candidates);
-    const auto is_usual = [&](const Candidate& candidate) { return candidate.tiling.keys == usual.keys; };
+    const auto is_usual = [&](const Candidate& candidate) {
+      return candidate.tiling.keys == usual.keys;
+    };
     if (std::ranges::none_of(ranked, is_usual)) ranked.push_back({usual});
     for (const Candidate& candidate : ranked) {
-      const OpResult run = simulate(machine, alone(workload, op, task, candidate.tiling), {fidelity}).ops.front();
-      tuned.candidates.push_back({candidate.tiling.keys, is_usual(candidate), run.figures, run.occupancy});
+      const OpResult run =
+          simulate(machine, alone(workload, op, task, candidate.tiling), {fidelity}).ops.front();
+      tuned.candidates.push_back(
+          {candidate.tiling.keys, is_usual(candidate), run.figures, run.occupancy});
     }
-    std::ranges::stable_sort(tuned.candidates, {}, [](const TunedCandidate& each) { return std::pair(each.figures.time_s, !each.is_default); });
+    std::ranges::stable_sort(tuned.candidates, {}, [](const TunedCandidate& each) {
+      return std::pair(each.figures.time_s, !each.is_default);
+    });
   });
   return result;
 }

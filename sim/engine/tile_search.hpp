@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "sim/config/machine.hpp"
 #include "sim/core/result.hpp"
 #include "sim/workload/tiling_file.hpp"
@@ -9,13 +7,12 @@
 
 namespace xsim {
 
-
-
 /// Gives every task a whole tiling: from its pins, from `saved`, or by simulating the mapper's best
 /// few. Returns the entries of `saved` that it used.
 Count choose_tilings(const Machine& machine, Workload& workload, const TilingBook* saved);
 
 /// Simulates up to `candidates` tilings of each distinct task.
-TuneResult tune(const Machine& machine, const Workload& workload, Count candidates, Fidelity fidelity);
+TuneResult tune(const Machine& machine, const Workload& workload, Count candidates,
+                Fidelity fidelity);
 
 }  // namespace xsim

@@ -24,7 +24,7 @@ class TraceRunner {
         options_(options),
         at_least_s_(at_least_s),
         statements_(trace.main.statements),
-        
+
         cache_bytes_(machine.cache_capacity()),
         variables_(trace.main.variables.size()) {
     result_.tallies.resize(trace.ops.size());
@@ -34,15 +34,16 @@ class TraceRunner {
       return;
     }
     exact_.emplace(machine, options.dram_log);
-    if (options.on_progress) exact_->on_heartbeat([this](Cycles running) { report_progress(running); });
+    if (options.on_progress)
+      exact_->on_heartbeat([this](Cycles running) { report_progress(running); });
   }
 
   TraceRun run() {
     run_range(0, statements_.size(), {});
     if (exact_) {
- exact_->flush_log();
- result_.mean_read_latency_s = exact_->mean_read_latency_s();
- }
+      exact_->flush_log();
+      result_.mean_read_latency_s = exact_->mean_read_latency_s();
+    }
     return std::move(result_);
   }
 
@@ -103,14 +104,16 @@ class TraceRunner {
         variation == Variation::sizes ? size_strata : ceil_div(most_strata, standing.samples);
     if (cache_bytes_ > 0) {
       const Cycles before = cycles_;
-      const Standing outer = std::exchange(standing, {standing.weight, standing.samples * size_strata});
+      const Standing outer =
+          std::exchange(standing, {standing.weight, standing.samples * size_strata});
       const Count warming = warm_caches(turns, [&](Count turn) { run_turn(turn, 1); });
       standing = outer;
       if (warming == turns) return;
       turns -= warming;
       from += warming * step;
       const Cycles budget = loop_periods * memory_period_of(machine_) / standing.samples;
-      strata = std::clamp<Count>(budget * warming / std::max<Cycles>(1, cycles_ - before), variation == Variation::sizes ? size_strata : 1, most_strata);
+      strata = std::clamp<Count>(budget * warming / std::max<Cycles>(1, cycles_ - before),
+                                 variation == Variation::sizes ? size_strata : 1, most_strata);
     }
     strata = std::min(turns, strata + ((turns - strata) & 1));
     standing.samples = std::min(most_strata, standing.samples * strata);
@@ -168,13 +171,15 @@ class TraceRunner {
 
   void launch(const Statement& statement, const Standing& standing) {
     Launch launch{&trace_.kernels[statement.subject], {}, &trace_.source};
- launch.has_register_file = !machine_.cores.empty() && machine_.register_file() > 0;
+    launch.has_register_file = !machine_.cores.empty() && machine_.register_file() > 0;
     LaunchReuse::Identity identity{statement.subject, {}};
     for (std::size_t i = 0; i < statement.values.size(); ++i) {
       launch.arguments.push_back(value(statement, i));
       if (launch.kernel->parameters[i].is_size) identity.sizes.push_back(launch.arguments.back());
     }
-    const auto [tally, was_simulated] = fast_ ? fast_->run(launch, std::move(identity), standing.size_samples) : FastRunner::Timed{exact_->run(launch), true};
+    const auto [tally, was_simulated] =
+        fast_ ? fast_->run(launch, std::move(identity), standing.size_samples)
+              : FastRunner::Timed{exact_->run(launch), true};
     result_.tallies[op_].add(tally, standing.weight, was_simulated);
     cycles_ += tally.cycles.total();
     read_bytes_ += tally.counter(machine_, Role::memory, "read_bytes");
@@ -200,8 +205,8 @@ class TraceRunner {
   std::size_t op_ = 0;
   Count loops_entered_ = 0;
   /// What the launches so far took and read from the memory, without their weights.
- Cycles cycles_ = 0;
- Count read_bytes_ = 0;
+  Cycles cycles_ = 0;
+  Count read_bytes_ = 0;
   double done_cycles_ = 0;
   TraceRun result_;
 };

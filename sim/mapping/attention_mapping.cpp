@@ -50,13 +50,16 @@ class AttentionKernel {
       item_ = item;
       part_ = kernel_.let("part", item % plan_.kv_splits);
       const Expr unsplit = item / plan_.kv_splits;
- head_ = kernel_.let("head", unsplit / (plan_.section * plan_.q_splits) * plan_.section + unsplit % plan_.section);
+      head_ = kernel_.let("head", unsplit / (plan_.section * plan_.q_splits) * plan_.section +
+                                      unsplit % plan_.section);
       first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
       end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
       const Expr turn = unsplit / plan_.section % plan_.q_splits;
       // Under a mask the last queries take longest, so a grid starts with them.
-      if (plan_.is_grid) return write_query_tile(kernel_.let("token", (plan_.q_splits - 1 - turn) * plan_.q_tile));
-      kernel_.loop("token", turn * plan_.q_tile, task_.q_len, token_step(), [&](const Expr& token) { write_query_tile(token); });
+      if (plan_.is_grid)
+        return write_query_tile(kernel_.let("token", (plan_.q_splits - 1 - turn) * plan_.q_tile));
+      kernel_.loop("token", turn * plan_.q_tile, task_.q_len, token_step(),
+                   [&](const Expr& token) { write_query_tile(token); });
     };
     if (plan_.is_grid) return write_item(kernel_.block());
     kernel_.loop("item", kernel_.block(), items_, kernel_.grid(), write_item);
@@ -84,7 +87,7 @@ class AttentionKernel {
     const Count d = task_.head_dim;
     kernel_.load(q_, tile(first_row, d).in(queries_, dtype, task_.query_pitch));
     query_ = wide_q_.widen(kernel_, q_, rows, d);
- const Expr end = kernel_.let("visible", visible_end(token + tokens));
+    const Expr end = kernel_.let("visible", visible_end(token + tokens));
     kernel_.loop("key", first_key_, end, plan_.kv_tile,
                  [&](const Expr& key) { write_key_tile(token, rows, key, end); });
 
@@ -160,7 +163,9 @@ Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
   const Count rows = product(task.q_len, task.heads / task.kv_heads);
   const Expr& scores = context.workspace;
   const auto with = [&](std::vector<Expr> tensors) {
-    TaskContext own = context.helper(std::move(tensors), tile_bytes(op.precision.activations, product(products, rows), task.kv_len));
+    TaskContext own =
+        context.helper(std::move(tensors),
+                       tile_bytes(op.precision.activations, product(products, rows), task.kv_len));
     own.op = &op;
     return own;
   };
@@ -168,8 +173,11 @@ Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
   first.pins = context.pins;
   first.candidates = context.candidates;
   Mapping mapping = map_task(MatmulTask{{rows, task.kv_len, task.head_dim}, products}, first);
-  mapping.append(map_task(RowTask{VectorFunction::softmax, products * rows, task.kv_len, task.kv_len, task.kv_len}, with({scores, scores})));
-  mapping.append(map_task(MatmulTask{{rows, task.head_dim, task.kv_len}, products}, with({scores, context.tensors[2], context.tensors[3]})));
+  mapping.append(map_task(
+      RowTask{VectorFunction::softmax, products * rows, task.kv_len, task.kv_len, task.kv_len},
+      with({scores, scores})));
+  mapping.append(map_task(MatmulTask{{rows, task.head_dim, task.kv_len}, products},
+                          with({scores, context.tensors[2], context.tensors[3]})));
   return mapping;
 }
 
@@ -180,12 +188,15 @@ Mapping map_task(const AttentionTask& task, const TaskContext& context) {
   const Precision& precision = context.op->precision;
   const Target target(*context.machine, path_for(*context.machine, precision.activations), true);
   Ranking ranking(context);
-  (target.style == Target::Style::threads ? rank_grid_attention_plans : rank_attention_plans)(task, precision, target, ranking);
+  (target.style == Target::Style::threads ? rank_grid_attention_plans : rank_attention_plans)(
+      task, precision, target, ranking);
   Mapping mapping{{}, ranking.ranked(target)};
   const AttentionPlan& plan = *ranking.best<AttentionPlan>();
   AttentionKernel(mapping.calls.emplace_back(), task, plan, context).write();
   if (plan.kv_splits > 1) {
-    mapping.calls.push_back(combine_parts(plan.kv_splits, product(task.batch, task.q_len, task.heads), task.head_dim, true, context.helper({context.tensors[3]})));
+    mapping.calls.push_back(
+        combine_parts(plan.kv_splits, product(task.batch, task.q_len, task.heads), task.head_dim,
+                      true, context.helper({context.tensors[3]})));
   }
   return mapping;
 }

@@ -10,7 +10,8 @@ namespace {
 
 class Planner {
  public:
-  Planner(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking)
+  Planner(const AttentionTask& task, const Precision& precision, const Target& target,
+          Ranking& ranking)
       : task_(task),
         precision_(precision),
         target_(target),
@@ -27,14 +28,16 @@ class Planner {
     const Count splits = threads / std::gcd(threads, heads_);
     AttentionPlan plan{.path = target_.path};
     for (const Count q_splits : ranking_.choices("split_m", split_counts(splits))) {
-      for (const Count kv_splits : ranking_.choices("split_k", split_counts(std::min(target_.stack->most_splits, splits / q_splits)))) {
+      for (const Count kv_splits : ranking_.choices(
+               "split_k", split_counts(std::min(target_.stack->most_splits, splits / q_splits)))) {
         if (!task_.can_split_keys(kv_splits)) continue;
         plan.q_splits = q_splits;
         plan.kv_splits = kv_splits;
         plan.threads = std::min(threads, product(heads_, q_splits, kv_splits));
         for (const Count q_tile : ranking_.choices("tile_m", tile_sizes(task_.q_len, q_grain))) {
           if (ceil_div(task_.q_len, q_tile) < q_splits) continue;
-          for (const Count kv_tile : ranking_.choices("tile_n", tile_sizes(ceil_div(most_keys_, kv_splits), kv_grain))) {
+          for (const Count kv_tile :
+               ranking_.choices("tile_n", tile_sizes(ceil_div(most_keys_, kv_splits), kv_grain))) {
             plan.q_tile = q_tile;
             plan.kv_tile = kv_tile;
             try_tile(plan);
@@ -45,7 +48,9 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] Count q_tiles(const AttentionPlan& plan) const { return ceil_div(ceil_div(task_.q_len, plan.q_tile), plan.q_splits); }
+  [[nodiscard]] Count q_tiles(const AttentionPlan& plan) const {
+    return ceil_div(ceil_div(task_.q_len, plan.q_tile), plan.q_splits);
+  }
 
   void try_tile(AttentionPlan plan) {
     const Count kv_tiles = ceil_div(ceil_div(most_keys_, plan.kv_splits), plan.kv_tile);
@@ -90,11 +95,15 @@ class Planner {
         target_.byte_cost(row_bytes(dtype, group_ * d), row_bytes(dtype, task_.query_pitch)));
     const double tiles = real(q_tiles(plan));
     const double all_keys = key_bytes * real(keys);
-    const double again = plan.keeps_kv ? 0 : std::max(0.0, key_bytes * tiles * real(seen) - all_keys);
-    const double memory = transfer(all_keys) + target_.transfer_cycles(active * again, again, active * all_keys) + 2 * tiles * q_move;
+    const double again =
+        plan.keeps_kv ? 0 : std::max(0.0, key_bytes * tiles * real(seen) - all_keys);
+    const double memory = transfer(all_keys) +
+                          target_.transfer_cycles(active * again, again, active * all_keys) +
+                          2 * tiles * q_move;
     const double chain = step.chain;
     const double load_chain = plan.keeps_kv ? 0 : target_.memory_latency + kv_load;
-    const double per_tile = std::max({full_steps * step.busy, steps * step.serial, steps * (chain + load_chain) / real(plan.buffering)});
+    const double per_tile = std::max({full_steps * step.busy, steps * step.serial,
+                                      steps * (chain + load_chain) / real(plan.buffering)});
     const double waves = real(ceil_div(items, plan.threads));
     const double first_load = q_move + kv_load;
     double cycles = std::max(waves * tiles * per_tile + first_load, waves * memory) + chain +
@@ -120,12 +129,18 @@ class Planner {
 
 Tiling AttentionPlan::keys() const {
   Tiling keys;
-  keys.set("tile_m", q_tile).set("tile_n", kv_tile).set("stages", is_grid ? kv_slots : buffering).set("split_k", kv_splits);
+  keys.set("tile_m", q_tile)
+      .set("tile_n", kv_tile)
+      .set("stages", is_grid ? kv_slots : buffering)
+      .set("split_k", kv_splits);
   if (is_grid) return keys.set("resident", resident);
-  return keys.set("split_m", q_splits).set("kept", keeps_kv ? "keys" : "neither").set("threads", threads);
+  return keys.set("split_m", q_splits)
+      .set("kept", keeps_kv ? "keys" : "neither")
+      .set("threads", threads);
 }
 
-std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan, const Precision& precision) {
+std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan,
+                                       const Precision& precision) {
   const Count rows = plan.q_tile * (task.heads / task.kv_heads);
   const Count d = task.head_dim;
   const auto widens = [&](Dtype dtype) { return !plan.path.on_lanes && dtype != plan.path.dtype; };
@@ -142,9 +157,12 @@ std::pair<Count, Count> attention_room(const AttentionTask& task, const Attentio
   return {staged.bytes(), registers.bytes()};
 }
 
-AttentionStep::AttentionStep(const Target& target, const Precision& precision, Count rows, Count width, Count head_dim) {
-  const Occupancy scores = target.matmul({rows, width, head_dim}, {precision.activations, precision.kv, true});
-  const Occupancy mix = target.matmul({rows, head_dim, width}, {target.path.dtype, precision.kv, false});
+AttentionStep::AttentionStep(const Target& target, const Precision& precision, Count rows,
+                             Count width, Count head_dim) {
+  const Occupancy scores =
+      target.matmul({rows, width, head_dim}, {precision.activations, precision.kv, true});
+  const Occupancy mix =
+      target.matmul({rows, head_dim, width}, {target.path.dtype, precision.kv, false});
   const Occupancy softmax = target.vector(VectorFunction::online_softmax, rows, width);
   const Occupancy rescale = target.vector(VectorFunction::rescale, rows, head_dim);
   const double widening = 2 * target.widening(precision.kv, width, head_dim);
@@ -155,8 +173,10 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision, C
   serial = real(mix.latency + rescale.latency);
 }
 
-void rank_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking) {
-  for (const Count threads : ranking.choices("threads", target.thread_counts(), 1, target.cores)) Planner(task, precision, target, ranking).rank(threads);
+void rank_attention_plans(const AttentionTask& task, const Precision& precision,
+                          const Target& target, Ranking& ranking) {
+  for (const Count threads : ranking.choices("threads", target.thread_counts(), 1, target.cores))
+    Planner(task, precision, target, ranking).rank(threads);
 }
 
 }  // namespace xsim

@@ -31,11 +31,13 @@ struct AttentionPlan {
 };
 
 /// The room of a block's buffers: those that are loaded, and those that may lie in registers.
-std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan, const Precision& precision);
+std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan,
+                                       const Precision& precision);
 
 /// Estimates for one tile of keys, in cycles.
 struct AttentionStep {
-  AttentionStep(const Target& target, const Precision& precision, Count rows, Count width, Count head_dim);
+  AttentionStep(const Target& target, const Precision& precision, Count rows, Count width,
+                Count head_dim);
 
   /// How long it holds the busier unit, how long it takes alone, and the part of that which the
   /// next one must wait for.
@@ -45,7 +47,9 @@ struct AttentionStep {
 };
 
 /// One plan serves all steps, over which the cache may grow to its capacity.
-void rank_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking);
-void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking);
+void rank_attention_plans(const AttentionTask& task, const Precision& precision,
+                          const Target& target, Ranking& ranking);
+void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision,
+                               const Target& target, Ranking& ranking);
 
 }  // namespace xsim

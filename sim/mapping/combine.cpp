@@ -3,16 +3,22 @@
 namespace xsim {
 
 double combine_overhead(Count parts, const Target& target) {
-  return target.launch_cycles(target.cores) + target.memory_latency * (2 + real(parts) / real(target.stack->buffering));
+  return target.launch_cycles(target.cores) +
+         target.memory_latency * (2 + real(parts) / real(target.stack->buffering));
 }
 
-Call combine_parts(Count parts, Count rows, Count cols, bool statistics, const TaskContext& context) {
+Call combine_parts(Count parts, Count rows, Count cols, bool statistics,
+                   const TaskContext& context) {
   const Target target(*context.machine);
   const Dtype dtype = context.op->precision.activations;
   const Count statistics_cols = statistics ? statistics_per_row : 0;
-  const auto bytes = [&](Count r, Count c) { return 2 * tile_bytes(Dtype::fp32, r, c + statistics_cols) + tile_bytes(dtype, r, c); };
+  const auto bytes = [&](Count r, Count c) {
+    return 2 * tile_bytes(Dtype::fp32, r, c + statistics_cols) + tile_bytes(dtype, r, c);
+  };
   Ranking ranking(context);
-  rank_stream_tilings({1, rows, cols}, {bytes, VectorFunction::accumulate, StreamWork::Rows::may_be_cut, parts}, target, ranking);
+  rank_stream_tilings({1, rows, cols},
+                      {bytes, VectorFunction::accumulate, StreamWork::Rows::may_be_cut, parts},
+                      target, ranking);
   static_cast<void>(ranking.ranked(target));
   const StreamTiling& tiling = *ranking.best<StreamTiling>();
 

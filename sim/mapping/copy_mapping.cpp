@@ -31,7 +31,8 @@ class Copy {
   }
 
  private:
-  StreamTiling choose(const StreamTiling& extents, Dtype from, Dtype to, const TaskContext& context) {
+  StreamTiling choose(const StreamTiling& extents, Dtype from, Dtype to,
+                      const TaskContext& context) {
     const Target target(*context.machine);
     const auto bytes = [&](Count rows, Count cols) {
       Footprint room;
@@ -61,7 +62,8 @@ Mapping map_conversion(Count rows, Count cols, Dtype to, const TaskContext& cont
   Copy copy("quantise", {1, rows, cols}, from, to, context);
   const Expr input = copy.kernel().tensor("input", context.tensors[0]);
   const Expr output = copy.kernel().tensor("output", context.tensors[1]);
-  return copy.write([&](const StreamTile& tile) { return tile.in(input, from, cols); }, [&](const StreamTile& tile) { return tile.in(output, to, cols); });
+  return copy.write([&](const StreamTile& tile) { return tile.in(input, from, cols); },
+                    [&](const StreamTile& tile) { return tile.in(output, to, cols); });
 }
 
 Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {

@@ -8,8 +8,14 @@ namespace {
 /// A block takes one tile of queries of one KV head, or a range of its keys.
 class Planner {
  public:
-  Planner(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking)
-      : task_(task), precision_(precision), target_(target), ranking_(ranking), group_(task.heads / task.kv_heads), heads_(product(task.batch, task.kv_heads)),
+  Planner(const AttentionTask& task, const Precision& precision, const Target& target,
+          Ranking& ranking)
+      : task_(task),
+        precision_(precision),
+        target_(target),
+        ranking_(ranking),
+        group_(task.heads / task.kv_heads),
+        heads_(product(task.batch, task.kv_heads)),
         keys_((task.kv_len + task.most_keys()) / 2) {}
 
   void rank() {
@@ -19,11 +25,16 @@ class Planner {
     plan.section = std::clamp<Count>(target_.last_cache_bytes / 2 / head_bytes, 1, heads_);
     while (heads_ % plan.section != 0) --plan.section;
     for (const Count rows : {128, 64, 32, 16, 1}) {
-      plan.q_tile = ranking_.choices("tile_m", {std::clamp<Count>(rows / group_, 1, task_.q_len)}).front();
+      plan.q_tile =
+          ranking_.choices("tile_m", {std::clamp<Count>(rows / group_, 1, task_.q_len)}).front();
       plan.q_splits = ceil_div(task_.q_len, plan.q_tile);
       std::vector<Count> splits{1};
-      for (Count parts = 2; parts <= target_.stack->most_splits && parts * heads_ * plan.q_splits <= 4 * target_.cores; parts += std::max<Count>(1, parts / 6)) splits.push_back(parts);
-      for (const Count kv_splits : ranking_.choices("split_k", splits, 1, target_.stack->most_splits)) {
+      for (Count parts = 2; parts <= target_.stack->most_splits &&
+                            parts * heads_ * plan.q_splits <= 4 * target_.cores;
+           parts += std::max<Count>(1, parts / 6))
+        splits.push_back(parts);
+      for (const Count kv_splits :
+           ranking_.choices("split_k", splits, 1, target_.stack->most_splits)) {
         plan.kv_splits = kv_splits;
         if (task_.can_split_keys(kv_splits)) try_keys(plan);
       }
@@ -53,7 +64,8 @@ class Planner {
     const Count rows = plan.q_tile * group_;
     const Count d = task_.head_dim;
     const double longest = real(keys_) / real(plan.kv_splits);
-    const double masked = task_.causal ? real(task_.q_len - plan.q_tile) / 2 / real(plan.kv_splits) : 0;
+    const double masked =
+        task_.causal ? real(task_.q_len - plan.q_tile) / 2 / real(plan.kv_splits) : 0;
     const double seen = std::max(1.0, longest - masked);
     const auto width = std::min(plan.kv_tile, static_cast<Count>(std::ceil(seen)));
     const AttentionStep step(target_, precision_, rows, width, d);
@@ -64,15 +76,30 @@ class Planner {
     const double from_memory = key_bytes * longest / real(plan.q_splits) + query_bytes;
     const double on_core = real(ceil_div(blocks, target_.cores));
     // Blocks of unequal length even out over the cores.
-    const double share = masked > 0 ? std::max(real(blocks) / real(target_.cores) + 0.3, longest / seen) : on_core;
+    const double share =
+        masked > 0 ? std::max(real(blocks) / real(target_.cores) + 0.3, longest / seen) : on_core;
     const double step_load = target_.transfer_cycles(0, key_bytes * real(width), 0);
-    const double compute = share * steps * std::max(step.busy, 2 * key_bytes * real(width) / target_.scratchpad_bytes_per_cycle);
-    const double moving = std::max(target_.transfer_cycles(real(blocks) * from_memory, share * from_memory), target_.transfer_cycles(real(blocks) * loads, share * loads, 0));
+    const double compute =
+        share * steps *
+        std::max(step.busy, 2 * key_bytes * real(width) / target_.scratchpad_bytes_per_cycle);
+    const double moving =
+        std::max(target_.transfer_cycles(real(blocks) * from_memory, share * from_memory),
+                 target_.transfer_cycles(real(blocks) * loads, share * loads, 0));
     const double in_turn = std::max(1.0, share / real(plan.resident));
-    const double chain = in_turn * (steps - 1) * std::max({step.chain / real(plan.buffering), step.serial, (step.chain + target_.memory_latency + step_load) / real(plan.kv_slots)});
-    const double ends = in_turn / real(plan.resident) * (2 * target_.memory_latency + step.chain + target_.transfer_cycles(0, query_bytes, 0));
-    double cycles = target_.launch_cycles(blocks) + ends + std::pow(std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain, 6), 1.0 / 6);
-    if (plan.kv_splits > 1) cycles += combine_overhead(plan.kv_splits, target_) + target_.transfer_cycles(real(blocks) * 2 * query_bytes, on_core * 2 * query_bytes, 0);
+    const double chain =
+        in_turn * (steps - 1) *
+        std::max({step.chain / real(plan.buffering), step.serial,
+                  (step.chain + target_.memory_latency + step_load) / real(plan.kv_slots)});
+    const double ends =
+        in_turn / real(plan.resident) *
+        (2 * target_.memory_latency + step.chain + target_.transfer_cycles(0, query_bytes, 0));
+    double cycles =
+        target_.launch_cycles(blocks) + ends +
+        std::pow(std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain, 6), 1.0 / 6);
+    if (plan.kv_splits > 1)
+      cycles +=
+          combine_overhead(plan.kv_splits, target_) +
+          target_.transfer_cycles(real(blocks) * 2 * query_bytes, on_core * 2 * query_bytes, 0);
     return cycles;
   }
 
@@ -87,7 +114,8 @@ class Planner {
 
 }  // namespace
 
-void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision, const Target& target, Ranking& ranking) {
+void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision,
+                               const Target& target, Ranking& ranking) {
   Planner(task, precision, target, ranking).rank();
 }
 

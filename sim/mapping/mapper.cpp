@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-
 namespace xsim {
 namespace {
 
 Mapping map_with(const Task& task, TaskContext context, const Expr& layer) {
-  for (const Tensor& tensor : task.tensors) context.tensors.push_back(tensor.base + layer * tensor.per_layer + context.step * tensor.per_step);
+  for (const Tensor& tensor : task.tensors)
+    context.tensors.push_back(tensor.base + layer * tensor.per_layer +
+                              context.step * tensor.per_step);
   context.pins = task.tiling;
   return std::visit([&](const auto& shape) { return map_task(shape, context); }, task.shape);
 }
@@ -38,7 +39,7 @@ class Mapper {
  private:
   void add(const Op& op, const Expr& step, const Expr& layer) {
     std::string& tiling = mapped_.tilings.emplace_back();
- BlockOccupancy& occupancy = mapped_.occupancies.emplace_back();
+    BlockOccupancy& occupancy = mapped_.occupancies.emplace_back();
     main_.add(Verb::op, mapped_.trace.ops.size(), {}, {});
     mapped_.trace.ops.push_back({op.name, op.kind});
     for (const Task& task : op.tasks) {
@@ -75,8 +76,11 @@ class Mapper {
 
 }  // namespace
 
-std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task, Count count) {
-  return located(op.where, op.name, [&] { return map_with(task, {&machine, &op, {}, 0, 0, {}, count}, 0).ranked; });
+std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task,
+                                    Count count) {
+  return located(op.where, op.name, [&] {
+    return map_with(task, {&machine, &op, {}, 0, 0, {}, count}, 0).ranked;
+  });
 }
 
 MappedWorkload map_workload(const Machine& machine, const Workload& workload) {

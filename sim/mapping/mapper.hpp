@@ -1,10 +1,10 @@
 #pragma once
 
 #include "sim/config/machine.hpp"
+#include "sim/core/result.hpp"
+#include "sim/mapping/task_mapping.hpp"
 #include "sim/trace/trace.hpp"
 #include "sim/workload/workload.hpp"
-#include "sim/mapping/task_mapping.hpp"
-#include "sim/core/result.hpp"
 
 namespace xsim {
 
@@ -20,6 +20,7 @@ struct MappedWorkload {
 /// Turns a workload into the tile trace that runs it on `machine`.
 MappedWorkload map_workload(const Machine& machine, const Workload& workload);
 /// Up to `count` tilings that agree with the task's pins, the most promising first.
-std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task, Count count);
+std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task,
+                                    Count count);
 
 }  // namespace xsim

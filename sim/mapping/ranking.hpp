@@ -14,13 +14,16 @@ class Ranking {
   explicit Ranking(const TaskContext& context) : context_(&context) {}
 
   /// The pinned value of `key`, which must be a multiple of `grain`, or else `usual`.
-  [[nodiscard]] std::vector<Count> choices(std::string_view key, std::vector<Count> usual, Count grain = 1, Count most = Count{1} << 32) const;
+  [[nodiscard]] std::vector<Count> choices(std::string_view key, std::vector<Count> usual,
+                                           Count grain = 1, Count most = Count{1} << 32) const;
   /// From the stack's buffering down to 1.
   [[nodiscard]] std::vector<Count> stages() const;
   [[nodiscard]] bool allows(std::string_view key, std::string_view word) const;
   /// Blocks that a core can hold. It notes the least room that any plan needed.
   Count resident(const Target& target, Count scratchpad_use, Count register_use = 0);
-  [[nodiscard]] bool could_win(double cost) const { return std::ssize(ranked_) < context_->candidates || cost < ranked_.back().cycles; }
+  [[nodiscard]] bool could_win(double cost) const {
+    return std::ssize(ranked_) < context_->candidates || cost < ranked_.back().cycles;
+  }
 
   template <class Plan>
   void offer(const Plan& plan, double cost) {
@@ -32,7 +35,9 @@ class Ranking {
   [[nodiscard]] const std::vector<Candidate>& ranked(const Target& target) const;
   /// Null unless the best plan is of this kind.
   template <class Plan>
-  [[nodiscard]] const Plan* best() const { return std::any_cast<Plan>(&best_); }
+  [[nodiscard]] const Plan* best() const {
+    return std::any_cast<Plan>(&best_);
+  }
 
  private:
   /// True if it is the new best.

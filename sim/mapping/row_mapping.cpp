@@ -8,15 +8,15 @@ namespace {
 /// A function that treats all values alike sees dense rows as one long row.
 RowTask flattened(const RowTask& task) {
   const bool is_dense = task.input_pitch == task.cols && task.output_pitch == task.cols;
-  if (!is_dense || info(task.function).reductions > 0 || info(task.function).extent.back() == 'r') return task;
+  if (!is_dense || info(task.function).reductions > 0 || info(task.function).extent.back() == 'r')
+    return task;
   const Count values = product(task.rows, task.cols);
   return {task.function, 1, values, values, values};
 }
 
 class RowKernel {
  public:
-  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling,
-            const TaskContext& context)
+  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling, const TaskContext& context)
       : task_(task),
         tiling_(tiling),
         dtype_(context.op->precision.activations),
@@ -39,13 +39,13 @@ class RowKernel {
 
   void write_one_pass(bool share_gain) {
     const bool keeps_gain = has_gain() && tiling_.tile_cols >= task_.cols;
- if (keeps_gain) kernel_.load(operands_.back(), {tensors_.back(), 1, task_.cols}, share_gain);
+    if (keeps_gain) kernel_.load(operands_.back(), {tensors_.back(), 1, task_.cols}, share_gain);
     for_each_tile(kernel_, tiling_, [&](const StreamTile& tile) {
       for (std::size_t i = 1; i < operands_.size(); ++i) {
         if (function_.extent[i] == 't') load_input(i, tile);
       }
       if (!keeps_gain) load_gain(tile);
- kernel_.vector(task_.function, operands_, tile.rows, tile.cols);
+      kernel_.vector(task_.function, operands_, tile.rows, tile.cols);
       store_output(tile);
     });
   }
@@ -82,10 +82,12 @@ class RowKernel {
     kernel_.load(operands_[i], tile.in(tensors_[i], dtype_, task_.input_pitch));
   }
   void load_gain(const StreamTile& tile) {
- if (has_gain()) kernel_.load(operands_.back(), {tensors_.back() + value_offset(dtype_, tile.col), 1, tile.cols});
-}
+    if (has_gain())
+      kernel_.load(operands_.back(),
+                   {tensors_.back() + value_offset(dtype_, tile.col), 1, tile.cols});
+  }
 
-void store_output(const StreamTile& tile) {
+  void store_output(const StreamTile& tile) {
     kernel_.store(operands_[0], tile.in(tensors_[0], dtype_, task_.output_pitch));
   }
 
@@ -108,7 +110,8 @@ Mapping map_task(const RowTask& task, const TaskContext& context) {
   StreamWork work{{}, task.function, function.reductions > 0 ? stay_whole : may_be_cut};
   work.bytes = [&](Count rows, Count cols) {
     Footprint room;
-    for (const char extent : function.extent) room.add(context.op->precision.activations, extent == 'r' ? 1 : rows, cols, 1);
+    for (const char extent : function.extent)
+      room.add(context.op->precision.activations, extent == 'r' ? 1 : rows, cols, 1);
     room.add(Dtype::fp32, 1, statistics_per_row, work.rows == one_at_a_time ? 1 : 0);
     return room.bytes();
   };
@@ -127,7 +130,9 @@ Mapping map_task(const RowTask& task, const TaskContext& context) {
     kernel.write_two_passes();
     return mapping;
   }
-  const bool share_gain = target.multicast && function.extent.back() == 'r' && tiling.tile_cols >= flat.cols && tiling.blocks > 1 && tiling.blocks <= target.cores;
+  const bool share_gain = target.multicast && function.extent.back() == 'r' &&
+                          tiling.tile_cols >= flat.cols && tiling.blocks > 1 &&
+                          tiling.blocks <= target.cores;
   kernel.write_one_pass(share_gain);
   if (share_gain) call.kernel.cluster = tiling.blocks;
   return mapping;

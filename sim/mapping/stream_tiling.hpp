@@ -14,7 +14,9 @@ struct StreamTiling {
   Count slots = 1;
   Count blocks = 1;
 
-  [[nodiscard]] Count tiles() const { return product(planes, ceil_div(rows, tile_rows), ceil_div(cols, tile_cols)); }
+  [[nodiscard]] Count tiles() const {
+    return product(planes, ceil_div(rows, tile_rows), ceil_div(cols, tile_cols));
+  }
   [[nodiscard]] Tiling keys() const;
 };
 
@@ -30,8 +32,10 @@ struct StreamWork {
 };
 
 /// `extents` has the planes, rows and columns.
-void rank_stream_tilings(const StreamTiling& extents, const StreamWork& work, const Target& target, Ranking& ranking);
+void rank_stream_tilings(const StreamTiling& extents, const StreamWork& work, const Target& target,
+                         Ranking& ranking);
 
-void for_each_tile(KernelBuilder& kernel, const StreamTiling& tiling, const std::function<void(const StreamTile&)>& body);
+void for_each_tile(KernelBuilder& kernel, const StreamTiling& tiling,
+                   const std::function<void(const StreamTile&)>& body);
 
 }  // namespace xsim

@@ -14,7 +14,9 @@ Target::Target(const Machine& machine, ArithmeticPath multiplies_on, bool needs_
       scratchpad_(&machine.require(Role::scratchpad)),
       memory_(&machine.require(Role::memory)),
       lane_matmul_(lanes) {
-  style = machine.works_from_caches ? Style::caches : lanes.simt ? Style::threads : Style::scratchpad;
+  style = machine.works_from_caches ? Style::caches
+          : lanes.simt              ? Style::threads
+                                    : Style::scratchpad;
   launch_overhead_ = real(machine.clock.cycles(stack->launch_overhead));
   fork_join_ = real(machine.clock.cycles(stack->fork_join));
   if (path.on_lanes) {
@@ -22,7 +24,8 @@ Target::Target(const Machine& machine, ArithmeticPath multiplies_on, bool needs_
     array = {side, side, Dataflow::weight_stationary, true, {}};
   } else {
     array = machine.require(Role::matrix_unit).can.array;
-    launch_overhead_ += real(machine.clock.cycles(machine.require(Role::matrix_unit).can.call_cost));
+    launch_overhead_ +=
+        real(machine.clock.cycles(machine.require(Role::matrix_unit).can.call_cost));
   }
   const Needs needs{!path.on_lanes, path.on_lanes || needs_lanes};
   for (const Core& core : machine.cores) {
@@ -52,7 +55,8 @@ void Target::measure_levels(const Machine& machine) {
       core_rate = std::min(core_rate, level->can.link_bytes_per_second / hertz);
       continue;
     }
-    const bool is_private = level->role() == Role::cache && levels_.empty() && &machine.first_level() == level;
+    const bool is_private =
+        level->role() == Role::cache && levels_.empty() && &machine.first_level() == level;
     if (is_private) core_rate = std::min(core_rate, level->can.bytes_per_second / hertz);
     const Count capacity = level->count * level->can.capacity;
     levels_.push_back({real(capacity), rate, std::min(core_rate, in_flight / memory_latency)});
@@ -64,7 +68,8 @@ void Target::measure_levels(const Machine& machine) {
 }
 
 Occupancy Target::matmul(const MatmulShape& shape, const MatmulOperands& operands) const {
-  if (!path.on_lanes) return array.occupancy(array.piece(shape, path.dtype, 0, arrays_per_core_), path.dtype);
+  if (!path.on_lanes)
+    return array.occupancy(array.piece(shape, path.dtype, 0, arrays_per_core_), path.dtype);
   const auto [m, n] = lanes.piece(shape.m, shape.n, 0, vectors_per_core_);
   return lane_matmul_.occupancy({m, n, shape.k}, operands);
 }
@@ -90,7 +95,9 @@ double Target::byte_cost(Count run_bytes, Count pitch_bytes) const {
 }
 
 double Target::transfer_cycles(double total_bytes, double core_bytes, double working_set) const {
-  const Level& level = *std::find_if(levels_.begin(), levels_.end() - 1, [&](const Level& each) { return working_set <= 0.8 * each.capacity; });
+  const Level& level = *std::find_if(levels_.begin(), levels_.end() - 1, [&](const Level& each) {
+    return working_set <= 0.8 * each.capacity;
+  });
   return std::max(total_bytes / level.bytes_per_cycle, core_bytes / level.core_bytes_per_cycle);
 }
 
@@ -102,15 +109,21 @@ std::vector<Count> Target::thread_counts() const {
 
 Count Target::resident(Count scratchpad_use, Count register_use) const {
   const Count most = style == Style::threads ? stack->most_resident : 1;
-  if (register_bytes == 0) return std::min(most, scratchpad_bytes / checked_add(scratchpad_use, register_use));
-  return std::min({most, scratchpad_bytes / scratchpad_use, register_bytes / std::max<Count>(1, register_use)});
+  if (register_bytes == 0)
+    return std::min(most, scratchpad_bytes / checked_add(scratchpad_use, register_use));
+  return std::min(
+      {most, scratchpad_bytes / scratchpad_use, register_bytes / std::max<Count>(1, register_use)});
 }
 
 void Target::refuse(const std::string& op_name, Count least_bytes) const {
-  throw InputError(scratchpad_->place_of("size"),
-                   fmt::format("{}: {}{} is too small for any tile of op {}, which needs {}",
-                               style == Style::caches ? "size" : scratchpad_->name + ".size", format_bytes(scratchpad_bytes),
-                               register_bytes > 0 ? " with " + format_bytes(register_bytes) + " of registers" : "", quote(op_name), format_bytes(least_bytes)));
+  throw InputError(
+      scratchpad_->place_of("size"),
+      fmt::format(
+          "{}: {}{} is too small for any tile of op {}, which needs {}",
+          style == Style::caches ? "size" : scratchpad_->name + ".size",
+          format_bytes(scratchpad_bytes),
+          register_bytes > 0 ? " with " + format_bytes(register_bytes) + " of registers" : "",
+          quote(op_name), format_bytes(least_bytes)));
 }
 
 }  // namespace xsim

@@ -21,13 +21,18 @@ class Target {
   [[nodiscard]] Occupancy matmul(const MatmulShape& shape, const MatmulOperands& operands) const;
   [[nodiscard]] Occupancy vector(VectorFunction function, Count rows, Count cols) const;
   [[nodiscard]] double conversion(Dtype from, Dtype to, Count rows, Count cols) const;
-  [[nodiscard]] double widening(Dtype dtype, Count rows, Count cols) const { return widens(dtype) ? conversion(dtype, path.dtype, rows, cols) : 0; }
+  [[nodiscard]] double widening(Dtype dtype, Count rows, Count cols) const {
+    return widens(dtype) ? conversion(dtype, path.dtype, rows, cols) : 0;
+  }
   /// What a byte costs in rows of `run_bytes` that lie `pitch_bytes` apart; 1 when it streams.
   [[nodiscard]] double byte_cost(Count run_bytes, Count pitch_bytes) const;
   /// To move `total_bytes`, of which one core moves `core_bytes`, from the first level that holds
   /// `working_set` for all cores; by default from the memory.
-  [[nodiscard]] double transfer_cycles(double total_bytes, double core_bytes, double working_set = 0x1p62) const;
-  [[nodiscard]] double launch_cycles(Count blocks) const { return launch_overhead_ + (blocks > 1 ? fork_join_ : 0); }
+  [[nodiscard]] double transfer_cycles(double total_bytes, double core_bytes,
+                                       double working_set = 0x1p62) const;
+  [[nodiscard]] double launch_cycles(Count blocks) const {
+    return launch_overhead_ + (blocks > 1 ? fork_join_ : 0);
+  }
   /// The numbers of cores worth trying: all, and fewer where a fork costs something.
   [[nodiscard]] std::vector<Count> thread_counts() const;
   /// Blocks that a core can hold at once; 0 if one is too large.

@@ -37,7 +37,9 @@ struct Mapping {
   /// The call that the tiling is of.
   std::size_t main_call = 0;
 
-  void append(const Mapping& other) { calls.insert(calls.end(), other.calls.begin(), other.calls.end()); }
+  void append(const Mapping& other) {
+    calls.insert(calls.end(), other.calls.begin(), other.calls.end());
+  }
 };
 
 Mapping map_task(const MatmulTask& task, const TaskContext& context);

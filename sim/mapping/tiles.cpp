@@ -53,11 +53,14 @@ Region StreamTile::in(const Expr& base, Dtype dtype, Count pitch) const {
   return {base + row * pitch_bytes + value_offset(dtype, col), rows, cols, pitch_bytes};
 }
 
-Widener::Widener(KernelBuilder& kernel, const std::string& name, Dtype stored, ArithmeticPath path, Count rows, Count cols, Count slots) {
-  if (!path.on_lanes && stored != path.dtype) wide_ = kernel.buffer(name, path.dtype, rows, cols, slots, true);
+Widener::Widener(KernelBuilder& kernel, const std::string& name, Dtype stored, ArithmeticPath path,
+                 Count rows, Count cols, Count slots) {
+  if (!path.on_lanes && stored != path.dtype)
+    wide_ = kernel.buffer(name, path.dtype, rows, cols, slots, true);
 }
 
-Operand Widener::widen(KernelBuilder& kernel, const Operand& stored, const Expr& rows, const Expr& cols) const {
+Operand Widener::widen(KernelBuilder& kernel, const Operand& stored, const Expr& rows,
+                       const Expr& cols) const {
   if (!wide_) return stored;
   kernel.vector(VectorFunction::convert, {*wide_, stored}, rows, cols);
   return *wide_;

@@ -58,9 +58,11 @@ struct StreamTile {
 class Widener {
  public:
   Widener() = default;
-  Widener(KernelBuilder& kernel, const std::string& name, Dtype stored, ArithmeticPath path, Count rows, Count cols, Count slots);
+  Widener(KernelBuilder& kernel, const std::string& name, Dtype stored, ArithmeticPath path,
+          Count rows, Count cols, Count slots);
   /// Returns what to multiply.
-  Operand widen(KernelBuilder& kernel, const Operand& stored, const Expr& rows, const Expr& cols) const;
+  Operand widen(KernelBuilder& kernel, const Operand& stored, const Expr& rows,
+                const Expr& cols) const;
 
  private:
   std::optional<Operand> wide_;
@@ -69,6 +71,7 @@ class Widener {
 /// Sums `parts` fp32 matrices of `rows` x `cols`, one after another in the workspace, into the
 /// context's tensor. With `statistics`, they are attention outputs and their softmax statistics
 /// follow.
-Call combine_parts(Count parts, Count rows, Count cols, bool statistics, const TaskContext& context);
+Call combine_parts(Count parts, Count rows, Count cols, bool statistics,
+                   const TaskContext& context);
 
 }  // namespace xsim

@@ -13,7 +13,8 @@ namespace {
 using Results = std::vector<RunResult>;
 
 const RunResult& fastest(const Results& results) {
-  return *std::ranges::min_element(results, {}, [](const RunResult& result) { return result.total.time_s; });
+  return *std::ranges::min_element(results, {},
+                                   [](const RunResult& result) { return result.total.time_s; });
 }
 
 void write_side_by_side(const Results& results, bool all_ops, std::ostream& out) {
@@ -25,35 +26,54 @@ void write_side_by_side(const Results& results, bool all_ops, std::ostream& out)
     return row;
   };
   const auto add_times = [&](const std::string& name, const auto& time_of) {
-    add(name, [&](const RunResult& result) { return format_seconds(time_of(result)); }).push_back(std::ranges::min_element(results, {}, time_of)->machine);
+    add(name, [&](const RunResult& result) {
+      return format_seconds(time_of(result));
+    }).push_back(std::ranges::min_element(results, {}, time_of)->machine);
   };
   add("op", [](const RunResult& result) { return result.machine; }).emplace_back("fastest");
   // An op is worth a line if it matters on any of the machines.
   std::vector<double> weights(first.ops.size());
   for (const RunResult& result : results) {
-    for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = std::max(weights[i], result.ops[i].figures.time_s / result.total.time_s);
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      weights[i] = std::max(weights[i], result.ops[i].figures.time_s / result.total.time_s);
   }
   const std::vector<std::size_t> shown = ops_to_show(weights, all_ops);
-  for (const std::size_t i : shown) add_times(first.ops[i].name, [i](const RunResult& result) { return result.ops[i].figures.time_s; });
+  for (const std::size_t i : shown)
+    add_times(first.ops[i].name,
+              [i](const RunResult& result) { return result.ops[i].figures.time_s; });
   if (shown.size() < weights.size()) {
-    add_times(fmt::format("{} more (--all-ops)", weights.size() - shown.size()), [&](const RunResult& result) {
-      return std::accumulate(shown.begin(), shown.end(), result.total.time_s, [&](double rest, std::size_t i) { return rest - result.ops[i].figures.time_s; });
-    });
+    add_times(fmt::format("{} more (--all-ops)", weights.size() - shown.size()),
+              [&](const RunResult& result) {
+                return std::accumulate(shown.begin(), shown.end(), result.total.time_s,
+                                       [&](double rest, std::size_t i) {
+                                         return rest - result.ops[i].figures.time_s;
+                                       });
+              });
   }
   add_times("total", [](const RunResult& result) { return result.total.time_s; });
   rows.emplace_back();
-  add("speed-up", [&](const RunResult& result) { return format_plain(first.total.time_s / result.total.time_s) + 'x'; });
-  add("compute", [](const RunResult& result) { return format_percent(result.total.utilization()); });
-  add("DRAM", [](const RunResult& result) { return format_percent(result.total.bandwidth_utilization()); });
-  add("bottleneck", [](const RunResult& result) { return std::string(bottleneck_names.at(static_cast<std::size_t>(result.total.bottleneck))); });
+  add("speed-up", [&](const RunResult& result) {
+    return format_plain(first.total.time_s / result.total.time_s) + 'x';
+  });
+  add("compute",
+      [](const RunResult& result) { return format_percent(result.total.utilization()); });
+  add("DRAM",
+      [](const RunResult& result) { return format_percent(result.total.bandwidth_utilization()); });
+  add("bottleneck", [](const RunResult& result) {
+    return std::string(bottleneck_names.at(static_cast<std::size_t>(result.total.bottleneck)));
+  });
   if (first.llm) {
     add("first token", [](const RunResult& result) { return format_seconds(result.llm->ttft_s); });
-    add("tokens/s", [](const RunResult& result) { return format_plain(result.llm->tokens_per_s) + (result.llm->fits ? "" : " (no fit)"); });
+    add("tokens/s", [](const RunResult& result) {
+      return format_plain(result.llm->tokens_per_s) + (result.llm->fits ? "" : " (no fit)");
+    });
   }
-  out << fmt::format("{}: {} is fastest\n\n", printable(first.workload), printable(fastest(results).machine));
+  out << fmt::format("{}: {} is fastest\n\n", printable(first.workload),
+                     printable(fastest(results).machine));
   write_columns(rows, 'l' + std::string(results.size(), 'r') + 'l', out);
   for (const RunResult& result : results) {
-    for (const std::string& note : result.notes) out << fmt::format("{}: {}\n", printable(result.machine), note);
+    for (const std::string& note : result.notes)
+      out << fmt::format("{}: {}\n", printable(result.machine), note);
   }
 }
 

@@ -60,6 +60,8 @@ std::vector<Fields> csv_rows(const RunResult& result) {
   return rows;
 }
 
-void write_csv(const RunResult& result, std::ostream& out) { write_csv_rows(csv_rows(result), out); }
+void write_csv(const RunResult& result, std::ostream& out) {
+  write_csv_rows(csv_rows(result), out);
+}
 
 }  // namespace xsim

@@ -37,7 +37,10 @@ void add_figures(const Figures& figures, Fields& fields) {
 }  // namespace
 
 void add_occupancy(const BlockOccupancy& occupancy, Fields& fields) {
-  fields.insert(fields.end(), {{"blocks", occupancy.blocks}, {"resident_blocks", occupancy.resident}, {"waves", occupancy.waves()}, {"occupancy", occupancy.filled()}});
+  fields.insert(fields.end(), {{"blocks", occupancy.blocks},
+                               {"resident_blocks", occupancy.resident},
+                               {"waves", occupancy.waves()},
+                               {"occupancy", occupancy.filled()}});
 }
 
 Fields op_fields(const OpResult& op) {

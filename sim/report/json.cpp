@@ -43,6 +43,8 @@ Json to_json(const RunResult& result) {
   return document;
 }
 
-void write_json(const RunResult& result, std::ostream& out) { write_document(to_json(result), out); }
+void write_json(const RunResult& result, std::ostream& out) {
+  write_document(to_json(result), out);
+}
 
 }  // namespace xsim

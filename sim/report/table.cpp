@@ -33,7 +33,9 @@ void write_ops(const RunResult& result, bool all_ops, std::ostream& out) {
   const double hidden_s = std::accumulate(times.begin(), times.end(), 0.0);
   std::vector<TextRow> rows{{"op", "runs", "time", "roofline", "flop/B", "TFLOP/s", "compute",
                              "DRAM", "stalled", "bottleneck"}};
-  for (const std::size_t i : shown) rows.push_back(figure_row(result.ops[i].name, std::to_string(result.ops[i].count), result.ops[i].figures));
+  for (const std::size_t i : shown)
+    rows.push_back(
+        figure_row(result.ops[i].name, std::to_string(result.ops[i].count), result.ops[i].figures));
   if (shown.size() < result.ops.size()) {
     rows.push_back({fmt::format("{} more (--all-ops)", result.ops.size() - shown.size()), "",
                     format_seconds(hidden_s)});

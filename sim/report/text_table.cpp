@@ -1,10 +1,10 @@
 #include "sim/report/text_table.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <numeric>
 #include <ostream>
 #include <utility>
-#include <fmt/format.h>
-#include <numeric>
 
 #include "sim/core/text.hpp"
 

@@ -14,11 +14,15 @@ constexpr std::size_t most_rows = 8;
 
 Fields candidate_fields(const TunedCandidate& candidate) {
   const Figures& figures = candidate.figures;
-  Fields fields{{"time_s", figures.time_s}, {"tflop_s", figures.flops_per_second() / 1e12}, {"bandwidth_gb_s", share(real(figures.bytes), figures.time_s) / 1e9}, {"default", candidate.is_default}};
+  Fields fields{{"time_s", figures.time_s},
+                {"tflop_s", figures.flops_per_second() / 1e12},
+                {"bandwidth_gb_s", share(real(figures.bytes), figures.time_s) / 1e9},
+                {"default", candidate.is_default}};
   add_occupancy(candidate.occupancy, fields);
   for (const auto& [key, value] : candidate.keys) {
     const bool is_number = value.front() <= '9';
-    fields.emplace_back("tiling." + key, is_number ? FieldValue(parse_count(value)) : FieldValue(value));
+    fields.emplace_back("tiling." + key,
+                        is_number ? FieldValue(parse_count(value)) : FieldValue(value));
   }
   return fields;
 }
@@ -37,10 +41,14 @@ void write_task_table(const TunedTask& task, bool shows_all, std::ostream& out) 
     const TunedCandidate& candidate = task.candidates[i];
     if (!shows_all && i >= most_rows && !candidate.is_default) continue;
     const Figures& figures = candidate.figures;
-    TextRow& row = rows.emplace_back(TextRow{fmt::format("{}{}", candidate.is_default ? "*" : "", i + 1), format_seconds(figures.time_s), format_plain(figures.flops_per_second() / 1e12),
-                                             format_plain(share(real(figures.bytes), figures.time_s) / 1e9), format_plain(candidate.occupancy.waves()), format_percent(candidate.occupancy.filled())});
+    TextRow& row = rows.emplace_back(TextRow{
+        fmt::format("{}{}", candidate.is_default ? "*" : "", i + 1), format_seconds(figures.time_s),
+        format_plain(figures.flops_per_second() / 1e12),
+        format_plain(share(real(figures.bytes), figures.time_s) / 1e9),
+        format_plain(candidate.occupancy.waves()), format_percent(candidate.occupancy.filled())});
     for (const std::string& key : keys) {
-      const auto found = std::ranges::find_if(candidate.keys, [&](const auto& pair) { return pair.first == key; });
+      const auto found =
+          std::ranges::find_if(candidate.keys, [&](const auto& pair) { return pair.first == key; });
       row.push_back(found != candidate.keys.end() ? found->second : "-");
     }
   }
@@ -51,7 +59,9 @@ void write_task_table(const TunedTask& task, bool shows_all, std::ostream& out) 
 
 void write_tuning(const TuneResult& result, Format format, bool shows_all, std::ostream& out) {
   if (format == Format::table) {
-    out << fmt::format("{} on {}: tilings by simulated time, from cold caches; * is what a run takes by default\n", printable(result.workload), printable(result.machine));
+    out << fmt::format(
+        "{} on {}: tilings by simulated time, from cold caches; * is what a run takes by default\n",
+        printable(result.workload), printable(result.machine));
     for (const TunedTask& task : result.tasks) write_task_table(task, shows_all, out);
     return;
   }
@@ -62,7 +72,10 @@ void write_tuning(const TuneResult& result, Format format, bool shows_all, std::
     for (const TunedCandidate& candidate : task.candidates) {
       const Fields fields = candidate_fields(candidate);
       entry["candidates"].push_back(to_json(fields));
-      Fields& row = rows.emplace_back(Fields{{"name", task.op}, {"task", task.signature}, {"rank", static_cast<Count>(entry["candidates"].size())}});
+      Fields& row =
+          rows.emplace_back(Fields{{"name", task.op},
+                                   {"task", task.signature},
+                                   {"rank", static_cast<Count>(entry["candidates"].size())}});
       row.insert(row.end(), fields.begin(), fields.end());
     }
     document["ops"].push_back(entry);

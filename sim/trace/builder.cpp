@@ -91,7 +91,8 @@ void KernelBuilder::store(const Operand& from, const Region& into) {
 
 void KernelBuilder::matmul(std::vector<Operand> operands, const Expr& m, const Expr& n,
                            const Expr& k, const Expr& accumulate, bool transposed, bool on_lanes) {
-  add(Verb::matmul, 0, std::move(operands), {m, n, k, accumulate, flag(transposed), flag(on_lanes), {}, {}, {}});
+  add(Verb::matmul, 0, std::move(operands),
+      {m, n, k, accumulate, flag(transposed), flag(on_lanes), {}, {}, {}});
 }
 
 void KernelBuilder::vector(VectorFunction function, std::vector<Operand> operands, const Expr& rows,

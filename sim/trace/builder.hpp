@@ -21,9 +21,9 @@ class ProgramBuilder {
  protected:
   std::size_t declare(const std::string& name);
 
- Statement& last_statement() { return program_->statements.back(); }
+  Statement& last_statement() { return program_->statements.back(); }
 
-private:
+ private:
   Program* program_;
 };
 
@@ -57,7 +57,8 @@ class KernelBuilder : public ProgramBuilder {
   [[nodiscard]] Count grid() const { return call_->kernel.grid.evaluate({}); }
   static Expr row() { return Expr::variable(Kernel::row_variable); }
 
-  Operand buffer(const std::string& name, Dtype dtype, Count rows, Count cols, Count slots, bool in_registers = false);
+  Operand buffer(const std::string& name, Dtype dtype, Count rows, Count cols, Count slots,
+                 bool in_registers = false);
   void set_resident(Count blocks) { call_->kernel.resident = blocks; }
   void load(const Operand& into, const Region& from, bool shared = false);
   void store(const Operand& from, const Region& into);

@@ -13,7 +13,9 @@ std::vector<Count> starting_variables(const Launch& launch, std::vector<Count> v
   return variables;
 }
 
-std::size_t turn_bit(std::size_t depth) { return depth < Forecast::deepest ? std::size_t{1} << depth : 0; }
+std::size_t turn_bit(std::size_t depth) {
+  return depth < Forecast::deepest ? std::size_t{1} << depth : 0;
+}
 
 Count checked_address(Count address, Count bytes) {
   if (address < 0 || checked_add(address, bytes) > address_limit) {
@@ -152,7 +154,8 @@ bool Cursor::resolve_transfer(const Statement& statement, Command& command) {
   command.cols = extent(statement, attribute::cols);
   if (command.rows == 0 || command.cols == 0) return false;
   const bool is_load = statement.verb == Verb::load;
-  command.odds = launch_->forecast != nullptr ? &launch_->forecast->at(command.site, first_turns_) : nullptr;
+  command.odds =
+      launch_->forecast != nullptr ? &launch_->forecast->at(command.site, first_turns_) : nullptr;
   use(statement.operands[0], command.rows, command.cols, is_load ? 'w' : 'r', command);
   command.row_bytes = command.uses[0].bytes / command.rows;
   command.address = statement.values[attribute::address].evaluate(variables_);
@@ -181,7 +184,9 @@ bool Cursor::resolve_matmul(const Statement& statement, Command& command) {
   const Count k = extent(statement, attribute::k);
   if (product(m, n, k) == 0) return false;
   command.shape = {m, n, k};
-  command.padded = {std::max(m, extent(statement, attribute::pad_m)), std::max(n, extent(statement, attribute::pad_n)), std::max(k, extent(statement, attribute::pad_k))};
+  command.padded = {std::max(m, extent(statement, attribute::pad_m)),
+                    std::max(n, extent(statement, attribute::pad_n)),
+                    std::max(k, extent(statement, attribute::pad_k))};
   const std::vector<Operand>& operands = statement.operands;
   command.dtype = launch_->kernel->buffers[operands[1].buffer].dtype;
   command.source_dtype = launch_->kernel->buffers[operands[2].buffer].dtype;
@@ -203,7 +208,8 @@ bool Cursor::resolve_vector(const Statement& statement, Command& command) {
   command.rows = extent(statement, attribute::rows);
   command.cols = extent(statement, attribute::cols);
   if (command.rows == 0 || command.cols == 0) return false;
-  command.padded = {std::max(command.rows, extent(statement, attribute::pad_rows)), std::max(command.cols, extent(statement, attribute::pad_cols)), 1};
+  command.padded = {std::max(command.rows, extent(statement, attribute::pad_rows)),
+                    std::max(command.cols, extent(statement, attribute::pad_cols)), 1};
   command.function = static_cast<VectorFunction>(statement.subject);
   command.dtype = launch_->kernel->buffers[statement.operands[0].buffer].dtype;
   command.source_dtype = launch_->kernel->buffers[statement.operands[1].buffer].dtype;
@@ -233,7 +239,9 @@ void Cursor::use(const Operand& operand, Count rows, Count cols, char access, Co
     throw ValueError(fmt::format("a {} x {} tile needs {} bytes, and a slot of buffer {} has {}",
                                  rows, cols, bytes, buffer.name, buffer.slot_bytes));
   }
-  command.uses.at(command.use_count++) = {first_slot_[operand.buffer] + slot, bytes, access != 'w', access != 'r', buffer.in_registers && launch_->has_register_file};
+  command.uses.at(command.use_count++) = {first_slot_[operand.buffer] + slot, bytes, access != 'w',
+                                          access != 'r',
+                                          buffer.in_registers && launch_->has_register_file};
 }
 
 }  // namespace xsim

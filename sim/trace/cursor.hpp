@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "sim/trace/forecast.hpp"
 #include "sim/trace/thinning.hpp"
 #include "sim/trace/trace.hpp"
-#include "sim/trace/forecast.hpp"
 
 namespace xsim {
 
@@ -19,7 +19,9 @@ struct TileUse {
   bool in_registers = false;
 
   /// What passes through the banks.
-  [[nodiscard]] Count scratchpad_bytes() const { return in_registers ? 0 : reads && writes ? 2 * bytes : bytes; }
+  [[nodiscard]] Count scratchpad_bytes() const {
+    return in_registers ? 0 : reads && writes ? 2 * bytes : bytes;
+  }
 };
 
 /// A statement with its expressions worked out.
@@ -50,7 +52,8 @@ struct Command {
   MatmulShape shape;
   /// What the unit works through, masked lanes included. Of a vector function: m rows of n.
   MatmulShape padded;
-  /// Of a matmul: the input's and the weights'. Of a vector function: the result's and the source's.
+  /// Of a matmul: the input's and the weights'. Of a vector function: the result's and the
+  /// source's.
   Dtype dtype = Dtype::bf16;
   Dtype source_dtype = Dtype::bf16;
   bool transposed = false;

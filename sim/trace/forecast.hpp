@@ -30,8 +30,12 @@ class Forecast {
   static constexpr std::size_t classes = std::size_t{1} << deepest;
 
   explicit Forecast(std::size_t statements) : odds_(statements * classes) {}
-  TransferOdds& at(std::size_t site, std::size_t first_turns) { return odds_[site * classes + first_turns]; }
-  [[nodiscard]] const TransferOdds& at(std::size_t site, std::size_t first_turns) const { return odds_[site * classes + first_turns]; }
+  TransferOdds& at(std::size_t site, std::size_t first_turns) {
+    return odds_[site * classes + first_turns];
+  }
+  [[nodiscard]] const TransferOdds& at(std::size_t site, std::size_t first_turns) const {
+    return odds_[site * classes + first_turns];
+  }
 
  private:
   std::vector<TransferOdds> odds_;

@@ -132,7 +132,9 @@ class Reader {
       case Verb::host: {
         const std::string word = lower(line.word("an overhead"));
         const auto* found = std::ranges::find(host_work_names, word);
-        if (found == host_work_names.end()) throw ValueError(unknown_name("overhead", word, {host_work_names.begin(), host_work_names.end()}));
+        if (found == host_work_names.end())
+          throw ValueError(
+              unknown_name("overhead", word, {host_work_names.begin(), host_work_names.end()}));
         statement.subject = static_cast<std::uint32_t>(found - host_work_names.begin());
         return;
       }
@@ -221,8 +223,8 @@ class Reader {
     Buffer buffer;
     buffer.name = new_name(line, kernel_->buffers, "buffer");
     buffer.dtype = parse_dtype(line.word("a dtype"));
-    const auto values =
-        read_attributes(line, std::array<AttributeSyntax, 3>{{{"bytes"}, {"slots"}, {"registers"}}});
+    const auto values = read_attributes(
+        line, std::array<AttributeSyntax, 3>{{{"bytes"}, {"slots"}, {"registers"}}});
     buffer.slot_bytes = constant(values[0], "bytes", 0);
     buffer.slots = constant(values[1], "slots", 1);
     buffer.in_registers = constant(values[2], "registers", 0) != 0;

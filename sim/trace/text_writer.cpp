@@ -36,7 +36,8 @@ class Writer {
     *out_ << header << '\n';
     for (const Buffer& buffer : kernel.buffers) {
       *out_ << fmt::format("  buffer {} {} bytes={} slots={}{}\n", buffer.name,
-                           info(buffer.dtype).name, buffer.slot_bytes, buffer.slots, buffer.in_registers ? " registers=1" : "");
+                           info(buffer.dtype).name, buffer.slot_bytes, buffer.slots,
+                           buffer.in_registers ? " registers=1" : "");
     }
     write_program(kernel.body, &kernel);
     *out_ << "end\n\n";
@@ -70,7 +71,7 @@ class Writer {
         return fmt::format(" {} {}", string_literal(trace_->ops[statement.subject].name),
                            trace_->ops[statement.subject].kind);
       case Verb::host: return fmt::format(" {}", host_work_names.at(statement.subject));
-case Verb::run: {
+      case Verb::run: {
         const Kernel& called = trace_->kernels[statement.subject];
         for (std::size_t i = 0; i < called.parameters.size(); ++i) {
           text += fmt::format(" {}={}", called.parameters[i].name, value(i));

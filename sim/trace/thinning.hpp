@@ -75,7 +75,8 @@ class Blocks {
   [[nodiscard]] Count block() const {
     if (sampled_ == grid_) return position();
     constexpr Count places = 89;
-    return static_cast<Count>((WideCount{position()} * places + (position() * 55 + 44) % places) * grid_ / (WideCount{sampled_} * places));
+    return static_cast<Count>((WideCount{position()} * places + (position() * 55 + 44) % places) *
+                              grid_ / (WideCount{sampled_} * places));
   }
   [[nodiscard]] double weight() const { return waves_.weight(); }
   void advance() {

@@ -68,7 +68,8 @@ void check_statement(const Statement& statement, const Trace& trace, const Kerne
     require(lanes.absent() || lanes.is(0) || lanes.is(1), "lanes= must be 0 or 1");
   }
   if (statement.verb == Verb::op) require(statement.subject < trace.ops.size(), "unknown op");
-  if (statement.verb == Verb::host) require(statement.subject < host_work_names.size(), "unknown overhead");
+  if (statement.verb == Verb::host)
+    require(statement.subject < host_work_names.size(), "unknown overhead");
 }
 
 void link_program(Program& program, const Trace& trace, const Kernel* kernel) {
@@ -125,16 +126,27 @@ const std::vector<VerbSyntax>& verb_syntax() {
       {"matmul",
        true,
        false,
-       {{"m", true}, {"n", true}, {"k", true}, {"accumulate"}, {"transposed"}, {"lanes"}, {"pad_m"}, {"pad_n"}, {"pad_k"}}},
-      {"vector", true, false, {{"rows"}, {"cols", true}, {"first"}, {"diagonal"}, {"pad_rows"}, {"pad_cols"}}},
+       {{"m", true},
+        {"n", true},
+        {"k", true},
+        {"accumulate"},
+        {"transposed"},
+        {"lanes"},
+        {"pad_m"},
+        {"pad_n"},
+        {"pad_k"}}},
+      {"vector",
+       true,
+       false,
+       {{"rows"}, {"cols", true}, {"first"}, {"diagonal"}, {"pad_rows"}, {"pad_cols"}}},
       {"wait", true, false, {}},
       {"barrier", true, false, {}},
       {"send", true, false, {{"rows"}, {"cols", true}, {"peer", true}}},
       {"receive", true, false, {{"rows"}, {"cols", true}, {"peer", true}}},
       {"op", false, true, {}},
       {"run", false, true, {}},
-{"host", false, true, {}},
-{"warmup", false, true, {}},
+      {"host", false, true, {}},
+      {"warmup", false, true, {}},
   };
   return verbs;
 }
@@ -142,16 +154,20 @@ const std::vector<VerbSyntax>& verb_syntax() {
 Count Kernel::buffer_bytes(bool in_registers) const {
   Count bytes = 0;
   for (const Buffer& buffer : buffers) {
-    if (buffer.in_registers == in_registers) bytes = checked_add(bytes, product(buffer.slot_bytes, buffer.slots, resident));
+    if (buffer.in_registers == in_registers)
+      bytes = checked_add(bytes, product(buffer.slot_bytes, buffer.slots, resident));
   }
   return bytes;
 }
 
-bool Kernel::uses_array() const { return std::ranges::any_of(body.statements, &Statement::is_array_matmul); }
+bool Kernel::uses_array() const {
+  return std::ranges::any_of(body.statements, &Statement::is_array_matmul);
+}
 
 bool Kernel::uses_lanes() const {
   return std::ranges::any_of(body.statements, [](const Statement& statement) {
-    return statement.verb == Verb::vector || (statement.verb == Verb::matmul && !statement.is_array_matmul());
+    return statement.verb == Verb::vector ||
+           (statement.verb == Verb::matmul && !statement.is_array_matmul());
   });
 }
 
@@ -171,9 +187,11 @@ void link_and_check(Trace& trace) {
   if (first_run == statements.end()) {
     throw InputError({trace.source, 1}, "the trace runs no kernel; add a line `run KERNEL`");
   }
-  const auto first = std::ranges::find_if(statements, [](const Statement& statement) { return statement.verb >= Verb::op; });
+  const auto first = std::ranges::find_if(
+      statements, [](const Statement& statement) { return statement.verb >= Verb::op; });
   if (first->verb == Verb::run || first->verb == Verb::host) {
-    throw InputError({trace.source, first->line}, fmt::format("{}: belongs to no op", syntax(first->verb).name));
+    throw InputError({trace.source, first->line},
+                     fmt::format("{}: belongs to no op", syntax(first->verb).name));
   }
   if (trace.ops.empty()) throw InputError({trace.source, first->line}, "warmup: no op follows");
 }

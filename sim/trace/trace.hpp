@@ -33,7 +33,8 @@ enum class Verb : std::uint8_t {
 
 /// What a `host` statement spends: the stack's overhead of that name.
 enum class HostWork : std::uint8_t { op, attention, quantised, library, step };
-constexpr std::array<std::string_view, 5> host_work_names{"op", "attention", "quantised", "library", "step"};
+constexpr std::array<std::string_view, 5> host_work_names{"op", "attention", "quantised", "library",
+                                                          "step"};
 
 /// Positions in Statement::values, by verb.
 namespace attribute {
@@ -69,7 +70,8 @@ struct Operand {
 
 struct Statement {
   Verb verb = Verb::wait;
-  /// The variable of a loop or a let, the VectorFunction, the op, the HostWork, or the kernel to run.
+  /// The variable of a loop or a let, the VectorFunction, the op, the HostWork, or the kernel to
+  /// run.
   std::uint32_t subject = 0;
   std::vector<Operand> operands;
   /// The verb's attributes, or the arguments of a run.
@@ -78,7 +80,9 @@ struct Statement {
   std::size_t partner = 0;
   std::int64_t line = 0;
 
-  [[nodiscard]] bool is_array_matmul() const { return verb == Verb::matmul && values[attribute::lanes].evaluate_or(0, {}) == 0; }
+  [[nodiscard]] bool is_array_matmul() const {
+    return verb == Verb::matmul && values[attribute::lanes].evaluate_or(0, {}) == 0;
+  }
   bool operator==(const Statement&) const = default;
 };
 

@@ -20,7 +20,7 @@ class LlmBuilder {
              Location where)
       : model_(model),
         batch_(request.batch),
- fusion_(request.fusion),
+        fusion_(request.fusion),
         precision_(precision),
         where_(std::move(where)),
         context_(request.cached_tokens + request.prompt_tokens + request.output_tokens - 1),
@@ -30,7 +30,9 @@ class LlmBuilder {
     check_row_length(precision.weights, "num_attention_heads * head_dim", attention_width_);
     check_row_length(precision.kv, "head_dim", model.head_dim);
     if (fusion_ == Fusion::layer && model.head_dim % info(precision.weights).block_values != 0) {
-      throw ValueError("fusion: layer cuts the weights at every head_dim values, which splits this dtype's blocks");
+      throw ValueError(
+          "fusion: layer cuts the weights at every head_dim values, which splits this dtype's "
+          "blocks");
     }
     allocate_parameters();
     allocate_state(product(request.batch, request.prompt_tokens));
@@ -42,7 +44,11 @@ class LlmBuilder {
     const Op embed = op(pass, "embedding", "embedding",
                         {EmbeddingTask{batch_ * pass.tokens, model_.vocabulary, model_.hidden},
                          {table_, residual_}});
-    return {{{{embed}, 1}, {fusion_ == Fusion::layer && pass.tokens == 1 ? std::vector{fused_layer(pass)} : layer(pass).ordered_ops(), model_.layers}, {head(pass), 1}},
+    return {{{{embed}, 1},
+             {fusion_ == Fusion::layer && pass.tokens == 1 ? std::vector{fused_layer(pass)}
+                                                           : layer(pass).ordered_ops(),
+              model_.layers},
+             {head(pass), 1}},
             pass.steps};
   }
 
@@ -115,8 +121,12 @@ class LlmBuilder {
   }
 
   [[nodiscard]] Op fused_layer(const Pass& pass) const {
-    const LayerTask task{std::get<AttentionTask>(attention_task(pass).shape), model_.hidden, model_.intermediate};
-    return op(pass, "layer", "layer", {task, {residual_, attention_gain_, qkv_weights_, keys_, values_, output_weights_, ffn_gain_, gate_up_weights_, down_weights_}});
+    const LayerTask task{std::get<AttentionTask>(attention_task(pass).shape), model_.hidden,
+                         model_.intermediate};
+    return op(pass, "layer", "layer",
+              {task,
+               {residual_, attention_gain_, qkv_weights_, keys_, values_, output_weights_,
+                ffn_gain_, gate_up_weights_, down_weights_}});
   }
 
   [[nodiscard]] OpGraph layer(const Pass& pass) const {
@@ -151,12 +161,20 @@ class LlmBuilder {
     const auto append = add("kv_append", "kv_append", append_task(pass), {rope});
     const auto attention = add("attention", "attention", attention_task(pass), {rope, append});
     if (fusion_ != Fusion::none) {
-      const auto add_projection = [&](const char* name, const Tensor& input, const Tensor& weights, Count k, OpGraph::Id after) {
-        return add(name, "matmul", {MatmulTask{{rows, hidden, k}, 1, VectorFunction::add}, {input, weights, residual_, residual_}}, {after});
+      const auto add_projection = [&](const char* name, const Tensor& input, const Tensor& weights,
+                                      Count k, OpGraph::Id after) {
+        return add(name, "matmul",
+                   {MatmulTask{{rows, hidden, k}, 1, VectorFunction::add},
+                    {input, weights, residual_, residual_}},
+                   {after});
       };
-      const auto normed = norm("ffn_norm", ffn_gain_, {add_projection("attention_out", attended_, output_weights_, attention_width_, attention)});
+      const auto normed = norm("ffn_norm", ffn_gain_,
+                               {add_projection("attention_out", attended_, output_weights_,
+                                               attention_width_, attention)});
       const MatmulTask gate_up{{rows, 2 * inner, hidden}, 1, VectorFunction::swiglu};
-      add_projection("down", gated_, down_weights_, inner, add("gate_up", "matmul", {gate_up, {normed_, gate_up_weights_, gated_}}, {normed}));
+      add_projection(
+          "down", gated_, down_weights_, inner,
+          add("gate_up", "matmul", {gate_up, {normed_, gate_up_weights_, gated_}}, {normed}));
       return graph;
     }
     const auto output = project("attention_out", hidden, attention_width_,

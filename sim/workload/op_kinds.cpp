@@ -24,7 +24,8 @@ Tensor activations(Count rows, Count cols, const Op& op, Allocator& memory) {
 Tensor add_matmul(const MatmulTask& task, const Tensor& input, Op& op, Allocator& memory) {
   const auto [m, n, k] = task.shape;
   check_row_length(op.precision.weights, "k", k);
-  const Tensor weights = memory.allocate(tile_bytes(op.precision.weights, product(task.batch, n), k));
+  const Tensor weights =
+      memory.allocate(tile_bytes(op.precision.weights, product(task.batch, n), k));
   const Tensor output = activations(product(task.batch, m), task.outputs(n), op, memory);
   op.tasks.push_back({task, {input, weights, output}});
   return output;
@@ -36,7 +37,8 @@ struct MatmulKeys {
   bool fused;
 };
 
-constexpr std::array epilogues{VectorFunction::bias, VectorFunction::add, VectorFunction::relu, VectorFunction::silu, VectorFunction::gelu};
+constexpr std::array epilogues{VectorFunction::bias, VectorFunction::add, VectorFunction::relu,
+                               VectorFunction::silu, VectorFunction::gelu};
 
 void build_matmul(MatmulKeys keys, Op& op, Allocator& memory) {
   const Count rows = product(keys.batch, keys.m);
@@ -51,7 +53,8 @@ void build_matmul(MatmulKeys keys, Op& op, Allocator& memory) {
     op.tasks.push_back({RowTask{function, rows, keys.n, keys.n, keys.n}, {output, output}});
     op.internal_bytes = tile_bytes(op.precision.activations, rows, keys.n);
   }
-  if (task.addend_rows(rows) > 0) op.tasks.back().tensors.push_back(activations(task.addend_rows(rows), keys.n, op, memory));
+  if (task.addend_rows(rows) > 0)
+    op.tasks.back().tensors.push_back(activations(task.addend_rows(rows), keys.n, op, memory));
 }
 
 OpKind matmul() {
@@ -63,9 +66,12 @@ OpKind matmul() {
           .required("m", &MatmulKeys::m, dimension(), "Rows of the input.")
           .required("n", &MatmulKeys::n, dimension(), "Columns of the output.")
           .required("k", &MatmulKeys::k, dimension(), "The length of each dot product.")
-          .optional("batch", &MatmulKeys::batch, dimension(), "1", "Independent products, each with weights of its own.")
-          .optional("epilogue", &MatmulKeys::epilogue, accepts::word(names), "none", "Applied to the product; add is a residual connection.")
-          .optional("fused", &MatmulKeys::fused, accepts::flag(), "true", "The epilogue runs in the matmul's kernel, not in one of its own."),
+          .optional("batch", &MatmulKeys::batch, dimension(), "1",
+                    "Independent products, each with weights of its own.")
+          .optional("epilogue", &MatmulKeys::epilogue, accepts::word(names), "none",
+                    "Applied to the product; add is a residual connection.")
+          .optional("fused", &MatmulKeys::fused, accepts::flag(), "true",
+                    "The epilogue runs in the matmul's kernel, not in one of its own."),
       build_matmul);
 }
 
@@ -103,7 +109,9 @@ OpKind attention() {
           .required("kv_len", &Keys::kv_len, dimension(), "Keys, the new tokens' included.")
           .optional("causal", &Keys::causal, accepts::flag(), "false",
                     "A query sees only the keys up to its own.")
-.optional("fused", &Keys::fused, accepts::flag(), "true", "One flash kernel; or else two matmuls and a softmax, with the scores in memory."),
+          .optional(
+              "fused", &Keys::fused, accepts::flag(), "true",
+              "One flash kernel; or else two matmuls and a softmax, with the scores in memory."),
       build_attention);
 }
 
@@ -120,12 +128,15 @@ void build_ffn(FfnKeys keys, Op& op, Allocator& memory) {
   op.internal_bytes = tile_bytes(op.precision.activations, m, (fused ? 1 : 3) * intermediate);
   Tensor gated;
   if (fused) {
-    gated = add_matmul({{m, 2 * intermediate, hidden}, 1, VectorFunction::swiglu}, input, op, memory);
+    gated =
+        add_matmul({{m, 2 * intermediate, hidden}, 1, VectorFunction::swiglu}, input, op, memory);
   } else {
     const Tensor gate = add_matmul({{m, intermediate, hidden}}, input, op, memory);
     const Tensor up = add_matmul({{m, intermediate, hidden}}, input, op, memory);
     gated = activations(m, intermediate, op, memory);
-    op.tasks.push_back({RowTask{VectorFunction::swiglu, m, intermediate, intermediate, intermediate}, {gated, gate, up}});
+    op.tasks.push_back(
+        {RowTask{VectorFunction::swiglu, m, intermediate, intermediate, intermediate},
+         {gated, gate, up}});
     op.shared_bytes = tile_bytes(op.precision.activations, m, hidden);
   }
   add_matmul({{m, hidden, intermediate}}, gated, op, memory);
@@ -139,7 +150,8 @@ OpKind ffn() {
                        .required("intermediate", &FfnKeys::intermediate, dimension(),
                                  "Values between the projections.")
                        .optional("fused", &FfnKeys::fused, accepts::flag(), "false",
-                                 "Gate and up are one matmul, whose input is read and quantised once, and SwiGLU is its epilogue."),
+                                 "Gate and up are one matmul, whose input is read and quantised "
+                                 "once, and SwiGLU is its epilogue."),
                    build_ffn);
 }
 

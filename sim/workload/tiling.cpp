@@ -26,7 +26,8 @@ Tiling& Tiling::set(std::string key, std::string word) {
 }
 
 const std::string* Tiling::find(std::string_view key) const {
-  const auto found = std::ranges::find_if(keys, [&](const auto& pair) { return pair.first == key; });
+  const auto found =
+      std::ranges::find_if(keys, [&](const auto& pair) { return pair.first == key; });
   return found == keys.end() ? nullptr : &found->second;
 }
 
@@ -39,7 +40,8 @@ bool Tiling::agrees_with(const Tiling& pins) const {
 
 std::string Tiling::text() const {
   std::string text;
-  for (const auto& [key, value] : keys) text.append(text.empty() ? "" : ", ").append(key).append(": ").append(value);
+  for (const auto& [key, value] : keys)
+    text.append(text.empty() ? "" : ", ").append(key).append(": ").append(value);
   return text;
 }
 

@@ -16,11 +16,12 @@ struct TaskWork {
     const Count outputs = task.outputs(n);
     const Count inputs =
         checked_add(tile_bytes(precision.activations, m, k), tile_bytes(precision.weights, n, k));
-    const Count epilogue =
-        task.epilogue ? info(*task.epilogue).flops_per_element : 0;
-    return {product(task.batch, m, n, k), product(task.batch, m, outputs, epilogue),
-            checked_add(product(task.batch, inputs), tile_bytes(precision.activations, task.addend_rows(product(task.batch, m)), n)),
-            product(task.batch, tile_bytes(precision.activations, m, outputs))};
+    const Count epilogue = task.epilogue ? info(*task.epilogue).flops_per_element : 0;
+    return {
+        product(task.batch, m, n, k), product(task.batch, m, outputs, epilogue),
+        checked_add(product(task.batch, inputs),
+                    tile_bytes(precision.activations, task.addend_rows(product(task.batch, m)), n)),
+        product(task.batch, tile_bytes(precision.activations, m, outputs))};
   }
 
   Work operator()(const AttentionTask& task) const {
@@ -48,16 +49,22 @@ struct TaskWork {
   Work operator()(const LayerTask& task) const {
     const AttentionTask& attention = task.attention;
     const Count residual = tile_bytes(precision.activations, attention.batch, task.hidden);
-    const Count weights = tile_bytes(precision.weights, attention.query_pitch + 2 * task.intermediate, task.hidden) +
-                          tile_bytes(precision.weights, task.hidden, attention.heads * attention.head_dim) + tile_bytes(precision.weights, task.hidden, task.intermediate);
-    const Count token = tile_bytes(precision.kv, product(2, attention.batch, attention.kv_heads), attention.head_dim);
+    const Count weights =
+        tile_bytes(precision.weights, attention.query_pitch + 2 * task.intermediate, task.hidden) +
+        tile_bytes(precision.weights, task.hidden, attention.heads * attention.head_dim) +
+        tile_bytes(precision.weights, task.hidden, task.intermediate);
+    const Count token = tile_bytes(precision.kv, product(2, attention.batch, attention.kv_heads),
+                                   attention.head_dim);
     const Count cached = attention.kv_len + step * attention.kv_growth - 1;
     return {checked_add((*this)(attention).macs, product(attention.batch, task.weight_values())), 0,
-            checked_add(weights + residual + tile_bytes(precision.activations, 2, task.hidden), product(token, cached)), residual + token};
+            checked_add(weights + residual + tile_bytes(precision.activations, 2, task.hidden),
+                        product(token, cached)),
+            residual + token};
   }
 
   Work operator()(const EmbeddingTask& task) const {
-    return {0, 0, tile_bytes(precision.weights, std::min(task.tokens, task.vocabulary), task.hidden),
+    return {0, 0,
+            tile_bytes(precision.weights, std::min(task.tokens, task.vocabulary), task.hidden),
             tile_bytes(precision.activations, task.tokens, task.hidden)};
   }
 
@@ -70,26 +77,40 @@ struct TaskWork {
 
 struct TaskSignature {
   std::string operator()(const MatmulTask& task) const {
-    return fmt::format("matmul batch={} m={} n={} k={}{}{}", task.batch, task.shape.m, task.shape.n, task.shape.k, task.epilogue ? " then " : "", task.epilogue ? info(*task.epilogue).name : "");
+    return fmt::format("matmul batch={} m={} n={} k={}{}{}", task.batch, task.shape.m, task.shape.n,
+                       task.shape.k, task.epilogue ? " then " : "",
+                       task.epilogue ? info(*task.epilogue).name : "");
   }
   std::string operator()(const AttentionTask& task) const {
-    return fmt::format("attention batch={} heads={}/{} head_dim={} q_len={} kv_len={}{}{}{}", task.batch, task.heads, task.kv_heads, task.head_dim, task.q_len, task.kv_len,
-                       task.kv_growth > 0 ? fmt::format("..{}", task.kv_capacity) : "", task.causal ? " causal" : "", task.fused ? "" : " unfused");
+    return fmt::format("attention batch={} heads={}/{} head_dim={} q_len={} kv_len={}{}{}{}",
+                       task.batch, task.heads, task.kv_heads, task.head_dim, task.q_len,
+                       task.kv_len, task.kv_growth > 0 ? fmt::format("..{}", task.kv_capacity) : "",
+                       task.causal ? " causal" : "", task.fused ? "" : " unfused");
   }
   std::string operator()(const RowTask& task) const {
-    return fmt::format("{} m={} n={}{}", info(task.function).name, task.rows, task.cols, task.input_pitch != task.cols ? fmt::format(" pitch={}", task.input_pitch) : "");
+    return fmt::format(
+        "{} m={} n={}{}", info(task.function).name, task.rows, task.cols,
+        task.input_pitch != task.cols ? fmt::format(" pitch={}", task.input_pitch) : "");
   }
-  std::string operator()(const EmbeddingTask& task) const { return fmt::format("embedding m={} hidden={}", task.tokens, task.hidden); }
+  std::string operator()(const EmbeddingTask& task) const {
+    return fmt::format("embedding m={} hidden={}", task.tokens, task.hidden);
+  }
   std::string operator()(const KvAppendTask& task) const {
-    return fmt::format("kv_append batch={} tokens={} kv_heads={} head_dim={}", task.batch, task.tokens, task.kv_heads, task.head_dim);
+    return fmt::format("kv_append batch={} tokens={} kv_heads={} head_dim={}", task.batch,
+                       task.tokens, task.kv_heads, task.head_dim);
   }
-  std::string operator()(const LayerTask& task) const { return fmt::format("layer hidden={} intermediate={} {}", task.hidden, task.intermediate, (*this)(task.attention)); }
+  std::string operator()(const LayerTask& task) const {
+    return fmt::format("layer hidden={} intermediate={} {}", task.hidden, task.intermediate,
+                       (*this)(task.attention));
+  }
 };
 
 }  // namespace
 
 std::string signature_of(const Task& task, const Precision& precision) {
-  return fmt::format("{} {}/{}/{}", std::visit(TaskSignature{}, task.shape), info(precision.activations).name, info(precision.weights).name, info(precision.kv).name);
+  return fmt::format("{} {}/{}/{}", std::visit(TaskSignature{}, task.shape),
+                     info(precision.activations).name, info(precision.weights).name,
+                     info(precision.kv).name);
 }
 
 Count AttentionTask::pairs(Count keys) const {

@@ -37,7 +37,9 @@ struct MatmulTask {
   /// Columns of sums that make one of the output.
   [[nodiscard]] Count column_grain() const { return epilogue == VectorFunction::swiglu ? 2 : 1; }
   [[nodiscard]] Count outputs(Count cols) const { return cols / column_grain(); }
-  [[nodiscard]] Count addend_rows(Count rows) const { return epilogue == VectorFunction::add ? rows : epilogue == VectorFunction::bias ? 1 : 0; }
+  [[nodiscard]] Count addend_rows(Count rows) const {
+    return epilogue == VectorFunction::add ? rows : epilogue == VectorFunction::bias ? 1 : 0;
+  }
 };
 
 /// Tensors: queries [batch][q_len][heads][head_dim], keys and values
@@ -59,7 +61,9 @@ struct AttentionTask {
 
   [[nodiscard]] Count most_keys() const { return kv_growth > 0 ? kv_capacity : kv_len; }
   /// Under a mask, every part must hold keys that the first query sees.
-  [[nodiscard]] bool can_split_keys(Count parts) const { return parts == 1 || kv_len / parts >= (causal ? q_len : 1); }
+  [[nodiscard]] bool can_split_keys(Count parts) const {
+    return parts == 1 || kv_len / parts >= (causal ? q_len : 1);
+  }
 
   /// Query-key pairs of one head that the mask lets through.
   [[nodiscard]] Count pairs(Count keys) const;
@@ -100,7 +104,10 @@ struct LayerTask {
   Count hidden = 1;
   Count intermediate = 1;
 
-  [[nodiscard]] Count weight_values() const { return product(hidden, attention.query_pitch + attention.heads * attention.head_dim + 3 * intermediate); }
+  [[nodiscard]] Count weight_values() const {
+    return product(hidden,
+                   attention.query_pitch + attention.heads * attention.head_dim + 3 * intermediate);
+  }
 };
 
 struct Task {

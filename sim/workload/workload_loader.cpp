@@ -26,8 +26,11 @@ const Schema<LlmRequest>& llm_schema() {
                     "2048", "Tokens of each prompt.")
           .optional("output_tokens", &LlmRequest::output_tokens, accepts::count(1, 1'000'000),
                     "128", "Tokens made for each sequence; the first comes from the prefill.")
-          .optional("fusion", &LlmRequest::fusion, accepts::choice<Fusion>({"none", "epilogues", "layer"}), "none", "epilogues: SwiGLU and the residual adds run in their matmuls. layer: also, each layer of a decode step is one kernel whose activations stay on one core.")
-.optional("tensor_parallel", &LlmRequest::tensor_parallel, accepts::count(1, 1), "1",
+          .optional("fusion", &LlmRequest::fusion,
+                    accepts::choice<Fusion>({"none", "epilogues", "layer"}), "none",
+                    "epilogues: SwiGLU and the residual adds run in their matmuls. layer: also, "
+                    "each layer of a decode step is one kernel whose activations stay on one core.")
+          .optional("tensor_parallel", &LlmRequest::tensor_parallel, accepts::count(1, 1), "1",
                     "Chips that share each layer. xsim simulates one chip.");
   return schema;
 }
@@ -50,7 +53,9 @@ const Schema<CommonOpKeys>& common_op_schema() {
                     "Runs in a row, on the same tensors.")
           .derived("after", &CommonOpKeys::after, accepts::node("names of ops"), "the op above",
                    "The ops that must finish first.")
-.derived("tiling", &CommonOpKeys::tiling, accepts::node("a map, or a list with one for each kernel"), "the search's", "Pins some or all of the keys that `xsim tune` shows.");
+          .derived("tiling", &CommonOpKeys::tiling,
+                   accepts::node("a map, or a list with one for each kernel"), "the search's",
+                   "Pins some or all of the keys that `xsim tune` shows.");
   return schema;
 }
 
@@ -121,9 +126,12 @@ void add_dependencies(OpGraph& graph, const std::vector<CommonOpKeys>& common) {
 }
 
 void pin_tilings(const Node& given, Op& op) {
-  const std::vector<Node> maps = given.kind == Node::Kind::list ? given.children : std::vector{given};
+  const std::vector<Node> maps =
+      given.kind == Node::Kind::list ? given.children : std::vector{given};
   if (maps.size() != op.tasks.size()) {
-    throw InputError(given.where, "tiling: this op takes a list of " + std::to_string(op.tasks.size()) + " maps, one for each of its kernels; {} leaves one free");
+    throw InputError(given.where, "tiling: this op takes a list of " +
+                                      std::to_string(op.tasks.size()) +
+                                      " maps, one for each of its kernels; {} leaves one free");
   }
   for (std::size_t i = 0; i < maps.size(); ++i) op.tasks[i].tiling = Tiling::read(maps[i]);
 }
@@ -151,7 +159,7 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
     op.where = keys.where;
     located(op.where, op.kind, [&] { kind.build(keys, op, memory); });
     if (common.back().tiling) pin_tilings(*common.back().tiling, op);
- graph.add(std::move(op));
+    graph.add(std::move(op));
   }
   add_dependencies(graph, common);
   Workload workload;

@@ -12,13 +12,17 @@ constexpr std::size_t most_regions = 256;
 TransferOdds odds_of(const std::vector<LevelCounts>& levels) {
   TransferOdds odds;
   for (const LevelCounts& level : levels) {
-    odds.levels.push_back({{share(level.fetched[0], level.fetchable[0]), share(level.fetched[1], level.fetchable[1])}, share(level.written_out(), level.bytes_in())});
+    odds.levels.push_back(
+        {{share(level.fetched[0], level.fetchable[0]), share(level.fetched[1], level.fetchable[1])},
+         share(level.written_out(), level.bytes_in())});
   }
-  odds.memory_bytes = share(levels.back().fill_bytes() + levels.back().written_out(), levels.front().bytes_in());
+  odds.memory_bytes =
+      share(levels.back().fill_bytes() + levels.back().written_out(), levels.front().bytes_in());
   return odds;
 }
 
-void add_levels(std::vector<LevelCounts>& sums, const std::vector<LevelCounts>& levels, double times) {
+void add_levels(std::vector<LevelCounts>& sums, const std::vector<LevelCounts>& levels,
+                double times) {
   sums.resize(std::max(sums.size(), levels.size()));
   for (std::size_t i = 0; i < levels.size(); ++i) sums[i].add(levels[i], times);
 }
@@ -46,7 +50,8 @@ CacheOutcome CachePass::run(const Launch& launch, const CoreUnits& units, Count 
       }
       while (place.cursor.next(command)) {
         census.count(command, place.block);
-        const bool is_copy = command.shared && can_multicast && place.block % launch.kernel->cluster != 0;
+        const bool is_copy =
+            command.shared && can_multicast && place.block % launch.kernel->cluster != 0;
         if (command.verb == Verb::store || (command.verb == Verb::load && !is_copy)) return true;
       }
       place.block = -1;
@@ -54,16 +59,19 @@ CacheOutcome CachePass::run(const Launch& launch, const CoreUnits& units, Count 
     return false;
   };
   for (bool is_busy = true; std::exchange(is_busy, false);) {
-    for (Count i = 0, core = 0; i < std::ssize(places); ++i, core = core + 1 == cores ? 0 : core + 1) {
+    for (Count i = 0, core = 0; i < std::ssize(places);
+         ++i, core = core + 1 == cores ? 0 : core + 1) {
       if (!next_transfer(places[i])) continue;
       is_busy = true;
       note(command, core);
     }
   }
 
-  CacheOutcome outcome{Forecast(statements.size()), census.finish(), std::vector<LevelCounts>(caches_.levels())};
+  CacheOutcome outcome{Forecast(statements.size()), census.finish(),
+                       std::vector<LevelCounts>(caches_.levels())};
   for (std::size_t site = 0; site < statements.size(); ++site) {
-    if (statements[site].verb == Verb::load || statements[site].verb == Verb::store) add_site(site, statements[site].verb == Verb::store, outcome);
+    if (statements[site].verb == Verb::load || statements[site].verb == Verb::store)
+      add_site(site, statements[site].verb == Verb::store, outcome);
   }
   const LevelCounts& last = outcome.levels.back();
   installed_ += last.fill_bytes() + last.bytes[1] * share(last.misses[1], last.accesses[1]);
@@ -76,8 +84,12 @@ void CachePass::note(const Command& command, Count core) {
   group.levels.resize(caches_.levels());
   group.bytes += command.weight * real(command.bytes());
   const bool gathers = !command.row_addresses.empty();
-  group.low = std::min(group.low, gathers ? std::ranges::min(command.row_addresses) : command.address);
-  group.high = std::max(group.high, command.row_bytes + (gathers ? std::ranges::max(command.row_addresses) : command.address + (command.rows - 1) * command.stride));
+  group.low =
+      std::min(group.low, gathers ? std::ranges::min(command.row_addresses) : command.address);
+  group.high =
+      std::max(group.high, command.row_bytes +
+                               (gathers ? std::ranges::max(command.row_addresses)
+                                        : command.address + (command.rows - 1) * command.stride));
   caches_.transfer(core, command, group.levels);
 }
 
@@ -94,7 +106,8 @@ std::vector<LevelCounts> CachePass::guess(const Group& site, bool is_write) cons
   for (std::size_t i = 0; i < caches.size() && bytes > 0; ++i) {
     const Component& cache = *caches[i];
     // Another core may have touched it, so only the last level is sure to have it.
-    const bool is_there = age < real(cache.count * cache.can.capacity) && (i + 1 == caches.size() || machine_->cores.size() == 1);
+    const bool is_there = age < real(cache.count * cache.can.capacity) &&
+                          (i + 1 == caches.size() || machine_->cores.size() == 1);
     const double missed = is_there ? 0 : std::min(bytes, real(site.high - site.low));
     levels[i].bytes[kind] = bytes;
     levels[i].accesses[kind] = bytes / real(cache.can.access_bytes);
@@ -107,7 +120,8 @@ std::vector<LevelCounts> CachePass::guess(const Group& site, bool is_write) cons
 
 /// A class of transfers that the sample missed is taken to be like the rest of its statement.
 void CachePass::add_site(std::size_t site, bool is_write, CacheOutcome& outcome) {
-  const std::span<const Group> classes = std::span(groups_).subspan(site * Forecast::classes, Forecast::classes);
+  const std::span<const Group> classes =
+      std::span(groups_).subspan(site * Forecast::classes, Forecast::classes);
   Group all{std::vector<LevelCounts>(caches_.levels())};
   for (const Group& group : classes) {
     add_levels(all.levels, group.levels, 1);
@@ -116,7 +130,9 @@ void CachePass::add_site(std::size_t site, bool is_write, CacheOutcome& outcome)
     all.high = std::max(all.high, group.high);
   }
   const auto is_sampled = [&](const Group& group) {
-    return group.bytes > 0 && group.levels.front().bytes_in() > 0 && std::min(group.bytes, real(group.high - group.low)) >= real(least_samples * caches_.period());
+    return group.bytes > 0 && group.levels.front().bytes_in() > 0 &&
+           std::min(group.bytes, real(group.high - group.low)) >=
+               real(least_samples * caches_.period());
   };
   const bool has_sample = is_sampled(all) || (all.bytes > 0 && caches_.sampled_share() == 1);
   if (!has_sample) {
@@ -125,7 +141,8 @@ void CachePass::add_site(std::size_t site, bool is_write, CacheOutcome& outcome)
     all.levels.back().written_back = sampled.back().written_back / caches_.sampled_share();
   }
   for (std::size_t i = 0; i < classes.size(); ++i) {
-    const std::vector<LevelCounts>& levels = has_sample && is_sampled(classes[i]) ? classes[i].levels : all.levels;
+    const std::vector<LevelCounts>& levels =
+        has_sample && is_sampled(classes[i]) ? classes[i].levels : all.levels;
     outcome.forecast.at(site, i) = odds_of(levels);
     add_levels(outcome.levels, levels, share(classes[i].bytes, levels.front().bytes_in()));
   }
@@ -136,28 +153,42 @@ void CachePass::add_site(std::size_t site, bool is_write, CacheOutcome& outcome)
 
 void CacheOutcome::correct(Tally& tally, const Machine& machine) const {
   const Component& scratchpad = machine.require(Role::scratchpad);
-  std::array<Count, 2> arriving{tally.counter(machine, scratchpad, "load_bytes"), tally.counter(machine, scratchpad, "store_bytes")};
+  std::array<Count, 2> arriving{tally.counter(machine, scratchpad, "load_bytes"),
+                                tally.counter(machine, scratchpad, "store_bytes")};
   const LevelCounts* level = levels.data();
   for (const Component* component : machine.memory_path()) {
-    const auto counter = [&](std::string_view name) -> Count& { return tally.counter(machine, *component, name); };
+    const auto counter = [&](std::string_view name) -> Count& {
+      return tally.counter(machine, *component, name);
+    };
     if (component->role() == Role::interconnect) arriving[0] -= counter("multicast_bytes");
     const double reads = share(real(arriving[0]), real(counter("read_bytes")));
     const double writes = share(real(arriving[1]), real(counter("write_bytes")));
-    const double both = share(real(arriving[0] + arriving[1]), real(counter("read_bytes") + counter("write_bytes")));
+    const double both = share(real(arriving[0] + arriving[1]),
+                              real(counter("read_bytes") + counter("write_bytes")));
     // The untimed pass has no prefetcher, so the sample tells what share of its misses one took.
     const bool is_cache = component->role() == Role::cache;
     const Count prefetched = is_cache ? counter("useful_prefetches") : 0;
-    const double unprefetched = prefetched > 0 ? share(real(counter("read_misses")), real(counter("read_misses") + prefetched)) : 1;
+    const double unprefetched = prefetched > 0 ? share(real(counter("read_misses")),
+                                                       real(counter("read_misses") + prefetched))
+                                               : 1;
     for (const CounterInfo& info : component->type->counters) {
-      const double times = info.growth == Growth::reads ? reads : info.growth == Growth::writes ? writes : info.growth == Growth::traffic ? both : 1;
+      const double times = info.growth == Growth::reads     ? reads
+                           : info.growth == Growth::writes  ? writes
+                           : info.growth == Growth::traffic ? both
+                                                            : 1;
       counter(info.name) = std::llround(real(counter(info.name)) * times);
     }
     counter("read_bytes") = arriving[0];
     counter("write_bytes") = arriving[1];
     if (!is_cache) continue;
     arriving = {std::llround(level->fill_bytes()), std::llround(level->written_out())};
-    for (const auto& [name, value] : {std::pair("reads", level->accesses[0]), {"writes", level->accesses[1]}, {"read_misses", level->misses[0] * unprefetched}, {"write_misses", level->misses[1]},
-                                      {"write_backs", level->write_backs}, {"fill_bytes", level->fill_bytes()}, {"written_out_bytes", level->written_out()}}) {
+    for (const auto& [name, value] : {std::pair("reads", level->accesses[0]),
+                                      {"writes", level->accesses[1]},
+                                      {"read_misses", level->misses[0] * unprefetched},
+                                      {"write_misses", level->misses[1]},
+                                      {"write_backs", level->write_backs},
+                                      {"fill_bytes", level->fill_bytes()},
+                                      {"written_out_bytes", level->written_out()}}) {
       counter(name) = std::llround(value);
     }
     ++level;

@@ -5,7 +5,9 @@
 namespace xsim {
 
 void Demand::add(const Demand& other, double times) {
-  for (double Demand::*field : {&Demand::commands, &Demand::rows, &Demand::read_bytes, &Demand::write_bytes, &Demand::copied_bytes}) this->*field += other.*field * times;
+  for (double Demand::*field : {&Demand::commands, &Demand::rows, &Demand::read_bytes,
+                                &Demand::write_bytes, &Demand::copied_bytes})
+    this->*field += other.*field * times;
   for (const std::size_t kind : {0, 1}) {
     unit_cycles[kind] += other.unit_cycles[kind] * times;
     memory_bytes[kind] += other.memory_bytes[kind] * times;
@@ -25,7 +27,11 @@ double Demand::amount(Growth growth, Role role) const {
 }
 
 CensusTaker::CensusTaker(const Machine& machine, const Launch& launch, const CoreUnits& units)
-    : launch_(&launch), units_(&units), can_multicast_(machine.can_multicast()), burst_(machine.require(Role::memory).can.access_bytes), works_(launch.kernel->body.statements.size()) {
+    : launch_(&launch),
+      units_(&units),
+      can_multicast_(machine.can_multicast()),
+      burst_(machine.require(Role::memory).can.access_bytes),
+      works_(launch.kernel->body.statements.size()) {
   census_.statements.resize(works_.size());
   census_.loops.resize(works_.size());
 }
@@ -35,12 +41,14 @@ Census CensusTaker::walk() {
   cursor.count_loops_in(census_.loops);
   Command command;
   std::uint64_t leaders_meetings = 0;
-  for (Blocks blocks(launch_->blocks(), launch_->blocks_run(), launch_->thinning); !blocks.is_over(); blocks.advance()) {
+  for (Blocks blocks(launch_->blocks(), launch_->blocks_run(), launch_->thinning);
+       !blocks.is_over(); blocks.advance()) {
     std::uint64_t meetings = 0;
     const Count block = blocks.block();
     for (cursor.start(*launch_, block, blocks.weight()); cursor.next(command);) {
       count(command, block);
-      if (command.is_meeting()) meetings = scramble(meetings + (command.shared ? command.address : 0));
+      if (command.is_meeting())
+        meetings = scramble(meetings + (command.shared ? command.address : 0));
     }
     if (block % launch_->kernel->cluster == 0) leaders_meetings = meetings;
     census_.clusters_agree &= meetings == leaders_meetings;
@@ -55,8 +63,12 @@ void CensusTaker::count(const Command& command, Count block) {
     demand.copied_bytes = real(command.bytes());
   } else if (command.verb == Verb::load || is_store) {
     (is_store ? demand.write_bytes : demand.read_bytes) = real(command.bytes());
-    demand.rows = command.stride == command.row_bytes && command.row_addresses.empty() ? 1 : real(command.rows);
- demand.memory_bytes[is_store ? 1 : 0] = command.odds != nullptr ? command.odds->memory_bytes * real(command.bytes()) : in_bursts(command);
+    demand.rows = command.stride == command.row_bytes && command.row_addresses.empty()
+                      ? 1
+                      : real(command.rows);
+    demand.memory_bytes[is_store ? 1 : 0] = command.odds != nullptr
+                                                ? command.odds->memory_bytes * real(command.bytes())
+                                                : in_bursts(command);
   } else if (command.verb == Verb::matmul || command.verb == Verb::vector) {
     const Work& work = work_of(command);
     demand.unit_cycles[work.kind] = work.cycles;
@@ -67,16 +79,21 @@ void CensusTaker::count(const Command& command, Count block) {
 
 /// Rows come back to the same place in a burst after a period, so only that many are counted.
 double CensusTaker::in_bursts(const Command& command) const {
-  const auto bursts = [&](Count address, Count bytes) { return burst_.ceiling(address + bytes) - burst_.quotient(address); };
+  const auto bursts = [&](Count address, Count bytes) {
+    return burst_.ceiling(address + bytes) - burst_.quotient(address);
+  };
   Count sum = 0;
   if (!command.row_addresses.empty()) {
     for (const Count address : command.row_addresses) sum += bursts(address, command.row_bytes);
   } else if (command.stride == command.row_bytes) {
     sum = bursts(command.address, command.bytes());
   } else {
-    const Count period = burst_.remainder(command.stride) == 0 ? 1 : burst_.value() / std::gcd(burst_.value(), command.stride);
+    const Count period = burst_.remainder(command.stride) == 0
+                             ? 1
+                             : burst_.value() / std::gcd(burst_.value(), command.stride);
     for (Count row = 0; row < std::min(period, command.rows); ++row) {
-      sum += bursts(command.address + row * command.stride, command.row_bytes) * (period == 1 ? command.rows : ceil_div(command.rows - row, period));
+      sum += bursts(command.address + row * command.stride, command.row_bytes) *
+             (period == 1 ? command.rows : ceil_div(command.rows - row, period));
     }
   }
   return real(sum * burst_.value());
@@ -93,7 +110,10 @@ const CensusTaker::Work& CensusTaker::work_of(const Command& command) {
     work.cycles = 0;
     work.counters.assign(units.front()->counters().size(), 0);
     for (Count piece = 0; piece < std::ssize(units); ++piece) {
-      work.cycles = std::max(work.cycles, real(units.front()->take(command, piece, std::ssize(units), work.counters).occupancy.interval));
+      work.cycles =
+          std::max(work.cycles, real(units.front()
+                                         ->take(command, piece, std::ssize(units), work.counters)
+                                         .occupancy.interval));
     }
   }
   work.weight += command.weight;
@@ -103,7 +123,8 @@ const CensusTaker::Work& CensusTaker::work_of(const Command& command) {
 void CensusTaker::add_counters(Work& work) {
   std::vector<double>& sums = census_.unit_counters.at(work.kind);
   sums.resize(std::max(sums.size(), work.counters.size()));
-  for (std::size_t i = 0; i < work.counters.size(); ++i) sums[i] += real(work.counters[i]) * work.weight;
+  for (std::size_t i = 0; i < work.counters.size(); ++i)
+    sums[i] += real(work.counters[i]) * work.weight;
   work.weight = 0;
 }
 

@@ -13,7 +13,9 @@ Count rounded(double value) {
   return std::llround(value);
 }
 
-Cycles own_cycles(const CyclesByCause& spent) { return spent.compute() + spent[Cause::dependency] + spent[Cause::launch]; }
+Cycles own_cycles(const CyclesByCause& spent) {
+  return spent.compute() + spent[Cause::dependency] + spent[Cause::launch];
+}
 
 /// Its waits take up the difference.
 void fit(CyclesByCause& spent, Cycles total) {
@@ -61,7 +63,11 @@ void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cy
   }
   // What neither keeps busy waits for round trips, which grow with neither.
   const double busy_share = std::min(1.0, 2 * std::max(compute_share, memory_share));
-  const double scale = 1 + busy_share * ((compute_share > memory_share ? compute_ratio : ratio(wanted_.memory_traffic(), own_->whole.memory_traffic())) - 1);
+  const double scale =
+      1 + busy_share * ((compute_share > memory_share
+                             ? compute_ratio
+                             : ratio(wanted_.memory_traffic(), own_->whole.memory_traffic())) -
+                        1);
   total = std::max({total, rounded(weighted_cycles * scale),
                     rounded(std::ceil(wanted_.memory_traffic() / bytes_per_cycle))});
   for (UnitLedger& ledger : ledgers) fit(ledger.spent, total);
@@ -82,8 +88,8 @@ void Extrapolation::scale_counters(Tally& tally) const {
       } else if (growth == Growth::time) {
         value = rounded(real(value) * in_time);
       } else if (growth != Growth::cause) {
-        value =
-            rounded(real(value) * ratio(full_->whole.amount(growth, component.role()), own_->kept.amount(growth, component.role())));
+        value = rounded(real(value) * ratio(full_->whole.amount(growth, component.role()),
+                                            own_->kept.amount(growth, component.role())));
       }
     }
   }

@@ -16,7 +16,8 @@ struct UnitLedger {
 /// lighter or heavier than the rest, the censuses tell by how much.
 class Extrapolation {
  public:
-  Extrapolation(const Machine& machine, const Launch& launch, const Census& own, const Census& full) : machine_(&machine), own_(&own), full_(&full), wanted_(share_of(full.whole, launch)) {}
+  Extrapolation(const Machine& machine, const Launch& launch, const Census& own, const Census& full)
+      : machine_(&machine), own_(&own), full_(&full), wanted_(share_of(full.whole, launch)) {}
 
   /// The part of a whole launch's demand that its sampled blocks stand for.
   static Demand share_of(const Demand& whole, const Launch& launch);

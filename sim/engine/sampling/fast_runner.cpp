@@ -26,13 +26,16 @@ std::vector<Count> state_of(const CacheOutcome& outcome) {
   const double floor = 0.01 * outcome.levels.front().bytes_in() + 1;
   std::vector<Count> state;
   state.reserve(outcome.levels.size());
-  for (const LevelCounts& level : outcome.levels) state.push_back(std::llround(steps_per_doubling * std::log2(1 + (level.fill_bytes() + level.written_out()) / floor)));
+  for (const LevelCounts& level : outcome.levels)
+    state.push_back(std::llround(
+        steps_per_doubling * std::log2(1 + (level.fill_bytes() + level.written_out()) / floor)));
   return state;
 }
 
 }  // namespace
 
-FastRunner::FastRunner(const Machine& machine, bool is_rough) : machine_(&machine), is_rough_(is_rough), reuse_(memory_period_of(machine)) {
+FastRunner::FastRunner(const Machine& machine, bool is_rough)
+    : machine_(&machine), is_rough_(is_rough), reuse_(memory_period_of(machine)) {
   if (machine.caches().empty()) {
     chip_.emplace(machine, nullptr);
   } else {
@@ -40,19 +43,25 @@ FastRunner::FastRunner(const Machine& machine, bool is_rough) : machine_(&machin
   }
 }
 
-FastRunner::Timed FastRunner::run(const Launch& launch, LaunchReuse::Identity identity, Count size_samples) {
-  return chip_ ? run_without_caches(launch, identity, size_samples) : run_behind_caches(launch, std::move(identity), size_samples);
+FastRunner::Timed FastRunner::run(const Launch& launch, LaunchReuse::Identity identity,
+                                  Count size_samples) {
+  return chip_ ? run_without_caches(launch, identity, size_samples)
+               : run_behind_caches(launch, std::move(identity), size_samples);
 }
 
-FastRunner::Timed FastRunner::run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity, Count size_samples) {
+FastRunner::Timed FastRunner::run_without_caches(const Launch& launch,
+                                                 const LaunchReuse::Identity& identity,
+                                                 Count size_samples) {
   if (const Tally* earlier = reuse_.find(identity, size_samples)) return {*earlier, false};
-  const std::optional<Tally> sampled = LaunchSampler(*machine_, *chip_, launch).sample(is_rough_ ? rough : without_caches);
+  const std::optional<Tally> sampled =
+      LaunchSampler(*machine_, *chip_, launch).sample(is_rough_ ? rough : without_caches);
   Tally tally = sampled ? *sampled : chip_->run(launch);
   reuse_.add(identity, tally);
   return {std::move(tally), true};
 }
 
-FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity, Count size_samples) {
+FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity,
+                                                Count size_samples) {
   const Count cores = std::ssize(cores_able_to_run(*machine_, launch));
   const Count grid = launch.blocks();
   launch.first_wave = cores * launch.kernel->resident;
@@ -60,14 +69,19 @@ FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Iden
   KernelRunner chip(scaled.machine, nullptr);
 
   Launch untimed = launch;
-  const ThinningPlanner planner(launch, chip.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores))), {cores, 1, 1});
+  const ThinningPlanner planner(
+      launch, chip.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores))),
+      {cores, 1, 1});
   const Demand& demand = planner.estimate();
-  const double lines = demand.traffic() / real(machine_->caches().front()->can.access_bytes) * caches_->caches().sampled_share();
-  const double steps = steps_per_command * demand.commands + demand.rows + steps_per_line * lines * real(machine_->caches().size());
-  const Thinning thinning = planner.plan_contiguous((is_rough_ ? most_rough_steps : most_untimed_steps) / steps);
+  const double lines = demand.traffic() / real(machine_->caches().front()->can.access_bytes) *
+                       caches_->caches().sampled_share();
+  const double steps = steps_per_command * demand.commands + demand.rows +
+                       steps_per_line * lines * real(machine_->caches().size());
+  const Thinning thinning =
+      planner.plan_contiguous((is_rough_ ? most_rough_steps : most_untimed_steps) / steps);
   untimed.thinning = &thinning;
-  const CacheOutcome outcome = caches_->run(untimed, chip.cores_for(launch).front()->units(), cores);
-  if (std::getenv("DBG")) fprintf(stderr,"%s pass steps %.0f t=%.3f\n", launch.kernel->name.c_str(), steps, clock()/1e6); //DBG
+  const CacheOutcome outcome =
+      caches_->run(untimed, chip.cores_for(launch).front()->units(), cores);
 
   identity.cache_state = state_of(outcome);
   const Tally* earlier = reuse_.find(identity, size_samples);
@@ -75,9 +89,11 @@ FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Iden
   if (earlier == nullptr) {
     launch.forecast = &outcome.forecast;
     launch.sampled_blocks = scaled.blocks;
-    const std::optional<Tally> sampled = LaunchSampler(scaled.machine, chip, launch).sample(is_rough_ ? rough : behind_caches, outcome.census);
-    timed.tally = sampled ? *sampled : chip.run_thinned(launch, chip.census(launch), outcome.census);
-    if (std::getenv("DBG")) fprintf(stderr,"  %s %ld blocks %ld/%ld t=%.3f\n", sampled ? "sampled" : "whole", timed.tally.cycles.total(), scaled.blocks, grid, clock()/1e6); //DBG
+    const std::optional<Tally> sampled =
+        LaunchSampler(scaled.machine, chip, launch)
+            .sample(is_rough_ ? rough : behind_caches, outcome.census);
+    timed.tally =
+        sampled ? *sampled : chip.run_thinned(launch, chip.census(launch), outcome.census);
     scaled.scale_up(timed.tally, *machine_, grid);
     timed.tally.simulated_cycles = xsim::scaled(timed.tally.simulated_cycles, scaled.blocks, grid);
     reuse_.add(identity, timed.tally);

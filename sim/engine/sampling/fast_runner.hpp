@@ -18,10 +18,10 @@ class FastRunner {
   FastRunner(const Machine& machine, bool is_rough);
   /// `size_samples` is as for LaunchReuse::find.
   Timed run(const Launch& launch, LaunchReuse::Identity identity, Count size_samples);
-  
 
  private:
-  Timed run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity, Count size_samples);
+  Timed run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity,
+                           Count size_samples);
   Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity, Count size_samples);
 
   const Machine* machine_;

@@ -15,19 +15,30 @@ constexpr double census_ratio = 200;
 
 }  // namespace
 
-LaunchSampler::LaunchSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch)
+LaunchSampler::LaunchSampler(const Machine& machine, const KernelRunner& counter,
+                             const Launch& launch)
     : machine_(&machine),
       counter_(&counter),
       launch_(launch),
       cores_(std::ssize(counter.cores_for(launch))),
-      planner_(launch, counter.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores_))), {cores_, machine.peak_bandwidth() / machine.clock.hertz(), machine.bandwidth_of(machine.first_level()) / machine.clock.hertz()}) {}
+      planner_(launch,
+               counter.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores_))),
+               {cores_, machine.peak_bandwidth() / machine.clock.hertz(),
+                machine.bandwidth_of(machine.first_level()) / machine.clock.hertz()}) {}
 
 std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<Census> full) const {
-  const auto plan = [&](int level) { return planner_.plan(first_periods * std::pow(growth, level) * real(memory_period_of(*machine_)), level); };
-  const auto kept_share = [&](const Census& census) {
-    return census.clusters_agree && census.kept.commands > 0 ? planner_.least_cycles(census.kept) / planner_.least_cycles(census.whole) : 1;
+  const auto plan = [&](int level) {
+    return planner_.plan(
+        first_periods * std::pow(growth, level) * real(memory_period_of(*machine_)), level);
   };
-  if (kept_share(counter_->census(with_thinning(launch_, plan(std::min(1, limits.last_level))))) > largest_share) return std::nullopt;
+  const auto kept_share = [&](const Census& census) {
+    return census.clusters_agree && census.kept.commands > 0
+               ? planner_.least_cycles(census.kept) / planner_.least_cycles(census.whole)
+               : 1;
+  };
+  if (kept_share(counter_->census(with_thinning(launch_, plan(std::min(1, limits.last_level))))) >
+      largest_share)
+    return std::nullopt;
 
   Cycles simulated = 0;
   Cycles last_estimate = 0;
@@ -37,16 +48,20 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
     const Launch copy = with_thinning(launch_, thinning);
     const Census census = counter_->census(copy);
     if (spent_share + kept_share(census) > largest_share) return std::nullopt;
-    if (!full && planner_.estimate().commands <= census_ratio * census.kept.commands) full = counter_->census(launch_);
+    if (!full && planner_.estimate().commands <= census_ratio * census.kept.commands)
+      full = counter_->census(launch_);
     const bool is_last = level >= limits.last_level;
-    if (full && !is_last && !planner_.is_fair(census.whole, Extrapolation::share_of(full->whole, launch_))) continue;
+    if (full && !is_last &&
+        !planner_.is_fair(census.whole, Extrapolation::share_of(full->whole, launch_)))
+      continue;
     spent_share += kept_share(census);
     Tally tally = KernelRunner(*machine_, nullptr).run_thinned(copy, census, full ? *full : census);
     const Cycles estimate = tally.cycles.total();
-    if (std::getenv("DBG")) fprintf(stderr,"   level %d estimate %ld sim %ld blocks %ld/%ld cores %ld t=%.3f\n", level, estimate, tally.simulated_cycles, launch_.blocks_run(), launch_.blocks(), cores_, clock()/1e6); //DBG
     simulated += tally.simulated_cycles;
     tally.simulated_cycles = std::min(simulated, estimate);
-    if (is_last || real(std::abs(estimate - std::exchange(last_estimate, estimate))) <= limits.tolerance * real(estimate)) return tally;
+    if (is_last || real(std::abs(estimate - std::exchange(last_estimate, estimate))) <=
+                       limits.tolerance * real(estimate))
+      return tally;
   }
 }
 

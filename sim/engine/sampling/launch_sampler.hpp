@@ -19,13 +19,12 @@ class LaunchSampler {
 
   /// `counter` has the cores of `machine`, and only counts.
   LaunchSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch);
-  
+
   /// Nothing if the launch must run whole. `full` is its census, if the caller has it.
-  [[nodiscard]] std::optional<Tally> sample(const Limits& limits, std::optional<Census> full = {}) const;
+  [[nodiscard]] std::optional<Tally> sample(const Limits& limits,
+                                            std::optional<Census> full = {}) const;
 
  private:
-  
-
   const Machine* machine_;
   const KernelRunner* counter_;
   Launch launch_;

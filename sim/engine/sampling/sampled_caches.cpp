@@ -19,10 +19,13 @@ double count_of(Mask sectors) {
 }  // namespace
 
 void LevelCounts::add(const LevelCounts& other, double times) {
-  for (auto field : {&LevelCounts::accesses, &LevelCounts::misses, &LevelCounts::bytes, &LevelCounts::fetchable, &LevelCounts::fetched}) {
+  for (auto field : {&LevelCounts::accesses, &LevelCounts::misses, &LevelCounts::bytes,
+                     &LevelCounts::fetchable, &LevelCounts::fetched}) {
     for (const std::size_t kind : {0, 1}) (this->*field)[kind] += (other.*field)[kind] * times;
   }
-  for (auto field : {&LevelCounts::write_backs, &LevelCounts::written_back, &LevelCounts::written_through}) this->*field += other.*field * times;
+  for (auto field :
+       {&LevelCounts::write_backs, &LevelCounts::written_back, &LevelCounts::written_through})
+    this->*field += other.*field * times;
 }
 
 SampledCaches::SampledCaches(const Machine& machine) : cores_(std::ssize(machine.cores)) {
@@ -30,8 +33,15 @@ SampledCaches::SampledCaches(const Machine& machine) : cores_(std::ssize(machine
   for (const Component* level : machine.memory_path()) {
     if (level->role() == Role::cache) {
       const auto& config = std::any_cast<const CacheConfig&>(level->config);
-      levels_.push_back({&config, LineCutter(config), level->count, {}, address_shares(machine, *level), std::vector<std::optional<TagArray>>(level->count)});
-      if (front != nullptr && front->role() == Role::interconnect && level->count > 1) levels_.back().interleave.emplace(front->can.interleave, level->count, front->can.is_hashed);
+      levels_.push_back({&config,
+                         LineCutter(config),
+                         level->count,
+                         {},
+                         address_shares(machine, *level),
+                         std::vector<std::optional<TagArray>>(level->count)});
+      if (front != nullptr && front->role() == Role::interconnect && level->count > 1)
+        levels_.back().interleave.emplace(front->can.interleave, level->count,
+                                          front->can.is_hashed);
     }
     front = level;
   }
@@ -50,7 +60,9 @@ void SampledCaches::choose_sample() {
     const Count line = levels_.front().config->line;
     const auto suits = [&](Count classes) {
       return classes <= thinnest && std::ranges::all_of(levels_, [&](const Level& level) {
-               return level.config->line == line && level.config->sets() % classes == 0 && (level.shares[0].is_whole() || level.shares[0].interleave.granule().value() % (classes * line) == 0);
+               return level.config->line == line && level.config->sets() % classes == 0 &&
+                      (level.shares[0].is_whole() ||
+                       level.shares[0].interleave.granule().value() % (classes * line) == 0);
              });
     };
     Count classes = most_set_classes;
@@ -59,7 +71,8 @@ void SampledCaches::choose_sample() {
     set_classes_ = Divisor(classes);
   }
   sampled_share_ = real(sampled_targets_) / real(sample_.targets());
-  period_ = sampled_share_ < 1 ? sample_.granule().value() * sample_.targets() / sampled_targets_ : 1;
+  period_ =
+      sampled_share_ < 1 ? sample_.granule().value() * sample_.targets() / sampled_targets_ : 1;
 }
 
 void SampledCaches::transfer(Count core, const Command& command, std::span<LevelCounts> counts) {
@@ -67,16 +80,21 @@ void SampledCaches::transfer(Count core, const Command& command, std::span<Level
   weight_ = command.weight;
   const bool is_write = command.verb == Verb::store;
   if (!command.row_addresses.empty()) {
-    for (const Count address : command.row_addresses) take_run(core, address, command.row_bytes, is_write);
+    for (const Count address : command.row_addresses)
+      take_run(core, address, command.row_bytes, is_write);
     return;
   }
-  if (command.stride == command.row_bytes) return take_run(core, command.address, command.bytes(), is_write);
+  if (command.stride == command.row_bytes)
+    return take_run(core, command.address, command.bytes(), is_write);
   // This is the hot loop. Most rows lie in one granule, which is not sampled.
   const Interleave sample = sample_;
   const Count room = sample.granule().value() - command.row_bytes;
 
-  for (Count address = command.address, row = 0; row < command.rows; ++row, address += command.stride) {
-    if (sample.granule().remainder(address) > room || sample.place_of(address).target < sampled_targets_) take_run(core, address, command.row_bytes, is_write);
+  for (Count address = command.address, row = 0; row < command.rows;
+       ++row, address += command.stride) {
+    if (sample.granule().remainder(address) > room ||
+        sample.place_of(address).target < sampled_targets_)
+      take_run(core, address, command.row_bytes, is_write);
   }
 }
 
@@ -94,13 +112,17 @@ void SampledCaches::take_run(Count core, Count address, Count bytes, bool is_wri
   }
 }
 
-void SampledCaches::access(std::size_t level, Count sender, Count address, Count bytes, bool is_write) {
+void SampledCaches::access(std::size_t level, Count sender, Count address, Count bytes,
+                           bool is_write) {
   if (level == levels_.size()) return;
   const Level& cache = levels_[level];
   const Count senders = level == 0 ? cores_ : levels_[level - 1].instances;
   for (const Count end = address + bytes; address < end;) {
-    const Count instance = cache.interleave ? cache.interleave->place_of(address).target : senders == cache.instances ? sender : sender * cache.instances / senders;
-    const LineAccess part = cache.lines.first(cache.shares[instance].compact(address), end - address, is_write);
+    const Count instance = cache.interleave             ? cache.interleave->place_of(address).target
+                           : senders == cache.instances ? sender
+                                                        : sender * cache.instances / senders;
+    const LineAccess part =
+        cache.lines.first(cache.shares[instance].compact(address), end - address, is_write);
     look_up(level, instance, part);
     address += part.bytes;
   }
@@ -118,7 +140,8 @@ void SampledCaches::look_up(std::size_t level, Count instance, const LineAccess&
   const auto pass_on = [&](bool is_write, double& moved) {
     return [&, is_write](Count address, Count bytes) {
       moved += weight_ * real(bytes);
-      if (level + 1 < levels_.size()) access(level + 1, instance, cache.shares[instance].expand(address), bytes, is_write);
+      if (level + 1 < levels_.size())
+        access(level + 1, instance, cache.shares[instance].expand(address), bytes, is_write);
     };
   };
 
@@ -128,17 +151,20 @@ void SampledCaches::look_up(std::size_t level, Count instance, const LineAccess&
   counts.accesses[kind] += weight_;
   counts.misses[kind] += missing != 0 ? weight_ : 0;
   counts.bytes[kind] += weight_ * real(part.bytes);
-  counts.fetchable[kind] += weight_ * count_of(part.touched & ~part.overwritten) * real(config.sector);
+  counts.fetchable[kind] +=
+      weight_ * count_of(part.touched & ~part.overwritten) * real(config.sector);
   if (!passes_by) {
     if (line == nullptr) {
       line = &tags.victim(number);
       counts.write_backs += line->dirty != 0 ? weight_ : 0;
-      cache.lines.for_each_run(tags.number_of(*line) * set_classes_.value(), line->dirty, pass_on(true, counts.written_back));
+      cache.lines.for_each_run(tags.number_of(*line) * set_classes_.value(), line->dirty,
+                               pass_on(true, counts.written_back));
       tags.install(*line, number);
     } else {
       tags.note_hit(*line);
     }
-    cache.lines.for_each_run(part.number, missing & ~part.overwritten, pass_on(false, counts.fetched[kind]));
+    cache.lines.for_each_run(part.number, missing & ~part.overwritten,
+                             pass_on(false, counts.fetched[kind]));
     line->valid |= part.touched;
   }
   if (passes_by || (part.is_write && config.write_policy == WritePolicy::write_through)) {

@@ -1,7 +1,7 @@
 #include "sim/engine/sampling/scaled_machine.hpp"
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 
 #include "sim/config/topology.hpp"
 
@@ -22,22 +22,30 @@ std::vector<const Component*> sliced_levels(const Machine& machine) {
   const auto crossbar = std::ranges::find(path, Role::interconnect, &Component::role);
   if (crossbar == path.end() || !(*crossbar)->can.is_crossbar || (*crossbar)->count != 1) return {};
   path.erase(path.begin(), crossbar + 1);
-  const bool are_alike = std::ranges::all_of(path, [&](const Component* level) { return level->role() != Role::interconnect && level->count == path.back()->count; });
+  const bool are_alike = std::ranges::all_of(path, [&](const Component* level) {
+    return level->role() != Role::interconnect && level->count == path.back()->count;
+  });
   return are_alike ? path : std::vector<const Component*>{};
 }
 
 }  // namespace
 
-ScaledMachine::ScaledMachine(const Machine& whole, Count grid, Count cluster) : machine(whole), blocks(grid) {
+ScaledMachine::ScaledMachine(const Machine& whole, Count grid, Count cluster)
+    : machine(whole), blocks(grid) {
   machine.follows_forecasts = true;
   const std::vector<const Component*> sliced = sliced_levels(whole);
   if (sliced.empty() || cluster > 1) return;
-  const auto is_sliced = [&](std::size_t i) { return std::ranges::count(sliced, &whole.components[i]) > 0; };
-  const auto is_of_cores = [&](std::size_t i) { return !is_sliced(i) && whole.components[i].role() != Role::interconnect; };
+  const auto is_sliced = [&](std::size_t i) {
+    return std::ranges::count(sliced, &whole.components[i]) > 0;
+  };
+  const auto is_of_cores = [&](std::size_t i) {
+    return !is_sliced(i) && whole.components[i].role() != Role::interconnect;
+  };
   const Count cores = std::ssize(whole.cores);
   const Count targets = sliced.back()->count;
   Count groups = cores;
-  for (std::size_t i = 0; i < whole.components.size(); ++i) groups = is_of_cores(i) ? std::gcd(groups, whole.components[i].count) : groups;
+  for (std::size_t i = 0; i < whole.components.size(); ++i)
+    groups = is_of_cores(i) ? std::gcd(groups, whole.components[i].count) : groups;
   const Count group = cores / groups;
 
   const auto resize = [&](Count own_cores, Count own_targets, double speed) {
@@ -54,11 +62,17 @@ ScaledMachine::ScaledMachine(const Machine& whole, Count grid, Count cluster) : 
   for (Count own_targets = least_targets; own_targets < targets; ++own_targets) {
     const double part = real(own_targets) / real(targets);
     const Count own_cores = group * std::llround(real(groups) * part);
-    const Count tail = grid % cores == 0 ? 0 : std::max<Count>(1, scaled(grid % cores, own_cores, cores));
-    const Count own_blocks = grid <= cores ? std::llround(real(grid) * part) : grid / cores * own_cores + tail;
+    const Count tail =
+        grid % cores == 0 ? 0 : std::max<Count>(1, scaled(grid % cores, own_cores, cores));
+    const Count own_blocks =
+        grid <= cores ? std::llround(real(grid) * part) : grid / cores * own_cores + tail;
     const double speed = real(own_blocks) / real(grid) / part;
-    const bool is_balanced = grid <= cores || std::abs(real(own_cores) / real(cores) / part / speed - 1) <= largest_imbalance;
-    if (std::min(own_blocks, own_cores) < std::min(least_cores, grid) || std::abs(speed - 1) > largest_adjustment || !is_balanced) continue;
+    const bool is_balanced =
+        grid <= cores ||
+        std::abs(real(own_cores) / real(cores) / part / speed - 1) <= largest_imbalance;
+    if (std::min(own_blocks, own_cores) < std::min(least_cores, grid) ||
+        std::abs(speed - 1) > largest_adjustment || !is_balanced)
+      continue;
     blocks = own_blocks;
     resize(grid <= cores ? round_up(own_blocks, group) : own_cores, own_targets, speed);
     return;
@@ -76,12 +90,18 @@ void ScaledMachine::scale_up(Tally& tally, const Machine& whole, Count grid) con
     const Count busy_count = std::min(component.count, scaled(own_count, grid, blocks));
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Growth growth = component.type->counters[i].growth;
-      if (growth == Growth::cause) values[i] = static_cast<Count>(WideCount{values[i]} * busy_count / own_count);
-      if (growth == Growth::time) values[i] = scaled(values[i], component.role() == Role::scratchpad ? busy_count : component.count, own_count);
+      if (growth == Growth::cause)
+        values[i] = static_cast<Count>(WideCount{values[i]} * busy_count / own_count);
+      if (growth == Growth::time)
+        values[i] =
+            scaled(values[i], component.role() == Role::scratchpad ? busy_count : component.count,
+                   own_count);
     }
     if (!is_unit) continue;
-    const Count counted = std::accumulate(values.begin(), values.begin() + cause_names.size(), Count{0});
-    values[static_cast<std::size_t>(Cause::idle)] += product(component.count, tally.cycles.total()) - counted;
+    const Count counted =
+        std::accumulate(values.begin(), values.begin() + cause_names.size(), Count{0});
+    values[static_cast<std::size_t>(Cause::idle)] +=
+        product(component.count, tally.cycles.total()) - counted;
   }
 }
 

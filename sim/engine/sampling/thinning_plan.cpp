@@ -50,11 +50,16 @@ Thinning ThinningPlanner::sketch(const Launch& launch, Count cores) {
 }
 
 ThinningPlanner::ThinningPlanner(const Launch& launch, Census sketched, Capacity capacity)
-    : kernel_(launch.kernel), blocks_(launch.blocks_run()), census_(std::move(sketched)), capacity_(capacity) {}
+    : kernel_(launch.kernel),
+      blocks_(launch.blocks_run()),
+      census_(std::move(sketched)),
+      capacity_(capacity) {}
 
 double ThinningPlanner::least_cycles(const Demand& demand) const {
   const double busy_cores = real(std::min(capacity_.cores, blocks_));
-  return std::max(std::max(demand.traffic() / capacity_.bytes_per_cycle, demand.memory_traffic() / capacity_.memory_bytes_per_cycle),
+  return std::max(
+      std::max(demand.traffic() / capacity_.bytes_per_cycle,
+               demand.memory_traffic() / capacity_.memory_bytes_per_cycle),
       std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
 }
 
@@ -65,9 +70,13 @@ bool ThinningPlanner::is_fair(const Demand& sample, const Demand& whole) const {
     return least_cycles(gap) <=
            cycles * (least_cycles(load) == cycles ? busiest_mismatch : other_mismatch);
   };
-  bool near = is_near({.read_bytes = std::abs(sample.read_bytes - whole.read_bytes),
-                       .write_bytes = std::abs(sample.write_bytes - whole.write_bytes), .memory_bytes = {std::abs(sample.memory_traffic() - whole.memory_traffic())}},
-                      {.read_bytes = whole.read_bytes, .write_bytes = whole.write_bytes, .memory_bytes = whole.memory_bytes});
+  bool near =
+      is_near({.read_bytes = std::abs(sample.read_bytes - whole.read_bytes),
+               .write_bytes = std::abs(sample.write_bytes - whole.write_bytes),
+               .memory_bytes = {std::abs(sample.memory_traffic() - whole.memory_traffic())}},
+              {.read_bytes = whole.read_bytes,
+               .write_bytes = whole.write_bytes,
+               .memory_bytes = whole.memory_bytes});
   for (const std::size_t kind : {0, 1}) {
     near &= is_near({.unit_cycles = {std::abs(sample.unit_cycles[kind] - whole.unit_cycles[kind])}},
                     {.unit_cycles = {whole.unit_cycles[kind]}});
@@ -75,7 +84,9 @@ bool ThinningPlanner::is_fair(const Demand& sample, const Demand& whole) const {
   return near;
 }
 
-Thinning ThinningPlanner::plan(double cycles, int level) const { return plan_share(cycles / least_cycles(census_.whole), level); }
+Thinning ThinningPlanner::plan(double cycles, int level) const {
+  return plan_share(cycles / least_cycles(census_.whole), level);
+}
 
 Thinning ThinningPlanner::plan_contiguous(double share) const {
   Thinning thinning = plan_share(share, 1);
@@ -85,12 +96,11 @@ Thinning ThinningPlanner::plan_contiguous(double share) const {
 }
 
 Thinning ThinningPlanner::plan_share(double share, int level) const {
-  Thinning thinning{wave_of(*kernel_, capacity_.cores),
-                    {},
-                    std::vector<LoopSample>(census_.loops.size())};
-  
+  Thinning thinning{
+      wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+
   if (share > worthwhile_share) return thinning;
-  
+
   share /= choose(thinning.grid, real(ceil_div(blocks_, thinning.wave)),
                   census_.whole.commands / real(blocks_), share, level);
   plan_loops(0, thinning.loops.size(), share, level, thinning);

@@ -11,8 +11,8 @@ class ThinningPlanner {
   struct Capacity {
     Count cores = 1;
     /// Of the main memory, and of the first level.
- double memory_bytes_per_cycle = 1;
- double bytes_per_cycle = 1;
+    double memory_bytes_per_cycle = 1;
+    double bytes_per_cycle = 1;
   };
 
   /// The thinning under which a census is quick, and good enough to plan by.

@@ -5,15 +5,19 @@
 namespace xsim {
 namespace {
 
-void add_sum_of_parts(Mapping& mapping, const MatmulTask& task, Count parts, const TaskContext& context) {
+void add_sum_of_parts(Mapping& mapping, const MatmulTask& task, Count parts,
+                      const TaskContext& context) {
   if (parts == 1) return;
-  mapping.calls.push_back(combine_parts(parts, 1, product(task.batch, task.shape.m, task.shape.n), false, context.helper({context.tensors[2]})));
+  mapping.calls.push_back(combine_parts(parts, 1, product(task.batch, task.shape.m, task.shape.n),
+                                        false, context.helper({context.tensors[2]})));
 }
 
-void add_tiled(Mapping& mapping, const MatmulTask& task, const TiledPlan& plan, TaskContext context) {
+void add_tiled(Mapping& mapping, const MatmulTask& task, const TiledPlan& plan,
+               TaskContext context) {
   if (plan.quantises) {
     const Count rows = product(task.batch, task.shape.m);
-    mapping.append(map_conversion(rows, task.shape.k, Dtype::q8_0, context.helper({context.tensors[0], context.workspace})));
+    mapping.append(map_conversion(rows, task.shape.k, Dtype::q8_0,
+                                  context.helper({context.tensors[0], context.workspace})));
     mapping.main_call = mapping.calls.size();
     context.tensors[0] = context.workspace;
     context = context.helper(context.tensors, tile_bytes(Dtype::q8_0, rows, task.shape.k));
@@ -27,18 +31,25 @@ void add_tiled(Mapping& mapping, const MatmulTask& task, const TiledPlan& plan, 
 Mapping map_task(const MatmulTask& task, const TaskContext& context) {
   const Precision& precision = context.op->precision;
   const ArithmeticPath path = path_for(*context.machine, precision.activations);
-  const Target target(*context.machine, path, task.epilogue || precision.weights != path.dtype || precision.activations != path.dtype);
+  const Target target(
+      *context.machine, path,
+      task.epilogue || precision.weights != path.dtype || precision.activations != path.dtype);
   Ranking ranking(context);
   if (target.style == Target::Style::scratchpad) {
     rank_shared_out_plans(task, precision, target, ranking);
   } else {
-    const bool may_pack = target.style == Target::Style::caches && ranking.allows("kernel", "packed");
+    const bool may_pack =
+        target.style == Target::Style::caches && ranking.allows("kernel", "packed");
     // A pin that only one of a CPU's two kernels knows picks that kernel.
     const auto pins_any = [&](std::initializer_list<const char*> keys) {
-      return may_pack && std::ranges::any_of(keys, [&](const char* key) { return context.pins.find(key) != nullptr; });
+      return may_pack && std::ranges::any_of(keys, [&](const char* key) {
+               return context.pins.find(key) != nullptr;
+             });
     };
-    if (may_pack && !pins_any({"stages", "split_k", "group"})) rank_packed_plans(task, context, ranking);
-    if (ranking.allows("kernel", "dot") && !pins_any({"micro_m", "micro_n"})) rank_tiled_plans(task, context, ranking);
+    if (may_pack && !pins_any({"stages", "split_k", "group"}))
+      rank_packed_plans(task, context, ranking);
+    if (ranking.allows("kernel", "dot") && !pins_any({"micro_m", "micro_n"}))
+      rank_tiled_plans(task, context, ranking);
   }
 
   Mapping mapping{{}, ranking.ranked(target)};

@@ -25,6 +25,7 @@ struct PackedPlan {
 };
 
 void rank_packed_plans(const MatmulTask& task, const TaskContext& context, Ranking& ranking);
-Call write_packed_matmul(const MatmulTask& task, const PackedPlan& plan, const TaskContext& context);
+Call write_packed_matmul(const MatmulTask& task, const PackedPlan& plan,
+                         const TaskContext& context);
 
 }  // namespace xsim

@@ -9,25 +9,34 @@ bool is_rewritten(const MatmulTask& task, const ResultTile::Form& form, Dtype ac
 
 }  // namespace
 
-ResultTile::ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form& form, const TaskContext& context)
+ResultTile::ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form& form,
+                       const TaskContext& context)
     : kernel_(&kernel),
       task_(task),
       dtype_(form.is_partial ? Dtype::fp32 : context.op->precision.activations),
       is_rewritten_(is_rewritten(task, form, dtype_)),
       output_(kernel.tensor("output", form.is_partial ? context.workspace : context.tensors[2])) {
-  if (is_rewritten_) out_ = kernel.buffer("Out", dtype_, form.rows, task.outputs(form.cols), form.slots, form.in_registers);
+  if (is_rewritten_)
+    out_ = kernel.buffer("Out", dtype_, form.rows, task.outputs(form.cols), form.slots,
+                         form.in_registers);
   if (task.addend_rows(1) == 0) return;
   extra_ = kernel.tensor("addend", context.tensors[3]);
-  addend_ = kernel.buffer("Addend", dtype_, task.addend_rows(form.rows), form.cols, 1, form.in_registers);
+  addend_ =
+      kernel.buffer("Addend", dtype_, task.addend_rows(form.rows), form.cols, 1, form.in_registers);
 }
 
-void ResultTile::add_room(Footprint& room, const MatmulTask& task, const Form& form, Dtype activations) {
-  room.add(activations, form.rows, task.outputs(form.cols), is_rewritten(task, form, activations) ? form.slots : 0);
+void ResultTile::add_room(Footprint& room, const MatmulTask& task, const Form& form,
+                          Dtype activations) {
+  room.add(activations, form.rows, task.outputs(form.cols),
+           is_rewritten(task, form, activations) ? form.slots : 0);
   room.add(activations, task.addend_rows(form.rows), form.cols, 1);
 }
 
 double ResultTile::cycles(const Target& target, const MatmulTask& task, const Form& form) {
-  return real(target.vector(task.epilogue.value_or(VectorFunction::convert), form.rows, std::max<Count>(1, task.outputs(form.cols))).latency);
+  return real(target
+                  .vector(task.epilogue.value_or(VectorFunction::convert), form.rows,
+                          std::max<Count>(1, task.outputs(form.cols)))
+                  .latency);
 }
 
 void ResultTile::store(const Operand& sums, StreamTile tile) {
@@ -38,11 +47,15 @@ void ResultTile::store(const Operand& sums, StreamTile tile) {
     operands.push_back(sums);
   } else if (task_.addend_rows(1) > 0) {
     const StreamTile one_row{0, 0, tile.col, 1, tile.cols};
-    kernel_->load(addend_, (task_.epilogue == VectorFunction::bias ? one_row : tile).in(extra_, dtype_, task_.shape.n));
+    kernel_->load(addend_, (task_.epilogue == VectorFunction::bias ? one_row : tile)
+                               .in(extra_, dtype_, task_.shape.n));
     operands.push_back(addend_);
   }
-  if (is_rewritten_) kernel_->vector(task_.epilogue.value_or(VectorFunction::convert), operands, tile.rows, tile.cols);
-  kernel_->store(is_rewritten_ ? out_ : sums, tile.in(output_, dtype_, task_.outputs(task_.shape.n)));
+  if (is_rewritten_)
+    kernel_->vector(task_.epilogue.value_or(VectorFunction::convert), operands, tile.rows,
+                    tile.cols);
+  kernel_->store(is_rewritten_ ? out_ : sums,
+                 tile.in(output_, dtype_, task_.outputs(task_.shape.n)));
 }
 
 }  // namespace xsim

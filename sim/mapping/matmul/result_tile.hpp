@@ -18,9 +18,11 @@ class ResultTile {
   };
 
   /// It declares parameters, so it comes before any statement.
-  ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form& form, const TaskContext& context);
+  ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form& form,
+             const TaskContext& context);
   /// The room that it takes besides the sums, and the cycles of its vector command.
-  static void add_room(Footprint& room, const MatmulTask& task, const Form& form, Dtype activations);
+  static void add_room(Footprint& room, const MatmulTask& task, const Form& form,
+                       Dtype activations);
   static double cycles(const Target& target, const MatmulTask& task, const Form& form);
 
   /// `tile.row` counts over the parts of k, the batch and m.

@@ -42,11 +42,13 @@ struct SharedOutPlan {
     return cores.k > 1 ? Dtype::fp32 : precision.activations;
   }
   [[nodiscard]] ResultTile::Form result(const Precision& precision) const {
- return {tile.m, tile.n, output_slots(), output_dtype(precision), cores.k > 1};
+    return {tile.m, tile.n, output_slots(), output_dtype(precision), cores.k > 1};
   }
 };
 
-void rank_shared_out_plans(const MatmulTask& task, const Precision& precision, const Target& target, Ranking& ranking);
-Call write_shared_out_matmul(const MatmulTask& task, const SharedOutPlan& plan, const TaskContext& context);
+void rank_shared_out_plans(const MatmulTask& task, const Precision& precision, const Target& target,
+                           Ranking& ranking);
+Call write_shared_out_matmul(const MatmulTask& task, const SharedOutPlan& plan,
+                             const TaskContext& context);
 
 }  // namespace xsim

@@ -24,7 +24,7 @@ class MatmulKernel {
       : task_(task),
         plan_(plan),
         precision_(context.op->precision),
-        
+
         kernel_(call, "matmul", plan.blocks(),
                 plan.shared == input     ? plan.cores.n
                 : plan.shared == weights ? plan.cores.m
@@ -37,10 +37,9 @@ class MatmulKernel {
     a_ = kernel_.buffer("A", dtype, m, k, plan.slots(input));
     b_ = kernel_.buffer("B", precision_.weights, n, k, plan.slots(weights));
     wide_a_ = {kernel_, "WideA", dtype, plan.path, m, k, plan.buffering};
- wide_b_ = {kernel_, "WideB", precision_.weights, plan.path, n, k, plan.buffering};
+    wide_b_ = {kernel_, "WideB", precision_.weights, plan.path, n, k, plan.buffering};
     if (plan.tiles().k > 1) sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
     c_ = kernel_.buffer("C", plan.output_dtype(precision_), m, n, plan.output_slots());
-    
   }
 
   void write() {
@@ -71,8 +70,6 @@ class MatmulKernel {
   }
 
  private:
-  
-
   /// Every block makes as many turns, even past the edge, to keep its part in the shared loads.
   void each_tile(const std::string& name, Span& span, Count MatmulShape::*side,
                  const std::function<void()>& body) {
@@ -120,9 +117,10 @@ class MatmulKernel {
       k_.extent = kernel_.let("k_size",
                               is_even ? Expr(plan_.tile.k) : clipped(offset, plan_.tile.k, depth_));
       const Operand a = wide_a_.widen(kernel_, fetch(input), m_.extent, k_.extent);
- const Operand b = wide_b_.widen(kernel_, fetch(weights), n_.extent, k_.extent);
+      const Operand b = wide_b_.widen(kernel_, fetch(weights), n_.extent, k_.extent);
       const auto multiply = [&](std::vector<Operand> operands, const Expr& accumulate) {
-        kernel_.matmul(std::move(operands), m_.extent, n_.extent, k_.extent, accumulate, true, plan_.path.on_lanes);
+        kernel_.matmul(std::move(operands), m_.extent, n_.extent, k_.extent, accumulate, true,
+                       plan_.path.on_lanes);
       };
       if (plan_.tiles().k == 1) return multiply({c_, a, b}, {});
       // The last step rounds the sums on their way out of the array.
@@ -130,13 +128,14 @@ class MatmulKernel {
       kernel_.when(less(next, depth_), [&] { multiply({sums_, a, b}, less(0, offset)); });
       kernel_.when(at_least(next, depth_), [&] { multiply({c_, a, b, sums_}, less(0, offset)); });
     });
-    result_.store(c_, {0, (part_ * task_.batch + batch_) * task_.shape.m + m_.position(), n_.position(), m_.extent, n_.extent});
+    result_.store(c_, {0, (part_ * task_.batch + batch_) * task_.shape.m + m_.position(),
+                       n_.position(), m_.extent, n_.extent});
   }
 
   MatmulTask task_;
   SharedOutPlan plan_;
   Precision precision_;
-  
+
   KernelBuilder kernel_;
   Expr input_, weights_;
   ResultTile result_;
@@ -148,7 +147,8 @@ class MatmulKernel {
 
 }  // namespace
 
-Call write_shared_out_matmul(const MatmulTask& task, const SharedOutPlan& plan, const TaskContext& context) {
+Call write_shared_out_matmul(const MatmulTask& task, const SharedOutPlan& plan,
+                             const TaskContext& context) {
   Call call;
   MatmulKernel(call, task, plan, context).write();
   return call;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-
 namespace xsim {
 namespace {
 
@@ -11,19 +10,27 @@ using enum MatmulOperand;
 
 class Planner {
  public:
-  Planner(const MatmulTask& task, const Precision& precision, const Target& target, Ranking& ranking)
-      : task_(task), precision_(precision), target_(target), grain_(target.array.fold_extents(target.path.dtype)), ranking_(ranking) {
+  Planner(const MatmulTask& task, const Precision& precision, const Target& target,
+          Ranking& ranking)
+      : task_(task),
+        precision_(precision),
+        target_(target),
+        grain_(target.array.fold_extents(target.path.dtype)),
+        ranking_(ranking) {
     grain_.k = round_up(grain_.k, info(precision_.weights).block_values);
     grain_.n = round_up(grain_.n, task.column_grain());
   }
 
   void rank() {
     const Count cores = target_.cores;
-    const auto splits = [&](const char* key, Count most) { return ranking_.choices(key, split_counts(most), 1, cores); };
+    const auto splits = [&](const char* key, Count most) {
+      return ranking_.choices(key, split_counts(most), 1, cores);
+    };
     for (const Count batch_cores : splits("split_batch", std::min(cores, task_.batch))) {
       for (const Count n_cores : splits("split_n", cores / batch_cores)) {
         for (const Count m_cores : splits("split_m", cores / batch_cores / n_cores)) {
-          const Count left = std::min(task_.epilogue ? 1 : target_.stack->most_splits, cores / batch_cores / n_cores / m_cores);
+          const Count left = std::min(task_.epilogue ? 1 : target_.stack->most_splits,
+                                      cores / batch_cores / n_cores / m_cores);
           for (const Count k_cores : splits("split_k", left)) {
             if (k_cores <= left) try_spread(batch_cores, {m_cores, n_cores, k_cores});
           }
@@ -33,25 +40,35 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] Occupancy multiply(const MatmulShape& shape) const { return target_.matmul(shape, {precision_.activations, precision_.weights, true}); }
+  [[nodiscard]] Occupancy multiply(const MatmulShape& shape) const {
+    return target_.matmul(shape, {precision_.activations, precision_.weights, true});
+  }
 
   void try_spread(Count batch_cores, const MatmulShape& cores) {
     const auto m = even_share(task_.shape.m, cores.m, grain_.m);
     const auto n = even_share(task_.shape.n, cores.n, grain_.n);
     const auto k = even_share(task_.shape.k, cores.k, grain_.k);
     if (!m || !n || !k) return;
-    SharedOutPlan plan{.batch_cores = batch_cores, .cores = cores, .share = {*m, *n, *k}, .tile = {*m, *n, *k}, .path = target_.path};
-    const double least = real(ceil_div(task_.batch, batch_cores)) * real(multiply(plan.share).interval);
+    SharedOutPlan plan{.batch_cores = batch_cores,
+                       .cores = cores,
+                       .share = {*m, *n, *k},
+                       .tile = {*m, *n, *k},
+                       .path = target_.path};
+    const double least =
+        real(ceil_div(task_.batch, batch_cores)) * real(multiply(plan.share).interval);
     if (!ranking_.could_win(least)) return;
     // Without overlap, every cut of the streaming dimension pays another fill and drain.
-    const bool keeps_stream_whole = !target_.array.overlap_folds && ranking_.resident(target_, footprint(plan)) > 0;
+    const bool keeps_stream_whole =
+        !target_.array.overlap_folds && ranking_.resident(target_, footprint(plan)) > 0;
     const auto sizes = [&](const char* key, Count MatmulShape::*side, Count least_grain) {
       const bool is_whole = keeps_stream_whole && side == target_.array.streaming_side();
-      std::vector<Count> usual = tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
+      std::vector<Count> usual =
+          tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
       return ranking_.choices(key, std::move(usual), least_grain);
     };
     const std::vector<Count> n_sizes = sizes("tile_n", &MatmulShape::n, task_.column_grain());
-    const std::vector<Count> k_sizes = sizes("tile_k", &MatmulShape::k, info(precision_.weights).block_values);
+    const std::vector<Count> k_sizes =
+        sizes("tile_k", &MatmulShape::k, info(precision_.weights).block_values);
     for (const Count tile_m : sizes("tile_m", &MatmulShape::m, 1)) {
       for (const Count tile_n : n_sizes) {
         for (const Count tile_k : k_sizes) {
@@ -68,8 +85,8 @@ class Planner {
       if ((kept == input && tiles.n == 1) || (kept == weights && tiles.m == 1)) continue;
       plan.kept = kept;
       for (const Count stages : stages_) {
- plan.buffering = stages;
- if (ranking_.resident(target_, footprint(plan)) == 0) continue;
+        plan.buffering = stages;
+        if (ranking_.resident(target_, footprint(plan)) == 0) continue;
         const bool share_input = target_.multicast && plan.cores.n > 1;
         const bool share_weights = target_.multicast && plan.cores.m > 1;
         for (const MatmulOperand shared : {input, weights, neither}) {
@@ -90,7 +107,10 @@ class Planner {
     Footprint room;
     room.add(precision_.activations, m, k, plan.slots(input));
     room.add(precision_.weights, n, k, plan.slots(weights));
-    room.add(plan.path.dtype, (target_.widens(precision_.activations) ? m : 0) + (target_.widens(precision_.weights) ? n : 0), k, plan.buffering);
+    room.add(plan.path.dtype,
+             (target_.widens(precision_.activations) ? m : 0) +
+                 (target_.widens(precision_.weights) ? n : 0),
+             k, plan.buffering);
     room.add(Dtype::fp32, m, n, plan.tiles().k > 1 ? 1 : 0);
     room.add(plan.output_dtype(precision_), m, n, plan.output_slots());
     ResultTile::add_room(room, task_, plan.result(precision_), precision_.activations);
@@ -135,10 +155,9 @@ class Planner {
     MatmulShape strip = plan.share;
     Count MatmulShape::*const streaming = target_.array.streaming_side();
     strip.*streaming = plan.tile.*streaming;
-    const double compute =
-        batches * real(tiles.*streaming) * real(multiply(strip).interval);
-    const double convert =
-        target_.widening(dtype, plan.tile.m, plan.tile.k) + target_.widening(precision_.weights, plan.tile.n, plan.tile.k);
+    const double compute = batches * real(tiles.*streaming) * real(multiply(strip).interval);
+    const double convert = target_.widening(dtype, plan.tile.m, plan.tile.k) +
+                           target_.widening(precision_.weights, plan.tile.n, plan.tile.k);
     const double step_latency = real(multiply(plan.tile).latency) + convert;
 
     const double store = stores / results;
@@ -163,7 +182,7 @@ class Planner {
   const MatmulTask& task_;
   Precision precision_;
   const Target& target_;
-  
+
   MatmulShape grain_;
   Ranking& ranking_;
   std::vector<Count> stages_ = ranking_.stages();
@@ -172,14 +191,20 @@ class Planner {
 }  // namespace
 
 Tiling SharedOutPlan::keys() const {
-  const auto name = [](MatmulOperand operand) { return operand == input ? "input" : operand == weights ? "weights" : "neither"; };
+  const auto name = [](MatmulOperand operand) {
+    return operand == input ? "input" : operand == weights ? "weights" : "neither";
+  };
   Tiling keys;
   keys.set("tile_m", tile.m).set("tile_n", tile.n).set("tile_k", tile.k).set("stages", buffering);
-  keys.set("split_batch", batch_cores).set("split_m", cores.m).set("split_n", cores.n).set("split_k", cores.k);
+  keys.set("split_batch", batch_cores)
+      .set("split_m", cores.m)
+      .set("split_n", cores.n)
+      .set("split_k", cores.k);
   return keys.set("kept", name(kept)).set("multicast", name(shared));
 }
 
-void rank_shared_out_plans(const MatmulTask& task, const Precision& precision, const Target& target, Ranking& ranking) {
+void rank_shared_out_plans(const MatmulTask& task, const Precision& precision, const Target& target,
+                           Ranking& ranking) {
   Planner(task, precision, target, ranking).rank();
 }
 

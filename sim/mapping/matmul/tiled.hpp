@@ -22,10 +22,15 @@ struct TiledPlan {
   Count threads = 1;
 
   [[nodiscard]] Tiling keys() const;
-  [[nodiscard]] Dtype input_dtype(const Precision& precision) const { return quantises ? Dtype::q8_0 : precision.activations; }
-  [[nodiscard]] Count k_share(const MatmulTask& task) const { return round_up(ceil_div(task.shape.k, split_k), tile.k); }
+  [[nodiscard]] Dtype input_dtype(const Precision& precision) const {
+    return quantises ? Dtype::q8_0 : precision.activations;
+  }
+  [[nodiscard]] Count k_share(const MatmulTask& task) const {
+    return round_up(ceil_div(task.shape.k, split_k), tile.k);
+  }
   [[nodiscard]] Count tiles(const MatmulTask& task) const {
-    return product(task.batch, split_k, ceil_div(task.shape.m, tile.m), ceil_div(task.shape.n, tile.n));
+    return product(task.batch, split_k, ceil_div(task.shape.m, tile.m),
+                   ceil_div(task.shape.n, tile.n));
   }
   [[nodiscard]] ResultTile::Form result() const {
     return {tile.m, tile.n, style == Target::Style::caches ? 4 : 1, Dtype::fp32, split_k > 1, true};

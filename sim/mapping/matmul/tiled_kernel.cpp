@@ -19,37 +19,44 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
   const Operand b = kernel.buffer("B", weight_dtype, tile.n, tile.k, plan.stages);
   const Widener wide_a(kernel, "WideA", input_dtype, plan.path, tile.m, tile.k, 2);
   const Widener wide_b(kernel, "WideB", weight_dtype, plan.path, tile.n, tile.k, 2);
-  const Operand sums = kernel.buffer("Sums", Dtype::fp32, tile.m, tile.n, plan.result().slots, true);
+  const Operand sums =
+      kernel.buffer("Sums", Dtype::fp32, tile.m, tile.n, plan.result().slots, true);
 
   const auto write_tile = [&](const Expr& index) {
     const Count down = ceil_div(shape.m, tile.m);
     const Count across = ceil_div(shape.n, tile.n);
-    const Expr batch = kernel.let("batch", task.batch == 1 ? Expr(0) : index / (down * across * plan.split_k));
+    const Expr batch =
+        kernel.let("batch", task.batch == 1 ? Expr(0) : index / (down * across * plan.split_k));
     const Expr part = kernel.let("part", index / (down * across) % plan.split_k);
     const Expr place = kernel.let("place", index % (down * across));
     const Count per_group = std::min(plan.group, down) * across;
-    const Expr first = kernel.let("first", plan.group >= down ? Expr(0) : place / per_group * plan.group);
+    const Expr first =
+        kernel.let("first", plan.group >= down ? Expr(0) : place / per_group * plan.group);
     const Expr height = kernel.let("height", min(plan.group, down - first));
     const Expr top = kernel.let("top", (first + place % per_group % height) * tile.m);
     const Expr left = kernel.let("left", place % per_group / height * tile.n);
     const Expr rows = kernel.let("rows", extent_at(top, tile.m, shape.m));
     const Expr cols = kernel.let("cols", extent_at(left, tile.n, shape.n));
     const Expr from = kernel.let("k0", part * plan.k_share(task));
-    const Expr a_rows = kernel.let("a", input + (batch * shape.m + top) * row_bytes(input_dtype, shape.k));
-    const Expr b_rows = kernel.let("b", weights + (batch * shape.n + left) * row_bytes(weight_dtype, shape.k));
+    const Expr a_rows =
+        kernel.let("a", input + (batch * shape.m + top) * row_bytes(input_dtype, shape.k));
+    const Expr b_rows =
+        kernel.let("b", weights + (batch * shape.n + left) * row_bytes(weight_dtype, shape.k));
     kernel.loop("k", from, min(shape.k, from + plan.k_share(task)), tile.k, [&](const Expr& k) {
       const Expr depth = kernel.let("depth", extent_at(k, tile.k, shape.k));
       kernel.load(a, StreamTile{0, 0, k, rows, depth}.in(a_rows, input_dtype, shape.k));
       kernel.load(b, StreamTile{0, 0, k, cols, depth}.in(b_rows, weight_dtype, shape.k));
       const Operand left_operand = wide_a.widen(kernel, a, rows, depth);
-      kernel.matmul({sums, left_operand, wide_b.widen(kernel, b, cols, depth)}, rows, cols, depth, less(from, k), true, plan.path.on_lanes);
+      kernel.matmul({sums, left_operand, wide_b.widen(kernel, b, cols, depth)}, rows, cols, depth,
+                    less(from, k), true, plan.path.on_lanes);
     });
     result.store(sums, {0, (part * task.batch + batch) * shape.m + top, left, rows, cols});
   };
   if (blocks == tiles) {
     write_tile(kernel.block());
   } else {
-    kernel.loop("tile", kernel.block() * tiles / blocks, (kernel.block() + 1) * tiles / blocks, 1, write_tile);
+    kernel.loop("tile", kernel.block() * tiles / blocks, (kernel.block() + 1) * tiles / blocks, 1,
+                write_tile);
   }
   return call;
 }

@@ -10,22 +10,32 @@ constexpr Count few_rows = 8;
 
 class Planner {
  public:
-  Planner(const MatmulTask& task, const TaskContext& context, Ranking& ranking, ArithmeticPath path, bool quantises)
-      : task_(task), precision_(context.op->precision), target_(*context.machine, path, true), ranking_(ranking),
+  Planner(const MatmulTask& task, const TaskContext& context, Ranking& ranking, ArithmeticPath path,
+          bool quantises)
+      : task_(task),
+        precision_(context.op->precision),
+        target_(*context.machine, path, true),
+        ranking_(ranking),
         base_{.style = target_.style, .path = path, .quantises = quantises, .tile = {}},
         input_(base_.input_dtype(precision_)) {}
 
   void rank(bool as_dot_products) {
-    const Count k_grain = std::max(info(precision_.weights).block_values, info(input_).block_values);
+    const Count k_grain =
+        std::max(info(precision_.weights).block_values, info(input_).block_values);
     std::vector<Count> depths;
     // A step along k takes 64 B to 8 KiB of each row of the weights.
-    for (Count depth = std::max<Count>(16, k_grain); depths.empty() || (depths.back() < task_.shape.k && row_bytes(precision_.weights, depth) <= (as_dot_products ? 8 * KiB : 512)); depth *= 2) {
-      if (row_bytes(precision_.weights, depth) >= 64 || depth >= task_.shape.k) depths.push_back(depth);
+    for (Count depth = std::max<Count>(16, k_grain);
+         depths.empty() || (depths.back() < task_.shape.k && row_bytes(precision_.weights, depth) <=
+                                                                 (as_dot_products ? 8 * KiB : 512));
+         depth *= 2) {
+      if (row_bytes(precision_.weights, depth) >= 64 || depth >= task_.shape.k)
+        depths.push_back(depth);
     }
     TiledPlan plan = base_;
     for (const auto& [rows, cols] : result_tiles(as_dot_products)) {
       for (const Count m : ranking_.choices("tile_m", {std::min(rows, task_.shape.m)})) {
-        for (const Count n : ranking_.choices("tile_n", {std::min(cols, task_.shape.n)}, task_.column_grain())) {
+        for (const Count n :
+             ranking_.choices("tile_n", {std::min(cols, task_.shape.n)}, task_.column_grain())) {
           for (const Count k : ranking_.choices("tile_k", depths, k_grain)) {
             plan.tile = {m, n, k};
             if (n % task_.column_grain() == 0) try_tile(plan);
@@ -48,15 +58,27 @@ class Planner {
     const auto [m, n, k] = plan.tile;
     const double bytes = real(tile_bytes(input_, m, k) + tile_bytes(precision_.weights, n, k));
     const Occupancy multiply = target_.matmul(plan.tile, {input_, precision_.weights, true});
-    const double widening = target_.widening(input_, m, k) + target_.widening(precision_.weights, n, k);
-    const double reads = plan.path.on_lanes ? bytes : real(tile_bytes(input_, m, k) * ceil_div(n, target_.array.patch) + tile_bytes(precision_.weights, n, k) * ceil_div(m, target_.array.patch));
-    const Step step{bytes, std::max({real(multiply.interval), widening, (bytes + reads) / target_.scratchpad_bytes_per_cycle}), real(multiply.latency) + widening};
+    const double widening =
+        target_.widening(input_, m, k) + target_.widening(precision_.weights, n, k);
+    const double reads =
+        plan.path.on_lanes
+            ? bytes
+            : real(tile_bytes(input_, m, k) * ceil_div(n, target_.array.patch) +
+                   tile_bytes(precision_.weights, n, k) * ceil_div(m, target_.array.patch));
+    const Step step{bytes,
+                    std::max({real(multiply.interval), widening,
+                              (bytes + reads) / target_.scratchpad_bytes_per_cycle}),
+                    real(multiply.latency) + widening};
     const Count down = ceil_div(task_.shape.m, m);
     const Count unsplit = TiledPlan(plan).tiles(task_);
     std::vector<Count> splits{1};
-    for (Count parts = 2; has_threads() && !task_.epilogue && parts <= target_.stack->most_splits && parts * unsplit <= 4 * target_.cores; parts += std::max<Count>(1, parts / 6)) splits.push_back(parts);
+    for (Count parts = 2; has_threads() && !task_.epilogue && parts <= target_.stack->most_splits &&
+                          parts * unsplit <= 4 * target_.cores;
+         parts += std::max<Count>(1, parts / 6))
+      splits.push_back(parts);
 
-    for (const Count split_k : ranking_.choices("split_k", splits, 1, task_.epilogue ? 1 : target_.stack->most_splits)) {
+    for (const Count split_k :
+         ranking_.choices("split_k", splits, 1, task_.epilogue ? 1 : target_.stack->most_splits)) {
       plan.split_k = split_k;
       if (plan.k_share(task_) * (split_k - 1) >= task_.shape.k) continue;
       for (const Count stages : ranking_.stages()) {
@@ -65,16 +87,26 @@ class Planner {
         if (room == 0) continue;
         const Count useful = std::min(room, ceil_div(plan.tiles(task_), target_.cores));
         // The group that makes a wave about square reads least.
-        const auto square = static_cast<Count>(std::sqrt(real(target_.cores * useful) * real(row_bytes(precision_.weights, 256) * n) / real(row_bytes(input_, 256) * m)));
-        plan.group = ranking_.choices("group", {has_threads() ? std::clamp<Count>(square, 1, down) : std::min(down, std::max<Count>(1, 64 / m))}).front();
+        const auto square = static_cast<Count>(
+            std::sqrt(real(target_.cores * useful) * real(row_bytes(precision_.weights, 256) * n) /
+                      real(row_bytes(input_, 256) * m)));
+        plan.group =
+            ranking_
+                .choices("group", {has_threads() ? std::clamp<Count>(square, 1, down)
+                                                 : std::min(down, std::max<Count>(1, 64 / m))})
+                .front();
         plan.resident = ranking_.choices("resident", {useful}).front();
         if (plan.resident > room) continue;
-        for (const Count threads : has_threads() ? std::vector{target_.cores} : ranking_.choices("threads", target_.thread_counts(), 1, target_.cores)) {
+        for (const Count threads :
+             has_threads()
+                 ? std::vector{target_.cores}
+                 : ranking_.choices("threads", target_.thread_counts(), 1, target_.cores)) {
           plan.threads = std::min(threads, plan.tiles(task_));
           ranking_.offer(plan, cost(plan, step));
         }
         // Fewer stages only help by making room for more blocks.
-        if (useful == ceil_div(plan.tiles(task_), target_.cores) || room == target_.resident(1, 0)) break;
+        if (useful == ceil_div(plan.tiles(task_), target_.cores) || room == target_.resident(1, 0))
+          break;
       }
     }
   }
@@ -86,7 +118,9 @@ class Planner {
     staged.add(precision_.weights, n, k, plan.stages);
     Footprint registers;
     registers.add(Dtype::fp32, m, n, plan.result().slots);
-    registers.add(plan.path.dtype, (target_.widens(input_) ? m : 0) + (target_.widens(precision_.weights) ? n : 0), k, 2);
+    registers.add(plan.path.dtype,
+                  (target_.widens(input_) ? m : 0) + (target_.widens(precision_.weights) ? n : 0),
+                  k, 2);
     ResultTile::add_room(registers, task_, plan.result(), precision_.activations);
     return ranking_.resident(target_, staged.bytes(), registers.bytes());
   }
@@ -108,7 +142,8 @@ class Planner {
     const Count wave = plan.threads * plan.resident;
 
     const auto stored = [&](Dtype dtype, Count rows) {
-      return real(task_.batch) * real(tile_bytes(dtype, rows, k)) * target_.byte_cost(row_bytes(dtype, std::min(k, plan.tile.k)), row_bytes(dtype, k));
+      return real(task_.batch) * real(tile_bytes(dtype, rows, k)) *
+             target_.byte_cost(row_bytes(dtype, std::min(k, plan.tile.k)), row_bytes(dtype, k));
     };
     const double inputs = stored(input_, m);
     const double weights = stored(precision_.weights, n);
@@ -116,31 +151,49 @@ class Planner {
     const Count group_rows = plan.group * plan.tile.m;
     const double group_bytes = real(tile_bytes(input_, std::min(m, group_rows), depth));
     const double wave_cols = std::max(1.0, real(wave) / real(plan.group)) * real(plan.tile.n);
-    const double weight_passes = (weights + inputs) / real(task_.batch * plan.split_k) < cache ? 1 : real(ceil_div(m, group_rows));
-    const double input_passes = group_bytes + wave_cols * real(row_bytes(precision_.weights, depth)) < cache ? 1 : std::max(1.0, real(n) / wave_cols);
-    const double result_bytes = real(tile_bytes(plan.split_k > 1 ? Dtype::fp32 : precision_.activations, plan.tile.m, plan.tile.n));
+    const double weight_passes = (weights + inputs) / real(task_.batch * plan.split_k) < cache
+                                     ? 1
+                                     : real(ceil_div(m, group_rows));
+    const double input_passes =
+        group_bytes + wave_cols * real(row_bytes(precision_.weights, depth)) < cache
+            ? 1
+            : std::max(1.0, real(n) / wave_cols);
+    const double result_bytes = real(tile_bytes(
+        plan.split_k > 1 ? Dtype::fp32 : precision_.activations, plan.tile.m, plan.tile.n));
     const double results = result_bytes * real(tiles);
-    const double from_memory = (inputs * input_passes + weights * weight_passes + std::max(0.0, results - cache)) / real(tiles);
+    const double from_memory =
+        (inputs * input_passes + weights * weight_passes + std::max(0.0, results - cache)) /
+        real(tiles);
     const double loads = step.bytes * full_steps;
     const double near = has_threads() ? 0 : real(target_.cores) * (group_bytes + loads);
     const double finish = ResultTile::cycles(target_, task_, plan.result());
 
     const auto wave_cycles = [&](Count blocks) {
       const double on_core = real(ceil_div(blocks, plan.threads));
-      const double memory = target_.transfer_cycles(real(blocks) * from_memory, on_core * from_memory);
+      const double memory =
+          target_.transfer_cycles(real(blocks) * from_memory, on_core * from_memory);
       const double link = target_.transfer_cycles(real(blocks) * loads, on_core * loads, near);
       const double compute = on_core * (full_steps * step.interval + (has_threads() ? 0 : finish));
       const double moving = std::max(memory, link);
       if (!has_threads()) return std::max(compute, moving) + 0.1 * std::min(compute, moving);
-      const double chain = steps * (target_.memory_latency + step.latency + link / on_core / steps) / real(plan.stages);
-      const double ends = 1.5 * target_.memory_latency + finish + target_.transfer_cycles(real(blocks) / on_core * result_bytes, result_bytes, 0);
+      const double chain = steps *
+                           (target_.memory_latency + step.latency + link / on_core / steps) /
+                           real(plan.stages);
+      const double ends =
+          1.5 * target_.memory_latency + finish +
+          target_.transfer_cycles(real(blocks) / on_core * result_bytes, result_bytes, 0);
       // Limits that are near each other both cost something.
-      const double steady = std::pow(std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain * (1 - 1 / steps), 6), 1.0 / 6);
+      const double steady = std::pow(
+          std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain * (1 - 1 / steps), 6),
+          1.0 / 6);
       return steady + (ends + std::min(compute, moving) / steps) / (tiles > wave ? on_core : 1);
     };
-    double cycles = target_.launch_cycles(plan.threads) + real(tiles / wave) * wave_cycles(wave) + (tiles % wave > 0 ? wave_cycles(tiles % wave) : 0);
+    double cycles = target_.launch_cycles(plan.threads) + real(tiles / wave) * wave_cycles(wave) +
+                    (tiles % wave > 0 ? wave_cycles(tiles % wave) : 0);
     if (!has_threads()) cycles += target_.memory_latency + step.latency;
-    if (plan.split_k > 1) cycles += combine_overhead(plan.split_k, target_) + target_.transfer_cycles(results, results / real(target_.cores), results);
+    if (plan.split_k > 1)
+      cycles += combine_overhead(plan.split_k, target_) +
+                target_.transfer_cycles(results, results / real(target_.cores), results);
     return cycles;
   }
 
@@ -157,9 +210,15 @@ class Planner {
 Tiling TiledPlan::keys() const {
   Tiling keys;
   if (style == Target::Style::caches) keys.set("kernel", "dot");
-  keys.set("unit", quantises ? "integer_lanes" : path.on_lanes ? "lanes" : "matrix").set("tile_m", tile.m).set("tile_n", tile.n).set("tile_k", tile.k);
+  keys.set("unit", quantises       ? "integer_lanes"
+                   : path.on_lanes ? "lanes"
+                                   : "matrix")
+      .set("tile_m", tile.m)
+      .set("tile_n", tile.n)
+      .set("tile_k", tile.k);
   keys.set("stages", stages).set("split_k", split_k).set("group", group);
-  return style == Target::Style::caches ? keys.set("threads", threads) : keys.set("resident", resident);
+  return style == Target::Style::caches ? keys.set("threads", threads)
+                                        : keys.set("resident", resident);
 }
 
 /// Libraries have a kernel for few rows, and one for many. Only the first takes integer dots.
@@ -167,18 +226,24 @@ void rank_tiled_plans(const MatmulTask& task, const TaskContext& context, Rankin
   const Machine& machine = *context.machine;
   const Precision& precision = context.op->precision;
   const auto rank = [&](const char* unit, ArithmeticPath path, bool as_dot_products) {
-    if (ranking.allows("unit", unit)) Planner(task, context, ranking, path, path.dtype == Dtype::int8 && unit == std::string_view("integer_lanes")).rank(as_dot_products);
+    if (ranking.allows("unit", unit))
+      Planner(task, context, ranking, path,
+              path.dtype == Dtype::int8 && unit == std::string_view("integer_lanes"))
+          .rank(as_dot_products);
   };
   const bool has_few_rows = task.shape.m <= few_rows;
   const bool is_pinned = context.pins.find("unit") != nullptr;
-  if (has_integer_dot(machine, precision.weights) && (has_few_rows || is_pinned || machine.works_from_caches)) {
+  if (has_integer_dot(machine, precision.weights) &&
+      (has_few_rows || is_pinned || machine.works_from_caches)) {
     rank("integer_lanes", {true, Dtype::int8}, true);
     if (has_few_rows && !is_pinned) return;
   }
   const ArithmeticPath usual = path_for(machine, precision.activations);
   if (!machine.works_from_caches) rank(usual.on_lanes ? "lanes" : "matrix", usual, false);
   if (machine.works_from_caches || has_few_rows || is_pinned) {
-    rank("lanes", {true, machine.require(Role::vector_unit).can.vector.computes_in(precision.activations)}, true);
+    rank("lanes",
+         {true, machine.require(Role::vector_unit).can.vector.computes_in(precision.activations)},
+         true);
   }
 }
 
