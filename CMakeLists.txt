@@ -64,10 +64,18 @@ set_target_properties(xsim_components PROPERTIES
 target_compile_options(xsim_components PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_definitions(xsim_config PRIVATE XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# What is built on the simulator has a build file in its folder, and links itself into xsim_tools.
+add_library(xsim_tools INTERFACE)
+file(GLOB tool_lists CONFIGURE_DEPENDS sim/*/CMakeLists.txt)
+foreach(list IN LISTS tool_lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_executable(xsim ${cli_sources})
 target_compile_definitions(xsim PRIVATE XSIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(xsim PRIVATE xsim_engine xsim_report CLI11::CLI11)
+target_link_libraries(xsim PRIVATE xsim_tools xsim_engine xsim_report CLI11::CLI11)
 
 if(XSIM_TESTS)
   enable_testing()

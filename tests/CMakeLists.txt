@@ -1,7 +1,7 @@
 find_package(Catch2 2.13 REQUIRED)
 include(Catch)
 
-xsim_library(xsim_test_support support xsim_engine xsim_report)
+xsim_library(xsim_test_support support xsim_tools xsim_engine xsim_report)
 target_compile_definitions(xsim_test_support PRIVATE
   XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" XSIM_PROGRAM="$<TARGET_FILE:xsim>")
 # Slow, obvious models that the components are held against.

@@ -8,7 +8,7 @@
 #include "sim/engine/simulate.hpp"
 #include "sim/report/report.hpp"
 
-// The command line as plain data, so that only main.cpp includes the parser.
+// What the commands share.
 namespace xsim {
 
 struct Arguments {
@@ -20,9 +20,11 @@ struct Arguments {
   std::string output;
   std::string dram_log;
   std::string tilings;
-  /// Of `compare`: the machines, and last the workload.
+  /// Several machines, and last the workload.
   std::vector<std::string> names;
   Count candidates = 24;
+  /// 0 for one on each core.
+  Count jobs = 0;
   std::vector<std::string> assignments;
   std::string dtype;
   std::string weight_dtype;
@@ -34,12 +36,10 @@ struct Arguments {
   bool reference = false;
 };
 
-void run_command(const Arguments& arguments);
-void describe_command(const Arguments& arguments);
-void trace_command(const Arguments& arguments);
-void replay_command(const Arguments& arguments);
-void compare_command(const Arguments& given);
-void tune_command(const Arguments& arguments);
+/// A check that the user asked for has failed. The report is already printed.
+struct CheckFailed : std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 /// Loads CONFIG with the `--set` flags meant for it. Without a workload, all must be.
 Machine machine_from(const std::string& config, const Arguments& arguments);

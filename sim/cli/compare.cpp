@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <iostream>
 
-#include "sim/cli/command.hpp"
+#include "sim/cli/flags.hpp"
 
 namespace xsim {
+namespace {
 
 void compare_command(const Arguments& given) {
   Arguments arguments = given;
@@ -30,4 +31,11 @@ void compare_command(const Arguments& given) {
   write_comparison(results, arguments.format, arguments.all_ops, std::cout);
 }
 
+const RegisteredCommand entry({10, "compare", "Which machine is best for a workload?",
+                               [](Flags& flags) {
+                                 flags.machines_and_workload(1).report("fast");
+                                 return compare_command;
+                               }});
+
+}  // namespace
 }  // namespace xsim

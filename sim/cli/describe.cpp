@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "sim/cli/command.hpp"
+#include "sim/cli/flags.hpp"
 #include "sim/cli/topics.hpp"
 #include "sim/config/bundled.hpp"
 #include "sim/core/text.hpp"
@@ -127,8 +127,6 @@ void describe_machine(const Arguments& arguments) {
   }
 }
 
-}  // namespace
-
 void describe_command(const Arguments& arguments) {
   const std::vector<Topic> topics = all_topics();
   const auto topic = std::ranges::find(topics, lower(arguments.subject), &Topic::name);
@@ -152,4 +150,17 @@ void describe_command(const Arguments& arguments) {
   write_topic(*topic, arguments.format, std::cout);
 }
 
+const RegisteredCommand entry(
+    {200, "describe", "A component type's or an op's keys, or a machine's peaks", [](Flags& flags) {
+       flags.text("NAME", flags.arguments().subject, "A type, an op or a machine; none lists them")
+           .required(false)
+           .set()
+           .format();
+       flags.flag("--reference", flags.arguments().reference, "Print the whole reference page")
+           .excludes("NAME")
+           .excludes("--format");
+       return describe_command;
+     }});
+
+}  // namespace
 }  // namespace xsim

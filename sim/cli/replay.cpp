@@ -1,7 +1,8 @@
-#include "sim/cli/command.hpp"
+#include "sim/cli/flags.hpp"
 #include "sim/trace/trace_io.hpp"
 
 namespace xsim {
+namespace {
 
 void replay_command(const Arguments& arguments) {
   const Machine machine = machine_from(arguments.config, arguments);
@@ -19,4 +20,13 @@ void replay_command(const Arguments& arguments) {
   });
 }
 
+const RegisteredCommand entry(
+    {220, "replay", "Run a tile, DRAMsim3, Ramulator or valgrind lackey trace", [](Flags& flags) {
+       flags.machine()
+           .text("TRACE", flags.arguments().trace, "A file, or - for standard input")
+           .simulation("exact");
+       return replay_command;
+     }});
+
+}  // namespace
 }  // namespace xsim

@@ -1,6 +1,7 @@
-#include "sim/cli/command.hpp"
+#include "sim/cli/flags.hpp"
 
 namespace xsim {
+namespace {
 
 void run_command(const Arguments& arguments) {
   const Machine machine = machine_from(arguments.config, arguments);
@@ -10,4 +11,12 @@ void run_command(const Arguments& arguments) {
   });
 }
 
+const RegisteredCommand entry(
+    {0, "run", "How long does a workload take, and why? (The word may be left out.)",
+     [](Flags& flags) {
+       flags.machine().workload().simulation("fast").tilings();
+       return run_command;
+     }});
+
+}  // namespace
 }  // namespace xsim

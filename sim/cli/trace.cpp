@@ -1,10 +1,11 @@
-#include "sim/cli/command.hpp"
+#include "sim/cli/flags.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/engine/tile_search.hpp"
 #include "sim/mapping/mapper.hpp"
 #include "sim/trace/trace_io.hpp"
 
 namespace xsim {
+namespace {
 
 void trace_command(const Arguments& arguments) {
   const Machine machine = machine_from(arguments.config, arguments);
@@ -21,4 +22,16 @@ void trace_command(const Arguments& arguments) {
   file.commit();
 }
 
+const RegisteredCommand entry({210, "trace", "Write a workload's tile trace", [](Flags& flags) {
+                                 flags.machine()
+                                     .workload()
+                                     .tilings()
+                                     .output("Default: standard output")
+                                     .flag(
+                                         "--binary", flags.arguments().binary,
+                                         "The compact form, which a FILE ending in .bin also gets");
+                                 return trace_command;
+                               }});
+
+}  // namespace
 }  // namespace xsim

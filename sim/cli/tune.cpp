@@ -1,10 +1,11 @@
 #include <iostream>
 
-#include "sim/cli/command.hpp"
+#include "sim/cli/flags.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/engine/tile_search.hpp"
 
 namespace xsim {
+namespace {
 
 void tune_command(const Arguments& arguments) {
   const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::fast);
@@ -24,4 +25,15 @@ void tune_command(const Arguments& arguments) {
   write_tuning(result, arguments.format, arguments.all_ops, std::cout);
 }
 
+const RegisteredCommand entry({20, "tune", "Which tiling is best for each op?", [](Flags& flags) {
+                                 flags.machine()
+                                     .workload()
+                                     .report("fast")
+                                     .count("--candidates", flags.arguments().candidates, 1, 10000,
+                                            "Tilings to simulate for each op; default 24")
+                                     .output("Save the best, for --tilings");
+                                 return tune_command;
+                               }});
+
+}  // namespace
 }  // namespace xsim

@@ -117,6 +117,12 @@ struct Task {
   Tiling tiling{};
 };
 
+/// How software may run an op. `inline_lanes` and `library` are ways of a matmul, `dots` and
+/// `matmuls` of attention.
+enum class Strategy { automatic, inline_lanes, library, dots, matmuls };
+constexpr std::array<std::string_view, 5> strategy_names{"auto", "inline", "library", "dots",
+                                                         "matmuls"};
+
 /// One line of the report: tasks that run in order.
 struct Op {
   std::string name;
@@ -128,6 +134,12 @@ struct Op {
   Location where;
   /// Bytes that two of its tasks read, which are compulsory once.
   Count shared_bytes = 0;
+  /// The most cores that it may use; 0 for as many as pay.
+  Count threads = 0;
+  Strategy strategy = Strategy::automatic;
+  /// Of an op in a list of `ops`: its kind's own keys, and its budget, as written.
+  std::optional<Node> keys{};
+  std::optional<Node> expect{};
 };
 
 /// Ops that run `layers` times in a row.
@@ -157,6 +169,8 @@ struct Workload {
   std::vector<Phase> phases;
   Count memory_bytes = 0;
   std::optional<LlmFacts> llm;
+  /// The budget of the whole, as written.
+  std::optional<Node> expect;
 };
 
 /// Places tensors one after another in memory.

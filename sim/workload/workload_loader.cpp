@@ -41,6 +41,9 @@ struct CommonOpKeys {
   Count repeat = 1;
   std::optional<Node> after;
   std::optional<Node> tiling;
+  Count threads = 0;
+  Strategy strategy = Strategy::automatic;
+  std::optional<Node> expect;
 };
 
 const Schema<CommonOpKeys>& common_op_schema() {
@@ -55,7 +58,16 @@ const Schema<CommonOpKeys>& common_op_schema() {
                    "The ops that must finish first.")
           .derived("tiling", &CommonOpKeys::tiling,
                    accepts::node("a map, or a list with one for each kernel"), "the search's",
-                   "Pins some or all of the keys that `xsim tune` shows.");
+                   "Pins some or all of the keys that `xsim tune` shows.")
+          .derived("threads", &CommonOpKeys::threads, accepts::count(1, 1 << 20), "as many as pay",
+                   "The cores of a CPU that share the op.")
+          .optional("strategy", &CommonOpKeys::strategy,
+                    accepts::choice<Strategy>({strategy_names.begin(), strategy_names.end()}),
+                    "auto",
+                    "A matmul runs inline, on the lanes and without packing, or in the library. "
+                    "Attention runs as dots on the lanes, or as matmuls.")
+          .derived("expect", &CommonOpKeys::expect, accepts::node("default, a time or a map"),
+                   "none", "A budget for one run of the op.");
   return schema;
 }
 
@@ -63,6 +75,7 @@ struct WorkloadKeys {
   std::string name;
   std::optional<Node> llm;
   std::optional<Node> ops;
+  std::optional<Node> expect;
 };
 
 const Schema<WorkloadKeys>& workload_schema() {
@@ -71,7 +84,9 @@ const Schema<WorkloadKeys>& workload_schema() {
           .derived("name", &WorkloadKeys::name, accepts::text(), "the file's name",
                    "The workload's name in reports.")
           .derived("llm", &WorkloadKeys::llm, accepts::node("a map"), "none", "A whole model.")
-          .derived("ops", &WorkloadKeys::ops, accepts::node("a list"), "none", "Single ops.");
+          .derived("ops", &WorkloadKeys::ops, accepts::node("a list"), "none", "Single ops.")
+          .derived("expect", &WorkloadKeys::expect, accepts::node("a time or a map"), "none",
+                   "A budget for the whole workload.");
   return schema;
 }
 
@@ -136,6 +151,16 @@ void pin_tilings(const Node& given, Op& op) {
   for (std::size_t i = 0; i < maps.size(); ++i) op.tasks[i].tiling = Tiling::read(maps[i]);
 }
 
+void check_strategy(const Op& op, const Node& keys) {
+  if (op.strategy == Strategy::automatic) return;
+  const bool is_of_attention = op.strategy == Strategy::dots || op.strategy == Strategy::matmuls;
+  if (is_of_attention ? op.kind == "attention" : op.kind == "matmul" || op.kind == "ffn") return;
+  throw InputError(keys.find("strategy")->where,
+                   is_of_attention
+                       ? "strategy: only attention runs as dots or as matmuls"
+                       : "strategy: only a matmul or an ffn runs inline or in the library");
+}
+
 Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
                            const PrecisionChoice& general) {
   if (ops.kind != Node::Kind::list || ops.children.empty()) {
@@ -157,6 +182,11 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
                                          : common.back().name;
     op.precision = flags.over(take_precision(keys).over(general)).resolve();
     op.where = keys.where;
+    op.threads = common.back().threads;
+    op.strategy = common.back().strategy;
+    op.keys = keys;
+    op.expect = common.back().expect;
+    check_strategy(op, shared_keys);
     located(op.where, op.kind, [&] { kind.build(keys, op, memory); });
     if (common.back().tiling) pin_tilings(*common.back().tiling, op);
     graph.add(std::move(op));
@@ -215,6 +245,7 @@ Workload build_workload(Node document, const WorkloadChanges& changes) {
                           ? build_llm_section(*keys.llm, changes.precision.over(general).resolve())
                           : build_ops_section(*keys.ops, changes.precision, general);
   workload.source = document.where.source;
+  workload.expect = keys.expect;
   workload.name =
       keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
   return workload;
