@@ -17,7 +17,11 @@ ArithmeticPath path_for(const Machine& machine, Dtype activations) {
         return {false, wider};
     }
   }
-  return {true, lanes.computes_in(activations)};
+  return lanes_path(machine, activations);
+}
+
+ArithmeticPath lanes_path(const Machine& machine, Dtype activations) {
+  return {true, machine.require(Role::vector_unit).can.vector.computes_in(activations)};
 }
 
 bool has_integer_dot(const Machine& machine, Dtype weights) {

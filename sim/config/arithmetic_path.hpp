@@ -12,6 +12,7 @@ struct ArithmeticPath {
 
 /// The matrix units if they have the dtype, or one that software widens it to; else the lanes.
 ArithmeticPath path_for(const Machine& machine, Dtype activations);
+ArithmeticPath lanes_path(const Machine& machine, Dtype activations);
 /// Whether few rows against these weights are quantised to q8_0, for integer dot products.
 bool has_integer_dot(const Machine& machine, Dtype weights);
 /// The peak of the fastest path that a mapper may take for these operands.

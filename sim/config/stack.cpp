@@ -54,7 +54,7 @@ void add_kernels(Schema<Stack>& schema) {
       .derived("batched_tiles", &Stack::batched_tiles, tiles, "tiles",
                "If given, batched matmuls have only these, and do not split k.")
       .optional("prefill_tiles", &Stack::prefill_tiles, tiles, "128x128 128x64 64x64 64x32",
-                "With `simt`: attention's tiles, queries x keys. A block has one head.")
+                "With `simt`: attention's tiles, queries x keys.")
       .optional("decode_tiles", &Stack::decode_tiles, tiles, "16x128 16x64 64x64",
                 "The same for one new token. A block has as many heads of a group as fit.")
       .optional("most_splits", &Stack::most_splits, accepts::count(1, 1024), "64",
@@ -64,6 +64,8 @@ void add_kernels(Schema<Stack>& schema) {
       .optional("splits_keys", &Stack::splits_keys,
                 accepts::choice<Stack::KeySplits>({"always", "grouped_heads"}), "always",
                 "grouped_heads: attention with a KV head for each query head has no split kernel.")
+      .optional("packs_heads", &Stack::packs_heads, accepts::flag(), "true",
+                "In a prefill too, the heads of a group share a block's rows.")
       .optional("most_resident", &Stack::most_resident, accepts::count(1, 32), "4",
                 "With `simt`: the most blocks that a core's threads suffice for.");
 }
@@ -72,6 +74,9 @@ void add_harness(Schema<Stack>& schema) {
   schema
       .optional("warm_caches", &Stack::warm_caches, accepts::flag(), "false",
                 "Each of a list of `ops` has just run on the same tensors, as in a timing loop.")
+      .optional(
+          "weight_copies", &Stack::weight_copies, accepts::count(1, 64), "1",
+          "With `warm_caches`: the loop takes turns at this many copies of a matmul's weights.")
       .optional("wide_outputs", &Stack::wide_outputs, accepts::flag(), "false",
                 "An 8-bit matmul in a list of `ops` writes 16-bit results.")
       .optional(

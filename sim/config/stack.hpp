@@ -31,9 +31,11 @@ struct Stack {
   Count most_key_splits = 1;
   KeySplits splits_keys = KeySplits::always;
   Count most_resident = 1;
+  bool packs_heads = true;
 
   bool warm_caches = false;
   bool wide_outputs = false;
+  Count weight_copies = 1;
   Count fp8_passes = 0;
   bool appends_kv = false;
   bool rotates_queries = false;

@@ -94,7 +94,8 @@ RunResult simulate(const Machine& machine, const Workload& workload, const RunOp
     for (const Stage& stage : phase.stages) {
       for (const Op& op : stage.ops) {
         result.ops.push_back(located(op.where, op.name, [&] {
-          return bound(machine, op, stage.layers, phase.steps, !workload.llm && stage.layers == 1);
+          return bound(machine, op, stage.layers, phase.steps,
+                       !workload.llm && stage.layers == 1 && !machine.stack.warm_caches);
         }));
         const std::string note = result.ops.back().figures.macs > 0
                                      ? fallback_note(machine, op.precision.activations)

@@ -13,6 +13,17 @@ std::size_t index_of(const Component& component, std::string_view name) {
 
 }  // namespace
 
+Tally Tally::of_host(const Machine& machine, Cycles cycles) {
+  Tally tally;
+  tally.cycles[Cause::launch] = tally.simulated_cycles = cycles;
+  for (const Component& component : machine.components) {
+    std::vector<Count>& values = tally.counters.emplace_back(component.type->counters.size());
+    if (component.role() <= Role::vector_unit)
+      values[static_cast<std::size_t>(Cause::launch)] = product(cycles, component.count);
+  }
+  return tally;
+}
+
 void Tally::add(const Tally& other, Count times, bool was_simulated) {
   cycles.add(other.cycles, times);
   transfer_cycles = checked_add(transfer_cycles, product(other.transfer_cycles, times));

@@ -18,6 +18,8 @@ struct Tally {
   /// For each component of the machine, its counters summed over its instances.
   std::vector<std::vector<Count>> counters;
 
+  /// Cycles in which all units wait for the host.
+  static Tally of_host(const Machine& machine, Cycles cycles);
   /// Counts `other` as having happened `times` times, and been simulated once or not at all.
   void add(const Tally& other, Count times = 1, bool was_simulated = true);
 

@@ -4,6 +4,7 @@
 
 #include "sim/engine/roofline.hpp"
 #include "sim/engine/trace_runner.hpp"
+#include "sim/mapping/harness.hpp"
 #include "sim/mapping/mapper.hpp"
 
 namespace xsim {
@@ -24,9 +25,10 @@ Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& 
   if (attention != nullptr && attention->kv_growth > 0)
     attention->kv_len = (attention->kv_len + attention->kv_capacity) / 2;
   task.tiling = tiling;
-  const Op single{op.name, op.kind, op.precision, {std::move(task)}, 0, op.where};
-  return {
-      workload.name, workload.source, {{{{{single}, 1}}, 1}}, workload.memory_bytes, std::nullopt};
+  const Op single{op.name,  op.kind, op.precision, {std::move(task)}, 0,
+                  op.where, 0,       op.threads,   op.strategy};
+  return {workload.name,         workload.source, {{{{{single}, 1}}, 1}},
+          workload.memory_bytes, std::nullopt,    std::nullopt};
 }
 
 Tiling search(const Machine& machine, const Workload& workload, const Op& op, const Task& task) {
@@ -70,8 +72,9 @@ void for_each_task(AnyWorkload& workload, Visit visit) {
 Count choose_tilings(const Machine& machine, Workload& workload, const TilingBook* saved) {
   Count used = 0;
   TilingBook found;
+  add_harness_tasks(machine.stack, workload);
   for_each_task(workload, [&](const Op& op, Task& task) {
-    const std::string signature = signature_of(task, op.precision);
+    const std::string signature = signature_of(task, op);
     if (saved != nullptr && saved->contains(signature)) {
       ++used;
       if (task.tiling.keys.empty()) task.tiling = saved->at(signature);
@@ -80,14 +83,15 @@ Count choose_tilings(const Machine& machine, Workload& workload, const TilingBoo
     if (is_new) entry->second = search(machine, workload, op, task);
     task.tiling = entry->second;
   });
+  add_warmups(machine, workload);
   return used;
 }
 
-TuneResult tune(const Machine& machine, const Workload& workload, Count candidates,
-                Fidelity fidelity) {
+TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity) {
   TuneResult result{machine.name, workload.name, {}};
+  add_harness_tasks(machine.stack, workload);
   for_each_task(workload, [&](const Op& op, const Task& task) {
-    const std::string signature = signature_of(task, op.precision);
+    const std::string signature = signature_of(task, op);
     if (std::ranges::find(result.tasks, signature, &TunedTask::signature) != result.tasks.end())
       return;
     TunedTask& tuned = result.tasks.emplace_back(TunedTask{op.name, signature, {}});

@@ -7,12 +7,11 @@
 
 namespace xsim {
 
-/// Gives every task a whole tiling: from its pins, from `saved`, or by simulating the mapper's best
-/// few. Returns the entries of `saved` that it used.
+/// Adds what the stack runs with each op. Gives every task a whole tiling: from its pins, from
+/// `saved`, or by simulating the mapper's best few. Returns the entries of `saved` that it used.
 Count choose_tilings(const Machine& machine, Workload& workload, const TilingBook* saved);
 
 /// Simulates up to `candidates` tilings of each distinct task.
-TuneResult tune(const Machine& machine, const Workload& workload, Count candidates,
-                Fidelity fidelity);
+TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity);
 
 }  // namespace xsim

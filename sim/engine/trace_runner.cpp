@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/engine/sampling/fast_runner.hpp"
+#include "sim/mapping/mapper.hpp"
 
 namespace xsim {
 namespace {
@@ -70,7 +71,12 @@ class TraceRunner {
           variables_[statement.subject] = value(statement, 0);
         } else if (statement.verb == Verb::op) {
           op_ = statement.subject;
+          is_warming_ = false;
           result_.counts[op_] = checked_add(result_.counts[op_], standing.weight);
+        } else if (statement.verb == Verb::warmup) {
+          is_warming_ = true;
+        } else if (statement.verb == Verb::host) {
+          spend_host_time(static_cast<HostWork>(statement.subject), standing);
         } else if (statement.verb == Verb::run) {
           launch(statement, standing);
         }
@@ -169,6 +175,12 @@ class TraceRunner {
     return variation;
   }
 
+  void spend_host_time(HostWork work, const Standing& standing) {
+    if (!is_warming_)
+      result_.tallies[op_].add(Tally::of_host(machine_, host_cycles(machine_, work)),
+                               standing.weight);
+  }
+
   void launch(const Statement& statement, const Standing& standing) {
     Launch launch{&trace_.kernels[statement.subject], {}, &trace_.source};
     launch.has_register_file = !machine_.cores.empty() && machine_.register_file() > 0;
@@ -176,6 +188,11 @@ class TraceRunner {
     for (std::size_t i = 0; i < statement.values.size(); ++i) {
       launch.arguments.push_back(value(statement, i));
       if (launch.kernel->parameters[i].is_size) identity.sizes.push_back(launch.arguments.back());
+    }
+    if (is_warming_) {
+      if (fast_) return fast_->warm(launch);
+      exact_->run(launch);
+      return;
     }
     const auto [tally, was_simulated] =
         fast_ ? fast_->run(launch, std::move(identity), standing.size_samples)
@@ -204,6 +221,8 @@ class TraceRunner {
   std::vector<Count> variables_;
   std::size_t op_ = 0;
   Count loops_entered_ = 0;
+  /// Launches only leave their mark on the caches.
+  bool is_warming_ = false;
   /// What the launches so far took and read from the memory, without their weights.
   Cycles cycles_ = 0;
   Count read_bytes_ = 0;

@@ -16,8 +16,9 @@ class AttentionKernel {
       : task_(task),
         plan_(plan),
         precision_(context.op->precision),
-        group_(task.heads / task.kv_heads),
-        items_(product(task.batch, task.kv_heads, plan.q_splits, plan.kv_splits)),
+        group_(plan.heads),
+        sets_(task.heads / plan.heads),
+        items_(product(task.batch, sets_, plan.q_splits, plan.kv_splits)),
         kernel_(call, "attention", plan.is_grid ? items_ : plan.threads),
         queries_(kernel_.tensor("queries", context.tensors[0])),
         keys_(kernel_.tensor("keys", context.tensors[1])),
@@ -27,7 +28,7 @@ class AttentionKernel {
                     ? Expr(task.kv_len)
                     : kernel_.size("kv_len", task.kv_len + context.step * task.kv_growth)) {
     const Dtype dtype = precision_.activations;
-    const Count rows = plan.q_tile * group_;
+    const Count rows = plan.rows();
     const Count d = task.head_dim;
     const Count slots = plan.buffering;
     const Count lasting = plan.query_slots();
@@ -69,6 +70,10 @@ class AttentionKernel {
   [[nodiscard]] bool is_split() const { return plan_.kv_splits > 1; }
   [[nodiscard]] Count token_step() const { return plan_.q_tile * plan_.q_splits; }
 
+  void pad(Count cols, Count depth = 1) {
+    if (plan_.is_grid) kernel_.pad(plan_.padded_rows, cols, depth);
+  }
+
   /// The end of the keys that the queries before `end_token` see.
   [[nodiscard]] Expr visible_end(const Expr& end_token) const {
     if (!task_.causal || task_.q_len == 1) return end_key_;
@@ -78,10 +83,10 @@ class AttentionKernel {
   void write_query_tile(const Expr& token) {
     const Expr tokens = kernel_.let("tokens", clipped(token, plan_.q_tile, task_.q_len));
     const Expr rows = kernel_.let("rows", tokens * group_);
-    const Expr first_row = kernel_.let("first_row", head_ / task_.kv_heads * task_.q_len + token);
+    const Expr first_row = kernel_.let("first_row", head_ / sets_ * task_.q_len + token);
     // A token's values for the heads of this group, of which each head has `width`.
     const auto tile = [&](const Expr& row, Count width) {
-      return StreamTile{0, row, head_ % task_.kv_heads * (group_ * width), tokens, group_ * width};
+      return StreamTile{0, row, head_ % sets_ * (group_ * width), tokens, group_ * width};
     };
     const Dtype dtype = precision_.activations;
     const Count d = task_.head_dim;
@@ -125,7 +130,8 @@ class AttentionKernel {
     }
     kernel_.when(is_new, [&] {
       const Expr offset =
-          kernel_.let("offset", (head_ * task_.kv_capacity + key) * row_bytes(precision_.kv, d));
+          kernel_.let("offset", (head_ / (sets_ / task_.kv_heads) * task_.kv_capacity + key) *
+                                    row_bytes(precision_.kv, d));
       kernel_.load(k, {keys_ + offset, loaded, d});
       kernel_.load(v, {values_ + offset, loaded, d});
     });
@@ -134,18 +140,24 @@ class AttentionKernel {
     const Expr is_later = kernel_.let("later", less(first_key_, key));
     const Expr diagonal = task_.causal ? kv_len_ - task_.q_len + token - key : Expr();
     kernel_.matmul({scores_, query_, k}, rows, width, d, {}, true, plan_.path.on_lanes);
+    pad(plan_.kv_tile);
     kernel_.vector(VectorFunction::online_softmax, {weights_, scores_, statistics_}, rows, width,
                    equal(is_later, 0), diagonal);
+    pad(plan_.kv_tile);
     kernel_.when(is_later, [&] {
       kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, d);
+      pad(d);
     });
     kernel_.matmul({sums_, weights_, v}, rows, d, width, is_later, false, plan_.path.on_lanes);
+    pad(d, plan_.kv_tile);
   }
 
   AttentionTask task_;
   AttentionPlan plan_;
   Precision precision_;
+  /// The heads of a block, and such sets in a sequence.
   Count group_;
+  Count sets_;
   Count items_;
   KernelBuilder kernel_;
   Expr queries_, keys_, values_, output_, kv_len_;
@@ -159,6 +171,8 @@ class AttentionKernel {
 Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
   Op op = *context.op;
   op.precision.weights = op.precision.kv;
+  if (op.strategy != Strategy::automatic)
+    op.strategy = op.strategy == Strategy::dots ? Strategy::inline_lanes : Strategy::library;
   const Count products = product(task.batch, task.kv_heads);
   const Count rows = product(task.q_len, task.heads / task.kv_heads);
   const Expr& scores = context.workspace;
@@ -184,12 +198,14 @@ Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
 }  // namespace
 
 Mapping map_task(const AttentionTask& task, const TaskContext& context) {
-  if (!task.fused) return map_unfused(task, context);
+  if (!task.fused || context.op->strategy == Strategy::matmuls) return map_unfused(task, context);
   const Precision& precision = context.op->precision;
-  const Target target(*context.machine, path_for(*context.machine, precision.activations), true);
+  const bool as_dots = context.op->strategy == Strategy::dots;
+  const Target target(
+      context, (as_dots ? lanes_path : path_for)(*context.machine, precision.activations), true);
   Ranking ranking(context);
   (target.style == Target::Style::threads ? rank_grid_attention_plans : rank_attention_plans)(
-      task, precision, target, ranking);
+      task, precision, target, ranking, as_dots);
   Mapping mapping{{}, ranking.ranked(target)};
   const AttentionPlan& plan = *ranking.best<AttentionPlan>();
   AttentionKernel(mapping.calls.emplace_back(), task, plan, context).write();

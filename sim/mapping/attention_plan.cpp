@@ -11,8 +11,9 @@ namespace {
 class Planner {
  public:
   Planner(const AttentionTask& task, const Precision& precision, const Target& target,
-          Ranking& ranking)
-      : task_(task),
+          Ranking& ranking, bool as_dots)
+      : as_dots_(as_dots),
+        task_(task),
         precision_(precision),
         target_(target),
         group_(task.heads / task.kv_heads),
@@ -26,15 +27,17 @@ class Planner {
     const Count kv_grain = std::max(fold.n, fold.k);
     const Count q_grain = ceil_div(fold.m, group_);
     const Count splits = threads / std::gcd(threads, heads_);
-    AttentionPlan plan{.path = target_.path};
+    AttentionPlan plan{.path = target_.path, .heads = group_};
     for (const Count q_splits : ranking_.choices("split_m", split_counts(splits))) {
       for (const Count kv_splits : ranking_.choices(
-               "split_k", split_counts(std::min(target_.stack->most_splits, splits / q_splits)))) {
+               "split_k",
+               split_counts(std::min(target_.stack->most_key_splits, splits / q_splits)))) {
         if (!task_.can_split_keys(kv_splits)) continue;
         plan.q_splits = q_splits;
         plan.kv_splits = kv_splits;
         plan.threads = std::min(threads, product(heads_, q_splits, kv_splits));
-        for (const Count q_tile : ranking_.choices("tile_m", tile_sizes(task_.q_len, q_grain))) {
+        for (const Count q_tile : ranking_.choices(
+                 "tile_m", as_dots_ ? std::vector<Count>{1} : tile_sizes(task_.q_len, q_grain))) {
           if (ceil_div(task_.q_len, q_tile) < q_splits) continue;
           for (const Count kv_tile :
                ranking_.choices("tile_n", tile_sizes(ceil_div(most_keys_, kv_splits), kv_grain))) {
@@ -115,6 +118,7 @@ class Planner {
     return ranked_cost(cycles, waves * memory, reads_once);
   }
 
+  bool as_dots_;
   const AttentionTask& task_;
   Precision precision_;
   const Target& target_;
@@ -129,7 +133,7 @@ class Planner {
 
 Tiling AttentionPlan::keys() const {
   Tiling keys;
-  keys.set("tile_m", q_tile)
+  keys.set("tile_m", is_grid ? padded_rows : q_tile)
       .set("tile_n", kv_tile)
       .set("stages", is_grid ? kv_slots : buffering)
       .set("split_k", kv_splits);
@@ -141,7 +145,7 @@ Tiling AttentionPlan::keys() const {
 
 std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan,
                                        const Precision& precision) {
-  const Count rows = plan.q_tile * (task.heads / task.kv_heads);
+  const Count rows = plan.rows();
   const Count d = task.head_dim;
   const auto widens = [&](Dtype dtype) { return !plan.path.on_lanes && dtype != plan.path.dtype; };
   Footprint staged;
@@ -174,9 +178,9 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision, C
 }
 
 void rank_attention_plans(const AttentionTask& task, const Precision& precision,
-                          const Target& target, Ranking& ranking) {
+                          const Target& target, Ranking& ranking, bool as_dots) {
   for (const Count threads : ranking.choices("threads", target.thread_counts(), 1, target.cores))
-    Planner(task, precision, target, ranking).rank(threads);
+    Planner(task, precision, target, ranking, as_dots).rank(threads);
 }
 
 }  // namespace xsim

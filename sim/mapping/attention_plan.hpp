@@ -22,8 +22,13 @@ struct AttentionPlan {
   Count threads = 1;
   bool is_grid = false;
   Count resident = 1;
-  /// In a grid: the KV heads whose items run together.
+  /// In a grid: the sets of heads whose items run together.
   Count section = 1;
+  /// The query heads that share a block, and the rows that it works through even if it has fewer.
+  Count heads = 1;
+  Count padded_rows = 1;
+
+  [[nodiscard]] Count rows() const { return std::max(q_tile * heads, padded_rows); }
 
   [[nodiscard]] Tiling keys() const;
   /// Of the buffers that live as long as a tile of queries.
@@ -47,9 +52,10 @@ struct AttentionStep {
 };
 
 /// One plan serves all steps, over which the cache may grow to its capacity.
+/// With `as_dots`, a tile has one token.
 void rank_attention_plans(const AttentionTask& task, const Precision& precision,
-                          const Target& target, Ranking& ranking);
+                          const Target& target, Ranking& ranking, bool as_dots);
 void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision,
-                               const Target& target, Ranking& ranking);
+                               const Target& target, Ranking& ranking, bool as_dots);
 
 }  // namespace xsim

@@ -9,7 +9,7 @@ double combine_overhead(Count parts, const Target& target) {
 
 Call combine_parts(Count parts, Count rows, Count cols, bool statistics,
                    const TaskContext& context) {
-  const Target target(*context.machine);
+  const Target target(context);
   const Dtype dtype = context.op->precision.activations;
   const Count statistics_cols = statistics ? statistics_per_row : 0;
   const auto bytes = [&](Count r, Count c) {

@@ -33,7 +33,7 @@ class Copy {
  private:
   StreamTiling choose(const StreamTiling& extents, Dtype from, Dtype to,
                       const TaskContext& context) {
-    const Target target(*context.machine);
+    const Target target(context);
     const auto bytes = [&](Count rows, Count cols) {
       Footprint room;
       room.add(from, rows, cols, 1);
@@ -57,9 +57,14 @@ class Copy {
 
 }  // namespace
 
-Mapping map_conversion(Count rows, Count cols, Dtype to, const TaskContext& context) {
-  const Dtype from = context.op->precision.activations;
-  Copy copy("quantise", {1, rows, cols}, from, to, context);
+Mapping map_task(const ConversionTask& task, const TaskContext& context) {
+  return map_conversion(task, context.op->precision.activations, context);
+}
+
+Mapping map_conversion(const ConversionTask& task, Dtype to, const TaskContext& context) {
+  const Dtype from = task.from;
+  const Count cols = task.rows * task.cols;
+  Copy copy("quantise", {1, 1, cols}, from, to, context);
   const Expr input = copy.kernel().tensor("input", context.tensors[0]);
   const Expr output = copy.kernel().tensor("output", context.tensors[1]);
   return copy.write([&](const StreamTile& tile) { return tile.in(input, from, cols); },

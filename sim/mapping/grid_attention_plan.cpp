@@ -15,65 +15,87 @@ class Planner {
         target_(target),
         ranking_(ranking),
         group_(task.heads / task.kv_heads),
-        heads_(product(task.batch, task.kv_heads)),
+
         keys_((task.kv_len + task.most_keys()) / 2) {}
 
-  void rank() {
+  void rank(bool as_dots) {
+    const Stack& stack = *target_.stack;
+    const bool is_decode = task_.q_len == 1;
     AttentionPlan plan{.path = target_.path, .is_grid = true};
-    // The heads whose keys and values the cache can hold run together, longest tiles first.
-    const Count head_bytes = tile_bytes(precision_.kv, 2 * task_.most_keys(), task_.head_dim);
-    plan.section = std::clamp<Count>(target_.last_cache_bytes / 2 / head_bytes, 1, heads_);
-    while (heads_ % plan.section != 0) --plan.section;
-    for (const Count rows : {128, 64, 32, 16, 1}) {
-      plan.q_tile =
-          ranking_.choices("tile_m", {std::clamp<Count>(rows / group_, 1, task_.q_len)}).front();
+    for (const auto& [usual_rows, usual_keys] :
+         is_decode ? stack.decode_tiles : stack.prefill_tiles) {
+      plan.padded_rows = ranking_.choices("tile_m", {as_dots ? group_ : usual_rows}).front();
+      plan.kv_tile = ranking_.choices("tile_n", {usual_keys}).front();
+      plan.heads =
+          is_decode || stack.packs_heads || as_dots ? std::min(group_, plan.padded_rows) : 1;
+      while (group_ % plan.heads != 0) --plan.heads;
+      plan.q_tile = std::min(plan.padded_rows / plan.heads, task_.q_len);
       plan.q_splits = ceil_div(task_.q_len, plan.q_tile);
-      std::vector<Count> splits{1};
-      for (Count parts = 2; parts <= target_.stack->most_splits &&
-                            parts * heads_ * plan.q_splits <= 4 * target_.cores;
-           parts += std::max<Count>(1, parts / 6))
-        splits.push_back(parts);
-      for (const Count kv_splits :
-           ranking_.choices("split_k", splits, 1, target_.stack->most_splits)) {
-        plan.kv_splits = kv_splits;
-        if (task_.can_split_keys(kv_splits)) try_keys(plan);
-      }
+      try_splits(plan);
+    }
+    // Large heads, or a small chip, may leave room for none of the stack's tiles.
+    for (plan.heads = 1; ranking_.is_empty() && plan.padded_rows * plan.kv_tile > 1;) {
+      Count& larger = plan.padded_rows > plan.kv_tile ? plan.padded_rows : plan.kv_tile;
+      larger /= 2;
+      plan.q_tile = std::min(plan.padded_rows, task_.q_len);
+      plan.q_splits = ceil_div(task_.q_len, plan.q_tile);
+      try_splits(plan);
     }
   }
 
  private:
-  void try_keys(AttentionPlan plan) {
-    const Count blocks = product(heads_, plan.q_splits, plan.kv_splits);
-    for (const Count kv_tile : ranking_.choices("tile_n", {256, 128, 64, 32, 16})) {
-      plan.kv_tile = kv_tile;
-      for (const Count stages : ranking_.stages()) {
-        plan.kv_slots = stages;
-        plan.buffering = std::min<Count>(2, stages);
-        const auto [staged, registers] = attention_room(task_, plan, precision_);
-        const Count room = ranking_.resident(target_, staged, registers);
-        const Count wanted = ceil_div(blocks, target_.cores);
-        plan.resident = ranking_.choices("resident", {std::min(room, wanted)}).front();
-        if (room == 0 || plan.resident > room) continue;
-        ranking_.offer(plan, cost(plan, blocks));
-        if (room >= std::min(wanted, target_.stack->most_resident)) break;
-      }
+  void try_splits(AttentionPlan plan) {
+    const Stack& stack = *target_.stack;
+    const Count sets = product(task_.batch, task_.heads / plan.heads);
+    // The heads whose keys and values the cache can hold run together, longest tiles first.
+    const Count head_bytes = tile_bytes(precision_.kv, 2 * task_.most_keys(), task_.head_dim);
+    plan.section = std::clamp<Count>(
+        target_.last_cache_bytes / 2 / head_bytes * (group_ / plan.heads), 1, sets);
+    while (sets % plan.section != 0) --plan.section;
+    const bool may_split = stack.splits_keys == Stack::KeySplits::always || group_ > 1;
+    const Count most = may_split ? stack.most_key_splits : 1;
+    std::vector<Count> splits{1};
+    for (Count parts = 2; parts <= most && parts * sets * plan.q_splits <= 4 * target_.cores &&
+                          (parts - 1) * plan.kv_tile < keys_;
+         parts += std::max<Count>(1, parts / 6))
+      splits.push_back(parts);
+    for (const Count kv_splits : ranking_.choices("split_k", splits, 1, most)) {
+      plan.kv_splits = kv_splits;
+      if (task_.can_split_keys(kv_splits))
+        try_stages(plan, product(sets, plan.q_splits, kv_splits));
+    }
+  }
+
+  void try_stages(AttentionPlan plan, Count blocks) {
+    for (const Count stages : ranking_.stages()) {
+      plan.kv_slots = stages;
+      plan.buffering = std::min<Count>(2, stages);
+      const auto [staged, registers] = attention_room(task_, plan, precision_);
+      const Count room = ranking_.resident(target_, staged, registers);
+      const Count wanted = ceil_div(blocks, target_.cores);
+      plan.resident = ranking_.choices("resident", {std::min(room, wanted)}).front();
+      if (room == 0 || plan.resident > room) continue;
+      ranking_.offer(plan, cost(plan, blocks));
+      if (room >= std::min(wanted, target_.stack->most_resident)) break;
     }
   }
 
   [[nodiscard]] double cost(const AttentionPlan& plan, Count blocks) const {
-    const Count rows = plan.q_tile * group_;
+    const Count rows = plan.q_tile * plan.heads;
     const Count d = task_.head_dim;
     const double longest = real(keys_) / real(plan.kv_splits);
     const double masked =
         task_.causal ? real(task_.q_len - plan.q_tile) / 2 / real(plan.kv_splits) : 0;
     const double seen = std::max(1.0, longest - masked);
     const auto width = std::min(plan.kv_tile, static_cast<Count>(std::ceil(seen)));
-    const AttentionStep step(target_, precision_, rows, width, d);
-    const double steps = seen / real(width);
+    const AttentionStep step(target_, precision_, plan.rows(), plan.kv_tile, d);
+    const double steps = masked > 0 ? std::max(1.0, seen / real(plan.kv_tile) + 0.4)
+                                    : std::ceil(seen / real(plan.kv_tile));
     const double key_bytes = 2 * real(row_bytes(precision_.kv, d));
     const double query_bytes = real(tile_bytes(precision_.activations, 2 * rows, d));
     const double loads = key_bytes * seen + query_bytes;
-    const double from_memory = key_bytes * longest / real(plan.q_splits) + query_bytes;
+    const double from_memory =
+        key_bytes * longest / real(plan.q_splits * (group_ / plan.heads)) + query_bytes;
     const double on_core = real(ceil_div(blocks, target_.cores));
     // Blocks of unequal length even out over the cores.
     const double share =
@@ -108,15 +130,15 @@ class Planner {
   const Target& target_;
   Ranking& ranking_;
   Count group_;
-  Count heads_;
+
   Count keys_;
 };
 
 }  // namespace
 
 void rank_grid_attention_plans(const AttentionTask& task, const Precision& precision,
-                               const Target& target, Ranking& ranking) {
-  Planner(task, precision, target, ranking).rank();
+                               const Target& target, Ranking& ranking, bool as_dots) {
+  Planner(task, precision, target, ranking).rank(as_dots);
 }
 
 }  // namespace xsim

@@ -171,8 +171,7 @@ class LayerKernel {
 }  // namespace
 
 Mapping map_task(const LayerTask& task, const TaskContext& context) {
-  const Target target(*context.machine,
-                      path_for(*context.machine, context.op->precision.activations), true);
+  const Target target(context, path_for(*context.machine, context.op->precision.activations), true);
   const auto write = [&](const LayerPlan& plan) {
     Call call;
     LayerKernel(call, task, plan, target.path, context).write();

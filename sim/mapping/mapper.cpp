@@ -23,12 +23,15 @@ class Mapper {
     for (const Phase& phase : workload_.phases) {
       main_.loop("token", 0, phase.steps, 1, [&](const Expr& step) {
         for (const Stage& stage : phase.stages) {
-          main_.loop(workload_.llm ? "layer" : "repeat", 0, stage.layers, 1,
-                     [&](const Expr& layer) {
-                       for (const Op& op : stage.ops) {
-                         located(op.where, op.name, [&] { add(op, step, layer); });
-                       }
-                     });
+          for (const Op& op : stage.ops) located(op.where, op.name, [&] { add_warmup(op); });
+          main_.loop(
+              workload_.llm ? "layer" : "repeat", 0, stage.layers, 1, [&](const Expr& layer) {
+                for (const Op& op : stage.ops) {
+                  located(op.where, op.name, [&] {
+                    add(op, step, layer, workload_.llm && &op == &phase.stages.front().ops.front());
+                  });
+                }
+              });
         }
       });
     }
@@ -37,18 +40,42 @@ class Mapper {
   }
 
  private:
-  void add(const Op& op, const Expr& step, const Expr& layer) {
+  void add_warmup(const Op& op) {
+    if (!op.warmup.empty()) main_.add(Verb::warmup, 0, {}, {});
+    for (const Task& task : op.warmup)
+      add_calls(map_with(task, {&machine_, &op, {}, workload_.memory_bytes, 0}, 0));
+  }
+
+  void add_calls(Mapping mapping) {
+    for (Call& call : mapping.calls)
+      main_.add(Verb::run, intern(std::move(call.kernel)), {}, std::move(call.arguments));
+  }
+
+  void add_host_work(const Op& op, bool starts_step) {
+    const auto spend = [&](HostWork work, bool applies) {
+      if (applies && host_cycles(machine_, work) > 0)
+        main_.add(Verb::host, static_cast<std::size_t>(work), {}, {});
+    };
+    const bool is_listed = op.keys.has_value();
+    spend(HostWork::step, starts_step);
+    spend(HostWork::op, true);
+    spend(HostWork::attention, is_listed && op.kind == "attention");
+    spend(HostWork::quantised,
+          is_listed && op.kind == "matmul" && row_bytes(op.precision.weights, 256) < 512);
+    spend(HostWork::library, op.strategy == Strategy::library || op.strategy == Strategy::matmuls);
+  }
+
+  void add(const Op& op, const Expr& step, const Expr& layer, bool starts_step) {
     std::string& tiling = mapped_.tilings.emplace_back();
     BlockOccupancy& occupancy = mapped_.occupancies.emplace_back();
     main_.add(Verb::op, mapped_.trace.ops.size(), {}, {});
     mapped_.trace.ops.push_back({op.name, op.kind});
+    add_host_work(op, starts_step);
     for (const Task& task : op.tasks) {
       Mapping mapping = map_with(task, {&machine_, &op, {}, workload_.memory_bytes, step}, layer);
       tiling += (tiling.empty() ? "" : "; ") + mapping.ranked.front().tiling.text();
       occupancy = occupancy_of(mapping.calls[mapping.main_call].kernel);
-      for (Call& call : mapping.calls) {
-        main_.add(Verb::run, intern(std::move(call.kernel)), {}, std::move(call.arguments));
-      }
+      add_calls(std::move(mapping));
     }
   }
 
@@ -81,6 +108,13 @@ std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const 
   return located(op.where, op.name, [&] {
     return map_with(task, {&machine, &op, {}, 0, 0, {}, count}, 0).ranked;
   });
+}
+
+Cycles host_cycles(const Machine& machine, HostWork work) {
+  constexpr std::array overheads{&Stack::op_overhead, &Stack::attention_overhead,
+                                 &Stack::quantised_overhead, &Stack::library_overhead,
+                                 &Stack::step_overhead};
+  return machine.clock.cycles(machine.stack.*overheads.at(static_cast<std::size_t>(work)));
 }
 
 MappedWorkload map_workload(const Machine& machine, const Workload& workload) {

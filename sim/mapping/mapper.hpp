@@ -19,6 +19,9 @@ struct MappedWorkload {
 
 /// Turns a workload into the tile trace that runs it on `machine`.
 MappedWorkload map_workload(const Machine& machine, const Workload& workload);
+/// What a `host` statement takes.
+Cycles host_cycles(const Machine& machine, HostWork work);
+
 /// Up to `count` tilings that agree with the task's pins, the most promising first.
 std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task,
                                     Count count);

@@ -104,7 +104,7 @@ class RowKernel {
 
 Mapping map_task(const RowTask& task, const TaskContext& context) {
   using enum StreamWork::Rows;
-  const Target target(*context.machine);
+  const Target target(context);
   const RowTask flat = flattened(task);
   const VectorFunctionInfo& function = info(task.function);
   StreamWork work{{}, task.function, function.reductions > 0 ? stay_whole : may_be_cut};

@@ -7,13 +7,14 @@
 
 namespace xsim {
 
-Target::Target(const Machine& machine, ArithmeticPath multiplies_on, bool needs_lanes)
+Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool needs_lanes)
     : path(multiplies_on),
-      stack(&machine.stack),
-      lanes(machine.require(Role::vector_unit).can.vector),
-      scratchpad_(&machine.require(Role::scratchpad)),
-      memory_(&machine.require(Role::memory)),
+      stack(&context.machine->stack),
+      lanes(context.machine->require(Role::vector_unit).can.vector),
+      scratchpad_(&context.machine->require(Role::scratchpad)),
+      memory_(&context.machine->require(Role::memory)),
       lane_matmul_(lanes) {
+  const Machine& machine = *context.machine;
   style = machine.works_from_caches ? Style::caches
           : lanes.simt              ? Style::threads
                                     : Style::scratchpad;
@@ -38,6 +39,18 @@ Target::Target(const Machine& machine, ArithmeticPath multiplies_on, bool needs_
   register_bytes = machine.register_file();
   multicast = machine.can_multicast();
   measure_levels(machine);
+  take_threads(*context.op);
+}
+
+void Target::take_threads(const Op& op) {
+  if (op.threads == 0) return;
+  if (style == Style::threads)
+    throw ValueError("threads: a GPU's blocks go to all of its cores; leave this out");
+  if (op.threads > cores)
+    throw ValueError(
+        fmt::format("threads: {} is more than the {} cores that can run it", op.threads, cores));
+  threads_ = op.threads;
+  if (style == Style::scratchpad) cores = threads_;
 }
 
 /// A level serves a core no faster than those before it can, with what they may have in flight.
@@ -102,6 +115,7 @@ double Target::transfer_cycles(double total_bytes, double core_bytes, double wor
 }
 
 std::vector<Count> Target::thread_counts() const {
+  if (threads_ > 0) return {threads_};
   std::vector<Count> counts{cores};
   while (fork_join_ > 0 && counts.back() > 1) counts.push_back(counts.back() / 2);
   return counts;

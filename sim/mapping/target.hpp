@@ -2,6 +2,7 @@
 
 #include "sim/config/arithmetic_path.hpp"
 #include "sim/core/lane_matmul.hpp"
+#include "sim/mapping/task_mapping.hpp"
 
 namespace xsim {
 
@@ -12,9 +13,9 @@ class Target {
   enum class Style { scratchpad, threads, caches };
 
   /// For a kernel of vector functions alone.
-  explicit Target(const Machine& machine) : Target(machine, {true, Dtype::fp32}, true) {}
+  explicit Target(const TaskContext& context) : Target(context, {true, Dtype::fp32}, true) {}
   /// For one that multiplies on `path`, and perhaps has vector functions too.
-  Target(const Machine& machine, ArithmeticPath multiplies_on, bool needs_lanes);
+  Target(const TaskContext& context, ArithmeticPath multiplies_on, bool needs_lanes);
 
   /// Whether operands stored in `dtype` need a convert command before a matmul.
   [[nodiscard]] bool widens(Dtype dtype) const { return !path.on_lanes && dtype != path.dtype; }
@@ -64,6 +65,8 @@ class Target {
   };
   void measure_levels(const Machine& machine);
 
+  void take_threads(const Op& op);
+
   const Component* scratchpad_;
   const Component* memory_;
   LaneMatmul lane_matmul_;
@@ -72,6 +75,8 @@ class Target {
   std::vector<Level> levels_;
   double launch_overhead_ = 0;
   double fork_join_ = 0;
+  /// The op's, or 0.
+  Count threads_ = 0;
 };
 
 }  // namespace xsim

@@ -48,7 +48,8 @@ Mapping map_task(const RowTask& task, const TaskContext& context);
 Mapping map_task(const EmbeddingTask& task, const TaskContext& context);
 Mapping map_task(const KvAppendTask& task, const TaskContext& context);
 Mapping map_task(const LayerTask& task, const TaskContext& context);
-/// Tensors: a dense matrix of activations, and its copy in `to`.
-Mapping map_conversion(Count rows, Count cols, Dtype to, const TaskContext& context);
+Mapping map_task(const ConversionTask& task, const TaskContext& context);
+/// The same to any dtype.
+Mapping map_conversion(const ConversionTask& task, Dtype to, const TaskContext& context);
 
 }  // namespace xsim

@@ -21,7 +21,8 @@ struct TaskWork {
         product(task.batch, m, n, k), product(task.batch, m, outputs, epilogue),
         checked_add(product(task.batch, inputs),
                     tile_bytes(precision.activations, task.addend_rows(product(task.batch, m)), n)),
-        product(task.batch, tile_bytes(precision.activations, m, outputs))};
+        product(task.batch,
+                tile_bytes(task.output_dtype.value_or(precision.activations), m, outputs))};
   }
 
   Work operator()(const AttentionTask& task) const {
@@ -68,6 +69,11 @@ struct TaskWork {
             tile_bytes(precision.activations, task.tokens, task.hidden)};
   }
 
+  Work operator()(const ConversionTask& task) const {
+    return {0, 0, tile_bytes(task.from, task.rows, task.cols),
+            tile_bytes(precision.activations, task.rows, task.cols)};
+  }
+
   Work operator()(const KvAppendTask& task) const {
     const Count rows = product(2, task.batch, task.tokens, task.kv_heads);
     return {0, 0, tile_bytes(precision.activations, rows, task.head_dim),
@@ -95,6 +101,9 @@ struct TaskSignature {
   std::string operator()(const EmbeddingTask& task) const {
     return fmt::format("embedding m={} hidden={}", task.tokens, task.hidden);
   }
+  std::string operator()(const ConversionTask& task) const {
+    return fmt::format("convert m={} n={} from={}", task.rows, task.cols, info(task.from).name);
+  }
   std::string operator()(const KvAppendTask& task) const {
     return fmt::format("kv_append batch={} tokens={} kv_heads={} head_dim={}", task.batch,
                        task.tokens, task.kv_heads, task.head_dim);
@@ -107,10 +116,14 @@ struct TaskSignature {
 
 }  // namespace
 
-std::string signature_of(const Task& task, const Precision& precision) {
-  return fmt::format("{} {}/{}/{}", std::visit(TaskSignature{}, task.shape),
-                     info(precision.activations).name, info(precision.weights).name,
-                     info(precision.kv).name);
+std::string signature_of(const Task& task, const Op& op) {
+  return fmt::format(
+      "{} {}/{}/{}{}{}", std::visit(TaskSignature{}, task.shape),
+      info(op.precision.activations).name, info(op.precision.weights).name,
+      info(op.precision.kv).name, op.threads > 0 ? fmt::format(" threads={}", op.threads) : "",
+      op.strategy != Strategy::automatic
+          ? fmt::format(" {}", strategy_names.at(static_cast<std::size_t>(op.strategy)))
+          : "");
 }
 
 Count AttentionTask::pairs(Count keys) const {

@@ -33,6 +33,8 @@ struct MatmulTask {
   /// Applied before the result leaves the core. For swiglu, the weights' rows alternate between
   /// gate and up.
   std::optional<VectorFunction> epilogue{};
+  /// Of the output and the addend, if it is not the activations'.
+  std::optional<Dtype> output_dtype{};
 
   /// Columns of sums that make one of the output.
   [[nodiscard]] Count column_grain() const { return epilogue == VectorFunction::swiglu ? 2 : 1; }
@@ -97,6 +99,13 @@ struct KvAppendTask {
   Count kv_capacity = 1;
 };
 
+/// Converts a dense matrix to the activations' dtype. Tensors: the source, and the copy.
+struct ConversionTask {
+  Count rows = 1;
+  Count cols = 1;
+  Dtype from = Dtype::bf16;
+};
+
 /// A whole layer of a decode step. Tensors: the residual; then the gains, QKV weights, keys, values
 /// and output weights of attention; then the gains, gate and up, and down weights of the FFN.
 struct LayerTask {
@@ -111,7 +120,9 @@ struct LayerTask {
 };
 
 struct Task {
-  std::variant<MatmulTask, AttentionTask, RowTask, EmbeddingTask, KvAppendTask, LayerTask> shape;
+  std::variant<MatmulTask, AttentionTask, RowTask, EmbeddingTask, KvAppendTask, LayerTask,
+               ConversionTask>
+      shape;
   std::vector<Tensor> tensors;
   /// What is pinned of the mapper's choices.
   Tiling tiling{};
@@ -140,6 +151,8 @@ struct Op {
   /// Of an op in a list of `ops`: its kind's own keys, and its budget, as written.
   std::optional<Node> keys{};
   std::optional<Node> expect{};
+  /// What runs before it, untimed, to leave the caches as a timing loop does.
+  std::vector<Task> warmup{};
 };
 
 /// Ops that run `layers` times in a row.
@@ -199,6 +212,6 @@ struct Work {
 /// The work of one run of `op`, at one step of its phase.
 Work work_of(const Op& op, Count step);
 /// Its kind, shape and dtypes, as text: tasks that share this can share a tiling.
-std::string signature_of(const Task& task, const Precision& precision);
+std::string signature_of(const Task& task, const Op& op);
 
 }  // namespace xsim

@@ -60,15 +60,15 @@ FastRunner::Timed FastRunner::run_without_caches(const Launch& launch,
   return {std::move(tally), true};
 }
 
-FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity,
-                                                Count size_samples) {
-  const Count cores = std::ssize(cores_able_to_run(*machine_, launch));
-  const Count grid = launch.blocks();
-  launch.first_wave = cores * launch.kernel->resident;
-  const ScaledMachine scaled(*machine_, grid, launch.kernel->cluster);
-  KernelRunner chip(scaled.machine, nullptr);
+void FastRunner::warm(Launch launch) {
+  if (!caches_) return;
+  launch.first_wave = std::ssize(cores_able_to_run(*machine_, launch)) * launch.kernel->resident;
+  const ScaledMachine scaled(*machine_, launch.blocks(), launch.kernel->cluster);
+  pass_caches(launch, KernelRunner(scaled.machine, nullptr), most_rough_steps);
+}
 
-  Launch untimed = launch;
+CacheOutcome FastRunner::pass_caches(Launch launch, const KernelRunner& chip, double most_steps) {
+  const Count cores = launch.first_wave / launch.kernel->resident;
   const ThinningPlanner planner(
       launch, chip.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores))),
       {cores, 1, 1});
@@ -77,11 +77,21 @@ FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Iden
                        caches_->caches().sampled_share();
   const double steps = steps_per_command * demand.commands + demand.rows +
                        steps_per_line * lines * real(machine_->caches().size());
-  const Thinning thinning =
-      planner.plan_contiguous((is_rough_ ? most_rough_steps : most_untimed_steps) / steps);
-  untimed.thinning = &thinning;
+  const Thinning thinning = planner.plan_contiguous(most_steps / steps);
+  launch.thinning = &thinning;
+  return caches_->run(launch, chip.cores_for(launch).front()->units(), cores);
+}
+
+FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity,
+                                                Count size_samples) {
+  const Count cores = std::ssize(cores_able_to_run(*machine_, launch));
+  const Count grid = launch.blocks();
+  launch.first_wave = cores * launch.kernel->resident;
+  const ScaledMachine scaled(*machine_, grid, launch.kernel->cluster);
+  KernelRunner chip(scaled.machine, nullptr);
+
   const CacheOutcome outcome =
-      caches_->run(untimed, chip.cores_for(launch).front()->units(), cores);
+      pass_caches(launch, chip, is_rough_ ? most_rough_steps : most_untimed_steps);
 
   identity.cache_state = state_of(outcome);
   const Tally* earlier = reuse_.find(identity, size_samples);

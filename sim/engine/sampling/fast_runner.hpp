@@ -19,7 +19,11 @@ class FastRunner {
   /// `size_samples` is as for LaunchReuse::find.
   Timed run(const Launch& launch, LaunchReuse::Identity identity, Count size_samples);
 
+  /// Lets a launch change the caches, and does not time it.
+  void warm(Launch launch);
+
  private:
+  CacheOutcome pass_caches(Launch launch, const KernelRunner& chip, double most_steps);
   Timed run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity,
                            Count size_samples);
   Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity, Count size_samples);

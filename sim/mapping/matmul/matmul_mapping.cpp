@@ -8,15 +8,20 @@ namespace {
 void add_sum_of_parts(Mapping& mapping, const MatmulTask& task, Count parts,
                       const TaskContext& context) {
   if (parts == 1) return;
-  mapping.calls.push_back(combine_parts(parts, 1, product(task.batch, task.shape.m, task.shape.n),
-                                        false, context.helper({context.tensors[2]})));
+  Op op = *context.op;
+  op.precision.activations = task.output_dtype.value_or(op.precision.activations);
+  TaskContext own = context.helper({context.tensors[2]});
+  own.op = &op;
+  mapping.calls.push_back(
+      combine_parts(parts, 1, product(task.batch, task.shape.m, task.shape.n), false, own));
 }
 
 void add_tiled(Mapping& mapping, const MatmulTask& task, const TiledPlan& plan,
                TaskContext context) {
   if (plan.quantises) {
     const Count rows = product(task.batch, task.shape.m);
-    mapping.append(map_conversion(rows, task.shape.k, Dtype::q8_0,
+    mapping.append(map_conversion({rows, task.shape.k, context.op->precision.activations},
+                                  Dtype::q8_0,
                                   context.helper({context.tensors[0], context.workspace})));
     mapping.main_call = mapping.calls.size();
     context.tensors[0] = context.workspace;
@@ -30,16 +35,19 @@ void add_tiled(Mapping& mapping, const MatmulTask& task, const TiledPlan& plan,
 
 Mapping map_task(const MatmulTask& task, const TaskContext& context) {
   const Precision& precision = context.op->precision;
-  const ArithmeticPath path = path_for(*context.machine, precision.activations);
+  const Strategy strategy = context.op->strategy;
+  const ArithmeticPath path = strategy == Strategy::inline_lanes
+                                  ? lanes_path(*context.machine, precision.activations)
+                                  : path_for(*context.machine, precision.activations);
   const Target target(
-      *context.machine, path,
+      context, path,
       task.epilogue || precision.weights != path.dtype || precision.activations != path.dtype);
   Ranking ranking(context);
   if (target.style == Target::Style::scratchpad) {
     rank_shared_out_plans(task, precision, target, ranking);
   } else {
-    const bool may_pack =
-        target.style == Target::Style::caches && ranking.allows("kernel", "packed");
+    const bool may_pack = target.style == Target::Style::caches &&
+                          strategy != Strategy::inline_lanes && ranking.allows("kernel", "packed");
     // A pin that only one of a CPU's two kernels knows picks that kernel.
     const auto pins_any = [&](std::initializer_list<const char*> keys) {
       return may_pack && std::ranges::any_of(keys, [&](const char* key) {
@@ -48,7 +56,7 @@ Mapping map_task(const MatmulTask& task, const TaskContext& context) {
     };
     if (may_pack && !pins_any({"stages", "split_k", "group"}))
       rank_packed_plans(task, context, ranking);
-    if (ranking.allows("kernel", "dot") && !pins_any({"micro_m", "micro_n"}))
+    if (!(may_pack && strategy == Strategy::library) && !pins_any({"micro_m", "micro_n"}))
       rank_tiled_plans(task, context, ranking);
   }
 

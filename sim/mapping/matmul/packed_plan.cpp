@@ -8,7 +8,7 @@ class Planner {
   Planner(const MatmulTask& task, const TaskContext& context, Ranking& ranking, ArithmeticPath path)
       : task_(task),
         precision_(context.op->precision),
-        target_(*context.machine, path, true),
+        target_(context, path, true),
         ranking_(ranking) {}
 
   void rank() {
@@ -151,9 +151,9 @@ void rank_packed_plans(const MatmulTask& task, const TaskContext& context, Ranki
   const ArithmeticPath usual = path_for(*context.machine, dtype);
   if (!usual.on_lanes && ranking.allows("unit", "matrix"))
     Planner(task, context, ranking, usual).rank();
-  const ArithmeticPath lanes{
-      true, context.machine->require(Role::vector_unit).can.vector.computes_in(dtype)};
-  if (ranking.allows("unit", "lanes")) Planner(task, context, ranking, lanes).rank();
+
+  if (ranking.allows("unit", "lanes"))
+    Planner(task, context, ranking, lanes_path(*context.machine, dtype)).rank();
 }
 
 }  // namespace xsim

@@ -4,7 +4,8 @@ namespace xsim {
 namespace {
 
 bool is_rewritten(const MatmulTask& task, const ResultTile::Form& form, Dtype activations) {
-  return task.epilogue || (!form.is_partial && form.sums != activations);
+  return task.epilogue ||
+         (!form.is_partial && form.sums != task.output_dtype.value_or(activations));
 }
 
 }  // namespace
@@ -13,7 +14,8 @@ ResultTile::ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form
                        const TaskContext& context)
     : kernel_(&kernel),
       task_(task),
-      dtype_(form.is_partial ? Dtype::fp32 : context.op->precision.activations),
+      dtype_(form.is_partial ? Dtype::fp32
+                             : task.output_dtype.value_or(context.op->precision.activations)),
       is_rewritten_(is_rewritten(task, form, dtype_)),
       output_(kernel.tensor("output", form.is_partial ? context.workspace : context.tensors[2])) {
   if (is_rewritten_)
@@ -27,9 +29,10 @@ ResultTile::ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form
 
 void ResultTile::add_room(Footprint& room, const MatmulTask& task, const Form& form,
                           Dtype activations) {
-  room.add(activations, form.rows, task.outputs(form.cols),
+  const Dtype dtype = task.output_dtype.value_or(activations);
+  room.add(dtype, form.rows, task.outputs(form.cols),
            is_rewritten(task, form, activations) ? form.slots : 0);
-  room.add(activations, task.addend_rows(form.rows), form.cols, 1);
+  room.add(dtype, task.addend_rows(form.rows), form.cols, 1);
 }
 
 double ResultTile::cycles(const Target& target, const MatmulTask& task, const Form& form) {

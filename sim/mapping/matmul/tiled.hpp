@@ -11,6 +11,8 @@ struct TiledPlan {
   ArithmeticPath path;
   /// The input is first quantised to q8_0, for integer dot products.
   bool quantises = false;
+  /// Otherwise a tile takes as long at the result's edge as inside it.
+  bool as_dot_products = false;
   MatmulShape tile;
   Count stages = 1;
   Count split_k = 1;

@@ -49,6 +49,7 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
       const Operand left_operand = wide_a.widen(kernel, a, rows, depth);
       kernel.matmul({sums, left_operand, wide_b.widen(kernel, b, cols, depth)}, rows, cols, depth,
                     less(from, k), true, plan.path.on_lanes);
+      if (!plan.as_dot_products) kernel.pad(tile.m, tile.n);
     });
     result.store(sums, {0, (part * task.batch + batch) * shape.m + top, left, rows, cols});
   };

@@ -7,6 +7,8 @@ namespace {
 
 /// Up to this many rows, dot products on the lanes are worth a try.
 constexpr Count few_rows = 8;
+/// A CPU packs its operands unless one of them is this thin.
+constexpr Count thin_side = 16;
 
 class Planner {
  public:
@@ -14,7 +16,7 @@ class Planner {
           bool quantises)
       : task_(task),
         precision_(context.op->precision),
-        target_(*context.machine, path, true),
+        target_(context, path, true),
         ranking_(ranking),
         base_{.style = target_.style, .path = path, .quantises = quantises, .tile = {}},
         input_(base_.input_dtype(precision_)) {}
@@ -32,10 +34,13 @@ class Planner {
         depths.push_back(depth);
     }
     TiledPlan plan = base_;
+    plan.as_dot_products = as_dot_products;
     for (const auto& [rows, cols] : result_tiles(as_dot_products)) {
-      for (const Count m : ranking_.choices("tile_m", {std::min(rows, task_.shape.m)})) {
+      for (const Count m :
+           ranking_.choices("tile_m", {as_dot_products ? std::min(rows, task_.shape.m) : rows})) {
         for (const Count n :
-             ranking_.choices("tile_n", {std::min(cols, task_.shape.n)}, task_.column_grain())) {
+             ranking_.choices("tile_n", {as_dot_products ? std::min(cols, task_.shape.n) : cols},
+                              task_.column_grain())) {
           for (const Count k : ranking_.choices("tile_k", depths, k_grain)) {
             plan.tile = {m, n, k};
             if (n % task_.column_grain() == 0) try_tile(plan);
@@ -46,17 +51,21 @@ class Planner {
   }
 
  private:
+  [[nodiscard]] bool is_batched() const {
+    return task_.batch > 1 && !target_.stack->batched_tiles.empty();
+  }
   [[nodiscard]] bool has_threads() const { return target_.style == Target::Style::threads; }
 
   [[nodiscard]] std::vector<std::pair<Count, Count>> result_tiles(bool as_dot_products) const {
-    if (!as_dot_products) return target_.stack->tiles;
+    if (!as_dot_products) return is_batched() ? target_.stack->batched_tiles : target_.stack->tiles;
     if (has_threads()) return {{few_rows, 8}, {few_rows, 16}, {few_rows, 32}};
     return {{1, 8}, {2, 8}, {4, 4}, {6, 4}, {3, 6}, {2, 2}};
   }
 
   void try_tile(TiledPlan plan) {
     const auto [m, n, k] = plan.tile;
-    const double bytes = real(tile_bytes(input_, m, k) + tile_bytes(precision_.weights, n, k));
+    const double bytes = real(tile_bytes(input_, std::min(m, task_.shape.m), k) +
+                              tile_bytes(precision_.weights, std::min(n, task_.shape.n), k));
     const Occupancy multiply = target_.matmul(plan.tile, {input_, precision_.weights, true});
     const double widening =
         target_.widening(input_, m, k) + target_.widening(precision_.weights, n, k);
@@ -72,8 +81,9 @@ class Planner {
     const Count down = ceil_div(task_.shape.m, m);
     const Count unsplit = TiledPlan(plan).tiles(task_);
     std::vector<Count> splits{1};
-    for (Count parts = 2; has_threads() && !task_.epilogue && parts <= target_.stack->most_splits &&
-                          parts * unsplit <= 4 * target_.cores;
+    for (Count parts = 2;
+         has_threads() && !task_.epilogue && !is_batched() && parts <= target_.stack->most_splits &&
+         parts * unsplit <= 4 * target_.cores;
          parts += std::max<Count>(1, parts / 6))
       splits.push_back(parts);
 
@@ -159,7 +169,8 @@ class Planner {
             ? 1
             : std::max(1.0, real(n) / wave_cols);
     const double result_bytes = real(tile_bytes(
-        plan.split_k > 1 ? Dtype::fp32 : precision_.activations, plan.tile.m, plan.tile.n));
+        plan.split_k > 1 ? Dtype::fp32 : task_.output_dtype.value_or(precision_.activations),
+        std::min(m, plan.tile.m), std::min(n, plan.tile.n)));
     const double results = result_bytes * real(tiles);
     const double from_memory =
         (inputs * input_passes + weights * weight_passes + std::max(0.0, results - cache)) /
@@ -209,7 +220,7 @@ class Planner {
 
 Tiling TiledPlan::keys() const {
   Tiling keys;
-  if (style == Target::Style::caches) keys.set("kernel", "dot");
+  keys.set("kernel", as_dot_products ? "dot" : "tiles");
   keys.set("unit", quantises       ? "integer_lanes"
                    : path.on_lanes ? "lanes"
                                    : "matrix")
@@ -226,25 +237,31 @@ void rank_tiled_plans(const MatmulTask& task, const TaskContext& context, Rankin
   const Machine& machine = *context.machine;
   const Precision& precision = context.op->precision;
   const auto rank = [&](const char* unit, ArithmeticPath path, bool as_dot_products) {
-    if (ranking.allows("unit", unit))
+    if (ranking.allows("unit", unit) && ranking.allows("kernel", as_dot_products ? "dot" : "tiles"))
       Planner(task, context, ranking, path,
               path.dtype == Dtype::int8 && unit == std::string_view("integer_lanes"))
           .rank(as_dot_products);
   };
+  const Strategy strategy = context.op->strategy;
   const bool has_few_rows = task.shape.m <= few_rows;
-  const bool is_pinned = context.pins.find("unit") != nullptr;
-  if (has_integer_dot(machine, precision.weights) &&
-      (has_few_rows || is_pinned || machine.works_from_caches)) {
+  const bool is_pinned =
+      std::ranges::any_of(std::array{"unit", "kernel", "split_k", "stages", "group"},
+                          [&](const char* key) { return context.pins.find(key) != nullptr; });
+  const bool may_dot =
+      strategy != Strategy::library && (task.batch == 1 || machine.stack.batched_tiles.empty());
+  const bool must_dot = is_pinned || strategy == Strategy::inline_lanes;
+  if (may_dot && has_integer_dot(machine, precision.weights) &&
+      (has_few_rows || must_dot || machine.works_from_caches)) {
     rank("integer_lanes", {true, Dtype::int8}, true);
     if (has_few_rows && !is_pinned) return;
   }
   const ArithmeticPath usual = path_for(machine, precision.activations);
-  if (!machine.works_from_caches) rank(usual.on_lanes ? "lanes" : "matrix", usual, false);
-  if (machine.works_from_caches || has_few_rows || is_pinned) {
-    rank("lanes",
-         {true, machine.require(Role::vector_unit).can.vector.computes_in(precision.activations)},
-         true);
-  }
+  if (!machine.works_from_caches && strategy != Strategy::inline_lanes)
+    rank(usual.on_lanes ? "lanes" : "matrix", usual, false);
+  const bool is_thin =
+      machine.works_from_caches && std::min(task.shape.m, task.shape.n) <= thin_side;
+  if (may_dot && (is_thin || has_few_rows || must_dot))
+    rank("lanes", lanes_path(machine, precision.activations), true);
 }
 
 }  // namespace xsim
