@@ -1,54 +1,35 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <filesystem>
 #include <iostream>
 
 #include "sim/cli/command.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/core/text.hpp"
+#include "sim/report/progress_line.hpp"
 
 namespace xsim {
 namespace {
 
-/// One line on the terminal, which appears once a run is slow and is wiped at its end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (is_shown_) std::cerr << "\r\033[K" << std::flush;
-  }
-
-  void update(const Progress& progress) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now < next_update_) return;
-    next_update_ = now + std::chrono::milliseconds(200);
-    is_shown_ = true;
-    const std::string whole = progress.at_least_s > progress.simulated_s
-                                  ? " of at least " + format_seconds(progress.at_least_s)
-                                  : "";
-    std::cerr << fmt::format("\r\033[Ksimulated {}{}, now in {:.30}",
-                             format_seconds(progress.simulated_s), whole,
-                             printable(progress.activity))
-              << std::flush;
-  }
-
- private:
-  std::chrono::steady_clock::time_point next_update_ =
-      std::chrono::steady_clock::now() + std::chrono::seconds(1);
-  bool is_shown_ = false;
-};
+std::string progress_text(const Progress& progress) {
+  const std::string whole = progress.at_least_s > progress.simulated_s
+                                ? " of at least " + format_seconds(progress.at_least_s)
+                                : "";
+  return fmt::format("simulated {}{}, now in {:.30}", format_seconds(progress.simulated_s), whole,
+                     printable(progress.activity));
+}
 
 }  // namespace
 
 RunResult run_with_progress(RunOptions options,
                             const std::function<RunResult(const RunOptions&)>& simulation) {
   ProgressLine line;
-  if (isatty(STDERR_FILENO) != 0)
-    options.on_progress = [&](const Progress& progress) { line.update(progress); };
+  if (isatty(STDERR_FILENO) != 0) {
+    options.on_progress = [&](const Progress& progress) {
+      if (line.is_due()) line.show(progress_text(progress));
+    };
+  }
   return simulation(options);
 }
 

@@ -1,0 +1,121 @@
+#include "sim/analysis/measurements.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/analysis/row_case.hpp"
+#include "sim/core/text.hpp"
+#include "sim/core/units.hpp"
+
+namespace xsim {
+namespace {
+
+/// "a100-pcie" and "A100_PCIe" are one name.
+std::string folded(std::string_view name) {
+  std::string letters = lower(name);
+  std::erase_if(letters,
+                [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  return letters;
+}
+
+std::vector<std::string> devices_in(const Sheet& sheet) {
+  std::vector<std::string> devices;
+  for (const SheetRow& row : sheet.rows) {
+    const std::string device = sheet.cell(row, "device");
+    if (!device.empty() && std::ranges::count(devices, folded(device), folded) == 0)
+      devices.push_back(device);
+  }
+  return devices;
+}
+
+std::string choose_device(const std::vector<std::string>& devices, const std::string& asked,
+                          const std::string& machine, const std::string& file) {
+  const std::string wanted = folded(asked.empty() ? machine : asked);
+  const auto same = std::ranges::find(devices, wanted, folded);
+  if (same != devices.end()) return *same;
+  if (!asked.empty())
+    throw InputError({"--device"}, printable(file) + ": " + unknown_name("device", asked, devices));
+  if (devices.size() <= 1) return devices.empty() ? "" : devices.front();
+  const auto is_variant = [&](const std::string& name) { return folded(name).starts_with(wanted); };
+  if (std::ranges::count_if(devices, is_variant) == 1)
+    return *std::ranges::find_if(devices, is_variant);
+  throw InputError({file},
+                   printable(fmt::format("holds several devices: {}; pick one with --device",
+                                         fmt::join(devices, ", "))));
+}
+
+/// A heading or a remark between the rows.
+bool is_title(const Sheet& sheet, const SheetRow& row) {
+  if (row.cells.front().starts_with('#')) return true;
+  const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
+  if (std::ranges::count_if(row.cells, is_filled) > 1) return false;
+  const std::string& text = *std::ranges::find_if(row.cells, is_filled);
+  return text.find_first_not_of("0123456789.,-") != std::string::npos &&
+         !is_op_kind(sheet.cell(row, "op"));
+}
+
+double positive_number(const CaseRow& row, const std::string& column) {
+  return located(row.row->where, column, [&] {
+    const std::string text = row.number(column);
+    if (text.empty()) throw ValueError("is missing");
+    const double value = parse_number(text);
+    if (!std::isfinite(value) || value <= 0)
+      throw ValueError("must be above zero, and it is " + quote(text));
+    return value;
+  });
+}
+
+double model_time_us(const CaseRow& row) {
+  const std::string metric = lower(row.text("metric"));
+  const double value = positive_number(row, "value");
+  if (metric == "first_token_ms") return value * 1e3;
+  if (metric != "output_tokens_per_s_per_gpu") {
+    throw InputError(
+        row.row->where,
+        unknown_name("metric", metric, {"first_token_ms", "output_tokens_per_s_per_gpu"}));
+  }
+  const auto or_one = [&](const char* column) {
+    return row.text(column).empty() ? 1 : positive_number(row, column);
+  };
+  return 1e6 * or_one("batch") * positive_number(row, "output_tokens") /
+         (value * or_one("tensor_parallel"));
+}
+
+}  // namespace
+
+std::vector<Measurement> Measurements::select(Rows which) const {
+  std::vector<Measurement> chosen;
+  std::ranges::copy_if(rows, std::back_inserter(chosen), [&](const Measurement& each) {
+    return which == Rows::all || (each.row % 2 == 0) == (which == Rows::even);
+  });
+  return chosen;
+}
+
+Measurements read_measurements(const std::string& path, const std::string& device,
+                               const std::string& machine) {
+  Sheet sheet = read_sheet(path, {"time_us", "metric"});
+  std::erase_if(sheet.rows, [&](const SheetRow& row) { return is_title(sheet, row); });
+  if (sheet.rows.empty()) throw InputError(sheet.where, "no measurement follows this header");
+  const bool is_of_ops = sheet.has("time_us");
+  const bool has_decimal_commas = sheet.has_decimal_commas(is_of_ops ? "time_us" : "value");
+  const std::vector<std::string> devices = devices_in(sheet);
+
+  Measurements measurements{choose_device(devices, device, machine, sheet.where.source), {}, {}};
+  if (is_of_ops) measurements.warnings = misspelt_columns(sheet);
+  for (const SheetRow& cells : sheet.rows) {
+    const CaseRow row{&sheet, &cells, has_decimal_commas};
+    if (devices.size() > 1) {
+      if (row.text("device").empty())
+        throw InputError(cells.where, "device: is missing, and the file holds several");
+      if (folded(row.text("device")) != folded(measurements.device)) continue;
+    }
+    const double time_us = is_of_ops ? positive_number(row, "time_us") : model_time_us(row);
+    measurements.rows.push_back({measurements.rows.size(), cells.where,
+                                 is_of_ops ? op_case(row) : model_case(row), time_us});
+  }
+  return measurements;
+}
+
+}  // namespace xsim

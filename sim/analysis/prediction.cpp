@@ -1,0 +1,67 @@
+#include "sim/analysis/prediction.hpp"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+#include "sim/engine/simulate.hpp"
+
+namespace xsim {
+
+template <class Archive>
+void serialize(Archive& archive, Prediction& it) {
+  archive(it.reason, it.time_us, it.roofline_us, it.compute_roof_us, it.memory_roof_us,
+          it.bottleneck, it.tiling, it.blocks, it.waves, it.notes);
+}
+
+Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelity) {
+  // A machine without cores is bad input, not a reason for each row.
+  static_cast<void>(machine.require(Role::vector_unit));
+  Prediction prediction;
+  prediction.reason = subject.reason;
+  if (!subject.workload) return prediction;
+  RunResult result;
+  try {
+    result = simulate(machine, *subject.workload, {fidelity});
+  } catch (const InputError& error) {
+    prediction.reason = error.what();
+    return prediction;
+  }
+  const Figures& total = result.total;
+  const OpResult& op = result.ops.front();
+  const double to_us = 1e6 / real(result.llm ? 1 : op.count);
+  prediction.time_us = total.time_s * to_us;
+  prediction.roofline_us = total.roofline_time_s * to_us;
+  prediction.compute_roof_us = total.compute_roof_s * to_us;
+  prediction.memory_roof_us = real(total.bytes) / machine.peak_bandwidth() * to_us;
+  prediction.bottleneck = bottleneck_names.at(static_cast<std::size_t>(total.bottleneck));
+  if (!result.llm) {
+    prediction.tiling = op.tiling;
+    prediction.blocks = op.occupancy.blocks;
+    prediction.waves = op.occupancy.waves();
+  }
+  prediction.notes = result.notes;
+  prediction.notes.insert(prediction.notes.end(), result.warnings.begin(), result.warnings.end());
+  return prediction;
+}
+
+std::vector<std::vector<Prediction>> predict(std::span<const Machine> machines,
+                                             std::span<const Measurement> rows, Fidelity fidelity,
+                                             const Workers& workers) {
+  const std::vector<std::string> answers =
+      workers.run(machines.size() * rows.size(), [&](std::size_t job) {
+        std::ostringstream bytes;
+        cereal::BinaryOutputArchive{bytes}(
+            predict(machines[job / rows.size()], rows[job % rows.size()].subject, fidelity));
+        return bytes.str();
+      });
+  std::vector<std::vector<Prediction>> predictions(machines.size());
+  for (std::size_t job = 0; job < answers.size(); ++job) {
+    std::istringstream bytes(answers[job]);
+    cereal::BinaryInputArchive{bytes}(predictions[job / rows.size()].emplace_back());
+  }
+  return predictions;
+}
+
+}  // namespace xsim

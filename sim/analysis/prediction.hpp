@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "sim/analysis/measurements.hpp"
+#include "sim/analysis/workers.hpp"
+#include "sim/config/machine.hpp"
+#include "sim/core/result.hpp"
+
+namespace xsim {
+
+/// What the simulator says of one run of a case.
+struct Prediction {
+  /// Why the machine cannot run it; empty if it can.
+  std::string reason;
+  double time_us = 0;
+  double roofline_us = 0;
+  /// The useful arithmetic at the units' peak, and each operand once at the memory's.
+  double compute_roof_us = 0;
+  double memory_roof_us = 0;
+  std::string bottleneck;
+  std::string tiling;
+  Count blocks = 0;
+  double waves = 0;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool ran() const { return reason.empty(); }
+};
+
+Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelity);
+/// Every row on every machine: [machine][row].
+std::vector<std::vector<Prediction>> predict(std::span<const Machine> machines,
+                                             std::span<const Measurement> rows, Fidelity fidelity,
+                                             const Workers& workers);
+
+}  // namespace xsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/core/error.hpp"
+
+namespace xsim {
+
+struct SheetRow {
+  Location where;
+  /// One for each column, trimmed.
+  std::vector<std::string> cells;
+};
+
+/// A CSV file as a spreadsheet saves it.
+struct Sheet {
+  /// The header's line.
+  Location where;
+  /// In lower case, with underscores for spaces.
+  std::vector<std::string> columns;
+  /// Without blank rows and repeats of the header.
+  std::vector<SheetRow> rows;
+  char separator = ',';
+
+  [[nodiscard]] bool has(std::string_view column) const;
+  /// Empty if there is no such column.
+  [[nodiscard]] std::string cell(const SheetRow& row, std::string_view column) const;
+  /// Judged from the numbers in `column`.
+  [[nodiscard]] bool has_decimal_commas(std::string_view column) const;
+};
+
+/// The header is the first line with one of `key_columns`; the lines above it are titles.
+Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_columns);
+
+/// A number with a decimal point and no thousands marks. Other text is returned as it is.
+std::string plain_number(const std::string& cell, bool has_decimal_commas);
+
+}  // namespace xsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <iostream>
+
+#include "sim/analysis/measurements.hpp"
+#include "sim/cli/flags.hpp"
+#include "sim/core/text.hpp"
+
+namespace xsim {
+
+/// What `validate` and `calibrate` are told about their measurements.
+struct MeasurementFlags {
+  std::string path;
+  std::string device;
+  Rows rows = Rows::all;
+
+  void declare(Flags& flags, const std::string& rows_help) {
+    flags.text("CSV", path, "Measured times")
+        .choice(
+            "--rows", {"all", "even", "odd"},
+            [this](std::size_t i) { rows = static_cast<Rows>(i); }, rows_help)
+        .text("--device", device, "Whose rows to take, if the file holds several devices", "NAME");
+  }
+
+  [[nodiscard]] Measurements read(const Machine& machine) const {
+    Measurements measurements = read_measurements(path, device, machine.name);
+    if (rows == Rows::odd && measurements.rows.size() == 1)
+      throw InputError({path}, "has no odd row: its only one is row 0");
+    for (const std::string& warning : measurements.warnings)
+      std::cerr << "xsim: warning: " << printable(warning) << '\n';
+    return measurements;
+  }
+};
+
+}  // namespace xsim
