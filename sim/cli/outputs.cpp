@@ -7,6 +7,7 @@
 #include "sim/cli/command.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/core/text.hpp"
+#include "sim/report/budget_report.hpp"
 #include "sim/report/progress_line.hpp"
 
 namespace xsim {
@@ -73,6 +74,8 @@ void simulate_and_report(const Arguments& arguments, Fidelity usual,
     case Format::json: write_json(result, std::cout); break;
     case Format::csv: write_csv(result, std::cout); break;
   }
+  const std::string misses = describe_misses(budgets_of(result));
+  if (!misses.empty()) throw CheckFailed(misses);
 }
 
 }  // namespace xsim

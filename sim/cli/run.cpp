@@ -1,3 +1,4 @@
+#include "sim/analysis/budget.hpp"
 #include "sim/cli/flags.hpp"
 
 namespace xsim {
@@ -6,8 +7,11 @@ namespace {
 void run_command(const Arguments& arguments) {
   const Machine machine = machine_from(arguments.config, arguments);
   const Workload workload = workload_from(arguments);
+  const Budgets budgets(workload);
   simulate_and_report(arguments, Fidelity::fast, [&](const RunOptions& options) {
-    return simulate(machine, workload, options);
+    RunResult result = simulate(machine, workload, options);
+    budgets.check(result, machine.peak_bandwidth());
+    return result;
   });
 }
 

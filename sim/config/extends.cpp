@@ -118,6 +118,7 @@ void expand_stack(Node& machine) {
   Chain chain;
   while (const std::optional<Node> extends = stack->take("extends")) {
     *stack = laid_over(read_base(*extends, stack_shelf(), chain), std::move(*stack));
+    stack->text = chain.back();
   }
 }
 

@@ -7,7 +7,8 @@ namespace xsim {
 /// Replaces `extends` in a machine, and in each of its components, by what it names. A file that
 /// is one component becomes a machine of that component, named "memory".
 Node expand_machine(Node document);
-/// The same for its `stack`, which may also be just a name.
+/// The same for its `stack`, which may also be just a name. The map that results has the last file
+/// of the chain as its text.
 void expand_stack(Node& machine);
 
 /// The same for one component. A `type` that names a bundled part extends that part.

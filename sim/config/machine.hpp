@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/config/calibration.hpp"
 #include "sim/config/stack.hpp"
 #include "sim/core/component_type.hpp"
 
@@ -62,6 +63,11 @@ struct Machine {
   bool follows_forecasts = false;
   Count command_window = 0;
   Stack stack;
+  /// The file at the end of the stack's chain of `extends`; empty if it extends none.
+  std::string stack_family;
+  /// What `calibrate` may change, by dotted key: two bounds each, or for `stack` its choices.
+  std::optional<Node> free;
+  std::optional<Calibration> calibration;
   std::vector<Setting> settings;
   std::vector<Component> components;
   /// Empty on a memory-only machine.

@@ -22,6 +22,8 @@ struct MachineKeys {
   Count command_window = 0;
   Node stack;
   Node components;
+  Node free;
+  Node calibration;
 };
 
 const Schema<MachineKeys>& machine_schema() {
@@ -40,7 +42,11 @@ const Schema<MachineKeys>& machine_schema() {
           .derived("stack", &MachineKeys::stack, accepts::node("a map, a file or a bundled name"),
                    "its defaults", "The software that drives the chip.")
           .required("components", &MachineKeys::components, accepts::node("a map"),
-                    "The components, by name.");
+                    "The components, by name.")
+          .derived("free", &MachineKeys::free, accepts::node("a map of KEY: [LOW, HIGH]"),
+                   "by the kind of machine", "What `calibrate` may change, and within what bounds.")
+          .derived("calibration", &MachineKeys::calibration, accepts::node("a map"), "none",
+                   "The spread of a fitted config's errors, as `calibrate` writes it.");
   return schema;
 }
 
@@ -68,7 +74,12 @@ void apply_override(Node& document, const Override& change) {
   Node* components = document.find("components");
   const bool prefixed = change.path.size() > 2 && change.path.front() == "components";
   const std::string& head = change.path[prefixed ? 1 : 0];
-  if (components == nullptr || change.path.size() == 1 || head == "stack") {
+  if (change.path.size() == 3 && change.path.front() == "free") {
+    Override{{"free", change.path[1] + '.' + change.path[2]}, change.value}.apply(document);
+    return;
+  }
+  const bool is_of_fit = change.path.front() == "free" || change.path.front() == "calibration";
+  if (components == nullptr || is_of_fit || change.path.size() == 1 || head == "stack") {
     if (change.path.size() == 1 && head == "stack") document.take("stack");
     change.apply(document);
     expand_stack(document);
@@ -173,6 +184,10 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   for (Setting& setting : stack_schema().assign(machine.stack, keys.stack, "stack")) {
     machine.settings.push_back({"stack." + setting.name, setting.text, setting.is_default});
   }
+  machine.stack_family = keys.stack.text;
+  if (keys.free.kind != Node::Kind::empty) machine.free = read_free(keys.free);
+  if (keys.calibration.kind != Node::Kind::empty)
+    machine.calibration = read_calibration(keys.calibration);
 
   keys.components.expect_map("components");
   if (keys.components.children.size() > most_components) {

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/core/budget_check.hpp"
 #include "sim/core/causes.hpp"
 
 // What a run produces: all that the reports may see.
@@ -60,6 +61,8 @@ struct OpResult {
   std::string tiling;
   Figures figures;
   BlockOccupancy occupancy{};
+  /// Of one run.
+  std::vector<BudgetCheck> budget{};
 };
 
 struct ComponentResult {
@@ -100,6 +103,8 @@ struct RunResult {
   /// What a reader of the figures should know, such as a dtype that the machine lacks.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
+  /// Of the whole workload.
+  std::vector<BudgetCheck> budget;
 
   [[nodiscard]] double time_bound_by(Bottleneck bottleneck) const {
     double time_s = 0;

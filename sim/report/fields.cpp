@@ -1,5 +1,7 @@
 #include "sim/report/fields.hpp"
 
+#include "sim/report/budget_report.hpp"
+
 namespace xsim {
 namespace {
 
@@ -48,6 +50,7 @@ Fields op_fields(const OpResult& op) {
   add_figures(op.figures, fields);
   fields.emplace_back("tiling", op.tiling.empty() ? FieldValue() : FieldValue(op.tiling));
   if (op.occupancy.blocks > 0) add_occupancy(op.occupancy, fields);
+  add_budget(op.budget, fields);
   return fields;
 }
 
@@ -75,6 +78,7 @@ Fields total_fields(const RunResult& result) {
                    {"bandwidth_gb_s", share(real(result.replay->bytes), total.time_s) / 1e9},
                    {"mean_read_latency_ns", or_null(result.replay->mean_read_latency_ns)}});
   }
+  add_budget(result.budget, fields);
   return fields;
 }
 

@@ -5,6 +5,7 @@
 
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
+#include "sim/report/budget_report.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/text_table.hpp"
 
@@ -128,6 +129,7 @@ void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
   for (const std::string& note : result.notes) lines.push_back({"note", note});
   write_columns(lines, "ll", out);
   if (result.ops.empty()) write_counters(result, out);
+  write_budgets(budgets_of(result), out);
 }
 
 }  // namespace xsim

@@ -1,6 +1,6 @@
-# The shapes of Mistral AI's Mistral 7B.
+# The shapes of Mistral AI's Mistral 7B v0.2: a Llama with grouped heads and no sliding window.
 version: 1
-model_type: mistral
+model_type: llama
 num_hidden_layers: 32
 hidden_size: 4096
 intermediate_size: 14336
