@@ -62,10 +62,15 @@ void add_kernels(Schema<Stack>& schema) {
       .optional("most_key_splits", &Stack::most_key_splits, accepts::count(1, 1024), "64",
                 "The most parts that attention's keys are split into.")
       .optional("splits_keys", &Stack::splits_keys,
-                accepts::choice<Stack::KeySplits>({"always", "grouped_heads"}), "always",
-                "grouped_heads: attention with a KV head for each query head has no split kernel.")
+                accepts::choice<Stack::KeySplits>({"always", "grouped_heads", "per_batch"}),
+                "always",
+                "grouped_heads: attention with a KV head for each query head has no split kernel. "
+                "per_batch: the sequences share `most_key_splits`.")
       .optional("packs_heads", &Stack::packs_heads, accepts::flag(), "true",
                 "In a prefill too, the heads of a group share a block's rows.")
+      .optional(
+          "most_packed_heads", &Stack::most_packed_heads, accepts::count(1, 65536), "65536",
+          "With `simt`: decoding a larger group falls back on dot products, a block for each head.")
       .optional("most_resident", &Stack::most_resident, accepts::count(1, 32), "4",
                 "With `simt`: the most blocks that a core's threads suffice for.");
 }

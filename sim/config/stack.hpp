@@ -11,7 +11,7 @@ using TileList = std::vector<std::pair<Count, Count>>;
 
 /// What belongs to the software that drives the chip.
 struct Stack {
-  enum class KeySplits { always, grouped_heads };
+  enum class KeySplits { always, grouped_heads, per_batch };
 
   Delay launch_overhead;
   Delay fork_join;
@@ -32,6 +32,7 @@ struct Stack {
   KeySplits splits_keys = KeySplits::always;
   Count most_resident = 1;
   bool packs_heads = true;
+  Count most_packed_heads = 1;
 
   bool warm_caches = false;
   bool wide_outputs = false;

@@ -200,7 +200,10 @@ Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
 Mapping map_task(const AttentionTask& task, const TaskContext& context) {
   if (!task.fused || context.op->strategy == Strategy::matmuls) return map_unfused(task, context);
   const Precision& precision = context.op->precision;
-  const bool as_dots = context.op->strategy == Strategy::dots;
+  const bool is_unpackable = context.machine->require(Role::vector_unit).can.vector.simt &&
+                             task.q_len == 1 &&
+                             task.heads / task.kv_heads > context.machine->stack.most_packed_heads;
+  const bool as_dots = context.op->strategy == Strategy::dots || is_unpackable;
   const Target target(
       context, (as_dots ? lanes_path : path_for)(*context.machine, precision.activations), true);
   Ranking ranking(context);

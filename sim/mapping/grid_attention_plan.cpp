@@ -24,10 +24,9 @@ class Planner {
     AttentionPlan plan{.path = target_.path, .is_grid = true};
     for (const auto& [usual_rows, usual_keys] :
          is_decode ? stack.decode_tiles : stack.prefill_tiles) {
-      plan.padded_rows = ranking_.choices("tile_m", {as_dots ? group_ : usual_rows}).front();
+      plan.padded_rows = ranking_.choices("tile_m", {as_dots ? 1 : usual_rows}).front();
       plan.kv_tile = ranking_.choices("tile_n", {usual_keys}).front();
-      plan.heads =
-          is_decode || stack.packs_heads || as_dots ? std::min(group_, plan.padded_rows) : 1;
+      plan.heads = is_decode || stack.packs_heads ? std::min(group_, plan.padded_rows) : 1;
       while (group_ % plan.heads != 0) --plan.heads;
       plan.q_tile = std::min(plan.padded_rows / plan.heads, task_.q_len);
       plan.q_splits = ceil_div(task_.q_len, plan.q_tile);
@@ -52,8 +51,9 @@ class Planner {
     plan.section = std::clamp<Count>(
         target_.last_cache_bytes / 2 / head_bytes * (group_ / plan.heads), 1, sets);
     while (sets % plan.section != 0) --plan.section;
-    const bool may_split = stack.splits_keys == Stack::KeySplits::always || group_ > 1;
-    const Count most = may_split ? stack.most_key_splits : 1;
+    const bool may_split = stack.splits_keys != Stack::KeySplits::grouped_heads || group_ > 1;
+    const Count sharers = stack.splits_keys == Stack::KeySplits::per_batch ? task_.batch : 1;
+    const Count most = may_split ? std::max<Count>(1, stack.most_key_splits / sharers) : 1;
     std::vector<Count> splits{1};
     for (Count parts = 2; parts <= most && parts * sets * plan.q_splits <= 4 * target_.cores &&
                           (parts - 1) * plan.kv_tile < keys_;
