@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <iostream>
+#include <memory>
+
+#include "sim/cli/flags.hpp"
+#include "sim/core/text.hpp"
+#include "sim/engine/tile_search.hpp"
+#include "sim/mapping/mapper.hpp"
+#include "sim/report/progress_line.hpp"
+#include "sim/verify/verify_report.hpp"
+
+namespace xsim {
+namespace {
+
+void verify_command(const Arguments& arguments, VerifyOptions options) {
+  using enum OpVerdict::Status;
+  const Machine machine = machine_from(arguments.config, arguments);
+  static_cast<void>(machine.require(Role::vector_unit));
+  Workload workload = workload_from(arguments);
+  const std::optional<SavedTilings> saved = tilings_from(arguments);
+  const MappedWorkload mapped = located({workload.source}, "", [&] {
+    choose_tilings(machine, workload, saved ? &saved->tilings : nullptr);
+    return map_workload(machine, workload);
+  });
+  ProgressLine line;
+  options.workers = {arguments.jobs, [&](std::size_t done, std::size_t runs) {
+                       line.show(fmt::format("checked {} of {} runs", done, runs));
+                     }};
+  const Verification result{machine.name, workload.name, verify(workload, mapped.trace, options),
+                            mapped.tilings};
+  line.wipe();
+  if (result.count(skipped) == std::ssize(result.ops)) {
+    throw InputError({workload.source}, "no op was checked; " + printable(result.ops.front().name) +
+                                            " is " + result.ops.front().reason);
+  }
+  write_verification(result, arguments.format, std::cout);
+  if (result.count(skipped) > 0)
+    std::cerr << "xsim: warning: ops that were too large to check: " << result.count(skipped)
+              << '\n';
+  if (result.count(failed) > 0)
+    throw CheckFailed(fmt::format("ops whose trace is wrong: {}", result.count(failed)));
+}
+
+const RegisteredCommand entry(
+    {120, "verify", "Does the tile trace compute what plain loops do?", [](Flags& flags) {
+       const auto options = std::make_shared<VerifyOptions>();
+       flags.machine().workload().tilings().format().jobs().count(
+           "--max-macs", options->most_macs, 1, Count{1} << 60,
+           fmt::format("Skip an op with more multiply-accumulates; default {}",
+                       options->most_macs));
+       return [options](const Arguments& arguments) { verify_command(arguments, *options); };
+     }});
+
+}  // namespace
+}  // namespace xsim

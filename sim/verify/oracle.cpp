@@ -1,0 +1,272 @@
+#include "sim/verify/oracle.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "sim/verify/scalar_math.hpp"
+
+namespace xsim {
+namespace {
+
+using Matrix = std::vector<Values>;
+
+Values softmax(Values row) {
+  const double largest = std::ranges::max(row);
+  for (double& value : row) value = std::exp(value - largest);
+  const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+  for (double& value : row) value /= sum;
+  return row;
+}
+
+Values rms_norm(Values row, const Values& gains) {
+  const double root = std::sqrt(dot(row, row) / real(std::ssize(row)) + norm_epsilon);
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] *= gains[i] / root;
+  return row;
+}
+
+Values each_value(VectorFunction function, Values row, const Values& other = {}) {
+  for (std::size_t i = 0; i < row.size(); ++i)
+    row[i] = apply(function, row[i], other.empty() ? 0 : other[i]);
+  return row;
+}
+
+/// One query over the first `visible` keys. The scale is taken to be part of the query.
+Values attend(const Values& query, const Matrix& keys, const Matrix& values, Count visible) {
+  Values scores(visible);
+  for (Count key = 0; key < visible; ++key) scores[key] = dot(query, keys[key]);
+  const Values weights = softmax(scores);
+  Values mixed(query.size());
+  for (Count key = 0; key < visible; ++key) {
+    for (std::size_t i = 0; i < mixed.size(); ++i) mixed[i] += weights[key] * values[key][i];
+  }
+  return mixed;
+}
+
+/// A tensor as rows of one length.
+struct Rows {
+  ValueMemory* memory;
+  Count address;
+  Dtype dtype;
+  Count cols;
+  Count pitch = cols;
+
+  [[nodiscard]] Values get(Count row) const {
+    Values values(cols);
+    memory->read(address + tile_bytes(dtype, row, pitch), dtype, values);
+    return values;
+  }
+  [[nodiscard]] Matrix get(Count first, Count count) const {
+    Matrix rows;
+    for (Count row = first; row < first + count; ++row) rows.push_back(get(row));
+    return rows;
+  }
+  void set(Count row, const Values& values) const {
+    memory->write(address + tile_bytes(dtype, row, pitch), dtype, values);
+  }
+  /// `count` columns from `first` on.
+  [[nodiscard]] Rows columns(Count first, Count count) const {
+    return {memory, address + row_bytes(dtype, first), dtype, count, pitch};
+  }
+};
+
+/// Each row of `input` times `count` rows of `weights` from `first` on.
+Matrix multiply(const Matrix& input, const Rows& weights, Count first, Count count) {
+  Matrix product(input.size(), Values(count));
+  // A few at a time, so that a large input is not streamed once for each.
+  for (Count done = 0; done < count; done += 16) {
+    const Matrix some = weights.get(first + done, std::min<Count>(16, count - done));
+    for (std::size_t i = 0; i < input.size(); ++i) {
+      for (Count j = 0; j < std::ssize(some); ++j) product[i][done + j] = dot(input[i], some[j]);
+    }
+  }
+  return product;
+}
+
+class TaskOracle {
+ public:
+  TaskOracle(const Op& op, const Task& task, Count layer, Count step, ValueMemory& memory)
+      : op_(&op), dtype_(op.precision.activations), step_(step), memory_(&memory) {
+    for (const Tensor& tensor : task.tensors)
+      addresses_.push_back(tensor.base + layer * tensor.per_layer + step * tensor.per_step);
+  }
+
+  void operator()(const MatmulTask& task) const {
+    const auto [m, n, k] = task.shape;
+    const Dtype output_dtype = task.output_dtype.value_or(dtype_);
+    for (Count batch = 0; batch < task.batch; ++batch) {
+      const Matrix sums = multiply(tensor(0, dtype_, k).get(batch * m, m),
+                                   tensor(1, op_->precision.weights, k), batch * n, n);
+      for (Count i = 0; i < m; ++i) {
+        const Count row = batch * m + i;
+        Values result = sums[i];
+        Values other;
+        if (task.epilogue == VectorFunction::swiglu) {
+          result.clear();
+          for (Count j = 0; j < n; ++j) (j % 2 == 0 ? result : other).push_back(sums[i][j]);
+        } else if (task.addend_rows(1) > 0) {
+          other = tensor(3, output_dtype, n).get(task.epilogue == VectorFunction::bias ? 0 : row);
+        }
+        tensor(2, output_dtype, task.outputs(n))
+            .set(row, each_value(task.epilogue.value_or(VectorFunction::convert), result, other));
+      }
+    }
+  }
+
+  void operator()(const AttentionTask& task) const {
+    const Count length = task.kv_len + step_ * task.kv_growth;
+    const Count d = task.head_dim;
+    const Count group = task.heads / task.kv_heads;
+    if (!task.fused || op_->strategy == Strategy::matmuls) return attend_as_matmuls(task);
+    for (Count cache = 0; cache < task.batch * task.kv_heads; ++cache) {
+      const Matrix keys = tensor(1, op_->precision.kv, d).get(cache * task.kv_capacity, length);
+      const Matrix values = tensor(2, op_->precision.kv, d).get(cache * task.kv_capacity, length);
+      for (Count member = 0; member < group; ++member) {
+        const Count column = (cache % task.kv_heads * group + member) * d;
+        const Rows queries = tensor(0, dtype_, task.query_pitch).columns(column, d);
+        const Rows output = tensor(3, dtype_, task.heads * d).columns(column, d);
+        for (Count token = 0; token < task.q_len; ++token) {
+          const Count row = cache / task.kv_heads * task.q_len + token;
+          output.set(row, attend(queries.get(row), keys, values, visible(task, length, token)));
+        }
+      }
+    }
+  }
+
+  void operator()(const RowTask& task) const {
+    for (Count row = 0; row < task.rows; ++row) {
+      const auto input = [&](std::size_t i) {
+        const std::string_view extent = info(task.function).extent;
+        if (i >= extent.size()) return Values();
+        return tensor(i, dtype_, task.input_pitch)
+            .columns(0, task.cols)
+            .get(extent[i] == 'r' ? 0 : row);
+      };
+      tensor(0, dtype_, task.output_pitch)
+          .set(row, task.function == VectorFunction::softmax ? softmax(input(1))
+                    : task.function == VectorFunction::rms_norm
+                        ? rms_norm(input(1), input(2))
+                        : each_value(task.function, input(1), input(2)));
+    }
+  }
+
+  void operator()(const EmbeddingTask& task) const {
+    for (Count token = 0; token < task.tokens; ++token) {
+      const auto word = static_cast<Count>(scramble(step_ * task.tokens + token) % task.vocabulary);
+      tensor(1, dtype_, task.hidden)
+          .set(token, tensor(0, op_->precision.weights, task.hidden).get(word));
+    }
+  }
+
+  void operator()(const KvAppendTask& task) const {
+    for (Count row = 0; row < task.batch * task.tokens; ++row) {
+      for (Count head = 0; head < 2 * task.kv_heads; ++head) {
+        const Count cache = row / task.tokens * task.kv_heads + head % task.kv_heads;
+        tensor(1 + head / task.kv_heads, op_->precision.kv, task.head_dim)
+            .set(cache * task.kv_capacity + row % task.tokens,
+                 tensor(0, dtype_, task.source_pitch)
+                     .columns(head * task.head_dim, task.head_dim)
+                     .get(row));
+      }
+    }
+  }
+
+  void operator()(const ConversionTask& task) const {
+    for (Count row = 0; row < task.rows; ++row)
+      tensor(1, dtype_, task.cols).set(row, tensor(0, task.from, task.cols).get(row));
+  }
+
+  void operator()(const LayerTask& task) const {
+    const Rows residual = tensor(0, dtype_, task.hidden);
+    const auto gains = [&](std::size_t i) { return tensor(i, dtype_, task.hidden).get(0); };
+    const auto project = [&](const Values& input, std::size_t weights, Count first, Count count) {
+      return multiply({input}, tensor(weights, op_->precision.weights, std::ssize(input)), first,
+                      count)[0];
+    };
+    for (Count sequence = 0; sequence < task.attention.batch; ++sequence) {
+      Values x = residual.get(sequence);
+      const Values qkv = project(rms_norm(x, gains(1)), 2, 0, task.attention.query_pitch);
+      x = each_value(VectorFunction::add, x,
+                     project(append_and_attend(task.attention, sequence, qkv), 5, 0, task.hidden));
+      const Values normed = rms_norm(x, gains(6));
+      const Values gated =
+          each_value(VectorFunction::swiglu, project(normed, 7, 0, task.intermediate),
+                     project(normed, 7, task.intermediate, task.intermediate));
+      residual.set(sequence, each_value(VectorFunction::add, x, project(gated, 8, 0, task.hidden)));
+    }
+  }
+
+ private:
+  [[nodiscard]] Rows tensor(std::size_t index, Dtype dtype, Count cols) const {
+    return {memory_, addresses_.at(index), dtype, cols};
+  }
+
+  static Count visible(const AttentionTask& task, Count length, Count token) {
+    return task.causal ? length - task.q_len + token + 1 : length;
+  }
+
+  /// Batched matmuls want other layouts: queries and output [batch][kv_heads][q_len][group]
+  /// [head_dim], and values [batch][kv_heads][head_dim][kv_len].
+  void attend_as_matmuls(const AttentionTask& task) const {
+    const Count d = task.head_dim;
+    const Count group = task.heads / task.kv_heads;
+    for (Count cache = 0; cache < task.batch * task.kv_heads; ++cache) {
+      const Matrix keys = tensor(1, op_->precision.kv, d).get(cache * task.kv_len, task.kv_len);
+      const Matrix across = tensor(2, op_->precision.kv, task.kv_len).get(cache * d, d);
+      Matrix values(task.kv_len, Values(d));
+      for (Count key = 0; key < task.kv_len; ++key) {
+        for (Count i = 0; i < d; ++i) values[key][i] = across[i][key];
+      }
+      for (Count query = 0; query < task.q_len * group; ++query) {
+        const Count row = cache * task.q_len * group + query;
+        tensor(3, dtype_, d)
+            .set(row, attend(tensor(0, dtype_, d).get(row), keys, values,
+                             visible(task, task.kv_len, query / group)));
+      }
+    }
+  }
+
+  /// The attention of a fused layer, for one sequence's new token.
+  [[nodiscard]] Values append_and_attend(const AttentionTask& task, Count sequence,
+                                         const Values& qkv) const {
+    const Count length = task.kv_len + step_ * task.kv_growth;
+    const Count d = task.head_dim;
+    const Count group = task.heads / task.kv_heads;
+    const auto head = [&](Count i) {
+      return Values(qkv.begin() + i * d, qkv.begin() + (i + 1) * d);
+    };
+    const Rows key_cache = tensor(3, op_->precision.kv, d);
+    const Rows value_cache = tensor(4, op_->precision.kv, d);
+    Values attended;
+    for (Count kv_head = 0; kv_head < task.kv_heads; ++kv_head) {
+      const Count first = (sequence * task.kv_heads + kv_head) * task.kv_capacity;
+      key_cache.set(first + length - 1,
+                    each_value(VectorFunction::rope, head(task.heads + kv_head)));
+      value_cache.set(first + length - 1, head(task.heads + task.kv_heads + kv_head));
+      const Matrix keys = key_cache.get(first, length);
+      const Matrix values = value_cache.get(first, length);
+      for (Count member = 0; member < group; ++member) {
+        const Values query = each_value(VectorFunction::rope, head(kv_head * group + member));
+        std::ranges::copy(attend(query, keys, values, length), std::back_inserter(attended));
+      }
+    }
+    return attended;
+  }
+
+  const Op* op_;
+  Dtype dtype_;
+  Count step_;
+  ValueMemory* memory_;
+  std::vector<Count> addresses_;
+};
+
+}  // namespace
+
+void run_oracle(const Op& op, Count layer, Count step, ValueMemory& memory) {
+  for (const Task& task : op.tasks) {
+    memory.start_launch();
+    std::visit(TaskOracle(op, task, layer, step, memory), task.shape);
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/verify/value_memory.hpp"
+#include "sim/workload/workload.hpp"
+
+namespace xsim {
+
+/// Computes one run of an op with plain loops, which know nothing of tiles or machines.
+void run_oracle(const Op& op, Count layer, Count step, ValueMemory& memory);
+
+}  // namespace xsim

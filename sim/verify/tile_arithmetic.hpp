@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/trace/cursor.hpp"
+#include "sim/verify/value_memory.hpp"
+
+// What a trace's matmul and vector commands compute. They throw Fault.
+namespace xsim {
+
+/// What a slot holds, row after row. A command may read it in another shape, or only its start.
+struct Tile {
+  Values values;
+  /// The rows of the load that it comes from. Attention loads a row for each token and works on one
+  /// for each token and head, so this tells a mask which token a row is of.
+  Count loaded_rows = 1;
+  /// It was loaded from the workspace. A kernel gives the extent of the weights that it packs there
+  /// as n x k, whichever way their values run.
+  bool is_packed = false;
+
+  [[nodiscard]] std::span<const double> first(Count count) const;
+};
+
+void run_matmul(const Command& command, std::vector<Tile>& slots);
+/// With a `diagonal`, the first token sees the columns up to it, and each next token one more.
+void run_vector(const Command& command, std::optional<Count> diagonal, std::vector<Tile>& slots);
+
+}  // namespace xsim
