@@ -132,8 +132,8 @@ bool Cursor::resolve(const Statement& statement, Command& command) {
   switch (statement.verb) {
     case Verb::load:
     case Verb::store: return resolve_transfer(statement, command);
-    case Verb::matmul: return resolve_matmul(statement, command);
-    case Verb::vector: return resolve_vector(statement, command);
+    case Verb::matmul: return !launch_->transfers_only && resolve_matmul(statement, command);
+    case Verb::vector: return !launch_->transfers_only && resolve_vector(statement, command);
     case Verb::send:
     case Verb::receive: throw ValueError("needs a link to another chip, and this machine has none");
     default: return true;
@@ -229,7 +229,7 @@ bool Cursor::resolve_vector(const Statement& statement, Command& command) {
 void Cursor::use(const Operand& operand, Count rows, Count cols, char access, Command& command) {
   const Buffer& buffer = launch_->kernel->buffers[operand.buffer];
   Count& latest = latest_slot_[operand.buffer];
-  if (operand.slot.absent() && access == 'w') latest = (latest + 1) % buffer.slots;
+  if (operand.slot.absent() && access == 'w') latest = latest + 1 == buffer.slots ? 0 : latest + 1;
   const Count slot = operand.slot.evaluate_or(latest, variables_);
   if (slot < 0 || slot >= buffer.slots) {
     throw ValueError(fmt::format("buffer {} has no slot {}", buffer.name, slot));

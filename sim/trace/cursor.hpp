@@ -81,6 +81,8 @@ struct Launch {
   /// The blocks of the whole machine's first wave.
   Count first_wave = 0;
   bool has_register_file = false;
+  /// Matmuls and vector functions are passed over.
+  bool transfers_only = false;
 
   [[nodiscard]] Count blocks_run() const { return sampled_blocks > 0 ? sampled_blocks : blocks(); }
 

@@ -29,15 +29,17 @@ void add_levels(std::vector<LevelCounts>& sums, const std::vector<LevelCounts>& 
 
 }  // namespace
 
-CacheOutcome CachePass::run(const Launch& launch, const CoreUnits& units, Count cores) {
+CacheOutcome CachePass::run(const Launch& launch, Census census, Count cores,
+                            bool samples_addresses) {
   const std::vector<Statement>& statements = launch.kernel->body.statements;
   groups_.assign(statements.size() * Forecast::classes, {});
-  CensusTaker census(*machine_, launch, units);
+
   Blocks unstarted(launch.blocks(), launch.blocks(), launch.thinning);
   const bool can_multicast = machine_->can_multicast();
   struct Place {
     Cursor cursor;
     Count block = -1;
+    double weight = 1;
   };
   std::vector<Place> places(std::min(launch.blocks(), cores * launch.kernel->resident));
   Command command;
@@ -45,11 +47,11 @@ CacheOutcome CachePass::run(const Launch& launch, const CoreUnits& units, Count 
     while (place.block >= 0 || !unstarted.is_over()) {
       if (place.block < 0) {
         place.block = unstarted.block();
-        place.cursor.start(launch, place.block, unstarted.weight());
+        place.weight = unstarted.weight();
+        place.cursor.start(launch, place.block, place.weight);
         unstarted.advance();
       }
       while (place.cursor.next(command)) {
-        census.count(command, place.block);
         const bool is_copy =
             command.shared && can_multicast && place.block % launch.kernel->cluster != 0;
         if (command.verb == Verb::store || (command.verb == Verb::load && !is_copy)) return true;
@@ -63,11 +65,12 @@ CacheOutcome CachePass::run(const Launch& launch, const CoreUnits& units, Count 
          ++i, core = core + 1 == cores ? 0 : core + 1) {
       if (!next_transfer(places[i])) continue;
       is_busy = true;
-      note(command, core);
+      note(command, core, samples_addresses ? command.weight / places[i].weight - 1 : 0);
     }
   }
+  add_skipped_turns();
 
-  CacheOutcome outcome{Forecast(statements.size()), census.finish(),
+  CacheOutcome outcome{Forecast(statements.size()), std::move(census),
                        std::vector<LevelCounts>(caches_.levels())};
   for (std::size_t site = 0; site < statements.size(); ++site) {
     if (statements[site].verb == Verb::load || statements[site].verb == Verb::store)
@@ -79,7 +82,29 @@ CacheOutcome CachePass::run(const Launch& launch, const CoreUnits& units, Count 
   return outcome;
 }
 
-void CachePass::note(const Command& command, Count core) {
+/// They push out what the cache holds, and what they dirty is written once the cache is full.
+void CachePass::add_skipped_turns() {
+  LevelCounts all;
+  Group* busiest = nullptr;
+  for (Group& group : groups_) {
+    if (group.levels.empty()) continue;
+    all.add(group.levels.back(), 1);
+    if (busiest == nullptr || group.bytes > busiest->bytes) busiest = &group;
+  }
+  if (busiest == nullptr) return;
+  caches_.displace(std::max(0.0, all.installed[1]), busiest->levels.back());
+  const double evicted =
+      1 - std::min(1.0, caches_.capacity() / std::max(1.0, all.installed[0] + all.installed[1]));
+  const double line = real(machine_->caches().back()->can.access_bytes);
+  for (Group& group : groups_) {
+    if (group.levels.empty()) continue;
+    LevelCounts& last = group.levels.back();
+    last.written_back += evicted * last.dirtied[1];
+    last.write_backs += evicted * last.dirtied[1] / line;
+  }
+}
+
+void CachePass::note(const Command& command, Count core, double companions) {
   Group& group = groups_[command.site * Forecast::classes + command.first_turns];
   group.levels.resize(caches_.levels());
   group.bytes += command.weight * real(command.bytes());
@@ -90,7 +115,7 @@ void CachePass::note(const Command& command, Count core) {
       std::max(group.high, command.row_bytes +
                                (gathers ? std::ranges::max(command.row_addresses)
                                         : command.address + (command.rows - 1) * command.stride));
-  caches_.transfer(core, command, group.levels);
+  caches_.transfer(core, command, companions, group.levels);
 }
 
 /// A small tensor misses once, unless a launch touched it too recently for it to have left.
@@ -140,11 +165,13 @@ void CachePass::add_site(std::size_t site, bool is_write, CacheOutcome& outcome)
     // What it evicted was sampled fairly, even if it was not.
     all.levels.back().written_back = sampled.back().written_back / caches_.sampled_share();
   }
+  // The census knows the statement's bytes better than a thinned pass does.
+  const double scale = share(outcome.census.statements[site].traffic(), all.bytes);
   for (std::size_t i = 0; i < classes.size(); ++i) {
     const std::vector<LevelCounts>& levels =
         has_sample && is_sampled(classes[i]) ? classes[i].levels : all.levels;
     outcome.forecast.at(site, i) = odds_of(levels);
-    add_levels(outcome.levels, levels, share(classes[i].bytes, levels.front().bytes_in()));
+    add_levels(outcome.levels, levels, share(scale * classes[i].bytes, levels.front().bytes_in()));
   }
   if (all.bytes == 0) return;
   recent_.push_back({all.low, all.high, installed_});

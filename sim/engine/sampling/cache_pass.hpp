@@ -25,7 +25,10 @@ class CachePass {
   explicit CachePass(const Machine& machine) : machine_(&machine), caches_(machine) {}
   [[nodiscard]] const SampledCaches& caches() const { return caches_; }
   /// The blocks that the machine holds at once take turns at their transfers.
-  CacheOutcome run(const Launch& launch, const CoreUnits& units, Count cores);
+  /// `census` is the whole launch's. With `samples_addresses`, the turns that are left out of a
+  /// block
+  /// would have brought lines of their own.
+  CacheOutcome run(const Launch& launch, Census census, Count cores, bool samples_addresses);
 
  private:
   /// The transfers of one statement, or of one class of them.
@@ -41,7 +44,8 @@ class CachePass {
     /// `installed_` when it was touched.
     double touched_at;
   };
-  void note(const Command& command, Count core);
+  void note(const Command& command, Count core, double companions);
+  void add_skipped_turns();
   [[nodiscard]] std::vector<LevelCounts> guess(const Group& site, bool is_write) const;
   void add_site(std::size_t site, bool is_write, CacheOutcome& outcome);
 

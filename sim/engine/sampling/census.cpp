@@ -5,9 +5,11 @@
 namespace xsim {
 
 void Demand::add(const Demand& other, double times) {
-  for (double Demand::*field : {&Demand::commands, &Demand::rows, &Demand::read_bytes,
-                                &Demand::write_bytes, &Demand::copied_bytes})
-    this->*field += other.*field * times;
+  commands += other.commands * times;
+  rows += other.rows * times;
+  read_bytes += other.read_bytes * times;
+  write_bytes += other.write_bytes * times;
+  copied_bytes += other.copied_bytes * times;
   for (const std::size_t kind : {0, 1}) {
     unit_cycles[kind] += other.unit_cycles[kind] * times;
     memory_bytes[kind] += other.memory_bytes[kind] * times;
@@ -23,6 +25,14 @@ double Demand::amount(Growth growth, Role role) const {
     case Growth::loads: return read_bytes + copied_bytes;
     case Growth::traffic: return is_memory ? memory_traffic() : traffic();
     default: return 0;
+  }
+}
+
+void Census::scale(double times) {
+  whole.add(Demand(whole), times - 1);
+  for (Demand& statement : statements) statement.add(Demand(statement), times - 1);
+  for (std::vector<double>& counters : unit_counters) {
+    for (double& counter : counters) counter *= times;
   }
 }
 

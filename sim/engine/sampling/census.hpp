@@ -41,6 +41,9 @@ struct Census {
   std::array<std::vector<double>, 2> unit_counters;
   /// False if the blocks of some cluster would not meet as they must.
   bool clusters_agree = true;
+
+  /// From some of a grid's blocks to all.
+  void scale(double times);
 };
 
 /// Counts commands as if all cores had `units`.
@@ -49,9 +52,6 @@ class CensusTaker {
   CensusTaker(const Machine& machine, const Launch& launch, const CoreUnits& units);
   /// Walks the launch's blocks one after another.
   Census walk();
-  /// For a caller that walks them itself.
-  void count(const Command& command, Count block);
-  Census finish();
 
  private:
   /// A statement's last piece of work, which the next one nearly always repeats.
@@ -62,6 +62,8 @@ class CensusTaker {
     std::size_t kind = 0;
     double weight = 0;
   };
+  void count(const Command& command, Count block);
+  Census finish();
   const Work& work_of(const Command& command);
   void add_counters(Work& work);
   [[nodiscard]] double in_bursts(const Command& command) const;

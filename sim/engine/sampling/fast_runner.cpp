@@ -8,17 +8,21 @@
 namespace xsim {
 namespace {
 
-constexpr LaunchSampler::Limits rough{0, 0};
-constexpr LaunchSampler::Limits without_caches{0.005, INT32_MAX};
+constexpr LaunchSampler::Limits rough{0, 0, 4};
+constexpr LaunchSampler::Limits rough_behind_caches{0, 0, 1};
+constexpr LaunchSampler::Limits without_caches{0.005, INT32_MAX, 4};
 /// A forecast is itself good to about 1%, and a whole launch behind caches may take minutes.
-constexpr LaunchSampler::Limits behind_caches{0.01, 2};
+constexpr LaunchSampler::Limits behind_caches{0.015, 2, 1.5};
 
 /// The untimed pass is thinned too when it would take more steps than this, a row or a sampled
 /// line each; a command counts for some dozens.
-constexpr double most_untimed_steps = 4e7;
-constexpr double most_rough_steps = 1e6;
+constexpr double most_untimed_steps = 2e6;
+constexpr double most_rough_steps = 2e5;
 constexpr double steps_per_command = 30;
 constexpr double steps_per_line = 12;
+/// A census is thinned to about this many commands, of at most this many blocks.
+constexpr double commands_per_step = 0.005;
+constexpr Count most_counted_blocks = 3000;
 
 /// Launches share a time only if about as much of their traffic got past each level.
 std::vector<Count> state_of(const CacheOutcome& outcome) {
@@ -64,7 +68,7 @@ void FastRunner::warm(Launch launch) {
   if (!caches_) return;
   launch.first_wave = std::ssize(cores_able_to_run(*machine_, launch)) * launch.kernel->resident;
   const ScaledMachine scaled(*machine_, launch.blocks(), launch.kernel->cluster);
-  pass_caches(launch, KernelRunner(scaled.machine, nullptr), most_rough_steps);
+  pass_caches(launch, KernelRunner(scaled.machine, nullptr), most_untimed_steps);
 }
 
 CacheOutcome FastRunner::pass_caches(Launch launch, const KernelRunner& chip, double most_steps) {
@@ -77,9 +81,25 @@ CacheOutcome FastRunner::pass_caches(Launch launch, const KernelRunner& chip, do
                        caches_->caches().sampled_share();
   const double steps = steps_per_command * demand.commands + demand.rows +
                        steps_per_line * lines * real(machine_->caches().size());
-  const Thinning thinning = planner.plan_contiguous(most_steps / steps);
+
+  Launch counted = launch;
+  const Count grid = launch.blocks();
+  const Count most_blocks =
+      std::llround(real(most_counted_blocks) * most_steps / most_untimed_steps);
+  if (launch.kernel->cluster == 1)
+    counted.sampled_blocks = std::min(grid, std::max(most_blocks, launch.first_wave));
+  const double blocks_each = real(grid) / real(counted.blocks_run());
+  Census census =
+      chip.census(with_thinning(counted, planner.plan_loops_only(commands_per_step * most_steps *
+                                                                 blocks_each / demand.commands)));
+  census.scale(blocks_each);
+
+  const bool samples_addresses = !machine_->works_from_caches && machine_->caches().size() == 1;
+  const Thinning thinning = samples_addresses ? planner.plan_by_turns(most_steps / steps)
+                                              : planner.plan_contiguous(most_steps / steps);
   launch.thinning = &thinning;
-  return caches_->run(launch, chip.cores_for(launch).front()->units(), cores);
+  launch.transfers_only = true;
+  return caches_->run(launch, std::move(census), cores, samples_addresses);
 }
 
 FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity,
@@ -101,7 +121,7 @@ FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Iden
     launch.sampled_blocks = scaled.blocks;
     const std::optional<Tally> sampled =
         LaunchSampler(scaled.machine, chip, launch)
-            .sample(is_rough_ ? rough : behind_caches, outcome.census);
+            .sample(is_rough_ ? rough_behind_caches : behind_caches, outcome.census);
     timed.tally =
         sampled ? *sampled : chip.run_thinned(launch, chip.census(launch), outcome.census);
     scaled.scale_up(timed.tally, *machine_, grid);

@@ -5,8 +5,7 @@
 namespace xsim {
 namespace {
 
-/// The first copy's length, in periods of the memory's refresh, and how much each next one grows.
-constexpr double first_periods = 4;
+/// How much longer each copy is than the one before.
 constexpr double growth = 3;
 /// Copies that would together keep more than this are not worth their doubt.
 constexpr double largest_share = 0.6;
@@ -29,7 +28,7 @@ LaunchSampler::LaunchSampler(const Machine& machine, const KernelRunner& counter
 std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<Census> full) const {
   const auto plan = [&](int level) {
     return planner_.plan(
-        first_periods * std::pow(growth, level) * real(memory_period_of(*machine_)), level);
+        limits.first_periods * std::pow(growth, level) * real(memory_period_of(*machine_)), level);
   };
   const auto kept_share = [&](const Census& census) {
     return census.clusters_agree && census.kept.commands > 0

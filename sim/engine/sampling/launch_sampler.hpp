@@ -15,6 +15,8 @@ class LaunchSampler {
     double tolerance;
     /// The copy at this level is taken as it is.
     int last_level;
+    /// The first copy's length, in periods of the memory's refresh.
+    double first_periods;
   };
 
   /// `counter` has the cores of `machine`, and only counts.

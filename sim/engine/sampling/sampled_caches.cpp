@@ -19,8 +19,9 @@ double count_of(Mask sectors) {
 }  // namespace
 
 void LevelCounts::add(const LevelCounts& other, double times) {
-  for (auto field : {&LevelCounts::accesses, &LevelCounts::misses, &LevelCounts::bytes,
-                     &LevelCounts::fetchable, &LevelCounts::fetched}) {
+  for (auto field :
+       {&LevelCounts::accesses, &LevelCounts::misses, &LevelCounts::bytes, &LevelCounts::fetchable,
+        &LevelCounts::fetched, &LevelCounts::installed, &LevelCounts::dirtied}) {
     for (const std::size_t kind : {0, 1}) (this->*field)[kind] += (other.*field)[kind] * times;
   }
   for (auto field :
@@ -75,27 +76,63 @@ void SampledCaches::choose_sample() {
       sampled_share_ < 1 ? sample_.granule().value() * sample_.targets() / sampled_targets_ : 1;
 }
 
-void SampledCaches::transfer(Count core, const Command& command, std::span<LevelCounts> counts) {
+void SampledCaches::transfer(Count core, const Command& command, double companions,
+                             std::span<LevelCounts> counts) {
+  companions_ = companions;
   counts_ = counts;
   weight_ = command.weight;
   const bool is_write = command.verb == Verb::store;
-  if (!command.row_addresses.empty()) {
-    for (const Count address : command.row_addresses)
+  if (command.row_addresses.empty() && command.stride == command.row_bytes) {
+    take_run(core, command.address, command.bytes(), is_write);
+  } else {
+    for (const Count address :
+         command.row_addresses.empty() ? sampled_rows(command) : command.row_addresses)
       take_run(core, address, command.row_bytes, is_write);
-    return;
   }
-  if (command.stride == command.row_bytes)
-    return take_run(core, command.address, command.bytes(), is_write);
+  if (owed_lines_ >= 1) displace(0, counts.back());
+}
+
+const std::vector<Count>& SampledCaches::sampled_rows(const Command& command) {
+  SampledRows& known = known_tiles_[scramble(command.address) & (known_tiles_.size() - 1)];
+  const std::array tile{command.address, command.rows, command.row_bytes, command.stride};
+  if (std::exchange(known.tile, tile) == tile) return known.addresses;
+  known.addresses.clear();
   // This is the hot loop. Most rows lie in one granule, which is not sampled.
   const Interleave sample = sample_;
   const Count room = sample.granule().value() - command.row_bytes;
-
   for (Count address = command.address, row = 0; row < command.rows;
        ++row, address += command.stride) {
     if (sample.granule().remainder(address) > room ||
         sample.place_of(address).target < sampled_targets_)
-      take_run(core, address, command.row_bytes, is_write);
+      known.addresses.push_back(address);
   }
+  return known.addresses;
+}
+
+double SampledCaches::capacity() const {
+  return real(levels_.back().instances * levels_.back().config->size) * sampled_share_;
+}
+
+void SampledCaches::displace(double bytes, LevelCounts& counts) {
+  Level& cache = levels_.back();
+  const Count instances =
+      levels_.size() == 1 && cache.interleave ? sampled_targets_ : cache.instances;
+  const double line_bytes = real(cache.config->line);
+  for (owed_lines_ = std::min(owed_lines_ + bytes / line_bytes, capacity() / line_bytes);
+       owed_lines_ >= 1; --owed_lines_) {
+    const auto [turn, instance] = std::div(displacing_lines_++, instances);
+    const Count number = address_limit / 2 + turn;
+    TagArray& tags = tags_of(cache, instance);
+    CacheLine& line = tags.victim(number);
+    counts.write_backs += line.dirty != 0 ? 1 : 0;
+    counts.written_back += count_of(line.dirty) * real(cache.config->sector);
+    tags.install(line, number);
+  }
+}
+
+TagArray& SampledCaches::tags_of(Level& cache, Count instance) {
+  std::optional<TagArray>& made = cache.tags[instance];
+  return made ? *made : made.emplace(*cache.config, set_classes_.quotient(cache.config->sets()));
 }
 
 void SampledCaches::take_run(Count core, Count address, Count bytes, bool is_write) {
@@ -132,8 +169,8 @@ void SampledCaches::access(std::size_t level, Count sender, Count address, Count
 void SampledCaches::look_up(std::size_t level, Count instance, const LineAccess& part) {
   Level& cache = levels_[level];
   const CacheConfig& config = *cache.config;
-  std::optional<TagArray>& made = cache.tags[instance];
-  TagArray& tags = made ? *made : made.emplace(config, set_classes_.quotient(config.sets()));
+  TagArray& tags = tags_of(cache, instance);
+  const bool is_last = level + 1 == levels_.size();
   LevelCounts& counts = counts_[level];
   const std::size_t kind = part.is_write ? 1 : 0;
   const Count number = set_classes_.quotient(part.number);
@@ -156,9 +193,18 @@ void SampledCaches::look_up(std::size_t level, Count instance, const LineAccess&
   if (!passes_by) {
     if (line == nullptr) {
       line = &tags.victim(number);
-      counts.write_backs += line->dirty != 0 ? weight_ : 0;
-      cache.lines.for_each_run(tags.number_of(*line) * set_classes_.value(), line->dirty,
-                               pass_on(true, counts.written_back));
+      if (is_last) {
+        // The pass makes up for the turns that it leaves out, by what they would have dirtied.
+        counts.write_backs += line->dirty != 0 ? 1 : 0;
+        counts.written_back += count_of(line->dirty) * real(config.sector);
+        counts.installed[0] += real(config.line) * (1 + companions_);
+        counts.installed[1] += real(config.line) * (weight_ - 1 - companions_);
+        owed_lines_ += companions_;
+      } else {
+        counts.write_backs += line->dirty != 0 ? weight_ : 0;
+        cache.lines.for_each_run(tags.number_of(*line) * set_classes_.value(), line->dirty,
+                                 pass_on(true, counts.written_back));
+      }
       tags.install(*line, number);
     } else {
       tags.note_hit(*line);
@@ -170,6 +216,9 @@ void SampledCaches::look_up(std::size_t level, Count instance, const LineAccess&
   if (passes_by || (part.is_write && config.write_policy == WritePolicy::write_through)) {
     pass_on(true, counts.written_through)(part.number * config.line + part.offset, part.bytes);
   } else if (part.is_write) {
+    const double bytes = count_of(part.touched & ~line->dirty) * real(config.sector);
+    counts.dirtied[0] += bytes;
+    counts.dirtied[1] += bytes * (weight_ - 1);
     line->dirty |= part.touched;
   }
 }

@@ -19,6 +19,10 @@ struct LevelCounts {
   double write_backs = 0;
   double written_back = 0;
   double written_through = 0;
+  /// Of the last level: the bytes of the lines that came in, and of the sectors that turned dirty.
+  /// Pairs are for those that were seen, and for those that the weights add.
+  std::array<double, 2> installed{};
+  std::array<double, 2> dirtied{};
 
   void add(const LevelCounts& other, double times);
   [[nodiscard]] double bytes_in() const { return bytes[0] + bytes[1]; }
@@ -37,7 +41,14 @@ class SampledCaches {
   [[nodiscard]] Count period() const { return period_; }
   [[nodiscard]] double sampled_share() const { return sampled_share_; }
   /// Passes a core's transfer through, and adds what became of it to `counts`, one for each level.
-  void transfer(Count core, const Command& command, std::span<LevelCounts> counts);
+  /// Each line that it brings to the last level is joined by `companions` that stand for turns left
+  /// out.
+  void transfer(Count core, const Command& command, double companions,
+                std::span<LevelCounts> counts);
+  /// Lines that are never read take `bytes` of the last level's sample.
+  void displace(double bytes, LevelCounts& counts);
+  /// Of the last level's sample.
+  [[nodiscard]] double capacity() const;
 
  private:
   struct Level {
@@ -50,7 +61,15 @@ class SampledCaches {
     /// Made when first touched.
     std::vector<std::optional<TagArray>> tags;
   };
+  /// The rows of a tile that are in the sample. Blocks that run together load the same tiles.
+  struct SampledRows {
+    std::array<Count, 4> tile{};
+    std::vector<Count> addresses;
+  };
+
   void choose_sample();
+  const std::vector<Count>& sampled_rows(const Command& command);
+  TagArray& tags_of(Level& cache, Count instance);
   void take_run(Count core, Count address, Count bytes, bool is_write);
   void access(std::size_t level, Count sender, Count address, Count bytes, bool is_write);
   void look_up(std::size_t level, Count instance, const LineAccess& part);
@@ -66,6 +85,10 @@ class SampledCaches {
   double sampled_share_ = 1;
   std::span<LevelCounts> counts_;
   double weight_ = 1;
+  double companions_ = 0;
+  double owed_lines_ = 0;
+  Count displacing_lines_ = 0;
+  std::vector<SampledRows> known_tiles_{1024};
 };
 
 }  // namespace xsim

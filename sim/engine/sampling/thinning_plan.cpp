@@ -95,6 +95,39 @@ Thinning ThinningPlanner::plan_contiguous(double share) const {
   return thinning;
 }
 
+Thinning ThinningPlanner::plan_by_turns(double share) const {
+  constexpr double least_turns = 3;
+  constexpr double least_blocks = 1200;
+  Thinning thinning{
+      wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  if (share > worthwhile_share) return thinning;
+  const std::vector<Statement>& statements = kernel_->body.statements;
+  double kept = 1;
+  for (std::size_t at = 0; at < statements.size(); ++at) {
+    if (statements[at].verb != Verb::loop) continue;
+    const auto [entries, turns] = census_.loops[at];
+    const double keep = turns > 0 ? std::max(share, least_turns * entries / turns) : 1;
+    if (keep < worthwhile_share) thinning.loops[at] = {1, 0, 1, keep, true};
+    kept = std::min(kept, keep);
+    at = statements[at].partner;
+  }
+  const double waves = real(ceil_div(blocks_, thinning.wave));
+  const double keep = std::max({share / kept, least_blocks / real(blocks_), 3 / waves});
+  if (keep < worthwhile_share) thinning.grid = {1, 1, 1, keep, true};
+  return thinning;
+}
+
+Thinning ThinningPlanner::plan_loops_only(double share) const {
+  Thinning thinning{
+      wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  if (share > worthwhile_share) return thinning;
+  for (std::size_t at = 0; at < thinning.loops.size(); ++at) {
+    const auto [entries, turns] = census_.loops[at];
+    if (turns > 4 * entries) thinning.loops[at] = {1, 1, 1, share};
+  }
+  return thinning;
+}
+
 Thinning ThinningPlanner::plan_share(double share, int level) const {
   Thinning thinning{
       wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};

@@ -30,6 +30,13 @@ class ThinningPlanner {
   /// Keeps about `share` of it, in turns that follow each other, as caches need.
   [[nodiscard]] Thinning plan_contiguous(double share) const;
 
+  /// The same for a grid whose blocks' turns touch different addresses: first the turns are
+  /// thinned,
+  /// which samples the addresses, and only then the waves.
+  [[nodiscard]] Thinning plan_by_turns(double share) const;
+  /// Keeps every block, and spread turns of its loops.
+  [[nodiscard]] Thinning plan_loops_only(double share) const;
+
  private:
   [[nodiscard]] Thinning plan_share(double share, int level) const;
   void plan_loops(std::size_t begin, std::size_t end, double share, int level,
