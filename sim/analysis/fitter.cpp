@@ -265,8 +265,12 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
   search.measure_slopes(0.3);
   double least = (1 - least_gain) * search.reachable_cost();
   const Node* best = nullptr;
+  const std::vector<Setting> own = config.machine().settings;
   for (const Node& stack : free.stacks) {
-    if (!search.start_from(config.with_stack(stack))) continue;
+    const FittedConfig other = config.with_stack(stack);
+    if (std::ranges::equal(other.machine().settings, own, {}, &Setting::text, &Setting::text) ||
+        !search.start_from(other))
+      continue;
     const double cost = search.reachable_cost();
     if (options.on_step)
       options.on_step(fmt::format("stack {}: loss {:.3f}", stack.text, cost / real(sample.size())));

@@ -22,6 +22,8 @@ void check_output(const std::string& path, const FittedConfig& config, const std
   std::error_code ignored;
   if (config.is_read_from(path) || std::filesystem::equivalent(path, csv, ignored))
     throw InputError({path}, "is an input of this command; name another file to write");
+  // Fails now rather than after the fit, and leaves no draft if that is interrupted.
+  const OutputFile trial(path);
 }
 
 void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) {
@@ -36,7 +38,6 @@ void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) 
   const FreeParameters free = free_parameters(config, flags.free);
   const Measurements measurements = flags.source.read(machine);
   check_output(arguments.output, config, flags.source.path);
-  OutputFile file(arguments.output);
 
   ProgressLine line;
   options.workers = {arguments.jobs, [&](std::size_t done, std::size_t runs) {
@@ -50,6 +51,7 @@ void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) 
       calibrate(config, free, measurements, flags.source.rows, options);
   line.wipe();
   const std::filesystem::path csv = measurements.rows.front().where.source;
+  OutputFile file(arguments.output);
   result.fit.config.write(result.spread(csv.filename()), arguments.output, file.stream());
   file.commit();
   for (const std::string& warning : result.warnings)

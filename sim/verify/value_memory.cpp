@@ -69,7 +69,7 @@ const std::vector<ValueMemory::Cell>* ValueMemory::cells_of(Count page, Dtype dt
   return cells == found->second.end() ? nullptr : &cells->second;
 }
 
-void ValueMemory::read(Count address, Dtype dtype, std::span<double> row) const {
+void ValueMemory::read(Count address, Dtype dtype, std::span<double> row) {
   for_each_run(address, dtype, std::ssize(row), [&](const Run& run) {
     const std::span<double> values = row.subspan(run.first, run.count);
     if (is_workspace(address_of(run.page, dtype, run.cell))) {
@@ -85,6 +85,7 @@ void ValueMemory::read(Count address, Dtype dtype, std::span<double> row) const 
                                 address_of(run.page, dtype, run.cell + i)));
       }
       if (cell.writer != 0) values[i] = cell.value;
+      cell.was_read = true;
     }
   });
 }
@@ -104,7 +105,8 @@ void ValueMemory::write(Count address, Dtype dtype, std::span<const double> row)
     cells.resize(page_places / width);
     for (Count i = 0; i < run.count; ++i) {
       Cell& cell = cells[run.cell + i];
-      if (cell.writer >= launch_ && (cell.writer != writer_ || !is_workspace(address))) {
+      const bool is_own_scratch = cell.writer == writer_ && cell.was_read && is_workspace(address);
+      if (cell.writer >= launch_ && !is_own_scratch) {
         throw Fault(fmt::format("writes address {:#x} a second time in one launch",
                                 address_of(run.page, dtype, run.cell + i)));
       }

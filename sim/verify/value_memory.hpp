@@ -23,7 +23,7 @@ class ValueMemory {
   explicit ValueMemory(Count workspace) : workspace_(workspace) {}
 
   /// One row, which starts a block of its dtype.
-  void read(Count address, Dtype dtype, std::span<double> row) const;
+  void read(Count address, Dtype dtype, std::span<double> row);
   void write(Count address, Dtype dtype, std::span<const double> row);
   [[nodiscard]] bool is_workspace(Count address) const { return address >= workspace_; }
 
@@ -46,7 +46,9 @@ class ValueMemory {
   struct Cell {
     double value = 0;
     /// 0 if it was never written.
-    std::uint64_t writer = 0;
+    std::uint32_t writer = 0;
+    /// Since it was written.
+    mutable bool was_read = false;
   };
   /// The cells of each dtype that was written there.
   using Page = std::map<Dtype, std::vector<Cell>>;
@@ -57,8 +59,8 @@ class ValueMemory {
 
   Count workspace_;
   std::map<Count, Page> pages_;
-  std::uint64_t writer_ = 1;
-  std::uint64_t launch_ = 1;
+  std::uint32_t writer_ = 1;
+  std::uint32_t launch_ = 1;
 };
 
 }  // namespace xsim

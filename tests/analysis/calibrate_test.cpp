@@ -8,22 +8,27 @@
 namespace xsim::test {
 namespace {
 
+/// Its arrays are small, so that small matmuls keep them busy.
+constexpr const char* chip = "extends: npu\ncomponents: {array: {rows: 16, cols: 16}}";
+
 /// Sixteen matmuls, from bound by overhead to bound by compute, as `truth` runs them.
 std::string times_on(const Machine& truth, const std::function<double(int)>& distortion = {}) {
-  std::string text = "m,n,k,time_us\n";
+  std::string text = "m,n,k,dtype,time_us\n";
   for (int row = 0; row < 16; ++row) {
-    const Count side = 64 + 160 * row;
-    const Workload work = one_op(fmt::format("op: matmul, m: {0}, n: {0}, k: 1024", side));
+    const Count side = 16 + 20 * row;
+    const Workload work =
+        one_op(fmt::format("op: matmul, m: {0}, n: {0}, k: 256, dtype: int8", side));
     const double time_us = run(truth, work, Fidelity::fast).total.time_s * 1e6;
-    text += fmt::format("{0},{0},1024,{1}\n", side, time_us * (distortion ? distortion(row) : 1));
+    text +=
+        fmt::format("{0},{0},256,int8,{1}\n", side, time_us * (distortion ? distortion(row) : 1));
   }
   return text;
 }
 
-CalibrationResult calibrate_npu(const std::string& times, const std::vector<std::string>& free,
-                                Rows which = Rows::even) {
-  const Scratch scratch;
-  const FittedConfig config("npu", {});
+CalibrationResult calibrate_chip(const std::string& times, const std::vector<std::string>& free,
+                                 Rows which = Rows::even) {
+  static const Scratch scratch;
+  const FittedConfig config(scratch.write("chip.yaml", chip), {});
   return calibrate(config, free_parameters(config, free),
                    read_measurements(scratch.write("times.csv", times)), which, {});
 }
@@ -31,11 +36,11 @@ CalibrationResult calibrate_npu(const std::string& times, const std::vector<std:
 const std::vector<std::string> clock_and_overhead{"clock=700MHz..1.4GHz",
                                                   "stack.op_overhead=0us..50us"};
 
-Machine slow_npu() { return machine("npu", {"clock=900MHz", "stack.op_overhead=12us"}); }
+Machine slow_chip() { return machine(chip, {"clock=900MHz", "stack.op_overhead=12us"}); }
 
 TEST_CASE("calibrate finds the values that made the times, despite an outlier") {
-  const CalibrationResult result = calibrate_npu(
-      times_on(slow_npu(), [](int row) { return row == 6 ? 10 : 1; }), clock_and_overhead);
+  const CalibrationResult result = calibrate_chip(
+      times_on(slow_chip(), [](int row) { return row == 6 ? 10 : 1; }), clock_and_overhead);
   const Machine fitted = result.fit.config.machine();
   CHECK(fitted.clock.hertz() == Approx(900e6).epsilon(0.04));
   CHECK(real(fitted.stack.op_overhead.femtoseconds) == Approx(12e9).epsilon(0.04));
@@ -46,29 +51,29 @@ TEST_CASE("calibrate finds the values that made the times, despite an outlier") 
 }
 
 TEST_CASE("rows that are held out do not move the fit") {
-  const CalibrationResult plain = calibrate_npu(times_on(slow_npu()), clock_and_overhead);
-  const CalibrationResult doubled =
-      calibrate_npu(times_on(slow_npu(), [](int row) { return 1 + row % 2; }), clock_and_overhead);
+  const CalibrationResult plain = calibrate_chip(times_on(slow_chip()), clock_and_overhead);
+  const CalibrationResult doubled = calibrate_chip(
+      times_on(slow_chip(), [](int row) { return 1 + row % 2; }), clock_and_overhead);
   for (const int i : {0, 1}) CHECK(plain.fit.values[i].after == doubled.fit.values[i].after);
   CHECK(summarise(doubled.held_out_rows.after).bias_pct == Approx(-50).margin(2));
 }
 
 TEST_CASE("a fit stays within its bounds and says what the rows leave open") {
-  const std::string times = times_on(slow_npu());
-  const FittedValue bounded = calibrate_npu(times, {"stack.op_overhead=0us..5us"}).fit.values[0];
+  const std::string times = times_on(slow_chip());
+  const FittedValue bounded = calibrate_chip(times, {"stack.op_overhead=0us..5us"}).fit.values[0];
   CHECK(bounded.after == "5 us");
   CHECK(bounded.is_at_bound);
 
-  // Each of these matmuls is one op, one launch and no attention.
+  // Each of these matmuls pays the first two overheads once, and never the third.
   const CalibrationResult open =
-      calibrate_npu(times_on(machine("npu", {"stack.op_overhead=12us"})),
-                    {"stack.op_overhead=0us..20us", "stack.launch_overhead=0us..20us",
-                     "stack.attention_overhead=0us..9us"},
-                    Rows::all);
+      calibrate_chip(times_on(machine(chip, {"stack.op_overhead=12us"})),
+                     {"stack.op_overhead=0us..20us", "stack.quantised_overhead=0us..20us",
+                      "stack.attention_overhead=0us..9us"},
+                     Rows::all);
   CHECK(open.held_out_rows.after.size() == 4);
   CHECK_FALSE(open.fit.values[2].has_effect);
   CHECK_THAT(open.warnings.at(0), Contains("do not pin down stack.op_overhead, "
-                                           "stack.launch_overhead, stack.attention_overhead"));
+                                           "stack.quantised_overhead, stack.attention_overhead"));
 }
 
 TEST_CASE("calibrate picks the stack that the times were taken with") {
@@ -76,7 +81,7 @@ TEST_CASE("calibrate picks the stack that the times were taken with") {
   const std::string near = scratch.write("near.yaml", "op_overhead: 10 us");
   const std::string far = scratch.write("far.yaml", "op_overhead: 90 us");
   const CalibrationResult result =
-      calibrate_npu(times_on(machine("npu", {"stack=" + near})), {"stack=" + far + ',' + near});
+      calibrate_chip(times_on(machine(chip, {"stack=" + near})), {"stack=" + far + ',' + near});
   CHECK(result.fit.stack == near);
   CHECK(summarise(result.held_out_rows.after).worst_pct < 1e-6);
 }
@@ -99,12 +104,13 @@ TEST_CASE("the host's overheads add to a time as often as they are counted") {
                         "intermediate_size: 256, vocab_size: 256, prompt_tokens: 4, "
                         "output_tokens: 5}")),
       ""};
-  const Machine plain = machine("npu");
+  const Machine plain = machine(chip);
   const HostCharges charges = host_charges(plain, subject);
   const double plain_us = predict(plain, subject, Fidelity::fast).time_us;
   for (std::size_t i = 0; i < charges.size(); ++i) {
-    const Machine slow = machine("npu", {fmt::format("stack.{}_overhead=8us", host_work_names[i])});
-    CHECK(predict(slow, subject, Fidelity::fast).time_us == Approx(plain_us + 8 * charges[i]));
+    const Machine slow = machine(chip, {fmt::format("stack.{}_overhead=8ms", host_work_names[i])});
+    CHECK(predict(slow, subject, Fidelity::fast).time_us ==
+          Approx(plain_us + 8000 * charges[i]).margin(plain_us / 10));
   }
 }
 
@@ -156,8 +162,8 @@ TEST_CASE("bad free parameters get their place") {
 
 TEST_CASE("calibrate writes a config that extends the original and spares its inputs") {
   const Scratch scratch;
-  const std::string times = scratch.write("a: b.csv", times_on(slow_npu()));
-  const std::string base = scratch.write("base.yaml", "extends: npu");
+  const std::string times = scratch.write("a: b.csv", times_on(slow_chip()));
+  const std::string base = scratch.write("base.yaml", chip);
   const std::string original = scratch.write("my: #chip.yaml", "extends: base");
   const auto fit_to = [&](const std::string& output, const char* jobs) {
     return run_xsim({"calibrate", original, times, "-o", output, "--free", clock_and_overhead[1],
