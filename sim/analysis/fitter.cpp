@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t most_rows_for_stacks = 48;
 /// The share of the cost that a step or another stack must save to be worth taking.
 constexpr double least_gain = 0.01;
+/// New slopes cost a pass for each knob, so a round must save more to earn another.
+constexpr double least_gain_of_round = 0.04;
 
 using Times = std::vector<double>;
 
@@ -102,7 +104,7 @@ class Search {
       for (int steps = 0; steps < 3 && step(reach) && passes_ < options_->passes; ++steps) {
       }
       report(round);
-      if (round > 0 && model_.cost() > (1 - least_gain) * cost) break;
+      if (round > 0 && model_.cost() > (1 - least_gain_of_round) * cost) break;
     }
   }
 

@@ -74,11 +74,9 @@ Case op_case(const CaseRow& row) {
   if (subject.op.empty()) throw InputError(row.row->where, "op: is missing");
   read_dtypes(row, subject);
   Node op = container(Node::Kind::map, "", {Node::scalar("op", subject.op, row.row->where)}, row);
-  for (const std::string& column : row.sheet->columns) {
+  for (const std::string& column : op_columns()) {
     const std::string value = row.number(column);
-    if (value.empty() || std::ranges::count(op_columns(), column) == 0 ||
-        is_filler(subject, column, value))
-      continue;
+    if (value.empty() || is_filler(subject, column, value)) continue;
     subject.keys.emplace_back(column, value);
     const bool is_cache = column == "weight_dtype" && subject.op == "attention";
     if (is_cache && !row.text("kv_dtype").empty()) continue;

@@ -70,6 +70,22 @@ Sheet find_header(InputFile& file, const Cells& key_columns) {
                    "no line is a header with the column " + quote(key_columns.front()));
 }
 
+bool looks_numeric(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789.,eE+-") == std::string::npos;
+}
+
+/// Drops the spaces, of any kind, that stand before a group of three digits.
+std::string without_spaces(std::string text) {
+  for (const std::string_view space : {" ", "\xC2\xA0", "\xE2\x80\xAF"}) {
+    for (auto at = text.find(space); at != std::string::npos; at = text.find(space, at + 1)) {
+      const std::size_t group = at + space.size();
+      if (std::min(text.find_first_not_of("0123456789", group), text.size()) == group + 3)
+        text.erase(at, space.size());
+    }
+  }
+  return text;
+}
+
 /// Whether `mark` stands between groups of three digits, as in 12,345.6.
 bool marks_thousands(std::string_view number, char mark) {
   const std::string_view whole = number.substr(0, number.find(mark == ',' ? '.' : ','));
@@ -95,9 +111,8 @@ bool Sheet::has_decimal_commas(std::string_view column) const {
   std::size_t numbers = 0;
   std::size_t commas = 0;
   for (const SheetRow& row : rows) {
-    const std::string number = cell(row, column);
-    if (number.empty() || number.find_first_not_of("0123456789.,eE+-") != std::string::npos)
-      continue;
+    const std::string number = without_spaces(cell(row, column));
+    if (!looks_numeric(number)) continue;
     ++numbers;
     const std::size_t last = number.find_last_of(".,");
     if (last == std::string::npos) continue;
@@ -138,11 +153,14 @@ Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_co
 }
 
 std::string plain_number(const std::string& cell, bool has_decimal_commas) {
-  if (cell.find_first_not_of("0123456789.,eE+-") != std::string::npos) return cell;
-  std::string number = cell;
+  std::string number = without_spaces(cell);
+  if (!looks_numeric(number)) return cell;
   const char thousands = has_decimal_commas ? '.' : ',';
   if (marks_thousands(number, thousands)) std::erase(number, thousands);
   std::ranges::replace(number, ',', '.');
+  // A column with empty cells is often saved as 1.0 and 0.0.
+  const std::size_t last = number.find_last_not_of('0');
+  if (last != std::string::npos && last > 0 && last == number.find('.')) number.resize(last);
   return number;
 }
 

@@ -21,6 +21,7 @@ TEST_CASE("measurements are read as spreadsheets save them") {
       "\xEF\xBB\xBFop;m;n;k;time_us\r\nmatmul;1;4096;64;2,5\r\nmatmul;2;8;8;1234,125",
       "My \"times\n\nTime_US, K ,N,M,OP,Notes\n2.5,64,4096,1,MatMul,\"a,\nb\"\n,,,,,\n"
       "Large ones\n1234.125,8,8,2,matmul\n",
+      "m;n;k;causal;time_us\n1;4 096;64;0,0;2,5\n2;8;8;;1\u00A0234,125\n",
       "sep=;\nm;n;k;time_us\n1;4.096;64;2,500\n2;8;8;1.234,125\n",
       "m,n,k,time_us\n1,\"4,096\",64.0,2.500\nm,n,k,time_us\n2,8,8,\"1,234.125\"\n",
       "m\tn\tk\theads\tcausal\ttime_us\n1\t4096\t64\t\t0\t2.5\n2\t8\t8\t\t\t1.234125E+03\n");
