@@ -7,7 +7,8 @@ namespace xsim {
 ArithmeticPath path_for(const Machine& machine, Dtype activations) {
   using enum Dtype;
   const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
-  if (const Component* array = machine.find(Role::matrix_unit)) {
+  if (const Component* array = machine.find(Role::matrix_unit);
+      array != nullptr && machine.stack.uses_matrix_units) {
     const DtypeRates& rates = array->can.array.rates;
     if (rates.has(activations)) return {false, activations};
     if (activations == tf32 && rates.has(fp32)) return {false, fp32};
@@ -43,6 +44,8 @@ std::string fallback_note(const Machine& machine, Dtype activations) {
   const ArithmeticPath path = path_for(machine, activations);
   const bool misses_array = path.on_lanes && machine.find(Role::matrix_unit) != nullptr;
   const std::string_view name = info(activations).name;
+  if (misses_array && !machine.stack.uses_matrix_units)
+    return "the stack does not use the matrix units, so all runs on the vector lanes";
   if (path.dtype == activations)
     return misses_array
                ? fmt::format("the matrix units have no {}, so it runs on the vector lanes", name)

@@ -59,6 +59,21 @@ void add_kernels(Schema<Stack>& schema) {
                 "The same for one new token. A block has as many heads of a group as fit.")
       .optional("most_splits", &Stack::most_splits, accepts::count(1, 1024), "64",
                 "The most parts that a matmul's k is split into.")
+      .derived("quantised_splits", &Stack::quantised_splits, accepts::count(1, 1024), "most_splits",
+               "With `simt`: the same when the weights have at most 8 bits.")
+      .optional(
+          "deepest_step", &Stack::deepest_step, accepts::bytes(32, 64 * KiB), "256 B",
+          "With `simt`: the most of a row of the input that a tile takes in one step along k.")
+      .derived("attention_stages", &Stack::attention_stages, accepts::count(1, 8), "buffering",
+               "With `simt`: the same as `buffering` for keys and values.")
+      .optional("score_instructions", &Stack::score_instructions, accepts::number(0, 64), "0",
+                "With `simt`: instructions for each attention score besides the softmax's, to "
+                "scale, mask, round and find pages.")
+      .optional("result_instructions", &Stack::result_instructions, accepts::number(0, 64), "0",
+                "With `simt`: instructions for each sum of a matmul's tile, to scale it, move it "
+                "between threads and check its bounds.")
+      .optional("uses_matrix_units", &Stack::uses_matrix_units, accepts::flag(), "true",
+                "If not, every kernel multiplies on the vector lanes.")
       .optional("most_key_splits", &Stack::most_key_splits, accepts::count(1, 1024), "64",
                 "The most parts that attention's keys are split into.")
       .optional("splits_keys", &Stack::splits_keys,
@@ -84,6 +99,8 @@ void add_harness(Schema<Stack>& schema) {
           "With `warm_caches`: the loop takes turns at this many copies of a matmul's weights.")
       .optional("wide_outputs", &Stack::wide_outputs, accepts::flag(), "false",
                 "An 8-bit matmul in a list of `ops` writes 16-bit results.")
+      .optional("adds_bias", &Stack::adds_bias, accepts::flag(), "false",
+                "A matmul in a list of `ops` is followed by a kernel that adds a bias.")
       .optional(
           "fp8_passes", &Stack::fp8_passes, accepts::count(0, 8), "0",
           "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")

@@ -32,11 +32,18 @@ struct Stack {
   KeySplits splits_keys = KeySplits::always;
   Count most_resident = 1;
   bool packs_heads = true;
+  Count quantised_splits = 0;
+  Count deepest_step = 0;
+  Count attention_stages = 0;
+  double score_instructions = 0;
+  double result_instructions = 0;
+  bool uses_matrix_units = true;
   Count most_packed_heads = 1;
 
   bool warm_caches = false;
   bool wide_outputs = false;
   Count weight_copies = 1;
+  bool adds_bias = false;
   Count fp8_passes = 0;
   bool appends_kv = false;
   bool rotates_queries = false;

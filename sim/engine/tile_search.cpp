@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "sim/engine/roofline.hpp"
 #include "sim/engine/trace_runner.hpp"
 #include "sim/mapping/harness.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 /// A run simulates at most this many tilings, and only those estimated to be this near the best.
 constexpr Count usual_candidates = 3;
-constexpr double near_in_estimate = 1.15;
+constexpr double near_in_estimate = 1.1;
 /// A tiling this near the roofline leaves no other enough to gain.
 constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
@@ -31,11 +32,26 @@ Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& 
           workload.memory_bytes, std::nullopt,    std::nullopt};
 }
 
+/// Of tilings that differ only in their steps, the estimate picks well enough.
+void keep_distinct(std::vector<Candidate>& ranked) {
+  std::set<std::string> seen;
+  std::erase_if(ranked, [&](const Candidate& candidate) {
+    Tiling outline = candidate.tiling;
+    std::erase_if(outline.keys, [](const auto& key) {
+      return key.first == "tile_k" || key.first == "stages" || key.first == "resident" ||
+             key.first == "group";
+    });
+    return !seen.insert(outline.text()).second;
+  });
+}
+
 Tiling search(const Machine& machine, const Workload& workload, const Op& op, const Task& task) {
-  std::vector<Candidate> ranked = rank_tilings(machine, op, task, usual_candidates);
+  std::vector<Candidate> ranked = rank_tilings(machine, op, task, 4 * usual_candidates);
   const double estimate = ranked.front().cycles;
   std::erase_if(ranked,
                 [&](const Candidate& other) { return other.cycles > near_in_estimate * estimate; });
+  if (machine.cache_capacity() > 0) keep_distinct(ranked);
+  ranked.resize(std::min<std::size_t>(ranked.size(), usual_candidates));
   const Work work = work_of(alone(workload, op, task, {}).phases[0].stages[0].ops[0], 0);
   const double floor =
       near_the_roof * (roof_of(machine, work, op.precision, true).time_s() * machine.clock.hertz() +

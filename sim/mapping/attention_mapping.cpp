@@ -144,6 +144,8 @@ class AttentionKernel {
     kernel_.vector(VectorFunction::online_softmax, {weights_, scores_, statistics_}, rows, width,
                    equal(is_later, 0), diagonal);
     pad(plan_.kv_tile);
+    spend_instructions(kernel_, {statistics_.buffer, 0}, plan_.score_instructions, plan_.rows(),
+                       plan_.kv_tile);
     kernel_.when(is_later, [&] {
       kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, d);
       pad(d);

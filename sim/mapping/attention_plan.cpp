@@ -169,10 +169,15 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision, C
       target.matmul({rows, head_dim, width}, {target.path.dtype, precision.kv, false});
   const Occupancy softmax = target.vector(VectorFunction::online_softmax, rows, width);
   const Occupancy rescale = target.vector(VectorFunction::rescale, rows, head_dim);
-  const double widening = 2 * target.widening(precision.kv, width, head_dim);
+  const double extra = target.lanes.simt
+                           ? target.stack->score_instructions *
+                                 target.conversion(Dtype::fp32, Dtype::fp32, rows, width)
+                           : 0;
+  const double widening = 2 * target.widening(precision.kv, width, head_dim) + extra;
   const double matmuls = real(scores.interval + mix.interval);
   const double vectors = real(softmax.latency + rescale.latency) + widening;
-  busy = target.path.on_lanes ? matmuls + vectors : std::max(matmuls, vectors);
+  busy = target.path.on_lanes ? matmuls + vectors
+                              : std::max(matmuls + target.lanes.issue_share * vectors, vectors);
   chain = real(scores.latency + softmax.latency + mix.latency) + widening;
   serial = real(mix.latency + rescale.latency);
 }

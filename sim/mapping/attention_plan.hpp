@@ -27,6 +27,7 @@ struct AttentionPlan {
   /// The query heads that share a block, and the rows that it works through even if it has fewer.
   Count heads = 1;
   Count padded_rows = 1;
+  double score_instructions = 0;
 
   [[nodiscard]] Count rows() const { return std::max(q_tile * heads, padded_rows); }
 

@@ -21,7 +21,9 @@ class Planner {
   void rank(bool as_dots) {
     const Stack& stack = *target_.stack;
     const bool is_decode = task_.q_len == 1;
-    AttentionPlan plan{.path = target_.path, .is_grid = true};
+    AttentionPlan plan{.path = target_.path,
+                       .is_grid = true,
+                       .score_instructions = as_dots ? 0 : stack.score_instructions};
     for (const auto& [usual_rows, usual_keys] :
          is_decode ? stack.decode_tiles : stack.prefill_tiles) {
       plan.padded_rows = ranking_.choices("tile_m", {as_dots ? 1 : usual_rows}).front();
@@ -67,7 +69,7 @@ class Planner {
   }
 
   void try_stages(AttentionPlan plan, Count blocks) {
-    for (const Count stages : ranking_.stages()) {
+    for (const Count stages : ranking_.stages(target_.stack->attention_stages)) {
       plan.kv_slots = stages;
       plan.buffering = std::min<Count>(2, stages);
       const auto [staged, registers] = attention_room(task_, plan, precision_);
@@ -112,9 +114,9 @@ class Planner {
         in_turn * (steps - 1) *
         std::max({step.chain / real(plan.buffering), step.serial,
                   (step.chain + target_.memory_latency + step_load) / real(plan.kv_slots)});
-    const double ends =
-        in_turn / real(plan.resident) *
-        (2 * target_.memory_latency + step.chain + target_.transfer_cycles(0, query_bytes, 0));
+    const double ends = in_turn / real(plan.resident) *
+                        (2 * target_.memory_latency + target_.block_overhead + step.chain +
+                         target_.transfer_cycles(0, query_bytes, 0));
     double cycles =
         target_.launch_cycles(blocks) + ends +
         std::pow(std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain, 6), 1.0 / 6);

@@ -19,11 +19,18 @@ void for_each_listed_op(Workload& workload, Visit visit) {
 }
 
 void add_to_matmul(const Stack& stack, Op& op, Allocator& memory) {
-  if (info(op.precision.activations).block_bytes != 1 || op.tasks.size() != 1) return;
+  if (op.tasks.size() != 1) return;
   Task& task = op.tasks.front();
   auto& matmul = std::get<MatmulTask>(task.shape);
   const Count rows = product(matmul.batch, matmul.shape.m);
-  if (stack.wide_outputs) {
+  if (stack.adds_bias && !matmul.epilogue && info(op.precision.activations).block_bytes > 1) {
+    const Count n = matmul.shape.n;
+    op.tasks.push_back({RowTask{VectorFunction::bias, rows, n, n, n},
+                        {task.tensors[2], task.tensors[2],
+                         memory.allocate(row_bytes(op.precision.activations, n))}});
+    return;
+  }
+  if (stack.wide_outputs && info(op.precision.activations).block_bytes == 1) {
     matmul.output_dtype = Dtype::bf16;
     for (std::size_t i = 2; i < task.tensors.size(); ++i)
       task.tensors[i] = memory.allocate(tile_bytes(Dtype::bf16, rows, matmul.shape.n));

@@ -1,6 +1,7 @@
 #include "sim/mapping/mapper.hpp"
 
 #include <algorithm>
+#include "sim/mapping/tiles.hpp"
 
 namespace xsim {
 namespace {
@@ -61,7 +62,7 @@ class Mapper {
     spend(HostWork::op, true);
     spend(HostWork::attention, is_listed && op.kind == "attention");
     spend(HostWork::quantised,
-          is_listed && op.kind == "matmul" && row_bytes(op.precision.weights, 256) < 512);
+          is_listed && op.kind == "matmul" && is_quantised(op.precision.weights));
     spend(HostWork::library, op.strategy == Strategy::library || op.strategy == Strategy::matmuls);
   }
 

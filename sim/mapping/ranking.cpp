@@ -21,9 +21,9 @@ std::vector<Count> Ranking::choices(std::string_view key, std::vector<Count> usu
   });
 }
 
-std::vector<Count> Ranking::stages() const {
+std::vector<Count> Ranking::stages(Count most) const {
   std::vector<Count> usual;
-  for (Count stages = context_->machine->stack.buffering; stages > 0; --stages)
+  for (Count stages = most > 0 ? most : context_->machine->stack.buffering; stages > 0; --stages)
     usual.push_back(stages);
   return choices("stages", std::move(usual), 1, 16);
 }

@@ -19,6 +19,7 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
           : lanes.simt              ? Style::threads
                                     : Style::scratchpad;
   launch_overhead_ = real(machine.clock.cycles(stack->launch_overhead));
+  block_overhead = real(machine.clock.cycles(stack->block_overhead));
   fork_join_ = real(machine.clock.cycles(stack->fork_join));
   if (path.on_lanes) {
     const Count side = std::min<Count>(lanes.lanes, 32);

@@ -56,6 +56,7 @@ class Target {
   ArrayShape array;
   VectorShape lanes;
   double memory_latency = 0;
+  double block_overhead = 0;
 
  private:
   struct Level {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace xsim {
 std::vector<Count> tile_sizes(Count extent, Count grain) {
@@ -46,6 +47,13 @@ double ranked_cost(double cycles, double transfer_cycles, bool reads_once) {
   constexpr double reread_handicap = 1.1;
   constexpr double traffic_weight = 0.05;
   return cycles * (reads_once ? 1 : reread_handicap) + traffic_weight * transfer_cycles;
+}
+
+void spend_instructions(KernelBuilder& kernel, const Operand& tile, double instructions, Count rows,
+                        Count cols) {
+  if (instructions == 0) return;
+  kernel.vector(VectorFunction::convert, {tile, tile}, 1, 1);
+  kernel.pad(static_cast<Count>(std::ceil(instructions * real(rows))), cols);
 }
 
 Region StreamTile::in(const Expr& base, Dtype dtype, Count pitch) const {

@@ -25,11 +25,17 @@ Expr clipped(const Expr& start, Count tile, const Expr& end);
 /// The same where `start` is a multiple of `tile`, and so often a constant.
 Expr extent_at(const Expr& start, Count tile, Count end);
 
+inline bool is_quantised(Dtype dtype) { return row_bytes(dtype, 256) < 512; }
+
 /// Among plans of about one speed, the one with less traffic wins.
 double ranked_cost(double cycles, double transfer_cycles, bool reads_once);
 
 /// The cycles that the kernel of `combine_parts` takes besides moving its bytes.
 double combine_overhead(Count parts, const Target& target);
+
+/// Spends `instructions` on each of `rows` x `cols` values that stay as they are.
+void spend_instructions(KernelBuilder& kernel, const Operand& tile, double instructions, Count rows,
+                        Count cols);
 
 /// Counts the room that buffers take, without wrapping on sizes that could never fit.
 class Footprint {

@@ -68,22 +68,90 @@ void check_component(const char* type, const std::string& name, const Changes& c
   check_effects(find_component_type(type)->parameters, name + '.', changes, outcome);
 }
 
-TEST_CASE("every key of a machine and of its stack has an effect") {
+TEST_CASE("every key of a machine has an effect") {
   check_effects(machine_parameters(), "", {"name=other", "clock=2GHz", "command_window=2"},
-                on_probe_machine, {"stack", "components"});
-  check_effects(stack_parameters(), "stack.", {"launch_overhead=1us", "buffering=1"},
-                on_probe_machine);
+                on_probe_machine,
+                // The last three show in describe, calibrate and crossover.
+                {"stack", "components", "boost_clock", "free", "calibration"});
   CHECK(component_type_names() == std::vector<std::string>{"systolic", "simd", "scratchpad",
                                                            "cache", "interconnect", "dram"});
+}
+
+TEST_CASE("every key of a stack has an effect") {
+  const Outcome outcome = [](Sets sets) {
+    sets.insert(sets.begin(), {"stack=cuda-graph", "l2.size=16KiB"});
+    const Machine gpu = machine("a100", sets);
+    RunResult result = run(gpu, workload(R"(
+ops:
+  - {op: matmul, m: 64, n: 64, k: 4096, strategy: library}
+  - {op: matmul, m: 64, n: 64, k: 4096, dtype: fp8}
+  - {op: matmul, m: 2048, n: 2048, k: 32}
+  - {op: matmul, batch: 3, m: 40, n: 40, k: 64}
+  - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 40, kv_len: 40}
+  - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 1, kv_len: 4000}
+  - {op: attention, heads: 1, head_dim: 64, q_len: 1, kv_len: 4000}
+)"),
+                           Fidelity::fast);
+    result.total.time_s += run(gpu,
+                               workload("llm", {"llm.num_hidden_layers=1", "llm.hidden_size=256",
+                                                "llm.intermediate_size=256", "llm.vocab_size=64",
+                                                "llm.prompt_tokens=1", "llm.output_tokens=1"}),
+                               Fidelity::fast)
+                               .total.time_s;
+    return result;
+  };
+  Changes changes{"buffering=1",
+                  "tiles=128x128",
+                  "batched_tiles=128x128",
+                  "prefill_tiles=128x128",
+                  "decode_tiles=128x64",
+                  "most_splits=1",
+                  "quantised_splits=1",
+                  "deepest_step=32B",
+                  "attention_stages=1",
+                  "score_instructions=9",
+                  "result_instructions=9",
+                  "uses_matrix_units=false",
+                  "most_key_splits=1",
+                  "splits_keys=grouped_heads",
+                  "packs_heads=false",
+                  "most_packed_heads=2",
+                  "most_resident=1",
+                  "warm_caches=true",
+                  "warm_caches=true; weight_copies=4",
+                  "wide_outputs=true",
+                  "adds_bias=true",
+                  "fp8_passes=1",
+                  "appends_kv=true",
+                  "rotates_queries=true",
+                  "fork_join=1us"};
+  for (const char* overhead :
+       {"launch", "block", "op", "attention", "quantised", "library", "step"})
+    changes.push_back(fmt::format("{}_overhead=1us", overhead));
+  check_effects(stack_parameters(), "stack.", changes, outcome);
+}
+
+RunResult on_cpu(const Sets& sets) {
+  return run(machine("cpu", sets), one_op("op: ffn, m: 40, hidden: 256, intermediate: 256"));
 }
 
 TEST_CASE("every key of a core's components has an effect") {
   check_component("systolic", "array",
                   {"count=2", "rows=8", "cols=8", "dataflow=os", "overlap_folds=true",
-                   "rates.bf16=2; rates={bf16: 0.5}", "accumulators=1"});
-  check_component(
-      "simd", "vector",
-      {"count=8", "width=128bit", "alus=1", "special_interval=8 cycles", "latency=20 cycles"});
+                   "rates.bf16=2; rates={bf16: 0.5}", "accumulators=1", "patch=64",
+                   "command_overhead=50 cycles", "call_cost=1us"});
+  const Changes of_a_cpu{"load_ports=1",       "store_ports=2", "load_latency=60 cycles",
+                         "vectors_per_load=4", "issue_width=2", "window=4",
+                         "registers=6",        "rates.bf16=0",  "command_overhead=50 cycles",
+                         "load_queue=8"};
+  std::set<std::string> covered;
+  for (const std::string& change : of_a_cpu)
+    covered.insert(change.substr(0, change.find_first_of("=.")));
+  check_effects({}, "core.", of_a_cpu, on_cpu);
+  check_effects(find_component_type("simd")->parameters, "vector.",
+                {"count=8", "width=128bit", "alus=1", "special_interval=8 cycles",
+                 "latency=20 cycles", "issue_share=1", "simt=true", "register_file=64KiB"},
+                on_probe_machine, covered);
   check_component("scratchpad", "buffer",
                   {"count=2", "size=16KiB", "banks=1", "bank_width=8B", "ports=1",
                    "latency=50 cycles", "request_size=128B", "requests_in_flight=1"});
@@ -93,7 +161,8 @@ TEST_CASE("every key of the interconnect has an effect") {
   check_component("interconnect", "noc",
                   {"clock=500MHz", "topology=mesh", "link_width=4B", "target_link_width=4B",
                    "latency=50 cycles", "queue_depth=1", "interleave=256B", "multicast=false",
-                   "topology=mesh; mesh_columns=4", "topology=mesh; hop_latency=30 cycles"});
+                   "address_hash=true", "topology=mesh; mesh_columns=4",
+                   "topology=mesh; hop_latency=30 cycles"});
 }
 
 /// Streams and scattered accesses over `span` bytes, with pauses, as lackey writes them.
@@ -169,10 +238,10 @@ TEST_CASE("every key of an LLM and of its model has an effect") {
     return run(machine("npu"), workload("llm", sets), Fidelity::roofline);
   };
   // These two accept one value each.
-  check_effects(
-      llm_parameters(), "llm.",
-      {"model=llama-2-7b", "batch=2", "cached_tokens=9", "prompt_tokens=9", "output_tokens=9"},
-      outcome, {"tensor_parallel"});
+  check_effects(llm_parameters(), "llm.",
+                {"model=llama-2-7b", "batch=2", "cached_tokens=9", "prompt_tokens=9",
+                 "output_tokens=9", "fusion=layer"},
+                outcome, {"tensor_parallel"});
   check_effects(
       model_parameters(), "llm.",
       {"num_hidden_layers=2", "hidden_size=1024", "intermediate_size=99", "num_attention_heads=16",
@@ -184,8 +253,9 @@ TEST_CASE("every key of an LLM and of its model has an effect") {
 
 TEST_CASE("every key of every op has an effect") {
   const std::map<std::string, std::pair<std::string, std::string>> special{
-      {"causal", {"false", "true"}}, {"fused", {"false", "true"}},    {"function", {"add", "gelu"}},
-      {"kv_heads", {"32", "8"}},     {"vocabulary", {"32", "99999"}}, {"q_len", {"32", "16"}}};
+      {"causal", {"false", "true"}},  {"fused", {"false", "true"}}, {"function", {"add", "gelu"}},
+      {"epilogue", {"gelu", "bias"}}, {"kv_heads", {"32", "8"}},    {"vocabulary", {"32", "99999"}},
+      {"q_len", {"32", "16"}}};
   for (const OpKind& kind : op_kinds()) {
     const auto outcome = [&](const std::string& changed) {
       std::string keys = "op: " + kind.name;

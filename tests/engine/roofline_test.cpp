@@ -1,53 +1,9 @@
 #include "sim/config/bundled.hpp"
-#include "tests/support/checks.hpp"
+#include "tests/support/accounts.hpp"
 #include "tests/support/random_inputs.hpp"
 
 namespace xsim::test {
 namespace {
-
-void check_bounds(const Machine& chip, const Figures& figures) {
-  CHECK(figures.time_s >= figures.roofline_time_s);
-  CHECK(figures.utilization() <= 1);
-  CHECK(figures.bandwidth_utilization() <= 1);
-  CHECK(figures.time_s == Approx(chip.clock.seconds(figures.cycles.total())));
-  CHECK(*std::ranges::min_element(figures.cycles.spent) >= 0);
-}
-
-void check_causes(const Machine& chip, const RunResult& result) {
-  for (const Component& unit : chip.components) {
-    if (unit.role() > Role::vector_unit) continue;
-    Cycles sum = 0;
-    for (const std::string_view cause : cause_names)
-      sum += counter(result, unit.name, std::string(cause) + "_cycles");
-    CHECK(sum == unit.count * cycles(result));
-  }
-}
-
-/// What each level sends on is what the next one takes in. DRAM rounds up to bursts, and serves
-/// some single bursts from its queues.
-void check_conservation(const Machine& chip, const RunResult& result) {
-  const std::string& first = chip.require(Role::scratchpad).name;
-  Count reads = counter(result, first, "load_bytes");
-  Count writes = counter(result, first, "store_bytes");
-  CHECK(reads + writes >= result.total.bytes);
-  Count on_their_way = 0;
-  for (const Component* level : chip.memory_path()) {
-    const auto of = [&](const char* name) { return counter(result, level->name, name); };
-    if (level->role() == Role::memory) {
-      CHECK(of("read_bytes") + of("write_bytes") +
-                of("joined_requests") * level->can.access_bytes >=
-            reads + writes - on_their_way);
-      continue;
-    }
-    const bool is_cache = level->role() == Role::cache;
-    CHECK(of("read_bytes") + (is_cache ? 0 : of("multicast_bytes")) == reads);
-    CHECK(of("write_bytes") == writes);
-    // The run may end while a cache's last writes are in its write buffer.
-    on_their_way = level->count * level->can.bytes_in_flight;
-    reads = of(is_cache ? "fill_bytes" : "read_bytes");
-    writes = of(is_cache ? "written_out_bytes" : "write_bytes");
-  }
-}
 
 TEST_CASE("no bundled workload beats the roofline, and its accounts add up") {
   const Machine chip = machine("npu");

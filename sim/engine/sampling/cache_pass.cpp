@@ -60,6 +60,7 @@ CacheOutcome CachePass::run(const Launch& launch, Census census, Count cores,
     }
     return false;
   };
+  LevelCounts displaced;
   for (bool is_busy = true; std::exchange(is_busy, false);) {
     for (Count i = 0, core = 0; i < std::ssize(places);
          ++i, core = core + 1 == cores ? 0 : core + 1) {
@@ -67,8 +68,10 @@ CacheOutcome CachePass::run(const Launch& launch, Census census, Count cores,
       is_busy = true;
       note(command, core, samples_addresses ? command.weight / places[i].weight - 1 : 0);
     }
+    // The turns that were left out come after this round, not between blocks that share its tiles.
+    caches_.displace(0, displaced);
   }
-  add_skipped_turns();
+  add_skipped_turns(displaced);
 
   CacheOutcome outcome{Forecast(statements.size()), std::move(census),
                        std::vector<LevelCounts>(caches_.levels())};
@@ -83,7 +86,7 @@ CacheOutcome CachePass::run(const Launch& launch, Census census, Count cores,
 }
 
 /// They push out what the cache holds, and what they dirty is written once the cache is full.
-void CachePass::add_skipped_turns() {
+void CachePass::add_skipped_turns(LevelCounts displaced) {
   LevelCounts all;
   Group* busiest = nullptr;
   for (Group& group : groups_) {
@@ -92,7 +95,8 @@ void CachePass::add_skipped_turns() {
     if (busiest == nullptr || group.bytes > busiest->bytes) busiest = &group;
   }
   if (busiest == nullptr) return;
-  caches_.displace(std::max(0.0, all.installed[1]), busiest->levels.back());
+  caches_.displace(std::max(0.0, all.installed[1]), displaced);
+  busiest->levels.back().add(displaced, 1);
   const double evicted =
       1 - std::min(1.0, caches_.capacity() / std::max(1.0, all.installed[0] + all.installed[1]));
   const double line = real(machine_->caches().back()->can.access_bytes);

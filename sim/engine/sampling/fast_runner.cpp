@@ -12,7 +12,7 @@ constexpr LaunchSampler::Limits rough{0, 0, 4};
 constexpr LaunchSampler::Limits rough_behind_caches{0, 0, 1};
 constexpr LaunchSampler::Limits without_caches{0.005, INT32_MAX, 4};
 /// A forecast is itself good to about 1%, and a whole launch behind caches may take minutes.
-constexpr LaunchSampler::Limits behind_caches{0.015, 2, 1.5};
+constexpr LaunchSampler::Limits behind_caches{0.015, 2, 1.5, 0.05, 16e6};
 
 /// The untimed pass is thinned too when it would take more steps than this, a row or a sampled
 /// line each; a command counts for some dozens.

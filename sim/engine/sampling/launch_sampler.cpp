@@ -49,7 +49,8 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
     if (spent_share + kept_share(census) > largest_share) return std::nullopt;
     if (!full && planner_.estimate().commands <= census_ratio * census.kept.commands)
       full = counter_->census(launch_);
-    const bool is_last = level >= limits.last_level;
+    const bool is_last =
+        level >= limits.last_level || growth * census.kept.traffic() > limits.most_bytes;
     if (full && !is_last &&
         !planner_.is_fair(census.whole, Extrapolation::share_of(full->whole, launch_)))
       continue;
@@ -58,8 +59,11 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
     const Cycles estimate = tally.cycles.total();
     simulated += tally.simulated_cycles;
     tally.simulated_cycles = std::min(simulated, estimate);
-    if (is_last || real(std::abs(estimate - std::exchange(last_estimate, estimate))) <=
-                       limits.tolerance * real(estimate))
+    const bool is_firm = real(estimate - tally.cycles.compute() - tally.cycles[Cause::dependency]) <
+                         limits.firm_stalls * real(estimate);
+    if (is_last || is_firm ||
+        real(std::abs(estimate - std::exchange(last_estimate, estimate))) <=
+            limits.tolerance * real(estimate))
       return tally;
   }
 }

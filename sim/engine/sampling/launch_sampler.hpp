@@ -17,6 +17,10 @@ class LaunchSampler {
     int last_level;
     /// The first copy's length, in periods of the memory's refresh.
     double first_periods;
+    /// A copy is taken as it is if its units stall for less than this share of it, or if the next
+    /// would move more than this.
+    double firm_stalls = 0;
+    double most_bytes = 0x1p62;
   };
 
   /// `counter` has the cores of `machine`, and only counts.

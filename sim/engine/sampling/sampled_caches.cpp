@@ -7,7 +7,7 @@ namespace {
 
 constexpr Count most_set_classes = 32;
 /// The last level's sample holds at least this many lines, or all.
-constexpr Count least_sampled_lines = 4096;
+constexpr Count least_sampled_lines = 2048;
 
 /// A loop, since few bits are set and the baseline x86-64 has no instruction for it.
 double count_of(Mask sectors) {
@@ -89,7 +89,6 @@ void SampledCaches::transfer(Count core, const Command& command, double companio
          command.row_addresses.empty() ? sampled_rows(command) : command.row_addresses)
       take_run(core, address, command.row_bytes, is_write);
   }
-  if (owed_lines_ >= 1) displace(0, counts.back());
 }
 
 const std::vector<Count>& SampledCaches::sampled_rows(const Command& command) {

@@ -45,7 +45,7 @@ class SampledCaches {
   /// out.
   void transfer(Count core, const Command& command, double companions,
                 std::span<LevelCounts> counts);
-  /// Lines that are never read take `bytes` of the last level's sample.
+  /// The companions so far, and `bytes` more, take their room in the last level.
   void displace(double bytes, LevelCounts& counts);
   /// Of the last level's sample.
   [[nodiscard]] double capacity() const;

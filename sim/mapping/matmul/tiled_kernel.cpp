@@ -51,6 +51,8 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
                     less(from, k), true, plan.path.on_lanes);
       if (!plan.as_dot_products) kernel.pad(tile.m, tile.n);
     });
+    if (!plan.as_dot_products)
+      spend_instructions(kernel, sums, context.machine->stack.result_instructions, tile.m, tile.n);
     result.store(sums, {0, (part * task.batch + batch) * shape.m + top, left, rows, cols});
   };
   if (blocks == tiles) {

@@ -24,13 +24,16 @@ class Planner {
   void rank(bool as_dot_products) {
     const Count k_grain =
         std::max(info(precision_.weights).block_values, info(input_).block_values);
+    const auto may_take = [&](Count depth) {
+      return as_dot_products ? row_bytes(precision_.weights, depth) <= 8 * KiB
+                             : row_bytes(input_, depth) <= target_.stack->deepest_step;
+    };
     std::vector<Count> depths;
-    // A step along k takes 64 B to 8 KiB of each row of the weights.
+    // A step along k takes at least 64 B of each row of the weights, if it may.
     for (Count depth = std::max<Count>(16, k_grain);
-         depths.empty() || (depths.back() < task_.shape.k && row_bytes(precision_.weights, depth) <=
-                                                                 (as_dot_products ? 8 * KiB : 512));
-         depth *= 2) {
-      if (row_bytes(precision_.weights, depth) >= 64 || depth >= task_.shape.k)
+         depths.empty() || (depths.back() < task_.shape.k && may_take(depth)); depth *= 2) {
+      if (row_bytes(precision_.weights, depth) >= 64 || !may_take(2 * depth) ||
+          depth >= task_.shape.k)
         depths.push_back(depth);
     }
     TiledPlan plan = base_;
@@ -54,6 +57,11 @@ class Planner {
   [[nodiscard]] bool is_batched() const {
     return task_.batch > 1 && !target_.stack->batched_tiles.empty();
   }
+  [[nodiscard]] Count most_splits() const {
+    const Stack& stack = *target_.stack;
+    return is_quantised(precision_.weights) && stack.quantised_splits > 0 ? stack.quantised_splits
+                                                                          : stack.most_splits;
+  }
   [[nodiscard]] bool has_threads() const { return target_.style == Target::Style::threads; }
 
   [[nodiscard]] std::vector<std::pair<Count, Count>> result_tiles(bool as_dot_products) const {
@@ -75,20 +83,20 @@ class Planner {
             : real(tile_bytes(input_, m, k) * ceil_div(n, target_.array.patch) +
                    tile_bytes(precision_.weights, n, k) * ceil_div(m, target_.array.patch));
     const Step step{bytes,
-                    std::max({real(multiply.interval), widening,
-                              (bytes + reads) / target_.scratchpad_bytes_per_cycle}),
+                    std::max({real(multiply.interval) +
+                                  (plan.path.on_lanes ? 0 : target_.lanes.issue_share * widening),
+                              widening, (bytes + reads) / target_.scratchpad_bytes_per_cycle}),
                     real(multiply.latency) + widening};
     const Count down = ceil_div(task_.shape.m, m);
     const Count unsplit = TiledPlan(plan).tiles(task_);
     std::vector<Count> splits{1};
-    for (Count parts = 2;
-         has_threads() && !task_.epilogue && !is_batched() && parts <= target_.stack->most_splits &&
-         parts * unsplit <= 4 * target_.cores;
+    for (Count parts = 2; has_threads() && !task_.epilogue && !is_batched() &&
+                          parts <= most_splits() && parts * unsplit <= 4 * target_.cores;
          parts += std::max<Count>(1, parts / 6))
       splits.push_back(parts);
 
     for (const Count split_k :
-         ranking_.choices("split_k", splits, 1, task_.epilogue ? 1 : target_.stack->most_splits)) {
+         ranking_.choices("split_k", splits, 1, task_.epilogue ? 1 : most_splits())) {
       plan.split_k = split_k;
       if (plan.k_share(task_) * (split_k - 1) >= task_.shape.k) continue;
       for (const Count stages : ranking_.stages()) {
@@ -177,21 +185,26 @@ class Planner {
         real(tiles);
     const double loads = step.bytes * full_steps;
     const double near = has_threads() ? 0 : real(target_.cores) * (group_bytes + loads);
-    const double finish = ResultTile::cycles(target_, task_, plan.result());
+    const double finish = ResultTile::cycles(target_, task_, plan.result()) +
+                          (plan.as_dot_products ? 0
+                                                : target_.stack->result_instructions *
+                                                      target_.conversion(Dtype::fp32, Dtype::fp32,
+                                                                         plan.tile.m, plan.tile.n));
+    const double finish_share = plan.path.on_lanes ? 1 : target_.lanes.issue_share;
 
     const auto wave_cycles = [&](Count blocks) {
       const double on_core = real(ceil_div(blocks, plan.threads));
       const double memory =
           target_.transfer_cycles(real(blocks) * from_memory, on_core * from_memory);
       const double link = target_.transfer_cycles(real(blocks) * loads, on_core * loads, near);
-      const double compute = on_core * (full_steps * step.interval + (has_threads() ? 0 : finish));
+      const double compute = on_core * (full_steps * step.interval + finish_share * finish);
       const double moving = std::max(memory, link);
       if (!has_threads()) return std::max(compute, moving) + 0.1 * std::min(compute, moving);
       const double chain = steps *
                            (target_.memory_latency + step.latency + link / on_core / steps) /
                            real(plan.stages);
       const double ends =
-          1.5 * target_.memory_latency + finish +
+          1.5 * target_.memory_latency + target_.block_overhead + (1 - finish_share) * finish +
           target_.transfer_cycles(real(blocks) / on_core * result_bytes, result_bytes, 0);
       // Limits that are near each other both cost something.
       const double steady = std::pow(
