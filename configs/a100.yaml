@@ -2,9 +2,9 @@
 # "datasheet" is NVIDIA's datasheet and architecture whitepaper; "derived" follows from its peaks.
 version: 1
 name: a100
-clock: 1410 MHz             # estimate: it holds its boost clock at 400 W
+clock: 1380 MHz             # fitted
 boost_clock: 1410 MHz       # datasheet
-stack: cuda-graph
+stack: serving-ampere
 components:
   tensor:                   # an SM's four tensor cores, as one array
     type: systolic
@@ -14,6 +14,7 @@ components:
     dataflow: os
     overlap_folds: true
     rates: {fp32: 0, tf32: 0.5, fp16: 1, bf16: 1, fp8: 0, int8: 2}   # derived
+    command_overhead: 40 cycles   # fitted
     patch: 64               # estimate: the usual warp tile
   lanes:
     type: simd
@@ -24,6 +25,8 @@ components:
     issue_width: 2          # datasheet: four schedulers of 32 threads
     rates: {fp16: 2, bf16: 2, int8: 4}   # estimate: packed FMA and DP4A, at the fp32 issue rate
     special_interval: 4 cycles           # datasheet: 16 special-function lanes
+    issue_share: 0.8        # fitted, as is the next
+    command_overhead: 20 cycles
     register_file: 256 KiB  # datasheet
     registers: 128          # estimate, as are the next four
     vectors_per_load: 4
@@ -42,9 +45,9 @@ components:
     requests_in_flight: 16
   noc:                      # estimates
     type: interconnect
-    link_width: 64 B
+    link_width: 48 B
     target_link_width: 64 B
-    latency: 60 cycles
+    latency: 200 cycles
     interleave: 512 B
     address_hash: true
     multicast: false
@@ -66,3 +69,4 @@ components:
     count: 80
     channels: 1
     clock: 1593 MHz
+    tRFC: 450 ns

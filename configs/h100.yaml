@@ -3,7 +3,8 @@
 version: 1
 name: h100
 extends: a100.yaml
-clock: 1755 MHz             # estimate: what 700 W sustain
+stack: serving-hopper
+clock: 1600 MHz             # fitted
 boost_clock: 1980 MHz       # datasheet
 components:
   tensor:

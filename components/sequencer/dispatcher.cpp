@@ -8,7 +8,8 @@ void Dispatcher::launch(const Launch& launch, std::vector<Sequencer*> cores, Cyc
   launch_ = &launch;
   cores_ = std::move(cores);
   unstarted_ = Blocks(launch.blocks(), launch.blocks_run(), launch.thinning);
-  extra_weight_ = 0;
+  extra_turns_ = extra_blocks_ = 0;
+  places_ = std::ssize(cores_) * launch.kernel->resident;
   cycles_left_out_ = 0;
   wake_at(cycle);
 }
@@ -19,10 +20,11 @@ void Dispatcher::step(Cycles cycle) {
   }
 }
 
-void Dispatcher::weight_changed(double by, Cycles cycle) {
-  cycles_left_out_ +=
-      share(extra_weight_, real(running_)) * real(cycle - std::exchange(weighed_until_, cycle));
-  extra_weight_ += by;
+void Dispatcher::weight_changed(double by, double blocks, Cycles cycle) {
+  cycles_left_out_ += (share(extra_turns_, real(running_)) + extra_blocks_ / real(places_)) *
+                      real(cycle - std::exchange(weighed_until_, cycle));
+  extra_turns_ += by / blocks;
+  extra_blocks_ += by - by / blocks;
 }
 
 /// The cores with the fewest blocks take the next cluster; among those, the first.
@@ -43,7 +45,8 @@ bool Dispatcher::start_cluster(Cycles cycle) {
   cluster.unfinished = kernel.cluster;
   cluster.meetings_held = 0;
   for (Sequencer* core : with_room_) {
-    weight_changed(unstarted_.weight() - 1, cycle);
+    weight_changed(0, 1, cycle);
+    extra_blocks_ += unstarted_.weight() - 1;
     ++running_;
     core->start_block(unstarted_.block(), unstarted_.weight(), cluster, cycle);
     unstarted_.advance();
@@ -51,8 +54,9 @@ bool Dispatcher::start_cluster(Cycles cycle) {
   return true;
 }
 
-void Dispatcher::block_ended(Cluster& cluster, double weight, Cycles cycle) {
-  weight_changed(1 - weight, cycle);
+void Dispatcher::block_ended(Cluster& cluster, double weight, double blocks, Cycles cycle) {
+  weight_changed(blocks - weight, blocks, cycle);
+  extra_blocks_ -= blocks - 1;
   if (--cluster.unfinished == 0) clusters_.give_back(cluster);
   --running_;
   wake_at(cycle);

@@ -22,9 +22,10 @@ class Dispatcher final : public Module {
   /// The cycles that a thinned launch has left out so far. Each cycle stands for the mean weight of
   /// what the running blocks are at.
   [[nodiscard]] double cycles_left_out() const { return cycles_left_out_; }
-  void weight_changed(double by, Cycles cycle);
+  /// A block that stands for `blocks` is now at commands that stand for `by` more.
+  void weight_changed(double by, double blocks, Cycles cycle);
 
-  void block_ended(Cluster& cluster, double weight, Cycles cycle);
+  void block_ended(Cluster& cluster, double weight, double blocks, Cycles cycle);
   void command_fetched();
   Multicast new_multicast(Count sharers) { return {++multicasts_, can_multicast_ ? sharers : 1}; }
 
@@ -39,8 +40,11 @@ class Dispatcher final : public Module {
   Pool<Cluster> clusters_;
   Blocks unstarted_;
   Count running_ = 0;
-  /// The running blocks' weights, less one each.
-  double extra_weight_ = 0;
+  /// Over the running blocks: the turns, and the other blocks' turns, that they stand for besides
+  /// their own. The second are shared out over all the places for blocks.
+  double extra_turns_ = 0;
+  double extra_blocks_ = 0;
+  Count places_ = 1;
   Cycles weighed_until_ = 0;
   double cycles_left_out_ = 0;
   Count multicasts_ = 0;

@@ -45,7 +45,7 @@ void Sequencer::open_kernel(const Launch& launch, Cycles first_command) {
 void Sequencer::start_block(Count index, double weight, Cluster& cluster, Cycles cycle) {
   Block& block = *std::ranges::find(blocks_, nullptr, &Block::cluster);
   block.cursor.start(*launch_, index, weight);
-  block.weight = weight;
+  block.weight = block.blocks = weight;
   block.index = index;
   block.cluster = &cluster;
   block.window.resize(window_);
@@ -67,7 +67,8 @@ void Sequencer::step(Cycles cycle) {
     if (launch_->thinning != nullptr) update_weight(block, cycle);
     if (block.live != 0) continue;
     --resident_;
-    dispatcher_->block_ended(*std::exchange(block.cluster, nullptr), block.weight, cycle);
+    dispatcher_->block_ended(*std::exchange(block.cluster, nullptr), block.weight, block.blocks,
+                             cycle);
     left_out_until_end_ = dispatcher_->cycles_left_out();
   }
   while (issue_oldest_ready(cycle)) {
@@ -80,7 +81,7 @@ void Sequencer::update_weight(Block& block, Cycles cycle) {
     if (oldest == nullptr || block.window[place].age < oldest->age) oldest = &block.window[place];
   });
   if (oldest == nullptr || oldest->command.weight == block.weight) return;
-  dispatcher_->weight_changed(oldest->command.weight - block.weight, cycle);
+  dispatcher_->weight_changed(oldest->command.weight - block.weight, block.blocks, cycle);
   block.weight = oldest->command.weight;
 }
 

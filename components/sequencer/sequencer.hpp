@@ -68,6 +68,8 @@ class Sequencer final : public Module, public Issuer {
     Count index = 0;
     /// That of its oldest unfinished command.
     double weight = 1;
+    /// The blocks that it stands for.
+    double blocks = 1;
     /// Null while this place holds no block.
     Cluster* cluster = nullptr;
     std::vector<Entry> window;

@@ -1,7 +1,6 @@
+# vLLM with FlashAttention-3, in a timing loop.
 version: 1
-extends: vllm-ampere.yaml
-packs_heads: true
-splits_keys: per_batch
-most_key_splits: 32
-prefill_tiles: 128x128
-decode_tiles: 128x128
+extends: serving-hopper.yaml
+warm_caches: true
+weight_copies: 6
+fp8_passes: 1

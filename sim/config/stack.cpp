@@ -61,9 +61,9 @@ void add_kernels(Schema<Stack>& schema) {
                 "The most parts that a matmul's k is split into.")
       .derived("quantised_splits", &Stack::quantised_splits, accepts::count(1, 1024), "most_splits",
                "With `simt`: the same when the weights have at most 8 bits.")
-      .optional(
-          "deepest_step", &Stack::deepest_step, accepts::bytes(32, 64 * KiB), "256 B",
-          "With `simt`: the most of a row of the input that a tile takes in one step along k.")
+      .optional("deepest_step", &Stack::deepest_step, accepts::bytes(32, 64 * KiB), "256 B",
+                "With `simt`: the most of a row of the weights, scales aside, that a tile takes in "
+                "one step along k.")
       .derived("attention_stages", &Stack::attention_stages, accepts::count(1, 8), "buffering",
                "With `simt`: the same as `buffering` for keys and values.")
       .optional("score_instructions", &Stack::score_instructions, accepts::number(0, 64), "0",

@@ -30,4 +30,14 @@ void Turns::jump() {
   ++runs_begun_;
 }
 
+Count Blocks::shuffled() const {
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  const std::uint64_t fraction =
+      scramble(thinning_->shuffle) + golden_ratio * static_cast<std::uint64_t>(started_);
+  const Count first = thinning_->grid.head * wave_;
+  const Count end = (ceil_div(sampled_, wave_) - thinning_->grid.tail) * wave_;
+  return scaled(first, grid_, sampled_) +
+         static_cast<Count>(WideCount{scaled(end - first, grid_, sampled_)} * fraction >> 64);
+}
+
 }  // namespace xsim

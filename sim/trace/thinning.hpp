@@ -27,6 +27,8 @@ struct Thinning {
   LoopSample grid;
   /// By the position of the loop's statement.
   std::vector<LoopSample> loops;
+  /// If not 0, the weighted waves are made of blocks from all over the grid, which this picks.
+  Count shuffle = 0;
 
   bool operator==(const Thinning&) const = default;
 };
@@ -68,11 +70,13 @@ class Blocks {
       : grid_(grid),
         sampled_(sampled),
         wave_(thinning != nullptr ? thinning->wave : sampled),
-        waves_(ceil_div(sampled, wave_), thinning != nullptr ? thinning->grid : LoopSample{}) {}
+        waves_(ceil_div(sampled, wave_), thinning != nullptr ? thinning->grid : LoopSample{}),
+        thinning_(thinning) {}
 
   [[nodiscard]] bool is_over() const { return position() >= sampled_; }
   /// Each lies at another place in its share, so that no period of the grid is always missed.
   [[nodiscard]] Count block() const {
+    if (waves_.weight() > 1 && thinning_->shuffle != 0) return shuffled();
     if (sampled_ == grid_) return position();
     constexpr Count places = 89;
     return static_cast<Count>((WideCount{position()} * places + (position() * 55 + 44) % places) *
@@ -80,6 +84,7 @@ class Blocks {
   }
   [[nodiscard]] double weight() const { return waves_.weight(); }
   void advance() {
+    ++started_;
     if (++in_wave_ < wave_) return;
     in_wave_ = 0;
     waves_.advance();
@@ -88,11 +93,15 @@ class Blocks {
  private:
   [[nodiscard]] Count position() const { return waves_.turn() * wave_ + in_wave_; }
 
+  [[nodiscard]] Count shuffled() const;
+
   Count grid_ = 0;
   Count sampled_ = 0;
   Count wave_ = 1;
   Turns waves_;
   Count in_wave_ = 0;
+  Count started_ = 0;
+  const Thinning* thinning_ = nullptr;
 };
 
 }  // namespace xsim

@@ -17,6 +17,20 @@ Cycles own_cycles(const CyclesByCause& spent) {
   return spent.compute() + spent[Cause::dependency] + spent[Cause::launch];
 }
 
+/// Blocks go to whichever core is free, so over many waves all cores get about the same.
+void even_out(std::vector<UnitLedger>& ledgers) {
+  std::array<CyclesByCause, 2> sums{};
+  std::array<Count, 2> units{};
+  for (const UnitLedger& ledger : ledgers) {
+    sums.at(ledger.is_array ? 0 : 1).add(ledger.spent, 1);
+    ++units.at(ledger.is_array ? 0 : 1);
+  }
+  for (UnitLedger& ledger : ledgers) {
+    ledger.spent = sums.at(ledger.is_array ? 0 : 1);
+    for (Cycles& cycles : ledger.spent.spent) cycles /= units.at(ledger.is_array ? 0 : 1);
+  }
+}
+
 /// Its waits take up the difference.
 void fit(CyclesByCause& spent, Cycles total) {
   const Cycles room = total - own_cycles(spent);
@@ -37,6 +51,7 @@ Demand Extrapolation::share_of(const Demand& whole, const Launch& launch) {
 }
 
 void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const {
+  if (skips_waves_) even_out(ledgers);
   const double bytes_per_cycle = machine_->peak_bandwidth() / machine_->clock.hertz();
   const double memory_share = own_->whole.memory_traffic() / bytes_per_cycle / weighted_cycles;
   // Cores that share a busy memory even out; those that do not are as slow as the slowest.

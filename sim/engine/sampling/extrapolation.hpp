@@ -17,7 +17,11 @@ struct UnitLedger {
 class Extrapolation {
  public:
   Extrapolation(const Machine& machine, const Launch& launch, const Census& own, const Census& full)
-      : machine_(&machine), own_(&own), full_(&full), wanted_(share_of(full.whole, launch)) {}
+      : machine_(&machine),
+        own_(&own),
+        full_(&full),
+        wanted_(share_of(full.whole, launch)),
+        skips_waves_(launch.thinning != nullptr && launch.thinning->grid.keep < 1) {}
 
   /// The part of a whole launch's demand that its sampled blocks stand for.
   static Demand share_of(const Demand& whole, const Launch& launch);
@@ -31,6 +35,7 @@ class Extrapolation {
   const Census* own_;
   const Census* full_;
   Demand wanted_;
+  bool skips_waves_;
 };
 
 }  // namespace xsim

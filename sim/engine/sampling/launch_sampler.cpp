@@ -25,6 +25,25 @@ LaunchSampler::LaunchSampler(const Machine& machine, const KernelRunner& counter
                {cores_, machine.peak_bandwidth() / machine.clock.hertz(),
                 machine.bandwidth_of(machine.first_level()) / machine.clock.hertz()}) {}
 
+Census LaunchSampler::shuffle_fairly(Thinning& thinning, const Census& full) const {
+  constexpr Count most_shuffles = 12;
+  constexpr double near_enough = 0.015;
+  const double wanted = planner_.least_cycles(Extrapolation::share_of(full.whole, launch_));
+  const auto gap = [&](const Census& census) {
+    return std::abs(planner_.least_cycles(census.whole) / wanted - 1);
+  };
+  Census best = counter_->census(with_thinning(launch_, thinning));
+  if (thinning.grid.keep >= 1 || launch_.kernel->cluster > 1) return best;
+  for (Thinning other = thinning; other.shuffle < most_shuffles && gap(best) > near_enough;) {
+    ++other.shuffle;
+    Census census = counter_->census(with_thinning(launch_, other));
+    if (gap(census) >= gap(best)) continue;
+    best = std::move(census);
+    thinning = other;
+  }
+  return best;
+}
+
 std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<Census> full) const {
   const auto plan = [&](int level) {
     return planner_.plan(
@@ -43,9 +62,9 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
   Cycles last_estimate = 0;
   double spent_share = 0;
   for (int level = 0;; ++level) {
-    const Thinning thinning = plan(level);
+    Thinning thinning = plan(level);
     const Launch copy = with_thinning(launch_, thinning);
-    const Census census = counter_->census(copy);
+    const Census census = full ? shuffle_fairly(thinning, *full) : counter_->census(copy);
     if (spent_share + kept_share(census) > largest_share) return std::nullopt;
     if (!full && planner_.estimate().commands <= census_ratio * census.kept.commands)
       full = counter_->census(launch_);

@@ -31,6 +31,9 @@ class LaunchSampler {
                                             std::optional<Census> full = {}) const;
 
  private:
+  /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.
+  Census shuffle_fairly(Thinning& thinning, const Census& full) const;
+
   const Machine* machine_;
   const KernelRunner* counter_;
   Launch launch_;

@@ -25,8 +25,9 @@ class Planner {
     const Count k_grain =
         std::max(info(precision_.weights).block_values, info(input_).block_values);
     const auto may_take = [&](Count depth) {
-      return as_dot_products ? row_bytes(precision_.weights, depth) <= 8 * KiB
-                             : row_bytes(input_, depth) <= target_.stack->deepest_step;
+      return as_dot_products
+                 ? row_bytes(precision_.weights, depth) <= 8 * KiB
+                 : row_bytes(precision_.weights, depth) * 15 / 16 <= target_.stack->deepest_step;
     };
     std::vector<Count> depths;
     // A step along k takes at least 64 B of each row of the weights, if it may.

@@ -1,0 +1,20 @@
+# TensorRT-LLM's matmuls and vLLM's FlashAttention-2, from a CUDA graph, on cold caches.
+# "fitted" is to the even rows of the A100's tables; the rest describes those kernels.
+version: 1
+extends: cuda-graph.yaml
+launch_overhead: 1.6 us     # fitted, as are the next five
+block_overhead: 200 ns
+quantised_overhead: 7 us
+attention_overhead: 3 us
+result_instructions: 6
+score_instructions: 4
+quantised_splits: 4
+wide_outputs: true
+fp8_passes: 3
+appends_kv: true
+packs_heads: false
+splits_keys: grouped_heads
+most_key_splits: 128
+prefill_tiles: 64x128
+decode_tiles: 64x128
+attention_stages: 1
