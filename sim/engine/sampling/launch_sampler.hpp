@@ -17,6 +17,10 @@ class LaunchSampler {
     int last_level;
     /// The first copy's length, in periods of the memory's refresh.
     double first_periods;
+    /// A copy is taken as it is if its units stall for less than this share of it, or if the next
+    /// would move more than this.
+    double firm_stalls = 0;
+    double most_bytes = 0x1p62;
   };
 
   /// `counter` has the cores of `machine`, and only counts.
@@ -27,6 +31,9 @@ class LaunchSampler {
                                             std::optional<Census> full = {}) const;
 
  private:
+  /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.
+  Census shuffle_fairly(Thinning& thinning, const Census& full) const;
+
   const Machine* machine_;
   const KernelRunner* counter_;
   Launch launch_;
