@@ -5,6 +5,7 @@ name: a100-pcie-80gb
 extends: a100.yaml
 clock: 1330 MHz             # estimate: what 300 W sustain
 boost_clock: 1410 MHz       # datasheet
+free: {clock: [1065 MHz, 1410 MHz]}   # datasheet: base and boost
 components:
   dram:
     clock: 1512 MHz         # derived: 1,935 GB/s

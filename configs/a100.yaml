@@ -5,6 +5,20 @@ name: a100
 clock: 1380 MHz             # fitted
 boost_clock: 1410 MHz       # datasheet
 stack: serving-ampere
+free:                       # what `xsim calibrate` may move, and how far
+  clock: [1275 MHz, 1410 MHz]   # datasheet: base and boost
+  stack.launch_overhead: [0.5 us, 8 us]
+  stack.op_overhead: [0 us, 80 us]
+  stack.attention_overhead: [0 us, 15 us]
+  stack.quantised_overhead: [0 us, 15 us]
+  stack.block_overhead: [0 us, 3 us]
+  stack.result_instructions: [0, 48]
+  stack.score_instructions: [0, 16]
+  tensor.command_overhead: [0 cycles, 400 cycles]
+  lanes.command_overhead: [0 cycles, 800 cycles]
+  lanes.issue_share: [0, 1]
+  noc.latency: [50 cycles, 500 cycles]
+  dram.tRFC: [160 ns, 900 ns]
 components:
   tensor:                   # an SM's four tensor cores, as one array
     type: systolic

@@ -6,6 +6,7 @@ extends: a100.yaml
 stack: serving-hopper
 clock: 1600 MHz             # fitted
 boost_clock: 1980 MHz       # datasheet
+free: {clock: [1590 MHz, 1980 MHz]}   # datasheet: base and boost
 components:
   tensor:
     count: 132              # datasheet

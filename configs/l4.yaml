@@ -3,8 +3,10 @@
 version: 1
 name: l4
 extends: a100.yaml
+stack: cuda-graph
 clock: 1300 MHz             # estimate: what 72 W sustain; the base clock is 795 MHz
 boost_clock: 2040 MHz       # datasheet
+free: {clock: [795 MHz, 2040 MHz]}   # datasheet: base and boost
 components:
   tensor:
     count: 58               # datasheet

@@ -5,6 +5,7 @@ name: l40s
 extends: l4.yaml
 clock: 2000 MHz             # estimate: what 350 W sustain
 boost_clock: 2520 MHz       # datasheet
+free: {clock: [1110 MHz, 2520 MHz]}   # datasheet: base and boost
 components:
   tensor:
     count: 142              # datasheet

@@ -3,8 +3,10 @@
 version: 1
 name: t4
 extends: a100.yaml
+stack: cuda-graph
 clock: 1000 MHz             # estimate: what 70 W sustain; the base clock is 585 MHz
 boost_clock: 1590 MHz       # datasheet
+free: {clock: [585 MHz, 1590 MHz]}   # datasheet: base and boost
 components:
   tensor:
     count: 40               # datasheet

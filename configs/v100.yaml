@@ -3,8 +3,10 @@
 version: 1
 name: v100
 extends: a100.yaml
+stack: cuda-graph
 clock: 1480 MHz             # estimate: what 300 W sustain
 boost_clock: 1530 MHz       # datasheet
+free: {clock: [1290 MHz, 1530 MHz]}   # datasheet: base and boost
 components:
   tensor:
     count: 80               # datasheet

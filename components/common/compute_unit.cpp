@@ -30,7 +30,9 @@ bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticke
   const auto charge = [&](Cause cause, Cycles cycles) {
     ledger_[cause] += command.weight == 1 ? cycles : std::llround(real(cycles) * command.weight);
   };
-  charge(waited, cycle - free_at_);
+  const Cycles lost = std::min(std::exchange(lost_, 0), cycle - free_at_);
+  charge(Cause::other_unit, lost);
+  charge(waited, cycle - free_at_ - lost);
   charge(Cause::busy, occupancy.busy);
   charge(Cause::dependency, occupancy.stalled);
   charge(Cause::fill_drain, occupancy.interval - occupancy.busy - occupancy.stalled);
@@ -54,7 +56,7 @@ void ComputeUnit::open_kernel(Cycles launched, Cycles first_command) {
   ledger_[Cause::launch] = first_command - launched;
   free_at_ = first_command;
   drained_at_ = first_command;
-  lost_until_ = 0;
+  lost_until_ = lost_ = 0;
 }
 
 CyclesByCause ComputeUnit::ledger(Cycles core_done, Cause last) const {

@@ -32,6 +32,7 @@ class ComputeUnit : public Module {
   /// It starts nothing for `cycles` after `from`, or after the command under way.
   void lose(Cycles cycles, Cycles from) {
     lost_until_ = std::max({lost_until_, free_at_, from}) + cycles;
+    lost_ += cycles;
   }
 
   void attach(ScratchpadBanks& banks) { banks_ = &banks; }
@@ -71,6 +72,8 @@ class ComputeUnit : public Module {
   Cycles free_at_ = 0;
   Cycles drained_at_ = 0;
   Cycles lost_until_ = 0;
+  /// Since its last command began.
+  Cycles lost_ = 0;
 };
 
 }  // namespace xsim

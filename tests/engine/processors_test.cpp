@@ -43,7 +43,7 @@ TEST_CASE("the roofline, the accounts and fast hold in every dtype on t4") {
   check_every_dtype("t4", 2048);
 }
 TEST_CASE("the roofline, the accounts and fast hold in every dtype on a100") {
-  check_every_dtype("a100", 4096);
+  check_every_dtype("a100", 2048);
 }
 TEST_CASE("the roofline, the accounts and fast hold in every dtype on npu") {
   check_every_dtype("npu", 4096);

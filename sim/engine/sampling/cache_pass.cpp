@@ -71,7 +71,7 @@ CacheOutcome CachePass::run(const Launch& launch, Census census, Count cores,
     // The turns that were left out come after this round, not between blocks that share its tiles.
     caches_.displace(0, displaced);
   }
-  add_skipped_turns(displaced);
+  add_skipped_turns(displaced, census.whole.write_bytes);
 
   CacheOutcome outcome{Forecast(statements.size()), std::move(census),
                        std::vector<LevelCounts>(caches_.levels())};
@@ -86,7 +86,7 @@ CacheOutcome CachePass::run(const Launch& launch, Census census, Count cores,
 }
 
 /// They push out what the cache holds, and what they dirty is written once the cache is full.
-void CachePass::add_skipped_turns(LevelCounts displaced) {
+void CachePass::add_skipped_turns(LevelCounts displaced, double stored_bytes) {
   LevelCounts all;
   Group* busiest = nullptr;
   for (Group& group : groups_) {
@@ -97,8 +97,12 @@ void CachePass::add_skipped_turns(LevelCounts displaced) {
   if (busiest == nullptr) return;
   caches_.displace(std::max(0.0, all.installed[1]), displaced);
   busiest->levels.back().add(displaced, 1);
-  const double evicted =
-      1 - std::min(1.0, caches_.capacity() / std::max(1.0, all.installed[0] + all.installed[1]));
+  const double held =
+      std::min(1.0, caches_.capacity() / std::max(1.0, all.installed[0] + all.installed[1]));
+  // A write from the level in front has the weight of whatever evicted it, which may be far more.
+  const double unseen = std::clamp(stored_bytes * caches_.sampled_share() - all.dirtied[0], 0.0,
+                                   std::max(0.0, all.dirtied[1]));
+  const double evicted = (1 - held) * share(unseen, all.dirtied[1]);
   const double line = real(machine_->caches().back()->can.access_bytes);
   for (Group& group : groups_) {
     if (group.levels.empty()) continue;

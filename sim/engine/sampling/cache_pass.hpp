@@ -45,7 +45,7 @@ class CachePass {
     double touched_at;
   };
   void note(const Command& command, Count core, double companions);
-  void add_skipped_turns(LevelCounts displaced);
+  void add_skipped_turns(LevelCounts displaced, double stored_bytes);
   [[nodiscard]] std::vector<LevelCounts> guess(const Group& site, bool is_write) const;
   void add_site(std::size_t site, bool is_write, CacheOutcome& outcome);
 

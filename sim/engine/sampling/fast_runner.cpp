@@ -14,6 +14,8 @@ constexpr LaunchSampler::Limits without_caches{0.005, INT32_MAX, 4};
 /// A forecast is itself good to about 1%, and a whole launch behind caches may take minutes.
 constexpr LaunchSampler::Limits behind_caches{0.015, 2, 1.5, 0.05, 16e6};
 
+/// A CPU's threads pass through phases in step, which a short sample upsets.
+constexpr double least_sampled_bytes = 24e6;
 /// The untimed pass is thinned too when it would take more steps than this, a row or a sampled
 /// line each; a command counts for some dozens.
 constexpr double most_untimed_steps = 2e6;
@@ -119,9 +121,12 @@ FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Iden
   if (earlier == nullptr) {
     launch.forecast = &outcome.forecast;
     launch.sampled_blocks = scaled.blocks;
+    const bool is_short = machine_->works_from_caches && !is_rough_ &&
+                          outcome.census.whole.traffic() < least_sampled_bytes;
     const std::optional<Tally> sampled =
-        LaunchSampler(scaled.machine, chip, launch)
-            .sample(is_rough_ ? rough_behind_caches : behind_caches, outcome.census);
+        is_short ? std::nullopt
+                 : LaunchSampler(scaled.machine, chip, launch)
+                       .sample(is_rough_ ? rough_behind_caches : behind_caches, outcome.census);
     timed.tally =
         sampled ? *sampled : chip.run_thinned(launch, chip.census(launch), outcome.census);
     scaled.scale_up(timed.tally, *machine_, grid);

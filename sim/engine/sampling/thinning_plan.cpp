@@ -6,8 +6,6 @@
 namespace xsim {
 namespace {
 
-/// Commands between a loop's start and its steady state, and again between that and its end.
-constexpr double settling_commands = 8;
 /// What the weighted turns of a loop must at least hold, at level 0.
 constexpr double least_middle_commands = 12;
 constexpr double long_loop = 16;
@@ -20,11 +18,22 @@ constexpr double other_mismatch = 0.003;
 
 Count whole_turns(double turns) { return static_cast<Count>(std::ceil(turns)); }
 
+/// Between a loop's start and its steady state, and again between that and its end. Loads run as
+/// far ahead as there are slots.
+double settling_commands(const Kernel& kernel) {
+  Count slots = 2;
+  for (const Buffer& buffer : kernel.buffers)
+    slots = std::max(slots, buffer.slots <= 4 ? buffer.slots : 2);
+  return real(4 * slots);
+}
+
 /// Returns the share of the loop's turns that `sample` keeps.
-double choose(LoopSample& sample, double turns, double commands_per_turn, double share, int level) {
+double choose(const Kernel& kernel, LoopSample& sample, double turns, double commands_per_turn,
+              double share, int level) {
   // A ragged last turn may be too short to keep the loop's end from the weighted turns.
-  const Count settling = std::max<Count>(level > 0 && turns >= long_loop ? 2 : 1,
-                                         whole_turns(settling_commands / commands_per_turn));
+  const Count settling =
+      std::max<Count>(level > 0 && turns >= long_loop ? 2 : 1,
+                      whole_turns(settling_commands(kernel) / commands_per_turn));
   const Count least = whole_turns(least_middle_commands / commands_per_turn) << level;
   const Count wanted = std::max(least, whole_turns(share * turns * 0.75));
   const Count run = ceil_div(wanted, most_runs);
@@ -134,7 +143,7 @@ Thinning ThinningPlanner::plan_share(double share, int level) const {
 
   if (share > worthwhile_share) return thinning;
 
-  share /= choose(thinning.grid, real(ceil_div(blocks_, thinning.wave)),
+  share /= choose(*kernel_, thinning.grid, real(ceil_div(blocks_, thinning.wave)),
                   census_.whole.commands / real(blocks_), share, level);
   plan_loops(0, thinning.loops.size(), share, level, thinning);
   return thinning;
@@ -152,7 +161,7 @@ void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double shar
     if (commands > 0) {
       const auto [entries, turns] = census_.loops[at];
       const double kept =
-          choose(thinning.loops[at], turns / entries, commands / turns, share, level);
+          choose(*kernel_, thinning.loops[at], turns / entries, commands / turns, share, level);
       plan_loops(at + 1, last, share / kept, level, thinning);
     }
     at = last;

@@ -67,7 +67,13 @@ class Planner {
 
   [[nodiscard]] std::vector<std::pair<Count, Count>> result_tiles(bool as_dot_products) const {
     if (!as_dot_products) return is_batched() ? target_.stack->batched_tiles : target_.stack->tiles;
-    if (has_threads()) return {{few_rows, 8}, {few_rows, 16}, {few_rows, 32}};
+    if (has_threads()) {
+      // Every block reads the input, from the same few slices, so that must stay a small part.
+      const Count even =
+          std::max<Count>(1, row_bytes(input_, 1024) * 9 / 8 / row_bytes(precision_.weights, 1024));
+      const Count least = task_.shape.n >= 8 * even * target_.cores ? 8 * even : 8;
+      return {{few_rows, least}, {few_rows, 2 * least}, {few_rows, 4 * least}};
+    }
     return {{1, 8}, {2, 8}, {4, 4}, {6, 4}, {3, 6}, {2, 2}};
   }
 
