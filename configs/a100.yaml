@@ -2,7 +2,7 @@
 # "datasheet" is NVIDIA's datasheet and architecture whitepaper; "derived" follows from its peaks.
 version: 1
 name: a100
-clock: 1380 MHz             # fitted
+clock: 1320 MHz             # fitted
 boost_clock: 1410 MHz       # datasheet
 stack: serving-ampere
 free:                       # what `xsim calibrate` may move, and how far
@@ -14,6 +14,7 @@ free:                       # what `xsim calibrate` may move, and how far
   stack.block_overhead: [0 us, 3 us]
   stack.result_instructions: [0, 48]
   stack.score_instructions: [0, 16]
+  stack.cache_instructions: [0, 16]
   tensor.command_overhead: [0 cycles, 400 cycles]
   lanes.command_overhead: [0 cycles, 800 cycles]
   lanes.issue_share: [0, 1]
@@ -39,7 +40,7 @@ components:
     issue_width: 2          # datasheet: four schedulers of 32 threads
     rates: {fp16: 2, bf16: 2, int8: 4}   # estimate: packed FMA and DP4A, at the fp32 issue rate
     special_interval: 4 cycles           # datasheet: 16 special-function lanes
-    issue_share: 0.8        # fitted, as is the next
+    issue_share: 0.9        # fitted, as is the next
     command_overhead: 20 cycles
     register_file: 256 KiB  # datasheet
     registers: 128          # estimate, as are the next four

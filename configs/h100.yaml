@@ -18,11 +18,14 @@ components:
     count: 132
     width: 4096 bit         # datasheet: 128 fp32 lanes
     issue_width: 1
+    issue_share: 0.5        # fitted
     special_interval: 8 cycles
     rates: {int8: 2}        # estimate: half of the lanes have DP4A
   shared:
     count: 132
     size: 228 KiB           # datasheet
+  noc:
+    link_width: 64 B        # estimate
   l2:
     size: 640 KiB           # datasheet: 50 MiB
   dram:

@@ -3,7 +3,7 @@
 version: 1
 name: l4
 extends: a100.yaml
-stack: cuda-graph
+stack: {extends: serving-ampere, quantised_overhead: 0 us}   # estimate
 clock: 1300 MHz             # estimate: what 72 W sustain; the base clock is 795 MHz
 boost_clock: 2040 MHz       # datasheet
 free: {clock: [795 MHz, 2040 MHz]}   # datasheet: base and boost

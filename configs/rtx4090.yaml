@@ -3,7 +3,6 @@
 version: 1
 name: rtx4090
 extends: l4.yaml
-stack: cuda-graph
 clock: 2520 MHz             # estimate: it holds its boost clock at 450 W
 boost_clock: 2520 MHz       # datasheet
 free: {clock: [2235 MHz, 2520 MHz]}   # datasheet: base and boost

@@ -2,12 +2,15 @@
 # "fitted" is to the even rows of the H100's tables; the rest describes those kernels.
 version: 1
 extends: serving-ampere.yaml
-quantised_overhead: 0 us    # fitted, as are the next two
+quantised_overhead: 4 us    # fitted, as are the next five
+block_overhead: 100 ns
+result_instructions: 0
+cache_instructions: 5
 attention_overhead: 4 us
 score_instructions: 0
 packs_heads: true
 splits_keys: per_batch
-most_key_splits: 32
+most_key_splits: 16
 prefill_tiles: 128x128
-decode_tiles: 128x128
+decode_tiles: 64x128
 attention_stages: 2

@@ -4,3 +4,4 @@ extends: serving-hopper.yaml
 warm_caches: true
 weight_copies: 6
 fp8_passes: 1
+quantised_overhead: 0 us

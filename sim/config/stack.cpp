@@ -69,6 +69,9 @@ void add_kernels(Schema<Stack>& schema) {
       .optional("score_instructions", &Stack::score_instructions, accepts::number(0, 64), "0",
                 "With `simt`: instructions for each attention score besides the softmax's, to "
                 "scale, mask, round and find pages.")
+      .optional("cache_instructions", &Stack::cache_instructions, accepts::number(0, 64), "0",
+                "With `simt`: instructions for each key of a KV cache with at most 8 bits, to "
+                "scale it and transpose its value.")
       .optional("result_instructions", &Stack::result_instructions, accepts::number(0, 64), "0",
                 "With `simt`: instructions for each sum of a matmul's tile, to scale it, move it "
                 "between threads and check its bounds.")

@@ -37,6 +37,7 @@ struct Stack {
   Count attention_stages = 0;
   double score_instructions = 0;
   double result_instructions = 0;
+  double cache_instructions = 0;
   bool uses_matrix_units = true;
   Count most_packed_heads = 1;
 

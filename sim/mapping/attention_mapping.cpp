@@ -40,10 +40,13 @@ class AttentionKernel {
     wide_k_ = {kernel_, "WideK", precision_.kv, plan.path, plan.kv_tile, d, slots};
     wide_v_ = {kernel_, "WideV", precision_.kv, plan.path, plan.kv_tile, d, slots};
     scores_ = kernel_.buffer("Scores", Dtype::fp32, rows, plan.kv_tile, slots, true);
-    weights_ = kernel_.buffer("Weights", plan.path.dtype, rows, plan.kv_tile, slots, true);
+    weights_ =
+        kernel_.buffer("Weights", plan.path.dtype, rows, plan.kv_tile, plan.weight_slots(), true);
     statistics_ = kernel_.buffer("Stats", Dtype::fp32, rows, statistics_per_row, lasting, true);
     sums_ = kernel_.buffer("Sums", Dtype::fp32, rows, d, lasting, true);
-    if (!is_split()) out_ = kernel_.buffer("Out", dtype, rows, d, lasting, true);
+    // A block is done with its queries by the time it has their results.
+    if (!is_split())
+      out_ = plan.is_grid ? q_ : kernel_.buffer("Out", dtype, rows, d, lasting, true);
   }
 
   void write() {
@@ -144,8 +147,10 @@ class AttentionKernel {
     kernel_.vector(VectorFunction::online_softmax, {weights_, scores_, statistics_}, rows, width,
                    equal(is_later, 0), diagonal);
     pad(plan_.kv_tile);
-    spend_instructions(kernel_, {statistics_.buffer, 0}, plan_.score_instructions, plan_.rows(),
-                       plan_.kv_tile);
+    spend_instructions(
+        kernel_, {statistics_.buffer, 0},
+        plan_.score_instructions + plan_.cache_instructions * real(d) / real(plan_.rows()),
+        plan_.rows(), plan_.kv_tile);
     kernel_.when(is_later, [&] {
       kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, d);
       pad(d);

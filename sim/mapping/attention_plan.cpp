@@ -152,12 +152,13 @@ std::pair<Count, Count> attention_room(const AttentionTask& task, const Attentio
   staged.add(precision.activations, rows, d, plan.query_slots());
   staged.add(precision.kv, plan.kv_tile, d, 2 * plan.kv_slots);
   Footprint registers;
-  registers.add(precision.activations, rows, d, plan.kv_splits > 1 ? 0 : plan.query_slots());
+  registers.add(precision.activations, rows, d,
+                plan.kv_splits > 1 || plan.is_grid ? 0 : plan.query_slots());
   registers.add(plan.path.dtype, rows, d, widens(precision.activations) ? plan.query_slots() : 0);
   registers.add(plan.path.dtype, plan.kv_tile, d, widens(precision.kv) ? 2 * plan.buffering : 0);
   registers.add(Dtype::fp32, rows, d + statistics_per_row, plan.query_slots());
   registers.add(Dtype::fp32, rows, plan.kv_tile, plan.buffering);
-  registers.add(plan.path.dtype, rows, plan.kv_tile, plan.buffering);
+  registers.add(plan.path.dtype, rows, plan.kv_tile, plan.weight_slots());
   return {staged.bytes(), registers.bytes()};
 }
 
@@ -169,10 +170,14 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision, C
       target.matmul({rows, head_dim, width}, {target.path.dtype, precision.kv, false});
   const Occupancy softmax = target.vector(VectorFunction::online_softmax, rows, width);
   const Occupancy rescale = target.vector(VectorFunction::rescale, rows, head_dim);
-  const double extra = target.lanes.simt
-                           ? target.stack->score_instructions *
-                                 target.conversion(Dtype::fp32, Dtype::fp32, rows, width)
-                           : 0;
+  const auto spent = [&](double instructions, Count count) {
+    return target.lanes.simt
+               ? instructions * target.conversion(Dtype::fp32, Dtype::fp32, count, width)
+               : 0;
+  };
+  const double extra =
+      spent(target.stack->score_instructions, rows) +
+      spent(is_quantised(precision.kv) ? target.stack->cache_instructions : 0, head_dim);
   const double widening = 2 * target.widening(precision.kv, width, head_dim) + extra;
   const double matmuls = real(scores.interval + mix.interval);
   const double vectors = real(softmax.latency + rescale.latency) + widening;

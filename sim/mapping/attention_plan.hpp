@@ -28,10 +28,12 @@ struct AttentionPlan {
   Count heads = 1;
   Count padded_rows = 1;
   double score_instructions = 0;
+  double cache_instructions = 0;
 
   [[nodiscard]] Count rows() const { return std::max(q_tile * heads, padded_rows); }
 
   [[nodiscard]] Tiling keys() const;
+  [[nodiscard]] Count weight_slots() const { return is_grid ? 1 : buffering; }
   /// Of the buffers that live as long as a tile of queries.
   [[nodiscard]] Count query_slots() const { return is_grid ? 1 : buffering; }
 };

@@ -21,9 +21,11 @@ class Planner {
   void rank(bool as_dots) {
     const Stack& stack = *target_.stack;
     const bool is_decode = task_.q_len == 1;
-    AttentionPlan plan{.path = target_.path,
-                       .is_grid = true,
-                       .score_instructions = as_dots ? 0 : stack.score_instructions};
+    AttentionPlan plan{
+        .path = target_.path,
+        .is_grid = true,
+        .score_instructions = as_dots ? 0 : stack.score_instructions,
+        .cache_instructions = is_quantised(precision_.kv) ? stack.cache_instructions : 0};
     for (const auto& [usual_rows, usual_keys] :
          is_decode ? stack.decode_tiles : stack.prefill_tiles) {
       plan.padded_rows = ranking_.choices("tile_m", {as_dots ? 1 : usual_rows}).front();

@@ -88,7 +88,7 @@ ops:
   - {op: matmul, m: 2048, n: 2048, k: 32}
   - {op: matmul, batch: 3, m: 40, n: 40, k: 64}
   - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 40, kv_len: 40}
-  - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 1, kv_len: 4000}
+  - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 1, kv_len: 4000, kv_dtype: fp8}
   - {op: attention, heads: 1, head_dim: 64, q_len: 1, kv_len: 4000}
 )"),
                            Fidelity::fast);
@@ -110,6 +110,7 @@ ops:
                   "deepest_step=32B",
                   "attention_stages=1",
                   "score_instructions=9",
+                  "cache_instructions=9",
                   "result_instructions=9",
                   "uses_matrix_units=false",
                   "most_key_splits=1",
