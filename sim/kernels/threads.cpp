@@ -1,0 +1,22 @@
+#include "sim/kernels/threads.hpp"
+
+#include <array>
+
+#include "sim/kernels/matrix.hpp"
+
+namespace xsim::kernels {
+
+void run_on_threads(Count items, Count threads, const std::function<void(Count)>& body) {
+  // All threads start even for fewer items: a pool that changes its size makes threads anew.
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
+  for (Count item = 0; item < items; ++item) body(item);
+}
+
+std::byte* workspace(Use use, Count bytes) {
+  thread_local std::array<Buffer, 2> buffers;
+  Buffer& buffer = buffers.at(static_cast<std::size_t>(use));
+  if (buffer.size() < bytes) buffer = Buffer(bytes);
+  return buffer.data();
+}
+
+}  // namespace xsim::kernels
