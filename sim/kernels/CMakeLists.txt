@@ -3,7 +3,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 # Only oneDNN's header is needed here: library.cpp loads it when it is first used.
 find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
 
-xsim_library(xsim_kernels . xsim_workload xsim_report
+xsim_library(xsim_kernels ${CMAKE_CURRENT_SOURCE_DIR} xsim_analysis
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc ${CMAKE_DL_LIBS})
 target_include_directories(xsim_kernels SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_link_libraries(xsim_tools INTERFACE xsim_kernels)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/kernels/routines.hpp"
+
+// The most that this computer does, measured. Each is the best of many samples, since whatever
+// else runs can only slow it.
+namespace xsim::kernels {
+
+/// Of one core: the micro-kernel on operands in the first cache. q4_k counts as int8.
+double core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double seconds = 0.1);
+
+/// Bytes a second, when `threads` each go through their part of `bytes` again and again.
+double read_bandwidth(const InstructionSet& isa, Count bytes, Count threads, double seconds = 0.3);
+
+/// So many bytes that the caches hold few of them.
+Count beyond_the_caches();
+
+}  // namespace xsim::kernels

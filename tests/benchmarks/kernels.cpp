@@ -1,0 +1,81 @@
+#include "tests/benchmarks/kernels.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/core/units.hpp"
+#include "sim/kernels/host.hpp"
+#include "sim/kernels/peaks.hpp"
+#include "sim/kernels/suite.hpp"
+#include "tests/benchmarks/measure.hpp"
+#include "tests/support/inputs.hpp"
+
+namespace xsim::test {
+namespace {
+
+constexpr double goal = 0.7;
+
+/// The median time of each op. They take turns for three rounds, and each keeps its best, so that
+/// a busy moment does not fall on one side of a comparison.
+std::vector<double> times_of(const std::vector<std::string>& ops, Count threads) {
+  std::vector<double> times(ops.size(), 1e30);
+  for (int round = 0; round < 3; ++round) {
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      const Workload workload = one_op("dtype: fp32, " + ops[i]);
+      const kernels::SuiteResult result = kernels::run_suite(workload, {.threads = threads});
+      if (!result.failure().empty()) throw std::runtime_error(result.failure());
+      times[i] = std::min(times[i], result.kernels.at(0).timing->median_s);
+    }
+  }
+  return times;
+}
+
+void compare_with_library(Count threads) {
+  for (const Count size : {512, 1024, 2048}) {
+    const std::string op = fmt::format("op: matmul, m: {0}, n: {0}, k: {0}", size);
+    const std::vector<double> times = times_of({op, op + ", strategy: library"}, threads);
+    const double gflops = 2e-9 * real(size * size * size);
+    fmt::print("  fp32 matmul {:>4}^3: {:.1f} GFLOP/s, {:.0f}% of oneDNN's {:.1f}; goal 70%: {}\n",
+               size, gflops / times[0], 100 * times[1] / times[0], gflops / times[1],
+               verdict(times[1] / times[0] >= goal));
+  }
+}
+
+void compare_with_bandwidth(Count threads) {
+  constexpr Count k = 4096;
+  const Count n = kernels::beyond_the_caches() / row_bytes(Dtype::q4_k, k);
+  const Count bytes = tile_bytes(Dtype::q4_k, n, k);
+  const std::string op = fmt::format("op: matmul, m: 1, n: {}, k: {}, weight_dtype: q4_k", n, k);
+  const double reached = real(bytes) / times_of({op}, threads).front();
+  const double peak = kernels::read_bandwidth(kernels::instruction_sets().front(), bytes, threads, 1);
+  fmt::print("  q4_k GEMV on {}: {:.1f} GB/s, {:.0f}% of the memory's {:.1f}; goal 70%: {}\n",
+             format_bytes(bytes), reached / 1e9, 100 * reached / peak, peak / 1e9,
+             verdict(reached / peak >= goal));
+}
+
+void compare_fusion(Count threads) {
+  for (const auto& [hidden, intermediate] : {std::pair(256, 768), {1536, 8960}, {4096, 14336}}) {
+    const std::string op =
+        fmt::format("op: ffn, m: 1, hidden: {}, intermediate: {}, weight_dtype: q4_k, fused: ",
+                    hidden, intermediate);
+    const std::vector<double> times = times_of({op + "true", op + "false"}, threads);
+    fmt::print("  q4_k FFN {} x {}: fused {}, unfused {}: {:.2f} times as fast\n", hidden,
+               intermediate, format_seconds(times[0]), format_seconds(times[1]), times[1] / times[0]);
+  }
+}
+
+}  // namespace
+
+void benchmark_kernels() {
+  const kernels::Host& host = kernels::host();
+  std::vector<Count> thread_counts{1};
+  if (host.cores > 1) thread_counts.push_back(host.cores);
+  for (const Count threads : thread_counts) {
+    fmt::print("Native kernels on {} with {}, threads: {}\n", host.model,
+               kernels::instruction_sets().front().name, threads);
+    compare_with_library(threads);
+    compare_with_bandwidth(threads);
+    compare_fusion(threads);
+  }
+}
+
+}  // namespace xsim::test
