@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "sim/kernels/host.hpp"
 #include "sim/kernels/routines.hpp"
