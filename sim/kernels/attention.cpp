@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "sim/kernels/checks.hpp"
+#include "sim/kernels/host.hpp"
 #include "sim/kernels/threads.hpp"
 
 namespace xsim::kernels {
@@ -10,6 +11,7 @@ namespace {
 constexpr Count most_rows_for_dots = 8;
 /// A multiple of every micro-kernel's rows.
 constexpr Count most_tile_rows = 96;
+constexpr Count keys_per_dots = 4;
 constexpr Count float_bytes = sizeof(float);
 
 float* floats(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
@@ -134,14 +136,27 @@ class Attention {
     for (Count i = 0; i < tile.rows; ++i) load_row(queries_, place(tile, i), tile.queries + i * pitch_);
   }
 
+  void prefetch(const Matrix& matrix, Count row) const {
+    if (!streams_ || row + keys_per_dots > matrix.rows()) return;
+    for (Count at = 0; at < keys_per_dots * matrix.pitch(); at += 64)
+      __builtin_prefetch(matrix.at(row) + at, 0, 2);
+  }
+
   void score(const Tile& tile, Count first, Count count, std::byte* scores, Count pitch) const {
-    const std::byte* keys = keys_.at(tile.head * task_.kv_len + first);
     const Count depth = task_.head_dim;
     if (!packs_) {
-      routines_.dots(
-          {tile.queries, pitch_, keys, keys_.pitch(), 0, scores, pitch, tile.rows, count, depth});
+      // The processor's prefetcher does not follow short rows, nor values read column by column.
+      for (Count at = 0; at < count; at += keys_per_dots) {
+        const Count row = tile.head * task_.kv_len + first + at;
+        prefetch(keys_, row + 2 * keys_per_dots);
+        if (task_.fused) prefetch(values_, row);
+        routines_.dots({tile.queries, pitch_, keys_.at(row), keys_.pitch(), 0,
+                        scores + at * float_bytes, pitch, tile.rows,
+                        std::min(keys_per_dots, count - at), depth});
+      }
       return;
     }
+    const std::byte* keys = keys_.at(tile.head * task_.kv_len + first);
     const Count panel = isa_.panel_cols();
     routines_.pack_weights({keys, keys_.pitch(), tile.staged, panel * pitch_, count, depth});
     routines_.multiply({tile.queries, pitch_, tile.staged, panel * float_bytes, panel * pitch_,
@@ -187,6 +202,7 @@ class Attention {
   /// A head in whole panels, and its bytes in fp32.
   Count width_, pitch_;
   bool packs_;
+  bool streams_ = keys_.rows() * keys_.pitch() > host().caches[1].bytes;
   float factor_;
   Count tile_rows_ = 1;
   Count tile_keys_ = 1;

@@ -59,9 +59,9 @@ Timing time_runs(const std::function<void()>& run, Count threads, double seconds
   // One thread's own clock stands still while another program has its core.
   const clockid_t clock = threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
   Timing kept = time_once(run, clock, seconds);
-  while (kept.is_noisy() && --tries > 0) {
+  while ((kept.is_spread() || (threads > 1 && kept.is_noisy())) && --tries > 0) {
     const Timing again = time_once(run, clock, seconds);
-    if (again.median_s < kept.median_s * (again.is_noisy() ? 1 : 1.1)) kept = again;
+    if (again.median_s < kept.median_s * (again.is_spread() ? 1 : 1.1)) kept = again;
   }
   return kept;
 }

@@ -17,7 +17,9 @@ struct Timing {
   double lost_share = 0;
   Count samples = 0;
 
-  [[nodiscard]] bool is_noisy() const { return spread > 0.1 || lost_share > 0.1; }
+  [[nodiscard]] bool is_spread() const { return spread > 0.1; }
+  [[nodiscard]] bool was_interrupted() const { return lost_share > 0.1; }
+  [[nodiscard]] bool is_noisy() const { return is_spread() || was_interrupted(); }
 };
 
 /// Throws ValueError if there is no sample.

@@ -13,13 +13,13 @@ namespace xsim::probe {
 namespace {
 
 /// Of components/ddr4.yaml, at its own clock: a channel's capacity and peak, the share of the peak
-/// that a stream of reads gets, and the latency of a read from an open row.
+/// that a stream of reads gets, and the latency of such a read.
 constexpr Count channel_bytes = 16 * GiB;
 constexpr Count channel_rows = 65536;
 constexpr double channel_hz = 1600e6;
 constexpr double channel_bandwidth = 25.6e9;
 constexpr double stream_share = 0.93;
-constexpr double open_row_s = 18e-9;
+constexpr double dram_latency_s = 40e-9;
 
 Count nearest(double value, Count least, Count most) {
   return std::clamp<Count>(std::llround(value), least, most);
@@ -52,6 +52,7 @@ class ConfigWriter {
       write_cache(i);
       if (i + 1 == first_shared_) write_fabric();
     }
+    write_uncore();
     write_memory();
     return text_;
   }
@@ -72,7 +73,7 @@ class ConfigWriter {
   }
   static std::string in_ns(double seconds) { return fmt::format("{:.0f} ns", seconds * 1e9); }
   [[nodiscard]] std::string level_name(std::size_t i) const {
-    return i < caches_.size() ? fmt::format("l{}", i + 1) : "dram";
+    return i < caches_.size() ? fmt::format("l{}", i + 1) : "uncore";
   }
 
   /// Little's law: the lines on their way that let one core reach its bandwidth at any level.
@@ -164,7 +165,20 @@ class ConfigWriter {
         fmt::format("measured: one core reads {} from {}", format_rate(bandwidth),
                     level_name(first_shared_)));
     add(4, "latency", "1 cycle");
+    add(4, "queue_depth", 4096);
     add(4, "next", level_name(first_shared_));
+  }
+
+  /// The part of the memory's latency that is spent outside its chips.
+  void write_uncore() {
+    const double rest_s =
+        memory_.latency_s - found_.levels[caches_.size() - 1].latency_s - dram_latency_s;
+    begin("uncore", "type", "interconnect");
+    add(4, "latency", in_cycles(rest_s / 2),
+        fmt::format("each way; measured: {} from the core to the memory",
+                    format_seconds(memory_.latency_s)));
+    add(4, "queue_depth", 4096);
+    add(4, "next", "dram");
   }
 
   /// No system tells what its memory is, so this is DDR4 at the clock that gives the bandwidth.

@@ -96,7 +96,7 @@ class Prober {
  private:
   Timing timed(const std::function<void()>& run, Count threads) {
     const Timing timing = time_runs(run, threads, sample_s, 2);
-    found_.is_noisy |= timing.lost_share > 0.1;
+    found_.is_noisy |= timing.was_interrupted();
     return timing;
   }
 

@@ -51,11 +51,11 @@ void write_summary(const Findings& found, std::ostream& out) {
   std::vector<std::string> rates{format_si(found.fp32_flops, "FLOP/s") + " in fp32"};
   if (found.bf16_flops > 0) rates.push_back(format_si(found.bf16_flops, "FLOP/s") + " in bf16");
   rates.push_back(format_si(found.int8_flops, "OP/s") + " in int8");
-  write_wrapped("One core:", rates, out);
+  write_wrapped("One core: ", rates, out);
   std::vector<std::string> costs{"a call " + format_seconds(found.call_s)};
   if (found.fork_s > 0) costs.push_back("a fork and join " + format_seconds(found.fork_s));
   if (found.library_s) costs.push_back("oneDNN " + format_seconds(*found.library_s) + " more");
-  write_wrapped("Costs:", costs, out);
+  write_wrapped("Costs: ", costs, out);
 
   std::vector<TextRow> rows{{"level", "size", "latency", "one core reads", "all cores read"}};
   for (std::size_t i = 0; i < found.levels.size(); ++i) {
