@@ -19,7 +19,8 @@ struct KernelFlags {
 };
 
 kernels::SuiteResult run_with_progress(const Workload& workload, const KernelFlags& flags) {
-  kernels::SuiteOptions options{.threads = flags.threads, .seconds = real(flags.milliseconds) / 1e3};
+  kernels::SuiteOptions options{.threads = flags.threads,
+                                .seconds = real(flags.milliseconds) / 1e3};
   if (!flags.isa.empty())
     options.isa = located({"--isa"}, "", [&] { return &kernels::instruction_set(flags.isa); });
   options.warn = [](const std::string& text) { std::cerr << "xsim: warning: " << text << '\n'; };

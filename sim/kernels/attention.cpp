@@ -11,7 +11,6 @@ namespace {
 constexpr Count most_rows_for_dots = 8;
 /// A multiple of every micro-kernel's rows.
 constexpr Count most_tile_rows = 96;
-constexpr Count keys_per_dots = 4;
 constexpr Count float_bytes = sizeof(float);
 
 float* floats(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
@@ -34,13 +33,14 @@ class Attention {
         rows_(task.q_len * group_),
         heads_(task.batch * task.kv_heads),
         width_(round_up(task.head_dim, isa_.panel_cols())),
-        pitch_(width_ * float_bytes),
+        pitch_(width_ * float_bytes + 64),
         packs_(execution.strategy == Strategy::matmuls ||
                (execution.strategy != Strategy::dots && rows_ > most_rows_for_dots)),
         factor_(1 / std::sqrt(static_cast<float>(task.head_dim))) {
     const Count tiles = std::max(ceil_div(rows_, most_tile_rows), ceil_div(threads_, heads_));
     tile_rows_ = std::min(rows_, round_up(ceil_div(rows_, tiles), packs_ ? isa_.micro_rows : 1));
-    tile_keys_ = round_up(std::min(task.kv_len, packs_ ? Count{128} : Count{64}), isa_.panel_cols());
+    tile_keys_ =
+        round_up(std::min(task.kv_len, packs_ ? Count{128} : Count{64}), isa_.panel_cols());
   }
 
   /// A tile of scores never leaves the core's caches.
@@ -109,7 +109,8 @@ class Attention {
     for_each_item(heads_ * tiles, threads_, [&](Count item) {
       // Whole heads if they divide evenly; else the threads take turns at a head's tiles.
       const bool by_head = heads_ % threads_ == 0;
-      const Count head = by_head ? item / (threads_ * tiles) * threads_ + item % threads_ : item / tiles;
+      const Count head =
+          by_head ? item / (threads_ * tiles) * threads_ + item % threads_ : item / tiles;
       const Count top = (by_head ? item / threads_ : item) % tiles * tile_rows_;
       std::byte* room = workspace(Use::thread, 2 * block + tile_keys_ * pitch_ + score_bytes);
       body(Tile{head, top, std::min(tile_rows_, rows_ - top), room, room + block, room + 2 * block,
@@ -133,30 +134,18 @@ class Attention {
   }
 
   void load_queries(const Tile& tile) const {
-    for (Count i = 0; i < tile.rows; ++i) load_row(queries_, place(tile, i), tile.queries + i * pitch_);
-  }
-
-  void prefetch(const Matrix& matrix, Count row) const {
-    if (!streams_ || row + keys_per_dots > matrix.rows()) return;
-    for (Count at = 0; at < keys_per_dots * matrix.pitch(); at += 64)
-      __builtin_prefetch(matrix.at(row) + at, 0, 2);
+    for (Count i = 0; i < tile.rows; ++i)
+      load_row(queries_, place(tile, i), tile.queries + i * pitch_);
   }
 
   void score(const Tile& tile, Count first, Count count, std::byte* scores, Count pitch) const {
+    const std::byte* keys = keys_.at(tile.head * task_.kv_len + first);
     const Count depth = task_.head_dim;
     if (!packs_) {
-      // The processor's prefetcher does not follow short rows, nor values read column by column.
-      for (Count at = 0; at < count; at += keys_per_dots) {
-        const Count row = tile.head * task_.kv_len + first + at;
-        prefetch(keys_, row + 2 * keys_per_dots);
-        if (task_.fused) prefetch(values_, row);
-        routines_.dots({tile.queries, pitch_, keys_.at(row), keys_.pitch(), 0,
-                        scores + at * float_bytes, pitch, tile.rows,
-                        std::min(keys_per_dots, count - at), depth});
-      }
+      routines_.dots({tile.queries, pitch_, keys, keys_.pitch(), 0, scores, pitch, tile.rows, count,
+                      depth, false, streams_});
       return;
     }
-    const std::byte* keys = keys_.at(tile.head * task_.kv_len + first);
     const Count panel = isa_.panel_cols();
     routines_.pack_weights({keys, keys_.pitch(), tile.staged, panel * pitch_, count, depth});
     routines_.multiply({tile.queries, pitch_, tile.staged, panel * float_bytes, panel * pitch_,
@@ -173,16 +162,24 @@ class Attention {
 
   void mix(const Tile& tile, Count first, Count count, const std::byte* scores, Count pitch) const {
     const Count row = tile.head * task_.kv_len + first;
-    Product job{scores,    pitch,  values_.at(row), values_.pitch(),
+    Product job{scores,
+                pitch,
+                values_.at(row),
+                values_.pitch(),
                 row_bytes(values_.dtype(), isa_.panel_cols()),
-                tile.sums, pitch_, tile.rows,       width_,
-                count,     first > 0};
+                tile.sums,
+                pitch_,
+                tile.rows,
+                width_,
+                count,
+                first > 0,
+                streams_};
     if (!packs_ && width_ == task_.head_dim) return routines_.mix(job);
     for (Count i = 0; i < count; ++i) load_row(values_, row + i, tile.staged + i * pitch_);
     job.weights = tile.staged;
     job.weight_pitch = pitch_;
     job.panel_pitch = isa_.panel_cols() * float_bytes;
-    on_floats_.mix(job);
+    on_floats_.multiply(job);
   }
 
   void store(const Tile& tile, Count i, float factor) const {
@@ -199,7 +196,7 @@ class Attention {
   Count threads_;
   MatmulRoutines routines_, on_floats_;
   Count group_, rows_, heads_;
-  /// A head in whole panels, and its bytes in fp32.
+  /// A head in whole panels, and the bytes between two in fp32, off any power of two.
   Count width_, pitch_;
   bool packs_;
   bool streams_ = keys_.rows() * keys_.pitch() > host().caches[1].bytes;

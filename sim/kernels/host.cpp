@@ -26,6 +26,11 @@ Topology load_topology() {
   return topology;
 }
 
+const Topology& host_topology() {
+  static const Topology loaded = load_topology();
+  return loaded;
+}
+
 /// Threads beyond a container's quota would be stopped in the middle of a timing.
 Count within_quota(Count cores) {
   Count quota = 0;
@@ -35,7 +40,7 @@ Count within_quota(Count cores) {
 }
 
 Host detect() {
-  const Topology topology = load_topology();
+  const Topology& topology = host_topology();
   const auto number_of = [&](hwloc_obj_type_t type) -> Count {
     return std::max(1, hwloc_get_nbobjs_by_type(topology.get(), type));
   };
@@ -65,6 +70,14 @@ Host detect() {
 const Host& host() {
   static const Host detected = detect();
   return detected;
+}
+
+void bind_this_thread(std::optional<Count> core) {
+  hwloc_topology_t topology = host_topology().get();
+  hwloc_obj_t place = core ? hwloc_get_obj_by_type(topology, HWLOC_OBJ_CORE, *core) : nullptr;
+  if (place == nullptr) place = hwloc_get_root_obj(topology);
+  // Where the system refuses, the thread runs unbound, which only adds noise.
+  hwloc_set_cpubind(topology, place->cpuset, HWLOC_CPUBIND_THREAD);
 }
 
 }  // namespace xsim::kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,5 +29,8 @@ struct Host {
 };
 
 const Host& host();
+
+/// Keeps the calling thread on one of the usable cores; with none, lets it use all again.
+void bind_this_thread(std::optional<Count> core);
 
 }  // namespace xsim::kernels

@@ -61,24 +61,24 @@ class Matmul {
     });
     constexpr Count most_rows = 16;
     constexpr Count most_cols = 512;
-    for_each_part(weights_.rows(), task_.batch == 1 ? 16 : shape_.n, threads_,
-                  [&](Count first, Count count) {
-                    for (Count at = first, cols = 0; at < first + count; at += cols) {
-                      const Count left = at % shape_.n;
-                      cols = std::min({most_cols, shape_.n - left, first + count - at});
-                      for (Count top = 0; top < shape_.m; top += most_rows) {
-                        dot_tile({at / shape_.n, top, left, std::min(most_rows, shape_.m - top), cols},
-                                 packed, pitch);
-                      }
-                    }
-                  });
+    for_each_part(
+        weights_.rows(), task_.batch == 1 ? 16 : shape_.n, threads_, [&](Count first, Count count) {
+          for (Count at = first, cols = 0; at < first + count; at += cols) {
+            const Count left = at % shape_.n;
+            cols = std::min({most_cols, shape_.n - left, first + count - at});
+            for (Count top = 0; top < shape_.m; top += most_rows) {
+              dot_tile({at / shape_.n, top, left, std::min(most_rows, shape_.m - top), cols},
+                       packed, pitch);
+            }
+          }
+        });
   }
 
   void run_library() const {
     const auto [m, n, k] = shape_;
     const bool is_direct = output_.dtype() == Dtype::fp32 && !task_.epilogue && inputs_.scale == 1;
-    auto* room = reinterpret_cast<float*>(
-        workspace(Use::call, (m * n + m * k + n * k) * word_bytes));
+    auto* room =
+        reinterpret_cast<float*>(workspace(Use::call, (m * n + m * k + n * k) * word_bytes));
     for (Count batch = 0; batch < task_.batch; ++batch) {
       float* sums = is_direct ? reinterpret_cast<float*>(output_.at(batch * m)) : room;
       if (is_integer()) {
@@ -110,7 +110,8 @@ class Matmul {
   [[nodiscard]] MatmulShape cache_blocks() const {
     const Count panel = isa_.panel_cols();
     const Count words = std::max(isa_.lanes, host().caches[0].bytes / 2 / (panel * word_bytes));
-    const Count rows = std::clamp<Count>(host().caches[1].bytes / 2 / (words * word_bytes), 48, 512);
+    const Count rows =
+        std::clamp<Count>(host().caches[1].bytes / 2 / (words * word_bytes), 48, 512);
     Count down = ceil_div(shape_.m, rows);
     Count across = ceil_div(shape_.n, 2 * rows);
     // More tiles, until every thread has as many or they are too small.

@@ -29,7 +29,8 @@ void decode(const Q4Block& block, double* values) {
   for (Count group = 0; group < groups_per_block; ++group) {
     const auto six_bits = [&](Count kind) {
       const int first = block.groups[4 * kind + group % 4];
-      return group < 4 ? first & 63 : (first >> 6) * 16 + (block.groups[4 + group] >> 4 * kind & 15);
+      return group < 4 ? first & 63
+                       : (first >> 6) * 16 + (block.groups[4 + group] >> 4 * kind & 15);
     };
     const double step = double{to_float(block.scale)} * six_bits(0);
     const double least = double{to_float(block.min_scale)} * six_bits(1);
@@ -127,7 +128,8 @@ std::vector<double> Matrix::row(Count index) const {
 
 void Matrix::require(std::string_view role, Count rows, Count cols) const {
   if (rows != rows_ || cols != cols_)
-    throw ValueError(fmt::format("{} must be {} x {}, not {} x {}", role, rows, cols, rows_, cols_));
+    throw ValueError(
+        fmt::format("{} must be {} x {}, not {} x {}", role, rows, cols, rows_, cols_));
 }
 
 void Matrix::require(std::string_view role, Count rows, Count cols, Dtype dtype) const {

@@ -16,26 +16,39 @@ double core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double 
   const Matrix rows = Matrix::random(Dtype::bf16, isa.micro_rows, 2 * words + 32, 1, 1);
   const Matrix panel = Matrix::random(Dtype::bf16, words, 2 * isa.panel_cols(), 1, 2);
   Matrix sums(Dtype::fp32, isa.micro_rows, isa.panel_cols());
-  const Product job{rows.at(0),   rows.pitch(), panel.at(0), panel.pitch(),
-                    0,            sums.at(0),   sums.pitch(), sums.rows(),
-                    sums.cols(),  words * routines.values_per_word};
+  const Product job{
+      rows.at(0), rows.pitch(), panel.at(0), panel.pitch(), 0,
+      sums.at(0), sums.pitch(), sums.rows(), sums.cols(),   words * routines.values_per_word};
   return real(2 * job.rows * job.cols * job.depth) /
          time_runs([&] { routines.multiply(job); }, 1, seconds).best_s;
 }
 
 double read_bandwidth(const InstructionSet& isa, Count bytes, Count threads, double seconds) {
-  const Count each = round_up(bytes / threads, 512);
-  // Enough passes that waking the threads takes no part of the time.
-  const Count passes = ceil_div(16 * MiB, each);
-  const Buffer buffer(each * threads);
-  // A page lies near the thread that first writes it.
-  for_each_item(threads, threads, [&](Count part) { isa.write(buffer.data() + part * each, each); });
-  const auto read_all = [&] {
-    for_each_item(threads, threads, [&](Count part) {
-      for (Count pass = 0; pass < passes; ++pass) isa.read(buffer.data() + part * each, each);
-    });
+  // A run is long beside waking the threads, and short beside a time slice of the system.
+  constexpr Count run_bytes = 16 * MiB;
+  const Count piece = std::min(run_bytes, round_up(bytes / threads, 512));
+  const Count pieces = ceil_div(bytes / threads, piece);
+  const Count per_run = run_bytes / piece;
+  const Buffer buffer(threads * pieces * piece);
+  const auto place = [&](Count thread, Count index) {
+    return buffer.data() + (thread * pieces + index % pieces) * piece;
   };
-  return real(each * threads * passes) / time_runs(read_all, threads, seconds).best_s;
+  {
+    // A page lies near the core that first writes it.
+    const BoundThreads bound(threads);
+    for_each_item(threads, threads,
+                  [&](Count thread) { isa.write(place(thread, 0), pieces * piece); });
+  }
+  Count next = 0;
+  const auto read_on = [&] {
+    for_each_item(threads, threads, [&](Count thread) {
+      for (Count i = 0; i < per_run; ++i) isa.read(place(thread, next + i), piece);
+    });
+    next += per_run;
+  };
+  const Timing timing = time_runs(read_on, threads, seconds, 2);
+  // The best of different pieces would be the luckiest, and no long read gets that.
+  return real(threads * per_run * piece) / (pieces > 1 ? timing.median_s : timing.best_s);
 }
 
 Count beyond_the_caches() {

@@ -2,8 +2,7 @@
 
 #include "sim/kernels/routines.hpp"
 
-// The most that this computer does, measured. Each is the best of many samples, since whatever
-// else runs can only slow it.
+// The most that this computer does, measured.
 namespace xsim::kernels {
 
 /// Of one core: the micro-kernel on operands in the first cache. q4_k counts as int8.

@@ -78,7 +78,8 @@ void check_memory(const Op& op) {
   if (op.strategy == Strategy::library) bytes = product(bytes, 4);
   const auto* task = shape_of<AttentionTask>(op.tasks.front());
   if (task != nullptr && !task->fused)
-    bytes = checked_add(bytes, product(task->batch, task->heads, task->q_len, task->kv_len + 48, 4));
+    bytes =
+        checked_add(bytes, product(task->batch, task->heads, task->q_len, task->kv_len + 48, 4));
   if (bytes > host().memory_bytes / 4 * 3) {
     throw ValueError(fmt::format("it needs {}, and this computer has {}", format_bytes(bytes),
                                  format_bytes(host().memory_bytes)));
@@ -207,8 +208,8 @@ void Problem::pose_ffn(const Op& op) {
   }
   const Matrix& gate = add_weights(intermediate, hidden);
   const Matrix& up = add_weights(intermediate, hidden);
-  const auto temporaries = std::make_shared<FfnTemporaries>(FfnTemporaries{
-      {dtype, m, intermediate}, {dtype, m, intermediate}, {dtype, m, intermediate}});
+  const auto temporaries = std::make_shared<FfnTemporaries>(
+      FfnTemporaries{{dtype, m, intermediate}, {dtype, m, intermediate}, {dtype, m, intermediate}});
   expected_ = [&](Count row) { return oracle::unfused_ffn(input, gate, up, down, row); };
   run_ = [&, temporaries](const Execution& execution) {
     unfused_ffn(input, gate, up, down, *temporaries, *output_, execution);
@@ -235,8 +236,9 @@ void Problem::pose(const RowTask& task) {
   const VectorFunction function = task.function;
   const std::string_view extent = info(function).extent;
   const Matrix& first = add_tensor(dtype, task.rows, task.cols, 2);
-  const Matrix* second =
-      extent.size() < 3 ? nullptr : &add_tensor(dtype, extent[2] == 'r' ? 1 : task.rows, task.cols, 1);
+  const Matrix* second = extent.size() < 3
+                             ? nullptr
+                             : &add_tensor(dtype, extent[2] == 'r' ? 1 : task.rows, task.cols, 1);
   output_ = &add_tensor(dtype, task.rows, task.cols, 0);
   typical_ = function == VectorFunction::softmax ? 1 / real(task.cols) : 1;
   expected_ = [=, &first](Count row) { return oracle::map_rows(function, first, second, row); };

@@ -38,6 +38,9 @@ struct Product {
   Count depth;
   /// Not for `dots`: adds to the sums that are there.
   bool accumulates = false;
+  /// For `dots` and `mix`: the weights are short rows in a long stream, which a processor's own
+  /// prefetcher does not follow in the order in which they are read.
+  bool prefetches = false;
 };
 
 /// A matmul's steps for one dtype of input and one of weights. Those it lacks are null.
@@ -88,6 +91,7 @@ struct InstructionSet {
   /// In place: values[i] = silu(values[2i]) * values[2i + 1].
   void (*swiglu_pairs)(float* values, Count pairs);
   /// Turns scores into exp(factor * (score - the largest so far)), and rescales `output` to match.
+  /// It writes zeros after them, up to a whole vector.
   void (*online_softmax)(float* scores, Count count, float factor, SoftmaxState& state,
                          float* output, Count output_count);
 

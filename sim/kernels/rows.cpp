@@ -22,14 +22,14 @@ void map_rows(VectorFunction function, const Matrix& first, const Matrix* second
   const bool by_row = shares_second || body.reductions > 0;
   const Count cols = by_row ? first.cols() : 1;
   const Count pitch = row_bytes(dtype, cols);
-  for_each_part(first.rows() * first.cols() / cols, by_row ? 1 : 64, execution.threads,
-                [&](Count top, Count rows) {
-                  const Count at = top * pitch;
-                  const std::byte* other =
-                      second == nullptr ? nullptr : second->at(0) + (shares_second ? 0 : at);
-                  isa.map_rows(function, dtype,
-                               {output.at(0) + at, first.at(0) + at, other, rows, cols});
-                });
+  for_each_part(
+      first.rows() * first.cols() / cols, by_row ? 1 : 64, execution.threads,
+      [&](Count top, Count rows) {
+        const Count at = top * pitch;
+        const std::byte* other =
+            second == nullptr ? nullptr : second->at(0) + (shares_second ? 0 : at);
+        isa.map_rows(function, dtype, {output.at(0) + at, first.at(0) + at, other, rows, cols});
+      });
 }
 
 }  // namespace xsim::kernels

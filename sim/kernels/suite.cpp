@@ -47,7 +47,8 @@ class Suite {
       located(kernel.op->where, printable(kernel.op->name), [&] { measure(kernel); });
       if (kernel.timing) kernel.budget = check(budgets_[i], {&kernel, 1}, false);
     }
-    if (std::ranges::all_of(result_.kernels, [](const auto& one) { return one.timing.has_value(); }))
+    if (std::ranges::all_of(result_.kernels,
+                            [](const auto& one) { return one.timing.has_value(); }))
       result_.budget = check(whole, result_.kernels, true);
     return std::move(result_);
   }

@@ -64,12 +64,12 @@ TextRow row_of(const KernelResult& kernel) {
   }
   const double time_s = kernel.timing->median_s;
   const double tokens = real(kernel.description.tokens);
-  row.insert(row.end(),
-             {format_seconds(time_s), format_percent(kernel.timing->spread),
-              format_plain(real(kernel.work.flops()) / time_s / 1e9),
-              format_plain(real(kernel.work.bytes()) / time_s / 1e9),
-              format_plain(time_s / tokens * 1e6), std::string(trim(format_si(tokens / time_s, ""))),
-              kernel.timing->is_noisy() ? "OK, noisy" : "OK"});
+  row.insert(row.end(), {format_seconds(time_s), format_percent(kernel.timing->spread),
+                         format_plain(real(kernel.work.flops()) / time_s / 1e9),
+                         format_plain(real(kernel.work.bytes()) / time_s / 1e9),
+                         format_plain(time_s / tokens * 1e6),
+                         std::string(trim(format_si(tokens / time_s, ""))),
+                         kernel.timing->is_noisy() ? "OK, noisy" : "OK"});
   return row;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "sim/kernels/host.hpp"
 #include "sim/kernels/matrix.hpp"
 
 namespace xsim::kernels {
@@ -10,6 +11,14 @@ void run_on_threads(Count items, Count threads, const std::function<void(Count)>
   // All threads start even for fewer items: a pool that changes its size makes threads anew.
 #pragma omp parallel for schedule(static, 1) num_threads(threads)
   for (Count item = 0; item < items; ++item) body(item);
+}
+
+BoundThreads::BoundThreads(Count threads) : threads_(threads) {
+  if (threads_ > 1) run_on_threads(threads_, threads_, bind_this_thread);
+}
+
+BoundThreads::~BoundThreads() {
+  if (threads_ > 1) run_on_threads(threads_, threads_, [](Count) { bind_this_thread({}); });
 }
 
 std::byte* workspace(Use use, Count bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "sim/core/arithmetic.hpp"
@@ -23,6 +24,19 @@ void for_each_part(Count extent, Count grain, Count threads, Body body) {
   for_each_item(ceil_div(extent, each), threads,
                 [&](Count part) { body(part * each, std::min(each, extent - part * each)); });
 }
+
+/// While it lives, each of several threads has a core of its own. Two that spin on one core would
+/// wait for each other's time slice.
+class BoundThreads {
+ public:
+  explicit BoundThreads(Count threads);
+  BoundThreads(const BoundThreads&) = delete;
+  BoundThreads& operator=(const BoundThreads&) = delete;
+  ~BoundThreads();
+
+ private:
+  Count threads_;
+};
 
 enum class Use { thread, call };
 

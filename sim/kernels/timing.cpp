@@ -4,6 +4,8 @@
 #include <cmath>
 #include <ctime>
 
+#include "sim/kernels/threads.hpp"
+
 namespace xsim::kernels {
 namespace {
 
@@ -58,6 +60,7 @@ Timing summarise(std::vector<double> samples_s, double lost_share) {
 Timing time_runs(const std::function<void()>& run, Count threads, double seconds, int tries) {
   // One thread's own clock stands still while another program has its core.
   const clockid_t clock = threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+  const BoundThreads bound(threads);
   Timing kept = time_once(run, clock, seconds);
   while ((kept.is_spread() || (threads > 1 && kept.is_noisy())) && --tries > 0) {
     const Timing again = time_once(run, clock, seconds);

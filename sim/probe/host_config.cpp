@@ -121,7 +121,8 @@ class ConfigWriter {
     add(4, "store_ports", 1, "assumed");
     add(4, "issue_width", alus + load_ports + 1, "assumed: all the ports");
     add(4, "window", 256, "assumed");
-    add(4, "load_queue", std::min<Count>(4096, 4 * lines_in_flight() * caches_[0].line / vector_bytes),
+    add(4, "load_queue",
+        std::min<Count>(4096, 4 * lines_in_flight() * caches_[0].line / vector_bytes),
         "never the limit: it also stands for the prefetchers");
     add(4, "next", level_name(0));
   }
@@ -140,7 +141,8 @@ class ConfigWriter {
     const Level& level = found_.levels[i];
     const Count sharers = ceil_div(found_.host.cores, cache.count);
     const Count set_bytes = cache.ways * cache.line;
-    const double bandwidth = std::max(level.core_bandwidth, level.total_bandwidth / real(cache.count));
+    const double bandwidth =
+        std::max(level.core_bandwidth, level.total_bandwidth / real(cache.count));
     const auto [banks, width] = banks_for(bandwidth / found_.clock_hz, cache.line);
     const Count size = std::max(set_bytes, cache.bytes / set_bytes * set_bytes);
     begin(level_name(i), "type", "cache");

@@ -46,7 +46,9 @@ class Prober {
     constexpr Count turns = 20'000;
     constexpr double fmas = turns * InstructionSet::fma_chains;
     const auto raise = [](double& best, double rate) { best = std::max(best, rate); };
-    const auto lower = [](double& best, double cost) { best = best > 0 ? std::min(best, cost) : cost; };
+    const auto lower = [](double& best, double cost) {
+      best = best > 0 ? std::min(best, cost) : cost;
+    };
     raise(found_.clock_hz, 8 * turns / best_of([] { add_in_a_chain(8 * turns); }));
     raise(found_.fmas_per_s, fmas / best_of([&] { isa_.fma_loop(turns, false); }));
     lower(found_.fma_latency_s, best_of([&] { isa_.fma_loop(turns, true); }) / fmas);
@@ -58,9 +60,9 @@ class Prober {
     const Matrix scores = Matrix::random(Dtype::fp32, 1, 2048, 1, 1);
     Matrix weights(Dtype::fp32, 1, scores.cols());
     const RowOperands row{weights.at(0), scores.at(0), nullptr, 1, scores.cols()};
-    lower(found_.softmax_s,
-          best_of([&] { isa_.map_rows(VectorFunction::softmax, Dtype::fp32, row); }) /
-              real(scores.cols() / isa_.lanes));
+    lower(found_.softmax_s, best_of([&] {
+                              isa_.map_rows(VectorFunction::softmax, Dtype::fp32, row);
+                            }) / real(scores.cols() / isa_.lanes));
   }
 
   /// `bytes` is what one core reads alone, and `total_bytes` what all read together.
@@ -123,7 +125,14 @@ class Prober {
       for (Count i = 0; i < loads; ++i) at = *static_cast<void**>(at);
       start = at;
     };
-    return timed(follow, 1).median_s / loads;
+    // Reading it all first brings back what other programs have pushed out of a shared cache.
+    double best_s = 1;
+    for (int round = 0; round < 10; ++round) {
+      if (found_.levels.size() < found_.host.caches.size())
+        isa_.read(buffer.data(), bytes / 512 * 512);
+      best_s = std::min(best_s, time_runs(follow, 1, sample_s / 10).best_s);
+    }
+    return best_s / loads;
   }
 
   const InstructionSet& isa_;

@@ -46,8 +46,8 @@ Fields fields_of(const Findings& found) {
 }
 
 void write_summary(const Findings& found, std::ostream& out) {
-  out << fmt::format("{}: {} x {} at {}\n", printable(found.host.model), found.host.cores, found.isa,
-                     format_si(found.clock_hz, "Hz"));
+  out << fmt::format("{}: {} x {} at {}\n", printable(found.host.model), found.host.cores,
+                     found.isa, format_si(found.clock_hz, "Hz"));
   std::vector<std::string> rates{format_si(found.fp32_flops, "FLOP/s") + " in fp32"};
   if (found.bf16_flops > 0) rates.push_back(format_si(found.bf16_flops, "FLOP/s") + " in bf16");
   rates.push_back(format_si(found.int8_flops, "OP/s") + " in int8");
@@ -62,7 +62,8 @@ void write_summary(const Findings& found, std::ostream& out) {
     const auto [name, bytes] = name_and_size(found, i);
     const Level& level = found.levels[i];
     rows.push_back({name, format_bytes(bytes), format_seconds(level.latency_s),
-                    format_si(level.core_bandwidth, "B/s"), format_si(level.total_bandwidth, "B/s")});
+                    format_si(level.core_bandwidth, "B/s"),
+                    format_si(level.total_bandwidth, "B/s")});
   }
   write_columns(rows, "lrrrr", out << '\n');
 }

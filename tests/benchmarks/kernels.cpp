@@ -46,7 +46,8 @@ void compare_with_bandwidth(Count threads) {
   const Count bytes = tile_bytes(Dtype::q4_k, n, k);
   const std::string op = fmt::format("op: matmul, m: 1, n: {}, k: {}, weight_dtype: q4_k", n, k);
   const double reached = real(bytes) / times_of({op}, threads).front();
-  const double peak = kernels::read_bandwidth(kernels::instruction_sets().front(), bytes, threads, 1);
+  const double peak =
+      kernels::read_bandwidth(kernels::instruction_sets().front(), bytes, threads, 1);
   fmt::print("  q4_k GEMV on {}: {:.1f} GB/s, {:.0f}% of the memory's {:.1f}; goal 70%: {}\n",
              format_bytes(bytes), reached / 1e9, 100 * reached / peak, peak / 1e9,
              verdict(reached / peak >= goal));
@@ -54,12 +55,13 @@ void compare_with_bandwidth(Count threads) {
 
 void compare_fusion(Count threads) {
   for (const auto& [hidden, intermediate] : {std::pair(256, 768), {1536, 8960}, {4096, 14336}}) {
-    const std::string op =
-        fmt::format("op: ffn, m: 1, hidden: {}, intermediate: {}, weight_dtype: q4_k, fused: ",
-                    hidden, intermediate);
+    const std::string op = fmt::format(
+        "op: ffn, m: 1, hidden: {}, intermediate: {}, weight_dtype: q4_k, fused: ", hidden,
+        intermediate);
     const std::vector<double> times = times_of({op + "true", op + "false"}, threads);
     fmt::print("  q4_k FFN {} x {}: fused {}, unfused {}: {:.2f} times as fast\n", hidden,
-               intermediate, format_seconds(times[0]), format_seconds(times[1]), times[1] / times[0]);
+               intermediate, format_seconds(times[0]), format_seconds(times[1]),
+               times[1] / times[0]);
   }
 }
 

@@ -78,12 +78,12 @@ TEST_CASE("a q4_k block has 256 weights in 144 bytes, laid out as in GGUF") {
 }
 
 TEST_CASE("matmuls match their oracle, packed and as dots, at ragged edges") {
-  const char* dtypes = GENERATE("dtype: fp32", "dtype: bf16", "dtype: int8",
-                                "dtype: fp32, weight_dtype: bf16", "dtype: bf16, weight_dtype: fp32");
-  for (const char* shape :
-       {"m: 1, n: 1, k: 1", "m: 3, n: 37, k: 131", "m: 23, n: 35, k: 67, batch: 2",
-        "m: 2, n: 530, k: 5, batch: 2", "m: 19, n: 9, k: 70, strategy: inline",
-        "m: 14, n: 5, k: 1100"})
+  const char* dtypes =
+      GENERATE("dtype: fp32", "dtype: bf16", "dtype: int8", "dtype: fp32, weight_dtype: bf16",
+               "dtype: bf16, weight_dtype: fp32");
+  for (const char* shape : {"m: 1, n: 1, k: 1", "m: 3, n: 37, k: 131",
+                            "m: 23, n: 35, k: 67, batch: 2", "m: 2, n: 530, k: 5, batch: 2",
+                            "m: 19, n: 9, k: 70, strategy: inline", "m: 14, n: 5, k: 1100"})
     check_everywhere(fmt::format("op: matmul, {}, {}", shape, dtypes));
 }
 
@@ -102,8 +102,8 @@ TEST_CASE("epilogues match their oracle, fused or not") {
 TEST_CASE("oneDNN's matmuls match the oracle") {
   const char* dtype = GENERATE("fp32", "bf16", "int8");
   for (const char* keys : {"batch: 2", "epilogue: add"}) {
-    check_everywhere(
-        fmt::format("op: matmul, m: 20, n: 33, k: 50, strategy: library, dtype: {}, {}", dtype, keys));
+    check_everywhere(fmt::format(
+        "op: matmul, m: 20, n: 33, k: 50, strategy: library, dtype: {}, {}", dtype, keys));
   }
 }
 

@@ -50,8 +50,9 @@ TEST_CASE("a probed config runs, however the caches are shared") {
       findings(8, {{128 * KiB, 8, 128, 8}, {12 * MiB, 12, 128, 2}}),
       findings(6, {{32 * KiB, 8, 64, 6}, {512 * KiB, 8, 64, 6}, {16 * MiB, 16, 64, 2}})};
   for (const probe::Findings& host : hosts) {
-    const RunResult result = run(machine(probe::host_config(host)),
-                                 one_op("op: matmul, m: 64, n: 64, k: 64, dtype: fp32, threads: 1"));
+    const RunResult result =
+        run(machine(probe::host_config(host)),
+            one_op("op: matmul, m: 64, n: 64, k: 64, dtype: fp32, threads: 1"));
     CAPTURE(host.host.cores);
     // 4,096 rows of 64 products take 8,192 cycles at the least.
     CHECK(cycles(result) > 8192);

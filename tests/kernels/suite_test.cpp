@@ -87,7 +87,8 @@ TEST_CASE("validate reads every row of the measurements that kernels writes") {
   CHECK(rows[2]["intermediate"] == "512");
   CHECK(rows[3]["function"] == "relu");
 
-  const Process check = run_xsim({"validate", "cpu", scratch.path("times.csv"), "--format", "json"});
+  const Process check =
+      run_xsim({"validate", "cpu", scratch.path("times.csv"), "--format", "json"});
   REQUIRE(check.exit_code == 0);
   const Json validated = Json::parse(check.out)["rows"];
   REQUIRE(validated.size() == 4);
@@ -100,12 +101,13 @@ TEST_CASE("a native run that misses its budget exits with 1") {
     return run_kernels(scratch, fmt::format("expect: {}\nops: [{{op: norm, n: 4096, expect: {}}}]",
                                             of_all, of_op));
   };
-  CHECK(with("1000 s", "1000 s").exit_code == 0);
-  const Process op_missed = with("1 ns", "1000 s");
+  const std::string loose = "{tokens_per_s: 1e-6}";
+  CHECK(with(loose, loose).exit_code == 0);
+  const Process op_missed = with("1 ns", loose);
   CHECK(op_missed.exit_code == 1);
   CHECK_THAT(op_missed.out, Contains("MISS"));
   CHECK_THAT(op_missed.err, Contains("time of norm_1"));
-  CHECK_THAT(with("1000 s", "1 ns").err, Contains("time of total"));
+  CHECK_THAT(with(loose, "1 ns").err, Contains("time of total"));
 }
 
 TEST_CASE("kernels refuses what it cannot run, with the place and the cause") {

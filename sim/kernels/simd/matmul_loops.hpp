@@ -76,7 +76,7 @@ struct MatmulLoops {
   }
 
   /// `Stored` is float for packed words.
-  template <class Stored, int rows>
+  template <class Stored, int rows, bool may_prefetch>
   [[gnu::flatten, gnu::noinline]] static void micro_kernel(const Product& job, Count row,
                                                            Count panel) {
     const std::byte* weights = job.weights + panel * job.panel_pitch;
@@ -86,8 +86,19 @@ struct MatmulLoops {
     std::array<Sums, 2 * rows> sums{};
     unrolled<rows>([&](auto i) { __builtin_prefetch(results + i * pitch); });
     const Count words = ceil_div(job.depth, Arithmetic::values_per_word);
+    // The rows after these, in order; otherwise what is loaded anyway.
+    constexpr Count panel_bytes = 2 * lanes * sizeof(Stored);
+    const bool looks_ahead = job.prefetches && row == 0;
+    const std::byte* ahead =
+        looks_ahead ? job.weights + words * (job.weight_pitch + panel * panel_bytes) : weights;
+    const Count ahead_step = looks_ahead ? panel_bytes : 0;
 #pragma GCC unroll 2
     for (Count word = 0; word < words; ++word, weights += job.weight_pitch) {
+      if constexpr (may_prefetch) {
+        unrolled<(panel_bytes + 63) / 64>(
+            [&](auto line) { __builtin_prefetch(ahead + 64 * line, 0, 2); });
+        ahead += ahead_step;
+      }
       const Words left = V::load(reinterpret_cast<const Stored*>(weights));
       const Words right = V::load(reinterpret_cast<const Stored*>(weights) + lanes);
       unrolled<rows>([&](auto i) {
@@ -104,17 +115,17 @@ struct MatmulLoops {
   }
 
   /// A panel of the weights stays in the first cache while the input's rows pass.
-  template <class Stored>
+  template <class Stored, bool may_prefetch = false>
   static void multiply(const Product& job) {
     constexpr int most = Isa::micro_rows;
     for (Count panel = 0; panel * 2 * lanes < job.cols; ++panel) {
       Count row = 0;
       // Two rows alone would wait for their own sums, so eight are two fours.
       for (; job.rows - row >= most && job.rows - row != most + 2; row += most)
-        micro_kernel<Stored, most>(job, row, panel);
-      for (; job.rows - row >= 4; row += 4) micro_kernel<Stored, 4>(job, row, panel);
-      for (; job.rows - row >= 2; row += 2) micro_kernel<Stored, 2>(job, row, panel);
-      if (row < job.rows) micro_kernel<Stored, 1>(job, row, panel);
+        micro_kernel<Stored, most, may_prefetch>(job, row, panel);
+      for (; job.rows - row >= 4; row += 4) micro_kernel<Stored, 4, may_prefetch>(job, row, panel);
+      for (; job.rows - row >= 2; row += 2) micro_kernel<Stored, 2, may_prefetch>(job, row, panel);
+      if (row < job.rows) micro_kernel<Stored, 1, may_prefetch>(job, row, panel);
     }
   }
 
@@ -138,8 +149,16 @@ struct MatmulLoops {
       input += V::bytes;
     };
     Count at = 0;
-    for (; at + step <= job.depth; at += step)
-      turn([&](const Value* from) { return Arithmetic::weights(from + at); });
+    const auto whole_step = [&](const Value* from) { return Arithmetic::weights(from + at); };
+    if (job.prefetches && row == 0) {
+      const auto* ahead = reinterpret_cast<const std::byte*>(weights[0]) + 4 * KiB;
+      for (; at + step <= job.depth; at += step, ahead += dot_cols * step * sizeof(Value)) {
+        unrolled<(dot_cols * step * sizeof(Value) + 63) / 64>(
+            [&](auto line) { __builtin_prefetch(ahead + 64 * line); });
+        turn(whole_step);
+      }
+    }
+    for (; at + step <= job.depth; at += step) turn(whole_step);
     if (at < job.depth) {
       turn([&](const Value* from) {
         return Arithmetic::weights(padded(from + at, job.depth - at).data());
@@ -167,7 +186,7 @@ struct MatmulLoops {
   static MatmulRoutines routines() {
     MatmulRoutines all{Arithmetic::values_per_word, Arithmetic::weight_offset, pack_input<Input>,
                        pack_weights<Weight>,        multiply<float>,           dots<Weight>};
-    if constexpr (Arithmetic::values_per_word == 1) all.mix = multiply<Weight>;
+    if constexpr (Arithmetic::values_per_word == 1) all.mix = multiply<Weight, true>;
     return all;
   }
 };

@@ -61,8 +61,9 @@ struct Q4Loops {
       const auto input = [&](Count i) -> const Q8Block& {
         return reinterpret_cast<const Q8Block*>(job.input + (row + i) * job.input_pitch)[index];
       };
-      unrolled<3>(
-          [&](auto i) { __builtin_prefetch(reinterpret_cast<const char*>(&block) + ahead + 64 * i); });
+      unrolled<3>([&](auto i) {
+        __builtin_prefetch(reinterpret_cast<const char*>(&block) + ahead + 64 * i);
+      });
       const auto groups = unpack_groups(block);
       std::array<Ints, rows> products{};
       unrolled<block_values / V::bytes>([&](auto part) {

@@ -45,7 +45,8 @@ struct RowLoops {
 
   template <class To, class From>
   static void scale(To* to, const From* from, float factor, Count count) {
-    V::map(to, count, [factor](Floats x) { return x * factor; }, from);
+    V::map(
+        to, count, [factor](Floats x) { return x * factor; }, from);
   }
 
   template <class Value>
@@ -58,7 +59,8 @@ struct RowLoops {
     const float squares = V::reduce(
         from, count, 0, [](Floats x) { return x * x; }, [](Floats a, Floats b) { return a + b; });
     const float factor = 1 / __builtin_sqrtf(squares / static_cast<float>(count) + norm_epsilon);
-    V::map(to, count, [factor](Floats x, Floats gain) { return x * factor * gain; }, from, gains);
+    V::map(
+        to, count, [factor](Floats x, Floats gain) { return x * factor * gain; }, from, gains);
   }
 
   template <class Value>
@@ -103,7 +105,8 @@ struct RowLoops {
 
   static void widen(Dtype dtype, const std::byte* from, float* to, Count count) {
     const auto copy = [&](const auto* values) {
-      V::map(to, count, [](Floats x) { return x; }, values);
+      V::map(
+          to, count, [](Floats x) { return x; }, values);
     };
     if (dtype == Dtype::fp32) copy(reinterpret_cast<const float*>(from));
     if (dtype == Dtype::bf16) copy(reinterpret_cast<const Bf16*>(from));
@@ -140,7 +143,13 @@ struct RowLoops {
 
   static void online_softmax(float* scores, Count count, float factor, SoftmaxState& state,
                              float* output, Count output_count) {
-    const float top = largest(scores, count);
+    const Count whole = round_up(count, lanes);
+    float* last = scores + whole - lanes;
+    Floats numbers{};
+    unrolled<lanes>([&](auto lane) { numbers[lane()] = lane; });
+    const auto is_seen = numbers < static_cast<float>(count + lanes - whole);
+    V::store(last, is_seen ? V::load(last) : V::splat(lowest));
+    const float top = largest(scores, whole);
     if (top > state.largest) {
       if (state.sum > 0) {
         const float correction = V::exp(V::splat((state.largest - top) * factor))[0];
@@ -149,7 +158,8 @@ struct RowLoops {
       }
       state.largest = top;
     }
-    state.sum += exponentiate(scores, scores, count, factor, state.largest);
+    state.sum += exponentiate(scores, scores, whole, factor, state.largest);
+    V::store(last, is_seen ? V::load(last) : Floats{});
   }
 };
 
