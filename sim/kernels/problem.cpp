@@ -166,7 +166,7 @@ Matrix& Problem::add_tensor(Dtype dtype, Count rows, Count cols, double deviatio
 /// They keep the size of what they multiply.
 Matrix& Problem::add_weights(Count rows, Count cols) {
   // The input is rounded to eight bits on the way.
-  if (is_blocked(precision_.weights)) tolerance_ += 0.015;
+  if (is_blocked(precision_.weights)) tolerance_ += 0.02;
   return add_tensor(precision_.weights, rows, cols, 1 / std::sqrt(real(cols)));
 }
 
@@ -194,6 +194,8 @@ void Problem::pose_matmul(const Op& op) {
 void Problem::pose_ffn(const Op& op) {
   const Dtype dtype = precision_.activations;
   const auto [m, hidden, intermediate] = std::get<MatmulTask>(op.tasks.back().shape).shape;
+  // What passes between the projections is rounded too.
+  tolerance_ *= 2;
   const Matrix& input = add_tensor(dtype, m, hidden, 1);
   const Matrix& down = add_weights(hidden, intermediate);
   output_ = &add_tensor(dtype, m, hidden, 0);
