@@ -9,7 +9,7 @@
 
 namespace xsim::kernels {
 
-double core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double seconds) {
+Rate core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double seconds) {
   const MatmulRoutines routines =
       is_blocked(weights) ? isa.matmul(Dtype::int8, Dtype::int8) : isa.matmul(input, weights);
   const Count words = 16 * KiB / 4 / isa.panel_cols();
@@ -19,13 +19,14 @@ double core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double 
   const Product job{
       rows.at(0), rows.pitch(), panel.at(0), panel.pitch(), 0,
       sums.at(0), sums.pitch(), sums.rows(), sums.cols(),   words * routines.values_per_word};
-  return real(2 * job.rows * job.cols * job.depth) /
-         time_runs([&] { routines.multiply(job); }, 1, seconds).best_s;
+  const double flops = real(2 * job.rows * job.cols * job.depth);
+  const Timing timing = time_runs([&] { routines.multiply(job); }, 1, seconds);
+  return {flops / timing.best_s, flops / timing.median_s};
 }
 
 double read_bandwidth(const InstructionSet& isa, Count bytes, Count threads, double seconds) {
   // A run is long beside waking the threads, and short beside a time slice of the system.
-  constexpr Count run_bytes = 16 * MiB;
+  constexpr Count run_bytes = 8 * MiB;
   const Count piece = std::min(run_bytes, round_up(bytes / threads, 512));
   const Count pieces = ceil_div(bytes / threads, piece);
   const Count per_run = run_bytes / piece;
@@ -46,9 +47,7 @@ double read_bandwidth(const InstructionSet& isa, Count bytes, Count threads, dou
     });
     next += per_run;
   };
-  const Timing timing = time_runs(read_on, threads, seconds, 2);
-  // The best of different pieces would be the luckiest, and no long read gets that.
-  return real(threads * per_run * piece) / (pieces > 1 ? timing.median_s : timing.best_s);
+  return real(threads * per_run * piece) / time_runs(read_on, threads, seconds, 2).median_s;
 }
 
 Count beyond_the_caches() {

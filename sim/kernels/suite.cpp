@@ -115,7 +115,7 @@ class Suite {
     const auto dtypes = multiplies ? std::pair(op.precision.activations, op.precision.weights)
                                    : std::pair(Dtype::fp32, Dtype::fp32);
     double& peak = flops_[dtypes];
-    if (peak == 0) peak = core_flops(instruction_sets().front(), dtypes.first, dtypes.second);
+    if (peak == 0) peak = core_flops(instruction_sets().front(), dtypes.first, dtypes.second).best;
     return peak;
   }
 

@@ -109,13 +109,15 @@ class ConfigWriter {
         "measured: " + format_si(2 * real(found_.lanes) * found_.fmas_per_s, "FLOP/s") + " a core");
     add(4, "latency", in_cycles(found_.fma_latency_s), "measured: dependent multiply-adds");
     add(4, "special_interval", in_cycles(found_.softmax_s), "measured: a vector of a softmax");
+    const double peak = 2 * real(found_.lanes * alus) * found_.clock_hz;
     const auto rate = [&](std::string_view dtype, double flops) {
-      return fmt::format("{}: {:.2g}", dtype, std::max(0.1, flops / found_.fp32_flops));
+      return fmt::format("{}: {:.2f}", dtype, std::max(0.1, flops / peak));
     };
     add(4, "rates",
-        fmt::format("{{{}{}}}", found_.bf16_flops > 0 ? rate("bf16", found_.bf16_flops) + ", " : "",
+        fmt::format("{{{}, {}{}}}", rate("fp32", found_.fp32_flops),
+                    found_.bf16_flops > 0 ? rate("bf16", found_.bf16_flops) + ", " : "",
                     rate("int8", found_.int8_flops)),
-        "measured: micro-kernels, against that of fp32");
+        "measured: what micro-kernels sustain");
     add(4, "load_ports", load_ports, "measured: " + format_rate(first.core_bandwidth) + " from l1");
     add(4, "load_latency", in_cycles(first.latency_s), "measured: dependent loads");
     add(4, "store_ports", 1, "assumed");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "sim/kernels/kernels.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 using namespace kernels;
 
-constexpr double sample_s = 0.15;
+constexpr double sample_s = 0.1;
 
 /// The compiler must take `value` to be used and changed here.
 template <class Value>
@@ -41,7 +42,7 @@ class Prober {
   explicit Prober(const InstructionSet& isa)
       : isa_(isa), found_{host(), std::string(isa.name), isa.lanes, isa.registers} {}
 
-  /// It is called several times, and keeps the best: a core may be shared for a while.
+  /// It is called several times, since a core may be shared for a while.
   void measure_core() {
     constexpr Count turns = 20'000;
     constexpr double fmas = turns * InstructionSet::fma_chains;
@@ -52,10 +53,15 @@ class Prober {
     raise(found_.clock_hz, 8 * turns / best_of([] { add_in_a_chain(8 * turns); }));
     raise(found_.fmas_per_s, fmas / best_of([&] { isa_.fma_loop(turns, false); }));
     lower(found_.fma_latency_s, best_of([&] { isa_.fma_loop(turns, true); }) / fmas);
-    raise(found_.fp32_flops, core_flops(isa_, Dtype::fp32, Dtype::fp32));
-    raise(found_.int8_flops, core_flops(isa_, Dtype::int8, Dtype::int8));
+    const auto sample_flops = [&](Dtype dtype, double& median) {
+      flops_[dtype].push_back(core_flops(isa_, dtype, dtype).sustained);
+      std::ranges::sort(flops_[dtype]);
+      median = flops_[dtype][flops_[dtype].size() / 2];
+    };
+    sample_flops(Dtype::fp32, found_.fp32_flops);
+    sample_flops(Dtype::int8, found_.int8_flops);
     if (isa_.matmul(Dtype::bf16, Dtype::bf16).values_per_word > 1)
-      raise(found_.bf16_flops, core_flops(isa_, Dtype::bf16, Dtype::bf16));
+      sample_flops(Dtype::bf16, found_.bf16_flops);
 
     const Matrix scores = Matrix::random(Dtype::fp32, 1, 2048, 1, 1);
     Matrix weights(Dtype::fp32, 1, scores.cols());
@@ -137,6 +143,7 @@ class Prober {
 
   const InstructionSet& isa_;
   Findings found_;
+  std::map<Dtype, std::vector<double>> flops_;
 };
 
 }  // namespace
@@ -158,6 +165,7 @@ Findings probe_host(const InstructionSet& isa,
                          between([](const HostCache& cache) { return cache.bytes * cache.count; }),
                          0.3);
   }
+  prober.measure_core();
   on_step("the memory");
   const Count bytes = beyond_the_caches();
   prober.measure_level(std::min(bytes, 1 * GiB), bytes, 1);

@@ -25,7 +25,7 @@ struct Findings {
   double clock_hz = 0;
   double fmas_per_s = 0;
   double fma_latency_s = 0;
-  /// Of one core's micro-kernel. bf16 has 0 where it is widened to fp32.
+  /// What one core's micro-kernel sustains. bf16 has 0 where it is widened to fp32.
   double fp32_flops = 0;
   double bf16_flops = 0;
   double int8_flops = 0;

@@ -37,9 +37,9 @@ TEST_CASE("a probed config has the peaks and the bandwidth that were measured") 
   const Machine host = machine(probe::host_config(
       findings(16, {{48 * KiB, 12, 64, 16}, {1280 * KiB, 10, 64, 16}, {30 * MiB, 12, 64, 1}})));
   CHECK(host.name == "Odd: \"name\" #1");
-  CHECK(host.peak_vector_flops(Dtype::fp32) == Approx(16 * 192e9).epsilon(0.001));
-  CHECK(host.peak_vector_flops(Dtype::bf16) == Approx(16 * 384e9).epsilon(0.001));
-  CHECK(host.peak_vector_flops(Dtype::int8) == Approx(16 * 768e9).epsilon(0.001));
+  CHECK(host.peak_vector_flops(Dtype::fp32) == Approx(16 * 180e9).epsilon(0.005));
+  CHECK(host.peak_vector_flops(Dtype::bf16) == Approx(16 * 360e9).epsilon(0.005));
+  CHECK(host.peak_vector_flops(Dtype::int8) == Approx(16 * 720e9).epsilon(0.005));
   CHECK(read_bandwidth(host, 16) == Approx(90e9).epsilon(0.15));
 }
 
