@@ -75,7 +75,9 @@ class Matmul {
   }
 
   void run_library() const {
-    const auto [m, n, k] = shape_;
+    const Count m = shape_.m;
+    const Count n = shape_.n;
+    const Count k = shape_.k;
     const bool is_direct = output_.dtype() == Dtype::fp32 && !task_.epilogue && inputs_.scale == 1;
     auto* room =
         reinterpret_cast<float*>(workspace(Use::call, (m * n + m * k + n * k) * word_bytes));

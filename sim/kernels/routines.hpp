@@ -25,17 +25,17 @@ struct Packing {
 
 /// sums[rows][cols] = input[rows][depth] times the weights. A sum is an fp32 or an int32.
 struct Product {
-  const std::byte* input;
-  Count input_pitch;
-  const std::byte* weights;
+  const std::byte* input = nullptr;
+  Count input_pitch = 0;
+  const std::byte* weights = nullptr;
   /// For `dots`, from one column's weights to the next one's; else along the depth.
-  Count weight_pitch;
-  Count panel_pitch;
-  std::byte* sums;
-  Count sum_pitch;
-  Count rows;
-  Count cols;
-  Count depth;
+  Count weight_pitch = 0;
+  Count panel_pitch = 0;
+  std::byte* sums = nullptr;
+  Count sum_pitch = 0;
+  Count rows = 0;
+  Count cols = 0;
+  Count depth = 0;
   /// Not for `dots`: adds to the sums that are there.
   bool accumulates = false;
   /// For `dots` and `mix`: the weights are short rows in a long stream, which a processor's own
