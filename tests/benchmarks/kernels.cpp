@@ -14,11 +14,11 @@ namespace {
 
 constexpr double goal = 0.7;
 
-/// The median time of each op. They take turns for three rounds, and each keeps its best, so that
+/// The median time of each op. They take turns for two rounds, and each keeps its best, so that
 /// a busy moment does not fall on one side of a comparison.
 std::vector<double> times_of(const std::vector<std::string>& ops, Count threads) {
   std::vector<double> times(ops.size(), 1e30);
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < 2; ++round) {
     for (std::size_t i = 0; i < ops.size(); ++i) {
       const Workload workload = one_op("dtype: fp32, " + ops[i]);
       const kernels::SuiteResult result = kernels::run_suite(workload, {.threads = threads});
@@ -40,14 +40,26 @@ void compare_with_library(Count threads) {
   }
 }
 
+/// The weights are matrices that take turns, so a sample is as short as one of the bandwidth's and
+/// other programs disturb both alike.
 void compare_with_bandwidth(Count threads) {
+  using kernels::Matrix;
   constexpr Count k = 4096;
-  const Count n = kernels::beyond_the_caches() / row_bytes(Dtype::q4_k, k);
-  const Count bytes = tile_bytes(Dtype::q4_k, n, k);
-  const std::string op = fmt::format("op: matmul, m: 1, n: {}, k: {}, weight_dtype: q4_k", n, k);
-  const double reached = real(bytes) / times_of({op}, threads).front();
-  const double peak =
-      kernels::read_bandwidth(kernels::instruction_sets().front(), bytes, threads, 1);
+  const Count n = 4096 * threads;
+  const Count each = tile_bytes(Dtype::q4_k, n, k);
+  std::vector<Matrix> weights;
+  while (std::ssize(weights) * each < kernels::beyond_the_caches())
+    weights.push_back(Matrix::random(Dtype::q4_k, n, k, 0.02, weights.size()));
+  const Matrix input = Matrix::random(Dtype::fp32, 1, k, 1, 1);
+  Matrix output(Dtype::fp32, 1, n);
+  const kernels::Execution execution{.threads = threads};
+  std::size_t turn = 0;
+  const auto gemv = [&] {
+    kernels::matmul({{1, n, k}}, {input, weights[turn++ % weights.size()]}, output, execution);
+  };
+  const Count bytes = std::ssize(weights) * each;
+  const double reached = real(each) / kernels::time_runs(gemv, threads, 1, 2).median_s;
+  const double peak = kernels::read_bandwidth(*execution.isa, bytes, threads, 1);
   fmt::print("  q4_k GEMV on {}: {:.1f} GB/s, {:.0f}% of the memory's {:.1f}; goal 70%: {}\n",
              format_bytes(bytes), reached / 1e9, 100 * reached / peak, peak / 1e9,
              verdict(reached / peak >= goal));
