@@ -17,11 +17,12 @@ FittedRoofline fit_roofline(std::span<const Measurement> rows, std::span<const P
   const auto roofline_at = [&](const Point& point) {
     return FittedRoofline{std::exp(point[0]), std::exp(point[1]), point[2] * shortest_us};
   };
+  // The mean error that reports give, so that the baseline is as hard to beat as it can be.
   const auto cost = [&](const Point& point) {
     const FittedRoofline roofline = roofline_at(point);
     double sum = 0;
     for (std::size_t i = 0; i < rows.size(); ++i)
-      sum += robust_loss(roofline.time_us(roofs[i]), rows[i].time_us);
+      sum += std::hypot(roofline.time_us(roofs[i]) / rows[i].time_us - 1, 0.01);
     return sum;
   };
   // A roof that binds no row has no slope, so one start is not enough. Caches can beat the memory.

@@ -122,6 +122,8 @@ void run_matmul(const Command& command, std::vector<Tile>& slots) {
 void run_vector(const Command& command, std::optional<Count> diagonal, std::vector<Tile>& slots) {
   const VectorFunctionInfo& function = info(command.function);
   const std::vector<TileUse> uses = uses_of(command);
+  // Mappers spend time this way; it changes nothing.
+  if (command.function == convert && uses[0].slot == uses[1].slot) return;
   const auto width = [&](std::size_t i) {
     return function.extent[i] == 's' ? statistics_per_row : command.cols;
   };
