@@ -74,6 +74,7 @@ class Search {
   void measure_slopes(double stride) {
     const std::vector<std::size_t> probed = knobs_to_probe();
     std::vector<Point> probes;
+    probes.reserve(probed.size());
     for (const std::size_t knob : probed) probes.push_back(probe_of(knob, stride));
     const std::vector<std::optional<Times>> results = simulate(probes);
     for (std::size_t i = 0; i < probed.size(); ++i) {

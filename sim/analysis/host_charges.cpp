@@ -4,14 +4,15 @@
 
 namespace xsim {
 
-HostCharges host_charges(Machine machine, const Case& subject) {
+HostCharges host_charges(const Machine& machine, const Case& subject) {
   // The mapper leaves out work that takes no time.
+  Machine charged = machine;
   for (Delay Stack::*overhead :
        {&Stack::op_overhead, &Stack::attention_overhead, &Stack::quantised_overhead,
         &Stack::library_overhead, &Stack::step_overhead})
-    ++(machine.stack.*overhead).cycles;
+    charged.stack.*overhead = {1, 0};
   const Workload& workload = subject.workload.value();
-  const Trace trace = map_workload(machine, workload).trace;
+  const Trace trace = map_workload(charged, workload).trace;
   std::vector<double> runs{workload.llm ? 1 : 1 / real(workload.phases[0].stages[0].layers)};
   const std::vector<Count> variables(trace.main.variables.size());
   HostCharges charges{};

@@ -45,10 +45,10 @@ Values attend(const Values& query, const Matrix& keys, const Matrix& values, Cou
 
 /// A tensor as rows of one length.
 struct Rows {
-  ValueMemory* memory;
-  Count address;
-  Dtype dtype;
-  Count cols;
+  ValueMemory* memory = nullptr;
+  Count address = 0;
+  Dtype dtype = Dtype::bf16;
+  Count cols = 1;
   Count pitch = cols;
 
   [[nodiscard]] Values get(Count row) const {
