@@ -7,6 +7,7 @@
 #include "sim/config/machine.hpp"
 #include "sim/engine/simulate.hpp"
 #include "sim/report/report.hpp"
+#include "sim/workload/workload_loader.hpp"
 
 // What the commands share.
 namespace xsim {
@@ -44,6 +45,8 @@ struct CheckFailed : std::runtime_error {
 /// Loads CONFIG with the `--set` flags meant for it. Without a workload, all must be.
 Machine machine_from(const std::string& config, const Arguments& arguments);
 Workload workload_from(const Arguments& arguments);
+std::vector<Override> machine_changes_from(const Arguments& arguments);
+WorkloadChanges workload_changes_from(const Arguments& arguments);
 
 std::optional<SavedTilings> tilings_from(const Arguments& arguments);
 /// Returns `path`, and throws InputError if it is one of the command's inputs.

@@ -6,8 +6,8 @@
 
 namespace xsim {
 
-std::vector<Command>& commands() {
-  static std::vector<Command> all;
+std::vector<Subcommand>& commands() {
+  static std::vector<Subcommand> all;
   return all;
 }
 

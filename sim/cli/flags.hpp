@@ -57,7 +57,7 @@ class Flags {
   Arguments* arguments_;
 };
 
-struct Command {
+struct Subcommand {
   /// Its place in the help.
   int order;
   const char* name;
@@ -66,11 +66,11 @@ struct Command {
   std::function<std::function<void(const Arguments&)>(Flags&)> declare;
 };
 
-std::vector<Command>& commands();
+std::vector<Subcommand>& commands();
 
 /// A command is one file with one of these in it.
 struct RegisteredCommand {
-  explicit RegisteredCommand(Command command) { commands().push_back(std::move(command)); }
+  explicit RegisteredCommand(Subcommand command) { commands().push_back(std::move(command)); }
 };
 
 }  // namespace xsim

@@ -27,7 +27,15 @@ std::optional<SavedTilings> tilings_from(const Arguments& arguments) {
   return arguments.tilings.empty() ? std::nullopt : std::optional(read_tilings(arguments.tilings));
 }
 
+std::vector<Override> machine_changes_from(const Arguments& arguments) {
+  return overrides_for(false, arguments);
+}
+
 Workload workload_from(const Arguments& arguments) {
+  return load_workload(arguments.workload, workload_changes_from(arguments));
+}
+
+WorkloadChanges workload_changes_from(const Arguments& arguments) {
   WorkloadChanges changes{overrides_for(true, arguments), {}};
   PrecisionChoice& precision = changes.precision;
   if (!arguments.dtype.empty()) {
@@ -40,7 +48,7 @@ Workload workload_from(const Arguments& arguments) {
   if (!arguments.kv_dtype.empty()) {
     precision.kv = located({"--kv-dtype"}, "", [&] { return parse_dtype(arguments.kv_dtype); });
   }
-  return load_workload(arguments.workload, changes);
+  return changes;
 }
 
 }  // namespace xsim

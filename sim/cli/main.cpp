@@ -12,8 +12,8 @@ constexpr int bad_input = 2;
 constexpr int internal_error = 70;
 
 void add_commands(CLI::App& app, Arguments& arguments) {
-  std::ranges::sort(xsim::commands(), {}, &xsim::Command::order);
-  for (const xsim::Command& command : xsim::commands()) {
+  std::ranges::sort(xsim::commands(), {}, &xsim::Subcommand::order);
+  for (const xsim::Subcommand& command : xsim::commands()) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary);
     xsim::Flags flags(parser, arguments);
     parser.callback([&arguments, action = command.declare(flags)] { action(arguments); });

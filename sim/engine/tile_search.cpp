@@ -60,7 +60,10 @@ Tiling search(const Machine& machine, const Workload& workload, const Op& op, co
   if (ranked.size() == 1 || estimate <= floor) return best->tiling;
   double least = 0;
   for (const Candidate& candidate : ranked) {
-    const Trace trace = map_workload(machine, alone(workload, op, task, candidate.tiling)).trace;
+    Trace trace = map_workload(machine, alone(workload, op, task, candidate.tiling)).trace;
+    // The host takes as long whatever the tiling.
+    std::erase_if(trace.main.statements,
+                  [](const Statement& statement) { return statement.verb == Verb::host; });
     const double cycles =
         real(run_trace(machine, trace, {.is_rough = true}, 0).tallies.front().cycles.total());
     if (least == 0 || least_gain * cycles < least) {

@@ -134,7 +134,7 @@ TEST_CASE("a matrix unit pays for each call, and a fork for its threads") {
   CHECK(launch_s("threads: 4, strategy: inline") - alone == Approx(5e-6).epsilon(0.01));
 }
 
-TEST_CASE("scales count as bytes") {
+TEST_CASE("every kind of machine moves the scales too") {
   constexpr Count vectors = Count{2} * 2 * 4096;
   for (const char* preset : {"cpu", "t4", "a100", "npu"}) {
     INFO(preset);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/cli/flags.hpp"
+#include "sim/crossover/policy.hpp"
+
+namespace xsim {
+
+/// What `crossover` and `dispatch` share.
+struct StudyFlags {
+  std::string vary;
+  std::string policy;
+  std::string header;
+  StudyOptions options;
+
+  void declare(Flags& flags);
+  /// Studies the contests, prints the result and writes the files.
+  void run(const std::vector<Contest>& contests, const Axis& axis,
+           const Arguments& arguments) const;
+};
+
+/// The workload, which is the last of the names, on each machine.
+std::vector<Variant> variants_from(Arguments& arguments);
+/// Writes whichever of the two has a path.
+void save_policy(const Policy& policy, const std::string& json_path,
+                 const std::string& header_path);
+
+}  // namespace xsim
