@@ -1,5 +1,6 @@
 #include <memory>
 
+#include <algorithm>
 #include "sim/cli/study_flags.hpp"
 #include "sim/core/text.hpp"
 #include "sim/crossover/contests.hpp"

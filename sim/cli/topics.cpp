@@ -6,6 +6,7 @@
 
 #include "sim/config/bundled.hpp"
 #include "sim/config/machine_loader.hpp"
+#include "sim/crossover/offload.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/text_table.hpp"
@@ -36,6 +37,10 @@ std::vector<Topic> all_topics() {
        "The top level of a config. It may also have `extends` and `version`.",
        machine_parameters()},
       {"stack", "Machines", "The software that drives the chip.", stack_parameters()},
+      {"calibration", "Machines", "The errors of a fitted config.",
+       calibration_schema().parameters()},
+      {"link", "Machines", "The way to an accelerator, for `xsim dispatch --link`.",
+       host_link_schema().parameters()},
       {"component", "Machines", "What every component may have, besides `extends`.",
        common_component_parameters()}};
   for (const ComponentType* type : component_types()) {

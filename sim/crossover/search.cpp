@@ -1,5 +1,6 @@
 #include "sim/crossover/search.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 

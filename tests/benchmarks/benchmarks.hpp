@@ -6,6 +6,9 @@
 namespace xsim::test {
 
 void benchmark_main_job();
+void benchmark_presets();
+void benchmark_rows();
+void benchmark_tilings();
 void benchmark_fidelity(int random_cases);
 /// `dramsim3` is the path of DRAMsim3's program, or empty for its stated rates.
 void benchmark_replay(const std::string& dramsim3, std::string dramsim3_configs);

@@ -2,12 +2,14 @@
 #include <iostream>
 
 #include "tests/benchmarks/benchmarks.hpp"
+#include "tests/benchmarks/kernels.hpp"
 
 namespace {
 
 int run(int argc, char** argv) {
   CLI::App app("Speed, memory and accuracy of xsim, beside their goals.", "./dev bench");
-  std::vector<std::string> parts{"main", "fidelity", "replay"};
+  std::vector<std::string> parts{"main",     "presets", "rows",   "tilings",
+                                 "fidelity", "replay",  "kernels"};
   std::string dramsim3;
   std::string dramsim3_configs;
   int random_cases = 60;
@@ -23,6 +25,10 @@ int run(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   for (const std::string& part : parts) {
     if (part == "main") xsim::test::benchmark_main_job();
+    if (part == "presets") xsim::test::benchmark_presets();
+    if (part == "rows") xsim::test::benchmark_rows();
+    if (part == "tilings") xsim::test::benchmark_tilings();
+    if (part == "kernels") xsim::test::benchmark_kernels();
     if (part == "fidelity") xsim::test::benchmark_fidelity(random_cases);
     if (part == "replay") xsim::test::benchmark_replay(dramsim3, dramsim3_configs);
     std::cout << std::endl;

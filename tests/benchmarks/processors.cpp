@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+#include <ctime>
+#include <iostream>
+
+#include "sim/analysis/prediction.hpp"
+#include "sim/config/bundled.hpp"
+#include "sim/report/text_table.hpp"
+#include "tests/benchmarks/benchmarks.hpp"
+#include "tests/benchmarks/measure.hpp"
+#include "tests/support/silicon_tables.hpp"
+#include "tests/support/statistics.hpp"
+#include "tests/support/tuning_cases.hpp"
+
+namespace xsim::test {
+
+void benchmark_presets() {
+  std::vector<TextRow> rows{{"xsim PRESET llm", "CPU time", "memory", "goal: 5 s, 300 MiB"}};
+  for (const std::string& preset : bundled_names(machine_shelf())) {
+    if (machine(preset).cores.empty()) continue;
+    const Process run = run_xsim({preset, "llm"});
+    if (run.exit_code != 0) throw std::runtime_error("xsim failed: " + run.err);
+    rows.push_back({preset, fmt::format("{:.2f} s", run.cpu_s),
+                    fmt::format("{:.0f} MiB", run.peak_mib),
+                    verdict(run.cpu_s <= 5 && run.peak_mib <= 300)});
+  }
+  write_columns(rows, "lrrl", std::cout);
+  const Process crossover = measure_xsim({"crossover", "a100", "linear", "--baseline", "bf16",
+                                          "--against", "w4a16,w8a16,int8", "--jobs", "1"});
+  std::cout << fmt::format("\na crossover of four dtypes over m=1..4096: {:.2f} s (goal 5 s: {})\n",
+                           crossover.cpu_s, verdict(crossover.cpu_s <= 5));
+}
+
+void benchmark_rows() {
+  constexpr std::size_t stride = 13;
+  if (silicon_tables().empty()) {
+    std::cout << "../shared/silicon is absent, so its rows are not timed\n";
+    return;
+  }
+  std::vector<TextRow> lines{{"table", "median", "worst"}};
+  std::vector<double> all;
+  const auto add = [&](const std::string& name, const std::vector<double>& times) {
+    lines.push_back({name, fmt::format("{:.0f} ms", median(times)),
+                     fmt::format("{:.0f} ms", std::ranges::max(times))});
+  };
+  for (const SiliconTable& table : silicon_tables()) {
+    const Machine chip = machine(table.fit);
+    const std::vector<Measurement> rows = read_measurements(table.path).rows;
+    std::vector<double> times;
+    for (std::size_t row = 0; row < rows.size(); row += stride) {
+      const std::clock_t start = std::clock();
+      predict(chip, rows[row].subject, Fidelity::fast);
+      times.push_back(1e3 * real(std::clock() - start) / CLOCKS_PER_SEC);
+    }
+    add(table.name, times);
+    all.insert(all.end(), times.begin(), times.end());
+  }
+  add("all", all);
+  write_columns(lines, "lrr", std::cout);
+  std::cout << fmt::format("goals: 20 ms {}; 500 ms {}\n", verdict(median(all) <= 20),
+                           verdict(std::ranges::max(all) <= 500));
+}
+
+void benchmark_tilings() {
+  const std::vector<double> gaps =
+      default_tiling_gaps({"a100", "npu", "t4", "h100", "cpu"}, 60, 24);
+  const auto near = std::ranges::count_if(gaps, [](double gap) { return gap <= 0.05; });
+  std::cout << fmt::format(
+      "the default tiling is within 5% of tune's best on {} of {} shapes (goal 90%: {}); at worst "
+      "{:.0f}%\n",
+      near, gaps.size(), verdict(10 * near >= 9 * std::ssize(gaps)), 100 * std::ranges::max(gaps));
+}
+
+}  // namespace xsim::test
