@@ -2,4 +2,5 @@
 version: 1
 launch_overhead: 50 ns
 fork_join: 2 us
+library_overhead: 300 ns
 buffering: 4

@@ -67,6 +67,7 @@ void add_warmup(const Machine& machine, Op& op, Allocator& memory) {
   const Count cache = machine.cache_capacity();
   const auto main = std::ranges::find_if(
       op.tasks, [](const Task& task) { return std::holds_alternative<MatmulTask>(task.shape); });
+  if (work_of(op, 0).bytes() > 24 * cache) return;
   op.warmup = op.tasks;
   if (op.kind != "matmul") return;
   const auto& matmul = std::get<MatmulTask>(main->shape);

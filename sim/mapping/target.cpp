@@ -40,17 +40,17 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
   register_bytes = machine.register_file();
   multicast = machine.can_multicast();
   measure_levels(machine);
-  take_threads(*context.op);
+  take_threads(*context.op, std::ssize(machine.cores));
 }
 
-void Target::take_threads(const Op& op) {
+void Target::take_threads(const Op& op, Count all_cores) {
   if (op.threads == 0) return;
   if (style == Style::threads)
     throw ValueError("threads: a GPU's blocks go to all of its cores; leave this out");
-  if (op.threads > cores)
-    throw ValueError(
-        fmt::format("threads: {} is more than the {} cores that can run it", op.threads, cores));
-  threads_ = op.threads;
+  if (op.threads > all_cores)
+    throw ValueError(fmt::format("threads: {} is more than the {} cores of this machine",
+                                 op.threads, all_cores));
+  threads_ = std::min(op.threads, cores);
   if (style == Style::scratchpad) cores = threads_;
 }
 

@@ -66,7 +66,7 @@ class Target {
   };
   void measure_levels(const Machine& machine);
 
-  void take_threads(const Op& op);
+  void take_threads(const Op& op, Count all_cores);
 
   const Component* scratchpad_;
   const Component* memory_;

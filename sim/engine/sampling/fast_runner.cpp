@@ -21,7 +21,7 @@ constexpr double least_sampled_bytes = 24e6;
 constexpr double most_untimed_steps = 2e6;
 constexpr double most_rough_steps = 2e5;
 constexpr double steps_per_command = 30;
-constexpr double steps_per_line = 12;
+constexpr double steps_per_line = 25;
 /// A census is thinned to about this many commands, of at most this many blocks.
 constexpr double commands_per_step = 0.005;
 constexpr Count most_counted_blocks = 3000;
@@ -97,8 +97,13 @@ CacheOutcome FastRunner::pass_caches(Launch launch, const KernelRunner& chip, do
   census.scale(blocks_each);
 
   const bool samples_addresses = !machine_->works_from_caches && machine_->caches().size() == 1;
-  const Thinning thinning = samples_addresses ? planner.plan_by_turns(most_steps / steps)
-                                              : planner.plan_contiguous(most_steps / steps);
+  // One wave that streams through the cache many times over leaves nothing that more turns would
+  // show.
+  const bool only_streams =
+      grid <= launch.first_wave && demand.traffic() > 32 * real(machine_->cache_capacity());
+  const Thinning thinning =
+      samples_addresses ? planner.plan_by_turns((only_streams ? 0.05 : 1) * most_steps / steps)
+                        : planner.plan_contiguous(most_steps / steps);
   launch.thinning = &thinning;
   launch.transfers_only = true;
   return caches_->run(launch, std::move(census), cores, samples_addresses);

@@ -152,7 +152,8 @@ void rank_packed_plans(const MatmulTask& task, const TaskContext& context, Ranki
   if (!usual.on_lanes && ranking.allows("unit", "matrix"))
     Planner(task, context, ranking, usual).rank();
 
-  if (ranking.allows("unit", "lanes"))
+  const bool must_call_unit = context.op->strategy == Strategy::library && !ranking.is_empty();
+  if (!must_call_unit && ranking.allows("unit", "lanes"))
     Planner(task, context, ranking, lanes_path(*context.machine, dtype)).rank();
 }
 
