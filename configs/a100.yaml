@@ -2,7 +2,7 @@
 # "datasheet" is NVIDIA's datasheet and architecture whitepaper; "derived" follows from its peaks.
 version: 1
 name: a100
-clock: 1320 MHz             # fitted
+clock: 1335 MHz             # fitted
 boost_clock: 1410 MHz       # datasheet
 stack: serving-ampere
 free:                       # what `xsim calibrate` may move, and how far
@@ -18,8 +18,8 @@ free:                       # what `xsim calibrate` may move, and how far
   tensor.command_overhead: [0 cycles, 400 cycles]
   lanes.command_overhead: [0 cycles, 800 cycles]
   lanes.issue_share: [0, 1]
-  noc.latency: [50 cycles, 500 cycles]
-  dram.tRFC: [160 ns, 900 ns]
+  noc.latency: [80 cycles, 400 cycles]
+  dram.tREFI: [1.95 us, 3.9 us]   # a hot stack refreshes twice as often
 components:
   tensor:                   # an SM's four tensor cores, as one array
     type: systolic
@@ -29,7 +29,7 @@ components:
     dataflow: os
     overlap_folds: true
     rates: {fp32: 0, tf32: 0.5, fp16: 1, bf16: 1, fp8: 0, int8: 2}   # derived
-    command_overhead: 40 cycles   # fitted
+    command_overhead: 110 cycles   # fitted
     patch: 64               # estimate: the usual warp tile
   lanes:
     type: simd
@@ -40,7 +40,7 @@ components:
     issue_width: 2          # datasheet: four schedulers of 32 threads
     rates: {fp16: 2, bf16: 2, int8: 4}   # estimate: packed FMA and DP4A, at the fp32 issue rate
     special_interval: 4 cycles           # datasheet: 16 special-function lanes
-    issue_share: 0.9        # fitted, as is the next
+    issue_share: 0.75       # fitted, as is the next
     command_overhead: 20 cycles
     register_file: 256 KiB  # datasheet
     registers: 128          # estimate, as are the next four
@@ -58,11 +58,11 @@ components:
     latency: 24 cycles      # estimate, as are the next two
     request_size: 8 KiB
     requests_in_flight: 16
-  noc:                      # estimates
+  noc:                      # estimates, but for the latency
     type: interconnect
     link_width: 48 B
     target_link_width: 64 B
-    latency: 200 cycles
+    latency: 140 cycles      # fitted
     interleave: 512 B
     address_hash: true
     multicast: false
@@ -84,4 +84,4 @@ components:
     count: 80
     channels: 1
     clock: 1593 MHz
-    tRFC: 450 ns
+    tREFI: 2.2 us           # fitted

@@ -4,7 +4,7 @@ version: 1
 name: h100
 extends: a100.yaml
 stack: serving-hopper
-clock: 1600 MHz             # fitted
+clock: 1720 MHz             # fitted
 boost_clock: 1980 MHz       # datasheet
 free: {clock: [1590 MHz, 1980 MHz]}   # datasheet: base and boost
 components:
@@ -13,12 +13,13 @@ components:
     cols: 128               # derived: 2,048 multiply-accumulates a cycle
     # The datasheet's tensor peaks are at 1,830 MHz, which is 0.924 of the boost clock.
     rates: {tf32: 0.462, fp16: 0.924, bf16: 0.924, fp8: 1.848, int8: 1.848}   # derived
+    command_overhead: 170 cycles   # fitted
     patch: 128              # estimate: four warps share their operands
   lanes:
     count: 132
     width: 4096 bit         # datasheet: 128 fp32 lanes
     issue_width: 1
-    issue_share: 0.5        # fitted
+    issue_share: 0.42       # fitted
     special_interval: 8 cycles
     rates: {int8: 2}        # estimate: half of the lanes have DP4A
   shared:
@@ -26,9 +27,11 @@ components:
     size: 228 KiB           # datasheet
   noc:
     link_width: 64 B        # estimate
+    latency: 100 cycles     # fitted
   l2:
     size: 640 KiB           # datasheet: 50 MiB
   dram:
     extends: components/hbm3.yaml
     channels: 2             # derived: five stacks at 3,350 GB/s
     clock: 1309 MHz
+    tREFI: 3.2 us           # fitted

@@ -1,4 +1,5 @@
 # NVIDIA H200 SXM, 141 GB.
+# A prediction: nothing here was fitted to this chip. Its fitted values are the H100's.
 # Sources are named as in a100.yaml, and what is not set here is as in h100.yaml.
 version: 1
 name: h200

@@ -1,4 +1,5 @@
 # NVIDIA L4. The other Ada GPUs extend this file.
+# A prediction: nothing here was fitted to this chip. Its fitted values are the A100's.
 # Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
 version: 1
 name: l4
@@ -6,7 +7,10 @@ extends: a100.yaml
 stack: {extends: serving-ampere, quantised_overhead: 0 us}   # estimate
 clock: 1300 MHz             # estimate: what 72 W sustain; the base clock is 795 MHz
 boost_clock: 2040 MHz       # datasheet
-free: {clock: [795 MHz, 2040 MHz]}   # datasheet: base and boost
+free:
+  clock: [795 MHz, 2040 MHz]   # datasheet: base and boost
+  dram.tREFI: fixed
+  dram.tRFC: [120 ns, 450 ns]
 components:
   tensor:
     count: 58               # datasheet

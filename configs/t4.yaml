@@ -6,7 +6,10 @@ extends: a100.yaml
 stack: cuda-graph
 clock: 1000 MHz             # estimate: what 70 W sustain; the base clock is 585 MHz
 boost_clock: 1590 MHz       # datasheet
-free: {clock: [585 MHz, 1590 MHz]}   # datasheet: base and boost
+free:
+  clock: [585 MHz, 1590 MHz]   # datasheet: base and boost
+  dram.tREFI: fixed
+  dram.tRFC: [120 ns, 450 ns]
 components:
   tensor:
     count: 40               # datasheet

@@ -1,5 +1,6 @@
 # Google TPU v4. "published" is Google's documentation and its ISCA 2023 paper.
 # The 128 MiB of common memory are left out, so tensors that would stay there go through HBM.
+# A prediction: nothing here was fitted to measurements.
 version: 1
 name: tpu-v4
 clock: 1050 MHz             # published

@@ -1,4 +1,5 @@
 # NVIDIA V100 SXM2, 32 GB.
+# A prediction: nothing here was fitted to this chip. Its fitted values are the A100's.
 # Sources are named as in a100.yaml, and what is not set here is as in a100.yaml.
 version: 1
 name: v100

@@ -5,6 +5,11 @@ name: xeon-phi-7250
 clock: 1200 MHz             # estimate: what AVX-512 code sustains
 boost_clock: 1400 MHz       # datasheet: the base clock, at which the peak is quoted
 stack: {extends: openmp, fork_join: 10 us}   # estimate
+free:
+  clock: [1000 MHz, 1400 MHz]
+  stack.fork_join: [0 us, 40 us]
+  core.command_overhead: [0 cycles, 1500 cycles]
+  mesh.latency: [20 ns, 120 ns]
 components:
   core:
     type: simd

@@ -3,11 +3,11 @@
 version: 1
 extends: cuda-graph.yaml
 launch_overhead: 1.6 us     # fitted, as are the next five
-block_overhead: 200 ns
+block_overhead: 700 ns
 quantised_overhead: 7 us
-attention_overhead: 3 us
-result_instructions: 6
-score_instructions: 4
+attention_overhead: 6.5 us
+result_instructions: 8
+score_instructions: 8
 quantised_splits: 4
 wide_outputs: true
 fp8_passes: 3

@@ -2,12 +2,13 @@
 # "fitted" is to the even rows of the H100's tables; the rest describes those kernels.
 version: 1
 extends: serving-ampere.yaml
-quantised_overhead: 4 us    # fitted, as are the next five
-block_overhead: 100 ns
-result_instructions: 0
-cache_instructions: 5
-attention_overhead: 4 us
-score_instructions: 0
+launch_overhead: 0.9 us     # fitted, as are the next six
+block_overhead: 1.3 us
+quantised_overhead: 3.5 us
+attention_overhead: 4.8 us
+result_instructions: 2
+score_instructions: 2
+cache_instructions: 4.3
 packs_heads: true
 splits_keys: per_batch
 most_key_splits: 16

@@ -1,0 +1,88 @@
+"""Writes the figures of docs/accuracy.md, between its markers, and its plot."""
+
+import json
+import re
+import statistics
+import sys
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+
+from accuracy_tables import ROOT, SHIPPED, TABLES, TRANSFERS, WORK, is_attention
+
+
+def result(name: str) -> Any:
+    path = WORK / f"{name}.json"
+    if not path.exists():
+        sys.exit(f"the page is unchanged, since {name} has no result yet; run without --only")
+    return json.loads(path.read_text())
+
+
+def errors(summary: Any) -> str:
+    return f"{summary['median_error_pct']:.1f} / {summary['mean_error_pct']:.1f}"
+
+
+def markdown(header: list[str], rows: list[list[str]]) -> str:
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    return "\n".join("| " + " | ".join(row) + " |" for row in [header, rule, *rows])
+
+
+def fitted_section() -> str:
+    rows = []
+    medians: dict[bool, list[float]] = {False: [], True: []}
+    for name, table in TABLES.items():
+        scored = result(name)
+        medians[is_attention(name)].append(scored["median_error_pct"])
+        rows.append([name, str(scored["rows_run"]), errors(scored),
+                     f"{table.roofline_median} / {table.roofline_mean}",
+                     errors(scored["roofline"])])
+    summary = [[kind, f"{statistics.median(values):.1f}", f"{max(values):.1f}"]
+               for kind, values in (("Matmul", medians[False]), ("Attention", medians[True]))]
+    return (markdown(["Tables", "Median of their medians", "Worst median"], summary) + "\n\n" +
+            markdown(["Table", "Rows", "xsim", "Fitted roofline", "Plain roofline"], rows))
+
+
+def sections() -> dict[str, str]:
+    models = {preset: result(f"models.{preset}")["held_out"] for preset in ("a100", "h100")}
+    return {
+        "fitted": fitted_section(),
+        "shipped": markdown(["Table", "The preset"],
+                            [[name, errors(result(f"shipped.{name}"))] for name in SHIPPED]),
+        "transfers": markdown(["Table", "From", "Error"],
+                              [[name, Path(source).name.removesuffix(".yaml"),
+                                errors(result(f"transfer.{name}"))]
+                               for name, source in TRANSFERS.items()]),
+        "models": markdown(["Preset", "Rows", "As shipped", "With a step overhead", "Worst"],
+                           [[preset, str(each["after"]["rows_run"]), errors(each["before"]),
+                             errors(each["after"]), f"{each['after']['worst_error_pct']:.1f}"]
+                            for preset, each in models.items()]),
+    }
+
+
+def plot() -> None:
+    figure, panels = plt.subplots(1, 2, figsize=(10, 5), layout="constrained")
+    for panel, attends in zip(panels, (False, True)):
+        rows = [row for name in TABLES if is_attention(name) == attends
+                for row in result(name)["rows"] if row["predicted_us"] is not None]
+        measured = [row["measured_us"] for row in rows]
+        for key, label, colour in (("roofline_us", "plain roofline", "#bbbbbb"),
+                                   ("predicted_us", "xsim, fitted", "#1f5fa8")):
+            panel.loglog(measured, [row[key] for row in rows], ".", markersize=3, color=colour,
+                         label=label)
+        ends = (min(measured) / 2, max(measured) * 2)
+        panel.loglog(ends, ends, color="black", linewidth=0.5)
+        panel.set(title="Attention" if attends else "Matmul", xlim=ends, ylim=ends,
+                  xlabel="measured, µs", ylabel="predicted, µs")
+        panel.legend(markerscale=4)
+    figure.savefig(ROOT / "docs/accuracy.png", dpi=90, metadata={"Software": None})
+
+
+def write() -> None:
+    page = ROOT / "docs/accuracy.md"
+    text = page.read_text()
+    for name, body in sections().items():
+        text = re.sub(f"(<!-- {name} -->\n).*?(<!-- end -->)", f"\\1{body}\n\\2", text,
+                      count=1, flags=re.DOTALL)
+    plot()
+    page.write_text(text)

@@ -1,0 +1,65 @@
+"""The measured tables, and how each is fitted and scored."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT.parent / "shared/silicon"
+FITS = ROOT / "configs/fits"
+WORK = ROOT / "build/accuracy"
+
+
+class Table(NamedTuple):
+    """The stack that timed it, and the errors of the data's own fitted roofline, in percent."""
+
+    stack: str
+    roofline_median: float
+    roofline_mean: float
+
+
+TABLES = {
+    "a100_pcie_40gb.torch_bmm": Table("pytorch-bmm-128", 18.1, 27.4),
+    "a100_pcie_40gb.torch_linear": Table("pytorch-linear", 7.8, 12.3),
+    "a100_pcie_80gb.torch_bmm": Table("pytorch-bmm", 8.5, 13.3),
+    "a100_pcie_80gb.torch_linear": Table("pytorch-linear", 4.1, 6.3),
+    "a100_sxm.llmcompass_matmul": Table("pytorch-eager", 3.1, 3.0),
+    "a100_sxm.trtllm_gemm": Table("serving-ampere", 8.7, 18.2),
+    "a100_sxm.trtllm_quant_sweep": Table("serving-ampere", 9.8, 11.9),
+    "a100_sxm.vllm_decode": Table("vllm-ampere", 12.1, 24.2),
+    "a100_sxm.vllm_prefill": Table("vllm-ampere", 9.7, 16.4),
+    "h100_sxm.torch_bmm": Table("pytorch-bmm", 10.6, 13.5),
+    "h100_sxm.torch_linear": Table("pytorch-linear", 2.9, 6.9),
+    "h100_sxm.trtllm_decode": Table("tensorrt-llm", 24.2, 34.8),
+    "h100_sxm.trtllm_gemm": Table("serving-hopper", 10.6, 22.8),
+    "h100_sxm.trtllm_prefill": Table("tensorrt-llm", 21.2, 27.3),
+    "h100_sxm.trtllm_quant_sweep": Table("serving-hopper", 15.0, 18.1),
+    "h100_sxm.vllm_decode": Table("vllm-hopper", 16.6, 26.1),
+    "h100_sxm.vllm_gemm": Table("vllm-hopper", 17.0, 27.3),
+    "h100_sxm.vllm_prefill": Table("vllm-hopper", 29.0, 30.7),
+    "h100_sxm.vllm_quant_sweep": Table("vllm-hopper", 10.6, 12.7),
+    "t4.deepbench_int8": Table("cublas-dp4a", 6.2, 20.0),
+    "t4.deepbench_train": Table("cublas-queue", 11.1, 14.4),
+    "t4.torch_bmm": Table("pytorch-bmm", 19.1, 21.7),
+    "t4.torch_linear": Table("pytorch-linear", 14.4, 17.4),
+    "xeon_phi_7250.deepbench_train": Table("mkl", 4.1, 11.3),
+}
+
+SHIPPED = [f"{device}_sxm.{kind}" for device in ("a100", "h100")
+           for kind in ("trtllm_gemm", "trtllm_quant_sweep", "vllm_decode", "vllm_prefill")]
+
+# A table, and the config of another chip that predicts it.
+TRANSFERS = {
+    "h100_sxm.trtllm_gemm": "a100",
+    "h100_sxm.vllm_decode": "a100",
+    "h100_sxm.vllm_prefill": "a100",
+    "h100_sxm.torch_linear": "configs/fits/a100_pcie_80gb.torch_linear.yaml",
+    "h100_sxm.torch_bmm": "configs/fits/a100_pcie_80gb.torch_bmm.yaml",
+}
+
+
+def preset_of(table: str) -> str:
+    return table.split(".")[0].removesuffix("_sxm").replace("_", "-")
+
+
+def is_attention(table: str) -> bool:
+    return table.endswith(("decode", "prefill"))
