@@ -63,7 +63,7 @@ components:
     link_width: 48 B
     target_link_width: 64 B
     latency: 140 cycles      # fitted
-    interleave: 512 B
+    interleave: 1 KiB       # a DRAM row
     address_hash: true
     multicast: false
   l2:

@@ -20,3 +20,4 @@ components:
     channels: 3
     clock: 1562.5 MHz
     rows: 24064
+    tREFI: 3.2 us           # the H100's

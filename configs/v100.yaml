@@ -27,3 +27,4 @@ components:
     count: 32               # derived: four stacks at 900 GB/s
     channels: 2
     clock: 877 MHz
+    tREFI: 2.2 us           # the A100's

@@ -13,7 +13,7 @@ import accuracy_page
 from accuracy_tables import DATA, FITS, ROOT, SHIPPED, TABLES, TRANSFERS, WORK, preset_of
 
 # The rows that a fit sees, and those from which it takes the spread of its errors.
-FIT_ROWS = 56
+FIT_ROWS = 48
 PASSES = 14
 # What a fit carries from one GPU to another, besides the clock's share of the boost clock.
 CARRIED = [f"stack.{key}_overhead" for key in ("launch", "op", "attention", "quantised", "block")]

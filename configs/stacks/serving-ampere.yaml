@@ -5,9 +5,9 @@ extends: cuda-graph.yaml
 launch_overhead: 1.6 us     # fitted, as are the next five
 block_overhead: 700 ns
 quantised_overhead: 7 us
-attention_overhead: 6.5 us
+attention_overhead: 5.5 us
 result_instructions: 8
-score_instructions: 8
+score_instructions: 5
 quantised_splits: 4
 wide_outputs: true
 fp8_passes: 3

@@ -13,7 +13,7 @@ namespace {
 
 /// A run simulates at most this many tilings, and only those estimated to be this near the best.
 constexpr Count usual_candidates = 3;
-constexpr double near_in_estimate = 1.1;
+constexpr double near_in_estimate = 1.15;
 /// A tiling this near the roofline leaves no other enough to gain.
 constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.

@@ -152,7 +152,7 @@ TEST_CASE("one outlier does not flip a rule, and recent measurements do") {
   CHECK_FALSE(measure(0.7, 4));
 }
 
-TEST_CASE("--measure holds the sweep against the reference kernels") {
+TEST_CASE("a sweep can be held against the reference kernels") {
   const json variant = variants_of(
       {"crossover", "cpu", "square", "--against", "int8", "--vary", "m=1..2", "--measure"})[0];
   CHECK(variant["measured"]["points"] == 2);

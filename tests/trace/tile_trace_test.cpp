@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "sim/engine/tile_search.hpp"
 #include "sim/mapping/mapper.hpp"
 #include "sim/trace/trace_io.hpp"
 #include "tests/support/checks.hpp"
@@ -24,7 +25,9 @@ TEST_CASE("a replayed trace gives the cycles of the exact run, in either form") 
                "weight_dtype: q4_k, fused: true, repeat: 2}]");
   const Machine chip = machine("npu", {"buffer.size=2MiB"});
   const RunResult exact = run(chip, workload(name));
-  const Trace trace = map_workload(chip, workload(name)).trace;
+  Workload tiled = workload(name);
+  choose_tilings(chip, tiled, nullptr);
+  const Trace trace = map_workload(chip, tiled).trace;
   for (const bool binary : {false, true}) {
     const RunResult replayed = replay_text(chip, written(trace, binary));
     REQUIRE(replayed.ops.size() == exact.ops.size());

@@ -19,21 +19,21 @@ constexpr double other_mismatch = 0.003;
 Count whole_turns(double turns) { return static_cast<Count>(std::ceil(turns)); }
 
 /// Between a loop's start and its steady state, and again between that and its end. Loads run as
-/// far ahead as there are slots.
-double settling_commands(const Kernel& kernel) {
+/// far ahead as there are slots, which matters to the short samples behind caches.
+double settling_commands(const Launch& launch) {
   Count slots = 2;
-  for (const Buffer& buffer : kernel.buffers)
+  if (launch.forecast == nullptr) return real(4 * slots);
+  for (const Buffer& buffer : launch.kernel->buffers)
     slots = std::max(slots, buffer.slots <= 4 ? buffer.slots : 2);
   return real(4 * slots);
 }
 
 /// Returns the share of the loop's turns that `sample` keeps.
-double choose(const Kernel& kernel, LoopSample& sample, double turns, double commands_per_turn,
+double choose(double least_commands, LoopSample& sample, double turns, double commands_per_turn,
               double share, int level) {
   // A ragged last turn may be too short to keep the loop's end from the weighted turns.
-  const Count settling =
-      std::max<Count>(level > 0 && turns >= long_loop ? 2 : 1,
-                      whole_turns(settling_commands(kernel) / commands_per_turn));
+  const Count settling = std::max<Count>(level > 0 && turns >= long_loop ? 2 : 1,
+                                         whole_turns(least_commands / commands_per_turn));
   const Count least = whole_turns(least_middle_commands / commands_per_turn) << level;
   const Count wanted = std::max(least, whole_turns(share * turns * 0.75));
   const Count run = ceil_div(wanted, most_runs);
@@ -62,7 +62,8 @@ ThinningPlanner::ThinningPlanner(const Launch& launch, Census sketched, Capacity
     : kernel_(launch.kernel),
       blocks_(launch.blocks_run()),
       census_(std::move(sketched)),
-      capacity_(capacity) {}
+      capacity_(capacity),
+      settling_commands_(settling_commands(launch)) {}
 
 double ThinningPlanner::least_cycles(const Demand& demand) const {
   const double busy_cores = real(std::min(capacity_.cores, blocks_));
@@ -143,7 +144,7 @@ Thinning ThinningPlanner::plan_share(double share, int level) const {
 
   if (share > worthwhile_share) return thinning;
 
-  share /= choose(*kernel_, thinning.grid, real(ceil_div(blocks_, thinning.wave)),
+  share /= choose(settling_commands_, thinning.grid, real(ceil_div(blocks_, thinning.wave)),
                   census_.whole.commands / real(blocks_), share, level);
   plan_loops(0, thinning.loops.size(), share, level, thinning);
   return thinning;
@@ -160,8 +161,8 @@ void ThinningPlanner::plan_loops(std::size_t begin, std::size_t end, double shar
     for (std::size_t i = at; i < last; ++i) commands += census_.statements[i].commands;
     if (commands > 0) {
       const auto [entries, turns] = census_.loops[at];
-      const double kept =
-          choose(*kernel_, thinning.loops[at], turns / entries, commands / turns, share, level);
+      const double kept = choose(settling_commands_, thinning.loops[at], turns / entries,
+                                 commands / turns, share, level);
       plan_loops(at + 1, last, share / kept, level, thinning);
     }
     at = last;

@@ -46,6 +46,7 @@ class ThinningPlanner {
   Count blocks_;
   Census census_;
   Capacity capacity_;
+  double settling_commands_;
 };
 
 }  // namespace xsim

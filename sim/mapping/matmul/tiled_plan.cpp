@@ -107,6 +107,10 @@ class Planner {
       plan.split_k = split_k;
       if (plan.k_share(task_) * (split_k - 1) >= task_.shape.k) continue;
       for (const Count stages : ranking_.stages()) {
+        // A library's tiles always load ahead.
+        if (stages == 1 && !plan.as_dot_products && ranking_.stages().size() > 1 &&
+            !ranking_.is_empty())
+          break;
         plan.stages = stages;
         const Count room = resident(plan);
         if (room == 0) continue;
