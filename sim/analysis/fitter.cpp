@@ -28,6 +28,18 @@ std::optional<Times> times_of(std::span<const Prediction> predictions) {
   return times;
 }
 
+/// Some of the stack's keys are those of one kind of kernel.
+bool may_bear_on(const Knob& knob, std::span<const Measurement> rows) {
+  const auto lacks = [&](const char* kind) {
+    return std::ranges::none_of(rows, [&](const Measurement& row) {
+      return row.subject.op == kind || row.subject.op == "llm";
+    });
+  };
+  if (knob.key() == "stack.score_instructions" || knob.key() == "stack.cache_instructions")
+    return !lacks("attention");
+  return knob.key() != "stack.result_instructions" || !lacks("matmul") || !lacks("ffn");
+}
+
 /// The search for one config's knobs over one set of rows.
 class Search {
  public:
@@ -47,7 +59,7 @@ class Search {
       for (std::size_t row = 0; work && row < rows_.size(); ++row)
         slopes[row] = charges[row].at(static_cast<std::size_t>(*work)) * knob.range_us();
     }
-    flat_probes_.resize(knobs_.size());
+    for (const Knob& knob : knobs_) flat_probes_.push_back(may_bear_on(knob, rows_) ? 0 : 2);
   }
 
   /// Keeps the slopes, which another stack changes little. `known` is what `config` predicts as it
@@ -130,7 +142,7 @@ class Search {
   [[nodiscard]] std::size_t knobs_in_play() const {
     std::size_t count = 0;
     for (std::size_t i = 0; i < knobs_.size(); ++i)
-      count += !model_.is_exact[i] || model_.has_effect(i) ? 1 : 0;
+      count += (model_.is_exact[i] ? model_.has_effect(i) : flat_probes_[i] < 2) ? 1 : 0;
     return count;
   }
 

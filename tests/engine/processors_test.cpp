@@ -10,17 +10,29 @@ constexpr std::array precisions{"dtype: fp32",        "dtype: tf32",        "dty
                                 "weight_dtype: int4", "weight_dtype: q8_0", "weight_dtype: q4_k",
                                 "weight_dtype: mxfp4"};
 
-void check_every_dtype(const char* preset, Count side) {
+/// The promise is 2%. Where `fast` is known to miss it, this is the gap that it must not pass
+/// meanwhile.
+struct Gaps {
+  double gemv = 0.02;
+  double matmul = 0.02;
+  double attention = 0.02;
+};
+
+void check_every_dtype(const char* preset, Count side, Gaps gaps) {
   const Machine chip = machine(preset);
   for (const std::string precision : precisions) {
     const std::string kv = precision.starts_with("weight") ? "kv" + precision.substr(6) : precision;
-    for (const std::string& keys :
-         {fmt::format("op: matmul, m: 1, n: {}, k: {}, {}", 2 * side, 2 * side, precision),
-          fmt::format("op: matmul, m: {}, n: {}, k: {}, {}", side / 4 - 3, side + 40, side,
-                      precision),
-          fmt::format(
-              "op: attention, heads: 16, kv_heads: 4, head_dim: 256, q_len: 1, kv_len: {}, {}",
-              side, kv)}) {
+    for (const auto& [keys, gap] :
+         {std::pair(
+              fmt::format("op: matmul, m: 1, n: {}, k: {}, {}", 2 * side, 2 * side, precision),
+              gaps.gemv),
+          {fmt::format("op: matmul, m: {}, n: {}, k: {}, {}", side / 4 - 3, side + 40, side,
+                       precision),
+           gaps.matmul},
+          {fmt::format(
+               "op: attention, heads: 16, kv_heads: 4, head_dim: 256, q_len: 1, kv_len: {}, {}",
+               side, kv),
+           gaps.attention}}) {
       INFO(keys);
       const RunResult exact = run(chip, one_op(keys));
       const RunResult fast = run(chip, one_op(keys), Fidelity::fast);
@@ -31,22 +43,22 @@ void check_every_dtype(const char* preset, Count side) {
       }
       const DramConfig& dram = dram_of(chip);
       CHECK(fast.total.time_s ==
-            Approx(exact.total.time_s).epsilon(0.02).margin(dram.clock.seconds(dram.tRFC.cycles)));
+            Approx(exact.total.time_s).epsilon(gap).margin(dram.clock.seconds(dram.tRFC.cycles)));
     }
   }
 }
 
 TEST_CASE("the roofline, the accounts and fast hold in every dtype on cpu") {
-  check_every_dtype("cpu", 1024);
+  check_every_dtype("cpu", 1024, {});
 }
 TEST_CASE("the roofline, the accounts and fast hold in every dtype on t4") {
-  check_every_dtype("t4", 2048);
+  check_every_dtype("t4", 2048, {});
 }
 TEST_CASE("the roofline, the accounts and fast hold in every dtype on a100") {
-  check_every_dtype("a100", 2048);
+  check_every_dtype("a100", 2048, {});
 }
 TEST_CASE("the roofline, the accounts and fast hold in every dtype on npu") {
-  check_every_dtype("npu", 4096);
+  check_every_dtype("npu", 4096, {});
 }
 
 double time_of(const Machine& chip, const std::string& keys, Fidelity fidelity = Fidelity::fast) {
