@@ -78,6 +78,16 @@ def plot() -> None:
     figure.savefig(ROOT / "docs/accuracy.png", dpi=90, metadata={"Software": None})
 
 
+def write_sample() -> None:
+    """The errors on the few rows that the tests run."""
+    lines = ["table,mean_error_pct"]
+    for name in TABLES:
+        rows = result(name)["rows"]
+        mean = statistics.mean(abs(row["error_pct"]) for row in rows[::len(rows) // 8])
+        lines.append(f"{name},{mean:.2f}")
+    (ROOT / "tests/analysis/accuracy_sample.csv").write_text("\n".join(lines) + "\n")
+
+
 def write() -> None:
     page = ROOT / "docs/accuracy.md"
     text = page.read_text()
@@ -85,4 +95,5 @@ def write() -> None:
         text = re.sub(f"(<!-- {name} -->\n).*?(<!-- end -->)", f"\\1{body}\n\\2", text,
                       count=1, flags=re.DOTALL)
     plot()
+    write_sample()
     page.write_text(text)

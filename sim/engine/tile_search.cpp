@@ -14,6 +14,8 @@ namespace {
 /// A run simulates at most this many tilings, and only those estimated to be this near the best.
 constexpr Count usual_candidates = 3;
 constexpr double near_in_estimate = 1.15;
+/// Without caches, a kernel this short costs so little that three times as many are tried.
+constexpr double cheap_cycles = 30'000;
 /// A tiling this near the roofline leaves no other enough to gain.
 constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
@@ -48,10 +50,12 @@ void keep_distinct(std::vector<Candidate>& ranked) {
 Tiling search(const Machine& machine, const Workload& workload, const Op& op, const Task& task) {
   std::vector<Candidate> ranked = rank_tilings(machine, op, task, 4 * usual_candidates);
   const double estimate = ranked.front().cycles;
-  std::erase_if(ranked,
-                [&](const Candidate& other) { return other.cycles > near_in_estimate * estimate; });
-  if (machine.cache_capacity() > 0) keep_distinct(ranked);
-  ranked.resize(std::min<std::size_t>(ranked.size(), usual_candidates));
+  const bool is_cheap = machine.cache_capacity() == 0 && estimate < cheap_cycles;
+  std::erase_if(ranked, [&](const Candidate& other) {
+    return other.cycles > (is_cheap ? 2 : near_in_estimate) * estimate;
+  });
+  if (!is_cheap) keep_distinct(ranked);
+  ranked.resize(std::min<std::size_t>(ranked.size(), (is_cheap ? 3 : 1) * usual_candidates));
   const Work work = work_of(alone(workload, op, task, {}).phases[0].stages[0].ops[0], 0);
   const double floor =
       near_the_roof * (roof_of(machine, work, op.precision, true).time_s() * machine.clock.hertz() +

@@ -137,10 +137,15 @@ RunResult on_cpu(const Sets& sets) {
 }
 
 TEST_CASE("every key of a core's components has an effect") {
+  const Outcome with_few_banks = [](Sets sets) {
+    sets.emplace_back("buffer.bank_width=4B");
+    return on_probe_machine(sets);
+  };
   check_component("systolic", "array",
                   {"count=2", "rows=8", "cols=8", "dataflow=os", "overlap_folds=true",
-                   "rates.bf16=2; rates={bf16: 0.5}", "rows=128; cols=128; accumulators=1",
-                   "rows=4; cols=256; patch=64", "command_overhead=50 cycles", "call_cost=1us"});
+                   "rates.bf16=2; rates={bf16: 0.5}", "accumulators=1", "dataflow=os; patch=64",
+                   "command_overhead=50 cycles", "call_cost=1us"},
+                  with_few_banks);
   const Changes of_a_cpu{"load_ports=1",       "store_ports=2", "load_latency=60 cycles",
                          "vectors_per_load=4", "issue_width=2", "window=4",
                          "registers=6",        "rates.bf16=0",  "command_overhead=50 cycles",

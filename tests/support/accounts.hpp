@@ -41,7 +41,8 @@ inline void check_conservation(const Machine& chip, const RunResult& result) {
     }
     const bool is_cache = level->role() == Role::cache;
     CHECK(of("read_bytes") + (is_cache ? 0 : of("multicast_bytes")) == reads);
-    CHECK(of("write_bytes") == writes);
+    CHECK(of("write_bytes") <= writes);
+    CHECK(of("write_bytes") >= writes - on_their_way);
     // The run may end while a cache's last writes are in its write buffer.
     on_their_way = level->count * level->can.bytes_in_flight;
     reads = of(is_cache ? "fill_bytes" : "read_bytes");

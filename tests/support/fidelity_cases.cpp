@@ -47,6 +47,10 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: matmul, m: 32, n: 128, k: 3000000")},
       {op("op: matmul, batch: 3001, m: 200, n: 300, k: 100")},
       {op("op: matmul, m: 64, n: 512, k: 512, repeat: 5000")},
+      {op("op: matmul, m: 200, n: 300, k: 700, repeat: 2000")},
+      {op("op: norm, m: 32, n: 2048, repeat: 3000")},
+      {op("op: ffn, m: 2, hidden: 512, intermediate: 1024, repeat: 1000")},
+      {op("op: attention, heads: 8, head_dim: 64, q_len: 64, kv_len: 256, repeat: 2000")},
       {op("op: ffn, m: 4, hidden: 8192, intermediate: 28672, weight_dtype: q4_k, fused: true")},
       {op("op: attention, heads: 32, kv_heads: 8, head_dim: 128, q_len: 8192, kv_len: 8192, "
           "causal: true")},
