@@ -15,6 +15,7 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
       "A kernel is being launched.",
       "Its core has no work."};
   std::vector<CounterInfo> counters;
+  counters.reserve(cause_names.size() + own.size());
   for (std::size_t i = 0; i < cause_names.size(); ++i) {
     counters.push_back({std::string(cause_names.at(i)) + "_cycles", Growth::cause, docs.at(i)});
   }

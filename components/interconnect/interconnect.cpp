@@ -160,8 +160,8 @@ class Interconnect final : public MemoryModule {
     const Interleave::Place real = real_interleave_.place_of(address);
     if (real_interleave_.targets() == interleave_.targets()) return real.target;
     constexpr Count stripes_apart = 100'003;
-    const auto target = static_cast<Count>(
-        (real.stripe * real_interleave_.targets() + real.target) % interleave_.targets());
+    const Count target =
+        (real.stripe * real_interleave_.targets() + real.target) % interleave_.targets();
     address = interleave_.address_of({real.stripe + real.target * stripes_apart, target}) +
               interleave_.granule().remainder(address);
     return target;

@@ -235,6 +235,7 @@ class Search {
   void report(Count round) const {
     if (!options_->on_step) return;
     std::vector<double> errors;
+    errors.reserve(rows_.size());
     for (std::size_t row = 0; row < rows_.size(); ++row)
       errors.push_back(error_pct(model_.times_us[row], model_.measured_us[row]));
     const ErrorSummary summary = summarise(errors);

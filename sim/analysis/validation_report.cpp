@@ -73,6 +73,7 @@ Fields row_fields(const Measurement& row, const Prediction& prediction) {
 
 std::vector<Fields> all_row_fields(const Validation& validation) {
   std::vector<Fields> rows;
+  rows.reserve(validation.rows.size());
   for (std::size_t i = 0; i < validation.rows.size(); ++i)
     rows.push_back(row_fields(validation.rows[i], validation.predictions[i]));
   return rows;

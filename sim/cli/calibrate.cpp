@@ -31,6 +31,7 @@ void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) 
   if (options.fidelity == Fidelity::roofline)
     throw InputError({"--fidelity"}, "a fitted roofline is in every report; fit fast or exact");
   std::vector<Override> sets;
+  sets.reserve(arguments.assignments.size());
   for (const std::string& assignment : arguments.assignments)
     sets.push_back(parse_override(assignment));
   const FittedConfig config(arguments.config, sets);

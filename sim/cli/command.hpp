@@ -50,7 +50,7 @@ WorkloadChanges workload_changes_from(const Arguments& arguments);
 
 std::optional<SavedTilings> tilings_from(const Arguments& arguments);
 /// Returns `path`, and throws InputError if it is one of the command's inputs.
-const std::string& output_path(const std::string& path, const Arguments& arguments);
+std::string output_path(const std::string& path, const Arguments& arguments);
 
 RunResult run_with_progress(RunOptions options,
                             const std::function<RunResult(const RunOptions&)>& simulation);

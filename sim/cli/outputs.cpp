@@ -34,7 +34,7 @@ RunResult run_with_progress(RunOptions options,
   return simulation(options);
 }
 
-const std::string& output_path(const std::string& path, const Arguments& arguments) {
+std::string output_path(const std::string& path, const Arguments& arguments) {
   for (const std::string& input :
        {arguments.config, arguments.workload, arguments.trace, arguments.tilings}) {
     std::error_code ignored;

@@ -42,7 +42,7 @@ std::vector<std::string> bundled_names(const Shelf& shelf) {
     }
   }
   std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 

@@ -20,7 +20,7 @@ struct Side {
 
 /// Walks away from a crossing while the verdict lasts, to where the margin first exceeds the error.
 template <class Iterator, class Margin>
-Side walk(Iterator at, Iterator end, Margin margin, double deviation) {
+Side walk(Iterator at, const Iterator& end, Margin margin, double deviation) {
   Side side{real(at->first), 0};
   const double needed = four_in_five * deviation;
   double largest = 0;

@@ -20,10 +20,10 @@ std::vector<Count> first_values(const Axis& axis, Count grain) {
   std::set<Count> values{from, to};
   const double octaves = std::log2(real(to + 1) / real(from + 1));
   const double step = octaves < 3 ? std::max(octaves, 0.01) / 6 : std::ceil(octaves / most_samples);
-  for (double turn = std::floor(std::log2(real(std::max<Count>(1, from))) / step);
-       std::exp2(turn * step) < real(to); ++turn) {
-    values.insert(
-        std::clamp<Count>(std::llround(std::exp2(turn * step) / real(grain)) * grain, from, to));
+  for (auto turn = static_cast<Count>(std::log2(real(std::max<Count>(1, from))) / step);
+       std::exp2(real(turn) * step) < real(to); ++turn) {
+    values.insert(std::clamp<Count>(
+        std::llround(std::exp2(real(turn) * step) / real(grain)) * grain, from, to));
   }
   return {values.begin(), values.end()};
 }

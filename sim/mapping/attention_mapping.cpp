@@ -194,9 +194,9 @@ Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
   first.pins = context.pins;
   first.candidates = context.candidates;
   Mapping mapping = map_task(MatmulTask{{rows, task.kv_len, task.head_dim}, products}, first);
-  mapping.append(map_task(
+  mapping.append(map_masked_rows(
       RowTask{VectorFunction::softmax, products * rows, task.kv_len, task.kv_len, task.kv_len},
-      with({scores, scores})));
+      task.causal ? task.q_len : 1, with({scores, scores})));
   mapping.append(map_task(MatmulTask{{rows, task.head_dim, task.kv_len}, products},
                           with({scores, context.tensors[2], context.tensors[3]})));
   return mapping;

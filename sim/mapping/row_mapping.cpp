@@ -16,8 +16,10 @@ RowTask flattened(const RowTask& task) {
 
 class RowKernel {
  public:
-  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling, const TaskContext& context)
-      : task_(task),
+  RowKernel(Call& call, const RowTask& task, const StreamTiling& tiling, Count queries,
+            const TaskContext& context)
+      : queries_(queries),
+        task_(task),
         tiling_(tiling),
         dtype_(context.op->precision.activations),
         function_(info(task.function)),
@@ -40,12 +42,13 @@ class RowKernel {
   void write_one_pass(bool share_gain) {
     const bool keeps_gain = has_gain() && tiling_.tile_cols >= task_.cols;
     if (keeps_gain) kernel_.load(operands_.back(), {tensors_.back(), 1, task_.cols}, share_gain);
-    for_each_tile(kernel_, tiling_, [&](const StreamTile& tile) {
+    for_each_tile(kernel_, tiling_, [&](StreamTile tile) {
+      tile.row = tile.plane * tiling_.rows + tile.row;
       for (std::size_t i = 1; i < operands_.size(); ++i) {
         if (function_.extent[i] == 't') load_input(i, tile);
       }
       if (!keeps_gain) load_gain(tile);
-      kernel_.vector(task_.function, operands_, tile.rows, tile.cols);
+      kernel_.vector(task_.function, operands_, tile.rows, tile.cols, {}, diagonal(tile));
       store_output(tile);
     });
   }
@@ -63,14 +66,15 @@ class RowKernel {
       };
       each_piece([&](const StreamTile& tile) {
         kernel_.vector(has_gain() ? VectorFunction::square_sum : VectorFunction::max_sum,
-                       {statistics, operands_[1]}, 1, tile.cols, equal(tile.col, 0));
+                       {statistics, operands_[1]}, 1, tile.cols, equal(tile.col, 0),
+                       diagonal(tile));
       });
       std::vector<Operand> operands = operands_;
       operands.push_back(statistics);
       each_piece([&](const StreamTile& tile) {
         load_gain(tile);
         kernel_.vector(has_gain() ? VectorFunction::norm_apply : VectorFunction::softmax_apply,
-                       operands, 1, tile.cols);
+                       operands, 1, tile.cols, {}, diagonal(tile));
         store_output(tile);
       });
     });
@@ -78,6 +82,10 @@ class RowKernel {
 
  private:
   [[nodiscard]] bool has_gain() const { return function_.extent.back() == 'r'; }
+  [[nodiscard]] Expr diagonal(const StreamTile& tile) const {
+    return queries_ > 1 ? task_.cols - queries_ + tile.row % queries_ - tile.col : Expr();
+  }
+
   void load_input(std::size_t i, const StreamTile& tile) {
     kernel_.load(operands_[i], tile.in(tensors_[i], dtype_, task_.input_pitch));
   }
@@ -91,6 +99,7 @@ class RowKernel {
     kernel_.store(operands_[0], tile.in(tensors_[0], dtype_, task_.output_pitch));
   }
 
+  Count queries_;
   RowTask task_;
   StreamTiling tiling_;
   Dtype dtype_;
@@ -103,20 +112,25 @@ class RowKernel {
 }  // namespace
 
 Mapping map_task(const RowTask& task, const TaskContext& context) {
+  return map_masked_rows(task, 1, context);
+}
+
+Mapping map_masked_rows(const RowTask& task, Count queries, const TaskContext& context) {
   using enum StreamWork::Rows;
   const Target target(context);
   const RowTask flat = flattened(task);
   const VectorFunctionInfo& function = info(task.function);
   StreamWork work{{}, task.function, function.reductions > 0 ? stay_whole : may_be_cut};
-  work.bytes = [&](Count rows, Count cols) {
+  work.bytes = [&](Count height, Count cols) {
     Footprint room;
     for (const char extent : function.extent)
-      room.add(context.op->precision.activations, extent == 'r' ? 1 : rows, cols, 1);
+      room.add(context.op->precision.activations, extent == 'r' ? 1 : height, cols, 1);
     room.add(Dtype::fp32, 1, statistics_per_row, work.rows == one_at_a_time ? 1 : 0);
     return room.bytes();
   };
   Ranking ranking(context);
-  rank_stream_tilings({1, flat.rows, flat.cols}, work, target, ranking);
+  const Count rows = queries > 1 ? queries : flat.rows;
+  rank_stream_tilings({flat.rows / rows, rows, flat.cols}, work, target, ranking);
   if (ranking.is_empty() && work.rows == stay_whole) {
     work.rows = one_at_a_time;
     rank_stream_tilings({1, flat.rows, flat.cols}, work, target, ranking);
@@ -125,7 +139,7 @@ Mapping map_task(const RowTask& task, const TaskContext& context) {
   Mapping mapping{{}, ranking.ranked(target)};
   const StreamTiling& tiling = *ranking.best<StreamTiling>();
   Call& call = mapping.calls.emplace_back();
-  RowKernel kernel(call, flat, tiling, context);
+  RowKernel kernel(call, flat, tiling, queries, context);
   if (work.rows == one_at_a_time) {
     kernel.write_two_passes();
     return mapping;

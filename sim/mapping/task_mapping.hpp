@@ -45,6 +45,8 @@ struct Mapping {
 Mapping map_task(const MatmulTask& task, const TaskContext& context);
 Mapping map_task(const AttentionTask& task, const TaskContext& context);
 Mapping map_task(const RowTask& task, const TaskContext& context);
+/// A softmax over the scores of one head after another, each of `queries` rows under a causal mask.
+Mapping map_masked_rows(const RowTask& task, Count queries, const TaskContext& context);
 Mapping map_task(const EmbeddingTask& task, const TaskContext& context);
 Mapping map_task(const KvAppendTask& task, const TaskContext& context);
 Mapping map_task(const LayerTask& task, const TaskContext& context);

@@ -122,10 +122,10 @@ class Prober {
     const auto node = [&](std::size_t i) {
       return reinterpret_cast<void**>(buffer.data() + order[i % order.size()] * stride);
     };
-    for (std::size_t i = 0; i < order.size(); ++i) *node(i) = node(i + 1);
+    for (std::size_t i = 0; i < order.size(); ++i) *node(i) = static_cast<void*>(node(i + 1));
 
     constexpr Count loads = 20'000;
-    void* start = node(0);
+    void* start = static_cast<void*>(node(0));
     const auto follow = [&] {
       void* at = start;
       for (Count i = 0; i < loads; ++i) at = *static_cast<void**>(at);

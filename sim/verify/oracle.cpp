@@ -205,7 +205,7 @@ class TaskOracle {
     return task.causal ? length - task.q_len + token + 1 : length;
   }
 
-  /// Batched matmuls want other layouts: queries and output [batch][kv_heads][q_len][group]
+  /// Batched matmuls want other layouts: queries and output [batch][heads][q_len]
   /// [head_dim], and values [batch][kv_heads][head_dim][kv_len].
   void attend_as_matmuls(const AttentionTask& task) const {
     const Count d = task.head_dim;
@@ -221,7 +221,7 @@ class TaskOracle {
         const Count row = cache * task.q_len * group + query;
         tensor(3, dtype_, d)
             .set(row, attend(tensor(0, dtype_, d).get(row), keys, values,
-                             visible(task, task.kv_len, query / group)));
+                             visible(task, task.kv_len, query % task.q_len)));
       }
     }
   }

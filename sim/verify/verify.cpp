@@ -44,6 +44,7 @@ class RunCollector {
     for (std::size_t at = begin; at < end; ++at) {
       const Statement& statement = trace_->main.statements[at];
       std::vector<Count> values;
+      values.reserve(statement.values.size());
       for (const Expr& value : statement.values) values.push_back(value.evaluate_or(0, variables_));
       if (statement.verb == Verb::loop) {
         const Count turns = turns_of(values[0], values[1], values[2]);

@@ -22,6 +22,7 @@ std::string status_of(const OpVerdict& op) {
 
 std::vector<Fields> op_rows(const Verification& verification) {
   std::vector<Fields> rows;
+  rows.reserve(verification.ops.size());
   for (const OpVerdict& op : verification.ops) {
     rows.push_back({{"name", op.name},
                     {"op", op.op},

@@ -25,7 +25,8 @@ void report(const std::string& title, const std::vector<FidelityCase>& cases) {
                              100 * gap.traffic, 100 * gap.worst_op, 100 * gap.simulated_fraction,
                              test.workload, fmt::join(test.machine_sets, " "),
                              test.config == "npu" ? "" : "(another memory)")
-              << std::endl;
+              << '\n'
+              << std::flush;
   }
   std::cout << fmt::format(
       "{} cases: median gap in time {:.2f}%, worst of any gap {:.2f}% (goal 2%: {}); {} simulate "

@@ -31,7 +31,7 @@ int run(int argc, char** argv) {
     if (part == "kernels") xsim::test::benchmark_kernels();
     if (part == "fidelity") xsim::test::benchmark_fidelity(random_cases);
     if (part == "replay") xsim::test::benchmark_replay(dramsim3, dramsim3_configs);
-    std::cout << std::endl;
+    std::cout << '\n' << std::flush;
   }
   return 0;
 }

@@ -74,7 +74,8 @@ void benchmark_replay(const std::string& dramsim3, std::string dramsim3_configs)
       if (peer > 0) ratios.push_back(rate / peer);
       std::cout << fmt::format("{:14} {:13} {:7.0f}k", device.config, pattern, rate / 1e3)
                 << (peer > 0 ? fmt::format(" {:8.0f}k {:6.1f}x", peer / 1e3, rate / peer) : "")
-                << std::endl;
+                << '\n'
+                << std::flush;
     }
   }
   const double worst = *std::ranges::min_element(ratios);

@@ -52,6 +52,8 @@ TEST_CASE("traces compute what the oracle does, on every kind of machine") {
       "op: attention, heads: 8, kv_heads: 1, head_dim: 64, q_len: 1, kv_len: 3001, kv_dtype: q8_0, "
       "tiling: {split_k: 2}",
       "op: attention, heads: 4, kv_heads: 2, head_dim: 32, q_len: 9, kv_len: 77, fused: false",
+      "op: attention, heads: 4, kv_heads: 2, head_dim: 32, q_len: 9, kv_len: 21, causal: true, "
+      "strategy: matmuls",
       "op: softmax, m: 37, n: 1001", "op: norm, m: 37, n: 1001", "op: elementwise, m: 9, n: 7001",
       "op: embedding, m: 33, vocabulary: 100, hidden: 256, weight_dtype: q4_k");
   INFO(name << ": " << op);

@@ -11,7 +11,7 @@ class FastRunner {
  public:
   struct Timed {
     Tally tally;
-    bool was_simulated;
+    bool was_simulated = true;
   };
 
   /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.

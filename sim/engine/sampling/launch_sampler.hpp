@@ -12,11 +12,11 @@ namespace xsim {
 class LaunchSampler {
  public:
   struct Limits {
-    double tolerance;
+    double tolerance = 0;
     /// The copy at this level is taken as it is.
-    int last_level;
+    int last_level = 0;
     /// The first copy's length, in periods of the memory's refresh.
-    double first_periods;
+    double first_periods = 1;
     /// A copy is taken as it is if its units stall for less than this share of it, or if the next
     /// would move more than this.
     double firm_stalls = 0;

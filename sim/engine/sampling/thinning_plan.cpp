@@ -67,10 +67,10 @@ ThinningPlanner::ThinningPlanner(const Launch& launch, Census sketched, Capacity
 
 double ThinningPlanner::least_cycles(const Demand& demand) const {
   const double busy_cores = real(std::min(capacity_.cores, blocks_));
-  return std::max(
-      std::max(demand.traffic() / capacity_.bytes_per_cycle,
-               demand.memory_traffic() / capacity_.memory_bytes_per_cycle),
-      std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores);
+  const double on_cores =
+      std::max({demand.unit_cycles[0], demand.unit_cycles[1], demand.commands}) / busy_cores;
+  return std::max({demand.traffic() / capacity_.bytes_per_cycle,
+                   demand.memory_traffic() / capacity_.memory_bytes_per_cycle, on_cores});
 }
 
 /// The extrapolation corrects for the busiest resource, so that one may be further off.

@@ -56,8 +56,8 @@ Mapping map_task(const MatmulTask& task, const TaskContext& context) {
     };
     if (may_pack && !pins_any({"stages", "split_k", "group"}))
       rank_packed_plans(task, context, ranking);
-    if (!(may_pack && strategy == Strategy::library) && !pins_any({"micro_m", "micro_n"}))
-      rank_tiled_plans(task, context, ranking);
+    const bool must_pack = may_pack && strategy == Strategy::library;
+    if (!must_pack && !pins_any({"micro_m", "micro_n"})) rank_tiled_plans(task, context, ranking);
   }
 
   Mapping mapping{{}, ranking.ranked(target)};
