@@ -132,6 +132,8 @@ HostLink load_host_link(const std::string& name) {
   Node document = read_yaml_file(find_file({"link", {"configs/links"}}, name, {}));
   document.expect_map("a link");
   take_format_version(document);
+  if (document.children.empty())
+    throw InputError(document.where, "a link needs a `bandwidth`, or `shares_memory: true`");
   return host_link_schema().parse(document, "");
 }
 

@@ -35,7 +35,7 @@ class Planner {
         if (!task_.can_split_keys(kv_splits)) continue;
         plan.q_splits = q_splits;
         plan.kv_splits = kv_splits;
-        plan.threads = std::min(threads, product(heads_, q_splits, kv_splits));
+        plan.threads = target_.threads_for(threads, product(heads_, q_splits, kv_splits));
         for (const Count q_tile : ranking_.choices(
                  "tile_m", as_dots_ ? std::vector<Count>{1} : tile_sizes(task_.q_len, q_grain))) {
           if (ceil_div(task_.q_len, q_tile) < q_splits) continue;

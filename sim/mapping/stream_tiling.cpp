@@ -63,7 +63,7 @@ void rank_stream_tilings(const StreamTiling& extents, const StreamWork& work, co
         tiling.slots = slots;
         for (const Count blocks : ranking.choices("blocks", target.thread_counts())) {
           tiling.blocks =
-              std::min(blocks, work.rows == one_at_a_time ? tiling.rows : tiling.tiles());
+              target.threads_for(blocks, work.rows == one_at_a_time ? tiling.rows : tiling.tiles());
           ranking.offer(tiling, cost(tiling, work, target));
         }
         break;

@@ -36,6 +36,10 @@ class Target {
   }
   /// The numbers of cores worth trying: all, and fewer where a fork costs something.
   [[nodiscard]] std::vector<Count> thread_counts() const;
+  /// No more than there are tiles, unless the op asks a CPU for them, and so pays for their fork.
+  [[nodiscard]] Count threads_for(Count threads, Count tiles) const {
+    return threads_ > 0 && style == Style::caches ? threads : std::min(threads, tiles);
+  }
   /// Blocks that a core can hold at once; 0 if one is too large.
   [[nodiscard]] Count resident(Count scratchpad_use, Count register_use) const;
   /// Throws the InputError for a scratchpad that cannot hold an op's smallest tiles.

@@ -71,7 +71,7 @@ class Planner {
         plan.tile.n = n;
         for (const Count threads :
              ranking_.choices("threads", target_.thread_counts(), 1, target_.cores)) {
-          plan.threads = std::min(threads, plan.tiles(task_));
+          plan.threads = target_.threads_for(threads, plan.tiles(task_));
           ranking_.offer(plan, cost(plan, call));
         }
       }

@@ -130,7 +130,7 @@ class Planner {
              has_threads()
                  ? std::vector{target_.cores}
                  : ranking_.choices("threads", target_.thread_counts(), 1, target_.cores)) {
-          plan.threads = std::min(threads, plan.tiles(task_));
+          plan.threads = target_.threads_for(threads, plan.tiles(task_));
           ranking_.offer(plan, cost(plan, step));
         }
         // Fewer stages only help by making room for more blocks.
