@@ -2,20 +2,22 @@
 version: 1
 extends: "a100-pcie-40gb"
 stack:
-  extends: "pytorch-linear"
+  extends: "pytorch-eager"
   launch_overhead: 0.5 us
-  op_overhead: 50.31 us
-  result_instructions: 0
-clock: 1169 MHz
+  op_overhead: 52.74 us
+  result_instructions: 9.814
+clock: 1137 MHz
 components:
   lanes:
-    command_overhead: 270 cycles
+    command_overhead: 199 cycles
   noc:
-    latency: 80 cycles
+    latency: 119 cycles
+  dram:
+    tREFI: 3.212 us
 calibration:
   measurements: "a100_pcie_40gb.torch_linear.csv"
   rows: 48
   held_out: true
-  median_error_pct: 8.47
-  low_error_pct: -19.80
-  high_error_pct: 12.62
+  median_error_pct: 7.99
+  low_error_pct: -18.34
+  high_error_pct: 11.76

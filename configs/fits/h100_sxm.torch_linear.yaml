@@ -2,22 +2,22 @@
 version: 1
 extends: "h100"
 stack:
-  extends: "pytorch-linear"
-  launch_overhead: 7.195 us
-  op_overhead: 25.04 us
-  result_instructions: 0
-clock: 1710 MHz
+  extends: "pytorch-eager"
+  launch_overhead: 3.688 us
+  op_overhead: 31.42 us
+  result_instructions: 9.75
+clock: 1768 MHz
 components:
   lanes:
-    command_overhead: 357 cycles
+    command_overhead: 800 cycles
   noc:
-    latency: 307 cycles
+    latency: 103 cycles
   dram:
-    tREFI: 3.462 us
+    tREFI: 3.328 us
 calibration:
   measurements: "h100_sxm.torch_linear.csv"
   rows: 48
   held_out: true
-  median_error_pct: 2.68
-  low_error_pct: -12.33
-  high_error_pct: 6.02
+  median_error_pct: 2.04
+  low_error_pct: -12.75
+  high_error_pct: 3.78

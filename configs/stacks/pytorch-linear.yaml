@@ -1,4 +1,4 @@
-# torch.nn.Linear, whose bias takes another pass over the output.
+# torch.nn.Linear where the bias takes another pass over the output, as on a T4.
 version: 1
 extends: pytorch-eager.yaml
 op_overhead: 40 us          # estimate
