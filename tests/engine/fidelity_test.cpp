@@ -10,7 +10,7 @@ void check_part(std::size_t part, std::size_t parts) {
     const FidelityCase& test = fidelity_cases()[i];
     CAPTURE(test.workload, test.machine_sets, test.config);
     const FidelityGap gap = compare_fidelities(test);
-    CHECK(gap.time <= 0.02);
+    CHECK(gap.time <= std::max(0.02, test.known_total_gap));
     CHECK(gap.traffic <= 0.02);
     CHECK(gap.worst_op <= std::max(0.02, test.known_gap));
   }

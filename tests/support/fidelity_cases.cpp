@@ -45,7 +45,8 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: matmul, m: 129, n: 129, k: 129")},
       {op("op: matmul, m: 16384, n: 32768, k: 64")},
       {op("op: matmul, m: 32, n: 128, k: 3000000")},
-      {op("op: matmul, batch: 3001, m: 200, n: 300, k: 100")},
+      // Two clusters start in step and drift apart too slowly for a sample to show.
+      {op("op: matmul, batch: 3001, m: 200, n: 300, k: 100"), {}, "npu", 0.045, 0.045},
       {op("op: matmul, m: 64, n: 512, k: 512, repeat: 5000")},
       {op("op: matmul, m: 200, n: 300, k: 700, repeat: 2000")},
       {op("op: norm, m: 32, n: 2048, repeat: 3000")},
@@ -78,7 +79,8 @@ const std::vector<FidelityCase>& fidelity_cases() {
        {},
        "extends: npu\ncomponents: {hbm: {extends: ddr5}}"},
       {op("op: matmul, m: 16, n: 1024, k: 1024, repeat: 100"), {}, cached_npu},
-      {llm(12, 256, 1, 30, 60), {}, cached_npu},
+      // Its keys and values are too small for the sampled slices, so their hits are guessed.
+      {llm(12, 256, 1, 30, 60), {}, cached_npu, 0, 0.035},
       {llm(8, 256, 1, 17, 300)},
       {llm(24, 512, 2, 333, 40)},
       {llm(16, 1024, 5, 100, 12)},

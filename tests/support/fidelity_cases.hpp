@@ -9,8 +9,10 @@ struct FidelityCase {
   std::string workload;
   Sets machine_sets{};
   std::string config = "npu";
-  /// Set where `fast` is known to miss the promise: the gap that it must not pass meanwhile.
+  /// Set where `fast` is known to miss the promise: the gaps, in one op and in all, that it must
+  /// not pass meanwhile.
   double known_gap = 0;
+  double known_total_gap = 0;
 };
 
 struct FidelityGap {
