@@ -41,20 +41,25 @@ Node usual_free(const Machine& machine) {
   const double boost = std::max(machine.boost_clock.hertz(), machine.clock.hertz());
   add("clock", megahertz(std::min(0.6 * boost, machine.clock.hertz())), megahertz(boost));
   add("stack.op_overhead", "0 us", "100 us");
-  add("stack.attention_overhead", "0 us", "20 us");
-  add("stack.quantised_overhead", "0 us", "20 us");
+
   add("stack.library_overhead", "0 us", "50 us");
   add("stack.step_overhead", "0 us", "5 ms");
   add("stack.block_overhead", "0 us", "2 us");
   if (machine.works_from_caches) {
     const std::vector<const Component*> caches = machine.caches();
-    add("stack.fork_join", "0 us", "30 us");
+    // Few rows are short enough to show a fork, so a known cost is kept near.
+    const double fork_us =
+        1e6 * machine.clock.seconds(machine.clock.cycles(machine.stack.fork_join));
+    add("stack.fork_join", fmt::format("{:.4g} us", fork_us / 2),
+        fmt::format("{:.4g} us", fork_us > 0 ? 3 * fork_us : 30));
     add(machine.require(Role::vector_unit).name + ".command_overhead", "0 cycles", "200 cycles");
     if (caches.empty()) return free;
     add_around(caches.front(), "mshrs", false);
     add_around(caches.back(), "hit_latency", true);
   } else {
     add("stack.launch_overhead", "0 us", "10 us");
+    add("stack.attention_overhead", "0 us", "20 us");
+    add("stack.quantised_overhead", "0 us", "20 us");
     add_around(machine.find(Role::interconnect), "latency", true);
     add_around(machine.find(Role::scratchpad), "requests_in_flight", false);
     if (const Component* array = machine.find(Role::matrix_unit))
