@@ -2,11 +2,11 @@
 version: 1
 extends: "a100"
 stack:
-  step_overhead: 3271 us
+  step_overhead: 3274 us
 calibration:
   measurements: "llm_end_to_end.csv"
   rows: 6
   held_out: true
-  median_error_pct: 8.59
-  low_error_pct: -8.59
-  high_error_pct: 17.29
+  median_error_pct: 8.66
+  low_error_pct: -8.58
+  high_error_pct: 17.30

@@ -9,6 +9,7 @@ attention_overhead: 4.8 us
 result_instructions: 2
 score_instructions: 2
 cache_instructions: 4.3
+tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 128x32 128x64 128x128 128x256 256x128
 packs_heads: true
 splits_keys: per_batch
 most_key_splits: 16
