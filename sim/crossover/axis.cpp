@@ -89,10 +89,7 @@ std::vector<std::string> Axis::keys_in(const Node& op) const {
 
 Axis parse_axis(std::string text, const Node& workload) {
   if (text.empty()) {
-    const std::vector<std::string> sizes = op_axes(workload);
-    text = sizes.empty()                        ? "batch=1..256"
-           : std::ranges::count(sizes, "m") > 0 ? "m=1..4096"
-                                                : "batch=1..256";
+    text = std::ranges::count(op_axes(workload), "m") > 0 ? "m=1..4096" : "batch=1..256";
   }
   const std::size_t equals = text.find('=');
   Axis axis{.name = std::string(trim(text.substr(0, equals))),

@@ -47,7 +47,6 @@ Machine copy_engine(const HostLink& link, const Machine& host) {
 }
 
 double copy_time(const Machine& engine, Count bytes, bool to_host) {
-  if (bytes == 0) return 0;
   constexpr Count chunk = 64 * KiB;
   Call call;
   KernelBuilder kernel(call, "copy", 1);

@@ -65,16 +65,17 @@ void add_to_attention(const Stack& stack, Op& op, Allocator& memory) {
 /// Runs that the caches would have forgotten, or that would displace nothing, are left out.
 void add_warmup(const Machine& machine, Op& op, Allocator& memory) {
   const Count cache = machine.cache_capacity();
-  const auto main = std::ranges::find_if(
-      op.tasks, [](const Task& task) { return std::holds_alternative<MatmulTask>(task.shape); });
-  if (work_of(op, 0).bytes() > 24 * cache) return;
+  const Count own_bytes = work_of(op, 0).bytes();
+  if (own_bytes > 24 * cache) return;
   op.warmup = op.tasks;
   if (op.kind != "matmul") return;
+  const auto main = std::ranges::find_if(
+      op.tasks, [](const Task& task) { return std::holds_alternative<MatmulTask>(task.shape); });
   const auto& matmul = std::get<MatmulTask>(main->shape);
   const Count bytes =
       tile_bytes(op.precision.weights, product(matmul.batch, matmul.shape.n), matmul.shape.k);
   const Count others = machine.stack.weight_copies - 1;
-  const double in_all = real(others) * real(bytes) + real(work_of(op, 0).bytes());
+  const double in_all = real(others) * real(bytes) + real(own_bytes);
   if (others == 0 || in_all < 0.7 * real(cache)) return;
   const bool is_forgotten = in_all > 1.3 * real(cache);
   if (is_forgotten) op.warmup.clear();

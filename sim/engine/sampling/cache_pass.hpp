@@ -26,8 +26,7 @@ class CachePass {
   [[nodiscard]] const SampledCaches& caches() const { return caches_; }
   /// The blocks that the machine holds at once take turns at their transfers.
   /// `census` is the whole launch's. With `samples_addresses`, the turns that are left out of a
-  /// block
-  /// would have brought lines of their own.
+  /// block would have brought lines of their own.
   CacheOutcome run(const Launch& launch, Census census, Count cores, bool samples_addresses);
 
  private:

@@ -49,6 +49,10 @@ Count wave_of(const Kernel& kernel, Count cores) {
   return cores * kernel.resident / kernel.cluster * kernel.cluster;
 }
 
+Thinning keeping_all(const Kernel& kernel, Count cores) {
+  return {wave_of(kernel, cores), {}, std::vector<LoopSample>(kernel.body.statements.size())};
+}
+
 }  // namespace
 
 Thinning ThinningPlanner::sketch(const Launch& launch, Count cores) {
@@ -108,8 +112,7 @@ Thinning ThinningPlanner::plan_contiguous(double share) const {
 Thinning ThinningPlanner::plan_by_turns(double share) const {
   constexpr double least_turns = 3;
   constexpr double least_blocks = 1200;
-  Thinning thinning{
-      wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  Thinning thinning = keeping_all(*kernel_, capacity_.cores);
   if (share > worthwhile_share) return thinning;
   const std::vector<Statement>& statements = kernel_->body.statements;
   double kept = 1;
@@ -128,8 +131,7 @@ Thinning ThinningPlanner::plan_by_turns(double share) const {
 }
 
 Thinning ThinningPlanner::plan_loops_only(double share) const {
-  Thinning thinning{
-      wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  Thinning thinning = keeping_all(*kernel_, capacity_.cores);
   if (share > worthwhile_share) return thinning;
   for (std::size_t at = 0; at < thinning.loops.size(); ++at) {
     const auto [entries, turns] = census_.loops[at];
@@ -139,8 +141,7 @@ Thinning ThinningPlanner::plan_loops_only(double share) const {
 }
 
 Thinning ThinningPlanner::plan_share(double share, int level) const {
-  Thinning thinning{
-      wave_of(*kernel_, capacity_.cores), {}, std::vector<LoopSample>(census_.loops.size())};
+  Thinning thinning = keeping_all(*kernel_, capacity_.cores);
 
   if (share > worthwhile_share) return thinning;
 

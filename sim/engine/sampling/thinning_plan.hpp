@@ -31,8 +31,7 @@ class ThinningPlanner {
   [[nodiscard]] Thinning plan_contiguous(double share) const;
 
   /// The same for a grid whose blocks' turns touch different addresses: first the turns are
-  /// thinned,
-  /// which samples the addresses, and only then the waves.
+  /// thinned, which samples the addresses, and only then the waves.
   [[nodiscard]] Thinning plan_by_turns(double share) const;
   /// Keeps every block, and spread turns of its loops.
   [[nodiscard]] Thinning plan_loops_only(double share) const;

@@ -106,10 +106,9 @@ class Planner {
          ranking_.choices("split_k", splits, 1, task_.epilogue ? 1 : most_splits())) {
       plan.split_k = split_k;
       if (plan.k_share(task_) * (split_k - 1) >= task_.shape.k) continue;
-      for (const Count stages : ranking_.stages()) {
+      for (const Count stages : stages_) {
         // A library's tiles always load ahead.
-        if (stages == 1 && !plan.as_dot_products && ranking_.stages().size() > 1 &&
-            !ranking_.is_empty())
+        if (stages == 1 && !plan.as_dot_products && stages_.size() > 1 && !ranking_.is_empty())
           break;
         plan.stages = stages;
         const Count room = resident(plan);
@@ -238,6 +237,7 @@ class Planner {
   Ranking& ranking_;
   TiledPlan base_;
   Dtype input_;
+  std::vector<Count> stages_ = ranking_.stages();
 };
 
 }  // namespace
