@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "sim/analysis/errors.hpp"
 #include "sim/kernels/threads.hpp"
 
 namespace xsim::kernels {
@@ -45,15 +46,9 @@ Timing time_once(const std::function<void()>& run, clockid_t clock, double secon
 
 Timing summarise(std::vector<double> samples_s, double lost_share) {
   if (samples_s.empty()) throw ValueError("a timing needs at least one sample");
-  std::ranges::sort(samples_s);
-  const auto quantile = [&](double fraction) {
-    const double place = fraction * real(std::ssize(samples_s) - 1);
-    return std::lerp(samples_s[static_cast<std::size_t>(place)],
-                     samples_s[static_cast<std::size_t>(std::ceil(place))],
-                     place - std::floor(place));
-  };
-  const double median = quantile(0.5);
-  return {median, samples_s.front(), share(quantile(0.75) - quantile(0.25), median), lost_share,
+  const double median = quantile(samples_s, 0.5);
+  return {median, std::ranges::min(samples_s),
+          share(quantile(samples_s, 0.75) - quantile(samples_s, 0.25), median), lost_share,
           std::ssize(samples_s)};
 }
 
