@@ -14,6 +14,12 @@ Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const Cac
       tags_(config, config.sets()),
       prefetcher_(config) {}
 
+void Cache::expect(const Request& request, bool is_next) {
+  const Count number = lines_.first(share_.compact(request.address), 1, false).number;
+  if (is_next) return tags_.prefetch_line(number);
+  tags_.prefetch_set(number);
+}
+
 void Cache::on_response(Request& request, Time at) {
   const Cycles cycle = clock().cycle_at(at);
   returns_.add(cycle, &static_cast<Outgoing&>(request));
@@ -113,7 +119,7 @@ bool Cache::look_up(CacheJob& job, const Access& access, Count bytes_left) {
   } else if (access.is_write) {
     line->dirty |= touched;
   }
-  if (trains && !passes_by) prefetch(access.number, looked_up);
+  if (trains && !passes_by) prefetch_after(access.number, looked_up);
   return true;
 }
 
@@ -157,7 +163,7 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
 }
 
 /// A prefetch takes its way at once, and waits in a queue of its own if no MSHR is free.
-void Cache::prefetch(Count number, Cycles cycle) {
+void Cache::prefetch_after(Count number, Cycles cycle) {
   const Count step = prefetcher_.observe(number);
   if (step == 0) return;
   for (Count ahead = 1; ahead <= config().prefetch_degree; ++ahead) {

@@ -19,38 +19,37 @@ CacheFront::CacheFront(const sc_core::sc_module_name& name, const Placement& pla
       bank_width_(config.bank_width),
       hit_latency_(std::max<Cycles>(1, placement.clock.cycles(config.hit_latency))),
       arrivals_(placement.senders),
+      fronts_(placement.senders, never),
       bank_free_(config.banks) {}
 
 std::optional<Time> CacheFront::offer(std::size_t input, Request& request, Time at) {
   const Cycles cycle = clock().cycle_at(at);
+  if (arrivals_[input].empty()) {
+    fronts_[input] = cycle;
+    next_arrival_ = std::min(next_arrival_, cycle);
+  } else {
+    expect(request, false);
+  }
   arrivals_[input].push_back({&request, input, cycle});
   if (!is_stalled_) wake_at(std::max(cycle, lookup_at_));
   if (std::ssize(arrivals_[input]) > config_.queue_depth) return std::nullopt;
   return clock().edge(cycle);
 }
 
-Cycles CacheFront::next_arrival() const {
-  Cycles soonest = never;
-  for (const std::deque<Arrival>& queue : arrivals_) {
-    if (!queue.empty()) soonest = std::min(soonest, queue.front().cycle);
-  }
-  return soonest;
-}
-
 /// Inputs take turns at ties.
 CacheFront::Arrival CacheFront::take_oldest(Cycles cycle) {
-  const Cycles oldest = next_arrival();
   do {
     last_input_ = last_input_ + 1 == arrivals_.size() ? 0 : last_input_ + 1;
-  } while (arrivals_[last_input_].empty() || arrivals_[last_input_].front().cycle != oldest);
+  } while (fronts_[last_input_] != next_arrival_);
   std::deque<Arrival>& queue = arrivals_[last_input_];
   const Arrival taken = queue.front();
   queue.pop_front();
-  if (std::ssize(queue) == config_.queue_depth) {
-    Arrival& held = queue.back();
-    held.cycle = std::max(held.cycle, cycle);
-    input(last_input_).accept(*held.request, clock().edge(held.cycle));
-  }
+  const bool has_held = std::ssize(queue) == config_.queue_depth;
+  if (has_held) queue.back().cycle = std::max(queue.back().cycle, cycle);
+  fronts_[last_input_] = queue.empty() ? never : queue.front().cycle;
+  next_arrival_ = std::ranges::min(fronts_);
+  if (!queue.empty()) expect(*queue.front().request, true);
+  if (has_held) input(last_input_).accept(*queue.back().request, clock().edge(queue.back().cycle));
   return taken;
 }
 

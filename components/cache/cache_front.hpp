@@ -32,12 +32,12 @@ class CacheFront : public MemoryModule {
     if (is_stalled_ && cycle > lookup_at_)
       counter(cache_counter::stall_cycles) += cycle - lookup_at_;
     lookup_at_ = std::max(lookup_at_, cycle);
-    while (is_stalled_ || (lookup_at_ <= cycle && next_arrival() <= cycle)) {
+    while (is_stalled_ || (lookup_at_ <= cycle && next_arrival_ <= cycle)) {
       if (!is_stalled_) start(take_oldest(cycle));
       is_stalled_ = !walk();
       if (is_stalled_) return never;
     }
-    return std::max(lookup_at_, next_arrival());
+    return std::max(lookup_at_, next_arrival_);
   }
 
   /// Books the bank of a line for `bytes`, and returns when the lookup is answered.
@@ -54,11 +54,13 @@ class CacheFront : public MemoryModule {
     return std::clamp<Count>(config_.mshrs / 4, 1, std::min<Count>(lines, 8));
   }
 
+  /// A hint that `request` has joined a queue, or has come to its front.
+  virtual void expect(const Request& /*request*/, bool /*is_next*/) {}
+
  private:
   std::optional<Time> offer(std::size_t input, Request& request, Time at) final;
   void on_accepted(Time /*at*/) final { wake_at(now()); }
 
-  [[nodiscard]] Cycles next_arrival() const;
   Arrival take_oldest(Cycles cycle);
 
   CacheConfig config_;
@@ -66,6 +68,9 @@ class CacheFront : public MemoryModule {
   Cycles hit_latency_;
   /// For each input. One more than `queue_depth` is a held request.
   std::vector<std::deque<Arrival>> arrivals_;
+  /// When the first of each queue arrives, or `never`; and the soonest of those.
+  std::vector<Cycles> fronts_;
+  Cycles next_arrival_ = never;
   std::size_t last_input_ = 0;
   /// When the latest lookup began. It runs ahead of SystemC's time within a request.
   Cycles lookup_at_ = 0;

@@ -61,6 +61,14 @@ class Agenda {
   Count added_ = 0;
 };
 
+/// Asks the host for an object's memory ahead of its use.
+template <class Item>
+void prefetch(const Item& item) {
+  constexpr std::size_t host_line = 64;
+  for (std::size_t offset = 0; offset < sizeof(Item); offset += host_line)
+    __builtin_prefetch(static_cast<const char*>(static_cast<const void*>(&item)) + offset);
+}
+
 using Mask = std::uint64_t;
 
 constexpr Mask bit(Count index) { return Mask{1} << index; }

@@ -28,8 +28,6 @@ class BurstSlots {
   [[nodiscard]] Cycles period(DramCommand command) const {
     return period_[command == write_burst ? 1 : 0];
   }
-  /// From here on nothing is booked.
-  [[nodiscard]] Cycles clear_from() const { return end_; }
 
   /// The first cycle from `cycle` at which a run of `command` may start.
   [[nodiscard]] Cycles first_start(DramCommand command, Cycles cycle) const {
@@ -38,10 +36,11 @@ class BurstSlots {
     const Divisor& lanes = lanes_[command == write_burst ? 1 : 0];
     const Count slot = spacing_.ceiling(cycle - origin_);
     Cycles best = end_;
-    for (Count step = 0; step < lanes.value(); ++step) {
-      const Cycles free = std::max(origin_ + (slot + step) * spacing_.value(),
-                                   lane_ends_[lanes.remainder(slot + step)]);
-      best = std::min(best, free);
+    Cycles start = origin_ + slot * spacing_.value();
+    for (Count step = 0, lane = lanes.remainder(slot); step < lanes.value(); ++step) {
+      best = std::min(best, std::max(start, lane_ends_[lane]));
+      start += spacing_.value();
+      lane = lane + 1 == lanes.value() ? 0 : lane + 1;
     }
     return best;
   }

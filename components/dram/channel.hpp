@@ -1,7 +1,7 @@
 #pragma once
 
-#include "components/dram/burst_slots.hpp"
 #include "components/dram/command_log.hpp"
+#include "components/dram/command_scheduler.hpp"
 #include "components/dram/request_queues.hpp"
 
 namespace xsim {
@@ -37,98 +37,77 @@ class Channel {
 
  private:
   struct Bank {
-    Count rank = 0;
-    /// Its bit in the masks of its rank.
-    Mask self = 0;
     Count open_row = -1;
     Count bursts_since_open = 0;
     /// The places in its queue of the reads, and of the writes, that hit the open row.
     std::array<Mask, 2> hits{};
-    /// The commands that it wants next; for each, the place and the age of the run that does.
+    /// A bit for each command that it wants next.
     Mask wanted = 0;
-    std::array<int, dram_commands> position{};
-    std::array<Count, dram_commands> age{};
+    /// The places of the read, and of the write, that it would serve next.
+    std::array<int, 2> next{};
   };
 
   struct Rank {
-    /// The banks that want each command next.
-    std::array<Mask, dram_commands> wants{};
-    /// None of those banks is ready sooner. This spares most searches among them.
-    CommandCycles not_before{never, never, never, never};
     Mask open = 0;
     /// While a row is open: up to when that has been counted.
     Cycles open_counted = 0;
-    /// Banks that serve nothing until they are refreshed.
-    Mask to_refresh = 0;
   };
 
-  struct Choice {
+  /// The next command of a refresh: the closing of a bank, or the refresh itself.
+  struct RefreshStep {
     Cycles cycle = never;
-    DramCommand command = activate;
     Count bank = 0;
-    bool is_refresh = false;
-    /// Breaks a tie in `cycle`; lower goes first.
-    Count order = 0;
+    bool closes = false;
   };
 
   Cycles next_event() {
     if (is_stale_) {
       // A move that no command can precede would only make the choice stale again.
-      if (move_at_ < std::min({bus_free_[0], bus_free_[1], refresh_at_})) return move_at_;
-      choose();
+      if (move_at_ < std::min(scheduler_.held_until(), refresh_at_)) return move_at_;
+      find_next_command();
     }
-    return std::min({choice_.cycle, move_at_, refresh_at_});
+    return std::min({command_at_, move_at_, refresh_at_});
   }
   void step(Cycles until);
   void move();
-  void choose();
-  void choose_among(DramCommand command, Count rank, Cycles bound);
-  [[nodiscard]] Mask allowed_banks(DramCommand command, Count rank) const;
-  [[nodiscard]] Count first_in_order(DramCommand command, Count base, Mask ready) const;
-  [[nodiscard]] Count order_of(DramCommand command, Count bank) const;
-  [[nodiscard]] Count youngest_allowed() const;
-  void choose_refresh_command();
-  [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
+  void find_next_command();
   [[nodiscard]] Count oldest_bank() const;
   bool note_if_hit(Count index, std::size_t position);
   void update_wants(Count index);
 
   void issue();
+  void open_row(Count index, Cycles cycle);
+  void precharge_bank(Count index, Cycles cycle);
   void serve_run(DramCommand command, Count index, Cycles cycle);
   void close_row(Count bank, Cycles cycle);
   void count_open(Rank& rank, Cycles until);
   void begin_refresh(Cycles until);
+  RefreshStep next_refresh_step();
   void refresh(Cycles cycle);
   void log(const char* command, Count bank, Cycles cycle, Count row = -1, Count column = -1);
 
+  Cycles command_at_ = never;
+  Cycles move_at_ = never;
+  /// When the next refresh falls due; `never` while one is under way.
+  Cycles refresh_at_ = never;
+  bool is_stale_ = false;
+  /// The banks of `refresh_rank_` that serve nothing until they are refreshed.
+  Mask to_refresh_ = 0;
   const DramConfig* config_;
-  Listener* listener_;
-  std::span<Count> counters_;
   CommandLog* log_;
-  std::size_t log_channel_;
-  Divisor banks_per_rank_;
-  Count bank_count_;
 
-  ChannelTiming timing_;
-  BurstSlots slots_;
+  CommandScheduler scheduler_;
   RequestQueues queues_;
   std::vector<Bank> banks_;
   std::vector<Rank> ranks_;
+  Listener* listener_;
+  std::span<Count> counters_;
+  Divisor banks_per_rank_;
 
-  /// The first cycle at which a command may still issue: a row command, and a column command.
-  std::array<Cycles, 2> bus_free_{};
-  Cycles move_at_ = never;
-  Count last_served_ = 0;
-  Choice choice_;
-  bool is_stale_ = false;
-  Count youngest_allowed_ = never;
-  /// Under FCFS, the bank that holds the oldest run.
-  Count only_bank_ = -1;
-
-  /// When the next refresh falls due; `never` while one is under way.
-  Cycles refresh_at_ = never;
+  RefreshStep refresh_step_;
   Count refreshes_begun_ = 0;
-  Count refresh_rank_ = -1;
+  Count refresh_rank_ = 0;
+  std::size_t log_channel_;
 };
 
 }  // namespace xsim

@@ -19,8 +19,7 @@ RequestQueues::RequestQueues(const DramConfig& config)
       bank_capacity_(config.bank_queue),
       drain_threshold_(config.write_drain_threshold),
       write_timeout_(config.write_timeout.cycles),
-      banks_(config.ranks * config.banks_per_rank()),
-      pending_(std::size_t{1} << filter_bits) {}
+      banks_(config.ranks * config.banks_per_rank()) {}
 
 QueuedRun* RequestQueues::find_pending(const Run& run, bool is_write) const {
   const Bank& bank = banks_[run.bank];
@@ -35,6 +34,7 @@ QueuedRun* RequestQueues::find_pending(const Run& run, bool is_write) const {
 }
 
 RequestQueues::Outcome RequestQueues::add(const Run& run, Cycles cycle) {
+  if (run.bursts == 1 && pending_.empty()) pending_.resize(std::size_t{1} << filter_bits);
   const bool may_match = run.bursts == 1 && pending_at(run) > 0;
   QueuedRun* const write = may_match ? find_pending(run, true) : nullptr;
   QueuedRun* const read = may_match ? find_pending(run, false) : nullptr;

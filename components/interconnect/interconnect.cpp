@@ -4,6 +4,7 @@
 #include "components/common/containers.hpp"
 #include "components/common/memory_protocol.hpp"
 #include "components/common/registry.hpp"
+#include "components/interconnect/calendar.hpp"
 #include "components/interconnect/network.hpp"
 
 namespace xsim {
@@ -25,7 +26,8 @@ class Interconnect final : public MemoryModule {
         real_interleave_(config.interleave, std::max(placement.targets, placement.real_targets),
                          config.address_hash),
         senders_(placement.senders),
-        targets_(placement.targets) {}
+        targets_(placement.targets),
+        moving_(placement.senders) {}
 
  private:
   /// A sender's request, from its acceptance to its answer.
@@ -41,14 +43,18 @@ class Interconnect final : public MemoryModule {
   };
 
   /// The part of a request that goes to one target, and later its response.
-  struct Packet : Request {
+  /// A GPU has some 100,000 under way, so it is kept to two of the host's cache lines.
+  struct alignas(64) Packet : Request {
     Transaction* transaction = nullptr;
-    Count target = 0;
-    bool is_response = false;
-    const Network::Route* route = nullptr;
-    std::size_t hop = 0;
     /// When its last byte reaches the link that its head is at.
     Cycles tail = 0;
+    std::int32_t sender = 0;
+    std::int32_t target = 0;
+    std::int16_t hop = 0;
+    std::int16_t hops = 0;
+    bool is_response = false;
+    bool has_sharers = false;
+    /// Empty if it has one part.
     std::vector<Extent> parts;
   };
 
@@ -139,18 +145,20 @@ class Interconnect final : public MemoryModule {
         Packet*& packet = targets_[target].filling;
         if (packet == nullptr) {
           packet = filling_.emplace_back(&new_packet(transaction, target, start));
-          static_cast<Request&>(*packet) = {
-              .is_write = request.is_write, .address = part.address, .odds = request.odds};
+          static_cast<Request&>(*packet) = {.is_write = request.is_write,
+                                            .address = part.address,
+                                            .length = part.length,
+                                            .odds = request.odds};
+        } else {
+          if (packet->parts.empty()) packet->parts.push_back({packet->address, packet->length});
+          packet->parts.push_back(part);
+          packet->length += part.length;
+          packet->extents = packet->parts.data();
+          ++packet->rows;
         }
-        packet->parts.push_back(part);
-        packet->length += part.length;
       }
     }
-    for (Packet* packet : filling_) {
-      packet->extents = packet->parts.data();
-      packet->rows = std::ssize(packet->parts);
-      targets_[packet->target].filling = nullptr;
-    }
+    for (const Packet* packet : filling_) targets_[packet->target].filling = nullptr;
     filling_.clear();
   }
 
@@ -170,10 +178,10 @@ class Interconnect final : public MemoryModule {
   Packet& new_packet(Transaction& transaction, Count target, Cycles start) {
     Packet& packet = packets_.take();
     packet.transaction = &transaction;
-    packet.target = target;
-    packet.is_response = false;
-    packet.route = &network_.route(transaction.sender, target, false);
-    packet.hop = 0;
+    packet.sender = static_cast<std::int32_t>(transaction.sender);
+    packet.target = static_cast<std::int32_t>(target);
+    packet.has_sharers = transaction.next_sharer != nullptr;
+    set_out(packet, false);
     packet.tail = start;
     packet.parts.clear();
     ++transaction.undelivered;
@@ -181,16 +189,21 @@ class Interconnect final : public MemoryModule {
     return packet;
   }
 
+  void set_out(Packet& packet, bool is_response) {
+    packet.is_response = is_response;
+    packet.hop = 0;
+    packet.hops =
+        static_cast<std::int16_t>(network_.hops(packet.sender, packet.target, is_response));
+  }
+
   void schedule(Packet& packet, Cycles cycle) {
-    moving_.add(cycle, &packet, packet.transaction->sender);
+    moving_.add(cycle, &packet, packet.sender);
     if (!is_stepping_) wake_at(cycle);
   }
 
   void on_response(Request& request, Time at) override {
     auto& packet = static_cast<Packet&>(request);
-    packet.is_response = true;
-    packet.route = &network_.route(packet.transaction->sender, packet.target, true);
-    packet.hop = 0;
+    set_out(packet, true);
     packet.tail = clock().cycle_at(at);
     schedule(packet, packet.tail);
   }
@@ -203,7 +216,9 @@ class Interconnect final : public MemoryModule {
   void step(Cycles cycle) override {
     is_stepping_ = true;
     if (std::exchange(has_unheld_target_, false)) {
-      for (Count target = 0; target < std::ssize(targets_); ++target) deliver(target);
+      for (Count target = 0; target < std::ssize(targets_); ++target) {
+        if (targets_[target].offered != nullptr && !output(target).is_held()) deliver(target);
+      }
     }
     while (moving_.next_due() <= cycle) cross_link(*moving_.pop(), cycle);
     is_stepping_ = false;
@@ -211,15 +226,17 @@ class Interconnect final : public MemoryModule {
   }
 
   void cross_link(Packet& packet, Cycles cycle) {
-    Network::Link& link = *(*packet.route)[packet.hop++];
+    Network::Link& link =
+        network_.link(packet.sender, packet.target, packet.is_response, packet.hop++, packet.hops);
     const bool carries_data = packet.is_write != packet.is_response;
     const Cycles start = std::max(cycle, link.free_at);
     link.free_at = start + (carries_data ? link.width.ceiling(packet.bytes()) : 1);
     packet.tail = std::max(packet.tail, link.free_at) + link.latency;
     ++counter(counted::hops);
     counter(counted::contention_cycles) += start - cycle;
-    if (packet.hop < packet.route->size()) {
-      if (packet.is_response && packet.hop == 1) copy_for_sharers(packet, start + link.latency);
+    if (packet.hop < packet.hops) {
+      if (packet.has_sharers && packet.is_response && packet.hop == 1)
+        copy_for_sharers(packet, start + link.latency);
       schedule(packet, start + link.latency);
     } else if (packet.is_response) {
       answer(packet);
@@ -236,7 +253,9 @@ class Interconnect final : public MemoryModule {
       Packet& copy = packets_.take();
       copy = packet;
       copy.transaction = sharer;
-      copy.route = &network_.route(sharer->sender, packet.target, true);
+      copy.sender = static_cast<std::int32_t>(sharer->sender);
+      set_out(copy, true);
+      copy.hop = packet.hop;
       schedule(copy, cycle);
     }
   }
@@ -261,6 +280,7 @@ class Interconnect final : public MemoryModule {
       if (target.arrived.empty()) return;
       Packet& packet = *target.arrived.front();
       target.arrived.pop_front();
+      if (!target.arrived.empty()) prefetch(*target.arrived.front());
       target.offered = packet.transaction;
       port.send(packet, clock().edge(packet.tail + latency_));
     }
@@ -297,7 +317,7 @@ class Interconnect final : public MemoryModule {
   std::vector<Target> targets_;
   Pool<Transaction> transactions_;
   Pool<Packet> packets_;
-  Agenda<Packet*> moving_;
+  Calendar<Packet> moving_;
   std::deque<Transaction*> gathering_;
   bool is_stepping_ = false;
   bool has_unheld_target_ = false;

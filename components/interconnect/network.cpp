@@ -26,37 +26,25 @@ Network::Network(const InterconnectConfig& config, const Clock& clock, Count sen
     mesh_links_.at(direction).assign(
         round_up(nodes_, columns_) * headings,
         {Divisor(config.link_width), clock.cycles(config.hop_latency)});
-    routes_.at(direction).resize(senders * targets);
+    if (nodes_ > 0) routes_.at(direction).resize(senders * targets);
   }
-}
-
-const Network::Route& Network::route(Count sender, Count target, bool is_response) {
-  const std::size_t direction = is_response ? 1 : 0;
-  Route& route = routes_[direction][sender * targets_ + target];
-  if (!route.empty()) return route;
-  Link* first = &sender_links_[direction][sender];
-  Link* last = &target_links_[direction][target];
-  // Senders and targets are each spread evenly over the routers.
-  Count from = sender * nodes_ / senders_;
-  Count to = target * nodes_ / targets_;
-  if (is_response) {
-    std::swap(first, last);
-    std::swap(from, to);
-  }
-  route.push_back(first);
-  add_mesh_hops(route, from, to, is_response);
-  route.push_back(last);
-  return route;
 }
 
 /// Along the row first, then the column.
-void Network::add_mesh_hops(Route& route, Count from, Count to, bool is_response) {
+const Network::Route& Network::mesh_route(Count sender, Count target, bool is_response) {
+  Route& route = routes_[is_response ? 1 : 0][sender * targets_ + target];
+  if (!route.empty()) return route;
+  // Senders and targets are each spread evenly over the routers.
+  Count from = sender * nodes_ / senders_;
+  Count to = target * nodes_ / targets_;
+  if (is_response) std::swap(from, to);
   for (Count at = from; at != to;) {
     const Count sideways = to % columns_ - at % columns_;
     const Heading heading = sideways > 0 ? east : sideways < 0 ? west : to > at ? south : north;
     route.push_back(&mesh_links_[is_response ? 1 : 0][at * headings + heading]);
     at += std::array<Count, headings>{1, -1, columns_, -columns_}[heading];
   }
+  return route;
 }
 
 }  // namespace xsim

@@ -17,14 +17,23 @@ class Network {
     Cycles free_at = 0;
   };
 
-  using Route = std::vector<Link*>;
-
   Network(const InterconnectConfig& config, const Clock& clock, Count senders, Count targets);
 
-  const Route& route(Count sender, Count target, bool is_response);
+  /// The links that a packet crosses: its source's, those of the mesh, and its destination's.
+  [[nodiscard]] Count hops(Count sender, Count target, bool is_response) {
+    return nodes_ == 0 ? 2 : 2 + std::ssize(mesh_route(sender, target, is_response));
+  }
+  Link& link(Count sender, Count target, bool is_response, Count hop, Count hops) {
+    const std::size_t direction = is_response ? 1 : 0;
+    if (hop > 0 && hop + 1 < hops) return *mesh_route(sender, target, is_response)[hop - 1];
+    return (hop == 0) != is_response ? sender_links_[direction][sender]
+                                     : target_links_[direction][target];
+  }
 
  private:
-  void add_mesh_hops(Route& route, Count from, Count to, bool is_response);
+  using Route = std::vector<Link*>;
+
+  const Route& mesh_route(Count sender, Count target, bool is_response);
 
   Count senders_;
   Count targets_;

@@ -148,40 +148,6 @@ const std::vector<FidelityCase>& fidelity_cases() {
   return cases;
 }
 
-FidelityCase random_fidelity_case(std::uint64_t seed) {
-  Random random(seed);
-  const auto cores = random.among<Count>({1, 2, 3, 4, 4, 8});
-  const auto side = random.among<Count>({64, 128, 128, 256});
-  FidelityCase test;
-  test.machine_sets = {fmt::format("array.count={}", cores),
-                       fmt::format("vector.count={}", cores),
-                       fmt::format("buffer.count={}", cores),
-                       fmt::format("array.rows={}", side),
-                       fmt::format("array.cols={}", side),
-                       fmt::format("array.dataflow={}", random.among({"ws", "ws", "os", "is"})),
-                       fmt::format("buffer.size={}MiB", random.among({1, 2, 8, 16})),
-                       fmt::format("hbm.channels={}", random.among({8, 16, 24, 32, 32, 64})),
-                       fmt::format("stack.buffering={}", random.among({1, 2, 2, 2, 3}))};
-  const auto between = [&](Count least, Count most) { return random.between(least, most); };
-  const Count rows = random.up_to(2048);
-  const std::array<Count, 3> sizes{between(1000, 12000), between(1000, 12000), between(1, 8)};
-  switch (between(0, 4)) {
-    case 0:
-      test.workload = op(fmt::format(
-          "op: {}, m: {}, n: {}", random.among({"softmax", "norm", "swiglu"}), sizes[0], sizes[1]));
-      break;
-    case 1:
-      test.workload =
-          op(fmt::format("op: attention, batch: {}, heads: 24, kv_heads: 6, head_dim: 128, q_len: "
-                         "{}, kv_len: {}, causal: true",
-                         sizes[2], rows, rows + sizes[0]));
-      break;
-    default:
-      test.workload = op(fmt::format("op: matmul, m: {}, n: {}, k: {}", rows, sizes[0], sizes[1]));
-  }
-  return test;
-}
-
 FidelityGap compare_fidelities(const FidelityCase& test) {
   const Machine chip = machine(test.config, test.machine_sets);
   const Workload work = workload(test.workload);

@@ -25,6 +25,7 @@ struct FidelityGap {
 
 const std::vector<FidelityCase>& fidelity_cases();
 /// A random op on a random machine, large enough to be sampled.
+/// Of ten seeds in a row, four give variants of `npu`, one `tpu-v4`, three GPUs and two CPUs.
 FidelityCase random_fidelity_case(std::uint64_t seed);
 FidelityGap compare_fidelities(const FidelityCase& test);
 

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "components/common/containers.hpp"
+#include "components/dram/burst_slots.hpp"
+
+namespace xsim {
+
+/// Knows what each bank of a channel wants next, and which of those commands the rules and the
+/// buses let go first. It keeps its answer for each command of each rank until an issue upsets it.
+class CommandScheduler {
+ public:
+  struct Choice {
+    DramCommand command = activate;
+    Count bank = 0;
+  };
+
+  explicit CommandScheduler(const DramConfig& config);
+
+  /// `age` and `position` are those of the run that wants it.
+  void describe_want(DramCommand command, Count bank, Count age, Count position) {
+    keys_[command * bank_count_ + bank] = by_age_ ? age : position;
+  }
+  void toggle_want(DramCommand command, Count bank);
+  /// These banks of `rank` get no command. One rank at a time has any.
+  void bar(Count rank, Mask banks);
+  /// Only this bank gets commands.
+  void keep_to(Count bank);
+  /// Nothing issues before `cycle`.
+  void hold_until(Cycles cycle) {
+    for (Cycles& free : bus_free_) free = std::max(free, cycle);
+  }
+  [[nodiscard]] Cycles held_until() const { return std::min(bus_free_[0], bus_free_[1]); }
+
+  /// When the next wanted command can issue; `never` if there is none.
+  Cycles soonest();
+  /// Which one it is, given what `soonest` returned. The next turn starts after its bank.
+  Choice choose(Cycles cycle);
+  /// Returns when its last burst starts.
+  Cycles issue(DramCommand command, Count bank, Cycles cycle, Count bursts = 1);
+  void take_bus(DramCommand command, Cycles cycle);
+
+  /// The first cycle from `cycle` that the buses leave to a row command.
+  [[nodiscard]] Cycles row_slot(Cycles cycle) const {
+    return on_bus(activate, std::max(cycle, bus_free_[0]));
+  }
+  [[nodiscard]] Cycles burst_period(DramCommand command) const { return slots_.period(command); }
+  /// Changes through this are for barred or closed banks, or are followed by `bar`.
+  ChannelTiming& timing() { return timing_; }
+
+ private:
+  /// The banks of one rank that want one command.
+  struct Contest {
+    Mask wanting = 0;
+    /// The first cycle at which any can have it, and those that can then. A cycle before the bus is
+    /// free means that both must be found again.
+    Cycles cycle = never;
+    Mask ready = 0;
+    /// No bank could be sooner.
+    bool is_at_floor = false;
+
+    void forget() { cycle = wanting != 0 ? -1 : never; }
+  };
+
+  Contest& contest(Count rank, DramCommand command) {
+    return contests_[rank * dram_commands + command];
+  }
+  void forget_all();
+  void forget_columns();
+  void limit_overtaking();
+  void search(DramCommand command, Count rank, Cycles bound);
+  [[nodiscard]] Mask allowed_banks(DramCommand command, Count rank, Mask banks) const;
+  [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
+  /// The first of `ready` banks, and its place in the order of all.
+  [[nodiscard]] std::pair<Count, Count> first_in_order(DramCommand command, Count base,
+                                                       Mask ready) const;
+
+  /// The first cycle at which a command may still issue: a row command, and a column command.
+  std::array<Cycles, 2> bus_free_{};
+  std::vector<Contest> contests_;
+  /// By command and bank: what breaks a tie.
+  std::vector<Count> keys_;
+  int ranks_;
+  int banks_per_rank_;
+  int bank_count_;
+  bool by_age_;
+  bool has_two_buses_;
+  bool columns_changed_ = false;
+  Count overtake_limit_;
+  Count youngest_allowed_ = never;
+  Count barred_rank_ = 0;
+  Mask barred_ = 0;
+  Count only_bank_ = -1;
+  Count last_served_ = 0;
+  ChannelTiming timing_;
+  BurstSlots slots_;
+};
+
+}  // namespace xsim
