@@ -54,6 +54,8 @@ std::vector<std::string> bundled_names(const Shelf& shelf) {
 }
 
 std::optional<std::string> find_bundled(const Shelf& shelf, const std::string& name) {
+  // Appended to a folder, such a path would take its place.
+  if (fs::path(name).is_absolute()) return std::nullopt;
   for (const std::string& folder : shelf.folders) {
     const bool is_parent = shelf.folders.front().starts_with(folder + '/');
     if (is_parent && name.find('/') == std::string::npos) continue;
