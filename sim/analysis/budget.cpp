@@ -12,13 +12,9 @@ namespace {
 constexpr double default_bandwidth_share = 0.7;
 
 double read_seconds(const std::string& text) {
-  // A delay is at most a second, and a budget may be longer.
-  const std::size_t digits_end = text.find_first_not_of("0123456789.eE+_ ");
-  if (digits_end == 0 || digits_end == std::string::npos)
-    return real(parse_delay(text).femtoseconds) / 1e15;
-  const Delay delay = parse_delay("1 " + text.substr(digits_end));
-  if (delay.cycles > 0) throw ValueError(quote(text) + " is in cycles; give a time, such as 2 ms");
-  return parse_number(text.substr(0, digits_end)) * real(delay.femtoseconds) / 1e15;
+  if (lower(text).find("cycle") != std::string::npos)
+    throw ValueError(quote(text) + " is in cycles; give a time, such as 2 ms");
+  return parse_seconds(text);
 }
 
 double read_fraction(std::string_view text) {

@@ -75,5 +75,10 @@ TEST_CASE("a missed budget is shown and exits 1") {
   CHECK(op["budget"].at("time_s") == Approx(op.at("time_s").get<double>() / 3));
 }
 
+TEST_CASE("a budget's time is written as any other time is") {
+  const Workload workload = one_op("op: matmul, m: 2, n: 64, k: 64, expect: 2e-3 s");
+  CHECK(Budget(workload.phases[0].stages[0].ops[0]).check({}).at(0).limit == Approx(0.002));
+}
+
 }  // namespace
 }  // namespace xsim::test
