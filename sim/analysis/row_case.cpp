@@ -1,6 +1,7 @@
 #include "sim/analysis/row_case.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "sim/config/bundled.hpp"
 #include "sim/core/text.hpp"
@@ -24,18 +25,26 @@ const std::vector<std::string>& op_columns() {
   return columns;
 }
 
-Node container(Node::Kind kind, std::string key, std::vector<Node> children, const CaseRow& row) {
-  return {kind, std::move(key), "", std::move(children), row.row->where};
+/// A cell, with xsim's name for a dtype that it gives as PyTorch or NumPy print it.
+std::string value_in(const CaseRow& row, const std::string& column) {
+  if (!column.ends_with("dtype")) return row.number(column);
+  static const std::map<std::string, std::string> names{
+      {"float32", "fp32"},  {"float16", "fp16"},      {"half", "fp16"},
+      {"bfloat16", "bf16"}, {"float8_e4m3fn", "fp8"}, {"float8_e5m2", "fp8"}};
+  std::string name = row.number(column);
+  if (name.starts_with("torch.")) name.erase(0, name.find('.') + 1);
+  const auto found = names.find(lower(name));
+  return found != names.end() ? found->second : name;
 }
 
 /// Names the row's dtypes, and gives it a reason if xsim lacks one of them.
 void read_dtypes(const CaseRow& row, Case& subject) {
-  const std::string base = row.text("dtype").empty() ? "bf16" : lower(row.text("dtype"));
+  const std::string base = row.text("dtype").empty() ? "bf16" : lower(value_in(row, "dtype"));
   subject.dtype = base;
   try {
     parse_precision(base);
     for (const char* column : {"weight_dtype", "kv_dtype"}) {
-      const std::string name = lower(row.text(column));
+      const std::string name = lower(value_in(row, column));
       if (name.empty() || subject.dtype.ends_with(name)) continue;
       subject.dtype += '/' + name;
       parse_dtype(name);
@@ -84,9 +93,9 @@ Case op_case(const CaseRow& row) {
   if (!row.sheet->has("op")) subject.op = row.text("heads").empty() ? "matmul" : "attention";
   if (subject.op.empty()) throw InputError(row.row->where, "op: is missing");
   read_dtypes(row, subject);
-  Node op = container(Node::Kind::map, "", {Node::scalar("op", subject.op, row.row->where)}, row);
+  Node op = Node::map("", row.row->where).set("op", subject.op);
   for (const std::string& column : op_columns()) {
-    const std::string value = row.number(column);
+    const std::string value = value_in(row, column);
     if (value.empty() || is_filler(subject, column, value)) continue;
     subject.keys.emplace_back(column, value);
     const bool is_cache = column == "weight_dtype" && subject.op == "attention";
@@ -97,8 +106,8 @@ Case op_case(const CaseRow& row) {
     subject.reason = reason;
   if (!subject.reason.empty()) return subject;
   op.overlay(Node::scalar("name", subject.op, row.row->where));
-  subject.workload = build_workload(
-      container(Node::Kind::map, "", {container(Node::Kind::list, "ops", {op}, row)}, row));
+  subject.workload =
+      build_workload(Node::map("", op.where, {{Node::Kind::list, "ops", "", {op}, op.where}}));
   return subject;
 }
 
@@ -107,12 +116,12 @@ Case model_case(const CaseRow& row) {
   Case subject;
   subject.op = "llm";
   read_dtypes(row, subject);
-  Node document = container(Node::Kind::map, "", {}, row);
-  Node llm = container(Node::Kind::map, "llm", {}, row);
+  Node document = Node::map("", where);
+  Node llm = Node::map("llm", where);
   for (const std::string column :
        {"model", "dtype", "weight_dtype", "kv_dtype", "tensor_parallel", "pipeline_parallel",
         "batch", "input_tokens", "output_tokens", "fusion"}) {
-    const std::string value = row.number(column);
+    const std::string value = value_in(row, column);
     if (value.empty()) continue;
     subject.keys.emplace_back(column, value);
     (column.ends_with("dtype") ? document : llm)

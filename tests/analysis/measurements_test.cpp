@@ -104,5 +104,13 @@ TEST_CASE("a whole model's rate or latency becomes a time") {
   CHECK(rows[2].subject.workload.value().parallelism.copies() == 4);
 }
 
+TEST_CASE("dtypes may have the names that PyTorch and NumPy print") {
+  const Measurements file = read(
+      "m,n,k,dtype,weight_dtype,time_us\n1,1,1,torch.bfloat16,torch.int8,1\n1,1,1,Float32,,1\n");
+  CHECK(file.rows[0].subject.dtype == "bf16/int8");
+  CHECK(op_of(file.rows[0]).precision.weights == Dtype::int8);
+  CHECK(op_of(file.rows[1]).precision.activations == Dtype::fp32);
+}
+
 }  // namespace
 }  // namespace xsim::test
