@@ -193,5 +193,13 @@ TEST_CASE("page may load nothing, and the browser's checks would see it try") {
   CHECK_THAT(seen["text"].get<std::string>(), !Contains("it was loaded"));
 }
 
+TEST_CASE("page of a hardware axis has its unit, and shows all of a range that starts at 0") {
+  if (!has_chromium()) return;
+  const Seen page = page_of({"crossover", "npu", "square", "--against", "int8", "--fidelity",
+                             "roofline", "--vary", "stack.launch_overhead=0us..2us"});
+  CHECK_THAT(page["text"].get<std::string>(), Contains("from 0 s to 2 µs"));
+  CHECK(number(page["charts"][0]["left"]) <= 1);
+}
+
 }  // namespace
 }  // namespace xsim::test

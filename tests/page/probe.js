@@ -15,7 +15,8 @@ function seenChart(drawn) {
     const axis = drawn.getDatasetMeta(datasetIndex).yScale.options.title.text;
     return {label, data, axis, tip: tip.join("\n")};
   });
-  return {name: drawn.canvas.getAttribute("aria-label"), labels: drawn.data.labels, series};
+  return {name: drawn.canvas.getAttribute("aria-label"), labels: drawn.data.labels, series,
+    left: drawn.scales.x.min};
 }
 
 /** The first column as it stands, and after one click and two on each heading. */

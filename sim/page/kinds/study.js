@@ -25,7 +25,9 @@ defineMetrics({
 
 function axisFormat({unit}) {
   if (unit === "B") return units.capacity;
-  return unit ? si(unit) : units.plain;
+  if (unit === "MHz") return si("Hz", 1e6);
+  if (unit === "ns") return si("s", 1e-9);
+  return unit ? (value) => `${plain(value)} ${unit}` : units.plain;
 }
 
 const rangeText = (format, [from, to]) =>
@@ -77,13 +79,15 @@ function speedupChart(title, variants, axis) {
   });
   const tie = Math.max(...variants.map((variant) => variant.tie));
   const speedups = [1 + tie, 1 - tie, ...curves.flatMap(({data}) => data.map(({y}) => y))];
+  // An axis may start at 0, which a logarithmic scale lacks.
+  const values = [axis.from, axis.to, ...curves.flatMap(({data}) => data.map(({x}) => x))];
   const [curvesHeight, rowsHeight] = [290, 22 * (rows.length + 1)];
   const nameAt = (index) =>
     shortened(rows[index].tick ?? rows[index].name, narrowScreen.matches ? 10 : 26);
   return scatter(title, curvesHeight + rowsHeight + 90,
       [...curves.map((curve) => ({...curve, yAxisID: "y"})),
         ...rows.flatMap((row, index) => rangeRow(row, index, format))], {
-        x: logAxis(axis.name, format, logRange([axis.from, axis.to], 1.04),
+        x: logAxis(axis.name, format, logRange(values, 1.04),
             axis.unit && axis.unit !== "B" ? 10 : 2),
         ranges: {type: "linear", axis: "y", position: "left", stack: "rows", reverse: true,
           stackWeight: rowsHeight, min: -1.2, max: rows.length - 0.3, grid: {display: false},
@@ -95,8 +99,9 @@ function speedupChart(title, variants, axis) {
 
 function contestCard(variants, {workload, axis}) {
   const format = axisFormat(axis);
-  const [{op, machine, baseline}] = variants;
-  const title = `${op ?? workload} on ${machine}: speed-up over ${baseline}`;
+  const [{op, machine, baseline, question}] = variants;
+  const place = question === "device" ? "" : ` on ${machine}`;
+  const title = `${op ?? workload}${place}: speed-up over ${baseline}`;
   const runnable = variants.filter((variant) => variant.points.length > 0);
   const listed = (items, textOf) => items.map(textOf).join("; ") || null;
   const ranges = (key) =>
