@@ -18,7 +18,7 @@ struct Outcome {
   }
 };
 
-struct Trial {
+struct TriedRemedy {
   Remedy remedy;
   Outcome outcome{};
   /// Of the throughput, and of the energy for the same work.
@@ -37,7 +37,7 @@ struct Advice {
   /// The command that gives `run`.
   std::vector<std::string> command;
   /// The largest speed-up first.
-  std::vector<Trial> trials{};
+  std::vector<TriedRemedy> trials{};
   std::vector<Remedy> untried{};
 };
 

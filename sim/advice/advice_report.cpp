@@ -51,7 +51,7 @@ Fields outcome_fields(const Outcome& outcome) {
       {"time_s", outcome.time_s}, {"energy_j", outcome.energy_j}, {"area_mm2", outcome.area_mm2}};
 }
 
-Fields trial_fields(const Trial& trial) {
+Fields trial_fields(const TriedRemedy& trial) {
   Fields fields{{"name", trial.remedy.change}, {"kind", trial.remedy.kind}};
   if (!trial.error.empty()) {
     fields.emplace_back("error", trial.error);
@@ -72,7 +72,7 @@ std::string format_change(double ratio) {
 void write_remedy_table(const Advice& advice, std::ostream& out) {
   std::vector<TextRow> rows{{"remedy", "speed-up", "time", "energy", "area", "flags"}};
   std::vector<std::string> notes;
-  for (const Trial& trial : advice.trials) {
+  for (const TriedRemedy& trial : advice.trials) {
     const Remedy& remedy = trial.remedy;
     if (!trial.error.empty()) {
       notes.push_back(fmt::format("{} cannot run: {}", remedy.change, trial.error));
@@ -128,7 +128,7 @@ void write_advice_json(const Advice& advice, std::ostream& out) {
                 {"warnings", run.warnings}};
   for (const std::size_t limit : ranked_limits(advice.diagnosis))
     document["bottlenecks"].push_back(to_json(limit_fields(advice.diagnosis, limit)));
-  for (const Trial& trial : advice.trials) {
+  for (const TriedRemedy& trial : advice.trials) {
     Json entry = to_json(trial_fields(trial));
     entry["flags"] = trial.remedy.flags;
     entry["warnings"] = trial.warnings;
@@ -151,7 +151,7 @@ void write_advice_csv(const Advice& advice, std::ostream& out) {
   std::ranges::move(outcome_fields(Outcome::of(advice.run)), std::back_inserter(rows.back()));
   for (const std::size_t limit : ranked_limits(advice.diagnosis))
     add("bottleneck", limit_fields(advice.diagnosis, limit));
-  for (const Trial& trial : advice.trials) {
+  for (const TriedRemedy& trial : advice.trials) {
     add("remedy", trial_fields(trial));
     // Flags alone would begin with a dash, which a spreadsheet takes for a formula.
     rows.back().emplace_back("command",

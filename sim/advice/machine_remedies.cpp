@@ -40,7 +40,7 @@ std::string exact_size(Count bytes) {
   return bytes % KiB == 0 ? fmt::format("{}KiB", bytes / KiB) : fmt::format("{}B", bytes);
 }
 
-void add_memory(const Case& given, std::vector<Remedy>& remedies) {
+void add_memory(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Component& memory = machine.require(Role::memory);
   const double promise = shares[memory_bandwidth] / 2;
@@ -74,7 +74,7 @@ void add_memory(const Case& given, std::vector<Remedy>& remedies) {
   }
 }
 
-void add_buffers(const Case& given, std::vector<Remedy>& remedies) {
+void add_buffers(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Figures& total = run.total;
   const double rereads = std::max(
@@ -91,7 +91,7 @@ void add_buffers(const Case& given, std::vector<Remedy>& remedies) {
     add(*cache, (cache == machine.caches().back() ? saved : 0) + shares[latency] / 10);
 }
 
-void add_arrays(const Case& given, std::vector<Remedy>& remedies) {
+void add_arrays(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Component& lanes = machine.require(Role::vector_unit);
   const Component* array = machine.find(Role::matrix_unit);
@@ -131,7 +131,7 @@ void add_arrays(const Case& given, std::vector<Remedy>& remedies) {
   }
 }
 
-void add_software(const Case& given, std::vector<Remedy>& remedies) {
+void add_software(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Stack& stack = machine.stack;
   if (stack.buffering < 8) {
@@ -171,7 +171,7 @@ void add_software(const Case& given, std::vector<Remedy>& remedies) {
     remedies.push_back({"launch", "half the host's overheads", halved, shares[launch] / 2});
 }
 
-void add_link(const Case& given, std::vector<Remedy>& remedies) {
+void add_link(const Situation& given, std::vector<Remedy>& remedies) {
   const Component* wire = given.machine.find(Role::link);
   if (wire == nullptr) return;
   const Cycles delay = wire->clock.cycles(parse_delay(*setting(*wire, "latency")));
@@ -183,7 +183,7 @@ void add_link(const Case& given, std::vector<Remedy>& remedies) {
 
 }  // namespace
 
-void add_machine_remedies(const Case& given, std::vector<Remedy>& remedies) {
+void add_machine_remedies(const Situation& given, std::vector<Remedy>& remedies) {
   for (const auto add : {add_memory, add_buffers, add_arrays, add_software, add_link})
     add(given, remedies);
 }

@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-std::vector<Remedy> remedies_for(const Case& given) {
+std::vector<Remedy> remedies_for(const Situation& given) {
   std::vector<Remedy> all;
   add_machine_remedies(given, all);
   add_workload_remedies(given, all);

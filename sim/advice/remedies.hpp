@@ -20,7 +20,7 @@ struct Remedy {
 };
 
 /// What the remedies are for.
-struct Case {
+struct Situation {
   const Machine& machine;
   const Workload& workload;
   const RunResult& run;
@@ -29,10 +29,10 @@ struct Case {
   const std::vector<std::string>& dims;
 };
 
-/// Those that suit the case: the most promising of each kind, and then the others.
-std::vector<Remedy> remedies_for(const Case& given);
+/// Those that suit the situation: the most promising of each kind, and then the others.
+std::vector<Remedy> remedies_for(const Situation& given);
 
-void add_machine_remedies(const Case& given, std::vector<Remedy>& remedies);
-void add_workload_remedies(const Case& given, std::vector<Remedy>& remedies);
+void add_machine_remedies(const Situation& given, std::vector<Remedy>& remedies);
+void add_workload_remedies(const Situation& given, std::vector<Remedy>& remedies);
 
 }  // namespace xsim

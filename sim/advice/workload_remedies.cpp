@@ -24,7 +24,7 @@ double share_of(const RunResult& run, Matches matches) {
   return share(time_s, run.total.time_s + run.overlapped_s);
 }
 
-const Precision& precision_of_slowest(const Case& given) {
+const Precision& precision_of_slowest(const Situation& given) {
   const OpResult& slowest = *std::ranges::max_element(
       given.run.ops, {}, [](const OpResult& op) { return op.figures.time_s; });
   for (const Phase& phase : given.workload.phases) {
@@ -36,7 +36,7 @@ const Precision& precision_of_slowest(const Case& given) {
   return given.workload.phases.front().stages.front().ops.front().precision;
 }
 
-void add_dtypes(const Case& given, std::vector<Remedy>& remedies) {
+void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Precision& now = precision_of_slowest(given);
   const double in_attention =
@@ -84,7 +84,7 @@ void add_dtypes(const Case& given, std::vector<Remedy>& remedies) {
   }
 }
 
-void add_batch(const Case& given, std::vector<Remedy>& remedies) {
+void add_batch(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   constexpr Count factor = 4;
   const double idle = (1 - shares[compute]) * (1 - 1.0 / factor);
@@ -113,7 +113,7 @@ void add_batch(const Case& given, std::vector<Remedy>& remedies) {
                       factor});
 }
 
-void add_fusion(const Case& given, std::vector<Remedy>& remedies) {
+void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   if (!workload.llm) {
     const std::vector<Stage>& stages = workload.phases.front().stages;
@@ -146,7 +146,7 @@ void add_fusion(const Case& given, std::vector<Remedy>& remedies) {
 
 }  // namespace
 
-void add_workload_remedies(const Case& given, std::vector<Remedy>& remedies) {
+void add_workload_remedies(const Situation& given, std::vector<Remedy>& remedies) {
   for (const auto add : {add_dtypes, add_batch, add_fusion}) add(given, remedies);
 }
 

@@ -1,5 +1,5 @@
 pkg_check_modules(NLopt REQUIRED IMPORTED_TARGET nlopt)
 
-xsim_library(xsim_analysis ${CMAKE_CURRENT_SOURCE_DIR} xsim_engine xsim_report
-  PRIVATE PkgConfig::NLopt cereal::cereal yaml-cpp)
+xsim_library(xsim_analysis ${CMAKE_CURRENT_SOURCE_DIR} xsim_engine xsim_report cereal::cereal
+  PRIVATE PkgConfig::NLopt yaml-cpp)
 target_link_libraries(xsim_tools INTERFACE xsim_analysis)

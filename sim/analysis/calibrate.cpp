@@ -6,6 +6,7 @@ namespace xsim {
 namespace {
 
 constexpr std::size_t fewest_rows_to_split = 8;
+constexpr std::size_t fewest_rows_to_trust = 4;
 
 bool is_held_out(std::size_t row, std::size_t rows, Rows which) {
   if (which != Rows::all) return (row % 2 == 0) != (which == Rows::even);
@@ -20,8 +21,7 @@ struct RowSet {
 
 std::vector<Prediction> predict_on(const FittedConfig& config, std::span<const Measurement> rows,
                                    const FitOptions& options) {
-  const Machine machine = config.machine();
-  return predict({&machine, 1}, rows, options.fidelity, options.workers).front();
+  return predict(config.machine(), rows, options.fidelity, options.workers);
 }
 
 std::string left_out(const Measurement& row, const Prediction& prediction) {
@@ -57,6 +57,9 @@ void add_warnings(CalibrationResult& result) {
     result.warnings.emplace_back("there are too few rows to hold any out, so the errors flatter");
   } else if (summarise(held_out.after).mean_pct > summarise(held_out.before).mean_pct) {
     result.warnings.emplace_back("the fit made the held-out rows worse");
+  } else if (held_out.after.size() < fewest_rows_to_trust) {
+    result.warnings.emplace_back(
+        "so few rows are held out that their errors say little; measure 16 or more");
   }
 }
 

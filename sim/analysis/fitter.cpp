@@ -171,7 +171,7 @@ class Search {
     const std::optional<Machine> machine = machine_at(point);
     if (!machine) return std::nullopt;
     ++passes_;
-    return times_of(predict({&*machine, 1}, rows_, options_->fidelity, options_->workers).front());
+    return times_of(predict(*machine, rows_, options_->fidelity, options_->workers));
   }
 
   /// The same for what each of `points` adds to the times.
@@ -302,6 +302,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
   search.measure_slopes(0.3);
   double least = (1 - least_gain) * search.reachable_cost();
   const Node* best = nullptr;
+  Count tried = 0;
   const std::vector<Setting> own = config.machine().settings;
   for (const Node& stack : free.stacks) {
     const FittedConfig other = config.with_stack(stack);
@@ -309,9 +310,12 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
         !search.start_from(other))
       continue;
     const double cost = search.reachable_cost();
-    if (options.on_step)
-      options.on_step(fmt::format("stack {}: loss {:.3f}", stack.text, cost / real(sample.size())));
+    ++tried;
     if (cost < least) std::tie(least, best) = std::pair(cost, &stack);
+  }
+  if (options.on_step && tried > 0) {
+    options.on_step(fmt::format("of {} stacks, {} fits best", tried + 1,
+                                best != nullptr ? best->text : "the config's own"));
   }
   return best;
 }

@@ -1,11 +1,8 @@
 #include "sim/analysis/prediction.hpp"
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/vector.hpp>
 #include <cmath>
-#include <sstream>
 
+#include "sim/analysis/job_values.hpp"
 #include "sim/engine/simulate.hpp"
 
 namespace xsim {
@@ -51,7 +48,7 @@ std::vector<std::vector<double>> predict_changes(const Machine& base,
                                                  std::span<const Machine> changed,
                                                  std::span<const Measurement> rows,
                                                  Fidelity fidelity, const Workers& workers) {
-  const std::vector<std::string> answers = workers.run(rows.size(), [&](std::size_t row) {
+  const auto by_row = job_values(workers, rows.size(), [&](std::size_t row) {
     const auto time_us = [&](const Machine& machine, RunOptions options) {
       options.fidelity = fidelity;
       options.is_rough = true;
@@ -70,36 +67,19 @@ std::vector<std::vector<double>> predict_changes(const Machine& base,
       // The tilings may not fit the changed machine.
       changes.push_back((std::isnan(after) ? time_us(machine, {}) : after) - before);
     }
-    std::ostringstream bytes;
-    cereal::BinaryOutputArchive{bytes}(changes);
-    return bytes.str();
+    return changes;
   });
   std::vector<std::vector<double>> by_machine(changed.size());
-  for (const std::string& answer : answers) {
-    std::istringstream bytes(answer);
-    std::vector<double> changes;
-    cereal::BinaryInputArchive{bytes}(changes);
+  for (const std::vector<double>& changes : by_row) {
     for (std::size_t i = 0; i < changed.size(); ++i) by_machine[i].push_back(changes[i]);
   }
   return by_machine;
 }
 
-std::vector<std::vector<Prediction>> predict(std::span<const Machine> machines,
-                                             std::span<const Measurement> rows, Fidelity fidelity,
-                                             const Workers& workers) {
-  const std::vector<std::string> answers =
-      workers.run(machines.size() * rows.size(), [&](std::size_t job) {
-        std::ostringstream bytes;
-        cereal::BinaryOutputArchive{bytes}(
-            predict(machines[job / rows.size()], rows[job % rows.size()].subject, fidelity));
-        return bytes.str();
-      });
-  std::vector<std::vector<Prediction>> predictions(machines.size());
-  for (std::size_t job = 0; job < answers.size(); ++job) {
-    std::istringstream bytes(answers[job]);
-    cereal::BinaryInputArchive{bytes}(predictions[job / rows.size()].emplace_back());
-  }
-  return predictions;
+std::vector<Prediction> predict(const Machine& machine, std::span<const Measurement> rows,
+                                Fidelity fidelity, const Workers& workers) {
+  return job_values(workers, rows.size(),
+                    [&](std::size_t row) { return predict(machine, rows[row].subject, fidelity); });
 }
 
 }  // namespace xsim

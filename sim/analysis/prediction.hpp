@@ -36,9 +36,7 @@ std::vector<std::vector<double>> predict_changes(const Machine& base,
                                                  std::span<const Measurement> rows,
                                                  Fidelity fidelity, const Workers& workers);
 
-/// Every row on every machine: [machine][row].
-std::vector<std::vector<Prediction>> predict(std::span<const Machine> machines,
-                                             std::span<const Measurement> rows, Fidelity fidelity,
-                                             const Workers& workers);
+std::vector<Prediction> predict(const Machine& machine, std::span<const Measurement> rows,
+                                Fidelity fidelity, const Workers& workers);
 
 }  // namespace xsim

@@ -135,17 +135,31 @@ TextRow summary_row(const std::string& op, const std::string& dtype, const Error
           format_percent(summarise(errors.roofline).median_pct / 100)};
 }
 
+/// One line for each stretch of rows with the same reason.
+std::vector<TextRow> rows_not_run(const Validation& validation) {
+  const std::vector<Prediction>& predictions = validation.predictions;
+  std::vector<TextRow> lines;
+  for (std::size_t first = 0, end = 0; first < predictions.size(); first = end) {
+    const std::string& reason = predictions[first].reason;
+    while (end < predictions.size() && predictions[end].reason == reason) ++end;
+    if (predictions[first].ran()) continue;
+    const std::size_t from = validation.rows[first].row;
+    const std::size_t to = validation.rows[end - 1].row;
+    lines.push_back({from == to ? fmt::format("row {} not run", from)
+                                : fmt::format("rows {} to {} not run", from, to),
+                     reason});
+  }
+  return lines;
+}
+
 void write_as_table(const Validation& validation, std::ostream& out) {
   std::vector<TextRow> rows{
       {"row", "op", "dtype", "measured", "predicted", "roofline", "error", "", "shape"}};
-  std::vector<TextRow> remarks;
+  std::vector<TextRow> remarks = rows_not_run(validation);
   for (std::size_t i = 0; i < validation.rows.size(); ++i) {
     const Measurement& row = validation.rows[i];
     const Prediction& prediction = validation.predictions[i];
-    if (!prediction.ran()) {
-      remarks.push_back({fmt::format("row {} not run", row.row), prediction.reason});
-      continue;
-    }
+    if (!prediction.ran()) continue;
     const double error = error_pct(prediction.time_us, row.time_us);
     rows.push_back({std::to_string(row.row), row.subject.op, row.subject.dtype,
                     format_seconds(row.time_us / 1e6), format_seconds(prediction.time_us / 1e6),
@@ -153,8 +167,8 @@ void write_as_table(const Validation& validation, std::ostream& out) {
                     verdict(error), shape_of(row.subject)});
   }
   for (const std::string& note : notes_of(validation)) remarks.push_back({"note", note});
-  write_columns(rows, "rllrrrrll", out);
-  if (!remarks.empty()) out << '\n';
+  if (rows.size() > 1) write_columns(rows, "rllrrrrll", out);
+  if (rows.size() > 1 && !remarks.empty()) out << '\n';
   write_columns(remarks, "ll", out);
 
   const GroupedErrors errors = group_errors(validation);

@@ -1,12 +1,10 @@
 #include <sstream>
 
 #include "include/xsim/xsim.hpp"
-#include "sim/analysis/budget.hpp"
+#include "sim/analysis/checked_run.hpp"
 #include "sim/config/library_data.hpp"
 #include "sim/config/machine_loader.hpp"
-#include "sim/config/scalesim_config.hpp"
 #include "sim/core/text.hpp"
-#include "sim/engine/simulate.hpp"
 #include "sim/plugin/plugin.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/report.hpp"
@@ -42,7 +40,7 @@ xsim::Fidelity internal(Fidelity fidelity) {
 
 struct Machine::Loaded {
   xsim::Machine machine;
-  bool is_from_scalesim;
+  std::optional<Precision> of_topologies;
 };
 
 struct Workload::Loaded {
@@ -65,7 +63,7 @@ struct Result::Part {
 Machine::Machine(const std::string& name, const Settings& settings)
     : loaded_(with_public_errors([&] {
         return std::make_shared<const Loaded>(
-            Loaded{load_machine(name, overrides_of(settings)), is_scalesim_config(name)});
+            Loaded{load_machine(name, overrides_of(settings)), topology_precision(name)});
       })) {}
 
 Workload::Workload(const std::string& name, const Settings& settings)
@@ -78,16 +76,14 @@ Workload::Workload(const std::string& name, const Settings& settings)
 
 Result simulate(const Machine& machine, const Workload& workload, Fidelity fidelity) {
   return with_public_errors([&] {
-    const xsim::Machine& chip = machine.loaded_->machine;
+    const auto& [chip, of_topologies] = *machine.loaded_;
     const Workload::Loaded& given = *workload.loaded_;
-    // In SCALE-Sim every value is a byte.
-    const xsim::Workload work =
-        machine.loaded_->is_from_scalesim
-            ? build_workload(given.document, {given.overrides, {}, parse_precision("int8")})
-            : given.workload;
-    const Budgets budgets(work);
-    RunResult result = xsim::simulate(chip, work, {.fidelity = internal(fidelity)});
-    budgets.check(result, chip.peak_bandwidth());
+    // A topology was loaded before its machine, which has a say in its dtype, was known.
+    std::optional<xsim::Workload> rebuilt;
+    if (of_topologies && given.document.find("scalesim") != nullptr)
+      rebuilt = build_workload(given.document, {given.overrides, {}, of_topologies});
+    const RunResult result =
+        checked_run(chip, rebuilt ? *rebuilt : given.workload, {.fidelity = internal(fidelity)});
     std::ostringstream document;
     write_json(result, document);
     return Result({std::make_shared<const Json>(Json::parse(document.str())), "result"});

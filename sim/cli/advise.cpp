@@ -1,49 +1,32 @@
-#include <fmt/format.h>
-
 #include <iostream>
 #include <memory>
 
 #include "sim/advice/advice.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/report/progress_line.hpp"
+#include "sim/cli/progress.hpp"
 
 namespace xsim {
 namespace {
 
 using Words = std::vector<std::string>;
 
-constexpr std::array<std::pair<std::string_view, std::string Arguments::*>, 3> single_flags{
-    {{"--dtype", &Arguments::dtype},
-     {"--weight-dtype", &Arguments::weight_dtype},
-     {"--kv-dtype", &Arguments::kv_dtype}}};
-constexpr std::array<std::pair<std::string_view, Words Arguments::*>, 2> repeated_flags{
-    {{"--set", &Arguments::assignments}, {"--dim", &Arguments::dims}}};
-
 /// `flags` are pairs of a name and a value, read as if they ended the command line.
 Arguments with_flags(Arguments arguments, const Words& flags) {
   for (std::size_t i = 0; i < flags.size(); i += 2) {
-    for (const auto& [name, value] : single_flags) {
-      if (flags[i] == name) arguments.*value = flags[i + 1];
-    }
-    for (const auto& [name, values] : repeated_flags) {
-      if (flags[i] == name) (arguments.*values).push_back(flags[i + 1]);
-    }
+    const std::string& name = flags[i];
+    const std::string& value = flags[i + 1];
+    if (name == "--dtype") arguments.dtype = value;
+    if (name == "--weight-dtype") arguments.weight_dtype = value;
+    if (name == "--kv-dtype") arguments.kv_dtype = value;
+    if (name == "--set") arguments.assignments.push_back(value);
+    if (name == "--dim") arguments.dims.push_back(value);
   }
   return arguments;
 }
 
 Words run_command_of(const Arguments& arguments) {
-  Words words{"xsim", "run", arguments.config, arguments.workload};
-  for (const auto& [name, value] : single_flags) {
-    if (!(arguments.*value).empty())
-      words.insert(words.end(), {std::string(name), arguments.*value});
-  }
-  for (const auto& [name, values] : repeated_flags) {
-    for (const std::string& value : arguments.*values)
-      words.insert(words.end(), {std::string(name), value});
-  }
-  if (arguments.rounds_up) words.emplace_back("--round-up");
-  if (arguments.fidelity == Fidelity::exact) words.insert(words.end(), {"--fidelity", "exact"});
+  Words words = flags_that_change_results(arguments);
+  words.insert(words.begin(), {"xsim", "run", arguments.config, arguments.workload});
   return words;
 }
 
@@ -60,9 +43,7 @@ void advise(const Arguments& arguments, Count most_remedies) {
                 run_command_of(arguments)};
 
   ProgressLine line;
-  const Workers workers{arguments.jobs, [&](std::size_t done, std::size_t all) {
-                          line.show(fmt::format("simulated {} of {} remedies", done, all));
-                        }};
+  const Workers workers = workers_with_progress(arguments, line, "simulated", "remedies");
   try_remedies(
       advice, remedies_for({machine, workload, run, advice.diagnosis.shares, arguments.dims}),
       most_remedies, workers, [&](const Words& flags) {

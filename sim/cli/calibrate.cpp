@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
+#include <iostream>
 #include <memory>
 
 #include "sim/analysis/calibration_report.hpp"
 #include "sim/cli/measurement_flags.hpp"
+#include "sim/cli/output_paths.hpp"
+#include "sim/cli/progress.hpp"
 #include "sim/core/output_file.hpp"
-#include "sim/report/progress_line.hpp"
+#include "sim/core/text.hpp"
 
 namespace xsim {
 namespace {
@@ -16,13 +19,12 @@ struct CalibrateFlags {
   Count passes = FitOptions().passes;
 };
 
-void check_output(const std::string& path, const FittedConfig& config, const std::string& csv) {
-  refuse_standard_output("--output", path.empty() ? "-" : path);
-  std::error_code ignored;
-  if (config.is_read_from(path) || std::filesystem::equivalent(path, csv, ignored))
-    throw InputError({path}, "is an input of this command; name another file to write");
+void check_output(const Arguments& arguments, const FittedConfig& config, const std::string& csv) {
+  if (arguments.output.empty()) throw InputError({"--output"}, "name a file");
+  check_output_paths(arguments, {.inputs = {csv}});
+  if (config.is_read_from(arguments.output)) refuse_as_input(arguments.output);
   // Fails now rather than after the fit, and leaves no draft if that is interrupted.
-  const OutputFile trial(path);
+  const OutputFile trial(arguments.output);
 }
 
 void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) {
@@ -37,12 +39,10 @@ void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) 
   const Machine machine = machine_from(arguments.config, arguments);
   const FreeParameters free = free_parameters(config, flags.free);
   const Measurements measurements = flags.source.read(machine);
-  check_output(arguments.output, config, flags.source.path);
+  check_output(arguments, config, flags.source.path);
 
   ProgressLine line;
-  options.workers = {arguments.jobs, [&](std::size_t done, std::size_t runs) {
-                       line.show(fmt::format("simulated {} of this step's {} runs", done, runs));
-                     }};
+  options.workers = workers_with_progress(arguments, line, "simulated", "rows in this step");
   options.on_step = [&](const std::string& text) {
     line.wipe();
     std::cerr << "xsim: " << printable(text) << '\n';
@@ -54,9 +54,11 @@ void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) 
   OutputFile file(arguments.output);
   result.fit.config.write(result.spread(csv.filename()), arguments.output, file.stream());
   file.commit();
-  for (const std::string& warning : result.warnings)
-    std::cerr << "xsim: warning: " << printable(warning) << '\n';
+  for (const std::string& warning : result.warnings) print_warning(warning);
   write_calibration(machine.name, result, arguments.format, std::cout);
+  std::cout.flush();
+  std::cerr << fmt::format("xsim: wrote {}; name it in place of {}\n", printable(arguments.output),
+                           printable(arguments.config));
 }
 
 const RegisteredCommand entry(

@@ -2,8 +2,8 @@
 
 #include "sim/analysis/capacity.hpp"
 #include "sim/cli/flags.hpp"
+#include "sim/cli/progress.hpp"
 #include "sim/core/units.hpp"
-#include "sim/report/progress_line.hpp"
 
 namespace xsim {
 namespace {

@@ -2,15 +2,16 @@
 #include <iostream>
 
 #include "sim/cli/flags.hpp"
+#include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
+#include "sim/cli/progress.hpp"
 
 namespace xsim {
 namespace {
 
 void compare_command(const Arguments& given) {
   Arguments arguments = given;
-  arguments.workload = arguments.names.back();
-  arguments.names.pop_back();
+  take_workload(arguments);
   std::vector<Machine> machines;
   for (const std::string& config : arguments.names) {
     Machine machine = machine_from(config, arguments);
@@ -21,6 +22,7 @@ void compare_command(const Arguments& given) {
     machines.push_back(std::move(machine));
   }
   const Workload workload = workload_from(arguments);
+  check_output_paths(arguments);
   PageOutput page(arguments);
   std::vector<RunResult> results;
   results.reserve(machines.size());
@@ -34,12 +36,11 @@ void compare_command(const Arguments& given) {
   page.write(
       "compare", [&](std::ostream& out) { write_comparison(results, Format::json, true, out); },
       machines);
-  page.commit();
 }
 
 const RegisteredCommand entry({10, "compare", "Which machine is best for a workload?",
                                [](Flags& flags) {
-                                 flags.machines_and_workload(1).report("fast").html();
+                                 flags.machines_and_workload().report("fast").html();
                                  return compare_command;
                                }});
 

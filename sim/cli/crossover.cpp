@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <memory>
 
-#include <algorithm>
+#include "sim/analysis/op_changes.hpp"
 #include "sim/cli/study_flags.hpp"
 #include "sim/core/text.hpp"
 #include "sim/crossover/contests.hpp"
+#include "sim/report/warning.hpp"
 
 namespace xsim {
 namespace {
@@ -12,6 +14,20 @@ struct CrossoverFlags : StudyFlags {
   std::string baseline;
   std::vector<std::string> against;
 };
+
+/// Each of these runs well, and answers another question than most users mean.
+void warn_of_surprises(const Node& workload, const Axis& axis, bool has_baseline) {
+  if (const Node* dtype = workload.find("dtype");
+      !has_baseline && dtype != nullptr && lower(dtype->text) != "fp32") {
+    print_warning("the baseline is fp32; for the workload's own dtype, add --baseline " +
+                  dtype->text);
+  }
+  const Node* ops = workload.find("ops");
+  const auto is_matmul = [](const Node& op) { return kind_of(op) == "matmul"; };
+  if (axis.name == "batch" && ops != nullptr && std::ranges::any_of(ops->children, is_matmul))
+    print_warning(
+        "each of a matmul's batch has its own weights; for tokens that share them, vary m");
+}
 
 void crossover_command(Arguments arguments, const CrossoverFlags& flags) {
   if (!arguments.weight_dtype.empty())
@@ -29,12 +45,15 @@ void crossover_command(Arguments arguments, const CrossoverFlags& flags) {
   std::vector<Contest> contests;
   for (const Variant& usual : machines)
     std::ranges::move(precision_contests(usual, baseline, against), std::back_inserter(contests));
-  flags.run(contests, parse_axis(flags.vary, machines.front().document), arguments);
+  const Node& workload = machines.front().document;
+  const Axis axis = parse_axis(flags.vary, workload);
+  warn_of_surprises(workload, axis, !flags.baseline.empty() || !arguments.dtype.empty());
+  flags.run(contests, axis, arguments);
 }
 
 const RegisteredCommand entry({30, "crossover", "Where does each precision pay?", [](Flags& flags) {
                                  const auto own = std::make_shared<CrossoverFlags>();
-                                 own->declare(flags.machines_and_workload(1));
+                                 own->declare(flags.machines_and_workload());
                                  flags.text("--baseline", own->baseline, "Default: fp32", "DTYPE")
                                      .texts("--against", own->against,
                                             "Default: all that the machine runs", "DTYPE,...");

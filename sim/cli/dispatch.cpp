@@ -1,6 +1,6 @@
+#include <algorithm>
 #include <memory>
 
-#include <algorithm>
 #include "sim/cli/study_flags.hpp"
 #include "sim/core/text.hpp"
 #include "sim/crossover/contests.hpp"
@@ -41,7 +41,7 @@ void dispatch_command(Arguments arguments, DispatchFlags flags) {
 const RegisteredCommand entry(
     {40, "dispatch", "Which strategy or device wins where?", [](Flags& flags) {
        const auto own = std::make_shared<DispatchFlags>();
-       own->declare(flags.machines_and_workload(1));
+       own->declare(flags.machines_and_workload());
        flags
            .texts("--question", own->questions,
                   "library, threads, attention, fusion or device; default: those that apply",

@@ -17,10 +17,10 @@ Flags& Flags::machine() {
       .set();
 }
 
-Flags& Flags::machines_and_workload(int least_machines) {
+Flags& Flags::machines_and_workload() {
   command_->add_option("NAMES", arguments_->names, "The machines, and then the workload")
       ->required()
-      ->expected(least_machines + 1, -1)
+      ->expected(2, -1)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return set().dtypes().imports();
 }

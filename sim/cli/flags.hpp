@@ -22,7 +22,7 @@ class Flags {
   /// CONFIG and --set.
   Flags& machine();
   /// Several machines and then the workload, into `names`; with --set and the dtypes.
-  Flags& machines_and_workload(int least_machines);
+  Flags& machines_and_workload();
   /// WORKLOAD and the dtypes.
   Flags& workload();
   Flags& set();

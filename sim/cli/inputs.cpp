@@ -1,8 +1,9 @@
+#include <algorithm>
+
+#include "sim/analysis/checked_run.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/config/machine_loader.hpp"
-#include "sim/config/scalesim_config.hpp"
 #include "sim/core/text.hpp"
-#include "sim/workload/workload_loader.hpp"
 
 namespace xsim {
 namespace {
@@ -19,7 +20,20 @@ std::vector<Override> overrides_for(bool workload, const Arguments& arguments) {
   return overrides;
 }
 
+/// Several machines get one workload, so they must agree.
+std::optional<Precision> topology_precision_from(const Arguments& arguments) {
+  if (arguments.names.empty()) return topology_precision(arguments.config);
+  const auto has_none = [](const std::string& config) { return !topology_precision(config); };
+  if (std::ranges::any_of(arguments.names, has_none)) return std::nullopt;
+  return topology_precision(arguments.names.front());
+}
+
 }  // namespace
+
+void take_workload(Arguments& arguments) {
+  arguments.workload = arguments.names.back();
+  arguments.names.pop_back();
+}
 
 Machine machine_from(const std::string& config, const Arguments& arguments) {
   return load_machine(config, overrides_for(false, arguments));
@@ -47,8 +61,7 @@ WorkloadChanges workload_changes_from(const Arguments& arguments) {
   }
   if (arguments.rounds_up)
     changes.overrides.push_back(parse_override("scalesim.round_up=true", "--round-up"));
-  // In SCALE-Sim every value is a byte.
-  if (is_scalesim_config(arguments.config)) changes.of_topologies = parse_precision("int8");
+  changes.of_topologies = topology_precision_from(arguments);
   PrecisionChoice& precision = changes.precision;
   if (!arguments.dtype.empty()) {
     precision.base = located({"--dtype"}, "", [&] { return parse_precision(arguments.dtype); });
@@ -61,6 +74,24 @@ WorkloadChanges workload_changes_from(const Arguments& arguments) {
     precision.kv = located({"--kv-dtype"}, "", [&] { return parse_dtype(arguments.kv_dtype); });
   }
   return changes;
+}
+
+std::vector<std::string> flags_that_change_results(const Arguments& arguments) {
+  std::vector<std::string> words;
+  const auto add = [&](const char* flag, std::string_view value) {
+    if (!value.empty()) words.insert(words.end(), {flag, std::string(value)});
+  };
+  add("--dtype", arguments.dtype);
+  add("--weight-dtype", arguments.weight_dtype);
+  add("--kv-dtype", arguments.kv_dtype);
+  for (const std::string& assignment : arguments.assignments) add("--set", assignment);
+  for (const std::string& dim : arguments.dims) add("--dim", dim);
+  if (arguments.rounds_up) words.emplace_back("--round-up");
+  add("--tilings", arguments.tilings);
+  if (const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::fast);
+      fidelity != Fidelity::fast)
+    add("--fidelity", fidelity_names.at(static_cast<std::size_t>(fidelity)));
+  return words;
 }
 
 }  // namespace xsim

@@ -188,7 +188,7 @@ Json workload_schema() {
 void write_json_schema(FileKind kind, std::ostream& out) {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"type", "object"}};
   schema.update(kind == FileKind::config ? config_schema() : workload_schema());
-  out << schema.dump(1, '\t', false, Json::error_handler_t::replace) << '\n';
+  out << json_text(schema, 1, '\t') << '\n';
 }
 
 }  // namespace xsim

@@ -1,39 +1,39 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <memory>
 
-#include "sim/cli/flags.hpp"
+#include "sim/cli/isa_flag.hpp"
+#include "sim/cli/output_paths.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/core/text.hpp"
 #include "sim/kernels/suite_report.hpp"
+#include "sim/report/progress_line.hpp"
+#include "sim/report/warning.hpp"
 
 namespace xsim {
 namespace {
 
 struct KernelFlags {
-  std::string isa;
+  IsaFlag isa;
   Count threads = 0;
   Count milliseconds = 200;
 };
 
 kernels::SuiteResult run_with_progress(const Workload& workload, const KernelFlags& flags) {
-  kernels::SuiteOptions options{.threads = flags.threads,
-                                .seconds = real(flags.milliseconds) / 1e3};
-  if (!flags.isa.empty())
-    options.isa = located({"--isa"}, "", [&] { return &kernels::instruction_set(flags.isa); });
-  options.warn = [](const std::string& text) { std::cerr << "xsim: warning: " << text << '\n'; };
-  if (isatty(STDERR_FILENO) != 0) {
-    options.on_progress = [](std::size_t done, std::size_t all, const Op& next) {
-      std::cerr << fmt::format("\033[Kkernel {} of {}: {:.50}\r", done + 1, all,
-                               printable(next.name));
-    };
-  }
-  kernels::SuiteResult result = kernels::run_suite(workload, options);
-  if (options.on_progress) std::cerr << "\033[K";
+  ProgressLine line;
+  kernels::SuiteResult result = kernels::run_suite(
+      workload,
+      {.isa = &flags.isa.chosen(),
+       .threads = flags.threads,
+       .seconds = real(flags.milliseconds) / 1e3,
+       .warn = print_warning,
+       .on_progress = [&](std::size_t done, std::size_t all, const Op& next) {
+         line.show(fmt::format("kernel {} of {}: {:.50}", done + 1, all, printable(next.name)));
+       }});
+  line.wipe();
   if (result.noisy() > 0) {
-    options.warn(fmt::format(
+    print_warning(fmt::format(
         "this computer was too noisy to trust {} of the {} timings; stop other work and run again",
         result.noisy(), result.kernels.size()));
   }
@@ -41,11 +41,11 @@ kernels::SuiteResult run_with_progress(const Workload& workload, const KernelFla
 }
 
 void kernels_command(Arguments arguments, const KernelFlags& flags) {
-  refuse_standard_output("--output", arguments.output);
+  check_output_paths(arguments);
   if (arguments.workload.empty()) arguments.workload = "kernels";
   const Workload workload = workload_from(arguments);
   std::optional<OutputFile> file;
-  if (!arguments.output.empty()) file.emplace(output_path(arguments.output, arguments));
+  if (!arguments.output.empty()) file.emplace(arguments.output);
   const kernels::SuiteResult result = run_with_progress(workload, flags);
   if (file) {
     kernels::write_measurements(result, file->stream());
@@ -62,8 +62,8 @@ const RegisteredCommand entry(
            .required(false)
            .set()
            .dtypes()
-           .format()
-           .text("--isa", own->isa, "avx512, avx2 or portable; default: the best here", "NAME")
+           .format();
+       own->isa.declare(flags)
            .count("--threads", own->threads, 1, 1 << 20,
                   "For ops that name none; default: as many as pay")
            .count("--sample-ms", own->milliseconds, 1, 60'000,

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <iostream>
-
 #include "sim/analysis/fitted_config.hpp"
 #include "sim/analysis/measurements.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/core/text.hpp"
+#include "sim/report/warning.hpp"
 
 namespace xsim {
 
@@ -28,8 +26,7 @@ struct MeasurementFlags {
         path, device, machine.calibration ? original_of(machine.where.source) : machine.name);
     if (rows == Rows::odd && measurements.rows.size() == 1)
       throw InputError({path}, "has no odd row: its only one is row 0");
-    for (const std::string& warning : measurements.warnings)
-      std::cerr << "xsim: warning: " << printable(warning) << '\n';
+    for (const std::string& warning : measurements.warnings) print_warning(warning);
     return measurements;
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -12,23 +13,15 @@ namespace xsim {
 /// flag it does nothing.
 class PageOutput {
  public:
-  /// The path may be none of the inputs and outputs in `arguments`, nor of those given here.
-  explicit PageOutput(const Arguments& arguments, std::vector<std::string> inputs = {},
-                      std::vector<std::string> outputs = {});
+  explicit PageOutput(const Arguments& arguments);
 
   /// `print_json` prints the command's JSON document. `machines` are for diagrams and roofs.
   void write(std::string_view kind, const std::function<void(std::ostream&)>& print_json,
              std::span<const Machine> machines = {});
-  /// Until this is called, an older file stays as it was.
-  void commit();
 
  private:
   std::optional<OutputFile> file_;
   std::vector<std::string> flags_;
 };
-
-/// `simulate_and_report`, and the page of that run.
-void simulate_with_page(const Machine& machine, const Arguments& arguments, Fidelity usual,
-                        const std::function<RunResult(const RunOptions&)>& simulation);
 
 }  // namespace xsim

@@ -1,8 +1,9 @@
 #include <iostream>
 #include <memory>
 
-#include "sim/cli/study_flags.hpp"
-#include "sim/crossover/policy_file.hpp"
+#include "sim/cli/flags.hpp"
+#include "sim/cli/output_paths.hpp"
+#include "sim/cli/policy_outputs.hpp"
 
 namespace xsim {
 namespace {
@@ -14,21 +15,21 @@ struct PolicyFlags {
   std::string header;
 };
 
-void policy_command(Arguments arguments, const PolicyFlags& flags) {
+void policy_command(const Arguments& arguments, const PolicyFlags& flags) {
   if (!flags.device.empty() && flags.measurements.empty())
     throw InputError({"--device"}, "this picks rows of --measurements");
+  const bool updates_in_place = arguments.output.empty() && !flags.measurements.empty();
+  const std::string& updated = updates_in_place ? flags.path : arguments.output;
+  // The policy may replace itself, and nothing else may replace it.
+  const OwnPaths::Output header{"--header", flags.header};
+  check_output_paths({}, {flags.measurements, {{"--output", updated}, header}});
+  check_output_paths({}, {{flags.path}, {header}});
   Policy policy = read_policy(flags.path);
   for (const std::string& path : flags.measurements) {
-    arguments.trace = path;
-    for (const std::string& written : {arguments.output, flags.header})
-      static_cast<void>(output_path(written, arguments));
     if (learn_from(policy, path, flags.device) == 0)
       throw InputError({path}, "has no size at which both sides of a rule were measured");
   }
-  arguments.config = flags.path;
-  const bool updates_in_place = arguments.output.empty() && !flags.measurements.empty();
-  save_policy(policy, updates_in_place ? flags.path : arguments.output,
-              output_path(flags.header, arguments));
+  PolicyOutputs(updated, flags.header).write(policy);
   write_policy(policy, arguments.format, std::cout);
 }
 

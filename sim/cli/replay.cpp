@@ -1,5 +1,5 @@
 #include "sim/cli/flags.hpp"
-#include "sim/cli/page_output.hpp"
+#include "sim/cli/reported_run.hpp"
 #include "sim/trace/trace_io.hpp"
 
 namespace xsim {
@@ -14,7 +14,7 @@ void replay_command(const Arguments& arguments) {
     throw InputError({"--fidelity"}, is_tiles ? "a tile trace replays as exact or fast"
                                               : "an address trace replays only as exact");
   }
-  simulate_with_page(machine, arguments, fidelity, [&](const RunOptions& options) {
+  simulate_and_report(machine, arguments, fidelity, [&](const RunOptions& options) {
     if (is_tiles) return replay(machine, read_tile_trace(file), options);
     AddressTrace trace(file);
     return replay(machine, trace, options);

@@ -1,6 +1,6 @@
-#include "sim/analysis/budget.hpp"
+#include "sim/analysis/checked_run.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/cli/page_output.hpp"
+#include "sim/cli/reported_run.hpp"
 
 namespace xsim {
 namespace {
@@ -8,12 +8,9 @@ namespace {
 void run_command(const Arguments& arguments) {
   const Machine machine = machine_from(arguments.config, arguments);
   const Workload workload = workload_from(arguments);
-  const Budgets budgets(workload);
-  simulate_with_page(machine, arguments, Fidelity::fast, [&](const RunOptions& options) {
-    RunResult result = simulate(machine, workload, options);
-    budgets.check(result, machine.peak_bandwidth());
-    return result;
-  });
+  simulate_and_report(
+      machine, arguments, arguments.fidelity.value_or(Fidelity::fast),
+      [&](const RunOptions& options) { return checked_run(machine, workload, options); });
 }
 
 const RegisteredCommand entry(

@@ -1,16 +1,13 @@
 #include "sim/cli/study_flags.hpp"
 
-#include <fmt/core.h>
-
-#include <filesystem>
 #include <iostream>
 
+#include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
-#include "sim/config/bundled.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/crossover/policy_file.hpp"
+#include "sim/cli/policy_outputs.hpp"
+#include "sim/cli/progress.hpp"
 #include "sim/crossover/study_report.hpp"
-#include "sim/report/progress_line.hpp"
+#include "sim/report/warning.hpp"
 
 namespace xsim {
 
@@ -34,32 +31,24 @@ void StudyFlags::run(const std::vector<Contest>& contests, const Axis& axis,
                      const Arguments& arguments) const {
   if (!options.device.empty() && options.measurements.empty())
     throw InputError({"--device"}, "this picks rows of --measurements");
-  Arguments inputs = arguments;
-  inputs.trace = options.measurements;
-  for (const std::string& config : arguments.names) {
-    inputs.config = config;
-    for (const std::string& path : {policy, header}) static_cast<void>(output_path(path, inputs));
-  }
-  PageOutput page(arguments, {options.measurements}, {policy, header});
+  check_output_paths(arguments, {.inputs = {options.measurements},
+                                 .outputs = {{"--policy", policy}, {"--header", header}}});
+  PolicyOutputs policy_files(policy, header);
+  PageOutput page(arguments);
   ProgressLine line;
   StudyOptions own = options;
   own.fidelity = arguments.fidelity.value_or(Fidelity::fast);
-  own.workers = {arguments.jobs, [&](std::size_t done, std::size_t runs) {
-                   line.show(fmt::format("simulated {} of {} runs in this round", done, runs));
-                 }};
+  own.workers = workers_with_progress(arguments, line, "simulated", "runs in this round");
   const Study study = run_study(contests, axis, own);
   line.wipe();
-  for (const std::string& warning : study.warnings)
-    std::cerr << "xsim: warning: " << warning << '\n';
-  save_policy(policy_of(study), policy, header);
+  for (const std::string& warning : study.warnings) print_warning(warning);
+  policy_files.write(policy_of(study));
   write_study(study, arguments.format, arguments.all_ops, std::cout);
   page.write("study", [&](std::ostream& out) { write_study(study, Format::json, true, out); });
-  page.commit();
 }
 
 std::vector<Variant> variants_from(Arguments& arguments) {
-  arguments.workload = arguments.names.back();
-  arguments.names.pop_back();
+  take_workload(arguments);
   const Node document = read_workload_file(arguments.workload);
   document.expect_map("a workload");
   std::vector<Variant> variants;
@@ -68,19 +57,6 @@ std::vector<Variant> variants_from(Arguments& arguments) {
     variants.push_back(
         {"", config, machine_changes_from(arguments), document, workload_changes_from(arguments)});
   return variants;
-}
-
-void save_policy(const Policy& policy, const std::string& json_path,
-                 const std::string& header_path) {
-  for (const std::string& path : {json_path, header_path}) refuse_standard_output("", path);
-  if (!json_path.empty() && json_path == header_path)
-    throw InputError({json_path}, "cannot be both the policy and its header");
-  std::optional<OutputFile> json;
-  std::optional<OutputFile> header;
-  if (!json_path.empty()) write_policy(policy, Format::json, json.emplace(json_path).stream());
-  if (!header_path.empty()) write_policy_header(policy, header.emplace(header_path).stream());
-  if (json) json->commit();
-  if (header) header->commit();
 }
 
 }  // namespace xsim

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/cli/flags.hpp"
-#include "sim/crossover/policy.hpp"
+#include "sim/crossover/study.hpp"
 
 namespace xsim {
 
@@ -20,8 +20,4 @@ struct StudyFlags {
 
 /// The workload, which is the last of the names, on each machine.
 std::vector<Variant> variants_from(Arguments& arguments);
-/// Writes whichever of the two has a path.
-void save_policy(const Policy& policy, const std::string& json_path,
-                 const std::string& header_path);
-
 }  // namespace xsim

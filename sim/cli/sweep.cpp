@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "sim/cli/flags.hpp"
+#include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
 #include "sim/config/bundled.hpp"
 #include "sim/core/text.hpp"
@@ -90,9 +91,7 @@ std::string file_named(const std::optional<Node>& name, const Shelf& shelf) {
 DesignSpace space_from(Arguments& arguments, const SweepFlags& flags) {
   std::string file = flags.file;
   if (!arguments.config.empty() && arguments.workload.empty()) {
-    const bool is_preset = !std::filesystem::path(arguments.config).is_absolute() &&
-                           find_bundled(machine_shelf(), arguments.config);
-    if (!file.empty() || is_preset)
+    if (!file.empty() || find_bundled(machine_shelf(), arguments.config))
       throw InputError({arguments.config}, "name a WORKLOAD after the machine");
     file = arguments.config;
   }
@@ -127,14 +126,15 @@ void sweep(Arguments arguments, const SweepFlags& flags) {
     run_slurm_batch(context, *batch_file);
     return;
   }
-  PageOutput page(arguments, {flags.file, sole_name});
+  check_output_paths(arguments, {.inputs = {flags.file, sole_name}});
+  PageOutput page(arguments);
   const Executor on_workers = [&](const auto& tasks) { run_on_workers(context, tasks); };
   const SweepResult result =
       run_sweep(context, flags.uses_slurm ? slurm_executor(context, flags.slurm) : on_workers);
   const SweepReport report{space, store, result.points};
   const std::string saved = report.save();
-  page.write("sweep", [&](std::ostream& out) { out << compact_text(report.summary()); });
-  page.commit();
+  page.write("sweep", [&](std::ostream& out) { out << json_text(report.summary()); });
+
   // Before printing, since a reader that leaves early ends this process.
   store.end_run();
   watch.end();

@@ -1,11 +1,9 @@
 #include "sim/cli/timeline_outputs.hpp"
 
-#include <algorithm>
-#include <iostream>
-
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/report/timeline_files.hpp"
+#include "sim/report/warning.hpp"
 #include "sim/trace/trace_io.hpp"
 
 namespace xsim {
@@ -40,22 +38,6 @@ TimelineRequest request_from(const Arguments& arguments) {
   throw InputError({flag}, "an address trace has no ops or tiles; --dram-log shows its commands");
 }
 
-void open(std::optional<OutputFile>& file, const std::string& flag, const std::string& path,
-          const Arguments& arguments) {
-  if (path.empty()) return;
-  refuse_standard_output(flag, path);
-  const auto is_same = [&](const std::string& other) {
-    std::error_code ignored;
-    return !other.empty() && fs::weakly_canonical(fs::absolute(other), ignored) ==
-                                 fs::weakly_canonical(fs::absolute(path), ignored);
-  };
-  if (std::ranges::count_if(
-          std::array{arguments.timeline, arguments.vcd, arguments.html, arguments.dram_log},
-          is_same) > 1)
-    throw InputError({flag}, "another output is written to " + quote(path) + " too");
-  file.emplace(output_path(path, arguments));
-}
-
 }  // namespace
 
 TimelineOutputs::TimelineOutputs(const Arguments& arguments, Fidelity fidelity)
@@ -77,8 +59,8 @@ TimelineOutputs::TimelineOutputs(const Arguments& arguments, Fidelity fidelity)
     if (!is_tile_trace(file)) refuse_address_trace(flag_);
   }
   recorder_.emplace(request_from(arguments));
-  open(trace_, "--timeline", arguments.timeline, arguments);
-  open(vcd_, "--vcd", arguments.vcd, arguments);
+  if (!arguments.timeline.empty()) trace_.emplace(arguments.timeline);
+  if (!arguments.vcd.empty()) vcd_.emplace(arguments.vcd);
 }
 
 void TimelineOutputs::write(const RunResult& result) {
@@ -92,8 +74,7 @@ void TimelineOutputs::write(const RunResult& result) {
   });
   if (trace_) trace_->commit();
   if (vcd_) vcd_->commit();
-  for (const std::string& warning : timeline.warnings)
-    std::cerr << "xsim: warning: " << warning << '\n';
+  for (const std::string& warning : timeline.warnings) print_warning(warning);
 }
 
 }  // namespace xsim

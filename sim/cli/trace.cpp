@@ -1,41 +1,45 @@
-#include <iostream>
+#include <memory>
 
 #include "sim/cli/flags.hpp"
+#include "sim/cli/output_paths.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/engine/tile_search.hpp"
 #include "sim/mapping/mapper.hpp"
+#include "sim/report/warning.hpp"
 #include "sim/trace/trace_io.hpp"
 
 namespace xsim {
 namespace {
 
-void trace_command(const Arguments& arguments) {
+void trace_command(const Arguments& arguments, bool is_binary) {
   const Machine machine = machine_from(arguments.config, arguments);
   Workload workload = workload_from(arguments);
   const std::optional<SavedTilings> saved = tilings_from(arguments);
-  OutputFile file(arguments.output.empty() ? "-" : output_path(arguments.output, arguments));
+  // This command has no report, so standard output is free.
+  if (arguments.output != "-") check_output_paths(arguments);
+  OutputFile file(arguments.output.empty() ? "-" : arguments.output);
   choose_tilings(machine, workload, saved ? &saved->tilings : nullptr);
   const Trace trace = map_workload(machine, workload).trace;
-  if (arguments.binary || arguments.output.ends_with(".bin")) {
+  if (is_binary || arguments.output.ends_with(".bin")) {
     write_binary_trace(trace, file.stream());
   } else {
     write_text_trace(trace, file.stream());
   }
   file.commit();
   if (workload.parallelism.chips() > 1)
-    std::cerr << "xsim: warning: the trace is that of one chip and one micro-batch\n";
+    print_warning("the trace is that of one chip and one micro-batch");
 }
 
-const RegisteredCommand entry({210, "trace", "Write a workload's tile trace", [](Flags& flags) {
-                                 flags.machine()
-                                     .workload()
-                                     .tilings()
-                                     .output("Default: standard output")
-                                     .flag(
-                                         "--binary", flags.arguments().binary,
-                                         "The compact form, which a FILE ending in .bin also gets");
-                                 return trace_command;
-                               }});
+const RegisteredCommand entry(
+    {210, "trace", "Write a workload's tile trace", [](Flags& flags) {
+       const auto is_binary = std::make_shared<bool>();
+       flags.machine()
+           .workload()
+           .tilings()
+           .output("Default: standard output")
+           .flag("--binary", *is_binary, "The compact form, which a FILE ending in .bin also gets");
+       return [is_binary](const Arguments& arguments) { trace_command(arguments, *is_binary); };
+     }});
 
 }  // namespace
 }  // namespace xsim

@@ -1,22 +1,24 @@
 #include <iostream>
+#include <memory>
 
 #include "sim/cli/flags.hpp"
+#include "sim/cli/output_paths.hpp"
 #include "sim/core/output_file.hpp"
 #include "sim/engine/tile_search.hpp"
 
 namespace xsim {
 namespace {
 
-void tune_command(const Arguments& arguments) {
+void tune_command(const Arguments& arguments, Count candidates) {
   const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::fast);
   if (fidelity == Fidelity::roofline)
     throw InputError({"--fidelity"}, "the roofline is the same for every tiling");
-  refuse_standard_output("--output", arguments.output);
+  check_output_paths(arguments);
   const Machine machine = machine_from(arguments.config, arguments);
   const Workload workload = workload_from(arguments);
   std::optional<OutputFile> file;
-  if (!arguments.output.empty()) file.emplace(output_path(arguments.output, arguments));
-  const TuneResult result = tune(machine, workload, arguments.candidates, fidelity);
+  if (!arguments.output.empty()) file.emplace(arguments.output);
+  const TuneResult result = tune(machine, workload, candidates, fidelity);
   if (file) {
     write_tilings(result, file->stream());
     file->commit();
@@ -25,13 +27,16 @@ void tune_command(const Arguments& arguments) {
 }
 
 const RegisteredCommand entry({20, "tune", "Which tiling is best for each op?", [](Flags& flags) {
+                                 const auto candidates = std::make_shared<Count>(24);
                                  flags.machine()
                                      .workload()
                                      .report("fast")
-                                     .count("--candidates", flags.arguments().candidates, 1, 10000,
+                                     .count("--candidates", *candidates, 1, 10000,
                                             "Tilings to simulate for each op; default 24")
                                      .output("Save the best, for --tilings");
-                                 return tune_command;
+                                 return [candidates](const Arguments& arguments) {
+                                   tune_command(arguments, *candidates);
+                                 };
                                }});
 
 }  // namespace

@@ -1,11 +1,11 @@
-#include <fmt/core.h>
-
+#include <iostream>
 #include <memory>
 
 #include "sim/analysis/validation_report.hpp"
 #include "sim/cli/measurement_flags.hpp"
+#include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
-#include "sim/report/progress_line.hpp"
+#include "sim/cli/progress.hpp"
 
 namespace xsim {
 namespace {
@@ -18,18 +18,15 @@ void validate_command(const Arguments& arguments, const MeasurementFlags& source
                         arguments.fidelity.value_or(Fidelity::fast),
                         measurements.select(source.rows),
                         {}};
-  PageOutput page(arguments, {source.path});
+  check_output_paths(arguments, {.inputs = {source.path}});
+  PageOutput page(arguments);
   ProgressLine line;
-  const Workers workers{arguments.jobs, [&](std::size_t done, std::size_t rows) {
-                          line.show(fmt::format("simulated {} of {} rows", done, rows));
-                        }};
-  validation.predictions =
-      predict({&machine, 1}, validation.rows, validation.fidelity, workers).front();
+  validation.predictions = predict(machine, validation.rows, validation.fidelity,
+                                   workers_with_progress(arguments, line, "simulated", "rows"));
   line.wipe();
   write_validation(validation, arguments.format, std::cout);
   page.write("validate",
              [&](std::ostream& out) { write_validation(validation, Format::json, out); });
-  page.commit();
 }
 
 const RegisteredCommand entry(

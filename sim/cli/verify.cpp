@@ -4,10 +4,11 @@
 #include <memory>
 
 #include "sim/cli/flags.hpp"
+#include "sim/cli/progress.hpp"
 #include "sim/core/text.hpp"
 #include "sim/engine/tile_search.hpp"
 #include "sim/mapping/mapper.hpp"
-#include "sim/report/progress_line.hpp"
+#include "sim/report/warning.hpp"
 #include "sim/verify/verify_report.hpp"
 
 namespace xsim {
@@ -24,9 +25,7 @@ void verify_command(const Arguments& arguments, VerifyOptions options) {
     return map_workload(machine, workload);
   });
   ProgressLine line;
-  options.workers = {arguments.jobs, [&](std::size_t done, std::size_t runs) {
-                       line.show(fmt::format("checked {} of {} runs", done, runs));
-                     }};
+  options.workers = workers_with_progress(arguments, line, "checked", "runs");
   const Verification result{machine.name, workload.name, verify(workload, mapped.trace, options),
                             mapped.tilings};
   line.wipe();
@@ -36,8 +35,8 @@ void verify_command(const Arguments& arguments, VerifyOptions options) {
   }
   write_verification(result, arguments.format, std::cout);
   if (result.count(skipped) > 0)
-    std::cerr << "xsim: warning: ops that were too large to check, or of a kind with no check: "
-              << result.count(skipped) << '\n';
+    print_warning(fmt::format("ops that were too large to check, or of a kind with no check: {}",
+                              result.count(skipped)));
   if (result.count(failed) > 0)
     throw CheckFailed(fmt::format("ops whose trace is wrong: {}", result.count(failed)));
 }

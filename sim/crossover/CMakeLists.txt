@@ -1,2 +1,2 @@
-xsim_library(xsim_crossover ${CMAKE_CURRENT_SOURCE_DIR} xsim_analysis xsim_kernels PRIVATE cereal::cereal)
+xsim_library(xsim_crossover ${CMAKE_CURRENT_SOURCE_DIR} xsim_analysis xsim_kernels)
 target_link_libraries(xsim_tools INTERFACE xsim_crossover)

@@ -1,9 +1,11 @@
 #include "sim/crossover/axis.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "sim/analysis/op_changes.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 #include "sim/workload/op_kinds.hpp"
@@ -61,6 +63,8 @@ void read_name(Axis& axis, const Node& workload) {
 
 void read_range(Axis& axis, const std::string& range) {
   const std::size_t dots = range.find("..");
+  if (dots == std::string::npos && !trim(range).empty())
+    throw ValueError("this searches a range; write KEY=FROM..TO, such as m=1..4096");
   if (dots == std::string::npos || trim(range.substr(0, dots)).empty() ||
       trim(range.substr(dots + 2)).empty())
     throw ValueError("the range is empty; write KEY=FROM..TO, such as m=1..4096");
@@ -77,14 +81,8 @@ void read_range(Axis& axis, const std::string& range) {
 
 }  // namespace
 
-std::string kind_of(const Node& op) {
-  const Node* kind = op.find("op");
-  return kind != nullptr ? lower(trim(kind->text)) : "";
-}
-
-std::vector<std::string> Axis::keys_in(const Node& op) const {
-  if (kind != Kind::op || std::ranges::count(sizes_of(op), name) == 0) return {};
-  return name == "size" ? std::vector<std::string>{"m", "n", "k"} : std::vector{name};
+bool Axis::is_size_of(const Node& op) const {
+  return kind == Kind::op && std::ranges::count(sizes_of(op), name) > 0;
 }
 
 Axis parse_axis(std::string text, const Node& workload) {

@@ -23,13 +23,10 @@ struct Axis {
   [[nodiscard]] std::string text(Count value) const {
     return std::to_string(value) + (unit.empty() ? "" : " " + unit);
   }
-  /// The keys that it sets in an op of a list; none if that op has no such size.
-  [[nodiscard]] std::vector<std::string> keys_in(const Node& op) const;
+  /// Whether it changes this op of a list.
+  [[nodiscard]] bool is_size_of(const Node& op) const;
 };
 
 /// Reads KEY=FROM..TO. An empty text gives the usual axis of this workload.
 Axis parse_axis(std::string text, const Node& workload);
-/// The kind of an op of a list, as written.
-std::string kind_of(const Node& op);
-
 }  // namespace xsim

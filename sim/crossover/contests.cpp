@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/op_changes.hpp"
 #include "sim/config/arithmetic_path.hpp"
 #include "sim/config/machine_loader.hpp"
 #include "sim/core/text.hpp"
@@ -139,7 +140,7 @@ std::vector<Contest> dispatch_contests(const Variant& usual, const Axis& axis,
   if (const Node* ops = usual.document.find("ops")) {
     for (std::size_t i = 0; i < ops->children.size(); ++i) {
       Node op = ops->children[i];
-      if (axis.kind == Axis::Kind::op && axis.keys_in(op).empty()) continue;
+      if (axis.kind == Axis::Kind::op && !axis.is_size_of(op)) continue;
       op.take("after");
       const Node* name = op.find("name");
       Variant alone = usual;

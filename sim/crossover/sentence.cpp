@@ -1,6 +1,7 @@
 #include "sim/crossover/sentence.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 #include "sim/core/units.hpp"
@@ -20,7 +21,7 @@ std::string is_limit(const std::string& limit, const char* verb, const char* plu
 
 /// The first and the last crossing matter; those between are the teeth of a saw.
 std::string course_of(const Curve& curve, const Axis& axis, const std::string& baseline,
-                      const std::string& peak) {
+                      const std::string& peak, const TrialPair& at_peak) {
   const std::vector<Crossing> crossings = curve.crossings(std::nullopt);
   std::vector<std::string> parts;
   if (crossings.front().starts_winning) {
@@ -33,7 +34,7 @@ std::string course_of(const Curve& curve, const Axis& axis, const std::string& b
   const auto stop = std::ranges::find(crossings, false, &Crossing::starts_winning);
   if (stop == crossings.end())
     return fmt::format("{}, where for {} {}", fmt::join(parts, " and "), baseline,
-                       is_limit(curve.points.rbegin()->second.baseline.limit, "is", "are"));
+                       is_limit(at_peak.baseline.limit, "is", "are"));
   const Trial& after = curve.points.upper_bound(stop->at)->second.variant;
   const auto more = crossings.end() - stop - 1;
   return fmt::format(
@@ -71,7 +72,7 @@ std::string sentence_of(const Finding& finding, const Axis& axis) {
   if (summary == "always")
     return fmt::format("{} always wins; it is {}, where for {} {}.", name, peak, baseline,
                        is_limit(best->second.baseline.limit, "is", "are"));
-  return fmt::format("{} {}.", name, course_of(curve, axis, baseline, peak));
+  return fmt::format("{} {}.", name, course_of(curve, axis, baseline, peak, best->second));
 }
 
 }  // namespace xsim

@@ -173,9 +173,10 @@ void write_study_table(const Study& study, bool all_points, std::ostream& out) {
              other.contest.question != first->contest.question;
     });
     const std::string& op = first->contest.op;
-    out << fmt::format("{}{} on {}: speed-up over {}\n\n",
-                       first == study.findings.begin() ? "" : "\n",
-                       printable(op.empty() ? study.workload : op), printable(first->machine),
+    // Among devices, the baseline is the machine.
+    const std::string place = first->contest.question == "device" ? "" : " on " + first->machine;
+    out << fmt::format("{}{}: speed-up over {}\n\n", first == study.findings.begin() ? "" : "\n",
+                       printable((op.empty() ? study.workload : op) + place),
                        printable(first->contest.baseline.name));
     write_speedups({first, end}, study.axis, all_points, out);
     for (; first != end; ++first) write_finding(*first, study.axis, out);

@@ -1,16 +1,20 @@
 #include "sim/crossover/timers.hpp"
 
 #include <algorithm>
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/string.hpp>
-#include <sstream>
 
+#include "sim/analysis/job_values.hpp"
 #include "sim/config/machine_loader.hpp"
 #include "sim/core/units.hpp"
 #include "sim/engine/simulate.hpp"
 #include "sim/kernels/suite.hpp"
 
 namespace xsim {
+
+template <class Archive>
+void serialize(Archive& archive, Trial& it) {
+  archive(it.reason, it.time_s, it.arithmetic_intensity, it.limit);
+}
+
 namespace {
 
 double busy_share(const RunResult& result, const Machine& machine, Role role) {
@@ -116,22 +120,10 @@ std::map<Count, Trial> recorded(const Variant& variant, const Axis& axis,
 
 Timer simulated_timer(const Axis& axis, Fidelity fidelity, const Workers& workers) {
   return [=](const std::vector<TrialRequest>& requests) {
-    const std::vector<std::string> answers = workers.run(requests.size(), [&](std::size_t job) {
-      const Trial trial = or_reason(
+    return job_values(workers, requests.size(), [&](std::size_t job) {
+      return or_reason(
           [&] { return simulated(*requests[job].variant, axis, requests[job].value, fidelity); });
-      std::ostringstream bytes;
-      cereal::BinaryOutputArchive{bytes}(trial.reason, trial.time_s, trial.arithmetic_intensity,
-                                         trial.limit);
-      return bytes.str();
     });
-    std::vector<Trial> trials;
-    for (const std::string& answer : answers) {
-      std::istringstream bytes(answer);
-      Trial& trial = trials.emplace_back();
-      cereal::BinaryInputArchive{bytes}(trial.reason, trial.time_s, trial.arithmetic_intensity,
-                                        trial.limit);
-    }
-    return trials;
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/analysis/op_changes.hpp"
 #include "sim/config/machine_loader.hpp"
 
 namespace xsim {
@@ -17,12 +18,8 @@ Workload Variant::workload_at(const Axis& axis, Count value) const {
   Node sized = document;
   WorkloadChanges own = changes;
   if (axis.kind == Axis::Kind::llm) own.overrides.push_back(setting(axis, value));
-  if (Node* ops = sized.find("ops")) {
-    for (Node& op : ops->children) {
-      for (const std::string& key : axis.keys_in(op))
-        op.overlay(Node::scalar(key, axis.text(value), axis.where));
-    }
-  }
+  if (axis.kind == Axis::Kind::op)
+    change_ops(sized, {{axis.name}, Node::scalar("", axis.text(value), axis.where)});
   return build_workload(std::move(sized), own);
 }
 

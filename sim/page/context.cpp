@@ -47,8 +47,7 @@ std::string page_context(std::span<const Machine> machines, const std::vector<st
       components.push_back(component_json(machine, component));
     list.push_back({{"components", components}, {"peaks", peaks_json(machine)}});
   }
-  return Json{{"machines", list}, {"flags", flags}}.dump(-1, ' ', false,
-                                                         Json::error_handler_t::replace);
+  return json_text({{"machines", list}, {"flags", flags}});
 }
 
 }  // namespace xsim

@@ -20,11 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string>& loaded() {
-  static std::vector<std::string> paths;
-  return paths;
-}
-
 /// Reads the mark from the file, since loading it would already run its code.
 void check_version(const fs::path& path) {
   const std::ifstream file(path, std::ios::binary);
@@ -90,7 +85,8 @@ void load_plugin(const std::string& file, const std::vector<std::string>& taken)
   const fs::path path = fs::canonical(file, ignored);
   if (!fs::is_regular_file(path, ignored))
     throw InputError({}, "no such plug-in file: " + quote(file));
-  if (std::ranges::count(loaded(), path.string()) > 0) return;
+  static std::vector<fs::path> loaded;
+  if (std::ranges::count(loaded, path) > 0) return;
   located({file}, "", [&] {
     check_version(path);
     const std::vector<Registration>& registrations = registrations_of(path);
@@ -105,9 +101,7 @@ void load_plugin(const std::string& file, const std::vector<std::string>& taken)
     }
     for (const auto& [type, factory] : registrations) register_module(type, factory);
   });
-  loaded().push_back(path);
+  loaded.push_back(path);
 }
-
-const std::vector<std::string>& loaded_plugins() { return loaded(); }
 
 }  // namespace xsim

@@ -9,7 +9,4 @@ namespace xsim {
 /// They may not have one of the `taken` names. A file that is already loaded is left alone.
 void load_plugin(const std::string& file, const std::vector<std::string>& taken = {});
 
-/// Their absolute paths, in the order of loading.
-const std::vector<std::string>& loaded_plugins();
-
 }  // namespace xsim

@@ -44,10 +44,11 @@ void write_side_by_side(const Results& results, bool all_ops, std::ostream& out)
   if (shown.size() < weights.size()) {
     add_times(fmt::format("{} more (--all-ops)", weights.size() - shown.size()),
               [&](const RunResult& result) {
-                return std::accumulate(shown.begin(), shown.end(), result.total.time_s,
-                                       [&](double rest, std::size_t i) {
-                                         return rest - result.ops[i].figures.time_s;
-                                       });
+                double hidden_s = 0;
+                for (std::size_t i = 0; i < result.ops.size(); ++i)
+                  if (!std::ranges::binary_search(shown, i))
+                    hidden_s += result.ops[i].figures.time_s;
+                return hidden_s;
               });
   }
   add_times("total", [](const RunResult& result) { return result.total.time_s; });

@@ -27,6 +27,13 @@ struct Cell {
 
 }  // namespace
 
+void write_csv_line(const std::vector<FieldValue>& values, std::ostream& out) {
+  std::vector<std::string> cells;
+  cells.reserve(values.size());
+  for (const FieldValue& value : values) cells.push_back(std::visit(Cell{}, value));
+  out << fmt::format("{}\n", fmt::join(cells, ","));
+}
+
 void write_csv_rows(const std::vector<Fields>& rows, std::ostream& out) {
   std::vector<std::string> columns;
   for (const Fields& row : rows) {
@@ -34,15 +41,14 @@ void write_csv_rows(const std::vector<Fields>& rows, std::ostream& out) {
       if (std::ranges::find(columns, field.first) == columns.end()) columns.push_back(field.first);
     }
   }
-  std::vector<std::string> cells(columns.size());
-  std::ranges::transform(columns, cells.begin(), text_cell);
-  out << fmt::format("{}\n", fmt::join(cells, ","));
+  std::vector<FieldValue> values(columns.begin(), columns.end());
+  write_csv_line(values, out);
   for (const Fields& row : rows) {
-    std::ranges::transform(columns, cells.begin(), [&](const std::string& column) {
+    std::ranges::transform(columns, values.begin(), [&](const std::string& column) {
       const auto found = std::ranges::find(row, column, &Fields::value_type::first);
-      return found == row.end() ? "" : std::visit(Cell{}, found->second);
+      return found == row.end() ? FieldValue() : found->second;
     });
-    out << fmt::format("{}\n", fmt::join(cells, ","));
+    write_csv_line(values, out);
   }
 }
 

@@ -21,10 +21,14 @@ Json to_json(const Fields& fields) {
   return object;
 }
 
+std::string json_text(const Json& value, int indent, char blank) {
+  return value.dump(indent, blank, false, Json::error_handler_t::replace);
+}
+
 void write_document(const Json& document, std::ostream& out) {
   Json whole{{"schema", 1}};
   whole.update(document);
-  out << whole.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << json_text(whole, 2) << '\n';
 }
 
 Json to_json(const RunResult& result) {

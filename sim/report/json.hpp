@@ -11,6 +11,9 @@ using Json = nlohmann::ordered_json;
 
 Json to_json(const Fields& fields);
 Json to_json(const RunResult& result);
+
+/// With U+FFFD for what is not UTF-8, as a user's names may be. Without an indent, on one line.
+std::string json_text(const Json& value, int indent = -1, char blank = ' ');
 /// Writes `document` with the schema's version in front.
 void write_document(const Json& document, std::ostream& out);
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/analysis/op_changes.hpp"
 #include "sim/config/bundled.hpp"
 #include "sim/config/extends.hpp"
 #include "sim/config/machine_loader.hpp"
 #include "sim/core/text.hpp"
 #include "sim/sweep/digest.hpp"
-#include "sim/sweep/op_changes.hpp"
 
 namespace xsim {
 namespace {

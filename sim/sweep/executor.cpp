@@ -40,7 +40,7 @@ std::string run_task(const DesignSpace& space, const PointTask& task) {
   }
   if (design->key != task.key) return "";
   const CpuLimit limit(space.spec().timeout_s);
-  return compact_text(record_of(*design, space.spec().fidelity));
+  return json_text(record_of(*design, space.spec().fidelity));
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ void run_on_workers(const SweepContext& context, const std::vector<PointTask>& t
   const Store& store = context.store;
   const auto job = [&](std::size_t i) {
     // Another sweep in this folder may have got there first.
-    if (store.find(tasks[i].key)) return compact_text(nullptr);
+    if (store.find(tasks[i].key)) return json_text(nullptr);
     return run_task(context.space, tasks[i]);
   };
   run_jobs(context, tasks.size(), job, [&](std::size_t i, const JobAnswer& answer) {

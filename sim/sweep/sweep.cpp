@@ -23,8 +23,8 @@ std::vector<SweepPoint> survey(const SweepContext& context) {
     const Design design = space.design_at(i);
     const Json bound = record_of(design, Fidelity::roofline);
     const Merit merit = Merit::of(bound);
-    return compact_text({design.key, merit.time_s, merit.energy_j, merit.area_mm2,
-                         violations(space.spec(), bound, true)});
+    return json_text({design.key, merit.time_s, merit.energy_j, merit.area_mm2,
+                      violations(space.spec(), bound, true)});
   };
   run_jobs(context, points.size(), job, [&](std::size_t i, const JobAnswer& answer) {
     if (answer.outcome != JobAnswer::Outcome::done) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <sstream>
 
 #include "sim/core/text.hpp"
 #include "sim/report/csv.hpp"
@@ -115,29 +114,29 @@ void SweepReport::write_json(std::ostream& out) const {
   out << "{\n";
   const Json head = heading();
   for (const auto& [name, value] : head.items())
-    out << "  \"" << name << "\": " << compact_text(value) << ",\n";
+    out << "  \"" << name << "\": " << json_text(value) << ",\n";
   out << "  \"points\": [";
   for (std::size_t i = 0; i < points.size(); ++i)
-    out << (i == 0 ? "\n    " : ",\n    ") << compact_text(entry(i));
+    out << (i == 0 ? "\n    " : ",\n    ") << json_text(entry(i));
   out << "\n  ]\n}\n";
 }
 
 void SweepReport::write_csv(std::ostream& out) const {
   const auto columns = figure_columns();
+  std::vector<FieldValue> line;
+  for (const VariedKey& key : space.spec().vary) {
+    const bool is_taken =
+        std::ranges::count(columns, key.name, &std::pair<std::string, std::string>::first) > 0;
+    line.emplace_back(is_taken ? "settings." + key.name : key.name);
+  }
+  for (const auto& column : columns) line.emplace_back(column.first);
+  write_csv_line(line, out);
   for (std::size_t i = 0; i < points.size(); ++i) {
+    line.clear();
+    for (const Node* value : space.values_at(i)) line.emplace_back(value->flow_text());
     const Json point = entry(i);
-    Fields row;
-    for (const auto& [name, value] : point["settings"].items()) {
-      const bool is_taken =
-          std::ranges::count(columns, name, &std::pair<std::string, std::string>::first) > 0;
-      row.emplace_back(is_taken ? "settings." + name : name, value.get<std::string>());
-    }
-    for (const auto& [name, place] : columns) row.emplace_back(name, field_at(point, place));
-    std::ostringstream text;
-    write_csv_rows({row}, text);
-    // Each row comes with the heading, which ends with the last column's name.
-    const std::string end = ',' + columns.back().first + '\n';
-    out << text.view().substr(i == 0 ? 0 : text.view().find(end) + end.size());
+    for (const auto& column : columns) line.push_back(field_at(point, column.second));
+    write_csv_line(line, out);
   }
 }
 
@@ -192,7 +191,7 @@ void SweepReport::write(Format format, bool shows_all, std::ostream& out) const 
 }
 
 std::filesystem::path SweepReport::save() const {
-  std::string digest = digest_of(compact_text(heading()));
+  std::string digest = digest_of(json_text(heading()));
   for (const SweepPoint& point : points)
     digest =
         digest_of(fmt::format("{}{}{}{}", digest, point.key, point.status_name(), point.reason));

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "sim/core/units.hpp"
+#include "sim/report/warning.hpp"
 
 namespace xsim {
 namespace {
@@ -68,7 +69,7 @@ void Watch::end() {
 
 void Watch::warn(const std::string& warning) {
   line_.wipe();
-  std::cerr << "xsim: warning: " << warning << '\n';
+  print_warning(warning);
 }
 
 }  // namespace xsim

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/string.hpp>
-#include <sstream>
 
+#include "sim/analysis/job_values.hpp"
 #include "sim/verify/executor.hpp"
 #include "sim/verify/oracle.hpp"
 
@@ -153,18 +151,11 @@ std::vector<OpVerdict> verify(const Workload& workload, const Trace& trace,
     }
   }
   const std::vector<OpRun> runs = RunCollector(trace).runs();
-  const std::vector<std::string> answers = options.workers.run(runs.size(), [&](std::size_t i) {
-    std::ostringstream bytes;
-    cereal::BinaryOutputArchive{bytes}(
-        check(runs[i], ops.at(runs[i].op), workload.memory_bytes, options.most_macs));
-    return bytes.str();
-  });
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    std::istringstream bytes(answers[i]);
-    OpVerdict run;
-    cereal::BinaryInputArchive{bytes}(run);
-    add_run(verdicts[runs[i].op], run);
-  }
+  const std::vector<OpVerdict> checked =
+      job_values(options.workers, runs.size(), [&](std::size_t i) {
+        return check(runs[i], ops.at(runs[i].op), workload.memory_bytes, options.most_macs);
+      });
+  for (std::size_t i = 0; i < runs.size(); ++i) add_run(verdicts[runs[i].op], checked[i]);
   for (OpVerdict& verdict : verdicts) {
     if (verdict.runs > 0 || verdict.status != OpVerdict::Status::ok) continue;
     verdict.status = OpVerdict::Status::failed;

@@ -191,5 +191,15 @@ TEST_CASE("calibrate writes a config that extends the original and spares its in
   }
 }
 
+TEST_CASE("calibrate warns when few rows are held out") {
+  const std::string times = times_on(slow_chip());
+  const auto warnings_of = [](const std::string& rows) {
+    const CalibrationResult result = calibrate_chip(rows, {clock_and_overhead[1]}, Rows::all);
+    return fmt::format("{}", fmt::join(result.warnings, "\n"));
+  };
+  CHECK_THAT(warnings_of(times.substr(0, times.find("\n176,"))), Contains("so few rows"));
+  CHECK_THAT(warnings_of(times), !Contains("so few rows"));
+}
+
 }  // namespace
 }  // namespace xsim::test

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/crossover/policy.hpp"
+#include "sim/crossover/sentence.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
 
@@ -77,6 +78,7 @@ TEST_CASE("a bad axis, range or dtype is refused with the choices") {
       table<std::string, std::string, std::string>({{"--vary", "q=1..4", "m, n, k"},
                                                     {"--vary", "m=9..2", "reversed"},
                                                     {"--vary", "m=", "empty"},
+                                                    {"--vary", "m=1,16", "searches a range"},
                                                     {"--vary", "hbm.chanels=1..4", "channels"},
                                                     {"--against", "int3", "w4a16"}}));
   const Process process = run_xsim({"crossover", "npu", "linear", flag, value});
@@ -157,6 +159,43 @@ TEST_CASE("a sweep can be held against the reference kernels") {
       {"crossover", "cpu", "square", "--against", "int8", "--vary", "m=1..2", "--measure"})[0];
   CHECK(variant["measured"]["points"] == 2);
   CHECK(variant["points"][0]["measured_speedup"].get<double>() > 0);
+}
+
+TEST_CASE("a baseline or an axis that is easily mistaken gets a warning") {
+  const auto warnings = [](const Words& flags) {
+    Words words{"crossover", "npu", "linear", "--against", "int4", "--fidelity", "roofline"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return run_xsim(words).err;
+  };
+  CHECK_THAT(warnings({"--vary", "m=1..2"}), Contains("add --baseline bf16"));
+  CHECK_THAT(warnings({"--vary", "batch=1..2", "--baseline", "bf16"}), Contains("vary m"));
+  CHECK(warnings({"--vary", "m=1..2", "--baseline", "fp32"}).empty());
+}
+
+TEST_CASE("a sentence gives the baseline's limit at the peak that it names") {
+  Finding finding;
+  finding.predicted.points = {{1, {{"", 1, 0, "the link"}, {"", 2, 0, "the link"}}},
+                              {2, {{"", 9, 0, "the memory"}, {"", 1}}},
+                              {4, {{"", 2, 0, "the vector lanes"}, {"", 1}}}};
+  CHECK_THAT(sentence_of(finding, {"m"}),
+             Contains("at m=2, where") && Contains("the memory is the limit"));
+}
+
+TEST_CASE("a policy's files are checked before the study, and never share a path") {
+  const Scratch scratch;
+  const std::string kept = scratch.write("policy.json", "old");
+  const auto error_with = [](const Words& flags) {
+    // No value of this axis can run, so a later check would never be reached.
+    Words words{"dispatch", "cpu", "square", "--vary", "size=0..0"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return run_xsim(words).err;
+  };
+  CHECK_THAT(error_with({"--policy", scratch.path("absent/p.json")}), Contains("cannot write"));
+  CHECK_THAT(error_with({"--header", "-"}), Contains("--header: standard output"));
+  const std::string alias = scratch.path("./policy.json");
+  CHECK_THAT(error_with({"--policy", kept, "--header", alias}), Contains("two outputs"));
+  CHECK_THAT(run_xsim({"policy", kept, "--header", alias}).err, Contains("is an input"));
+  CHECK(read_file(kept) == "old");
 }
 
 }  // namespace

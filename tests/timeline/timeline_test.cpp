@@ -227,7 +227,7 @@ TEST_CASE("timeline: bad flags are errors that leave an older file whole") {
   refuses(tiny({"--timeline-window", "5us..2us"}), "later than it begins");
   refuses(tiny({"--timeline-window", "1..2"}), "--timeline-window");
   refuses(tiny({"--fidelity", "roofline"}), "simulates nothing");
-  refuses(tiny({"--vcd", old}), "another output");
+  refuses(tiny({"--vcd", old}), "two outputs, --timeline and --vcd");
   refuses(tiny({"--vcd", "-"}), "standard output");
   refuses(tiny({"--vcd", scratch.path("none/w.vcd")}), "cannot write");
   refuses({"npu", "tiny-llm", "--timeline-events", "500"}, "needs --timeline");

@@ -1,4 +1,4 @@
-#include "sim/sweep/op_changes.hpp"
+#include "sim/analysis/op_changes.hpp"
 
 #include <algorithm>
 
@@ -9,19 +9,14 @@
 namespace xsim {
 namespace {
 
-std::string kind_name(const Node& op) {
-  const Node* kind = op.find("op");
-  return kind != nullptr ? lower(trim(kind->text)) : "";
-}
-
 std::vector<std::string> keys_of(const Node& op) {
   std::vector<std::string> keys = names_in(common_op_parameters());
   std::erase(keys, "name");
   std::ranges::copy(names_in(precision_parameters()), std::back_inserter(keys));
-  const auto kind = std::ranges::find(op_kinds(), kind_name(op), &OpKind::name);
+  const auto kind = std::ranges::find(op_kinds(), kind_of(op), &OpKind::name);
   if (kind != op_kinds().end())
     std::ranges::copy(names_in(kind->parameters), std::back_inserter(keys));
-  if (kind_name(op) == "matmul") keys.emplace_back("size");
+  if (kind_of(op) == "matmul") keys.emplace_back("size");
   return keys;
 }
 
@@ -29,7 +24,7 @@ std::vector<std::string> keys_of(const Node& op) {
 bool change_op(Node& op, Override change) {
   const std::string key = lower(change.path.front());
   if (std::ranges::count(keys_of(op), key) == 0) return false;
-  const bool is_size = key == "size" && kind_name(op) == "matmul";
+  const bool is_size = key == "size" && kind_of(op) == "matmul";
   for (const std::string& each : split(is_size ? "m n k" : key, " ")) {
     change.path.front() = each;
     change.apply(op);
@@ -38,6 +33,11 @@ bool change_op(Node& op, Override change) {
 }
 
 }  // namespace
+
+std::string kind_of(const Node& op) {
+  const Node* kind = op.find("op");
+  return kind != nullptr ? lower(trim(kind->text)) : "";
+}
 
 bool change_ops(Node& workload, const Override& change) {
   const bool is_explicit = change.path.size() > 1 && lower(change.path.front()) == "ops";
@@ -53,7 +53,7 @@ bool change_ops(Node& workload, const Override& change) {
     const Node* given = op.find("name");
     const std::string name =
         given != nullptr ? given->text
-                         : kind_name(op) + '_' + std::to_string(&op - ops->children.data() + 1);
+                         : kind_of(op) + '_' + std::to_string(&op - ops->children.data() + 1);
     // A name may have dots in it.
     const std::vector<std::string> parts = split(name, ".");
     const bool is_named =

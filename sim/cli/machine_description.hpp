@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/config/machine.hpp"
+#include "sim/report/report.hpp"
+
+namespace xsim {
+
+/// Its peaks, and the settings that each component ended up with.
+void write_machine(const Machine& machine, Format format, std::ostream& out);
+
+}  // namespace xsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/cli/command.hpp"
+
+namespace xsim {
+
+/// The paths that a command has besides those in its Arguments. Empty ones do not count.
+struct OwnPaths {
+  struct Output {
+    std::string flag;
+    std::string path;
+  };
+
+  std::vector<std::string> inputs{};
+  std::vector<Output> outputs{};
+};
+
+/// Throws InputError if an output is "-", one of the inputs, or the file of another output.
+void check_output_paths(const Arguments& arguments, OwnPaths own = {});
+
+/// Throws InputError for writing over an input.
+[[noreturn]] void refuse_as_input(const std::string& path);
+
+}  // namespace xsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/analysis/workers.hpp"
+#include "sim/cli/command.hpp"
+#include "sim/report/progress_line.hpp"
+
+// What a command says on standard error while it works.
+namespace xsim {
+
+using Simulation = std::function<RunResult(const RunOptions&)>;
+
+RunResult run_with_progress(RunOptions options, const Simulation& simulation);
+
+/// As many as --jobs asks for. They show "VERB 3 of 8 JOBS" on `line`, which must outlive them.
+Workers workers_with_progress(const Arguments& arguments, ProgressLine& line, std::string verb,
+                              std::string jobs);
+
+void print_warnings(const RunResult& result, const std::string& prefix = "");
+
+}  // namespace xsim

@@ -1,0 +1,13 @@
+#include "sim/report/warning.hpp"
+
+#include <iostream>
+
+#include "sim/core/text.hpp"
+
+namespace xsim {
+
+void print_warning(std::string_view text) {
+  std::cerr << "xsim: warning: " << printable(text) << '\n';
+}
+
+}  // namespace xsim
