@@ -23,5 +23,5 @@ catch_discover_tests(xsim_tests PROPERTIES SKIP_REGULAR_EXPRESSION "reference da
 
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cpp)
 add_executable(xsim_bench ${benchmark_sources})
-target_link_libraries(xsim_bench PRIVATE xsim_test_support CLI11::CLI11)
+target_link_libraries(xsim_bench PRIVATE xsim_test_support xsim_systemc CLI11::CLI11)
 add_dependencies(xsim_bench xsim)

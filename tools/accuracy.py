@@ -46,8 +46,12 @@ def fit_models(preset: str) -> None:
     xsim("calibrate", preset, DATA / "llm_end_to_end.csv", "--rows", "even", "-j1", "-o", config,
          "--set", f"stack={stack}", "--free", "stack.step_overhead=0us..5ms",
          "--free", "link.latency=1us..12us")
-    score(f"models.{preset}", config, "llm_end_to_end", [])
     rewrite(preset, files, config, ["stack.step_overhead", "link.latency"])
+    score_models(preset)
+
+
+def score_models(preset: str) -> None:
+    score(f"models.{preset}", FITS / f"{preset}.models.yaml", "llm_end_to_end", [])
     score(f"shipped.models.{preset}", preset, "llm_end_to_end", [])
 
 
@@ -55,11 +59,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, prog="./dev accuracy")
     parser.add_argument("--jobs", type=int, default=2, help="fits that run at once")
     parser.add_argument("--only", nargs="*", metavar="PART",
-                        help="redo only these: a table, presets, shipped, transfers or models")
+                        help="redo only these: a table, presets, shipped, transfers or models; "
+                             "or scores, which scores every table again without a new fit")
     options = parser.parse_args()
     known = [*TABLES, "presets", "shipped", "transfers", "models"]
     parts = known if options.only is None else options.only
-    if unknown := [part for part in parts if part not in known]:
+    if unknown := [part for part in parts if part not in [*known, "scores"]]:
         parser.error(f"unknown part {unknown[0]}; choose from {', '.join(known)}")
     if not DATA.is_dir():
         parser.error("the measurements are not in ../shared/silicon")
@@ -72,6 +77,9 @@ def main() -> None:
             list(pool.map(lambda each: score(f"shipped.{each}", preset_of(each), each, []),
                           SHIPPED))
         list(pool.map(fit, [part for part in parts if part in TABLES]))
+        if "scores" in parts:
+            list(pool.map(lambda each: score(each, FITS / f"{each}.yaml", each, []), TABLES))
+            list(pool.map(score_models, ENGINES))
         if "transfers" in parts:
             list(pool.map(transfer, TRANSFERS.values(), TRANSFERS.keys()))
         if "models" in parts:

@@ -14,10 +14,8 @@ Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const Cac
       tags_(config, config.sets()),
       prefetcher_(config) {}
 
-void Cache::expect(const Request& request, bool is_next) {
-  const Count number = lines_.first(share_.compact(request.address), 1, false).number;
-  if (is_next) return tags_.prefetch_line(number);
-  tags_.prefetch_set(number);
+void Cache::expect(const Request& request) {
+  tags_.expect(lines_.first(share_.compact(request.address), 1, false).number);
 }
 
 void Cache::on_response(Request& request, Time at) {
@@ -138,7 +136,7 @@ void Cache::count(CacheJob& job, const Access& access, bool is_miss) {
 void Cache::replace(CacheLine& way, Count number, Cycles cycle) {
   if (way.dirty != 0) {
     Outgoing* last = nullptr;
-    lines_.for_each_run(tags_.number_of(way), way.dirty, [&](Count address, Count bytes) {
+    lines_.for_each_run(way.number, way.dirty, [&](Count address, Count bytes) {
       last = &send_out(true, address, bytes, cycle);
     });
     ++last->buffered_lines;
@@ -156,7 +154,7 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
   }
   line.mshr->pending_sectors |= sectors;
   line.valid |= sectors;
-  lines_.for_each_run(tags_.number_of(line), sectors, [&](Count address, Count bytes) {
+  lines_.for_each_run(line.number, sectors, [&](Count address, Count bytes) {
     send_out(false, address, bytes, cycle).mshrs.push_back(line.mshr);
     ++line.mshr->fills;
   });

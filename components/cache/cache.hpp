@@ -50,7 +50,7 @@ class Cache final : public CacheFront {
     Count buffered_lines = 0;
   };
 
-  void expect(const Request& request, bool is_next) override;
+  void expect(const Request& request) override;
   void on_response(Request& request, Time at) override;
   void step(Cycles cycle) override;
 

@@ -18,19 +18,13 @@ TagArray::TagArray(const CacheConfig& config, Count sets)
     : policy_(config.replacement),
       ways_(config.ways),
       sets_(sets),
-      numbers_(sets * config.ways, empty_way),
-      standings_(numbers_.size(), empty_way),
-      lines_(numbers_.size()) {}
-
-// Which way it is cannot be predicted, so these loops choose without a branch.
-CacheLine* TagArray::find(Count number) {
-  const Count first = first_way(number);
-  Count found = -1;
-#pragma GCC unroll 4
-  for (Count way = first; way < first + ways_; ++way) found = numbers_[way] == number ? way : found;
-  return found < 0 ? nullptr : &lines_[found];
+      marks_(sets * config.ways + marks_per_word),
+      standings_(sets * config.ways, empty_way),
+      lines_(standings_.size()) {
+  static_assert(std::endian::native == std::endian::little, "marks are read as words");
 }
 
+/// Which way it is cannot be predicted, so the loop chooses without a branch.
 CacheLine& TagArray::victim(Count number) {
   const Count first = first_way(number);
   const int way_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(ways_)));
@@ -48,10 +42,10 @@ void TagArray::install(CacheLine& way, Count number) {
   if (const Count ageing = standing; policy_ == Replacement::srrip && ageing > 0) {
     for (Count& other : std::span(standings_).subspan(first_way(number), ways_)) other -= ageing;
   }
-  numbers_[way_of(way)] = number;
+  marks_[way_of(way)] = mark_of(number);
   ++events_;
   standing = policy_ == Replacement::srrip ? srrip_new : events_;
-  way = {};
+  way = {.number = number};
 }
 
 void TagArray::note_hit(CacheLine& line) {
@@ -59,16 +53,6 @@ void TagArray::note_hit(CacheLine& line) {
   if (policy_ == Replacement::srrip) standings_[way_of(line)] = srrip_hit;
 }
 
-void TagArray::prefetch_set(Count number) const {
-  const Count first = first_way(number);
-  for (const Count way : {first, first + ways_ / 2, first + ways_ - 1}) prefetch(numbers_[way]);
-}
 
-void TagArray::prefetch_line(Count number) {
-  if (const CacheLine* line = find(number)) {
-    prefetch(*line);
-    prefetch(standings_[way_of(*line)]);
-  }
-}
 
 }  // namespace xsim

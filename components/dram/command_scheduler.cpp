@@ -93,7 +93,7 @@ Cycles CommandScheduler::soonest() {
       if (!is_known(rank, command)) {
         const Cycles bound =
             std::max(bus_free_[is_column(command) ? 1 : 0], timing_.rank_ready(command, rank));
-        if (bound > best) return;
+        if (bound > best) return contest(rank, command).forget();
         search(command, rank, bound);
       }
       best = std::min(best, contest(rank, command).cycle);

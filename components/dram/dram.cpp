@@ -17,7 +17,8 @@ class Dram final : public MemoryModule, Channel::Listener {
         share_(placement.share),
         burst_bytes_(config_.burst_bytes()),
         lookahead_(std::min(config_.CL.cycles, config_.CWL.cycles) + config_.burst_cycles),
-        next_work_(config_.channels, never) {
+        next_work_(config_.channels, never),
+        due_(config_.channels) {
     channels_.reserve(config_.channels);
     for (Count i = 0; i < config_.channels; ++i) {
       channels_.emplace_back(config_, static_cast<Listener&>(*this), own_counters(),
@@ -86,11 +87,16 @@ class Dram final : public MemoryModule, Channel::Listener {
   void step(Cycles cycle) override {
     const Cycles until = std::max(cycle, door_);
     Cycles soonest = never;
-    for (std::size_t i = 0; i < channels_.size(); ++i) {
-      if (next_work_[i] < until) {
-        channels_[i].advance(until);
-        next_work_[i] = channels_[i].next_work();
-      }
+    // Which channels are due cannot be predicted, so they are listed without a branch.
+    std::size_t due = 0;
+    for (std::size_t i = 0; i < next_work_.size(); ++i) {
+      due_[due] = i;
+      due += next_work_[i] < until ? 1 : 0;
+      soonest = std::min(soonest, next_work_[i] < until ? never : next_work_[i]);
+    }
+    for (const std::size_t i : std::span(due_).first(due)) {
+      channels_[i].advance(until);
+      next_work_[i] = channels_[i].next_work();
       soonest = std::min(soonest, next_work_[i]);
     }
     if (soonest != never) wake_at(soonest + lookahead_);
@@ -102,6 +108,7 @@ class Dram final : public MemoryModule, Channel::Listener {
   Cycles lookahead_;
   std::vector<Channel> channels_;
   std::vector<Cycles> next_work_;
+  std::vector<std::size_t> due_;
   Pool<Job> jobs_;
   /// When the latest run entered its channel.
   Cycles door_ = 0;

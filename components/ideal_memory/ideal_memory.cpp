@@ -1,3 +1,5 @@
+#include "components/ideal_memory/ideal_memory.hpp"
+
 #include <cmath>
 
 #include "components/common/memory_protocol.hpp"
@@ -7,11 +9,7 @@
 namespace xsim {
 namespace {
 
-struct IdealMemoryConfig {
-  double bandwidth = 0;
-  Delay latency;
-  Count size = 0;
-};
+
 
 /// Serves requests in their order at one rate, whatever their addresses.
 class IdealMemory final : public MemoryModule {

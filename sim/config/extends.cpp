@@ -44,7 +44,8 @@ Node expand_component(Node component, Chain chain) {
   std::optional<Node> extends = component.take("extends");
   const Node* type = component.find("type");
   if (!extends && type != nullptr && find_component_type(lower(type->text)) == nullptr) {
-    if (const auto part = find_bundled(part_shelf(), type->text)) {
+    const bool is_path = type->text.starts_with('/');
+    if (const auto part = is_path ? type->text : find_bundled(part_shelf(), type->text)) {
       extends = Node::scalar("extends", *part, type->where);
       component.take("type");
     }

@@ -24,6 +24,13 @@ Cycles memory_period_of(const Machine& machine) {
   return refresh > 0 ? round_up(least, refresh) : 2 * least;
 }
 
+Launch launch_of(const Machine& machine, const Trace& trace, const Statement& run,
+                 std::vector<Count> arguments) {
+  Launch launch{&trace.kernels[run.subject], std::move(arguments), &trace.source};
+  launch.has_register_file = !machine.cores.empty() && machine.register_file() > 0;
+  return launch;
+}
+
 std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch) {
   const Kernel& kernel = *launch.kernel;
   const Needs needs{kernel.uses_array(), kernel.uses_lanes()};

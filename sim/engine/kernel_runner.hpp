@@ -8,6 +8,8 @@ namespace xsim {
 
 /// The span over which the memory's behaviour repeats: its refresh period, or a stand-in.
 Cycles memory_period_of(const Machine& machine);
+Launch launch_of(const Machine& machine, const Trace& trace, const Statement& run,
+                 std::vector<Count> arguments);
 /// The numbers of the cores that have the units for a launch. Throws InputError if it cannot run.
 std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch);
 

@@ -1,8 +1,10 @@
 #include "sim/engine/trace_runner.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/engine/sampling/fast_runner.hpp"
+#include "sim/engine/sampling/loop_variation.hpp"
 #include "sim/engine/timeline/recorder.hpp"
 #include "sim/mapping/mapper.hpp"
 
@@ -15,6 +17,9 @@ constexpr Count most_strata = 256;
 constexpr Count size_strata = 12;
 /// A long one gets up to four times as many: a launch that runs once a turn has no other samples.
 constexpr Count turns_per_stratum = 12;
+/// It gets fewer if its sizes change by less than this share from one to the next.
+constexpr double spread_per_stratum = 0.0125;
+constexpr double least_size_strata = 4;
 /// A loop this short gives too few runs to judge their spread, and reuse would save little.
 constexpr Count few_turns = 4;
 /// Behind caches, a loop's sample holds this many refresh periods; an inner loop's, a share.
@@ -65,6 +70,8 @@ class TraceRunner {
     Count size_samples = 1;
     /// It is in an outermost loop of few turns, which runs in order.
     bool is_one_of_few = false;
+    /// The turns of those loops, multiplied.
+    double runs = 1;
   };
 
   void run_range(std::size_t begin, std::size_t end, const Standing& standing) {
@@ -108,6 +115,7 @@ class TraceRunner {
     const Count step = value(loop, attribute::step);
     Count turns = turns_of(from, value(loop, attribute::to), step);
     if (turns == 0) return;
+    const double runs = standing.runs * real(turns);
     Count warming = 0;
     const bool has_few_turns = cache_bytes_ == 0 && turns <= few_turns && standing.samples == 1;
     const auto run_turn = [&](Count turn, Count stands_for) {
@@ -115,17 +123,24 @@ class TraceRunner {
       if (timeline_ != nullptr) timeline_->open_turn(at, warming + turn, stands_for);
       run_range(at + 1, loop.partner,
                 {product(standing.weight, stands_for), standing.samples, standing.size_samples,
-                 has_few_turns});
+                 has_few_turns, runs});
       if (timeline_ != nullptr) timeline_->close_turn();
     };
-    const Variation variation = fast_ ? variation_in(at) : Variation::control;
+    const Variation variation = fast_ ? variation_in(trace_, at) : Variation::control;
     if (variation == Variation::control) {
       for (Count turn = 0; turn < turns; ++turn) run_turn(turn, 1);
       return;
     }
-    Count strata = variation == Variation::sizes
-                       ? std::clamp(turns / turns_per_stratum, size_strata, 4 * size_strata)
-                       : ceil_div(most_strata, standing.samples);
+    Count least_strata = 1;
+    Count strata = ceil_div(most_strata, standing.samples);
+    if (variation == Variation::sizes) {
+      const double spread = spread_of_sizes(trace_, at, variables_, from, step, turns);
+      const Count for_spread = std::llround(
+          std::clamp(spread / spread_per_stratum, least_size_strata, real(most_strata)));
+      least_strata = std::min(size_strata, for_spread);
+      strata =
+          std::min(for_spread, std::clamp(turns / turns_per_stratum, size_strata, 4 * size_strata));
+    }
     if (cache_bytes_ > 0) {
       const Cycles before = cycles_;
       const Standing outer =
@@ -136,7 +151,7 @@ class TraceRunner {
       turns -= warming;
       const Cycles budget = loop_periods * memory_period_of(machine_) / standing.samples;
       strata = std::clamp<Count>(budget * warming / std::max<Cycles>(1, cycles_ - before),
-                                 variation == Variation::sizes ? size_strata : 1, most_strata);
+                                 least_strata, most_strata);
     }
     strata = std::min(turns, strata + ((turns - strata) & 1));
     standing.samples = std::min(most_strata, standing.samples * strata);
@@ -167,32 +182,6 @@ class TraceRunner {
     return done;
   }
 
-  enum class Variation { addresses, sizes, control };
-
-  /// What changes from one turn of the loop at `at` to the next.
-  [[nodiscard]] Variation variation_in(std::size_t at) const {
-    std::vector<std::size_t> changing{statements_[at].subject};
-    const auto changes = [&](const Expr& expr) {
-      return std::ranges::any_of(changing,
-                                 [&](std::size_t variable) { return expr.uses(variable); });
-    };
-    Variation variation = Variation::addresses;
-    for (std::size_t i = at + 1; i < statements_[at].partner; ++i) {
-      const Statement& statement = statements_[i];
-      for (std::size_t index = 0; index < statement.values.size(); ++index) {
-        if (!changes(statement.values[index])) continue;
-        if (statement.verb == Verb::let) {
-          changing.push_back(statement.subject);
-        } else if (statement.verb != Verb::run) {
-          return Variation::control;
-        } else if (trace_.kernels[statement.subject].parameters[index].is_size) {
-          variation = Variation::sizes;
-        }
-      }
-    }
-    return variation;
-  }
-
   void spend_host_time(HostWork work, const Standing& standing) {
     if (is_warming_) return;
     const Cycles cycles = host_cycles(machine_, work);
@@ -206,8 +195,7 @@ class TraceRunner {
 
   void launch(std::size_t at, const Standing& standing) {
     const Statement& statement = statements_[at];
-    Launch launch{&trace_.kernels[statement.subject], {}, &trace_.source};
-    launch.has_register_file = !machine_.cores.empty() && machine_.register_file() > 0;
+    Launch launch = launch_of(machine_, trace_, statement, {});
     LaunchReuse::Identity identity{statement.subject, {}};
     for (std::size_t i = 0; i < statement.values.size(); ++i) {
       launch.arguments.push_back(value(statement, i));
@@ -218,10 +206,11 @@ class TraceRunner {
       exact_->run(launch);
       return;
     }
-    const auto [tally, was_simulated] =
-        fast_
-            ? fast_->run(launch, std::move(identity), standing.size_samples, standing.is_one_of_few)
-            : FastRunner::Timed{run_exactly(at, launch), true};
+    const LaunchReuse::Setting setting{standing.size_samples, standing.runs,
+                                       at_least_s_ * machine_.clock.hertz(),
+                                       standing.is_one_of_few};
+    const auto [tally, was_simulated] = fast_ ? fast_->run(launch, std::move(identity), setting)
+                                              : FastRunner::Timed{run_exactly(at, launch), true};
     if (timeline_ != nullptr) timeline_->add_launch(at, launch, tally, was_simulated);
     result_.tallies[op_].add(tally, standing.weight, was_simulated);
     cycles_ += tally.cycles.total();

@@ -6,7 +6,10 @@
 // Each prints its figures beside their goals. None fails for being slow.
 namespace xsim::test {
 
+/// The speed of this computer, to hold the other figures against.
+void benchmark_yardstick();
 void benchmark_main_job();
+void benchmark_exact();
 void benchmark_presets();
 void benchmark_models();
 /// `peer` is the command that starts SCALE-Sim, or empty for its stated times.

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <map>
 
+#include "sim/report/text_table.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/support/fidelity_cases.hpp"
@@ -10,28 +12,51 @@
 namespace xsim::test {
 namespace {
 
+std::string kind_of(const FidelityCase& test) {
+  const Machine chip = machine(test.config, test.machine_sets);
+  return chip.works_from_caches      ? "CPUs"
+         : chip.cache_capacity() > 0 ? "behind a shared cache"
+                                     : "without caches";
+}
+
+double largest(const FidelityGap& gap) { return std::max({gap.time, gap.traffic, gap.worst_op}); }
+
+TextRow summary(const std::string& name, const std::vector<FidelityGap>& gaps) {
+  std::vector<double> times(gaps.size());
+  std::ranges::transform(gaps, times.begin(), &FidelityGap::time);
+  const auto missed =
+      std::ranges::count_if(gaps, [](const FidelityGap& gap) { return largest(gap) > 0.02; });
+  return {name,
+          std::to_string(gaps.size()),
+          fmt::format("{:.2f}%", 100 * median(times)),
+          verdict(median(times) <= 0.005),
+          std::to_string(missed),
+          fmt::format("{:.1f}%", 100 * largest(std::ranges::max(gaps, {}, largest))),
+          verdict(missed == 0)};
+}
+
 void report(const std::string& title, const std::vector<FidelityCase>& cases) {
   if (cases.empty()) return;
   std::cout << "  time  traffic  worst op  simulated  " << title << '\n';
-  std::vector<double> times;
-  double worst = 0;
-  int sparse = 0;
+  std::vector<FidelityGap> all;
+  std::map<std::string, std::vector<FidelityGap>> by_kind;
   for (const FidelityCase& test : cases) {
     const FidelityGap gap = compare_fidelities(test);
-    times.push_back(gap.time);
-    worst = std::max({worst, gap.time, gap.traffic, gap.worst_op});
-    sparse += gap.simulated_fraction < 0.1 ? 1 : 0;
-    std::cout << fmt::format("{:5.2f}%  {:6.2f}%  {:7.2f}%  {:8.1f}%  {} {}{}", 100 * gap.time,
-                             100 * gap.traffic, 100 * gap.worst_op, 100 * gap.simulated_fraction,
-                             test.workload, fmt::join(test.machine_sets, " "),
-                             test.config == "npu" ? "" : "(another memory)")
-              << '\n'
+    all.push_back(gap);
+    by_kind[kind_of(test)].push_back(gap);
+    std::cout << fmt::format(
+                     "{:5.2f}%  {:6.2f}%  {:7.2f}%  {:8.1f}%  {} {} {}\n", 100 * gap.time,
+                     100 * gap.traffic, 100 * gap.worst_op, 100 * gap.simulated_fraction,
+                     test.workload,
+                     test.config.find(':') == std::string::npos ? test.config : "npu, altered",
+                     fmt::join(test.machine_sets, " "))
               << std::flush;
   }
-  std::cout << fmt::format(
-      "{} cases: median gap in time {:.2f}%, worst of any gap {:.2f}% (goal 2%: {}); {} simulate "
-      "under 10%\n\n",
-      cases.size(), 100 * median(times), 100 * worst, verdict(worst <= 0.02), sparse);
+  std::vector<TextRow> rows{{"", "cases", "median in time", "0.5%", "over 2%", "worst", "2%"}};
+  for (const auto& [kind, gaps] : by_kind) rows.push_back(summary(kind, gaps));
+  rows.push_back(summary("all", all));
+  write_columns(rows, "lrrlrrl", std::cout);
+  std::cout << '\n';
 }
 
 }  // namespace

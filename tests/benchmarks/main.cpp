@@ -10,13 +10,13 @@ namespace {
 
 int run(int argc, char** argv) {
   CLI::App app("Speed, memory and accuracy of xsim, beside their goals.", "./dev bench");
-  std::vector<std::string> parts{"main",   "presets", "rows",   "tilings",  "fidelity",
-                                 "replay", "kernels", "models", "scalesim", "sweep"};
+  std::vector<std::string> parts{"main",   "exact",   "presets", "rows",     "tilings", "fidelity",
+                                 "replay", "kernels", "models",  "scalesim", "sweep"};
   int designs = 1000;
   std::string scalesim;
   std::string dramsim3;
   std::string dramsim3_configs;
-  int random_cases = 60;
+  int random_cases = 200;
   app.add_option("PART", parts, "Default: all")->check(CLI::IsMember(std::vector(parts)));
   app.add_option("--dramsim3", dramsim3, "DRAMsim3's dramsim3main, to run beside xsim")
       ->check(CLI::ExistingFile);
@@ -30,7 +30,10 @@ int run(int argc, char** argv) {
   app.add_option("--random-cases", random_cases, "Random cases of fast against exact")
       ->check(CLI::NonNegativeNumber);
   CLI11_PARSE(app, argc, argv);
+  xsim::test::benchmark_yardstick();
+  std::cout << '\n';
   for (const std::string& part : parts) {
+    if (part == "exact") xsim::test::benchmark_exact();
     if (part == "main") xsim::test::benchmark_main_job();
     if (part == "presets") xsim::test::benchmark_presets();
     if (part == "models") xsim::test::benchmark_models();

@@ -14,14 +14,14 @@
 namespace xsim::test {
 
 void benchmark_presets() {
-  std::vector<TextRow> rows{{"xsim PRESET llm", "CPU time", "memory", "goal: 5 s, 300 MiB"}};
+  std::vector<TextRow> rows{{"xsim PRESET llm", "CPU time", "memory", "goal: 2 s, 300 MiB"}};
   for (const std::string& preset : bundled_names(machine_shelf())) {
     if (machine(preset).cores.empty()) continue;
     const Process run = run_xsim({preset, "llm"});
     if (run.exit_code != 0) throw std::runtime_error("xsim failed: " + run.err);
     rows.push_back({preset, fmt::format("{:.2f} s", run.cpu_s),
                     fmt::format("{:.0f} MiB", run.peak_mib),
-                    verdict(run.cpu_s <= 5 && run.peak_mib <= 300)});
+                    verdict(run.cpu_s <= 2 && run.peak_mib <= 300)});
   }
   write_columns(rows, "lrrl", std::cout);
   const Process crossover = measure_xsim({"crossover", "a100", "linear", "--baseline", "bf16",

@@ -79,8 +79,8 @@ void benchmark_replay(const std::string& dramsim3, std::string dramsim3_configs)
     }
   }
   const double worst = *std::ranges::min_element(ratios);
-  std::cout << fmt::format("median {:.1f}x (goal 10x: {}), worst {:.1f}x (goal 5x: {})\n",
-                           median(ratios), verdict(median(ratios) >= 10), worst,
+  std::cout << fmt::format("median {:.1f}x (goal 20x: {}), worst {:.1f}x (goal 5x: {})\n",
+                           median(ratios), verdict(median(ratios) >= 20), worst,
                            verdict(worst >= 5));
 }
 

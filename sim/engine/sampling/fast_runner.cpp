@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/engine/sampling/launch_sampler.hpp"
+#include "sim/engine/sampling/paced_sampler.hpp"
 #include "sim/engine/sampling/scaled_machine.hpp"
 
 namespace xsim {
@@ -17,7 +17,8 @@ constexpr LaunchSampler::Limits behind_caches{0.015, 2, 1.5, 0.05, 16e6};
 /// In refresh periods: a launch under this costs no more than a sample of it.
 constexpr Count short_periods = 16;
 
-/// A CPU's threads pass through phases in step, which a short sample upsets.
+/// Less runs whole. A sample upsets the phases that a CPU's threads pass through in step, and the
+/// order in which a GPU's blocks end.
 constexpr double least_sampled_bytes = 24e6;
 /// The untimed pass is thinned too when it would take more steps than this, a row or a sampled
 /// line each; a command counts for some dozens.
@@ -53,20 +54,22 @@ FastRunner::FastRunner(const Machine& machine, bool is_rough)
 }
 
 FastRunner::Timed FastRunner::run(const Launch& launch, LaunchReuse::Identity identity,
-                                  Count size_samples, bool is_one_of_few) {
-  return chip_ ? run_without_caches(launch, identity, size_samples, is_one_of_few)
-               : run_behind_caches(launch, std::move(identity), size_samples);
+                                  const LaunchReuse::Setting& setting) {
+  return chip_ ? run_without_caches(launch, identity, setting)
+               : run_behind_caches(launch, std::move(identity), setting);
 }
 
 FastRunner::Timed FastRunner::run_without_caches(const Launch& launch,
                                                  const LaunchReuse::Identity& identity,
-                                                 Count size_samples, bool is_one_of_few) {
-  if (const Tally* earlier = reuse_.find(identity, size_samples)) {
+                                                 const LaunchReuse::Setting& setting) {
+  if (const Tally* earlier = reuse_.find(identity, setting)) {
     const bool is_short = earlier->cycles.total() < short_periods * memory_period_of(*machine_);
-    if (is_rough_ || !is_one_of_few || !is_short) return {*earlier, false};
+    if (is_rough_ || !setting.is_one_of_few || !is_short) return {*earlier, false};
   }
-  const std::optional<Tally> sampled =
-      LaunchSampler(*machine_, *chip_, launch).sample(is_rough_ ? rough : without_caches);
+  const LaunchSampler sampler(*machine_, *chip_, launch);
+  std::optional<Tally> sampled;
+  if (!is_rough_) sampled = sample_at_pace(*machine_, *chip_, launch, sampler.planner());
+  if (!sampled) sampled = sampler.sample(is_rough_ ? rough : without_caches);
   Tally tally = sampled ? *sampled : chip_->run(launch);
   reuse_.add(identity, tally);
   return {std::move(tally), true};
@@ -117,7 +120,7 @@ CacheOutcome FastRunner::pass_caches(Launch launch, const KernelRunner& chip, do
 }
 
 FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Identity identity,
-                                                Count size_samples) {
+                                                const LaunchReuse::Setting& setting) {
   const Count cores = std::ssize(cores_able_to_run(*machine_, launch));
   const Count grid = launch.blocks();
   launch.first_wave = cores * launch.kernel->resident;
@@ -128,13 +131,14 @@ FastRunner::Timed FastRunner::run_behind_caches(Launch launch, LaunchReuse::Iden
       pass_caches(launch, chip, is_rough_ ? most_rough_steps : most_untimed_steps);
 
   identity.cache_state = state_of(outcome);
-  const Tally* earlier = reuse_.find(identity, size_samples);
+  const Tally* earlier = reuse_.find(identity, setting);
   Timed timed{earlier != nullptr ? *earlier : Tally{}, earlier == nullptr};
   if (earlier == nullptr) {
     launch.forecast = &outcome.forecast;
     launch.sampled_blocks = scaled.blocks;
-    const bool is_short = machine_->works_from_caches && !is_rough_ &&
-                          outcome.census.whole.traffic() < least_sampled_bytes;
+    const double own_share = machine_->works_from_caches ? 1 : real(scaled.blocks) / real(grid);
+    const bool is_short =
+        !is_rough_ && own_share * outcome.census.whole.traffic() < least_sampled_bytes;
     const std::optional<Tally> sampled =
         is_short ? std::nullopt
                  : LaunchSampler(scaled.machine, chip, launch)

@@ -16,9 +16,7 @@ class FastRunner {
 
   /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.
   FastRunner(const Machine& machine, bool is_rough);
-  /// `size_samples` is as for LaunchReuse::find. A short launch that `is_one_of_few` is not reused.
-  Timed run(const Launch& launch, LaunchReuse::Identity identity, Count size_samples,
-            bool is_one_of_few);
+  Timed run(const Launch& launch, LaunchReuse::Identity identity, const LaunchReuse::Setting& setting);
 
   /// Lets a launch change the caches, and does not time it.
   void warm(Launch launch);
@@ -26,8 +24,8 @@ class FastRunner {
  private:
   CacheOutcome pass_caches(Launch launch, const KernelRunner& chip, double most_steps);
   Timed run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity,
-                           Count size_samples, bool is_one_of_few);
-  Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity, Count size_samples);
+                           const LaunchReuse::Setting& setting);
+  Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity, const LaunchReuse::Setting& setting);
 
   const Machine* machine_;
   bool is_rough_;

@@ -21,9 +21,19 @@ class LaunchReuse {
   /// `period` is that of the memory's refresh, whose phase is the main noise in a short launch.
   explicit LaunchReuse(Cycles period) : period_(period) {}
 
-  /// An earlier run, or null if this one must be simulated. `size_samples` sets of sizes are
-  /// sampled in all, and they share the runs that the kernel needs.
-  const Tally* find(const Identity& identity, Count size_samples);
+  /// Where a launch stands in the sampled loops around it.
+  struct Setting {
+    /// This many sets of sizes are sampled in all, and they share the runs that the kernel needs.
+    Count size_samples = 1;
+    /// How many times the launch is in the run, and the least that the run can take.
+    double times = 1;
+    double run_cycles = 0;
+    /// It is in an outermost loop of few turns, which runs in order.
+    bool is_one_of_few = false;
+  };
+
+  /// An earlier run, or null if this one must be simulated.
+  const Tally* find(const Identity& identity, const Setting& setting);
   void add(const Identity& identity, const Tally& run);
 
  private:
@@ -31,10 +41,13 @@ class LaunchReuse {
     std::vector<Tally> runs;
     double mean_cycles = 0;
     std::size_t reuses = 0;
+
+ const Tally& next() { return runs[reuses++ % runs.size()]; }
   };
   struct KernelRuns {
     std::map<std::pair<std::vector<Count>, std::vector<Count>>, Alike> by_sizes;
-    /// Pooled over the sizes: squared relative deviations, and their degrees of freedom.
+    Count runs = 0;
+/// Pooled over the sizes: squared relative deviations, and their degrees of freedom.
     double squares = 0;
     Count repeats = 0;
   };

@@ -30,6 +30,8 @@ class LaunchSampler {
   [[nodiscard]] std::optional<Tally> sample(const Limits& limits,
                                             std::optional<Census> full = {}) const;
 
+ [[nodiscard]] const ThinningPlanner& planner() const { return planner_; }
+
  private:
   /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.
   Census shuffle_fairly(Thinning& thinning, const Census& full) const;

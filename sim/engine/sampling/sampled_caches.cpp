@@ -201,7 +201,7 @@ void SampledCaches::look_up(std::size_t level, Count instance, const LineAccess&
         owed_lines_ += companions_;
       } else {
         counts.write_backs += line->dirty != 0 ? weight_ : 0;
-        cache.lines.for_each_run(tags.number_of(*line) * set_classes_.value(), line->dirty,
+        cache.lines.for_each_run(line->number * set_classes_.value(), line->dirty,
                                  pass_on(true, counts.written_back));
       }
       tags.install(*line, number);

@@ -102,6 +102,28 @@ Thinning ThinningPlanner::plan(double cycles, int level) const {
   return plan_share(cycles / least_cycles(census_.whole), level);
 }
 
+Thinning ThinningPlanner::plan_opening(double bytes) const {
+  Thinning thinning = keeping_all(*kernel_, capacity_.cores);
+  const auto cut = [](LoopSample& sample, double turns, double share, double least) {
+    const double kept = std::min(turns, std::max(least, std::ceil(share * turns)));
+    if (kept < turns) sample = {0, 0, 1, kept / turns, true};
+    return share * turns / kept;
+  };
+  const std::vector<Statement>& statements = kernel_->body.statements;
+  // The share that is still to be cut, in each open loop.
+  std::vector<double> shares{cut(thinning.grid, real(ceil_div(blocks_, thinning.wave)),
+                                 share(bytes, census_.whole.memory_traffic()), 1)};
+  for (std::size_t at = 0; at < statements.size(); ++at) {
+    const auto [entries, turns] = census_.loops[at];
+    if (statements[at].verb == Verb::loop) {
+      shares.push_back(turns > 0 ? cut(thinning.loops[at], turns / entries, shares.back(), 1) : 1);
+    } else if (statements[at].verb == Verb::end && statements[statements[at].partner].verb == Verb::loop) {
+      shares.pop_back();
+    }
+  }
+  return thinning;
+}
+
 Thinning ThinningPlanner::plan_contiguous(double share) const {
   Thinning thinning = plan_share(share, 1);
   thinning.grid.is_contiguous = true;

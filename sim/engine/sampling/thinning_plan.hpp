@@ -27,6 +27,10 @@ class ThinningPlanner {
   [[nodiscard]] bool is_fair(const Demand& sample, const Demand& whole) const;
   /// Keeps about `cycles` of the launch, and more turns of every loop at each higher `level`.
   [[nodiscard]] Thinning plan(double cycles, int level) const;
+  /// Keeps the first turns of each loop: the fewest that move `bytes`.
+  [[nodiscard]] Thinning plan_opening(double bytes) const;
+  /// Keeps about `share` of it.
+  [[nodiscard]] Thinning plan_share(double share, int level) const;
   /// Keeps about `share` of it, in turns that follow each other, as caches need.
   [[nodiscard]] Thinning plan_contiguous(double share) const;
 
@@ -37,7 +41,6 @@ class ThinningPlanner {
   [[nodiscard]] Thinning plan_loops_only(double share) const;
 
  private:
-  [[nodiscard]] Thinning plan_share(double share, int level) const;
   void plan_loops(std::size_t begin, std::size_t end, double share, int level,
                   Thinning& thinning) const;
 

@@ -148,9 +148,8 @@ void TimelineRecorder::run_again(const Span& whole) {
     if (scope.kind != Scope::Kind::launch || !is_wanted(scope.op)) return --visits_left > 0;
     const Count room = room_for(scope.site, !is_overview);
     if (room == 0) return awaiting_ > 0;
-    Launch launch{&trace_.kernels[trace_.main.statements[scope.site].subject], scope.arguments,
-                  &trace_.source};
-    launch.has_register_file = machine_->register_file() > 0;
+    const Launch launch =
+        launch_of(*machine_, trace_, trace_.main.statements[scope.site], scope.arguments);
     if (!runner) runner.emplace(*machine_, nullptr);
     bool was_broken_off = false;
     {
