@@ -1,0 +1,49 @@
+#include "sim/engine/sampling/loop_variation.hpp"
+#include "tests/support/accounts.hpp"
+#include "tests/support/checks.hpp"
+
+namespace xsim::test {
+namespace {
+
+double simulated_s(const Figures& figures) { return figures.simulated_fraction() * figures.time_s; }
+
+TEST_CASE("a matmul of ten times the side needs the real memory for no more than thrice as long") {
+  const Machine chip = machine("npu");
+  const auto cube = [&](Count side) {
+    return run(chip, one_op(fmt::format("op: matmul, m: {0}, n: {0}, k: {0}", side)),
+               Fidelity::fast);
+  };
+  const RunResult large = cube(40960);
+  CHECK(simulated_s(large.total) <= 3 * simulated_s(cube(4096).total));
+  check_bounds(chip, large.total);
+  check_causes(chip, large);
+  check_conservation(chip, large);
+}
+
+TEST_CASE("a long stream takes its pace from the memory's timing, not from its peak") {
+  const Workload gemv = one_op("op: matmul, m: 1, n: 16384, k: 4096");
+  const double usual_s = run(machine("npu"), gemv, Fidelity::fast).total.time_s;
+  const Machine slower = machine("npu", {"hbm.refresh=all_bank"});
+  const double slower_s = run(slower, gemv, Fidelity::fast).total.time_s;
+  CHECK(slower_s > 1.05 * usual_s);
+  CHECK(slower_s == Approx(run(slower, gemv, Fidelity::exact).total.time_s).epsilon(0.02));
+}
+
+TEST_CASE("a loop's spread is that of the sizes that it passes, not of the addresses") {
+  const Trace trace = trace_from(
+      "xsim-trace 1\nkernel k(tensor x, size n)\nbuffer A int8 bytes=4096\n"
+      "load A cols=n address=x\nend\n"
+      "for i = 0 to 51\nlet length = 1000+2*i\nrun k x=4096*i n=length\nend\n"
+      "for j = 0 to 51\nrun k x=4096*j n=1000\nend\n");
+  const std::vector<Statement>& statements = trace.main.statements;
+  const std::size_t first =
+      std::ranges::find(statements, Verb::loop, &Statement::verb) - statements.begin();
+  const std::size_t second = statements[first].partner + 1;
+  const std::vector<Count> variables(trace.main.variables.size());
+  CHECK(variation_in(trace, first) == Variation::sizes);
+  CHECK(spread_of_sizes(trace, first, variables, 0, 1, 51) == Approx(0.1));
+  CHECK(variation_in(trace, second) == Variation::addresses);
+}
+
+}  // namespace
+}  // namespace xsim::test
