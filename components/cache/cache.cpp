@@ -117,7 +117,7 @@ bool Cache::look_up(CacheJob& job, const Access& access, Count bytes_left) {
   } else if (access.is_write) {
     line->dirty |= touched;
   }
-  if (trains && !passes_by) prefetch_after(access.number, looked_up);
+  if (trains && !passes_by) prefetch(access.number, looked_up);
   return true;
 }
 
@@ -161,7 +161,7 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
 }
 
 /// A prefetch takes its way at once, and waits in a queue of its own if no MSHR is free.
-void Cache::prefetch_after(Count number, Cycles cycle) {
+void Cache::prefetch(Count number, Cycles cycle) {
   const Count step = prefetcher_.observe(number);
   if (step == 0) return;
   for (Count ahead = 1; ahead <= config().prefetch_degree; ++ahead) {

@@ -64,7 +64,7 @@ class Cache final : public CacheFront {
   [[nodiscard]] bool can_evict(const CacheLine& way) const;
   void replace(CacheLine& way, Count number, Cycles cycle);
   void fetch(CacheLine& line, Mask sectors, Cycles cycle);
-  void prefetch_after(Count number, Cycles cycle);
+  void prefetch(Count number, Cycles cycle);
   void send_prefetches(Cycles cycle);
   Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
 

@@ -15,7 +15,8 @@ CacheFront::CacheFront(const sc_core::sc_module_name& name, const Placement& pla
                        const CacheConfig& config)
     : MemoryModule(name, placement, cache_counter::count),
       config_(config),
-      line_(config.line), banks_(config.banks),
+      line_(config.line),
+      banks_(config.banks),
       bank_width_(config.bank_width),
       hit_latency_(std::max<Cycles>(1, placement.clock.cycles(config.hit_latency))),
       arrivals_(placement.senders),
@@ -48,7 +49,7 @@ CacheFront::Arrival CacheFront::take_oldest(Cycles cycle) {
   if (has_held) queue.back().cycle = std::max(queue.back().cycle, cycle);
   fronts_[last_input_] = queue.empty() ? never : queue.front().cycle;
   next_arrival_ = std::ranges::min(fronts_);
-  if (!queue.empty()) prefetch(*queue.front().request);
+  if (!queue.empty()) host_prefetch(*queue.front().request);
   if (has_held) input(last_input_).accept(*queue.back().request, clock().edge(queue.back().cycle));
   return taken;
 }

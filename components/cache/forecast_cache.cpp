@@ -67,8 +67,10 @@ bool ForecastCache::walk(Job& job) {
   for (; job.row < request.rows; ++job.row, job.offset = 0) {
     const Extent extent = request.run(job.row);
     const Count shift = needs_bank_number ? share_.compact(extent.address) - extent.address : 0;
-    if (line_.remainder(shift) == 0 && !job.misses && owed_writes_ < real(line) && job.offset < extent.length) {
-      job.ready = std::max(job.ready, use_banks(extent.address + job.offset + shift, extent.length - job.offset));
+    if (line_.remainder(shift) == 0 && !job.misses && owed_writes_ < real(line) &&
+        job.offset < extent.length) {
+      job.ready = std::max(
+          job.ready, use_banks(extent.address + job.offset + shift, extent.length - job.offset));
       continue;
     }
     while (job.offset < extent.length) {

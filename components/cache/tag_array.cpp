@@ -53,6 +53,4 @@ void TagArray::note_hit(CacheLine& line) {
   if (policy_ == Replacement::srrip) standings_[way_of(line)] = srrip_hit;
 }
 
-
-
 }  // namespace xsim

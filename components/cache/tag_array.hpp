@@ -11,8 +11,8 @@ namespace xsim {
 struct Mshr;
 
 struct CacheLine {
- /// -1 for a way that holds nothing.
- Count number = -1;
+  /// -1 for a way that holds nothing.
+  Count number = -1;
   /// Sectors that are there or on their way, and those that were written.
   Mask valid = 0;
   Mask dirty = 0;
@@ -28,12 +28,12 @@ class TagArray {
 
   CacheLine* find(Count number) {
     CacheLine* found = nullptr;
-    for_each_suspect(number, [&](CacheLine& line) { found = line.number == number ? &line : found; });
+    for_each_suspect(number,
+                     [&](CacheLine& line) { found = line.number == number ? &line : found; });
     return found;
   }
   /// The way that `number` would take. Asking changes nothing.
   CacheLine& victim(Count number);
-  
 
   /// Puts `number` in the way that `victim` gave, with no valid sectors.
   void install(CacheLine& way, Count number);
@@ -41,7 +41,7 @@ class TagArray {
 
   /// Large tags miss in the host's own caches. This fetches a line ahead of its lookup.
   void expect(Count number) {
-    for_each_suspect(number, [&](const CacheLine& line) { prefetch(line); });
+    for_each_suspect(number, [&](const CacheLine& line) { host_prefetch(line); });
   }
 
  private:
@@ -71,7 +71,7 @@ class TagArray {
   Count ways_;
   Divisor sets_;
   /// A byte of each way's number, hashed.
- std::vector<std::uint8_t> marks_;
+  std::vector<std::uint8_t> marks_;
   /// The replacement policy's: the way with the lowest leaves first.
   std::vector<Count> standings_;
   std::vector<CacheLine> lines_;

@@ -63,7 +63,7 @@ class Agenda {
 
 /// Asks the host for an object's memory ahead of its use.
 template <class Item>
-void prefetch(const Item& item) {
+void host_prefetch(const Item& item) {
   constexpr std::size_t host_line = 64;
   for (std::size_t offset = 0; offset < sizeof(Item); offset += host_line)
     __builtin_prefetch(static_cast<const char*>(static_cast<const void*>(&item)) + offset);

@@ -61,7 +61,7 @@ AddressMap::AddressMap(const std::vector<std::string>& order, const DramCoordina
 
 DramCoordinates AddressMap::locate(Count burst) const {
   DramCoordinates at;
- for (const Digit& digit : digits_) {
+  for (const Digit& digit : digits_) {
     const Count above = digit.size.quotient(burst);
     at[digit.field] += (burst - above * digit.size.value()) * digit.weight;
     burst = above;

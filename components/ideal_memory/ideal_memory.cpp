@@ -9,8 +9,6 @@
 namespace xsim {
 namespace {
 
-
-
 /// Serves requests in their order at one rate, whatever their addresses.
 class IdealMemory final : public MemoryModule {
  public:

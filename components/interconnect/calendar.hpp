@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "components/common/containers.hpp"
 
@@ -110,7 +111,7 @@ class Calendar {
     const Count day = date_ % days_ahead;
     for (Index node = days_.lists[day].head; node != none;) {
       // The day's items then come from memory side by side.
-      prefetch(*nodes_[node].item);
+      host_prefetch(*nodes_[node].item);
       const Index next = std::exchange(nodes_[node].next, none);
       append(today_, nodes_[node].rank, node);
       node = next;

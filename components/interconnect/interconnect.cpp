@@ -280,7 +280,7 @@ class Interconnect final : public MemoryModule {
       if (target.arrived.empty()) return;
       Packet& packet = *target.arrived.front();
       target.arrived.pop_front();
-      if (!target.arrived.empty()) prefetch(*target.arrived.front());
+      if (!target.arrived.empty()) host_prefetch(*target.arrived.front());
       target.offered = packet.transaction;
       port.send(packet, clock().edge(packet.tail + latency_));
     }

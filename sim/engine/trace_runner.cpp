@@ -71,7 +71,7 @@ class TraceRunner {
     /// It is in an outermost loop of few turns, which runs in order.
     bool is_one_of_few = false;
     /// The turns of those loops, multiplied.
-    double runs = 1;
+    double times = 1;
   };
 
   void run_range(std::size_t begin, std::size_t end, const Standing& standing) {
@@ -115,7 +115,7 @@ class TraceRunner {
     const Count step = value(loop, attribute::step);
     Count turns = turns_of(from, value(loop, attribute::to), step);
     if (turns == 0) return;
-    const double runs = standing.runs * real(turns);
+    const double times = standing.times * real(turns);
     Count warming = 0;
     const bool has_few_turns = cache_bytes_ == 0 && turns <= few_turns && standing.samples == 1;
     const auto run_turn = [&](Count turn, Count stands_for) {
@@ -123,7 +123,7 @@ class TraceRunner {
       if (timeline_ != nullptr) timeline_->open_turn(at, warming + turn, stands_for);
       run_range(at + 1, loop.partner,
                 {product(standing.weight, stands_for), standing.samples, standing.size_samples,
-                 has_few_turns, runs});
+                 has_few_turns, times});
       if (timeline_ != nullptr) timeline_->close_turn();
     };
     const Variation variation = fast_ ? variation_in(trace_, at) : Variation::control;
@@ -206,7 +206,7 @@ class TraceRunner {
       exact_->run(launch);
       return;
     }
-    const LaunchReuse::Setting setting{standing.size_samples, standing.runs,
+    const LaunchReuse::Setting setting{standing.size_samples, standing.times,
                                        at_least_s_ * machine_.clock.hertz(),
                                        standing.is_one_of_few};
     const auto [tally, was_simulated] = fast_ ? fast_->run(launch, std::move(identity), setting)

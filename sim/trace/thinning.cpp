@@ -14,8 +14,8 @@ Turns::Turns(Count count, const LoopSample& sample)
   runs_ = std::max<Count>(1, std::llround(real(middle_) * sample.keep / real(run_)));
   is_contiguous_ = sample.is_contiguous;
   if (runs_ * run_ >= middle_) return;
- jump_at_ = head_;
- if (head_ == 0) jump();
+  jump_at_ = head_;
+  if (head_ == 0) jump();
 }
 
 /// Each run lies in the middle of its share, so that what grows evenly comes out right.

@@ -45,5 +45,19 @@ TEST_CASE("a loop's spread is that of the sizes that it passes, not of the addre
   CHECK(variation_in(trace, second) == Variation::addresses);
 }
 
+TEST_CASE("a loop's spread sees inner loops, and the difference of two sizes") {
+  const std::string sizes = GENERATE("first=0 last=1000+10*i*j", "first=1000000 last=1001000+10*i");
+  const Trace trace = trace_from(
+      "xsim-trace 1\nkernel k(size first, size last)\nbuffer A int8 bytes=4096\n"
+      "load A cols=last-first address=0\nend\n"
+      "for i = 0 to 51\nfor j = 0 to 2\nrun k " +
+      sizes + "\nend\nend\n");
+  const std::vector<Statement>& statements = trace.main.statements;
+  const std::size_t loop =
+      std::ranges::find(statements, Verb::loop, &Statement::verb) - statements.begin();
+  CHECK(spread_of_sizes(trace, loop, std::vector<Count>(trace.main.variables.size()), 0, 1, 51) ==
+        Approx(0.5));
+}
+
 }  // namespace
 }  // namespace xsim::test

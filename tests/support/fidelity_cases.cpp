@@ -144,6 +144,11 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {llm(10, 256, 8, 64, 200),
        {"array.count=2", "vector.count=2", "buffer.count=2", "hbm.channels=8"}},
       {llm(12, 128, 1, 9, 500), {"hbm.refresh=all_bank"}},
+      // Near the knee of the roofline, and with many writes, an opening misjudges the rest.
+      {op("op: matmul, m: 192, n: 14336, k: 12288")},
+      {op("op: matmul, m: 747, n: 8192, k: 12288"), {"hbm.channels=8", "stack.buffering=3"}},
+      {op("op: matmul, m: 128, n: 14336, k: 4096"), {"hbm.channels=64", "hbm.refresh=all_bank"}},
+      {op("op: swiglu, m: 12000, n: 8192"), {"hbm.channels=8"}},
   };
   return cases;
 }

@@ -57,7 +57,7 @@ Demand Extrapolation::share_of(const Demand& whole, const Launch& launch) {
 
 void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const {
   if (skips_waves_) even_out(ledgers);
-  const double bytes_per_cycle = machine_->peak_bandwidth() / machine_->clock.hertz();
+  const double bytes_per_cycle = peak_bytes_per_cycle(*machine_);
   const double memory_share = own_->whole.memory_traffic() / bytes_per_cycle / weighted_cycles;
   // Cores that share a busy memory even out; those that do not are as slow as the slowest.
   double slowest = weighted_cycles;

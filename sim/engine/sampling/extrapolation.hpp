@@ -5,6 +5,10 @@
 
 namespace xsim {
 
+inline double peak_bytes_per_cycle(const Machine& machine) {
+  return machine.peak_bandwidth() / machine.clock.hertz();
+}
+
 /// One compute unit's cycles in one launch.
 struct UnitLedger {
   ComputeUnit* unit = nullptr;

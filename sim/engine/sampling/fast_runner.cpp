@@ -10,15 +10,16 @@ namespace {
 
 constexpr LaunchSampler::Limits rough{0, 0, 4};
 constexpr LaunchSampler::Limits rough_behind_caches{0, 0, 1};
-constexpr LaunchSampler::Limits without_caches{0.005, INT32_MAX, 4};
+constexpr LaunchSampler::Limits without_caches{
+    .tolerance = 0.0075, .last_level = INT32_MAX, .first_periods = 4, .most_for_two = 0.5};
 /// A forecast is itself good to about 1%, and a whole launch behind caches may take minutes.
 constexpr LaunchSampler::Limits behind_caches{0.015, 2, 1.5, 0.05, 16e6};
 
 /// In refresh periods: a launch under this costs no more than a sample of it.
 constexpr Count short_periods = 16;
 
-/// Less runs whole. A sample upsets the phases that a CPU's threads pass through in step, and the
-/// order in which a GPU's blocks end.
+/// A launch that moves less runs whole. A sample upsets the phases that a CPU's threads pass
+/// through in step, and the order in which a GPU's blocks end.
 constexpr double least_sampled_bytes = 24e6;
 /// The untimed pass is thinned too when it would take more steps than this, a row or a sampled
 /// line each; a command counts for some dozens.

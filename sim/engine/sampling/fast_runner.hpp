@@ -16,7 +16,8 @@ class FastRunner {
 
   /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.
   FastRunner(const Machine& machine, bool is_rough);
-  Timed run(const Launch& launch, LaunchReuse::Identity identity, const LaunchReuse::Setting& setting);
+  Timed run(const Launch& launch, LaunchReuse::Identity identity,
+            const LaunchReuse::Setting& setting);
 
   /// Lets a launch change the caches, and does not time it.
   void warm(Launch launch);
@@ -25,7 +26,8 @@ class FastRunner {
   CacheOutcome pass_caches(Launch launch, const KernelRunner& chip, double most_steps);
   Timed run_without_caches(const Launch& launch, const LaunchReuse::Identity& identity,
                            const LaunchReuse::Setting& setting);
-  Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity, const LaunchReuse::Setting& setting);
+  Timed run_behind_caches(Launch launch, LaunchReuse::Identity identity,
+                          const LaunchReuse::Setting& setting);
 
   const Machine* machine_;
   bool is_rough_;

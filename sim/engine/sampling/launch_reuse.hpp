@@ -42,12 +42,12 @@ class LaunchReuse {
     double mean_cycles = 0;
     std::size_t reuses = 0;
 
- const Tally& next() { return runs[reuses++ % runs.size()]; }
+    const Tally& next() { return runs[reuses++ % runs.size()]; }
   };
   struct KernelRuns {
     std::map<std::pair<std::vector<Count>, std::vector<Count>>, Alike> by_sizes;
     Count runs = 0;
-/// Pooled over the sizes: squared relative deviations, and their degrees of freedom.
+    /// Pooled over the sizes: squared relative deviations, and their degrees of freedom.
     double squares = 0;
     Count repeats = 0;
   };

@@ -22,7 +22,7 @@ LaunchSampler::LaunchSampler(const Machine& machine, const KernelRunner& counter
       cores_(std::ssize(counter.cores_for(launch))),
       planner_(launch,
                counter.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores_))),
-               {cores_, machine.peak_bandwidth() / machine.clock.hertz(),
+               {cores_, peak_bytes_per_cycle(machine),
                 machine.bandwidth_of(machine.first_level()) / machine.clock.hertz()}) {}
 
 Census LaunchSampler::shuffle_fairly(Thinning& thinning, const Census& full) const {
@@ -54,9 +54,11 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
                ? planner_.least_cycles(census.kept) / planner_.least_cycles(census.whole)
                : 1;
   };
-  if (kept_share(counter_->census(with_thinning(launch_, plan(std::min(1, limits.last_level))))) >
-      largest_share)
-    return std::nullopt;
+  const auto share_at = [&](int level) {
+    return kept_share(counter_->census(with_thinning(launch_, plan(level))));
+  };
+  const double second = share_at(std::min(1, limits.last_level));
+  if (second > largest_share || second + share_at(0) > limits.most_for_two) return std::nullopt;
 
   Cycles simulated = 0;
   Cycles last_estimate = 0;

@@ -21,6 +21,8 @@ class LaunchSampler {
     /// would move more than this.
     double firm_stalls = 0;
     double most_bytes = 0x1p62;
+    /// Sampling is not begun if the first two copies would keep more than this share of the launch.
+    double most_for_two = 2;
   };
 
   /// `counter` has the cores of `machine`, and only counts.
@@ -30,7 +32,7 @@ class LaunchSampler {
   [[nodiscard]] std::optional<Tally> sample(const Limits& limits,
                                             std::optional<Census> full = {}) const;
 
- [[nodiscard]] const ThinningPlanner& planner() const { return planner_; }
+  [[nodiscard]] const ThinningPlanner& planner() const { return planner_; }
 
  private:
   /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.

@@ -6,22 +6,50 @@
 namespace xsim {
 namespace {
 
-/// In the first turns of the loops inside.
-std::vector<Count> sizes_in(const Trace& trace, std::size_t at, std::vector<Count>& variables) {
+using Sizes = std::vector<std::vector<double>>;
+
+/// Adds those of each launch in the loop at `at`, with the loops inside all in their first turns or
+/// all in their last.
+void add_sizes(const Trace& trace, std::size_t at, bool in_last_turns,
+               std::vector<Count>& variables, Sizes& sizes) {
   const std::vector<Statement>& statements = trace.main.statements;
-  std::vector<Count> sizes;
   for (std::size_t i = at + 1; i < statements[at].partner; ++i) {
     const Statement& statement = statements[i];
-    const auto value = [&](std::size_t index) { return statement.values[index].evaluate(variables); };
-    if (statement.verb == Verb::let || statement.verb == Verb::loop) variables[statement.subject] = value(0);
-    const bool is_skipped = statement.verb == Verb::when ? value(0) == 0
-        : statement.verb == Verb::loop && turns_of(value(attribute::from), value(attribute::to), value(attribute::step)) == 0;
-    if (is_skipped) i = statement.partner;
-    for (std::size_t index = 0; statement.verb == Verb::run && index < statement.values.size(); ++index) {
-      if (trace.kernels[statement.subject].parameters[index].is_size) sizes.push_back(value(index));
-    }
+    const auto value = [&](std::size_t index) {
+      return statement.values[index].evaluate(variables);
+    };
+    located({trace.source, statement.line}, "", [&] {
+      if (statement.verb == Verb::let) {
+        variables[statement.subject] = value(0);
+      } else if (statement.verb == Verb::when) {
+        if (value(0) == 0) i = statement.partner;
+      } else if (statement.verb == Verb::loop) {
+        const Count from = value(attribute::from);
+        const Count step = value(attribute::step);
+        const Count turns = turns_of(from, value(attribute::to), step);
+        if (turns == 0) i = statement.partner;
+        variables[statement.subject] = from + (in_last_turns && turns > 0 ? (turns - 1) * step : 0);
+      } else if (statement.verb == Verb::run) {
+        std::vector<double>& own = sizes.emplace_back();
+        for (std::size_t index = 0; index < statement.values.size(); ++index) {
+          if (trace.kernels[statement.subject].parameters[index].is_size)
+            own.push_back(real(value(index)));
+        }
+      }
+    });
   }
-  return sizes;
+}
+
+/// A kernel's work may be one size, or the difference of two.
+double spread_between(const std::vector<double>& before, const std::vector<double>& after) {
+  double spread = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    double scale = std::abs(before[i]);
+    for (std::size_t other = 0; other < before.size(); ++other)
+      scale = other == i ? scale : std::min(scale, std::abs(before[i] - before[other]));
+    spread = std::max(spread, std::abs(after[i] - before[i]) / std::max(1.0, scale));
+  }
+  return spread;
 }
 
 }  // namespace
@@ -49,19 +77,25 @@ Variation variation_in(const Trace& trace, std::size_t at) {
   return variation;
 }
 
-double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> variables, Count from, Count step, Count turns) {
+double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> variables, Count from,
+                       Count step, Count turns) {
   // Sizes need not grow evenly, so a few turns between are tried too.
   constexpr Count tries = 7;
-  std::vector<Count> at_first;
+  Sizes at_first;
   double spread = 0;
   for (Count i = 0; i <= tries; ++i) {
     variables[trace.main.statements[at].subject] = from + scaled(turns - 1, i, tries) * step;
-    const std::vector<Count> sizes = sizes_in(trace, at, variables);
+    Sizes sizes;
+    for (const bool in_last_turns : {false, true})
+      add_sizes(trace, at, in_last_turns, variables, sizes);
     if (i == 0) at_first = sizes;
-    for (std::size_t j = 0; j < std::min(sizes.size(), at_first.size()); ++j)
-      spread = std::max(spread, std::abs(real(sizes[j]) - real(at_first[j])) / std::max(1.0, std::abs(real(at_first[j]))));
+    for (std::size_t run = 0; run < std::min(sizes.size(), at_first.size()); ++run) {
+      if (sizes[run].size() == at_first[run].size())
+        spread = std::max(spread, spread_between(at_first[run], sizes[run]));
+    }
   }
-  return spread;
+  // Then the change lies in turns that were not tried.
+  return spread > 0 ? spread : 1;
 }
 
 }  // namespace xsim

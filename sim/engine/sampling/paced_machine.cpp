@@ -42,7 +42,7 @@ PacedMachine::PacedMachine(const Machine& real_machine, const Demand& demand)
   }
 }
 
-const Machine& PacedMachine::at(double slowness) {
+const Machine& PacedMachine::set_slowness(double slowness) {
   for (Component& component : machine_.components) {
     if (component.role() != Role::memory) continue;
     component.config = IdealMemoryConfig{component.can.bytes_per_second / slowness,
@@ -62,7 +62,7 @@ std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycl
     double excess;
   };
   const auto attempt = [&](double slowness) {
-    const Cycles taken = KernelRunner(at(slowness), nullptr).run(copy).simulated_cycles;
+    const Cycles taken = KernelRunner(set_slowness(slowness), nullptr).run(copy).simulated_cycles;
     return Try{slowness, real(taken) / real(cycles) - 1};
   };
   Try before = attempt(1.1);

@@ -11,8 +11,8 @@ class PacedMachine {
   /// `demand` is that of the launch that it is to run.
   PacedMachine(const Machine& real_machine, const Demand& demand);
 
-  /// With a memory that takes `slowness` times as long for a byte as its peak allows.
-  const Machine& at(double slowness);
+  /// Makes its memory take `slowness` times as long for a byte as its peak allows.
+  const Machine& set_slowness(double slowness);
   /// The slowness at which `copy` takes the `cycles` that it took on the real machine. Nothing if
   /// there is none, which shows that this machine is too unlike the real one.
   std::optional<double> slowness_for(const Launch& copy, Cycles cycles);

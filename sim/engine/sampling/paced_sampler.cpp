@@ -1,5 +1,6 @@
 #include "sim/engine/sampling/paced_sampler.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "sim/engine/sampling/paced_machine.hpp"
@@ -10,71 +11,95 @@ namespace {
 /// An opening is sized in the bytes that the memory can move in a refresh period. A launch that
 /// hardly waits for it needs only a rough pace.
 constexpr double least_periods = 1.5;
-constexpr double reading_periods = 8;
-/// A stream with over this share of writes keeps the memory further from its peak.
-constexpr double mixing_share = 0.1;
-constexpr double mixing_periods = 14;
+constexpr double streaming_periods = 8;
 constexpr double most_periods = 20;
-/// Each period of the opening answers for this share of the launch's time that is in doubt.
-constexpr double doubt_per_period = 0.007;
-/// The doubt in a pace, beyond its distance from the peak.
-constexpr double least_doubt = 0.03;
-/// The part of a unit's waits that is in doubt.
-constexpr double doubt_in_stalls = 0.25;
-/// With a memory this slow, the units wait for under `most_stalls`, or it is busy for `least_load`.
-constexpr double cautious_slowness = 1.15;
-constexpr double most_stalls = 0.08;
-constexpr double least_load = 0.95;
-/// Between these two loads, neither the units nor the memory set the time alone.
-constexpr double most_idle_load = 0.85;
 /// An opening that is a larger part of the launch gains too little.
 constexpr double largest_share = 0.5;
-/// Turns come whole, so it may move more than was asked.
-constexpr double largest_overshoot = 1.2;
-constexpr double most_counted_commands = 1e5;
 
+/// Each period of the opening answers for this share of the launch's time that is in doubt.
+constexpr double doubt_per_period = 0.007;
+/// Of a stream: the doubt beyond its pace's distance from the peak.
+constexpr double least_doubt = 0.03;
+/// Of the others: the part of the units' waits that is in doubt.
+constexpr double doubt_in_stalls = 0.25;
+
+/// Whether a launch is of either kind is first tried with a memory this slow.
+constexpr double cautious_slowness = 1.15;
+
+/// As shares of a launch's time, what makes it clearly bound by one side. Near the knee between
+/// them, and where reads and writes mix, the pace drifts long after the opening.
+constexpr double least_streaming_load = 0.95;
+constexpr double most_streaming_compute = 0.8;
+constexpr double most_against_the_stream = 0.025;
+constexpr double most_computing_load = 0.7;
+constexpr double most_computing_stalls = 0.08;
+
+constexpr double most_counted_commands = 1e5;
 constexpr LaunchSampler::Limits outline{0, 0, 4};
 constexpr LaunchSampler::Limits in_full{0.005, INT32_MAX, 12};
+
+double bytes_per_period(const Machine& machine) {
+  return real(memory_period_of(machine)) * peak_bytes_per_cycle(machine);
+}
+
+bool is_one_way(const Demand& demand) {
+  return std::ranges::min(demand.memory_bytes) <= most_against_the_stream * demand.memory_traffic();
+}
+
+/// Whether later turns move tiles of the same layout as the first.
+bool has_fixed_strides(const Kernel& kernel) {
+  const std::vector<Statement>& statements = kernel.body.statements;
+  return std::ranges::all_of(statements, [&](const Statement& transfer) {
+    if (transfer.verb != Verb::load && transfer.verb != Verb::store) return true;
+    const Expr& stride = transfer.values[attribute::stride];
+    return transfer.values[attribute::gather].absent() && !stride.uses(Kernel::block_variable) &&
+           std::ranges::none_of(statements, [&](const Statement& other) {
+             return (other.verb == Verb::loop || other.verb == Verb::let) &&
+                    stride.uses(other.subject);
+           });
+  });
+}
+
+/// The opening's counters are scaled by its time, which a launch's overhead would dilute.
+Machine without_launch_overhead(Machine machine) {
+  machine.stack.launch_overhead = {};
+  return machine;
+}
 
 class PacedSampler {
  public:
   PacedSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch,
                const ThinningPlanner& planner)
       : machine_(machine),
+        bare_(without_launch_overhead(machine)),
         counter_(counter),
         launch_(launch),
         planner_(planner),
         paced_(machine, planner.estimate()),
-        peak_(machine.peak_bandwidth() / machine.clock.hertz()),
-        period_bytes_(real(memory_period_of(machine)) * peak_) {}
+        bare_paced_(bare_, planner.estimate()),
+        full_(counter.census(with_thinning(
+            launch, planner.plan_share(most_counted_commands / planner.estimate().commands, 2)))) {}
 
-  std::optional<Tally> sample() {
-    const double bytes = planner_.estimate().memory_traffic();
-    const bool streams =
-        cautious_slowness * bytes / peak_ >= planner_.least_cycles(planner_.estimate());
-    const bool mixes = planner_.estimate().write_bytes > mixing_share * bytes;
-    double periods = !streams ? least_periods : mixes ? mixing_periods : reading_periods;
-    const auto is_worthwhile = [&] {
-      return periods <= most_periods && periods * period_bytes_ <= largest_share * bytes;
-    };
-    if (!is_worthwhile()) return std::nullopt;
-    full_ = counter_.census(with_thinning(
-        launch_, planner_.plan_share(most_counted_commands / planner_.estimate().commands, 2)));
-    if (!full_.clusters_agree ||
-        doubt_in(run_paced(cautious_slowness, outline), cautious_slowness) >= 1)
-      return std::nullopt;
-    while (is_worthwhile()) {
-      const Thinning thinning = planner_.plan_opening(periods * period_bytes_);
+  /// It tries openings of `periods` up to `most`.
+  std::optional<Tally> sample(double periods, double most) {
+    if (!full_.clusters_agree) return std::nullopt;
+    const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
+    if (!cautious || doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
+    const double period_bytes = bytes_per_period(machine_);
+    while (periods <= most) {
+      const Thinning thinning = planner_.plan_opening(periods * period_bytes);
       const Launch opening = with_thinning(launch_, thinning);
       const Census own = counter_.census(opening);
-      if (!shows_all_traffic(own)) break;
-      const Tally opened = KernelRunner(machine_, nullptr).run_thinned(opening, own, full_);
+      if (!is_telling(own)) break;
+      const Tally opened = KernelRunner(bare_, nullptr).run_thinned(opening, own, full_);
       simulated_ += opened.simulated_cycles;
-      const std::optional<double> slowness = paced_.slowness_for(opening, opened.simulated_cycles);
-      if (!slowness) break;
-      const Tally paced = run_paced(std::max(1.0, *slowness), in_full);
-      const double needed = doubt_in(paced, std::max(1.0, *slowness)) / doubt_per_period;
-      periods = own.kept.memory_traffic() / period_bytes_;
+      const std::optional<double> found =
+          bare_paced_.slowness_for(opening, opened.simulated_cycles);
+      if (!found) break;
+      const double slowness = std::max(1.0, *found);
+      const Tally paced = run_paced(slowness);
+      const double needed = doubt_in(paced, slowness) / doubt_per_period;
+      periods = own.kept.memory_traffic() / period_bytes;
       if (needed <= periods) return merged(paced, opened);
       periods = std::max(1.1 * needed, 1.5 * periods);
     }
@@ -82,30 +107,45 @@ class PacedSampler {
   }
 
  private:
-  Tally run_paced(double slowness, const LaunchSampler::Limits& limits) {
-    const Machine& machine = paced_.at(slowness);
-    const std::optional<Tally> sampled =
-        LaunchSampler(machine, counter_, launch_).sample(limits, full_);
-    return sampled ? *sampled : KernelRunner(machine, nullptr).run_thinned(launch_, full_, full_);
+  std::optional<Tally> sample_paced(double slowness, const LaunchSampler::Limits& limits) {
+    return LaunchSampler(paced_.set_slowness(slowness), counter_, launch_).sample(limits, full_);
   }
 
-  /// The share of a paced run's time that a real memory might change; 1 if round trips set it.
+  Tally run_paced(double slowness) {
+    const std::optional<Tally> sampled = sample_paced(slowness, in_full);
+    return sampled ? *sampled
+                   : KernelRunner(paced_.set_slowness(slowness), nullptr)
+                         .run_thinned(launch_, full_, full_);
+  }
+
+  /// The share of a paced run's time that the real memory might change; 1 if it is of neither kind.
   [[nodiscard]] double doubt_in(const Tally& paced, double slowness) const {
     const double cycles = real(paced.cycles.total());
-    const double load = full_.whole.memory_traffic() * slowness / peak_ / cycles;
+    const double load =
+        full_.whole.memory_traffic() * slowness / peak_bytes_per_cycle(machine_) / cycles;
     const double stalls = real(paced.cycles[Cause::memory]) / cycles;
-    if (load >= least_load) return std::max(0.0, 1 - 1 / slowness) + least_doubt;
-    return stalls <= most_stalls && load <= most_idle_load ? doubt_in_stalls * stalls : 1;
+    if (load >= least_streaming_load &&
+        real(paced.cycles.compute()) <= most_streaming_compute * cycles && is_one_way(full_.whole))
+      return 1 - 1 / slowness + least_doubt;
+    return load <= most_computing_load && stalls <= most_computing_stalls ? doubt_in_stalls * stalls
+                                                                          : 1;
   }
 
-  /// The real machine's counters grow from the opening's, so it must have some of each kind.
-  [[nodiscard]] bool shows_all_traffic(const Census& own) const {
+  /// An opening must be short, and hold every kind of transfer and every statement that matters.
+  [[nodiscard]] bool is_telling(const Census& own) const {
+    constexpr double overshoot = 1.2;
+    constexpr double matters = 0.01;
+    const Demand& whole = full_.whole;
+    for (std::size_t site = 0; site < own.statements.size(); ++site) {
+      if (own.statements[site].commands == 0 &&
+          full_.statements[site].traffic() > matters * whole.traffic())
+        return false;
+    }
     return own.clusters_agree &&
-           own.kept.memory_traffic() <=
-               largest_overshoot * largest_share * full_.whole.memory_traffic() &&
+           own.kept.memory_traffic() <= overshoot * largest_share * whole.memory_traffic() &&
            std::ranges::all_of(
                std::array{&Demand::read_bytes, &Demand::write_bytes, &Demand::copied_bytes},
-               [&](auto kind) { return own.kept.*kind > 0 || full_.whole.*kind == 0; });
+               [&](auto kind) { return own.kept.*kind > 0 || whole.*kind == 0; });
   }
 
   /// Time and its causes are the paced run's; what the transfers did on their way, the opening's.
@@ -127,13 +167,12 @@ class PacedSampler {
   }
 
   const Machine& machine_;
+  Machine bare_;
   const KernelRunner& counter_;
   const Launch& launch_;
   const ThinningPlanner& planner_;
   PacedMachine paced_;
-  /// In bytes a cycle.
-  double peak_;
-  double period_bytes_;
+  PacedMachine bare_paced_;
   Census full_;
   Cycles simulated_ = 0;
 };
@@ -142,8 +181,16 @@ class PacedSampler {
 
 std::optional<Tally> sample_at_pace(const Machine& machine, const KernelRunner& counter,
                                     const Launch& launch, const ThinningPlanner& planner) {
-  if (launch.kernel->uses_link()) return std::nullopt;
-  return PacedSampler(machine, counter, launch, planner).sample();
+  const Demand& demand = planner.estimate();
+  const double memory_cycles = demand.memory_traffic() / peak_bytes_per_cycle(machine);
+  const bool streams = cautious_slowness * memory_cycles >= planner.least_cycles(demand);
+  const double periods = streams ? streaming_periods : least_periods;
+  const double most =
+      std::min(most_periods, largest_share * demand.memory_traffic() / bytes_per_period(machine));
+  if (periods > most || (streams && !is_one_way(demand)) || launch.kernel->uses_link() ||
+      !has_fixed_strides(*launch.kernel))
+    return std::nullopt;
+  return PacedSampler(machine, counter, launch, planner).sample(periods, most);
 }
 
 }  // namespace xsim

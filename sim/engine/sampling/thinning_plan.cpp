@@ -104,20 +104,21 @@ Thinning ThinningPlanner::plan(double cycles, int level) const {
 
 Thinning ThinningPlanner::plan_opening(double bytes) const {
   Thinning thinning = keeping_all(*kernel_, capacity_.cores);
-  const auto cut = [](LoopSample& sample, double turns, double share, double least) {
-    const double kept = std::min(turns, std::max(least, std::ceil(share * turns)));
+  const auto cut = [](LoopSample& sample, double turns, double part) {
+    const double kept = std::clamp(std::ceil(part * turns), 1.0, std::max(1.0, turns));
     if (kept < turns) sample = {0, 0, 1, kept / turns, true};
-    return share * turns / kept;
+    return part * turns / kept;
   };
   const std::vector<Statement>& statements = kernel_->body.statements;
   // The share that is still to be cut, in each open loop.
   std::vector<double> shares{cut(thinning.grid, real(ceil_div(blocks_, thinning.wave)),
-                                 share(bytes, census_.whole.memory_traffic()), 1)};
+                                 share(bytes, census_.whole.memory_traffic()))};
   for (std::size_t at = 0; at < statements.size(); ++at) {
     const auto [entries, turns] = census_.loops[at];
     if (statements[at].verb == Verb::loop) {
-      shares.push_back(turns > 0 ? cut(thinning.loops[at], turns / entries, shares.back(), 1) : 1);
-    } else if (statements[at].verb == Verb::end && statements[statements[at].partner].verb == Verb::loop) {
+      shares.push_back(turns > 0 ? cut(thinning.loops[at], turns / entries, shares.back()) : 1);
+    } else if (statements[at].verb == Verb::end &&
+               statements[statements[at].partner].verb == Verb::loop) {
       shares.pop_back();
     }
   }
