@@ -54,21 +54,43 @@ class Dram final : public MemoryModule, Channel::Listener {
     return clock().edge(door_);
   }
 
-  void enter(Job& job, Count burst, Count end) {
+  /// Where the first of some bursts that lie side by side is.
+  struct Place {
+    Count burst = 0;
+    Count end = 0;
+    Count channel = 0;
+    Count bank = 0;
+    Count row = 0;
+    Count column = 0;
+  };
+
+  /// Small requests mostly follow each other, so the last place is kept.
+  const Place& place_of(Count burst) {
     using enum AddressField;
+    if (burst >= last_place_.burst && burst < last_place_.end) return last_place_;
+    const DramCoordinates at = config_.address_map.locate(burst);
+    return last_place_ = {
+               burst,
+               burst + config_.address_map.run_from(burst),
+               at[channel],
+               (at[rank] * config_.bank_groups + at[bank_group]) * config_.banks_per_group + at[bank],
+               at[row],
+               at[column]};
+  }
+
+  void enter(Job& job, Count burst, Count end) {
     while (burst < end) {
-      const DramCoordinates at = config_.address_map.locate(burst);
-      const Run run{
-          (at[rank] * config_.bank_groups + at[bank_group]) * config_.banks_per_group + at[bank],
-          at[row],
-          at[column],
-          std::min({end - burst, config_.address_map.run_from(burst), config_.longest_run}),
-          job.request->is_write,
-          &job};
+      const Place& at = place_of(burst);
+      const Run run{at.bank,
+                    at.row,
+                    at.column + burst - at.burst,
+                    std::min(std::min(end, at.end) - burst, config_.longest_run),
+                    job.request->is_write,
+                    &job};
       ++job.unserved;
-      door_ = channels_[at[channel]].accept(run, door_);
+      door_ = channels_[at.channel].accept(run, door_);
       // Its next command cannot come before the door's cycle, which is all that a wake needs.
-      next_work_[at[channel]] = door_;
+      next_work_[at.channel] = door_;
       wake_at(door_ + lookahead_);
       burst += run.bursts;
     }
@@ -110,6 +132,7 @@ class Dram final : public MemoryModule, Channel::Listener {
   std::vector<Cycles> next_work_;
   std::vector<std::size_t> due_;
   Pool<Job> jobs_;
+  Place last_place_;
   /// When the latest run entered its channel.
   Cycles door_ = 0;
 };

@@ -101,8 +101,9 @@ class RequestQueues {
     return writes == capacity_[1] || (admitted_ == 0 && writes > threshold);
   }
   std::uint16_t& pending_at(const Run& run) {
-    const auto key = static_cast<std::uint64_t>((run.row << 20) + (run.bank << 10) + run.column);
-    return pending_[(key * 0x9E3779B97F4A7C15) >> (64 - filter_bits)];
+    // A row's bursts get neighbouring counts, which the host then has at hand.
+    const std::uint64_t row = scramble((run.row << 10) + run.bank) >> (64 - filter_bits);
+    return pending_[(row + run.column) % (std::size_t{1} << filter_bits)];
   }
   [[nodiscard]] QueuedRun* find_pending(const Run& run, bool is_write) const;
   void admit(Count index, bool is_write);

@@ -16,7 +16,8 @@ namespace xsim::test {
 void benchmark_presets() {
   std::vector<TextRow> rows{{"xsim PRESET llm", "CPU time", "memory", "goal: 2 s, 300 MiB"}};
   for (const std::string& preset : bundled_names(machine_shelf())) {
-    if (machine(preset).cores.empty()) continue;
+    // The shelf also has parts and memories.
+    if (!std::filesystem::exists(source_path("configs/" + preset + ".yaml"))) continue;
     const Process run = run_xsim({preset, "llm"});
     if (run.exit_code != 0) throw std::runtime_error("xsim failed: " + run.err);
     rows.push_back({preset, fmt::format("{:.2f} s", run.cpu_s),
