@@ -73,6 +73,8 @@ VariedKey varied_key(const std::string& name, const std::vector<Node>& given, Lo
     }
     for (std::string& text : located(key.where, "", [&] { return spell_out(value.text); }))
       key.values.push_back(Node::scalar("", std::move(text), value.where));
+    if (key.values.size() > most_values)
+      throw InputError(key.where, "a key has at most " + format_count(most_values) + " values");
   }
   std::set<std::string> seen;
   for (const Node& value : key.values) {
