@@ -24,7 +24,8 @@ Words weight_only() {
           "--against", "w4a16", "--vary", "m=1..1024"};
 }
 
-TEST_CASE("int4 weights stop paying sooner with more bandwidth, and later with more compute") {
+TEST_CASE("int4 weights stop paying sooner with more bandwidth, and later with more compute",
+          "[long]") {
   const json usual = variants_of(weight_only())[0];
   const auto crossing = [](const json& variant) {
     return variant["crossings"][0]["at"].get<Count>();
@@ -65,9 +66,9 @@ TEST_CASE("a variant may always win, never win or tie, along any kind of axis") 
   CHECK(variants[0]["verdict"] == "always");
   CHECK(variants[1]["verdict"] == "never");
   CHECK(variants[2]["verdict"] == "tie");
-  for (const json& point : variants_of({"crossover", "t4", "square", "--against", "q4_k", "--vary",
-                                        "size=100..800"})[0]["points"])
-    CHECK(point["at"].get<Count>() % 256 == 0);
+  const json blocked =
+      variants_of({"crossover", "t4", "square", "--against", "q4_k", "--vary", "size=100..800"});
+  for (const json& point : blocked[0]["points"]) CHECK(point["at"].get<Count>() % 256 == 0);
   CHECK(variants_of({"crossover", "t4", "a100", "tiny-llm", "--against", "fp16", "--vary",
                      "llm.batch=1..2"})[1]["machine"] == "a100");
 }
