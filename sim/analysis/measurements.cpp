@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "sim/analysis/row_case.hpp"
 #include "sim/core/text.hpp"
@@ -22,10 +23,10 @@ std::string folded(std::string_view name) {
 
 std::vector<std::string> devices_in(const Sheet& sheet) {
   std::vector<std::string> devices;
+  std::set<std::string> seen;
   for (const SheetRow& row : sheet.rows) {
     const std::string device = sheet.cell(row, "device");
-    if (!device.empty() && std::ranges::count(devices, folded(device), folded) == 0)
-      devices.push_back(device);
+    if (!device.empty() && seen.insert(folded(device)).second) devices.push_back(device);
   }
   return devices;
 }
@@ -112,6 +113,9 @@ Measurements read_measurements(const std::string& path, const std::string& devic
       if (folded(row.text("device")) != folded(measurements.device)) continue;
     }
     const double time_us = is_of_ops ? positive_number(row, "time_us") : model_time_us(row);
+    // Ratios of such times, and their logarithms, stay finite. NaN fails this too.
+    const bool is_plausible = time_us >= 1e-9 && time_us <= 1e15;
+    if (!is_plausible) throw InputError(cells.where, "the time is out of range: 1e-9 to 1e15 us");
     measurements.rows.push_back({measurements.rows.size(), cells.where,
                                  is_of_ops ? op_case(row) : model_case(row), time_us});
   }

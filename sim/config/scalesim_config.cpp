@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <ini.h>
 
-#include <algorithm>
+#include <map>
 
 #include "sim/config/yaml_reader.hpp"
 #include "sim/core/input_file.hpp"
@@ -17,7 +17,7 @@ namespace {
 /// Reads the keys of all sections into one map, since none is in two of them.
 class IniReader {
  public:
-  explicit IniReader(const std::string& path) : file_(path) {}
+  explicit IniReader(const std::string& path) : file_(path, largest_text_file) {}
 
   Node read() {
     constexpr std::size_t most_lines = 10'000;
@@ -33,9 +33,9 @@ class IniReader {
     keys_ = Node::map("", {file_.name(), 1});
     if (const int line = ini_parse_stream(give_line, this, take_key, this); line != 0)
       throw InputError({file_.name(), line}, "write `Key: value` or `[section]`");
+    std::map<std::string, const Node*> firsts;
     for (const Node& key : keys_.children) {
-      const auto first = std::ranges::find(keys_.children, lower(key.key),
-                                           [](const Node& each) { return lower(each.key); });
+      const Node* first = firsts.emplace(lower(key.key), &key).first->second;
       if (first->text != key.text)
         throw InputError(key.where, fmt::format("{} is already set on line {}", printable(key.key),
                                                 first->where.line));

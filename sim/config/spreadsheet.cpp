@@ -3,9 +3,10 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include "sim/core/input_file.hpp"
+#include "sim/core/arithmetic.hpp"
 #include "sim/core/text.hpp"
 
 namespace xsim {
@@ -59,7 +60,7 @@ Cells as_columns(Cells cells) {
 }
 
 Sheet find_header(InputFile& file, const Cells& key_columns) {
-  while (const std::optional<std::string_view> line = file.next_line()) {
+  while (const std::optional<std::string_view> line = next_csv_line(file)) {
     for (const char separator : {',', ';', '\t'}) {
       const Cells columns = as_columns(cells_of(*line, separator));
       if (columns.size() > 1 && std::ranges::find_first_of(columns, key_columns) != columns.end())
@@ -76,6 +77,8 @@ bool looks_numeric(std::string_view text) {
 
 /// Drops the spaces, of any kind, that stand before a group of three digits.
 std::string without_spaces(std::string text) {
+  constexpr std::size_t longest_number = 400;
+  if (text.size() > longest_number) return text;
   for (const std::string_view space : {" ", "\xC2\xA0", "\xE2\x80\xAF"}) {
     for (auto at = text.find(space); at != std::string::npos; at = text.find(space, at + 1)) {
       const std::size_t group = at + space.size();
@@ -124,16 +127,17 @@ bool Sheet::has_decimal_commas(std::string_view column) const {
 }
 
 Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_columns) {
-  InputFile file(path);
+  InputFile file(path, largest_text_file);
   Sheet sheet = find_header(file, key_columns);
+  std::set<std::string_view> named;
   for (const std::string& column : sheet.columns) {
-    if (!column.empty() && std::ranges::count(sheet.columns, column) > 1)
+    if (!column.empty() && !named.insert(column).second)
       throw InputError(sheet.where, "two columns are named " + quote(column));
   }
   const auto is_empty = [](const std::string& cell) { return cell.empty(); };
   RecordParser parser(sheet.separator);
   std::optional<Location> begun;
-  while (const std::optional<std::string_view> line = file.next_line()) {
+  while (const std::optional<std::string_view> line = next_csv_line(file)) {
     const Location where = begun.value_or(file.where());
     std::optional<Cells> cells = parser.feed(*line);
     begun = cells ? std::nullopt : std::optional(where);
@@ -145,11 +149,24 @@ Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_co
                                   " cells and the header " + std::to_string(sheet.columns.size()) +
                                   "; put a cell that holds the separator in quotes");
     }
+    check_table_size(sheet.rows.size() + 1, sheet.columns.size(), where);
     cells->resize(sheet.columns.size());
     sheet.rows.push_back({where, std::move(*cells)});
   }
   if (begun) throw InputError(*begun, "a quote opens here and is never closed");
   return sheet;
+}
+
+std::optional<std::string_view> next_csv_line(InputFile& file) {
+  const std::optional<std::string_view> line = file.next_line();
+  if (line && std::ssize(*line) > 64 * KiB)
+    throw InputError(file.where(), "the line is longer than 64 KiB");
+  return line;
+}
+
+void check_table_size(std::size_t rows, std::size_t columns, const Location& where) {
+  if (rows > 100'000) throw InputError(where, "the table has over 100,000 rows");
+  if (rows * columns > 4'000'000) throw InputError(where, "the table has over 4,000,000 cells");
 }
 
 Cells cells_of(std::string_view line, char separator) {

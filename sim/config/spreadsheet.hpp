@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/error.hpp"
+#include "sim/core/input_file.hpp"
 
 namespace xsim {
 
@@ -33,6 +33,11 @@ struct Sheet {
 
 /// The header is the first line with one of `key_columns`; the lines above it are titles.
 Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_columns);
+
+/// `InputFile::next_line`, within the limit of a CSV file's line.
+std::optional<std::string_view> next_csv_line(InputFile& file);
+/// Throws InputError if a table of this size is past the limits.
+void check_table_size(std::size_t rows, std::size_t columns, const Location& where);
 
 /// The trimmed cells of a record that lies on one line; none if a quote stays open.
 std::vector<std::string> cells_of(std::string_view line, char separator);

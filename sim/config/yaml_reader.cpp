@@ -18,16 +18,11 @@ namespace xsim {
 namespace {
 
 constexpr Count format_version = 1;
-constexpr std::size_t largest_file = 16 * MiB;
 constexpr std::size_t deepest_nesting = 64;
 constexpr std::size_t most_values = 1'000'000;
 constexpr std::size_t most_keys = 10'000;
-
-std::size_t size_of(const Node& node) {
-  std::size_t size = 1;
-  for (const Node& child : node.children) size += size_of(child);
-  return size;
-}
+constexpr const char* too_many_values = "the file has over a million values";
+constexpr const char* too_deep = "the nesting is too deep";
 
 /// Builds Nodes from the parser's events, which keep the repeated keys that its own tree hides.
 class TreeBuilder final : public YAML::EventHandler {
@@ -44,7 +39,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw InputError(at(mark), "an alias refers to what holds it");
-    count_values(size_of(found->second), mark);
+    count_copy(found->second, open_.size(), at(mark));
     add(found->second, YAML::NullAnchor);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -72,16 +67,23 @@ class TreeBuilder final : public YAML::EventHandler {
   struct Open {
     Node node;
     YAML::anchor_t anchor = YAML::NullAnchor;
-    std::optional<Node> key;
+    std::optional<Node> key{};
+    /// The line of each key, in lower case.
+    std::map<std::string, std::int64_t> lines{};
   };
 
-  void count_values(std::size_t added, const YAML::Mark& mark) {
-    values_ += added;
-    if (values_ > most_values) throw InputError(at(mark), "the file has over a million values");
+  /// A few aliases can stand for a tree of any size, so a copy is counted before it is made.
+  void count_copy(const Node& node, std::size_t depth, const Location& where) {
+    if (++values_ > most_values) throw InputError(where, too_many_values);
+    copied_bytes_ += node.key.size() + node.text.size();
+    if (copied_bytes_ > largest_text_file)
+      throw InputError(where, "the file's aliases stand for over 16 MiB");
+    if (depth == deepest_nesting && !node.children.empty()) throw InputError(where, too_deep);
+    for (const Node& child : node.children) count_copy(child, depth + 1, where);
   }
 
   Node make(Node::Kind kind, const YAML::Mark& mark) {
-    count_values(1, mark);
+    if (++values_ > most_values) throw InputError(at(mark), too_many_values);
     Node node;
     node.kind = kind;
     node.where = at(mark);
@@ -89,30 +91,33 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    if (open_.size() == deepest_nesting) throw InputError(at(mark), "the nesting is too deep");
-    open_.push_back({make(kind, mark), anchor, std::nullopt});
+    if (open_.size() == deepest_nesting) throw InputError(at(mark), too_deep);
+    open_.push_back({make(kind, mark), anchor});
   }
 
   void close() {
     Open finished = std::move(open_.back());
     open_.pop_back();
-    if (std::optional<Node> merged = finished.node.take("<<")) merge(finished.node, *merged);
+    if (std::optional<Node> merged = finished.node.take("<<")) merge(finished, *merged);
     add(std::move(finished.node), finished.anchor);
   }
 
-  static void merge(Node& map, const Node& merged) {
+  static void merge(Open& map, const Node& merged) {
     if (merged.kind == Node::Kind::list) {
       for (const Node& each : merged.children) merge(map, each);
       return;
     }
     merged.expect_map("what << merges");
     for (const Node& child : merged.children) {
-      if (map.find(child.key) == nullptr) map.children.push_back(child);
+      if (note_key(map, child.key, child.where)) map.node.children.push_back(child);
     }
   }
 
   void add(Node node, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (anchor != YAML::NullAnchor) {
+      count_copy(node, open_.size(), node.where);
+      anchors_[anchor] = node;
+    }
     if (open_.empty()) {
       root_ = std::move(node);
       return;
@@ -127,17 +132,23 @@ class TreeBuilder final : public YAML::EventHandler {
       parent.node.children.push_back(std::move(node));
       parent.key.reset();
     } else {
-      check_key(parent.node, node);
+      check_key(parent, node);
       parent.key = std::move(node);
     }
   }
 
-  static void check_key(const Node& map, const Node& key) {
+  /// Whether it is new.
+  static bool note_key(Open& map, const std::string& key, const Location& where) {
+    const bool is_new = map.lines.emplace(lower(key), where.line).second;
+    if (map.lines.size() > most_keys) throw InputError(where, "the map has too many keys");
+    return is_new;
+  }
+
+  static void check_key(Open& map, const Node& key) {
     if (key.kind != Node::Kind::scalar) throw InputError(key.where, "a key must be plain text");
-    if (map.children.size() == most_keys) throw InputError(key.where, "the map has too many keys");
-    if (const Node* first = map.find(key.text)) {
+    if (!note_key(map, key.text, key.where)) {
       throw InputError(key.where, fmt::format("repeated key {}; it is first set on line {}",
-                                              quote(key.text), first->where.line));
+                                              quote(key.text), map.lines.at(lower(key.text))));
     }
   }
 
@@ -146,7 +157,21 @@ class TreeBuilder final : public YAML::EventHandler {
   std::map<YAML::anchor_t, Node> anchors_;
   Node root_;
   std::size_t values_ = 0;
+  std::size_t copied_bytes_ = 0;
 };
+
+/// yaml-cpp takes seconds over a million values, and scans all that stands in brackets before it
+/// reports any, which may take gigabytes. So the marks that start a value are counted first.
+void check_number_of_values(std::string_view text, const std::string& source) {
+  std::size_t marks = 0;
+  char last = ' ';
+  for (const char letter : text) {
+    const bool is_mark = letter == ',' || letter == ':' || letter == '[' || letter == '{' ||
+                         letter == '&' || (last == '-' && letter == ' ');
+    if (is_mark && ++marks > most_values) throw InputError({source}, too_many_values);
+    last = letter;
+  }
+}
 
 std::string with_tabs_as(std::size_t width, std::string_view text) {
   std::string result;
@@ -186,6 +211,7 @@ Node read_with_tabs(const std::string& text, const std::string& source) {
 }  // namespace
 
 Node read_yaml_text(const std::string& text, const std::string& source) {
+  check_number_of_values(text, source);
   std::istringstream stream(text);
   TreeBuilder builder(source);
   try {
@@ -207,11 +233,10 @@ Node read_yaml_text(const std::string& text, const std::string& source) {
 }
 
 Node read_yaml_file(const std::string& path) {
-  InputFile file(path);
+  InputFile file(path, largest_text_file);
   std::string text;
   while (const auto line = file.next_line()) {
     if (line->find('\0') != std::string_view::npos) throw InputError(file.where(), "is not text");
-    if (text.size() > largest_file) throw InputError(file.where(), "the file is over 16 MiB");
     text.append(*line).push_back('\n');
   }
   const bool has_tabs = with_tabs_as(2, text) != text;
@@ -229,7 +254,11 @@ std::string yaml_string(const std::string& text) {
 }
 
 Override parse_override(const std::string& assignment, std::string source) {
-  const Location where{source.empty() ? "--set " + printable(assignment) : std::move(source)};
+  if (source.empty()) source = "--set " + printable(assignment);
+  // Each of its values keeps a copy.
+  constexpr std::size_t longest_source = 400;
+  if (source.size() > longest_source) source.replace(longest_source, std::string::npos, "...");
+  const Location where{std::move(source)};
   const std::size_t equals = assignment.find('=');
   Override result{split(trim(std::string_view(assignment).substr(0, equals)), "."), {}};
   if (equals == std::string::npos || result.path.empty()) {
@@ -246,6 +275,7 @@ Override parse_override(const std::string& assignment, std::string source) {
 }
 
 void Override::apply(Node& map, std::size_t skipped) const {
+  if (path.size() > deepest_nesting) throw InputError(value.where, too_deep);
   Node nested = value;
   nested.key = path.back();
   for (std::size_t depth = path.size() - 1; depth > skipped; --depth) {

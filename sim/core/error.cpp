@@ -41,6 +41,9 @@ std::string unknown_name(std::string_view what, std::string_view word,
   const std::string* nearest = nullptr;
   std::size_t least = word.size() <= 4 ? 2 : 3;
   for (const std::string& choice : choices) {
+    // The distance takes the product of their lengths, and both may come from a file.
+    constexpr std::size_t longest_name = 200;
+    if (std::max(word.size(), choice.size()) > longest_name) continue;
     const std::size_t distance = edit_distance(lower(word), lower(choice));
     if (distance < least) {
       least = distance;
@@ -49,7 +52,7 @@ std::string unknown_name(std::string_view what, std::string_view word,
   }
   if (nearest != nullptr) return fmt::format("{}; did you mean {}?", problem, quote(*nearest));
   if (choices.empty()) return problem;
-  return fmt::format("{}; the choices are {}", problem, fmt::join(choices, ", "));
+  return printable(fmt::format("{}; the choices are {}", problem, fmt::join(choices, ", ")));
 }
 
 }  // namespace xsim

@@ -42,6 +42,10 @@ InputFile::InputFile(const std::string& path)
       buffer_.find('\n') == std::string::npos && buffer_.find('\r') != std::string::npos;
 }
 
+InputFile::InputFile(const std::string& path, std::size_t limit) : InputFile(path) {
+  peek_all(limit);
+}
+
 void InputFile::read_into(std::string& bytes) {
   const std::size_t kept = bytes.size();
   bytes.resize(kept + chunk_bytes);
@@ -102,11 +106,16 @@ std::optional<std::string_view> InputFile::next_line() {
   return line;
 }
 
-std::string InputFile::read_all(std::size_t limit) {
-  std::string rest(peek(limit + 1));
+std::string_view InputFile::peek_all(std::size_t limit) {
+  const std::string_view rest = peek(limit + 1);
   if (rest.size() > limit) {
     throw InputError({name_}, "is larger than " + format_bytes(static_cast<Count>(limit)));
   }
+  return rest;
+}
+
+std::string InputFile::read_all(std::size_t limit) {
+  std::string rest(peek_all(limit));
   start_ = buffer_.size();
   return rest;
 }

@@ -12,11 +12,16 @@
 
 namespace xsim {
 
+/// The limit of every input but traces and ONNX graphs: 16 MiB.
+constexpr std::size_t largest_text_file = std::size_t{16} << 20;
+
 /// Reads a file, or standard input for "-", in constant memory. Text comes out as UTF-8 whether
 /// it was saved as UTF-8 or UTF-16, with or without a byte-order mark, with any line ending.
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
+  /// Reads it whole, so that one over `limit` bytes is refused before any of it is parsed.
+  InputFile(const std::string& path, std::size_t limit);
 
   /// The next bytes, without taking them: at least `count` unless the file ends first.
   std::string_view peek(std::size_t count);
@@ -30,6 +35,7 @@ class InputFile {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
+  std::string_view peek_all(std::size_t limit);
   bool refill();
   void read_into(std::string& bytes);
   void decode();

@@ -5,26 +5,35 @@
 #include <algorithm>
 
 namespace xsim {
+namespace {
+
+char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+}  // namespace
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
+  for (char& letter : result) letter = lower_letter(letter);
   return result;
 }
 
 std::string with_plain_spaces(std::string_view text) {
-  std::string result(text);
-  for (const std::string_view space : {"\xC2\xA0", "\xE2\x80\xAF"}) {
-    for (auto at = result.find(space); at != std::string::npos; at = result.find(space, at))
-      result.replace(at, space.size(), " ");
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const std::size_t space = text.starts_with("\xC2\xA0")       ? 2
+                              : text.starts_with("\xE2\x80\xAF") ? 3
+                                                                 : 0;
+    result += space > 0 ? ' ' : text.front();
+    text.remove_prefix(std::max<std::size_t>(space, 1));
   }
   return result;
 }
 
 bool equal_but_for_case(std::string_view one, std::string_view other) {
-  return one.size() == other.size() && lower(one) == lower(other);
+  return std::ranges::equal(one, other, {}, lower_letter, lower_letter);
 }
 
 std::string_view trim(std::string_view text) {

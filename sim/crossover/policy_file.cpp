@@ -1,6 +1,8 @@
 #include "sim/crossover/policy_file.hpp"
 
 #include <fmt/format.h>
+
+#include <cmath>
 #include <ostream>
 
 #include "sim/core/text.hpp"
@@ -74,6 +76,13 @@ Variant read_variant(const Node& side) {
   return variant;
 }
 
+double read_margin(const std::string& text) {
+  const double margin = parse_number(text);
+  // No double has a larger logarithm, and sums of such margins stay finite.
+  if (std::abs(margin) > 1000) throw ValueError("a margin lies between -1000 and 1000");
+  return margin;
+}
+
 template <class Take>
 void read_pairs(const Node& list, Take take) {
   for (const Node& pair : list.children) {
@@ -81,7 +90,7 @@ void read_pairs(const Node& list, Take take) {
       if (pair.children.size() != 2) throw ValueError("an entry is a size and its margins");
       const Count size = parse_count(pair.children[0].value());
       if (size < 0 || size > Count{1} << 40) throw ValueError("a size lies between 0 and 2^40");
-      for (const std::string& text : pair.children[1].values()) take(size, parse_number(text));
+      for (const std::string& text : pair.children[1].values()) take(size, read_margin(text));
     });
   }
 }

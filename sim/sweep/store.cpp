@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 
+#include "sim/core/input_file.hpp"
 #include "sim/core/units.hpp"
 #include "sim/sweep/digest.hpp"
 
@@ -22,6 +23,14 @@ Json sealed(const std::string& key, const Json& record) {
   return {{"schema", store_version},
           {"checksum", digest_of(key + compact_text(record))},
           {"point", record}};
+}
+
+/// Null for what is no file or too large. Deep values, which would overrun the stack, are dropped.
+Json read_stored(const fs::path& path) {
+  std::error_code error;
+  if (fs::file_size(path, error) > largest_text_file) return nullptr;
+  const auto is_shallow = [](int depth, Json::parse_event_t, Json&) { return depth <= 64; };
+  return Json::parse(std::ifstream(path), is_shallow, false);
 }
 
 [[noreturn]] void cannot_write(const fs::path& folder, const std::string& cause) {
@@ -67,9 +76,7 @@ fs::path Store::failure_path(const std::string& key) const { return run_folder_ 
 
 std::optional<Json> Store::find(const std::string& key) const {
   for (const fs::path& path : {result_path(key), timeout_path(key), failure_path(key)}) {
-    std::ifstream file(path);
-    if (!file) continue;
-    Json stored = Json::parse(file, nullptr, false);
+    Json stored = read_stored(path);
     if (stored.contains("point") && stored == sealed(key, stored["point"]))
       return std::move(stored["point"]);
   }

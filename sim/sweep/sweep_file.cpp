@@ -16,20 +16,25 @@ Accepts<double> duration() {
           }};
 }
 
-template <class Entry>
-Accepts<std::vector<Entry>> map_of(const char* description, Entry (*read)(const Node&)) {
-  return {description, [read](const Node& map) {
-            map.expect_map(map.key);
-            std::vector<Entry> entries;
-            std::ranges::transform(map.children, std::back_inserter(entries), read);
-            return entries;
-          }};
+std::vector<Override> read_changes(const Node& map) {
+  map.expect_map(map.key);
+  std::vector<Override> changes;
+  for (const Node& entry : map.children) {
+    changes.push_back({split(entry.key, "."), entry});
+    if (changes.back().path.empty()) throw InputError(entry.where, quote(entry.key) + " is no key");
+  }
+  return changes;
 }
 
-Override read_change(const Node& entry) {
-  Override change{split(entry.key, "."), entry};
-  if (change.path.empty()) throw InputError(entry.where, quote(entry.key) + " is no key");
-  return change;
+std::vector<VariedKey> read_axes(const Node& map) {
+  map.expect_map(map.key);
+  std::vector<VariedKey> axes;
+  std::size_t values = 0;
+  for (const Node& entry : map.children) {
+    values += axes.emplace_back(read_varied_key(entry)).values.size();
+    if (values > 500'000) throw InputError(entry.where, "vary: the axes have over 500,000 values");
+  }
+  return axes;
 }
 
 const Schema<SweepSpec>& schema() {
@@ -40,9 +45,11 @@ const Schema<SweepSpec>& schema() {
                    "The machine.")
           .derived("workload", &Spec::workload, accepts::node("a path or a bundled name"),
                    "WORKLOAD", "The workload.")
-          .derived("set", &Spec::set, map_of("a map of KEY: VALUE", read_change), "none",
+          .derived("set", &Spec::set,
+                   Accepts<std::vector<Override>>{"a map of KEY: VALUE", read_changes}, "none",
                    "Changes that all points share.")
-          .derived("vary", &Spec::vary, map_of("a map of KEY: [VALUES]", read_varied_key),
+          .derived("vary", &Spec::vary,
+                   Accepts<std::vector<VariedKey>>{"a map of KEY: [VALUES]", read_axes},
                    "the --vary flags", "The axes. A value may be a range.")
           .derived("sample", &Spec::sample, accepts::count(1, most_sweep_points), "the whole grid",
                    "Take this many different points of the grid, at random.")

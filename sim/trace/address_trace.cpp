@@ -159,7 +159,8 @@ void AddressTrace::parse(TracedAccess& access) {
 void AddressTrace::parse_cpu(TracedAccess& access) {
   expect_fields(2, 3, "BUBBLES READ_ADDRESS [WRITE_ADDRESS]");
   instructions_ = checked_add(instructions_, decimal(fields_[0], "a count of instructions"));
-  access = {Kind::read, any_address(fields_[1]), 0, instructions_++};
+  access = {Kind::read, any_address(fields_[1]), 0, instructions_};
+  instructions_ = checked_add(instructions_, 1);
   if (field_count_ == 3) write_back_ = {Kind::write, any_address(fields_[2]), 0, access.cycle};
 }
 

@@ -48,13 +48,15 @@ void serialize(Archive& archive, Trace& trace) {
 
 namespace {
 
-constexpr std::size_t largest_archive = 1024 * MiB;
+constexpr std::size_t largest_archive = 64 * MiB;
+constexpr const char* too_large =
+    "a binary trace holds at most 64 MiB, unpacked; use the text form";
 
 struct Header {
   std::uint32_t version = 0;
   std::uint32_t packed_bytes = 0;
   std::uint32_t archive_bytes = 0;
-  /// Of the packed bytes. Cereal trusts the lengths that it reads, so damage must be caught first.
+  /// Of the packed bytes.
   std::uint32_t checksum = 0;
 
   template <class Archive>
@@ -71,14 +73,61 @@ std::string archived(const Value& value) {
   return bytes.str();
 }
 
+/// Cereal allocates whatever length it reads, and takes any byte as a bool. So it reads only the
+/// numbers, and a list grows as its entries turn up.
+class CheckedArchive {
+ public:
+  explicit CheckedArchive(std::string bytes) : stream_(std::move(bytes)), numbers_(stream_) {}
+
+  template <class... Values>
+  void operator()(Values&... values) {
+    (read(values), ...);
+  }
+
+ private:
+  void read(bool& flag) { flag = number<std::uint8_t>() != 0; }
+
+  void read(std::string& text) {
+    const auto size = number<cereal::size_type>();
+    if (size > stream_.view().size()) throw cereal::Exception("a text is longer than the archive");
+    text.resize(size);
+    numbers_(cereal::binary_data(text.data(), text.size()));
+  }
+
+  template <class Entry>
+  void read(std::vector<Entry>& list) {
+    list.clear();
+    for (auto left = number<cereal::size_type>(); left > 0; --left) read(list.emplace_back());
+  }
+
+  template <class Value>
+  void read(Value& value) {
+    if constexpr (!std::is_class_v<Value>) {
+      numbers_(value);
+    } else if constexpr (requires { value.serialize(*this); }) {
+      value.serialize(*this);
+    } else {
+      serialize(*this, value);
+    }
+  }
+
+  template <class Number>
+  Number number() {
+    Number value = 0;
+    numbers_(value);
+    return value;
+  }
+
+  std::istringstream stream_;
+  cereal::PortableBinaryInputArchive numbers_;
+};
+
 template <class Value>
-Value unarchived(const std::string& bytes) {
-  std::istringstream stream(bytes);
+Value unarchived(std::string bytes) {
   Value value;
   try {
-    cereal::PortableBinaryInputArchive archive(stream);
-    archive(value);
-  } catch (const std::exception&) {
+    CheckedArchive(std::move(bytes))(value);
+  } catch (const cereal::Exception&) {
     throw ValueError("its contents cannot be read");
   }
   return value;
@@ -108,9 +157,8 @@ std::string unpack(const Header& header, std::string packed) {
   }
   if (checksum_of(packed) != header.checksum) throw ValueError("its checksum does not match");
   constexpr std::size_t best_compression = 1032;
-  if (header.archive_bytes > std::min(largest_archive, best_compression * packed.size())) {
+  if (header.archive_bytes > best_compression * packed.size())
     throw ValueError("its header is wrong");
-  }
   std::string archive(header.archive_bytes, '\0');
   uLongf size = archive.size();
   if (uncompress(raw(archive), &size, raw(packed), packed.size()) != Z_OK ||
@@ -124,6 +172,7 @@ std::string unpack(const Header& header, std::string packed) {
 
 void write_binary_trace(const Trace& trace, std::ostream& out) {
   std::string archive = archived(trace);
+  if (archive.size() > largest_archive) throw InputError({trace.source}, too_large);
   uLongf size = compressBound(archive.size());
   std::string packed(size, '\0');
   if (compress2(raw(packed), &size, raw(archive), archive.size(), Z_BEST_COMPRESSION) != Z_OK) {
@@ -149,6 +198,7 @@ Trace read_binary_trace(InputFile& file) {
       throw InputError({file.name()}, fmt::format("this xsim reads trace version {}, not {}",
                                                   trace_format_version, header.version));
     }
+    if (header.archive_bytes > largest_archive) throw InputError({file.name()}, too_large);
     return unarchived<Trace>(unpack(header, bytes.substr(body)));
   });
   trace.source = file.name();

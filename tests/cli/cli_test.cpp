@@ -1,25 +1,7 @@
-#include <nlohmann/json.hpp>
-
-#include "tests/support/checks.hpp"
-#include "tests/support/process.hpp"
+#include "tests/support/output.hpp"
 
 namespace xsim::test {
 namespace {
-
-std::string output_of(const std::vector<std::string>& arguments,
-                      const std::string& input = "/dev/null") {
-  const Process process = run_xsim(arguments, input);
-  CHECK_THAT(process.err, Catch::Equals(""));
-  REQUIRE(process.exit_code == 0);
-  return process.out;
-}
-
-nlohmann::json json_of(std::vector<std::string> arguments, const std::string& input = "/dev/null") {
-  arguments.insert(arguments.end(), {"--format", "json"});
-  nlohmann::json document = nlohmann::json::parse(output_of(arguments, input));
-  CHECK(document.at("schema") == 1);
-  return document;
-}
 
 void check_keys(const nlohmann::json& object, const std::string& keys) {
   for (const std::string& key : split(keys, " ")) {
@@ -28,7 +10,7 @@ void check_keys(const nlohmann::json& object, const std::string& keys) {
   }
 }
 
-TEST_CASE("the main job prints one screen, the same every time") {
+TEST_CASE("the main job prints one screen, the same every time", "[long]") {
   const std::vector<std::string> arguments{source_path("configs/npu.yaml"),
                                            source_path("workloads/llm.yaml")};
   const std::string table = output_of(arguments);

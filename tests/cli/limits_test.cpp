@@ -1,27 +1,24 @@
 #include <csignal>
 
+#include "tests/support/binary_traces.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
 
 namespace xsim::test {
 namespace {
 
-/// `script` gets xsim's command as "$@", and `folder` as $0.
-Process in_shell(const std::string& script, const std::string& folder,
-                 std::vector<std::string> words) {
-  words.insert(words.begin(),
-               {"bash", "-c", script, folder,
-                std::filesystem::read_symlink("/proc/self/exe").parent_path() / "xsim"});
-  return spawn(words);
+using Refusals = std::vector<std::pair<std::vector<std::string>, std::string>>;
+
+void check_refusals_within_1_gib(const Refusals& cases) {
+  for (const auto& [words, cause] : cases) {
+    const Process process = run_xsim_in_shell(R"(ulimit -v 1048576 && exec "$@")", "", words);
+    CAPTURE(words);
+    CHECK(process.exit_code == 2);
+    CHECK_THAT(process.err, Contains(cause));
+  }
 }
 
-std::string repeated(int times, const std::string& pattern) {
-  std::string text;
-  for (int i = 0; i < times; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1);
-  return text;
-}
-
-TEST_CASE("input past a limit is refused within 1 GiB") {
+TEST_CASE("input past a limit is refused within 1 GiB", "[no-sanitizers]") {
   const Scratch scratch;
   for (int i = 0; i < 70; ++i)
     scratch.write(fmt::format("{}.yaml", i), fmt::format("extends: {}.yaml", i + 1));
@@ -31,9 +28,12 @@ TEST_CASE("input past a limit is refused within 1 GiB") {
     return scratch.write(side + "-cube.yaml",
                          fmt::format("ops: [{{op: matmul, m: {0}, n: {0}, k: {0}}}]", side));
   };
-  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+  check_refusals_within_1_gib({
       {{scratch.write("large.yaml", repeated(18, std::string(MiB, '#') + "\n")), "llm"}, "16 MiB"},
-      {{"/dev/zero", "llm"}, "too long"},
+      {{"/dev/zero", "llm"}, "16 MiB"},
+      {{scratch.write("brackets.yaml", std::string(15 * MiB, '[')), "llm"}, "a million values"},
+      {{scratch.write("list.yaml", repeated(1'000'001, "- a\n")), "llm"},
+       "list.yaml: the file has"},
       {{scratch.write("deep.yaml", "a: " + std::string(100, '[') + std::string(100, ']')), "llm"},
        "too deep"},
       {{scratch.write("aliases.yaml", aliases), "llm"}, "a million values"},
@@ -46,12 +46,36 @@ TEST_CASE("input past a limit is refused within 1 GiB") {
       {{"npu", cube("4294967297")}, "out of range"},
       {{"npu", cube("4294967296")}, "too large"},
       {{"npu", "llm", "--set", "llm.batch=2e9"}, "too large"},
+  });
+}
+
+TEST_CASE("a table or a trace past a limit is refused within 1 GiB", "[no-sanitizers]") {
+  const Scratch scratch;
+  const auto file = [&](const std::string& name, const std::string& start, Count bytes) {
+    std::filesystem::resize_file(scratch.write(name, start), bytes);
+    return scratch.path(name);
   };
-  for (const auto& [words, cause] : cases) {
-    const Process process = in_shell(R"(ulimit -v 1048576 && exec "$@")", "", words);
-    CHECK(process.exit_code == 2);
-    CHECK_THAT(process.err, Contains(cause));
-  }
+  const std::string large = file("large.csv", "", 17 * MiB);
+  const std::string wide = scratch.write("wide.csv", std::string(15 * MiB, ','));
+  const std::string tall =
+      scratch.write("tall.csv", "time_us,m,n,k\n" + repeated(100'001, "1,1,1,1\n"));
+  const std::string sparse =
+      scratch.write("sparse.csv", "time_us" + std::string(9999, ',') + repeated(401, "\n1"));
+  check_refusals_within_1_gib({
+      {{"validate", "npu", large}, "16 MiB"},
+      {{"validate", "npu", wide}, "wide.csv:1: the line is longer than 64 KiB"},
+      {{"validate", "npu", tall}, "tall.csv:100002: the table has over 100,000 rows"},
+      {{"validate", "npu", sparse}, "sparse.csv:402: the table has over 4,000,000 cells"},
+      {{"npu", large}, "16 MiB"},
+      {{"npu", wide}, "64 KiB"},
+      {{"npu", tall}, "100,000 rows"},
+      {{file("large.cfg", "", 17 * MiB), "llm"}, "16 MiB"},
+      {{"replay", "npu", "/dev/zero"}, "too long"},
+      {{"replay", "npu", file("large.bin", "\x89XSIMTRC", 2 * GiB)}, "64 MiB"},
+      {{"replay", "npu",
+        scratch.write("packed.bin", binary_trace_of(std::string(64 * MiB + 1, '\0')))},
+       "64 MiB"},
+  });
 }
 
 TEST_CASE("extreme machines and sizes run, within their roofline") {
@@ -82,7 +106,7 @@ TEST_CASE("an exact run of hours says so, and a signal leaves the older page and
   const Scratch scratch;
   const std::string page = scratch.write("page.html", "old");
   // A shell's background commands ignore SIGINT, and SIGTERM takes the same way.
-  const Process process = in_shell(
+  const Process process = run_xsim_in_shell(
       R"(exec 3< <("$@" 2>&1 & echo $!; wait $!; echo "status $?")
          read -r pid <&3; read -r -t 60 warning <&3; echo "$warning"; kill -TERM "$pid"; cat <&3; ls "$0")",
       scratch.path(""),
@@ -93,8 +117,8 @@ TEST_CASE("an exact run of hours says so, and a signal leaves the older page and
 }
 
 TEST_CASE("a closed pipe ends a command quietly") {
-  const Process process =
-      in_shell(R"("$@" | true; exit "${PIPESTATUS[0]}")", "", {"trace", "npu", "resnet50"});
+  const Process process = run_xsim_in_shell(R"("$@" | true; exit "${PIPESTATUS[0]}")", "",
+                                            {"trace", "npu", "resnet50"});
   CHECK(process.exit_code == 128 + SIGPIPE);
   CHECK_THAT(process.err, Catch::Equals(""));
 }

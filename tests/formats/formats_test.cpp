@@ -1,22 +1,13 @@
 // The files beside this one are what users of a release have stored. They are never rewritten: a
 // new version of a format adds a sample.
-#include <nlohmann/json.hpp>
-
-#include "tests/support/checks.hpp"
-#include "tests/support/process.hpp"
+#include "sim/sweep/merit.hpp"
+#include "sim/sweep/store.hpp"
+#include "tests/support/output.hpp"
 
 namespace xsim::test {
 namespace {
 
 std::string sample(const std::string& name) { return source_path("tests/formats/" + name); }
-
-nlohmann::json json_of(std::vector<std::string> words) {
-  words.insert(words.end(), {"--format", "json"});
-  const Process process = run_xsim(words);
-  CHECK_THAT(process.err, Catch::Equals(""));
-  REQUIRE(process.exit_code == 0);
-  return nlohmann::json::parse(process.out);
-}
 
 TEST_CASE("stored machines, workloads, tilings and traces still run") {
   const Machine chip = machine(sample("machine.v1.yaml"));
@@ -40,6 +31,14 @@ TEST_CASE("stored fits, policies and sweeps still open") {
   const Process sweep = run_xsim({"sweep", sample("sweep.v1.yaml"), "--fidelity", "roofline",
                                   "--format", "json", "-o", scratch.path("out")});
   CHECK(nlohmann::json::parse(sweep.out).at("points").size() == 6);
+}
+
+TEST_CASE("a stored sweep point still opens") {
+  // Joining a run, a store writes nothing.
+  const Store store(sample("sweep.v1"), 0, sample("sweep.v1"));
+  const std::optional<Json> point = store.find("16f0bb7c97ab59e7bf0ca1fad2a7f0b3");
+  REQUIRE(point);
+  CHECK(Merit::of(*point) == Merit{1.5946e-05, 7.53935409388746e-05, 14.3092});
 }
 
 }  // namespace

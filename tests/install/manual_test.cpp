@@ -19,7 +19,7 @@ std::string run_page(const std::string& page) {
       fs::copy(source_path(folder), scratch.path(folder), fs::copy_options::recursive);
   }
   fs::create_directory(scratch.path("build"));
-  fs::create_symlink(XSIM_PROGRAM, scratch.path("build/xsim"));
+  fs::create_symlink(xsim_program(), scratch.path("build/xsim"));
   std::vector<std::string> commands = commands_in(fenced_lines(page, "sh"));
   const std::regex sets_up(R"(^(\./dev|sudo|apt|apt-get|dpkg|cmake|cpack|git)\s)");
   std::erase_if(commands,
@@ -42,7 +42,7 @@ std::vector<std::string> command_names() {
   return names;
 }
 
-TEST_CASE("manual: the README's commands run") { run_page("README.md"); }
+TEST_CASE("manual: the README's commands run", "[long]") { run_page("README.md"); }
 
 TEST_CASE("manual: the tutorial's commands print what it shows") {
   const std::string output = run_page("docs/tutorial.md");

@@ -45,6 +45,13 @@ inline Machine dram_standard(const std::string& name, const Sets& sets = {}) {
   return machine("components/" + name, sets);
 }
 
+/// `pattern` so many times, with {0} for the turn's number and {1} for the next one's.
+inline std::string repeated(int times, const std::string& pattern) {
+  std::string text;
+  for (int i = 0; i < times; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1);
+  return text;
+}
+
 /// A tile trace that runs one kernel once.
 inline std::string one_kernel(const std::string& attributes, const std::string& body) {
   return fmt::format("xsim-trace 1\nkernel k {}\n{}\nend\nrun k\n", attributes, body);

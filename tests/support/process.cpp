@@ -45,9 +45,17 @@ Process must_spawn(const std::vector<std::string>& words) {
   return process;
 }
 
+std::string xsim_program() { return XSIM_PROGRAM; }
+
 Process run_xsim(std::vector<std::string> arguments, const std::string& input) {
-  arguments.insert(arguments.begin(), XSIM_PROGRAM);
+  arguments.insert(arguments.begin(), xsim_program());
   return spawn(std::move(arguments), input);
+}
+
+Process run_xsim_in_shell(const std::string& script, const std::string& zeroth,
+                          std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"bash", "-c", script, zeroth, xsim_program()});
+  return spawn(std::move(arguments));
 }
 
 }  // namespace xsim::test

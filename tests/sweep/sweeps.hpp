@@ -30,12 +30,7 @@ struct Sweeps {
 
   /// `script` gets xsim's command as "$@", and the folder of stored points as $0.
   [[nodiscard]] Process in_shell(const std::string& script, const Words& flags) const {
-    return spawn(Words{"bash", "-c", script, scratch.path("out/points"), program()} +
-                 command(flags));
-  }
-
-  static std::string program() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "xsim";
+    return run_xsim_in_shell(script, scratch.path("out/points"), command(flags));
   }
 
   static Process succeed(const Words& words) {

@@ -179,18 +179,21 @@ class TopologyReader {
 
 ImportedOps import_topology(const Node& section) {
   const TopologyKeys keys = schema().parse(section, "scalesim");
-  InputFile file(find_file(
-      {"file", {}}, located(keys.file.where, "scalesim.file", [&] { return keys.file.value(); }),
-      keys.file.where));
+  const std::string name =
+      located(keys.file.where, "scalesim.file", [&] { return keys.file.value(); });
+  InputFile file(find_file({"file", {}}, name, keys.file.where), largest_text_file);
   TopologyReader reader(keys.rounds_up);
-  while (const std::optional<std::string_view> line = file.next_line())
+  while (const std::optional<std::string_view> line = next_csv_line(file)) {
     reader.take(*line, file.where());
+    check_table_size(reader.imported.ops.children.size() + reader.imported.warnings.size(), 1,
+                     file.where());
+  }
   if (reader.imported.ops.children.empty()) {
     throw InputError({file.name(), 1},
                      "no layer was found; a SCALE-Sim topology has the columns name, M, N, K, or "
                      "the eight of a convolution");
   }
-  return reader.imported;
+  return std::move(reader.imported);
 }
 
 const std::vector<Parameter>& topology_parameters() { return schema().parameters(); }
