@@ -1,5 +1,6 @@
 #pragma once
 
+#include "components/cache/cache_config.hpp"
 #include "tests/support/checks.hpp"
 
 // What must hold of every run.
@@ -23,6 +24,13 @@ inline void check_causes(const Machine& chip, const RunResult& result) {
   }
 }
 
+/// Nobody waits for a prefetch, so a count may start or end with that many bytes on their way.
+inline Count unawaited_reads(const Component& level) {
+  const auto* cache = std::any_cast<CacheConfig>(&level.config);
+  if (cache == nullptr || cache->prefetcher == PrefetchKind::none) return 0;
+  return level.count * cache->mshrs * cache->line;
+}
+
 /// What each level sends on is what the next one takes in. DRAM rounds up to bursts, and serves
 /// some single bursts from its queues.
 inline void check_conservation(const Machine& chip, const RunResult& result) {
@@ -31,20 +39,24 @@ inline void check_conservation(const Machine& chip, const RunResult& result) {
   Count writes = counter(result, first, "store_bytes");
   CHECK(reads + writes >= result.total.bytes);
   Count on_their_way = 0;
+  Count prefetches = 0;
   for (const Component* level : chip.memory_path()) {
     const auto of = [&](const char* name) { return counter(result, level->name, name); };
     if (level->role() == Role::memory) {
       CHECK(of("read_bytes") + of("write_bytes") +
                 of("joined_requests") * level->can.access_bytes >=
-            reads + writes - on_their_way);
+            reads + writes - on_their_way - prefetches);
       continue;
     }
     const bool is_cache = level->role() == Role::cache;
-    CHECK(of("read_bytes") + (is_cache ? 0 : of("multicast_bytes")) == reads);
-    CHECK(of("write_bytes") <= writes);
+    CHECK(std::abs(of("read_bytes") + (is_cache ? 0 : of("multicast_bytes")) - reads) <=
+          prefetches);
+    // A warm-up is not counted, and its last writes may arrive after it.
+    CHECK(of("write_bytes") <= writes + (chip.stack.warm_caches ? on_their_way : 0));
     CHECK(of("write_bytes") >= writes - on_their_way);
     // The run may end while a cache's last writes are in its write buffer.
     on_their_way = level->count * level->can.bytes_in_flight;
+    prefetches += unawaited_reads(*level);
     reads = of(is_cache ? "fill_bytes" : "read_bytes");
     writes = of(is_cache ? "written_out_bytes" : "write_bytes");
   }
