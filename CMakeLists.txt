@@ -3,6 +3,7 @@ project(xsim VERSION 0.1.0 LANGUAGES CXX)
 
 option(XSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(XSIM_TESTS "Build the tests and the benchmarks" ON)
+option(XSIM_SANITIZE "Build with ASan, UBSan and libFuzzer; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -28,6 +29,10 @@ pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 # ONNX's package needs Protobuf's to be found first.
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
+
+if(XSIM_SANITIZE)
+  include(cmake/sanitize.cmake)
+endif()
 
 add_library(xsim_options INTERFACE)
 target_include_directories(xsim_options INTERFACE ${PROJECT_SOURCE_DIR})

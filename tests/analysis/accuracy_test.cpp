@@ -7,7 +7,7 @@
 namespace xsim::test {
 namespace {
 
-TEST_CASE("no measured table is predicted worse than its accuracy page says") {
+TEST_CASE("no measured table is predicted worse than its accuracy page says", "[long]") {
   if (!has_reference_data()) return;
   std::map<std::string, double> recorded;
   for (const auto& row : read_csv(read_file(source_path("tests/analysis/accuracy_sample.csv"))))
@@ -29,7 +29,7 @@ TEST_CASE("a fitted config takes the rows of the machine that it was made from")
   CHECK(original_of(source_path("configs/fits/h100.models.yaml")) == "h100");
 }
 
-TEST_CASE("a100 picks the faster of w4a16 and bf16 in four clear cases out of five") {
+TEST_CASE("a100 picks the faster of w4a16 and bf16 in four clear cases out of five", "[long]") {
   if (!has_reference_data()) return;
   const Machine chip = machine("a100");
   std::map<std::string, std::map<std::string, Measurement>> by_shape;

@@ -28,7 +28,7 @@ Count misses(const RunResult& result, const std::string& level = "l1") {
   return counter(result, level, "read_misses");
 }
 
-TEST_CASE("misses equal cachegrind's on the same binary") {
+TEST_CASE("misses equal cachegrind's on the same binary", "[no-sanitizers]") {
   if (!has_reference_data()) return;
   const Scratch scratch;
   const std::string probe = scratch.path("cache_probe");

@@ -16,7 +16,8 @@ Cycles on_ddr4(const std::string& trace, const Sets& sets = {}) {
   return cycles(replay_text(machine("memory/ddr4", sets), trace));
 }
 
-TEST_CASE("bandwidth, unloaded latency and energy agree with DRAMsim3's reference results") {
+TEST_CASE("bandwidth, unloaded latency and energy agree with DRAMsim3's reference results",
+          "[long]") {
   if (!has_reference_data()) return;
   std::vector<double> errors;
   for (const auto& row : read_csv(read_file(shared_path("memory/dram_reference.csv")))) {
@@ -45,7 +46,7 @@ TEST_CASE("bandwidth, unloaded latency and energy agree with DRAMsim3's referenc
 
 // DRAMsim3 (commit 2981759) was offered 100,000 requests of each pattern, as fast as it took them.
 // The file has the cycle of its last read's data or its last acceptance, whichever came later.
-TEST_CASE("bandwidth agrees with DRAMsim3 on other patterns too") {
+TEST_CASE("bandwidth agrees with DRAMsim3 on other patterns too", "[long]") {
   std::vector<double> errors;
   for (const auto& row : read_csv(read_file(source_path("tests/components/dramsim3_cycles.csv")))) {
     CAPTURE(row.at("device"), row.at("pattern"));
@@ -60,7 +61,8 @@ TEST_CASE("bandwidth agrees with DRAMsim3 on other patterns too") {
   CHECK(median(errors) <= 0.05);
 }
 
-TEST_CASE("a sequential read gets 85% of the datasheet's bandwidth, and beats a random one") {
+TEST_CASE("a sequential read gets 85% of the datasheet's bandwidth, and beats a random one",
+          "[long]") {
   const auto [standard, datasheet] = GENERATE(table<std::string, double>({{"ddr4", 25.6},
                                                                           {"ddr5", 38.4},
                                                                           {"lpddr4", 25.6},

@@ -40,7 +40,7 @@ LogVerdict verdict_on(const Machine& chip, const std::string& log) {
   return check_command_log(dram_of(chip), lines);
 }
 
-TEST_CASE("random traffic breaks no timing rule of any standard") {
+TEST_CASE("random traffic breaks no timing rule of any standard", "[long]") {
   const std::string standard = GENERATE(from_range(dram_standards));
   const Sets policy =
       GENERATE(Sets{}, Sets{"memory.refresh=per_bank"}, Sets{"memory.page_policy=closed"},
@@ -80,7 +80,8 @@ TEST_CASE("each timing rule is met to the cycle, and the checker sees a cycle le
   }
 }
 
-TEST_CASE("the commands of an exact decode layer obey the rules and add up to its bytes") {
+TEST_CASE("the commands of an exact decode layer obey the rules and add up to its bytes",
+          "[long]") {
   const Machine chip = machine("npu");
   const Scratch scratch;
   std::fstream log(scratch.path("log.csv"), std::ios::in | std::ios::out | std::ios::trunc);

@@ -16,12 +16,12 @@ void check_part(std::size_t part, std::size_t parts) {
   }
 }
 
-TEST_CASE("fast is within 2% of exact, part 1") { check_part(0, 4); }
-TEST_CASE("fast is within 2% of exact, part 2") { check_part(1, 4); }
-TEST_CASE("fast is within 2% of exact, part 3") { check_part(2, 4); }
-TEST_CASE("fast is within 2% of exact, part 4") { check_part(3, 4); }
+TEST_CASE("fast is within 2% of exact, part 1", "[long]") { check_part(0, 4); }
+TEST_CASE("fast is within 2% of exact, part 2", "[long]") { check_part(1, 4); }
+TEST_CASE("fast is within 2% of exact, part 3", "[long]") { check_part(2, 4); }
+TEST_CASE("fast is within 2% of exact, part 4", "[long]") { check_part(3, 4); }
 
-TEST_CASE("half of those cases simulate under a tenth of their time") {
+TEST_CASE("half of those cases simulate under a tenth of their time", "[long]") {
   const auto sparse = std::ranges::count_if(fidelity_cases(), [](const FidelityCase& test) {
     return run(machine(test.config, test.machine_sets), workload(test.workload), Fidelity::fast)
                .total.simulated_fraction() < 0.1;

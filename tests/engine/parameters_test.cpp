@@ -81,7 +81,7 @@ TEST_CASE("every key of a machine has an effect") {
                                                            "ideal_memory", "link"});
 }
 
-TEST_CASE("every key of a stack has an effect") {
+TEST_CASE("every key of a stack has an effect", "[long]") {
   const Outcome outcome = [](Sets sets) {
     sets.insert(sets.begin(), {"stack=cuda-graph", "l2.size=16KiB"});
     const Machine gpu = machine("a100", sets);

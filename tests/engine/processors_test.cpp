@@ -48,16 +48,16 @@ void check_every_dtype(const char* preset, Count side, Gaps gaps) {
   }
 }
 
-TEST_CASE("the roofline, the accounts and fast hold in every dtype on cpu") {
+TEST_CASE("the roofline, the accounts and fast hold in every dtype on cpu", "[long]") {
   check_every_dtype("cpu", 1024, {.matmul = 0.08});
 }
-TEST_CASE("the roofline, the accounts and fast hold in every dtype on t4") {
+TEST_CASE("the roofline, the accounts and fast hold in every dtype on t4", "[long]") {
   check_every_dtype("t4", 2048, {.gemv = 0.085, .matmul = 0.065});
 }
-TEST_CASE("the roofline, the accounts and fast hold in every dtype on a100") {
+TEST_CASE("the roofline, the accounts and fast hold in every dtype on a100", "[long]") {
   check_every_dtype("a100", 2048, {0.09, 0.04, 0.035});
 }
-TEST_CASE("the roofline, the accounts and fast hold in every dtype on npu") {
+TEST_CASE("the roofline, the accounts and fast hold in every dtype on npu", "[long]") {
   check_every_dtype("npu", 4096, {});
 }
 
@@ -65,7 +65,7 @@ double time_of(const Machine& chip, const std::string& keys, Fidelity fidelity =
   return run(chip, one_op(keys), fidelity).total.time_s;
 }
 
-TEST_CASE("a change to a CPU's or a GPU's memory system moves fast as it moves exact") {
+TEST_CASE("a change to a CPU's or a GPU's memory system moves fast as it moves exact", "[long]") {
   // Each gap is a known miss of the 2% promise, and must not grow.
   const auto [preset, change, gap] = GENERATE(
       table<std::string, std::string, double>({{"cpu", "dram.tRFC=3us", 0.35},

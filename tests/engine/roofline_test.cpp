@@ -5,7 +5,7 @@
 namespace xsim::test {
 namespace {
 
-TEST_CASE("no bundled workload beats the roofline, and its accounts add up") {
+TEST_CASE("no bundled workload beats the roofline, and its accounts add up", "[long]") {
   const Machine chip = machine("npu");
   for (const std::string& name : bundled_names(workload_shelf())) {
     INFO(name);
@@ -21,7 +21,8 @@ TEST_CASE("no bundled workload beats the roofline, and its accounts add up") {
   }
 }
 
-TEST_CASE("no random op on a random machine beats the roofline, and its accounts add up") {
+TEST_CASE("no random op on a random machine beats the roofline, and its accounts add up",
+          "[long]") {
   Random random(4);
   for (int i = 0; i < 400; ++i) {
     const std::string config = random_machine(random);

@@ -6,7 +6,7 @@
 namespace xsim::test {
 namespace {
 
-TEST_CASE("a change to the memory system moves fast as it moves exact") {
+TEST_CASE("a change to the memory system moves fast as it moves exact", "[long]") {
   const auto [config, change] = GENERATE(
       table<std::string, std::string>({{"npu", "hbm.tRCD=800ns"},
                                        {"npu", "hbm.tFAW=200ns"},
@@ -64,7 +64,7 @@ TEST_CASE("one slot takes load plus compute, and two take the larger") {
   CHECK(taken(2, true, true) == Approx(std::max(load, compute)).epsilon(0.05));
 }
 
-TEST_CASE("half the channels nearly double the time of a token") {
+TEST_CASE("half the channels nearly double the time of a token", "[long]") {
   const auto per_token = [](const Sets& sets) {
     return run(machine("npu", sets),
                workload("llm", {"llm.prompt_tokens=128", "llm.output_tokens=8"}), Fidelity::fast)

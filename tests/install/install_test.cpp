@@ -109,7 +109,7 @@ void check_library(const Installation& installed, const std::string& page_output
 }
 
 // One case, since installing and building the example take most of its time.
-TEST_CASE("install: the tree runs anywhere, and the example builds against it") {
+TEST_CASE("install: the tree runs anywhere, and the example builds against it", "[no-sanitizers]") {
   const Installation installed;
   check_bundled_files(installed);
   std::vector<std::string> commands = commands_in(fenced_lines("docs/extending.md", "sh"));

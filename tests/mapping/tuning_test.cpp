@@ -18,7 +18,7 @@ json output_of(std::vector<std::string> arguments) {
   return json::parse(process.out);
 }
 
-TEST_CASE("the default tiling is within 5% of tune's best on nine shapes in ten") {
+TEST_CASE("the default tiling is within 5% of tune's best on nine shapes in ten", "[long]") {
   const std::vector<double> gaps =
       default_tiling_gaps({"a100", "npu", "t4", "a100", "cpu"}, 30, 12);
   CHECK(10 * std::ranges::count_if(gaps, [](double gap) { return gap <= 0.05; }) >=
@@ -52,7 +52,7 @@ TEST_CASE("a pinned tiling is taken, and a bad one is refused") {
   CHECK_THAT(error_of([&] { pinned("{tile_q: 4}"); }), Contains("tile_q"));
 }
 
-TEST_CASE("fusion saves launches and traffic") {
+TEST_CASE("fusion saves launches and traffic", "[long]") {
   const Machine gpu = machine("a100");
   for (const std::string keys :
        {"op: matmul, m: 512, n: 512, k: 64, epilogue: gelu",

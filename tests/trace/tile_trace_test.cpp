@@ -18,7 +18,7 @@ const char* const small_llm =
     "llm: {num_hidden_layers: 2, hidden_size: 256, intermediate_size: 700, num_attention_heads: 4, "
     "num_key_value_heads: 1, vocab_size: 999, batch: 2, prompt_tokens: 130, output_tokens: 4}";
 
-TEST_CASE("a replayed trace gives the cycles of the exact run, in either form") {
+TEST_CASE("a replayed trace gives the cycles of the exact run, in either form", "[long]") {
   const std::string name =
       GENERATE(as<std::string>{}, small_llm, "matmul",
                "ops: [{op: ffn, name: \"a \\\"b\\\"\\n#\", m: 3, hidden: 512, intermediate: 768, "

@@ -33,7 +33,7 @@ void check_tilings_agree(const Machine& on, Workload work, Count tilings) {
 
 std::vector<std::string> machine_kinds() { return {"npu", "cpu", "m4-pro", "a100", "tpu-v4"}; }
 
-TEST_CASE("traces compute what the oracle does, on every kind of machine") {
+TEST_CASE("traces compute what the oracle does, on every kind of machine", "[long]") {
   const std::string name = GENERATE(from_range(machine_kinds()));
   const std::string op = GENERATE(
       "op: matmul, m: 131, n: 257, k: 301, batch: 2",

@@ -136,7 +136,7 @@ TEST_CASE("latent attention reads its cache once in a decode step") {
         Approx(8.0 * 32768 * 576 * 2).epsilon(0.02));
 }
 
-TEST_CASE("every family runs within its bounds on every kind of machine") {
+TEST_CASE("every family runs within its bounds on every kind of machine", "[long]") {
   const Machine chip = machine(GENERATE("npu", "cpu", "t4"));
   for (const std::string& family : Family::names()) {
     INFO(chip.name << ", " << family);
