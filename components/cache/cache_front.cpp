@@ -34,7 +34,7 @@ std::optional<Time> CacheFront::offer(std::size_t input, Request& request, Time 
   arrivals_[input].push_back({&request, input, cycle});
   if (!is_stalled_) wake_at(std::max(cycle, lookup_at_));
   if (std::ssize(arrivals_[input]) > config_.queue_depth) return std::nullopt;
-  return clock().edge(cycle);
+  return accepted_in(cycle);
 }
 
 /// Inputs take turns at ties.

@@ -48,7 +48,7 @@ class TagArray {
   static constexpr Count marks_per_word = 8;
 
   static std::uint8_t mark_of(Count number) {
-    return static_cast<std::uint8_t>(static_cast<std::uint64_t>(number) * 0x9E3779B97F4A7C15 >> 56);
+    return static_cast<std::uint8_t>(static_cast<std::uint64_t>(number) * golden_ratio >> 56);
   }
   /// Visits the ways that may hold `number`, which it finds by comparing eight marks at once.
   template <class Visit>

@@ -38,9 +38,6 @@ class Interleave {
   }
 
  private:
-  /// Its multiples spread as evenly as any sequence can.
-  static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-
   static Count high_product(Count value, std::uint64_t fraction) {
     return static_cast<Count>(WideCount{value} * fraction >> 64);
   }

@@ -113,6 +113,13 @@ class MemoryModule : public Module {
   virtual void on_accepted(Time at) { wake_at(clock().cycle_at(at)); }
   virtual void on_response(Request& /*request*/, Time /*at*/) {}
 
+  /// For `offer` to return. An optional made on the spot is read back before its flag is stored,
+  /// which stalls the host.
+  const std::optional<Time>& accepted_in(Cycles cycle) {
+    *acceptance_ = clock().edge(cycle);  // NOLINT(*-unchecked-optional-access): never empty
+    return acceptance_;
+  }
+
   ResponsePort& input(std::size_t index) { return *inputs_[index]; }
   RequestPort& output(std::size_t index = 0) { return *outputs_[index]; }
 
@@ -122,6 +129,7 @@ class MemoryModule : public Module {
 
   std::vector<std::unique_ptr<ResponsePort>> inputs_;
   std::vector<std::unique_ptr<RequestPort>> outputs_;
+  std::optional<Time> acceptance_{Time{0}};
   std::size_t bound_inputs_ = 0;
   std::size_t bound_outputs_ = 0;
 };

@@ -51,7 +51,7 @@ class Dram final : public MemoryModule, Channel::Listener {
       enter(job, burst_bytes_.quotient(address), burst_bytes_.ceiling(address + extent.length));
     }
     served(&job, door_);
-    return clock().edge(door_);
+    return accepted_in(door_);
   }
 
   /// Where the first of some bursts that lie side by side is.

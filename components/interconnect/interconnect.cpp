@@ -80,7 +80,7 @@ class Interconnect final : public MemoryModule {
       sender.releases.pop();
     }
     admit(static_cast<Count>(input), request, cycle);
-    return clock().edge(cycle);
+    return accepted_in(cycle);
   }
 
   void admit(Count sender, Request& request, Cycles cycle) {

@@ -119,7 +119,7 @@ void write_advice_json(const Advice& advice, std::ostream& out) {
   const RunResult& run = advice.run;
   Json document{{"machine", run.machine},
                 {"workload", run.workload},
-                {"fidelity", fidelity_names.at(static_cast<std::size_t>(run.fidelity))},
+                {"fidelity", name_in(fidelity_names, run.fidelity)},
                 {"command", advice.command},
                 {"total", to_json(total_fields(run))},
                 {"bottlenecks", Json::array()},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/analysis/job_values.hpp"
+#include "sim/core/text.hpp"
 #include "sim/engine/simulate.hpp"
 
 namespace xsim {
@@ -33,7 +34,7 @@ Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelit
   prediction.roofline_us = total.roofline_time_s * to_us;
   prediction.compute_roof_us = total.compute_roof_s * to_us;
   prediction.memory_roof_us = real(total.bytes) / machine.peak_bandwidth() * to_us;
-  prediction.bottleneck = bottleneck_names.at(static_cast<std::size_t>(total.bottleneck));
+  prediction.bottleneck = name_in(bottleneck_names, total.bottleneck);
   if (!result.llm) {
     prediction.tiling = op.tiling;
     prediction.blocks = op.occupancy.blocks;

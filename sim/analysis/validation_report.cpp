@@ -100,7 +100,7 @@ void write_as_json(const Validation& validation, std::ostream& out) {
   const GroupedErrors errors = group_errors(validation);
   Json document{{"machine", validation.machine},
                 {"device", validation.device},
-                {"fidelity", fidelity_names.at(static_cast<std::size_t>(validation.fidelity))},
+                {"fidelity", name_in(fidelity_names, validation.fidelity)},
                 {"tolerated_error_pct", tolerated_error_pct}};
   document.update(summary_json(errors.all));
   document["groups"] = Json::array();

@@ -90,7 +90,7 @@ std::vector<std::string> flags_that_change_results(const Arguments& arguments) {
   add("--tilings", arguments.tilings);
   if (const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::fast);
       fidelity != Fidelity::fast)
-    add("--fidelity", fidelity_names.at(static_cast<std::size_t>(fidelity)));
+    add("--fidelity", name_in(fidelity_names, fidelity));
   return words;
 }
 

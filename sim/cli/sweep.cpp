@@ -75,8 +75,7 @@ struct SweepFlags {
     for (const auto& [key, is_on] : switches) {
       if (is_on) add(key, "true");
     }
-    if (arguments.fidelity)
-      add("fidelity", fidelity_names.at(static_cast<std::size_t>(*arguments.fidelity)));
+    if (arguments.fidelity) add("fidelity", name_in(fidelity_names, *arguments.fidelity));
     return given;
   }
 };

@@ -4,7 +4,7 @@
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/core/output_file.hpp"
-#include "sim/engine/tile_search.hpp"
+#include "sim/engine/tune.hpp"
 
 namespace xsim {
 namespace {

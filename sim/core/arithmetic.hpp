@@ -60,9 +60,12 @@ constexpr double real(Count value) { return static_cast<double>(value); }
 /// part / whole, or 0 when there is no whole.
 constexpr double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+/// As a fraction of 2^64. Its multiples spread as evenly as any sequence can.
+constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
 /// A well-spread function of `value` (the SplitMix64 finaliser), for seeded choices.
 constexpr std::uint64_t scramble(std::uint64_t value) {
-  value += 0x9E3779B97F4A7C15;
+  value += golden_ratio;
   value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9;
   value = (value ^ (value >> 27)) * 0x94D049BB133111EB;
   return value ^ (value >> 31);

@@ -30,4 +30,10 @@ std::vector<std::string> names_in(const Table& table) {
   return names;
 }
 
+/// The name of an enum's value, from a list in the enum's order.
+template <class Names, class Enum>
+std::string name_in(const Names& names, Enum value) {
+  return std::string(names.at(static_cast<std::size_t>(value)));
+}
+
 }  // namespace xsim

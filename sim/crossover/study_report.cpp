@@ -27,16 +27,14 @@ const TrialPair* measured_at(const Finding& finding, Count at) {
 }
 
 Fields point_fields(const Finding& finding, Count at, const TrialPair& point) {
-  Fields fields{
-      {"at", at},
-      {"speedup", point.speedup()},
-      {"verdict",
-       std::string(verdict_names.at(static_cast<std::size_t>(finding.predicted.verdict(point))))},
-      {"time_s", point.variant.time_s},
-      {"baseline_time_s", point.baseline.time_s},
-      {"arithmetic_intensity", point.variant.arithmetic_intensity},
-      {"limit", point.variant.limit},
-      {"baseline_limit", point.baseline.limit}};
+  Fields fields{{"at", at},
+                {"speedup", point.speedup()},
+                {"verdict", name_in(verdict_names, finding.predicted.verdict(point))},
+                {"time_s", point.variant.time_s},
+                {"baseline_time_s", point.baseline.time_s},
+                {"arithmetic_intensity", point.variant.arithmetic_intensity},
+                {"limit", point.variant.limit},
+                {"baseline_limit", point.baseline.limit}};
   const TrialPair* measured = measured_at(finding, at);
   if (finding.measured)
     fields.emplace_back("measured_speedup",

@@ -21,19 +21,6 @@ constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
 constexpr double least_gain = 1.02;
 
-/// One run of one task, halfway through its growth.
-Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& tiling) {
-  AttentionTask* attention = std::get_if<AttentionTask>(&task.shape);
-  if (auto* layer = std::get_if<LayerTask>(&task.shape)) attention = &layer->attention;
-  if (attention != nullptr && attention->kv_growth > 0)
-    attention->kv_len = (attention->kv_len + attention->kv_capacity) / 2;
-  task.tiling = tiling;
-  const Op single{op.name,  op.kind, op.precision, {std::move(task)}, 0,
-                  op.where, 0,       op.threads,   op.strategy};
-  return {workload.name,         workload.source, {{{{{single}, 1}}, 1}},
-          workload.memory_bytes, std::nullopt,    std::nullopt};
-}
-
 /// Of tilings that differ only in their steps, the estimate picks well enough.
 void keep_distinct(std::vector<Candidate>& ranked) {
   std::set<std::string> seen;
@@ -47,7 +34,22 @@ void keep_distinct(std::vector<Candidate>& ranked) {
   });
 }
 
-Tiling search(const Machine& machine, const Workload& workload, const Op& op, const Task& task) {
+}  // namespace
+
+Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& tiling) {
+  AttentionTask* attention = std::get_if<AttentionTask>(&task.shape);
+  if (auto* layer = std::get_if<LayerTask>(&task.shape)) attention = &layer->attention;
+  if (attention != nullptr && attention->kv_growth > 0)
+    attention->kv_len = (attention->kv_len + attention->kv_capacity) / 2;
+  task.tiling = tiling;
+  const Op single{op.name,  op.kind, op.precision, {std::move(task)}, 0,
+                  op.where, 0,       op.threads,   op.strategy};
+  return {workload.name,         workload.source, {{{{{single}, 1}}, 1}},
+          workload.memory_bytes, std::nullopt,    std::nullopt};
+}
+
+Tiling search_tiling(const Machine& machine, const Workload& workload, const Op& op,
+                     const Task& task) {
   std::vector<Candidate> ranked = rank_tilings(machine, op, task, 4 * usual_candidates);
   const double estimate = ranked.front().cycles;
   const bool is_cheap = machine.cache_capacity() == 0 && estimate < cheap_cycles;
@@ -79,19 +81,6 @@ Tiling search(const Machine& machine, const Workload& workload, const Op& op, co
   return best->tiling;
 }
 
-template <class AnyWorkload, class Visit>
-void for_each_task(AnyWorkload& workload, Visit visit) {
-  for (auto& phase : workload.phases) {
-    for (auto& stage : phase.stages) {
-      for (auto& op : stage.ops) {
-        for (auto& task : op.tasks) visit(op, task);
-      }
-    }
-  }
-}
-
-}  // namespace
-
 Count choose_tilings(const Machine& machine, Workload& workload, const TilingBook* saved,
                      TilingBook* chosen) {
   Count used = 0;
@@ -104,39 +93,12 @@ Count choose_tilings(const Machine& machine, Workload& workload, const TilingBoo
       if (task.tiling.keys.empty()) task.tiling = saved->at(signature);
     }
     const auto [entry, is_new] = found.try_emplace(signature + task.tiling.text());
-    if (is_new) entry->second = search(machine, workload, op, task);
+    if (is_new) entry->second = search_tiling(machine, workload, op, task);
     task.tiling = entry->second;
     if (chosen != nullptr) chosen->emplace(signature, task.tiling);
   });
   add_warmups(machine, workload);
   return used;
-}
-
-TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity) {
-  TuneResult result{machine.name, workload.name, {}};
-  add_harness_tasks(machine.stack, workload);
-  for_each_task(workload, [&](const Op& op, const Task& task) {
-    const std::string signature = signature_of(task, op);
-    if (std::ranges::find(result.tasks, signature, &TunedTask::signature) != result.tasks.end())
-      return;
-    TunedTask& tuned = result.tasks.emplace_back(TunedTask{op.name, signature, {}});
-    const Tiling usual = search(machine, workload, op, task);
-    std::vector<Candidate> ranked = rank_tilings(machine, op, task, candidates);
-    const auto is_usual = [&](const Candidate& candidate) {
-      return candidate.tiling.keys == usual.keys;
-    };
-    if (std::ranges::none_of(ranked, is_usual)) ranked.push_back({usual});
-    for (const Candidate& candidate : ranked) {
-      const OpResult run =
-          simulate(machine, alone(workload, op, task, candidate.tiling), {fidelity}).ops.front();
-      tuned.candidates.push_back(
-          {candidate.tiling.keys, is_usual(candidate), run.figures, run.occupancy});
-    }
-    std::ranges::stable_sort(tuned.candidates, {}, [](const TunedCandidate& each) {
-      return std::pair(each.figures.time_s, !each.is_default);
-    });
-  });
-  return result;
 }
 
 }  // namespace xsim

@@ -12,7 +12,21 @@ namespace xsim {
 Count choose_tilings(const Machine& machine, Workload& workload, const TilingBook* saved,
                      TilingBook* chosen = nullptr);
 
-/// Simulates up to `candidates` tilings of each distinct task.
-TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity);
+/// The tiling that a run takes for one task, unless it is saved.
+Tiling search_tiling(const Machine& machine, const Workload& workload, const Op& op,
+                     const Task& task);
+/// One run of one task, halfway through its growth.
+Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& tiling);
+
+template <class AnyWorkload, class Visit>
+void for_each_task(AnyWorkload& workload, Visit visit) {
+  for (auto& phase : workload.phases) {
+    for (auto& stage : phase.stages) {
+      for (auto& op : stage.ops) {
+        for (auto& task : op.tasks) visit(op, task);
+      }
+    }
+  }
+}
 
 }  // namespace xsim

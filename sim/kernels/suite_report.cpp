@@ -21,8 +21,7 @@ Fields identity_of(const KernelResult& kernel) {
                 {"weight_dtype", std::string(info(kernel.description.weights).name)}};
   std::ranges::copy(kernel.description.keys, std::back_inserter(fields));
   fields.emplace_back("threads", kernel.threads);
-  fields.emplace_back("strategy",
-                      std::string(strategy_names.at(static_cast<std::size_t>(op.strategy))));
+  fields.emplace_back("strategy", name_in(strategy_names, op.strategy));
   return fields;
 }
 

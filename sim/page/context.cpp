@@ -1,5 +1,6 @@
 #include "sim/page/context.hpp"
 
+#include "sim/core/text.hpp"
 #include "sim/report/json.hpp"
 
 namespace xsim {
@@ -11,7 +12,7 @@ constexpr std::array role_names{"unit",         "unit",   "scratchpad", "cache",
 Json component_json(const Machine& machine, const Component& component) {
   Json entry{{"name", component.name},
              {"type", component.type->name},
-             {"role", role_names.at(static_cast<std::size_t>(component.role()))},
+             {"role", name_in(role_names, component.role())},
              {"instances", component.count}};
   if (const Component* next = machine.behind(component)) entry["next"] = next->name;
   if (component.role() > Role::vector_unit && !component.is_default)

@@ -12,9 +12,7 @@
 namespace xsim {
 namespace {
 
-std::string name_of(const BudgetCheck& check) {
-  return std::string(budgeted_names.at(static_cast<std::size_t>(check.figure)));
-}
+std::string name_of(const BudgetCheck& check) { return name_in(budgeted_names, check.figure); }
 
 std::string format_figure(const BudgetCheck& check, double value) {
   if (check.is_time()) return format_seconds(value);

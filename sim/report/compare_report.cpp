@@ -60,9 +60,8 @@ void write_side_by_side(const Results& results, bool all_ops, std::ostream& out)
       [](const RunResult& result) { return format_percent(result.total.utilization()); });
   add("DRAM",
       [](const RunResult& result) { return format_percent(result.total.bandwidth_utilization()); });
-  add("bottleneck", [](const RunResult& result) {
-    return std::string(bottleneck_names.at(static_cast<std::size_t>(result.total.bottleneck)));
-  });
+  add("bottleneck",
+      [](const RunResult& result) { return name_in(bottleneck_names, result.total.bottleneck); });
   add("energy", [](const RunResult& result) { return format_measure(result.total.energy_j, "J"); });
   if (first.llm) {
     add("first token", [](const RunResult& result) { return format_seconds(result.llm->ttft_s); });

@@ -1,5 +1,6 @@
 #include "sim/report/fields.hpp"
 
+#include "sim/core/text.hpp"
 #include "sim/report/budget_report.hpp"
 
 namespace xsim {
@@ -28,8 +29,7 @@ void add_figures(const Figures& figures, Fields& fields) {
                  {"tflop_s", figures.flops_per_second() / 1e12},
                  {"utilization", figures.utilization()},
                  {"bandwidth_utilization", figures.bandwidth_utilization()},
-                 {"bottleneck",
-                  std::string(bottleneck_names.at(static_cast<std::size_t>(figures.bottleneck)))},
+                 {"bottleneck", name_in(bottleneck_names, figures.bottleneck)},
                  {"roofline_time_s", figures.roofline_time_s},
                  {"roofline_tflop_s", share(real(figures.flops), figures.roofline_time_s) / 1e12},
                  {"energy_j", figures.energy_j},

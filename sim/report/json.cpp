@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "sim/core/text.hpp"
 #include "sim/report/report.hpp"
 
 namespace xsim {
@@ -34,7 +35,7 @@ void write_document(const Json& document, std::ostream& out) {
 Json to_json(const RunResult& result) {
   Json document{{"machine", result.machine},
                 {"workload", result.workload},
-                {"fidelity", fidelity_names.at(static_cast<std::size_t>(result.fidelity))},
+                {"fidelity", name_in(fidelity_names, result.fidelity)},
                 {"total", to_json(total_fields(result))}};
   if (result.llm) document["llm"] = to_json(llm_fields(*result.llm));
   for (const OpResult& op : result.ops) document["ops"].push_back(to_json(op_fields(op)));

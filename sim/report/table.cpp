@@ -22,7 +22,7 @@ TextRow figure_row(const std::string& name, const std::string& count, const Figu
           format_percent(figures.utilization()),
           format_percent(figures.bandwidth_utilization()),
           format_percent(1 - share(real(figures.cycles.compute()), real(figures.cycles.total()))),
-          std::string(bottleneck_names.at(static_cast<std::size_t>(figures.bottleneck)))};
+          name_in(bottleneck_names, figures.bottleneck)};
 }
 
 void write_ops(const RunResult& result, bool all_ops, std::ostream& out) {
@@ -127,7 +127,7 @@ void write_counters(const RunResult& result, std::ostream& out) {
 
 void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
   const Figures& total = result.total;
-  std::string fidelity(fidelity_names.at(static_cast<std::size_t>(result.fidelity)));
+  std::string fidelity(name_in(fidelity_names, result.fidelity));
   if (result.fidelity == Fidelity::fast)
     fidelity += ", " + format_percent(total.simulated_fraction()) + " simulated";
   out << fmt::format(

@@ -113,7 +113,7 @@ Design DesignSpace::design_at(std::size_t point) const {
   }
   Design design{build_machine(machine_, of_machine), build_workload(document, changes), ""};
   design.key = digest_of(program_ + digest_of(design.machine) + digest_of(document, changes) +
-                         std::string(fidelity_names.at(static_cast<std::size_t>(spec_.fidelity))));
+                         name_in(fidelity_names, spec_.fidelity));
   return design;
 }
 

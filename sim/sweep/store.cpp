@@ -21,7 +21,7 @@ constexpr int store_version = 1;
 
 Json sealed(const std::string& key, const Json& record) {
   return {{"schema", store_version},
-          {"checksum", digest_of(key + compact_text(record))},
+          {"checksum", digest_of(key + json_text(record))},
           {"point", record}};
 }
 
@@ -38,10 +38,6 @@ Json read_stored(const fs::path& path) {
 }
 
 }  // namespace
-
-std::string compact_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 Store::Store(const fs::path& folder, double timeout_s, const fs::path& run_folder)
     : folder_(folder),
@@ -97,7 +93,7 @@ void Store::put_failure(const std::string& key, const std::string& reason) const
 }
 
 void Store::save(const fs::path& path, const std::string& key, const Json& record) const {
-  write(path, [&](std::ostream& out) { out << compact_text(sealed(key, record)) << '\n'; });
+  write(path, [&](std::ostream& out) { out << json_text(sealed(key, record)) << '\n'; });
 }
 
 void Store::write(const fs::path& path, const std::function<void(std::ostream&)>& contents) const {

@@ -47,7 +47,4 @@ class Store {
   bool owns_run_;
 };
 
-/// On one line, with U+FFFD for what is not UTF-8.
-std::string compact_text(const Json& value);
-
 }  // namespace xsim

@@ -66,7 +66,7 @@ Json SweepReport::heading() const {
   return {{"schema", 1},
           {"machine", space.machine_name()},
           {"workload", space.workload_name()},
-          {"fidelity", fidelity_names.at(static_cast<std::size_t>(space.spec().fidelity))},
+          {"fidelity", name_in(fidelity_names, space.spec().fidelity)},
           {"axes", axes},
           {"counts", counts}};
 }

@@ -33,7 +33,6 @@ void Turns::jump() {
 }
 
 Count Blocks::shuffled() const {
-  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   const std::uint64_t fraction =
       scramble(thinning_->shuffle) + golden_ratio * static_cast<std::uint64_t>(started_);
   const Count first = thinning_->grid.head * wave_;

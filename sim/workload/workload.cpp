@@ -1,6 +1,7 @@
 #include "sim/workload/workload.hpp"
 
 #include <fmt/format.h>
+#include "sim/core/text.hpp"
 
 namespace xsim {
 namespace {
@@ -159,9 +160,8 @@ std::string signature_of(const Task& task, const Op& op) {
       "{} {}/{}/{}{}{}", std::visit(TaskSignature{}, task.shape),
       info(op.precision.activations).name, info(op.precision.weights).name,
       info(op.precision.kv).name, op.threads > 0 ? fmt::format(" threads={}", op.threads) : "",
-      op.strategy != Strategy::automatic
-          ? fmt::format(" {}", strategy_names.at(static_cast<std::size_t>(op.strategy)))
-          : "");
+      op.strategy != Strategy::automatic ? fmt::format(" {}", name_in(strategy_names, op.strategy))
+                                         : "");
 }
 
 Count AttentionTask::pairs(Count keys) const {

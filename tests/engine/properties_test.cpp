@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "sim/core/text.hpp"
 #include "sim/mapping/mapper.hpp"
 #include "sim/report/report.hpp"
 #include "tests/support/accounts.hpp"
@@ -34,7 +35,7 @@ void check_properties(std::string (*draw_machine)(Random&), int first_seed, int 
     CAPTURE(seed, config, work);
     const Figures roofline = run(chip, workload(work), Fidelity::roofline).total;
     for (const Fidelity fidelity : {Fidelity::exact, Fidelity::fast}) {
-      INFO(fidelity_names.at(static_cast<std::size_t>(fidelity)));
+      INFO(name_in(fidelity_names, fidelity));
       const RunResult result = run(chip, workload(work), fidelity);
       CHECK(result.total.time_s >= roofline.time_s);
       CHECK(result.total.macs == roofline.macs);

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "sim/engine/tile_search.hpp"
+#include "sim/engine/tune.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/tuning_cases.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/engine/tile_search.hpp"
+#include "sim/engine/tune.hpp"
 #include "tests/support/inputs.hpp"
 
 namespace xsim::test {

@@ -86,8 +86,7 @@ void TimelineRecorder::add_leaf(Scope leaf) {
 }
 
 void TimelineRecorder::add_host_work(HostWork work, Cycles cycles) {
-  add_leaf({Scope::Kind::host,
-            fmt::format("host: {} overhead", host_work_names.at(static_cast<std::size_t>(work))),
+  add_leaf({Scope::Kind::host, fmt::format("host: {} overhead", name_in(host_work_names, work)),
             cycles});
 }
 
