@@ -43,6 +43,12 @@ TEST_CASE("names from a file reach the terminal without control characters") {
       Contains(R"(the choices are \x1b[2J)"));
 }
 
+TEST_CASE("a SCALE-Sim header that is written as a comment is refused at its line") {
+  const Scratch scratch;
+  const std::string layers = scratch.write("layers.csv", "#filter,K,N,M,a,b,c,d\n");
+  CHECK_THAT(error_of([&] { workload(layers); }), Contains("layers.csv:1: fields go by position"));
+}
+
 TEST_CASE("a binary trace's lengths are not trusted, even under a right checksum") {
   const std::string archive = archive_in(read_file(source_path("tests/formats/tiny-llm.v1.bin")));
   CHECK_FALSE(trace_from(binary_trace_of(archive)).kernels.empty());

@@ -55,7 +55,7 @@ class TopologyReader {
     const bool has_sizes =
         !trim(line).starts_with('#') && std::ranges::count_if(split(line, ",;\t "), is_size) >= 2;
     line.erase(std::min(line.find('#'), line.size()));
-    if (fields_.empty()) located(where, "", [&] { start(line); });
+    if (fields_.empty()) start(line);
     if (fields_.empty()) return;
     const Cells cells = filled_cells(line, separator_);
     if (std::ranges::count(line, '"') % 2 != 0 && cells.empty())
@@ -65,8 +65,7 @@ class TopologyReader {
     if (cells.size() == 1 && has_sizes)
       imported.warnings.push_back(
           where.text() + ": this line has sizes, and is passed over as a title or a comment");
-    if (cells.size() > 1 && cells != header_)
-      imported.ops.children.push_back(located(where, "", [&] { return layer(cells, where); }));
+    if (cells.size() > 1 && cells != header_) imported.ops.children.push_back(layer(cells, where));
   }
 
   ImportedOps imported{Node::list("ops", {}, {})};
@@ -184,7 +183,7 @@ ImportedOps import_topology(const Node& section) {
   InputFile file(find_file({"file", {}}, name, keys.file.where), largest_text_file);
   TopologyReader reader(keys.rounds_up);
   while (const std::optional<std::string_view> line = next_csv_line(file)) {
-    reader.take(*line, file.where());
+    located(file.where(), "", [&] { reader.take(*line, file.where()); });
     check_table_size(reader.imported.ops.children.size() + reader.imported.warnings.size(), 1,
                      file.where());
   }
