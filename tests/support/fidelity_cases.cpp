@@ -79,8 +79,7 @@ const std::vector<FidelityCase>& fidelity_cases() {
        {},
        "extends: npu\ncomponents: {hbm: {extends: ddr5}}"},
       {op("op: matmul, m: 16, n: 1024, k: 1024, repeat: 100"), {}, cached_npu},
-      // Its keys and values are too small for the sampled slices, so their hits are guessed.
-      {llm(12, 256, 1, 30, 60), {}, cached_npu, 0, 0.035},
+      {llm(12, 256, 1, 30, 60), {}, cached_npu},
       {llm(8, 256, 1, 17, 300)},
       {llm(24, 512, 2, 333, 40)},
       {llm(16, 1024, 5, 100, 12)},
@@ -134,9 +133,7 @@ const std::vector<FidelityCase>& fidelity_cases() {
       {op("op: norm, m: 20001, n: 3001"), {"vector.width=256bit", "vector.alus=1"}},
       {op("op: attention, heads: 14, kv_heads: 2, head_dim: 64, q_len: 1, kv_len: 9001, repeat: "
           "300")},
-      // The prefill's head runs once, for 7 us, and under FCFS its time swings with the refresh
-      // phase.
-      {llm(7, 256, 1, 500, 350), {"hbm.scheduler=fcfs"}, "npu", 0.15},
+      {llm(7, 256, 1, 500, 350), {"hbm.scheduler=fcfs"}},
       {llm(20, 128, 2, 33, 450), {"noc.topology=mesh"}},
       {llm(6, 384, 3, 51, 400)},
       {llm(40, 256, 1, 700, 100)},

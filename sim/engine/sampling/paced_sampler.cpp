@@ -18,9 +18,9 @@ constexpr double largest_share = 0.5;
 
 /// Each period of the opening answers for this share of the launch's time that is in doubt.
 constexpr double doubt_per_period = 0.007;
-/// Of a stream: the doubt beyond its pace's distance from the peak.
-constexpr double least_doubt = 0.03;
-/// Of the others: the part of the units' waits that is in doubt.
+/// That of a stream, and the part of the units' waits in any other launch.
+constexpr double doubt_in_stream = 0.05;
+
 constexpr double doubt_in_stalls = 0.25;
 
 /// Whether a launch is of either kind is first tried with a memory this slow.
@@ -31,6 +31,8 @@ constexpr double cautious_slowness = 1.15;
 constexpr double least_streaming_load = 0.95;
 constexpr double most_streaming_compute = 0.8;
 constexpr double most_against_the_stream = 0.025;
+/// Further from the peak, an opening cannot tell a slower pace from the cost of its own end.
+constexpr double most_streaming_slowness = 1.009;
 constexpr double most_computing_load = 0.7;
 constexpr double most_computing_stalls = 0.08;
 
@@ -84,7 +86,9 @@ class PacedSampler {
   std::optional<Tally> sample(double periods, double most) {
     if (!full_.clusters_agree) return std::nullopt;
     const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
-    if (!cautious || doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
+    if (!cautious) return std::nullopt;
+    const bool streams = is_stream(*cautious, cautious_slowness);
+    if (!streams && doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
     const double period_bytes = bytes_per_period(machine_);
     while (periods <= most) {
       const Thinning thinning = planner_.plan_opening(periods * period_bytes);
@@ -95,7 +99,7 @@ class PacedSampler {
       simulated_ += opened.simulated_cycles;
       const std::optional<double> found =
           bare_paced_.slowness_for(opening, opened.simulated_cycles);
-      if (!found) break;
+      if (!found || (streams && *found > most_streaming_slowness)) break;
       const double slowness = std::max(1.0, *found);
       const Tally paced = run_paced(slowness);
       const double needed = doubt_in(paced, slowness) / doubt_per_period;
@@ -118,17 +122,24 @@ class PacedSampler {
                          .run_thinned(launch_, full_, full_);
   }
 
+  [[nodiscard]] double load_in(const Tally& paced, double slowness) const {
+    return full_.whole.memory_traffic() * slowness / peak_bytes_per_cycle(machine_) /
+           real(paced.cycles.total());
+  }
+
+  [[nodiscard]] bool is_stream(const Tally& paced, double slowness) const {
+    return load_in(paced, slowness) >= least_streaming_load && is_one_way(full_.whole) &&
+           real(paced.cycles.compute()) <= most_streaming_compute * real(paced.cycles.total());
+  }
+
   /// The share of a paced run's time that the real memory might change; 1 if it is of neither kind.
   [[nodiscard]] double doubt_in(const Tally& paced, double slowness) const {
-    const double cycles = real(paced.cycles.total());
-    const double load =
-        full_.whole.memory_traffic() * slowness / peak_bytes_per_cycle(machine_) / cycles;
-    const double stalls = real(paced.cycles[Cause::memory]) / cycles;
-    if (load >= least_streaming_load &&
-        real(paced.cycles.compute()) <= most_streaming_compute * cycles && is_one_way(full_.whole))
-      return 1 - 1 / slowness + least_doubt;
-    return load <= most_computing_load && stalls <= most_computing_stalls ? doubt_in_stalls * stalls
-                                                                          : 1;
+    if (is_stream(paced, slowness))
+      return slowness <= most_streaming_slowness ? doubt_in_stream : 1;
+    const double stalls = real(paced.cycles[Cause::memory]) / real(paced.cycles.total());
+    return load_in(paced, slowness) <= most_computing_load && stalls <= most_computing_stalls
+               ? doubt_in_stalls * stalls
+               : 1;
   }
 
   /// An opening must be short, and hold every kind of transfer and every statement that matters.
