@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <queue>
+#include <span>
 #include <vector>
 
 #include "sim/core/clock.hpp"
@@ -65,8 +66,9 @@ class Agenda {
 template <class Item>
 void host_prefetch(const Item& item) {
   constexpr std::size_t host_line = 64;
+  const auto bytes = std::as_bytes(std::span(&item, 1));
   for (std::size_t offset = 0; offset < sizeof(Item); offset += host_line)
-    __builtin_prefetch(static_cast<const char*>(static_cast<const void*>(&item)) + offset);
+    __builtin_prefetch(&bytes[offset]);
 }
 
 using Mask = std::uint64_t;
