@@ -58,7 +58,8 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
     return kept_share(counter_->census(with_thinning(launch_, plan(level))));
   };
   const double second = share_at(std::min(1, limits.last_level));
-  if (second > largest_share || second + share_at(0) > limits.most_for_two) return std::nullopt;
+  if (second > largest_share) return std::nullopt;
+  if (limits.most_for_two < 1 && second + share_at(0) > limits.most_for_two) return std::nullopt;
 
   Cycles simulated = 0;
   Cycles last_estimate = 0;

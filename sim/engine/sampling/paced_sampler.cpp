@@ -18,9 +18,9 @@ constexpr double largest_share = 0.5;
 
 /// Each period of the opening answers for this share of the launch's time that is in doubt.
 constexpr double doubt_per_period = 0.007;
-/// That of a stream, and the part of the units' waits in any other launch.
+/// The doubt in a stream.
 constexpr double doubt_in_stream = 0.05;
-
+/// In any other launch, this part of the units' waits is in doubt.
 constexpr double doubt_in_stalls = 0.25;
 
 /// Whether a launch is of either kind is first tried with a memory this slow.
