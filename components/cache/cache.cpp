@@ -22,8 +22,8 @@ struct Cache::TimedPort {
   void count(std::size_t index) const { ++cache.counter(index); }
   void fetch(CacheLine& line, Mask sectors) const { cache.fetch(line, sectors, cycle); }
   void write_out(const Access& access) const {
-    buffer(cache.send_out(true, access.number * cache.config().line + access.offset, access.bytes,
-                          cycle));
+    buffer(cache.send_out(true, access.place.number * cache.config().line + access.offset,
+                          access.bytes, cycle));
   }
   void write_back(const CacheLine& way) const {
     Outgoing* last = nullptr;
@@ -66,7 +66,7 @@ class Cache::FunctionalPort {
     pass_sectors(false, line.number, sectors);
   }
   void write_out(const Access& access) {
-    pass(true, access.number * cache_.config().line + access.offset, access.bytes);
+    pass(true, access.place.number * cache_.config().line + access.offset, access.bytes);
   }
   void write_back(const CacheLine& way) { pass_sectors(true, way.number, way.dirty); }
 
@@ -75,14 +75,17 @@ class Cache::FunctionalPort {
   void prefetch(CacheLine& way) { fetch(way, cache_.lines_.all_sectors()); }
   static void end_prefetches() {}
 
-  void flush(bool is_write) {
-    const Extent run = std::exchange(runs_[is_write ? 1 : 0], {});
-    if (run.length == 0) return;
+  [[gnu::noinline]] void flush(bool is_write) {
+    Extent run = std::exchange(runs_[is_write ? 1 : 0], {});
     counters_[is_write ? cache_counter::written_out_bytes : cache_counter::fill_bytes] +=
         run.length;
-    if (passes_on_)
-      cache_.warm_behind(0, {.is_write = is_write, .address = run.address, .length = run.length},
-                         counters_);
+    while (passes_on_ && run.length > 0) {
+      const Count bytes = std::min(run.length, cache_.share_.adjacent_bytes(run.address));
+      cache_.warm_behind(
+          0, {.is_write = is_write, .address = cache_.share_.expand(run.address), .length = bytes},
+          counters_);
+      run = {run.address + bytes, run.length - bytes};
+    }
   }
 
  private:
@@ -92,12 +95,9 @@ class Cache::FunctionalPort {
   }
   void pass(bool is_write, Count local_address, Count bytes) {
     Extent& run = runs_[is_write ? 1 : 0];
-    if (passes_on_) {
-      const Count address = cache_.share_.expand(local_address);
-      if (run.address + run.length != address) {
-        flush(is_write);
-        run.address = address;
-      }
+    if (run.address + run.length != local_address && passes_on_) {
+      flush(is_write);
+      run.address = local_address;
     }
     run.length += bytes;
   }
@@ -121,7 +121,7 @@ Cache::Cache(sc_core::sc_module_name name, const Placement& placement, const Cac
 }
 
 void Cache::expect(const Request& request) {
-  contents_.expect(lines_.first(share_.compact(request.address), 1, false).number);
+  contents_.expect(lines_.line().quotient(share_.compact(request.address)));
 }
 
 void Cache::on_response(Request& request, Time at) {
@@ -155,14 +155,13 @@ void Cache::step(Cycles cycle) {
   const Request& request = *job.request;
   for (; job.row < request.rows; ++job.row, job.offset = 0) {
     const Extent extent = request.run(job.row);
-    const bool is_through = lines_.for_each_line(share_.compact(extent.address) + job.offset,
-                                                 extent.length - job.offset, request.is_write,
-                                                 [&](const Access& access) {
-                                                   if (!look_up(job, access, extent.length))
-                                                     return false;
-                                                   job.offset += access.bytes;
-                                                   return true;
-                                                 });
+    const bool is_through = contents_.for_each_line(
+        lines_, share_.compact(extent.address) + job.offset, extent.length - job.offset,
+        request.is_write, [&](const Access& access) {
+          if (!look_up(job, access, extent.length)) return false;
+          job.offset += access.bytes;
+          return true;
+        });
     if (!is_through) return false;
   }
   return true;
@@ -194,7 +193,7 @@ bool Cache::look_up(CacheJob& job, const Access& access, Count run_bytes) {
   const bool waits = merges || to_fetch != 0;
   if (waits && mshr != nullptr && std::ssize(mshr->targets) >= config().mshr_targets) return false;
 
-  TimedPort port{*this, use_bank(access.number, access.bytes)};
+  TimedPort port{*this, use_bank(access.place.number, access.bytes)};
   job.ready = std::max(job.ready, port.cycle);
   count(job, access, run_bytes, missing != 0);
   if (merges) ++counter(cache_counter::mshr_merges);
@@ -226,14 +225,14 @@ void Cache::count(CacheJob& job, const Access& access, Count run_bytes, bool is_
     const Extent extent = request.run(row);
     Count lines = 0;
     Count missed = 0;
-    lines_.for_each_line(share_.compact(extent.address), extent.length, request.is_write,
-                         [&](const Access& access) {
-                           CacheContents::Lookup lookup = contents_.look_up(access);
-                           contents_.apply(access, lookup, port);
-                           ++lines;
-                           missed += lookup.missing != 0 ? 1 : 0;
-                           return true;
-                         });
+    contents_.for_each_line(lines_, share_.compact(extent.address), extent.length, request.is_write,
+                            [&](const Access& access) {
+                              CacheContents::Lookup lookup = contents_.look_up(access);
+                              contents_.apply(access, lookup, port);
+                              ++lines;
+                              missed += lookup.missing != 0 ? 1 : 0;
+                              return true;
+                            });
     accesses += extent.length > config().line ? lines : 1;
     misses += extent.length > config().line ? missed : std::min<Count>(1, missed);
   }
@@ -271,6 +270,16 @@ void Cache::send_prefetches(Cycles cycle) {
 
 Cache::Outgoing& Cache::send_out(bool is_write, Count local_address, Count bytes, Cycles cycle) {
   counter(is_write ? cache_counter::written_out_bytes : cache_counter::fill_bytes) += bytes;
+  Outgoing* out = growing_[is_write ? 1 : 0];
+  if (out == nullptr || out->local_end != local_address || local_address >= out->local_limit)
+    out = &outgoing_for(is_write, local_address);
+  out->length += bytes;
+  out->local_end = local_address + bytes;
+  out->ready = cycle;
+  return *out;
+}
+
+[[gnu::noinline]] Cache::Outgoing& Cache::outgoing_for(bool is_write, Count local_address) {
   const Count address = share_.expand(local_address);
   Outgoing*& growing = growing_[is_write ? 1 : 0];
   if (growing == nullptr || growing->address + growing->length != address ||
@@ -280,12 +289,12 @@ Cache::Outgoing& Cache::send_out(bool is_write, Count local_address, Count bytes
     growing->buffered_lines = 0;
     outbox_.push_back(growing);
   }
-  growing->length += bytes;
-  growing->ready = cycle;
+  growing->local_limit = local_address + std::min(largest_outgoing - address % largest_outgoing,
+                                                  share_.adjacent_bytes(local_address));
   return *growing;
 }
 
-void Cache::take_return(Outgoing& outgoing, Cycles cycle) {
+[[gnu::flatten]] void Cache::take_return(Outgoing& outgoing, Cycles cycle) {
   buffered_lines_ -= outgoing.buffered_lines;
   for (Mshr* mshr : outgoing.mshrs) {
     if (--mshr->fills > 0) continue;
@@ -299,7 +308,10 @@ void Cache::take_return(Outgoing& outgoing, Cycles cycle) {
 
 void Cache::finish_part(CacheJob& job, Cycles cycle) {
   job.ready = std::max(job.ready, cycle);
-  if (--job.unfinished > 0) return;
+  if (--job.unfinished == 0) answer(job);
+}
+
+[[gnu::noinline]] void Cache::answer(CacheJob& job) {
   input(job.input).respond(*job.request, clock().edge(job.ready));
   jobs_.give_back(job);
 }

@@ -55,6 +55,9 @@ class Cache final : public CacheFront {
     Cycles ready = 0;
     std::vector<Mshr*> mshrs;
     Count buffered_lines = 0;
+    /// In the cache's own addresses: where it ends, and up to where it can surely grow.
+    Count local_end = 0;
+    Count local_limit = 0;
   };
 
   void expect(const Request& request) override;
@@ -64,6 +67,7 @@ class Cache final : public CacheFront {
   [[nodiscard]] Count mshrs_in_use() const { return config().mshrs - std::ssize(free_mshrs_); }
   void take_return(Outgoing& outgoing, Cycles cycle);
   void finish_part(CacheJob& job, Cycles cycle);
+  void answer(CacheJob& job);
 
   bool walk(CacheJob& job);
   bool look_up(CacheJob& job, const Access& access, Count run_bytes);
@@ -73,6 +77,7 @@ class Cache final : public CacheFront {
   void fetch(CacheLine& line, Mask sectors, Cycles cycle);
   void send_prefetches(Cycles cycle);
   Outgoing& send_out(bool is_write, Count local_address, Count bytes, Cycles cycle);
+  Outgoing& outgoing_for(bool is_write, Count local_address);
 
   AddressShare share_;
   LineCutter lines_;

@@ -23,19 +23,44 @@ class CacheContents {
   explicit CacheContents(const CacheConfig& config)
       : tags_(config),
         prefetcher_(config),
-        prefetch_degree_(config.prefetch_degree),
+        prefetch_degree_(prefetcher_.is_on() ? config.prefetch_degree : 0),
         allocates_writes_(config.write_allocate),
         writes_through_(config.write_policy == WritePolicy::write_through) {}
 
   void expect(Count number) { tags_.expect(number); }
   [[nodiscard]] Count dirty_sectors() const { return tags_.dirty_sectors(); }
 
+  /// Calls `visit(access)` for each line's part of `length` bytes at `address`, until it returns
+  /// false. Whole lines get a loop of their own, which the compiler makes much shorter.
+  template <class Visit>
+  [[gnu::always_inline]] bool for_each_line(const LineCutter& lines, Count address, Count length,
+                                            bool is_write, Visit visit) const {
+    const Count line = lines.line().value();
+    const Mask all = lines.all_sectors();
+    TagArray::Place place = tags_.place_of(lines.line().quotient(address));
+    for (Count offset = lines.line().remainder(address); length > 0; offset = 0) {
+      if (offset > 0 || length < line || is_write) {
+        const Count bytes = std::min(length, line - offset);
+        if (!visit(bytes == line ? LineAccess{place, 0, line, true, all, all}
+                                 : lines.part(place, offset, bytes, is_write)))
+          return false;
+        length -= bytes;
+        place = tags_.after(place);
+        continue;
+      }
+      for (; length >= line; length -= line, place = tags_.after(place)) {
+        if (!visit(LineAccess{place, 0, line, false, all, 0})) return false;
+      }
+    }
+    return true;
+  }
+
   [[nodiscard]] Lookup look_up(const LineAccess& access) {
-    tags_.expect(access.number + lines_ahead);
-    const auto [line, set, index, is_hit] = tags_.find(access.number);
+    const auto [line, header, index, is_hit] = tags_.find(access.place);
+    TagArray::expect_stream({line, header, index, is_hit});
     const Mask missing = access.touched & ~(is_hit ? line->valid : 0);
     const bool passes_by = access.is_write && missing != 0 && !allocates_writes_;
-    return {{line, set, index, is_hit},
+    return {{line, header, index, is_hit},
             missing,
             passes_by ? 0 : missing & ~access.overwritten,
             passes_by,
@@ -48,9 +73,9 @@ class CacheContents {
     CacheLine& line = *lookup.way.line;
     bool trains = lookup.missing != 0;
     if (!lookup.way.is_hit) {
-      replace(lookup.way, access.number, port);
+      replace(lookup.way, access.place, port);
     } else {
-      tags_.note_hit(lookup.way);
+      tags_.note_hit(lookup.way, access.place);
       if (line.is_unused_prefetch) {
         line.is_unused_prefetch = false;
         port.count(cache_counter::useful_prefetches);
@@ -64,20 +89,17 @@ class CacheContents {
     } else if (access.is_write) {
       line.dirty |= access.touched;
     }
-    if (trains && prefetcher_.is_on()) prefetch(access.number, port);
+    if (prefetch_degree_ > 0 && trains) prefetch(access.place.number, port);
   }
 
  private:
-  /// Most accesses are part of a stream.
-  static constexpr Count lines_ahead = 8;
-
   template <class Port>
-  void replace(const TagArray::Way& way, Count number, Port& port) {
+  void replace(const TagArray::Way& way, const TagArray::Place& place, Port& port) {
     if (way.line->dirty != 0) {
       port.write_back(*way.line);
       port.count(cache_counter::write_backs);
     }
-    tags_.install(way, number);
+    tags_.install(way, place);
   }
 
   /// A prefetch takes its way at once.
@@ -88,9 +110,10 @@ class CacheContents {
     for (Count ahead = 1; ahead <= prefetch_degree_; ++ahead) {
       const Count wanted = number + ahead * step;
       if (wanted < 0 || !port.can_prefetch()) break;
-      const TagArray::Way way = tags_.find(wanted);
+      const TagArray::Place place = tags_.place_of(wanted);
+      const TagArray::Way way = tags_.find(place);
       if (way.is_hit || !port.can_evict(*way.line)) continue;
-      replace(way, wanted, port);
+      replace(way, place, port);
       way.line->is_unused_prefetch = true;
       port.prefetch(*way.line);
       port.count(cache_counter::prefetches);

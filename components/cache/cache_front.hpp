@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "components/cache/cache_config.hpp"
+#include "components/common/containers.hpp"
 #include "components/common/memory_protocol.hpp"
 
 namespace xsim {

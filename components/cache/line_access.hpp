@@ -1,13 +1,12 @@
 #pragma once
 
-#include "components/cache/cache_config.hpp"
-#include "components/common/containers.hpp"
+#include "components/cache/tag_array.hpp"
 
 namespace xsim {
 
 /// The part of a request that lies in one line.
 struct LineAccess {
-  Count number;
+  TagArray::Place place;
   Count offset;
   Count bytes;
   bool is_write;
@@ -23,37 +22,19 @@ class LineCutter {
         sector_(config.sector),
         all_sectors_(bits(0, config.line / config.sector - 1)) {}
 
-  /// The first line's part of `length` bytes at `address`.
-  [[nodiscard]] LineAccess first(Count address, Count length, bool is_write) const {
-    const Count offset = line_.remainder(address);
-    const Count end = std::min(offset + length, line_.value());
+  [[nodiscard]] LineAccess part(const TagArray::Place& place, Count offset, Count bytes,
+                                bool is_write) const {
     const Count first_whole = sector_.ceiling(offset);
-    const Count end_whole = sector_.quotient(end);
-    return {line_.quotient(address),
+    const Count end_whole = sector_.quotient(offset + bytes);
+    return {place,
             offset,
-            end - offset,
+            bytes,
             is_write,
-            bits(sector_.quotient(offset), sector_.quotient(end - 1)),
+            bits(sector_.quotient(offset), sector_.quotient(offset + bytes - 1)),
             is_write && first_whole < end_whole ? bits(first_whole, end_whole - 1) : 0};
   }
 
-  /// Calls `visit` for each line's part of `length` bytes at `address`, until it returns false.
-  template <class Visit>
-  [[gnu::always_inline]] bool for_each_line(Count address, Count length, bool is_write,
-                                            Visit visit) const {
-    const Count line = line_.value();
-    if (length == 0) return true;
-    for (LineAccess access = first(address, length, is_write); visit(access);) {
-      length -= access.bytes;
-      if (length == 0) return true;
-      access = length < line
-                   ? first((access.number + 1) * line, length, is_write)
-                   : LineAccess{access.number + 1,          0, line, is_write, all_sectors_,
-                                is_write ? all_sectors_ : 0};
-    }
-    return false;
-  }
-
+  [[nodiscard]] const Divisor& line() const { return line_; }
   [[nodiscard]] Mask all_sectors() const { return all_sectors_; }
 
   /// Calls `visit(address, bytes)` for each run of adjacent `sectors` of a line.

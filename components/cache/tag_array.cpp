@@ -11,7 +11,6 @@ constexpr Count srrip_new = 1;
 constexpr Count srrip_hit = 3;
 
 constexpr Count empty_way = -1;
-constexpr Count max_ordered_ways = 16;
 constexpr Count max_small_lines = 2048;
 
 }  // namespace
@@ -22,22 +21,24 @@ TagArray::TagArray(const CacheConfig& config)
       sets_(config.sets()),
       // A power of two would put all ways of a set in one set of the host's cache.
       way_pitch_(config.sets() + (config.sets() % 64 == 0 ? 2 : 0)),
-      header_words_(1 + ceil_div(ways_, marks_per_word)),
-      oldest_shift_(4 * (std::min(ways_, max_ordered_ways) - 1)),
+      headers_per_set_(ceil_div(ways_, ways_per_header)),
+      oldest_shift_(4 * (std::min(ways_, ways_per_header) - 1)),
       is_large_(config.size / config.line > max_small_lines),
-      headers_(config.sets() * header_words_),
-      lines_(ways_ * way_pitch_) {
-  if (ways_ > max_ordered_ways || policy_ == Replacement::random || policy_ == Replacement::srrip) {
+      is_ordered_(ways_ <= ways_per_header && policy_ != Replacement::random &&
+                  policy_ != Replacement::srrip),
+      headers_(config.sets() * headers_per_set_),
+      lines_(ways_ * way_pitch_ + lines_ahead) {
+  if (!is_ordered_) {
     standings_.assign(config.sets() * ways_, empty_way);
     return;
   }
   Mask order = 0;
   for (Count way = 0; way < ways_; ++way) order = order << 4 | static_cast<Mask>(way);
-  for (Count set = 0; set < config.sets(); ++set) headers_[set * header_words_] = order;
+  for (Header& header : headers_) header.order = order;
 }
 
 /// Which way it is cannot be predicted, so the loop chooses without a branch.
-Count TagArray::lowest(Count set) const {
+[[gnu::noinline]] Count TagArray::lowest(Count set) const {
   const int way_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(ways_)));
   Count least = INT64_MAX;
   for (Count way = 0; way < ways_; ++way)
@@ -47,17 +48,17 @@ Count TagArray::lowest(Count set) const {
   return least & ((Count{1} << way_bits) - 1);
 }
 
-void TagArray::rank_new(const Way& way) {
-  const std::span<Count> standings = std::span(standings_).subspan(way.set * ways_, ways_);
-  if (const Count ageing = standings[way.index]; policy_ == Replacement::srrip && ageing > 0) {
+[[gnu::noinline]] void TagArray::rank_new(Count set, Count way) {
+  const std::span<Count> standings = std::span(standings_).subspan(set * ways_, ways_);
+  if (const Count ageing = standings[way]; policy_ == Replacement::srrip && ageing > 0) {
     for (Count& other : standings) other -= ageing;
   }
   ++events_;
-  standings[way.index] = policy_ == Replacement::srrip ? srrip_new : events_;
+  standings[way] = policy_ == Replacement::srrip ? srrip_new : events_;
 }
 
-void TagArray::rank_hit(const Way& way) {
-  Count& standing = standings_[way.set * ways_ + way.index];
+[[gnu::noinline]] void TagArray::rank_hit(Count set, Count way) {
+  Count& standing = standings_[set * ways_ + way];
   if (policy_ == Replacement::lru) standing = ++events_;
   if (policy_ == Replacement::srrip) standing = srrip_hit;
 }

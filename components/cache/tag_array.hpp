@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "components/cache/cache_config.hpp"
@@ -25,49 +26,77 @@ struct alignas(32) CacheLine {
 /// take most of a simulation's time, so each touches two small pieces of the host's memory.
 class TagArray {
  public:
+  /// A hashed byte of a line's tag; 0 for an empty way.
+  enum class Mark : std::uint8_t {};
+  static constexpr Count ways_per_header = 16;
+
+  /// A set has one, or more if it has more ways.
+  struct Header {
+    /// The ways from the newest up, four bits each.
+    Mask order = 0;
+    std::array<Mark, ways_per_header> marks{};
+  };
+
+  /// Where a line would lie.
+  struct Place {
+    Count number;
+    Count set;
+    Mark mark;
+  };
+
   /// The way that holds a line, or else the one that it would take.
   struct Way {
     CacheLine* line;
-    Count set;
+    /// Its set's first.
+    Header* header;
     Count index;
     bool is_hit;
   };
 
   explicit TagArray(const CacheConfig& config);
 
-  /// Asking changes nothing.
-  Way find(Count number) {
-    const Count set = sets_.remainder(number);
-    for (Count word = 0; word + 1 < header_words_; ++word) {
-      for (Mask same = like_marks(set, word, number); same != 0; same &= same - 1) {
-        const Count way = word * marks_per_word + std::countr_zero(same) / 8;
-        if (way < ways_ && line_at(set, way).number == number)
-          return {&line_at(set, way), set, way, true};
-      }
-    }
-    const Count way = standings_.empty() ? oldest(set) : lowest(set);
-    return {&line_at(set, way), set, way, false};
+  [[nodiscard]] Place place_of(Count number) const {
+    const Count tag = sets_.quotient(number);
+    return {number, number - tag * sets_.value(),
+            static_cast<Mark>(static_cast<std::uint64_t>(tag) * golden_ratio >> 56 | 1)};
+  }
+  [[nodiscard]] Place after(const Place& place) const {
+    return place.set + 1 < sets_.value() ? Place{place.number + 1, place.set + 1, place.mark}
+                                         : place_of(place.number + 1);
   }
 
-  /// Puts `number` in the way that `find` gave, with no valid sectors. Only a functional access
-  /// takes a way that waits for a fill, and the way goes on waiting.
-  void install(const Way& way, Count number) {
-    Mask& marks = headers_[way.set * header_words_ + 1 + (way.index >> 3)];
-    const Count shift = 8 * (way.index & 7);
-    marks = (marks & ~(Mask{0xFF} << shift)) | mark_of(number) << shift;
-    way.line->number = number;
+  /// Asking changes nothing.
+  Way find(const Place& place) {
+    Header* const header = &headers_[place.set * headers_per_set_];
+    Count way = way_in(*header, 0, place);
+    if (way < 0 && !is_ordered_) [[unlikely]] {
+      for (Count i = 1; way < 0 && i < headers_per_set_; ++i)
+        way = way_in(header[i], i * ways_per_header, place);
+    }
+    if (way >= 0) return {&line_at(place.set, way), header, way, true};
+    way = is_ordered_ ? oldest(*header) : lowest(place.set);
+    return {&line_at(place.set, way), header, way, false};
+  }
+
+  /// Puts a line in the way that `find` gave, with no valid sectors. Only a functional access takes
+  /// a way that waits for a fill, and the way goes on waiting.
+  void install(const Way& way, const Place& place) {
+    way.line->number = place.number;
     way.line->valid = way.line->dirty = 0;
     way.line->is_unused_prefetch = false;
-    if (!standings_.empty()) return rank_new(way);
-    Mask& order = headers_[way.set * header_words_];
-    order = order << 4 | static_cast<Mask>(way.index);
+    if (!is_ordered_) {
+      way.header[way.index / ways_per_header].marks[way.index % ways_per_header] = place.mark;
+      return rank_new(place.set, way.index);
+    }
+    way.header->marks[way.index] = place.mark;
+    way.header->order = way.header->order << 4 | static_cast<Mask>(way.index);
   }
 
-  void note_hit(const Way& way) {
-    if (!standings_.empty()) return rank_hit(way);
+  void note_hit(const Way& way, const Place& place) {
+    if (!is_ordered_) return rank_hit(place.set, way.index);
     if (policy_ != Replacement::lru) return;
     constexpr Mask nibbles = 0x1111111111111111;
-    Mask& order = headers_[way.set * header_words_];
+    Mask& order = way.header->order;
     const Mask differs = order ^ nibbles * static_cast<Mask>(way.index);
     const Mask newer = bit(std::countr_zero((differs - nibbles) & ~differs & nibbles << 3) - 3) - 1;
     order = (order & ~newer << 4) | (order & newer) << 4 | static_cast<Mask>(way.index);
@@ -76,50 +105,60 @@ class TagArray {
   /// Large tags miss in the host's own caches. This fetches a line's way ahead of its lookup.
   void expect(Count number) {
     if (!is_large_) return;
-    const Count set = sets_.remainder(number);
-    Count way = oldest(set);
-    for (Count word = 0; word + 1 < header_words_; ++word) {
-      const Mask same = like_marks(set, word, number);
-      way = same != 0 ? word * marks_per_word + std::countr_zero(same) / 8 : way;
-    }
-    __builtin_prefetch(&line_at(set, std::min(way, ways_ - 1)), 1);
+    const Place place = place_of(number);
+    const Header& header = headers_[place.set * headers_per_set_];
+    const auto [low, high] = like_marks(header, place);
+    const Count way = low != 0    ? std::countr_zero(low) / 8
+                      : high != 0 ? 8 + std::countr_zero(high) / 8
+                                  : oldest(header);
+    __builtin_prefetch(&line_at(place.set, way), 1);
   }
+  /// The same for the lines that follow the one in `way`, if it is part of a stream.
+  static void expect_stream(const Way& way) { __builtin_prefetch(way.line + lines_ahead, 1); }
   [[nodiscard]] Count dirty_sectors() const;
 
  private:
-  static constexpr Count marks_per_word = 8;
+  static constexpr Count lines_ahead = 8;
 
-  /// Never 0, which is that of an empty way.
-  static Mask mark_of(Count number) {
-    return static_cast<std::uint64_t>(number) * golden_ratio >> 57 | 0x80;
+  /// All ones in the byte of each way that has the mark of `place`.
+  static std::array<Mask, 2> like_marks(const Header& header, const Place& place) {
+    static_assert(std::endian::native == std::endian::little);
+    using Bytes [[gnu::vector_size(ways_per_header)]] = std::uint8_t;
+    return std::bit_cast<std::array<Mask, 2>>(std::bit_cast<Bytes>(header.marks) ==
+                                              static_cast<std::uint8_t>(place.mark));
   }
-  /// The top bit of each of a word's eight marks that may be that of `number`.
-  [[nodiscard]] Mask like_marks(Count set, Count word, Count number) const {
-    constexpr Mask ones = 0x0101010101010101;
-    const Mask differs = headers_[set * header_words_ + 1 + word] ^ ones * mark_of(number);
-    return (differs - ones) & ~differs & ones << 7;
+  /// -1 if none of the ways from `first` on that `header` has holds the line.
+  Count way_in(const Header& header, Count first, const Place& place) {
+    const auto [low, high] = like_marks(header, place);
+    constexpr Mask low_bits = 0x0101010101010101;
+    if ((low | high) == 0) return -1;
+    for (Mask same = (low & low_bits) | (high & low_bits) << 1; same != 0; same &= same - 1) {
+      const int at = std::countr_zero(same);
+      const Count way = first + (at >> 3) + 8 * (at & 1);
+      if (line_at(place.set, way).number == place.number) return way;
+    }
+    return -1;
   }
   /// A stream takes the same way of one set after another, so those lie side by side.
   CacheLine& line_at(Count set, Count way) { return lines_[way * way_pitch_ + set]; }
-  [[nodiscard]] Count oldest(Count set) const {
-    return static_cast<Count>(headers_[set * header_words_] >> oldest_shift_ & 0xF);
+  [[nodiscard]] Count oldest(const Header& header) const {
+    return static_cast<Count>(header.order >> oldest_shift_ & 0xF);
   }
 
   [[nodiscard]] Count lowest(Count set) const;
-  void rank_new(const Way& way);
-  void rank_hit(const Way& way);
+  void rank_new(Count set, Count way);
+  void rank_hit(Count set, Count way);
 
   Replacement policy_;
   Count ways_;
   Divisor sets_;
   Count way_pitch_;
-  Count header_words_;
+  Count headers_per_set_;
   Count oldest_shift_;
   bool is_large_;
-  /// For each set: its ways from the newest up, four bits each; and a hashed byte of each one's
-  /// tag.
-  std::vector<Mask> headers_;
-  /// Where that order will not do, for each way of each set: the one with the lowest leaves first.
+  bool is_ordered_;
+  std::vector<Header> headers_;
+  /// Where a header's order will not do, for each way of each set: the lowest leaves first.
   std::vector<Count> standings_;
   std::vector<CacheLine> lines_;
   Count events_ = 0;

@@ -67,6 +67,12 @@ struct AddressShare {
            interleave.granule().remainder(address);
   }
 
+  /// How many bytes from a compacted address on are sure to be adjacent once expanded.
+  [[nodiscard]] Count adjacent_bytes(Count compacted) const {
+    const Divisor& granule = interleave.granule();
+    return is_whole() ? INT64_MAX : granule.value() - granule.remainder(compacted);
+  }
+
   [[nodiscard]] Count expand(Count compacted) const {
     if (is_whole()) return compacted;
     const Count index = interleave.granule().quotient(compacted);

@@ -27,6 +27,7 @@ void Module::schedule(Cycles cycle) {
 }
 
 void Module::on_wake() {
+  context_->count_step();
   try {
     step(std::exchange(wake_cycle_, never));
   } catch (...) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 
 namespace sc_core {
@@ -21,7 +22,12 @@ class SystemcContext {
   /// Keeps the exception being handled: SystemC would wrap it and lose its type.
   void fail();
 
+  /// How often its modules have woken, which is much of what a simulation costs the host.
+  [[nodiscard]] std::int64_t steps() const { return steps_; }
+  void count_step() { ++steps_; }
+
  private:
+  std::int64_t steps_ = 0;
   sc_core::sc_simcontext* previous_;
   std::exception_ptr failure_;
 };

@@ -90,7 +90,9 @@ class Divisor {
     return shift_ >= 0 ? of >> shift_ : of / value_;
   }
   [[nodiscard]] constexpr Count ceiling(Count of) const { return quotient(of + value_ - 1); }
-  [[nodiscard]] constexpr Count remainder(Count of) const { return of - quotient(of) * value_; }
+  [[nodiscard]] constexpr Count remainder(Count of) const {
+    return shift_ >= 0 ? of & (value_ - 1) : of % value_;
+  }
 
  private:
   Count value_;
