@@ -96,6 +96,13 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
   });
 }
 
+/// SystemC looks for each process that ends in a list that starts with the newest.
+Chip::~Chip() {
+  for (; !modules_.empty(); modules_.pop_back()) {
+    while (!modules_.back().empty()) modules_.back().pop_back();
+  }
+}
+
 Placement Chip::placement(std::string label, const Clock& clock) {
   return {.context = &context_,
           .label = std::move(label),

@@ -19,6 +19,9 @@ class Chip {
   /// Instances outside `slices` are left out, and count nothing.
   Chip(const Machine& machine, std::ostream* dram_log,
        const std::vector<const Component*>& entries = {}, const SliceSample& slices = {});
+  Chip(const Chip&) = delete;
+  Chip& operator=(const Chip&) = delete;
+  ~Chip();
 
   /// For a module that is not a component. It must be destroyed before the chip.
   [[nodiscard]] Placement placement(std::string label, const Clock& clock);
@@ -31,6 +34,7 @@ class Chip {
   [[nodiscard]] const SliceSample& slices() const { return slices_; }
 
   void run() { context_.run(); }
+  [[nodiscard]] Count steps() const { return context_.steps(); }
   /// As it stands, over all instances: one that is kept lazily may lag.
   [[nodiscard]] Count counter(const Component& component, std::size_t index) const;
   /// Each component's counters up to `until`, summed over its instances.

@@ -17,6 +17,12 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
 class KernelRunner {
  public:
   KernelRunner(const Machine& machine, std::ostream* dram_log, const SliceSample& slices = {});
+  KernelRunner(const KernelRunner&) = delete;
+  KernelRunner& operator=(const KernelRunner&) = delete;
+  /// The newest first, as the chip does it.
+  ~KernelRunner() {
+    while (!cores_.empty()) cores_.pop_back();
+  }
 
   Tally run(const Launch& launch);
   /// Runs what `source` gives of a launch. `stretch` gets the units' ledgers and the cycles that

@@ -23,6 +23,8 @@ constexpr double near_in_estimate = 1.15;
 constexpr double cheap_cycles = 30'000;
 /// Behind caches, a few slices say too little of a matmul this short, and all cost little.
 constexpr double brief_cycles = 10'000;
+/// Of a longer one than this, a rough sample picks no better than the estimate.
+constexpr double well_estimated_cycles = 40'000;
 /// A tiling this near the roofline leaves no other enough to gain.
 constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
@@ -81,8 +83,9 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   std::vector<Candidate> ranked = rank_tilings(machine, op, task, 4 * usual_candidates);
   const double estimate = ranked.front().cycles;
   const bool is_cheap = machine.cache_capacity() == 0 && estimate < cheap_cycles;
-  const bool is_brief = machine.cache_capacity() > 0 && estimate < brief_cycles &&
-                        std::holds_alternative<MatmulTask>(task.shape);
+  const bool is_cached_matmul =
+      machine.cache_capacity() > 0 && std::holds_alternative<MatmulTask>(task.shape);
+  const bool is_brief = is_cached_matmul && estimate < brief_cycles;
   std::erase_if(ranked, [&](const Candidate& other) {
     return other.cycles > (is_cheap ? 2 : near_in_estimate) * estimate;
   });
@@ -98,7 +101,8 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   const Component& buffers = machine.require(Role::scratchpad);
   const bool is_too_costly =
       !machine.works_from_caches && buffers.count * buffers.can.capacity > max_sampled_buffers;
-  if (ranked.size() == 1 || is_too_costly || (is_credible && estimate <= floor))
+  const bool is_long_matmul = is_cached_matmul && estimate > well_estimated_cycles;
+  if (ranked.size() == 1 || is_too_costly || is_long_matmul || (is_credible && estimate <= floor))
     return best->tiling;
   double least = 0;
   for (const Candidate& candidate : ranked) {

@@ -28,6 +28,8 @@ constexpr Count few_turns = 8;
 /// the loops around a launch run it no more than this often.
 constexpr Count most_warming_turns = 64;
 constexpr Count most_launch_samples = 4096;
+/// Without caches, a short launch that repeats is simulated about this often.
+constexpr double usual_repeats = 16;
 
 class TraceRunner {
  public:
@@ -169,6 +171,7 @@ class TraceRunner {
                             ? 0
                             : static_cast<Count>(scramble(loops_entered_++) % strata);
     const auto [pairs, longer] = std::div((turns - strata) / 2, strata);
+    is_reordered_ |= start != 0;
     for (Count i = 0; i < strata; ++i) {
       const Count stratum = (start + i) % strata;
       const Count size = 1 + 2 * (pairs + (stratum < longer ? 1 : 0));
@@ -210,7 +213,9 @@ class TraceRunner {
     auto [tally, was_simulated] = exact_      ? TimedLaunch{run_exactly(at, launch)}
                                   : uncached_ ? uncached_->run(launch, identity, setting)
                                               : plan_->next();
-    if (standing.weight > 1) allow_for(Sampling::surroundings, machine_, tally);
+    if (standing.weight > 1 || is_reordered_) allow_for(Sampling::surroundings, machine_, tally);
+    if (uncached_)
+      allow_for_refresh(machine_, rounded(std::min(standing.times, usual_repeats)), tally);
     if (timeline_ != nullptr) timeline_->add_launch(at, launch, tally, was_simulated);
     result_.tallies[op_].add(tally, standing.weight, was_simulated);
     done_cycles_ += real(tally.cycles.total()) * real(standing.weight);
@@ -237,6 +242,8 @@ class TraceRunner {
   std::vector<Count> variables_;
   std::size_t op_ = 0;
   Count loops_entered_ = 0;
+  /// Some loop has run its iterations in another order than `exact` does.
+  bool is_reordered_ = false;
   /// Launches only leave their mark on the caches.
   bool is_warming_ = false;
   double done_cycles_ = 0;

@@ -261,8 +261,9 @@ BlockStreams::StepEnd BlockStreams::step(std::size_t index) {
   const bool is_new = stream.peek() == nullptr;
   if (is_new) {
     // Which cores get the last blocks decides the launch's end, so that is left to the dispatcher.
-    if (unstarted_.is_near_end() || launch_.kernel->cluster > 1 || !stream.owed.empty())
+    if (unstarted_.is_over() || launch_.kernel->cluster > 1 || !stream.owed.empty())
       return StepEnd::no_blocks;
+    if (unstarted_.is_near_end()) return StepEnd::last_wave;
     if (stream.block < 0) ++unattached_;
     open_block(stream);
   }

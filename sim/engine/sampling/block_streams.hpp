@@ -33,7 +33,7 @@ class BlockStreams : public CommandSource {
   /// latest rates had predicted.
   double close_window(const MemoryLoad& load);
   /// Moves on by up to `span` cycles, and returns by how many. It stops at a command of unknown
-  /// cost, and when blocks run out, since the others then get faster.
+  /// cost, at the last wave, and when blocks run out, since the others then get faster.
   double skip(double span);
   /// Books the skip that `cycles` came from. Returns how unlike all windows its load is.
   double close_skip(double cycles, const MemoryLoad& load);
@@ -111,7 +111,7 @@ class BlockStreams : public CommandSource {
     std::vector<std::size_t> waiting;
   };
 
-  enum class StepEnd : std::uint8_t { iteration, barrier, unknown_cost, no_blocks };
+  enum class StepEnd : std::uint8_t { iteration, barrier, unknown_cost, last_wave, no_blocks };
 
   [[nodiscard]] std::size_t core_of(std::size_t index) const { return index / resident_; }
   [[nodiscard]] bool is_copy(const Stream& stream, const Command& command) const;

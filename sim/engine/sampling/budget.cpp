@@ -8,7 +8,12 @@ namespace {
 constexpr double detail_budget = 60e6;
 constexpr double warming_budget = 40e6;
 constexpr double rough_budget = 12e6;
+/// A launch whose costs keep changing gets up to this many budgets, but no more than its share of a
+/// run's: the errors of many launches partly cancel.
+constexpr double max_budgets = 4;
+constexpr double budgets_per_run = 20;
 
+constexpr double module_step = 150;
 constexpr double detailed_command = 1200;
 constexpr double detailed_hit = 50;
 /// For each level that it passes.
@@ -26,13 +31,21 @@ constexpr double repeats_warmed = 0.15;
 }  // namespace
 
 Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
-    : lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
+    : is_rough_(is_rough),
+      max_budgets_(max_budgets),
+      lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
       levels_(real(std::ssize(machine.caches()))),
       row_cost_(machine.first_level().role() == Role::interconnect
                     ? routed_row + detailed_packet / slices.weight()
                     : detailed_hit),
       for_detail_(is_rough ? rough_budget : detail_budget),
       for_warming_(is_rough ? rough_budget / 2 : warming_budget) {}
+
+Budget Budget::shared_by(double launches) const {
+  Budget shared = *this;
+  shared.max_budgets_ = std::clamp(budgets_per_run / std::max(1.0, launches), 1.0, max_budgets);
+  return shared;
+}
 
 double Budget::detailed_cost(const Volume& part, const Profile& profile) const {
   // What is written passes each level twice: it is fetched, and written back.
@@ -52,6 +65,14 @@ double Budget::functional_cost(const Profile& profile) const {
          whole.rows * share(bytes, whole.bytes()) * routed_row +
          bytes * lines_per_byte_ * levels_ * functional_line;
 }
+
+double Budget::budgets_for(const Profile& profile, bool is_timed) const {
+  return (is_timed ? std::min(detailed_cost(profile.whole, profile), for_detail_)
+                   : std::min(functional_cost(profile), for_warming_)) /
+         for_detail_;
+}
+
+double Budget::cost_of_steps(Count steps) { return module_step * real(steps); }
 
 bool Budget::runs_whole(const Profile& profile) const {
   return detailed_cost(profile.whole, profile) <= 1.5 * for_detail_ + functional_cost(profile);

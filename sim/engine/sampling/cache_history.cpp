@@ -62,6 +62,17 @@ CacheHistory::State CacheHistory::state_for(const Launch& launch, const Profile&
   return {state, is_borderline};
 }
 
+Mask CacheHistory::held_regions(const Launch& launch, const Profile& profile) const {
+  Mask held = 0;
+  double distance = 0;
+  for (const Tensor& tensor : tensors_) {
+    if ((distance += tensor.bytes) > capacity_) break;
+    for (Count i = 0; i < std::min<Count>(64, std::ssize(profile.regions)); ++i)
+      held |= profile.regions[i].start(launch) == tensor.start ? bit(i) : 0;
+  }
+  return held;
+}
+
 double CacheHistory::add(const Launch& launch, const Profile& profile) {
   double new_bytes = 0;
   // What it writes is the last that it touches.

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "components/common/containers.hpp"
 #include "sim/config/machine.hpp"
 #include "sim/engine/sampling/profile.hpp"
 
@@ -22,6 +23,8 @@ class CacheHistory {
   };
 
   [[nodiscard]] State state_for(const Launch& launch, const Profile& profile) const;
+  /// A bit for each of the launch's regions that the caches still hold.
+  [[nodiscard]] Mask held_regions(const Launch& launch, const Profile& profile) const;
   /// Returns the bytes that the launch brings into the caches.
   double add(const Launch& launch, const Profile& profile);
   /// After this many new bytes, nothing older is left.

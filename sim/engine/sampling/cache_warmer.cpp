@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "components/cache/cache_config.hpp"
+#include "components/scratchpad/scratchpad.hpp"
 
 namespace xsim {
 namespace {
@@ -40,6 +41,8 @@ CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip) : chip_(chip)
   const Component& first = machine.first_level();
   for (Count core = 0; core < scratchpad.count; ++core)
     cores_.push_back({&chip.module<MemoryModule>(first, scratchpad.instance_behind(core, first))});
+  const Count request_size = std::any_cast<const ScratchpadConfig&>(scratchpad.config).request_size;
+  if (request_size < machine.caches().front()->can.access_bytes) store_piece_ = request_size;
   find_home(machine, chip.slices());
 }
 
@@ -91,6 +94,35 @@ void CacheWarmer::pass(const Command& transfer, std::size_t core, std::span<Coun
   filled_[state.home] += lines_entered(home) - before;
 }
 
+double CacheWarmer::fill(Count bytes, double dirty_share, std::span<const Extent> kept) {
+  constexpr Count piece = 16 * KiB;
+  if (!is_complete_) return 0;
+  std::vector<Count> counters(counters_);
+  std::uint64_t pieces = 0;
+  double dirty = 0;
+  const auto pass_all = [&](Extent rest, double written_share) {
+    for (; rest.length > 0; rest = {rest.address + piece, rest.length - piece}) {
+      const bool is_write =
+          real(static_cast<Count>(++pieces * golden_ratio >> 32)) < written_share * 0x1p32;
+      cores_[pieces % cores_.size()].first_level->warm(
+          {.is_write = is_write, .address = rest.address, .length = piece}, counters);
+      dirty += is_write ? piece : 0;
+    }
+  };
+  pass_all({std::exchange(unused_address_, unused_address_ + round_up(bytes, piece)), bytes},
+           dirty_share);
+  for (const Extent& extent : kept) pass_all(extent, 0);
+  return memory_flow(counters).writes - dirty / chip_.slices().weight();
+}
+
+void CacheWarmer::add_write_backs(double bytes, std::span<double> counters) const {
+  if (last_ == nullptr) return;
+  double& written = counters[last_counters_ + cache_counter::written_out_bytes];
+  double& lines = counters[last_counters_ + cache_counter::write_backs];
+  written = std::max(0.0, written + bytes);
+  lines = std::max(0.0, lines + bytes / real(last_->can.access_bytes));
+}
+
 bool CacheWarmer::is_at_home(const Command& load, std::size_t core) {
   if (!load.row_addresses.empty()) return false;
   const CoreState& state = cores_[core];
@@ -120,7 +152,14 @@ void CacheWarmer::send(const Command& transfer, MemoryModule& level, std::span<C
     request.rows = transfer.rows;
     request.stride = transfer.stride;
   }
-  level.warm(request, counters);
+  if (!request.is_write || store_piece_ == 0) return level.warm(request, counters);
+  for (Count row = 0; row < request.rows; ++row) {
+    for (Extent rest = request.run(row); rest.length > 0;) {
+      const Count bytes = std::min(rest.length, store_piece_ - rest.address % store_piece_);
+      level.warm({.is_write = true, .address = rest.address, .length = bytes}, counters);
+      rest = {rest.address + bytes, rest.length - bytes};
+    }
+  }
 }
 
 }  // namespace xsim

@@ -18,9 +18,15 @@ class CacheWarmer {
   /// A cache that does not see all of them, so that its counts say nothing; or null.
   [[nodiscard]] const Component* bypassed() const { return inner_; }
 
+  [[nodiscard]] const Chip& chip() const { return chip_; }
   /// Call it when the caches have changed by other means.
   void forget_tiles();
   void pass(const Command& transfer, std::size_t core, std::span<Count> counters);
+  /// Passes `bytes` that no launch uses, `dirty_share` of them as writes, and then reads `kept`.
+  /// Returns what the simulated slices wrote back meanwhile, less their part of those writes.
+  double fill(Count bytes, double dirty_share, std::span<const Extent> kept);
+  /// Adds bytes that the last cache wrote back, or takes them off.
+  void add_write_backs(double bytes, std::span<double> counters) const;
   /// What the last cache sent on, by such counters, or by its own.
   [[nodiscard]] Flow memory_flow(std::span<const Count> counters) const;
   [[nodiscard]] Flow simulated_memory_flow() const;
@@ -54,6 +60,8 @@ class CacheWarmer {
   std::size_t last_counters_ = 0;
   std::size_t counters_ = 0;
   std::vector<CoreState> cores_;
+  /// Stores go in pieces of this size if it is under a line, since each then needs a fetch; or 0.
+  Count store_piece_ = 0;
 
   /// The home is the first cache, or the second where cores work from the first. This is where its
   /// counters start.
@@ -65,6 +73,7 @@ class CacheWarmer {
   Count stays_for_ = 0;
   std::vector<Tile> tiles_;
   std::vector<Extent> gathered_;
+  Count unused_address_ = address_limit / 2;
 };
 
 }  // namespace xsim

@@ -18,6 +18,10 @@ enum class Sampling : std::uint8_t {
 /// sampling.
 void allow_for(Sampling sampling, const Machine& machine, Tally& launch);
 
+/// Adds what it means to a launch if a few percent more or less of the `bytes` that it should find
+/// in the caches are there.
+void allow_for_contents(const Machine& machine, double bytes, Tally& launch);
+
 /// Adds what a refresh that falls in it, or does not, means to a launch that is not exact, if its
 /// figures are from one of `runs` like ones.
 void allow_for_refresh(const Machine& machine, Count runs, Tally& launch);

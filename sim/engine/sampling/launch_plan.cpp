@@ -20,6 +20,11 @@ constexpr double min_state_share = 0.04;
 /// A run takes more slices while its launches then average this share of the budget for one.
 constexpr double short_launch_share = 0.5;
 constexpr std::size_t max_postponed = 4096;
+/// Where the launches that are chosen cost this share of all, the rest run too. With all slices,
+/// that often gives the figures of `exact`.
+constexpr double max_chosen_share = 0.45;
+/// A chip of its own is only worth building for this much work.
+constexpr double min_stretch_budgets = 1;
 
 /// The launches since the last one that was simulated, as far as the next may find their data.
 template <class Entry>
@@ -83,7 +88,8 @@ void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
   auto [key, is_borderline] = history_.state_for(launch, profile);
   Alike* alike = weight > 0 ? &alike_[{&profile, std::move(key)}] : nullptr;
   Entry& entry =
-      entries_.emplace_back(Entry{launch, &profile, history_.add(launch, profile), alike});
+      entries_.emplace_back(Entry{launch, &profile, history_.held_regions(launch, profile),
+                                  history_.add(launch, profile), alike});
   if (alike == nullptr) return;
   alike->is_borderline |= is_borderline;
   entry.number = alike->launches++;
@@ -133,6 +139,28 @@ std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
   return stretches;
 }
 
+bool LaunchPlan::reuse_gains_little(std::span<const Stretch> stretches,
+                                    const Budget& budget) const {
+  double chosen = 0;
+  for (const Stretch& stretch : stretches) chosen += budgets_for(stretch, budget);
+  double all = 0;
+  bool reuses = false;
+  for (const Entry& entry : entries_) {
+    all += budget.budgets_for(*entry.profile, entry.alike != nullptr);
+    reuses |= entry.alike != nullptr && !entry.run;
+  }
+  return reuses && chosen >= max_chosen_share * all;
+}
+
+LaunchPlan::Stretch LaunchPlan::choose_all() {
+  Stretch stretch;
+  for (std::size_t runs = 0; Entry & entry : entries_) {
+    if (entry.alike != nullptr) entry.run = runs++;
+    stretch.push_back(&entry);
+  }
+  return stretch;
+}
+
 /// Short launches need more slices, since few of their requests reach each, and can afford them.
 SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
   const auto is_affordable = [&](const SliceSample& slices) {
@@ -165,15 +193,23 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
   return slices;
 }
 
-std::pair<std::vector<Tally>, std::vector<Count>> LaunchPlan::simulate(
-    const Stretch& stretch, const SliceSample& slices) const {
-  SampledChip chip(machine_, slices, is_rough_);
+double LaunchPlan::budgets_for(const Stretch& stretch, const Budget& budget) {
+  double budgets = 0;
+  for (const Entry* entry : stretch)
+    budgets += budget.budgets_for(*entry->profile, entry->run.has_value());
+  return budgets;
+}
+
+std::pair<std::vector<Tally>, std::vector<Count>> LaunchPlan::simulate(const Stretch& stretch,
+                                                                       const SliceSample& slices,
+                                                                       const Budget& budget) const {
+  SampledChip chip(machine_, slices, budget);
   std::vector<Tally> tallies;
   for (const Entry* entry : stretch) {
     if (entry->run) {
-      tallies.push_back(chip.run(entry->launch, *entry->profile));
+      tallies.push_back(chip.run(entry->launch, *entry->profile, entry->held));
     } else {
-      chip.warm(entry->launch, *entry->profile);
+      chip.warm(entry->launch, *entry->profile, entry->held);
     }
   }
   const bool ends_run = !is_rough_ && !stretch.empty() && stretch.back() == &entries_.back();
@@ -181,10 +217,26 @@ std::pair<std::vector<Tally>, std::vector<Count>> LaunchPlan::simulate(
 }
 
 void LaunchPlan::simulate(const Workers& workers) {
-  const std::vector<Stretch> stretches = choose_stretches();
-  const SliceSample slices = slices_for(stretches);
+  std::vector<Stretch> chosen = choose_stretches();
+  const SliceSample slices = slices_for(chosen);
+  const Budget whole(machine_, slices, is_rough_);
+  if (slices.is_whole() && reuse_gains_little(chosen, whole)) chosen = {choose_all()};
+  std::vector<Stretch> stretches;
+  double budgets = 0;
+  double in_last = min_stretch_budgets;
+  for (const Stretch& stretch : chosen) {
+    if (in_last >= min_stretch_budgets) {
+      stretches.emplace_back();
+      in_last = 0;
+    }
+    std::ranges::copy(stretch, std::back_inserter(stretches.back()));
+    const double own = budgets_for(stretch, whole);
+    in_last += own;
+    budgets += own;
+  }
+  const Budget budget = whole.shared_by(budgets);
   for (auto& [tallies, dirty_bytes] : job_values(workers, stretches.size(), [&](std::size_t i) {
-         return simulate(stretches[i], slices);
+         return simulate(stretches[i], slices, budget);
        })) {
     std::ranges::move(tallies, std::back_inserter(tallies_));
     dirty_bytes_ = std::move(dirty_bytes);

@@ -47,7 +47,8 @@ class LaunchPlan {
   struct Entry {
     Launch launch;
     const Profile* profile = nullptr;
-    /// What it brings into the caches.
+    /// Which of its regions it finds in the caches, and what it brings into them.
+    Mask held = 0;
     double new_bytes = 0;
     /// Null if it has no weight.
     Alike* alike = nullptr;
@@ -63,10 +64,14 @@ class LaunchPlan {
   using Identity = std::pair<const Kernel*, std::vector<Count>>;
 
   [[nodiscard]] std::vector<Stretch> choose_stretches();
+  [[nodiscard]] bool reuse_gains_little(std::span<const Stretch> stretches,
+                                        const Budget& budget) const;
+  [[nodiscard]] Stretch choose_all();
   [[nodiscard]] SliceSample slices_for(std::span<const Stretch> stretches) const;
+  static double budgets_for(const Stretch& stretch, const Budget& budget);
   /// Its timed launches, and the dirty bytes that it leaves.
   [[nodiscard]] std::pair<std::vector<Tally>, std::vector<Count>> simulate(
-      const Stretch& stretch, const SliceSample& slices) const;
+      const Stretch& stretch, const SliceSample& slices, const Budget& budget) const;
 
   const Machine& machine_;
   bool is_rough_;

@@ -104,7 +104,7 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
                            copy_growth * kept_share(census) < limits.most_for_third;
     if (is_last || (gap <= limits.tolerance && !may_drift)) return tally;
     fallback =
-        level >= 2 && gap <= 2 * limits.tolerance ? std::optional(std::move(tally)) : std::nullopt;
+        level >= 1 && gap <= 2 * limits.tolerance ? std::optional(std::move(tally)) : std::nullopt;
   }
 }
 

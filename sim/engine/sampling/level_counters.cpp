@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "components/cache/cache_config.hpp"
+
 namespace xsim {
 namespace {
 
@@ -81,6 +83,19 @@ struct Growths {
   }
 };
 
+/// By how much the misses of a cache grow that warming bypasses. What misses in the `home` behind
+/// it has missed here too, and windows favour such work; the rest misses as it did in the windows.
+double growth_of_misses(const Counters& inner, const Counters& home, double skipped_reads,
+                        double skipped_home_fills) {
+  const double fills = inner.sent_on().reads;
+  const double home_fills = std::min(fills, home.sent_on().reads);
+  const double miss_ratio =
+      std::min(1.0, share(fills - home_fills, std::max(0.0, inner.taken_in().reads - home_fills)));
+  return 1 +
+         share(skipped_home_fills + miss_ratio * std::max(0.0, skipped_reads - skipped_home_fills),
+               fills);
+}
+
 }  // namespace
 
 void scale_slices(const Machine& machine, const SliceSample& slices, Tally& tally) {
@@ -128,6 +143,15 @@ void extend_levels(const Machine& machine, const SliceSample& slices, const Skip
         // Waits and merges take time, so functional accesses count none.
         const bool is_timed = growth == Growth::time || growth == Growth::traffic;
         return is_timed ? value * growths.of(growth) : value + weight * functional[i];
+      });
+    } else if (is_cache && !functional.empty() && machine.behind(*level)->type == level->type) {
+      const Counters home(machine, *machine.behind(*level), tally);
+      const std::size_t own = level->type->counters.size();
+      const double misses = growth_of_misses(counters, home, growths.skipped.reads,
+                                             functional[own + cache_counter::fill_bytes]);
+      counters.change([&](double value, Growth growth, std::size_t i) {
+        const bool is_of_misses = i == cache_counter::read_misses || i == cache_counter::fill_bytes;
+        return value * (is_of_misses ? misses : growths.of(growth));
       });
     } else {
       growths.apply(counters);

@@ -19,6 +19,8 @@ constexpr double max_overrun = 3;
 /// The first windows and the drain take two thirds of this many. A skip of the rest would gain
 /// little, and its jitter would decide which cores get the last blocks.
 constexpr double min_commands_per_place = 48;
+/// A launch that touches less than this share of the caches is sure to find what they should hold.
+constexpr double min_share_in_doubt = 0.5;
 
 Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
   // What a core has fetched cannot be skipped, and its buffers let it use little more than this.
@@ -34,11 +36,10 @@ Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
 
 }  // namespace
 
-SampledChip::SampledChip(const Machine& machine, const SliceSample& slices, bool is_rough)
-    : machine_(prepared(machine, slices, is_rough)),
+SampledChip::SampledChip(const Machine& machine, const SliceSample& slices, const Budget& budget)
+    : machine_(prepared(machine, slices, budget.is_rough())),
       slices_(slices),
-      is_rough_(is_rough),
-      budget_(machine, slices, is_rough),
+      budget_(budget),
       runner_(machine_, nullptr, slices),
       warmer_(machine_, runner_.chip()) {}
 
@@ -52,7 +53,7 @@ double SampledChip::share_to_fill_caches(const Profile& profile) const {
 
 double SampledChip::warmed_share(const Profile& profile, double budget) const {
   const double affordable = budget / budget_.functional_cost(profile);
-  if (is_rough_) return affordable;
+  if (budget_.is_rough()) return affordable;
   return max_overrun * affordable >= 1
              ? 1
              : std::clamp(share_to_fill_caches(profile), affordable, max_overrun * affordable);
@@ -62,7 +63,7 @@ Thinning SampledChip::loops_within(const Launch& launch, const Profile& profile,
                                    double share) const {
   const Count places = places_for(launch);
   const auto keeping = [&](double kept) {
-    return sample_loops(launch, profile, kept, places, machine_.command_window, is_rough_);
+    return sample_loops(launch, profile, kept, places, machine_.command_window, budget_.is_rough());
   };
   Thinning thinning = keeping(share);
   const bool has_partners = launch.kernel->cluster > 1 || launch.kernel->uses_link();
@@ -71,14 +72,21 @@ Thinning SampledChip::loops_within(const Launch& launch, const Profile& profile,
   return thinning;
 }
 
-Tally SampledChip::run(const Launch& launch, const Profile& profile) {
-  const bool is_shallow = !is_rough_ && profile.whole.commands <=
-                                            min_commands_per_place *
-                                                real(std::min(places_for(launch), launch.blocks()));
+Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) {
+  const bool is_shallow =
+      !budget_.is_rough() &&
+      profile.whole.commands <=
+          min_commands_per_place * real(std::min(places_for(launch), launch.blocks()));
+  const bool follows_sample = has_sampled_;
   Tally tally = is_shallow || budget_.runs_whole(profile) ? run_whole(launch)
-                                                          : run_in_windows(launch, profile);
+                                                          : run_in_windows(launch, profile, held);
   if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
   if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
+  if (follows_sample && profile.footprint > min_share_in_doubt * real(machine_.cache_capacity())) {
+    double bytes = 0;
+    for_each_bit(held, [&](int region) { bytes += profile.regions[region].bytes; });
+    allow_for_contents(machine_, bytes, tally);
+  }
   if (tally.margin_cycles > 0) hold_to_peaks(machine_, tally);
   return tally;
 }
@@ -89,17 +97,41 @@ Tally SampledChip::run_whole(const Launch& launch) {
   return tally;
 }
 
-Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile) {
+/// A launch that would push everything out of the caches may keep too few iterations for that, and
+/// their weights would multiply the write-backs of what was there before. So the caches are first
+/// filled with lines that stand for those left out, as dirty as the launch makes them. Returns the
+/// bytes that this writes back, less those that it leaves dirty.
+double SampledChip::age_caches(const Launch& kept, const Profile& profile, Mask held) {
+  const double capacity = real(machine_.cache_capacity());
+  const double kept_share =
+      share(kept_volume(kept, profile, *kept.thinning).bytes(), profile.whole.bytes());
+  if (budget_.is_rough() || (1 - kept_share) * profile.footprint < capacity ||
+      kept_share >= share_to_fill_caches(profile))
+    return 0;
+  double written = 0;
+  double bytes = capacity;
+  std::vector<Extent> inputs;
+  for (const TensorUse& region : profile.regions) written += region.is_written ? region.bytes : 0;
+  for_each_bit(held, [&](int index) {
+    const TensorUse& region = profile.regions[index];
+    inputs.push_back({region.start(kept), rounded(region.bytes)});
+    bytes -= region.bytes;
+  });
+  return warmer_.fill(rounded(std::max(0.0, bytes)), written / profile.footprint, inputs);
+}
+
+Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile, Mask held) {
   has_sampled_ = true;
-  const Thinning thinning =
-      loops_within(launch, profile,
-                   is_rough_ ? budget_.for_detail() / budget_.detailed_cost(profile.whole, profile)
-                             : warmed_share(profile, budget_.for_warming()));
+  const Thinning thinning = loops_within(
+      launch, profile,
+      budget_.is_rough() ? budget_.for_detail() / budget_.detailed_cost(profile.whole, profile)
+                         : warmed_share(profile, budget_.for_warming()));
   const Launch kept = with_thinning(launch, thinning);
   // So few iterations would else miss on scratch data that those left out had written.
-  if (is_rough_ && std::ranges::count(profile.is_scratch, true) > 0)
+  if (budget_.is_rough() && std::ranges::count(profile.is_scratch, true) > 0)
     pass_transfers(kept, profile.is_scratch);
   SkippedWork skipped(machine_, launch, runner_.cores_for(launch).front()->units(), warmer_);
+  skipped.add_write_backs(age_caches(kept, profile, held));
   WindowedLaunch source(machine_, slices_, kept, profile, budget_, skipped, warmer_);
   Tally tally = runner_.run(launch, source, [&](std::vector<UnitLedger>& ledgers, Cycles cycles) {
     source.end(runner_.now());
@@ -114,16 +146,18 @@ Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile) 
   return tally;
 }
 
-void SampledChip::warm(const Launch& launch, const Profile& profile) {
+void SampledChip::warm(const Launch& launch, const Profile& profile, Mask held) {
   has_sampled_ = true;
   if (!warmer_.is_complete()) {
-    run(launch, profile);
+    run(launch, profile, held);
     return;
   }
   const Thinning thinning = loops_within(
       launch, profile,
       std::min(share_to_fill_caches(profile), warmed_share(profile, budget_.for_warming() / 2)));
-  pass_transfers(with_thinning(launch, thinning), std::vector(profile.statements.size(), true));
+  const Launch kept = with_thinning(launch, thinning);
+  age_caches(kept, profile, held);
+  pass_transfers(kept, std::vector(profile.statements.size(), true));
 }
 
 /// The places take turns, a transfer each.

@@ -10,19 +10,21 @@ namespace xsim {
 /// detailed windows with its caches kept warm between them.
 class SampledChip {
  public:
-  SampledChip(const Machine& machine, const SliceSample& slices, bool is_rough);
+  SampledChip(const Machine& machine, const SliceSample& slices, const Budget& budget);
 
-  Tally run(const Launch& launch, const Profile& profile);
+  /// `held` has a bit for each region of the profile that the caches should hold by now.
+  Tally run(const Launch& launch, const Profile& profile, Mask held);
   /// Lets a launch change the caches, and does not time it.
-  void warm(const Launch& launch, const Profile& profile);
+  void warm(const Launch& launch, const Profile& profile, Mask held);
   [[nodiscard]] std::vector<Count> dirty_bytes() const { return runner_.chip().dirty_bytes(); }
 
  private:
   /// Warms the caches with the transfers of those statements of a thinned launch that `sites`
   /// marks.
   void pass_transfers(Launch kept, const std::vector<bool>& sites);
+  double age_caches(const Launch& kept, const Profile& profile, Mask held);
   Tally run_whole(const Launch& launch);
-  Tally run_in_windows(const Launch& launch, const Profile& profile);
+  Tally run_in_windows(const Launch& launch, const Profile& profile, Mask held);
   [[nodiscard]] Thinning loops_within(const Launch& launch, const Profile& profile,
                                       double share) const;
   /// How many of its blocks can run at once.
@@ -32,7 +34,6 @@ class SampledChip {
 
   Machine machine_;
   SliceSample slices_;
-  bool is_rough_;
   Budget budget_;
   KernelRunner runner_;
   CacheWarmer warmer_;

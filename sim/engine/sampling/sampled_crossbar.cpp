@@ -11,6 +11,8 @@ namespace xsim {
 namespace {
 
 constexpr Count min_spread_rows = 32;
+constexpr Count rows_per_group = 32;
+constexpr std::size_t remembered_row_groups = 2048;
 
 /// Books each request whole on its sender's links. Only its packets for the sampled slices travel,
 /// and on the way back they carry the others' bytes. A slice outside the sample is a counter of
@@ -39,8 +41,7 @@ class SampledCrossbar final : public MemoryModule {
   }
 
   void warm(const Request& request, std::span<Count> counters) override {
-    for_each_part(request, interleave_, [&](const Extent& part, Count slice) {
-      if (slices_[slice].output < 0) return;
+    for_each_sampled_part(request, [&](const Extent& part, Count slice) {
       warm_behind(slices_[slice].output,
                   {.is_write = request.is_write, .address = part.address, .length = part.length},
                   counters);
@@ -79,6 +80,58 @@ class SampledCrossbar final : public MemoryModule {
     Count bytes = 0;
     Packet* packet = nullptr;
   };
+
+  /// Evenly spaced rows, and which of them have a part in the sample.
+  struct RowGroup {
+    Count address = -1;
+    Count length = 0;
+    Count stride = 0;
+    Mask sampled = 0;
+  };
+
+  /// Neighbouring blocks load the same tile, and the next tile mostly lies in the same granules, so
+  /// the answers are kept.
+  Mask sampled_rows(Count address, Count length, Count stride) {
+    const Divisor& granule = interleave_.granule();
+    if (const Count offset = granule.remainder(address);
+        granule.remainder(stride) == 0 && offset + length <= granule.value()) {
+      address -= offset;
+      length = 1;
+    }
+    RowGroup& group = row_groups_[scramble(address) % remembered_row_groups];
+    if (group.address == address && group.length == length && group.stride == stride)
+      return group.sampled;
+    const auto is_sampled = [&](Count at) {
+      return slices_[interleave_.place_of(at).target].output >= 0;
+    };
+    Mask sampled = 0;
+    for (Count row = 0, at = address; row < rows_per_group; ++row, at += stride) {
+      const bool is_cut = granule.remainder(at) + length > granule.value();
+      sampled |= static_cast<Mask>(is_sampled(at) || (is_cut && is_sampled(at + length - 1)))
+                 << row;
+    }
+    group = {address, length, stride, sampled};
+    return sampled;
+  }
+
+  template <class Visit>
+  void for_each_sampled_part(const Request& request, Visit visit) {
+    const auto visit_sampled = [&](const Request& rows) {
+      for_each_part(rows, interleave_, [&](const Extent& part, Count slice) {
+        if (slices_[slice].output >= 0) visit(part, slice);
+      });
+    };
+    if (request.rows < min_spread_rows || request.extents != nullptr ||
+        request.length > interleave_.granule().value())
+      return visit_sampled(request);
+    for (Count first = 0; first < request.rows; first += rows_per_group) {
+      const Count address = request.address + first * request.stride;
+      const Mask rows = bits(0, std::min(request.rows - first, rows_per_group) - 1);
+      for_each_bit(rows & sampled_rows(address, request.length, request.stride), [&](int row) {
+        visit_sampled({.address = address + row * request.stride, .length = request.length});
+      });
+    }
+  }
 
   Network::Link& sender_link(Count sender, bool is_response) {
     return network_.link(sender, 0, is_response, is_response ? 1 : 0, 2);
@@ -181,9 +234,8 @@ class SampledCrossbar final : public MemoryModule {
 
   /// Many rows in granules of their own spread over the slices as if at random, and make none hot.
   Packets cut_spread(const Request& request, const Divisor& width) {
-    for_each_part(request, interleave_, [&](const Extent& part, Count index) {
-      if (slices_[index].output >= 0) add_part(request, part, index);
-    });
+    for_each_sampled_part(request,
+                          [&](const Extent& part, Count index) { add_part(request, part, index); });
     const double count = slices_reached_[std::min(request.rows, std::ssize(slices_reached_) - 1)];
     const double idle_bytes = real(round_up(request.length, width.value()) - request.length);
     return {count, rounded((real(request.bytes()) + count * idle_bytes) / real(width.value()))};
@@ -255,6 +307,7 @@ class SampledCrossbar final : public MemoryModule {
   std::vector<std::deque<Packet*>> queues_;
   /// By so many rows, on average.
   std::vector<double> slices_reached_;
+  std::vector<RowGroup> row_groups_{remembered_row_groups};
   std::vector<Count> touched_;
   std::vector<Packet*> sampled_;
   Pool<Transaction> transactions_;

@@ -127,6 +127,7 @@ std::vector<double> SkippedWork::functional_counters() const {
     for (std::size_t i = 0; i < transfers.counters.size(); ++i)
       sums[i] += scale * real(transfers.counters[i]);
   }
+  warmer_.add_write_backs(written_back_, sums);
   return sums;
 }
 

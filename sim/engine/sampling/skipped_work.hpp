@@ -36,6 +36,9 @@ class SkippedWork {
     if (command.weight != 1) add(command, work, core, is_copy, command.weight - 1);
   }
 
+  /// What the simulated slices write back once, whatever the weights; it may be negative.
+  void add_write_backs(double bytes) { written_back_ += bytes; }
+
   /// What warming has sent to the main memory so far, from the simulated slices.
   [[nodiscard]] Flow warmed_flow() const;
 
@@ -72,6 +75,7 @@ class SkippedWork {
   std::vector<Transfers> transfers_;
   std::vector<bool> has_skipped_;
   Flow flow_;
+  double written_back_ = 0;
   double copied_bytes_ = 0;
   double message_bytes_ = 0;
 };

@@ -15,10 +15,9 @@ constexpr double max_skip_growth = 2;
 /// One that is shorter than this share of a window gains too little.
 constexpr double min_skip_share = 0.5;
 /// A skip goes in up to this many parts. It ends after one whose load is this unlike every
-/// window's, unless the windows have already cost this many budgets.
+/// window's, unless the windows have already cost all that they may.
 constexpr double max_skip_parts = 12;
 constexpr double novel_distance = 0.2;
-constexpr double max_budgets = 4;
 /// A launch gets one budget if its windows differ from their prediction by this share.
 constexpr double usual_surprise = 0.02;
 /// Below this share of its peak, the main memory hardly holds the cores up.
@@ -37,6 +36,7 @@ WindowedLaunch::WindowedLaunch(const Machine& machine, const SliceSample& slices
       cost_(budget.detailed_cost(kept_volume(launch, profile, *launch.thinning), profile)),
       period_(memory_period_of(machine)),
       peak_bytes_per_cycle_(machine.peak_bandwidth() / machine.clock.hertz() / slices.weight()),
+      steps_before_(warmer.chip().steps()),
       flow_before_(warmer.simulated_memory_flow()) {}
 
 CommandSource::Block WindowedLaunch::start(std::size_t index, Cycles cycle) {
@@ -69,34 +69,41 @@ void WindowedLaunch::end_window(Cycles cycle) {
   }
   flow_before_ = flow;
   simulated_before_ = simulated();
+  spent_before_ = spent();
   window_began_at_ = cycle;
   ++windows_;
+}
+
+/// Lines that miss one by one take far more events than their bytes suggest.
+double WindowedLaunch::spent() const {
+  return std::max(budget_.detailed_cost(simulated(), profile_),
+                  Budget::cost_of_steps(warmer_.chip().steps() - steps_before_));
 }
 
 /// A steady launch needs few windows, and one whose costs keep changing needs many.
 double WindowedLaunch::allowance() const {
   const double mean = (surprise_ + usual_surprise) / real(checks_ + 1);
-  return std::min(mean / usual_surprise, max_budgets) * budget_.for_detail();
+  return std::min(mean / usual_surprise * budget_.for_detail(), budget_.max_for_detail());
 }
 
 void WindowedLaunch::end_period(Cycles cycle) {
   next_look_ += round_up(cycle + 1 - next_look_, period_);
-  Volume window = simulated();
-  window.add(simulated_before_, -1);
-  const double window_cost = budget_.detailed_cost(window, profile_);
+  const double commands = simulated().commands - simulated_before_.commands;
+  const double spent = this->spent();
+  const double window_cost = spent - spent_before_;
   // The opening only fills the queues, and shows what first iterations cost.
   const bool is_opening = windows_ == 0;
   const double length = is_opening ? 0.5 : 1;
-  if (window.commands < length * min_window_commands * real(running()) ||
+  if (commands < length * min_window_commands * real(running()) ||
       window_cost < length * budget_.for_detail() / windows_per_budget)
     return;
   const double cycles = real(cycle - window_began_at_);
   end_window(cycle);
   if (is_opening) return;
-  const double spent = budget_.detailed_cost(simulated(), profile_);
-  const double done = spent + budget_.detailed_cost(passed(), profile_);
+  const double expected = budget_.detailed_cost(simulated(), profile_);
+  const double done = expected + budget_.detailed_cost(passed(), profile_);
   // The profile may have missed work.
-  const double cost_left = std::max(cost_ - done, done / windows_per_budget);
+  const double cost_left = std::max(cost_ - done, done / windows_per_budget) * spent / expected;
   const double windows_skipped = cost_left / std::max(allowance() - spent, window_cost) - 1;
   if (windows_skipped < min_skip_share) return;
   skip_for(std::min(windows_skipped * cycles,
@@ -106,8 +113,7 @@ void WindowedLaunch::end_period(Cycles cycle) {
 
 void WindowedLaunch::skip_for(double span, double window_cycles) {
   const double parts = std::clamp(std::floor(span / window_cycles), 1.0, max_skip_parts);
-  const bool has_budget =
-      budget_.detailed_cost(simulated(), profile_) < max_budgets * budget_.for_detail();
+  const bool has_budget = spent() < budget_.max_for_detail();
   warmer_.forget_tiles();
   for (Count part = 0; real(part) < parts; ++part) {
     const Flow before = skipped_.warmed_flow();

@@ -22,6 +22,7 @@ class WindowedLaunch final : public BlockStreams {
  private:
   void end_period(Cycles cycle);
   void end_window(Cycles cycle);
+  [[nodiscard]] double spent() const;
   [[nodiscard]] double allowance() const;
   void skip_for(double span, double window_cycles);
   [[nodiscard]] MemoryLoad load_of(const Flow& before, const Flow& after, double bytes,
@@ -36,12 +37,14 @@ class WindowedLaunch final : public BlockStreams {
   Cycles period_;
   /// Of the simulated slices.
   double peak_bytes_per_cycle_;
+  Count steps_before_;
   Cycles began_at_ = -1;
   Cycles next_look_ = 0;
   Count windows_ = 0;
   /// As they were when the window began.
   Cycles window_began_at_ = 0;
   Volume simulated_before_;
+  double spent_before_ = 0;
   Flow flow_before_;
   double skipped_cycles_ = 0;
   /// By what share the windows after a skip differed from their prediction, added up.
