@@ -86,6 +86,10 @@ xsim_library(xsim_report sim/report xsim_core nlohmann_json::nlohmann_json)
 set_target_properties(xsim_components PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
 # clang would refuse the headers that were precompiled at -O2.
 target_compile_options(xsim_components PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3>)
+if(XSIM_SANITIZE)
+  # The tests spend most of their time here, so ASan's checks pay for being inlined.
+  target_compile_options(xsim_components PRIVATE -fno-sanitize-address-outline-instrumentation)
+endif()
 target_compile_definitions(xsim_config PRIVATE XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # What is built on the simulator has a build file in its folder, and links itself into xsim_tools.

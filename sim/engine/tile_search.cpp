@@ -23,8 +23,10 @@ constexpr double near_in_estimate = 1.15;
 constexpr double cheap_cycles = 30'000;
 /// Behind caches, a few slices say too little of a matmul this short, and all cost little.
 constexpr double brief_cycles = 10'000;
-/// Of a longer one than this, a rough sample picks no better than the estimate.
-constexpr double well_estimated_cycles = 40'000;
+/// Of a longer one than this, a rough sample picks no better than the estimate. That is poorer for
+/// cores that work from their caches.
+constexpr double well_estimated_cycles = 150e3;
+constexpr double well_estimated_cycles_from_caches = 20e6;
 /// A tiling this near the roofline leaves no other enough to gain.
 constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
@@ -101,7 +103,9 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   const Component& buffers = machine.require(Role::scratchpad);
   const bool is_too_costly =
       !machine.works_from_caches && buffers.count * buffers.can.capacity > max_sampled_buffers;
-  const bool is_long_matmul = is_cached_matmul && estimate > well_estimated_cycles;
+  const bool is_long_matmul =
+      is_cached_matmul && estimate > (machine.works_from_caches ? well_estimated_cycles_from_caches
+                                                                : well_estimated_cycles);
   if (ranked.size() == 1 || is_too_costly || is_long_matmul || (is_credible && estimate <= floor))
     return best->tiling;
   double least = 0;

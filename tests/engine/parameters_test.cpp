@@ -85,7 +85,8 @@ TEST_CASE("every key of a machine has an effect") {
 
 TEST_CASE("every key of a stack has an effect", "[long]") {
   const Outcome outcome = [](Sets sets) {
-    sets.insert(sets.begin(), {"stack=cuda-graph", "l2.size=16KiB"});
+    sets.insert(sets.begin(),
+                {"stack=cuda-graph", "l2.size=128KiB", "l2.count=10", "dram.count=10"});
     const Machine gpu = machine("a100", sets);
     RunResult result = run(gpu, workload(R"(
 ops:

@@ -78,6 +78,27 @@ TEST_CASE("a sampled stream writes back what exact does, with hit rates that are
         Approx(ratio(exact, "dram", "row_hit_rate")).margin(0.1));
 }
 
+TEST_CASE("no core idles through a skip while blocks of the last wave are left", "[long]") {
+  const Machine chip = machine("a100", {"shared.requests_in_flight=4"});
+  const Workload matmul = one_op("op: matmul, m: 1548, n: 2200, k: 7808, dtype: int8");
+  check_within_interval(run(chip, matmul, Fidelity::fast), run(chip, matmul));
+}
+
+TEST_CASE("stores that are narrower than a line fetch it in a skip too", "[long]") {
+  const Machine chip = machine("m4-pro", {"core.load_queue=16"});
+  const Workload stream = one_op("op: norm, m: 4096, n: 4096");
+  const Figures fast = run(chip, stream, Fidelity::fast).total;
+  CHECK(fast.simulated_fraction() < 0.5);
+  CHECK(fast.dram_read_bytes == Approx(2 * 4096 * 4096 * 2).epsilon(0.02));
+}
+
+TEST_CASE("a run that would gain little by reuse is simulated in full") {
+  const Workload repeated = one_op("op: norm, m: 512, n: 2048, repeat: 4");
+  const Figures fast = run(machine("cpu"), repeated, Fidelity::fast).total;
+  CHECK(fast.time_s == run(machine("cpu"), repeated).total.time_s);
+  CHECK(fast.time_high_s() == fast.time_s);
+}
+
 TEST_CASE("a short run behind caches is exact, and says so") {
   const Workload small = one_op("op: matmul, m: 64, n: 256, k: 256");
   for (const char* preset : {"a100", "cpu"}) {

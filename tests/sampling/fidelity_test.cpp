@@ -10,36 +10,35 @@ TEST_CASE("without caches, fast is within 2% of exact and mostly simulates under
           "[long]") {
   const ExactRecord record;
   Count sparse = 0;
+  std::vector<FidelityGap> gaps;
   for (const FidelityCase& test : fidelity_cases()) {
     CAPTURE(test.workload, test.machine_sets, test.config);
-    const FidelityGap gap = gap_of_fast(test, record.of(test));
+    const FidelityGap& gap = gaps.emplace_back(gap_of_fast(test, record.of(test)));
     CHECK(gap.time <= 0.02);
     CHECK(gap.traffic <= 0.02);
     CHECK(gap.worst_op() <= 0.02);
     sparse += gap.simulated_fraction < 0.1 ? 1 : 0;
   }
   CHECK(2 * sparse >= std::ssize(fidelity_cases()));
+  CHECK(GapSummary(gaps).in_interval >= 0.9);
 }
 
 // `./dev bench fidelity` also has the worst gaps, which miss their goals.
 TEST_CASE("on GPUs and CPUs, most ops of fast are near exact and within their interval", "[long]") {
   const ExactRecord record;
-  std::vector<FidelityGap> gaps;
   // All of the CPUs' cases take two minutes.
   for (const auto& [family, stride] : {std::pair(Family::gpu, 1), std::pair(Family::cpu, 3)}) {
     INFO(family_names.at(static_cast<std::size_t>(family)));
     const std::vector<FidelityCase> cases = random_fidelity_cases(family);
-    const std::size_t first = gaps.size();
+    std::vector<FidelityGap> gaps;
     for (std::size_t i = 0; i < cases.size(); i += stride)
       gaps.push_back(gap_of_fast(cases[i], record.of(cases[i])));
-    const GapSummary summary{std::span(gaps).subspan(first)};
+    const GapSummary summary(gaps);
     CHECK(summary.median <= 0.015);
     CHECK(summary.ninetieth <= 0.05);
     CHECK(summary.median_half_width <= 0.05);
-    // The GPUs alone fall short of this; docs/benchmarks.md has their share.
-    if (family == Family::cpu) CHECK(summary.in_interval >= 0.9);
+    CHECK(summary.in_interval >= 0.9);
   }
-  CHECK(GapSummary(gaps).in_interval >= 0.9);
 }
 
 TEST_CASE("exact gives its recorded figures, cycle for cycle, on the smaller cases", "[long]") {

@@ -1,6 +1,7 @@
 // The parts of the sampler behind caches, each on its own.
 
 #include "sim/engine/kernel_runner.hpp"
+#include "sim/engine/sampling/budget.hpp"
 #include "sim/engine/sampling/cache_history.hpp"
 #include "sim/engine/sampling/cache_warmer.hpp"
 #include "sim/engine/sampling/cost_model.hpp"
@@ -134,15 +135,50 @@ TEST_CASE("a launch's state tells whether its tensors are still in the cache") {
   CHECK_FALSE(state_after(0).is_borderline);
 }
 
+TEST_CASE("a launch knows which of its tensors the caches still hold") {
+  const Copies copies(100, 10);
+  const Profile profile(copies.between(0, GiB));
+  CacheHistory history(machine("a100"));
+  history.add(copies.between(0, GiB), profile);
+  CHECK(history.held_regions(copies.between(GiB, 2 * GiB), profile) == 0b01);
+  CHECK(history.held_regions(copies.between(2 * GiB, 0), profile) == 0b10);
+  for (Count i = 3; i < 9; ++i) history.add(copies.between(i * GiB, i * GiB + 512 * MiB), profile);
+  CHECK(history.held_regions(copies.between(0, GiB), profile) == 0);
+}
+
+TEST_CASE("many launches share their further budgets, and each keeps one") {
+  const Machine a100 = machine("a100");
+  const Budget budget(a100, SliceSample(a100), false);
+  CHECK(budget.shared_by(1).max_for_detail() == budget.max_for_detail());
+  CHECK(budget.shared_by(10).max_for_detail() < budget.max_for_detail());
+  CHECK(budget.shared_by(1000).max_for_detail() == budget.for_detail());
+}
+
+Machine with_one_cache(const std::string& keys) {
+  return machine(
+      "{clock: 1 GHz, components: {core: {type: simd, next: l1}, l1: {type: cache, next: dram, " +
+      keys + "}, dram: {extends: ddr4}}}");
+}
+
+TEST_CASE("filling a cache writes back what it held, less what the filling leaves dirty") {
+  const Machine chip = with_one_cache("size: 1 MiB");
+  const KernelRunner runner(chip, nullptr);
+  CacheWarmer warmer(chip, runner.chip());
+  const auto dirty = [&] {
+    return real(runner.chip().dirty_bytes()[chip.caches().front() - chip.components.data()]);
+  };
+  CHECK(warmer.fill(MiB, 1, {}) == -real(MiB));
+  const double written_back = warmer.fill(MiB, 0.25, {});
+  CHECK(dirty() == Approx(0.25 * MiB).epsilon(0.1));
+  CHECK(written_back == real(MiB) - dirty());
+}
+
 TEST_CASE("functional accesses count and leave in the caches what timed ones do") {
   const std::string keys =
       GENERATE("ways: 4", "ways: 32, sector: 16 B", "replacement: srrip",
                "replacement: fifo, write_allocate: false", "write_policy: write_through");
   INFO(keys);
-  const Machine chip = machine(
-      "{clock: 1 GHz, components: {core: {type: simd, next: l1}, l1: {type: cache, size: 16 KiB, "
-      "next: dram, " +
-      keys + "}, dram: {extends: ddr4}}}");
+  const Machine chip = with_one_cache("size: 16 KiB, " + keys);
   // The waits keep the timed accesses in order.
   const Trace trace = trace_from(one_kernel(
       "",

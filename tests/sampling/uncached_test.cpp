@@ -29,6 +29,15 @@ TEST_CASE("a long stream takes its pace from the memory's timing, not from its p
   CHECK(slower_s == Approx(run(slower, gemv, Fidelity::exact).total.time_s).epsilon(0.02));
 }
 
+TEST_CASE("a launch that loads and computes in turn is not taken for a stream", "[long]") {
+  const Machine chip = machine("npu", {"buffer.size=16MiB", "hbm.channels=8", "stack.buffering=2"});
+  const Workload attention = one_op(
+      "op: attention, batch: 4, heads: 24, kv_heads: 6, head_dim: 128, q_len: 2, kv_len: 7118, "
+      "causal: true");
+  CHECK(run(chip, attention, Fidelity::fast).total.time_s ==
+        Approx(run(chip, attention).total.time_s).epsilon(0.02));
+}
+
 TEST_CASE("a loop's spread is that of the sizes that it passes, not of the addresses") {
   const Trace trace = trace_from(
       "xsim-trace 1\nkernel k(tensor x, size n)\nbuffer A int8 bytes=4096\n"

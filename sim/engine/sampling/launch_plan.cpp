@@ -20,9 +20,10 @@ constexpr double min_state_share = 0.04;
 /// A run takes more slices while its launches then average this share of the budget for one.
 constexpr double short_launch_share = 0.5;
 constexpr std::size_t max_postponed = 4096;
-/// Where the launches that are chosen cost this share of all, the rest run too. With all slices,
-/// that often gives the figures of `exact`.
+/// Where the launches that are chosen cost this share of all, or all cost this little, the rest run
+/// too. With all slices, that often gives the figures of `exact`.
 constexpr double max_chosen_share = 0.45;
+constexpr double cheap_run_budgets = 10;
 /// A chip of its own is only worth building for this much work.
 constexpr double min_stretch_budgets = 1;
 
@@ -149,7 +150,7 @@ bool LaunchPlan::reuse_gains_little(std::span<const Stretch> stretches,
     all += budget.budgets_for(*entry.profile, entry.alike != nullptr);
     reuses |= entry.alike != nullptr && !entry.run;
   }
-  return reuses && chosen >= max_chosen_share * all;
+  return reuses && (chosen >= max_chosen_share * all || all <= cheap_run_budgets);
 }
 
 LaunchPlan::Stretch LaunchPlan::choose_all() {

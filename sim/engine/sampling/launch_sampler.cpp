@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "components/dram/dram_config.hpp"
+
 namespace xsim {
 namespace {
 
@@ -15,6 +17,7 @@ constexpr double copies_per_read = 16;
 constexpr double max_copied_bytes = 3e9;
 /// Counting a command costs about this much less than simulating it.
 constexpr double census_ratio = 200;
+constexpr double peak_margin = 1.001;
 
 }  // namespace
 
@@ -100,6 +103,12 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
     tally.simulated_cycles = std::min(simulated, estimate - tally.host_cycles);
     const double gap =
         real(std::abs(estimate - std::exchange(last_estimate, estimate))) / real(estimate);
+    // No DRAM keeps up its peak, so this copy hid some phases of the launch behind others.
+    const bool is_held_to_peak =
+        std::any_cast<DramConfig>(&machine_->require(Role::memory).config) != nullptr &&
+        real(estimate - tally.host_cycles) * peak_bytes_per_cycle(*machine_) <
+            peak_margin * census.whole.memory_traffic();
+    if (is_held_to_peak && !is_last) continue;
     const bool may_drift = level == 1 && mixes_directions(census.whole) &&
                            copy_growth * kept_share(census) < limits.most_for_third;
     if (is_last || (gap <= limits.tolerance && !may_drift)) return tally;

@@ -26,8 +26,6 @@ constexpr double doubt_in_stalls = 0.25;
 
 /// Whether a launch is of either kind is first tried with a memory this slow.
 constexpr double cautious_slowness = 1.15;
-/// A sample that outruns its memory has hidden some phases of the launch behind others.
-constexpr double max_credible_load = 1.05;
 
 /// As shares of a launch's time, what makes it clearly bound by one side. Near the knee between
 /// them, and where reads and writes mix, the pace drifts long after the opening.
@@ -89,7 +87,7 @@ class PacedSampler {
   std::optional<Tally> sample(double periods, double most) {
     if (!full_.clusters_agree) return std::nullopt;
     const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
-    if (!cautious || load_in(*cautious, cautious_slowness) > max_credible_load) return std::nullopt;
+    if (!cautious) return std::nullopt;
     const bool streams = is_stream(*cautious, cautious_slowness);
     if (!streams && doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
     const double period_bytes = bytes_per_period(machine_);

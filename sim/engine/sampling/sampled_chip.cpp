@@ -14,6 +14,8 @@ namespace {
 /// The kept iterations should replace all that the caches hold this often: before those with a
 /// weight, in them, and after them.
 constexpr double min_cache_turnovers = 3;
+/// If they do so less often than this, the caches are aged first.
+constexpr double max_aged_turnovers = 1.5;
 /// For that, or to keep all iterations, warming may cost this many budgets.
 constexpr double max_overrun = 3;
 /// The first windows and the drain take two thirds of this many. A skip of the rest would gain
@@ -106,7 +108,7 @@ double SampledChip::age_caches(const Launch& kept, const Profile& profile, Mask 
   const double kept_share =
       share(kept_volume(kept, profile, *kept.thinning).bytes(), profile.whole.bytes());
   if (budget_.is_rough() || (1 - kept_share) * profile.footprint < capacity ||
-      kept_share >= share_to_fill_caches(profile))
+      kept_share * profile.footprint >= max_aged_turnovers * capacity)
     return 0;
   double written = 0;
   double bytes = capacity;
