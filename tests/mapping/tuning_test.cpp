@@ -95,9 +95,12 @@ TEST_CASE("threads and strategies choose how an op runs") {
 }
 
 TEST_CASE("compare gives each machine the figures of its own run") {
-  const json compared = output_of({"compare", "t4", "a100", "attention"});
+  const Scratch scratch;
+  const std::string attention = scratch.write(
+      "attention.yaml", "ops: [{op: attention, heads: 8, head_dim: 64, q_len: 512, kv_len: 512}]");
+  const json compared = output_of({"compare", "t4", "a100", attention});
   CHECK(compared["fastest"] == "a100");
-  CHECK(compared["machines"][0]["total"] == output_of({"t4", "attention"})["total"]);
+  CHECK(compared["machines"][0]["total"] == output_of({"t4", attention})["total"]);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip) : chip_(chip)
   for (Count core = 0; core < scratchpad.count; ++core)
     cores_.push_back({&chip.module<MemoryModule>(first, scratchpad.instance_behind(core, first))});
   const Count request_size = std::any_cast<const ScratchpadConfig&>(scratchpad.config).request_size;
-  if (request_size < machine.caches().front()->can.access_bytes) store_piece_ = request_size;
+  if (request_size % machine.caches().front()->can.access_bytes != 0) store_piece_ = request_size;
   find_home(machine, chip.slices());
 }
 
@@ -102,11 +102,12 @@ double CacheWarmer::fill(Count bytes, double dirty_share, std::span<const Extent
   double dirty = 0;
   const auto pass_all = [&](Extent rest, double written_share) {
     for (; rest.length > 0; rest = {rest.address + piece, rest.length - piece}) {
+      const Count length = std::min(piece, rest.length);
       const bool is_write =
           real(static_cast<Count>(++pieces * golden_ratio >> 32)) < written_share * 0x1p32;
       cores_[pieces % cores_.size()].first_level->warm(
-          {.is_write = is_write, .address = rest.address, .length = piece}, counters);
-      dirty += is_write ? piece : 0;
+          {.is_write = is_write, .address = rest.address, .length = length}, counters);
+      dirty += is_write ? real(length) : 0;
     }
   };
   pass_all({std::exchange(unused_address_, unused_address_ + round_up(bytes, piece)), bytes},
@@ -152,7 +153,9 @@ void CacheWarmer::send(const Command& transfer, MemoryModule& level, std::span<C
     request.rows = transfer.rows;
     request.stride = transfer.stride;
   }
-  if (!request.is_write || store_piece_ == 0) return level.warm(request, counters);
+  if (!request.is_write || store_piece_ == 0 || transfer.bytes() <= store_piece_ ||
+      (request.rows > 1 && transfer.row_bytes <= store_piece_))
+    return level.warm(request, counters);
   for (Count row = 0; row < request.rows; ++row) {
     for (Extent rest = request.run(row); rest.length > 0;) {
       const Count bytes = std::min(rest.length, store_piece_ - rest.address % store_piece_);

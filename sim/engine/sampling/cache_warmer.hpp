@@ -60,7 +60,7 @@ class CacheWarmer {
   std::size_t last_counters_ = 0;
   std::size_t counters_ = 0;
   std::vector<CoreState> cores_;
-  /// Stores go in pieces of this size if it is under a line, since each then needs a fetch; or 0.
+  /// Stores go in pieces of this size if that splits lines, which then need a fetch; or 0.
   Count store_piece_ = 0;
 
   /// The home is the first cache, or the second where cores work from the first. This is where its

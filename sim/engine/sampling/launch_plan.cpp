@@ -146,11 +146,13 @@ bool LaunchPlan::reuse_gains_little(std::span<const Stretch> stretches,
   for (const Stretch& stretch : stretches) chosen += budgets_for(stretch, budget);
   double all = 0;
   bool reuses = false;
+  bool are_short = true;
   for (const Entry& entry : entries_) {
     all += budget.budgets_for(*entry.profile, entry.alike != nullptr);
+    are_short &= budget.runs_whole(*entry.profile);
     reuses |= entry.alike != nullptr && !entry.run;
   }
-  return reuses && (chosen >= max_chosen_share * all || all <= cheap_run_budgets);
+  return reuses && (chosen >= max_chosen_share * all || (are_short && all <= cheap_run_budgets));
 }
 
 LaunchPlan::Stretch LaunchPlan::choose_all() {

@@ -108,7 +108,11 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
         std::any_cast<DramConfig>(&machine_->require(Role::memory).config) != nullptr &&
         real(estimate - tally.host_cycles) * peak_bytes_per_cycle(*machine_) <
             peak_margin * census.whole.memory_traffic();
-    if (is_held_to_peak && !is_last) continue;
+    if (is_held_to_peak && !is_last) {
+      fallback.reset();
+      last_estimate = 0;
+      continue;
+    }
     const bool may_drift = level == 1 && mixes_directions(census.whole) &&
                            copy_growth * kept_share(census) < limits.most_for_third;
     if (is_last || (gap <= limits.tolerance && !may_drift)) return tally;

@@ -89,6 +89,8 @@ double growth_of_misses(const Counters& inner, const Counters& home, double skip
                         double skipped_home_fills) {
   const double fills = inner.sent_on().reads;
   const double home_fills = std::min(fills, home.sent_on().reads);
+  // The home may also fill for stores that pass this cache by, or ahead of their use.
+  if (home.sent_on().reads > fills) skipped_home_fills *= fills / home.sent_on().reads;
   const double miss_ratio =
       std::min(1.0, share(fills - home_fills, std::max(0.0, inner.taken_in().reads - home_fills)));
   return 1 +
@@ -144,7 +146,9 @@ void extend_levels(const Machine& machine, const SliceSample& slices, const Skip
         const bool is_timed = growth == Growth::time || growth == Growth::traffic;
         return is_timed ? value * growths.of(growth) : value + weight * functional[i];
       });
-    } else if (is_cache && !functional.empty() && machine.behind(*level)->type == level->type) {
+    } else if (is_cache && !functional.empty() &&
+               std::any_cast<CacheConfig>(&level->config) != nullptr &&
+               machine.behind(*level)->type == level->type) {
       const Counters home(machine, *machine.behind(*level), tally);
       const std::size_t own = level->type->counters.size();
       const double misses = growth_of_misses(counters, home, growths.skipped.reads,
