@@ -91,6 +91,8 @@ void write_remedy_table(const Advice& advice, std::ostream& out) {
     for (const std::string& warning : trial.warnings)
       notes.push_back(remedy.change + ": " + warning);
   }
+  if (std::ranges::any_of(advice.trials, &TriedRemedy::is_tie))
+    notes.emplace_back("a tie is within the sampling error; --fidelity exact settles it");
   write_columns(rows, "lrrrrl", out);
   out << "\nadd the flags to: " << printable(shell_line(advice.command)) << '\n';
   for (const std::string& note : notes) out << printable(note) << '\n';

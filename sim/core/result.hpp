@@ -32,7 +32,7 @@ struct Figures {
   /// The time that the main memory's traffic takes at its peak.
   double dram_peak_s = 0;
   double roofline_time_s = 0;
-  /// `exact` lies within this of `time_s`, 19 times in 20.
+  /// `exact` lies within this of `time_s`, 9 times in 10.
   double margin_s = 0;
   /// The part of `time_s` that is a constant of the software stack.
   double host_s = 0;

@@ -182,7 +182,8 @@ void write_study_table(const Study& study, bool all_points, std::ostream& out) {
   const bool is_calibrated = std::ranges::all_of(
       study.findings, [](const Finding& finding) { return finding.calibration.has_value(); });
   out << fmt::format(
-      "\nWithin {:.0f}% is a tie.{}\n", 100 * study.findings.front().predicted.tie,
+      "\nWithin {:.0f}%, or within the sampling error, is a tie.{}\n",
+      100 * study.findings.front().predicted.tie,
       is_calibrated
           ? ""
           : " A machine is uncalibrated, so its crossings have no interval; see `xsim calibrate`.");

@@ -92,6 +92,8 @@ void write_side_by_side(const Results& results, bool all_ops, std::ostream& out)
                      printable(fmt::format("{}", fmt::join(best, " and "))),
                      best.size() > 1 ? "tie for fastest" : "is fastest");
   write_columns(rows, 'l' + std::string(results.size(), 'r') + 'l', out);
+  if (best.size() > 1 && first.total.margin_s > 0)
+    out << "A tie is within the sampling error; --fidelity exact settles it.\n";
   for (const RunResult& result : results) {
     for (const std::string& note : result.notes)
       out << fmt::format("{}: {}\n", printable(result.machine), note);

@@ -99,6 +99,17 @@ TEST_CASE("a run that would gain little by reuse is simulated in full") {
   CHECK(fast.time_high_s() == fast.time_s);
 }
 
+TEST_CASE("a thin matmul on a CPU runs whole, or else states a wide interval", "[long]") {
+  const Machine chip = machine("cpu");
+  const auto fast = [&](const std::string& sizes) {
+    return run(chip, one_op("op: matmul, " + sizes), Fidelity::fast).total;
+  };
+  CHECK(fast("m: 48, n: 4096, k: 2048, dtype: fp32").simulated_fraction() == Approx(1));
+  const Figures larger = fast("m: 44, n: 23427, k: 3456");
+  CHECK(larger.simulated_fraction() < 0.5);
+  CHECK(larger.margin_s > 0.1 * larger.time_s);
+}
+
 TEST_CASE("a short run behind caches is exact, and says so") {
   const Workload small = one_op("op: matmul, m: 64, n: 256, k: 256");
   for (const char* preset : {"a100", "cpu"}) {

@@ -13,6 +13,13 @@ constexpr double rough_budget = 12e6;
 constexpr double max_budgets = 4;
 constexpr double budgets_per_run = 20;
 
+/// A launch of up to this many budgets runs whole.
+constexpr double whole_budgets = 1.5;
+/// A thin matmul on a CPU packs new data and computes in turn. Its cores drift apart in ways that a
+/// skip misses, and the packing makes a sample cost nearly as much as the whole.
+constexpr double whole_budgets_in_phases = 12;
+constexpr double min_new_share = 0.04;
+
 constexpr double module_step = 150;
 constexpr double detailed_command = 1200;
 constexpr double detailed_hit = 50;
@@ -32,6 +39,7 @@ constexpr double repeats_warmed = 0.15;
 
 Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
     : is_rough_(is_rough),
+      works_from_caches_(machine.works_from_caches),
       max_budgets_(max_budgets),
       lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
       levels_(real(std::ssize(machine.caches()))),
@@ -75,7 +83,12 @@ double Budget::budgets_for(const Profile& profile, bool is_timed) const {
 double Budget::cost_of_steps(Count steps) { return module_step * real(steps); }
 
 bool Budget::runs_whole(const Profile& profile) const {
-  return detailed_cost(profile.whole, profile) <= 1.5 * for_detail_ + functional_cost(profile);
+  const bool has_phases = works_from_caches_ && !is_rough_ &&
+                          std::ranges::count(profile.is_scratch, true) > 0 &&
+                          profile.footprint > min_new_share * profile.whole.bytes();
+  return detailed_cost(profile.whole, profile) <=
+         (has_phases ? whole_budgets_in_phases : whole_budgets) * for_detail_ +
+             functional_cost(profile);
 }
 
 }  // namespace xsim

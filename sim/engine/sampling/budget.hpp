@@ -34,6 +34,7 @@ class Budget {
 
  private:
   bool is_rough_;
+  bool works_from_caches_;
   double max_budgets_;
   /// The lines that are simulated for each byte, and the levels that a miss passes through.
   double lines_per_byte_;

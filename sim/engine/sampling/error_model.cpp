@@ -28,6 +28,13 @@ void allow_for(Sampling sampling, const Machine& machine, Tally& launch) {
   launch.margin_cycles = std::max(launch.margin_cycles, margin);
 }
 
+void allow_for_surprise(double surprise, Tally& launch) {
+  constexpr double max_share = 0.25;
+  const Cycles skipped = launch.cycles.total() - launch.host_cycles - launch.simulated_cycles;
+  launch.margin_cycles =
+      std::max(launch.margin_cycles, std::min(surprise, max_share) * real(skipped));
+}
+
 void allow_for_contents(const Machine& machine, double bytes, Tally& launch) {
   constexpr double share_in_doubt = 0.05;
   launch.margin_cycles =

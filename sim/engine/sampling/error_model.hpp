@@ -18,6 +18,9 @@ enum class Sampling : std::uint8_t {
 /// sampling.
 void allow_for(Sampling sampling, const Machine& machine, Tally& launch);
 
+/// Widens it for a launch whose windows differed from their predictions by this share.
+void allow_for_surprise(double surprise, Tally& launch);
+
 /// Adds what it means to a launch if a few percent more or less of the `bytes` that it should find
 /// in the caches are there.
 void allow_for_contents(const Machine& machine, double bytes, Tally& launch);

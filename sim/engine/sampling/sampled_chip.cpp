@@ -145,6 +145,7 @@ Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile, 
       thinning.grid.keep >= 1 &&
       std::ranges::all_of(thinning.loops, [](const LoopSample& loop) { return loop.keep >= 1; });
   allow_for(keeps_all && warmer_.is_complete() ? Sampling::time : Sampling::loops, machine_, tally);
+  allow_for_surprise(source.mean_surprise(), tally);
   return tally;
 }
 

@@ -18,6 +18,8 @@ class WindowedLaunch final : public BlockStreams {
   void finished(std::size_t index, const Command& command, Cycles cycle) override;
   /// Takes up what the launch's last commands measured.
   void end(Cycles cycle) { end_window(cycle); }
+  /// By what share a window after a skip differed from its prediction, on average.
+  [[nodiscard]] double mean_surprise() const { return share(surprise_, real(checks_)); }
 
  private:
   void end_period(Cycles cycle);

@@ -50,7 +50,7 @@ defineMetrics({
     "The share of the time, without the host's, that was simulated in detail. The rest was " +
     "reused from like work or fast-forwarded."],
   time_margin: ["Sampling error", (value) => `± ${units.share(value)}`,
-    "An exact run lies within this of the time, 19 times in 20. It says nothing of how near the " +
+    "An exact run lies within this of the time, 9 times in 10. It says nothing of how near the " +
     "model is to a real chip."],
   host_time_s: ["Host", units.seconds,
     "The part of the time that is a constant of the software stack: steps, calls and launches."],
