@@ -64,14 +64,14 @@ void CommandScheduler::forget_columns() {
 
 /// Bursts of one rank and direction are always ready before any that need the bus to turn, and
 /// would starve them.
-void CommandScheduler::limit_overtaking() {
+void CommandScheduler::limit_overtaking(Count ranks) {
   int kinds = 0;
-  for (Count rank = 0; rank < ranks_; ++rank) {
+  for (Count rank = 0; rank < ranks; ++rank) {
     for (const DramCommand command : {read_burst, write_burst})
       kinds += contest(rank, command).wanting != 0 ? 1 : 0;
   }
   Count oldest = never;
-  for (Count rank = 0; kinds > 1 && rank < ranks_; ++rank) {
+  for (Count rank = 0; kinds > 1 && rank < ranks; ++rank) {
     for (const DramCommand command : {read_burst, write_burst}) {
       const Count* ages = &keys_[command * bank_count_ + rank * banks_per_rank_];
       for_each_bit(contest(rank, command).wanting & ~(rank == barred_rank_ ? barred_ : 0),
@@ -83,18 +83,23 @@ void CommandScheduler::limit_overtaking() {
 }
 
 Cycles CommandScheduler::soonest() {
-  if (std::exchange(columns_changed_, false) && by_age_) limit_overtaking();
+  return ranks_ == 1 ? soonest_among(1) : soonest_among(ranks_);
+}
+
+Cycles CommandScheduler::soonest_among(Count ranks) {
+  if (std::exchange(columns_changed_, false) && by_age_) limit_overtaking(ranks);
   Cycles best = never;
   const auto is_known = [&](Count rank, DramCommand command) {
     return contest(rank, command).cycle >= bus_free_[is_column(command) ? 1 : 0];
   };
   // With several ranks, what is known spares most searches among the others.
-  for (Count rank = 0; ranks_ > 1 && rank < ranks_; ++rank) {
+  for (Count rank = 0; ranks > 1 && rank < ranks; ++rank) {
     for_each_command([&](DramCommand command) {
       best = std::min(best, is_known(rank, command) ? contest(rank, command).cycle : never);
     });
   }
-  for (Count turn = 0, rank = timing_.rank_of(last_served_); turn < ranks_; ++turn) {
+  for (Count turn = 0, rank = ranks == 1 ? 0 : timing_.rank_of(last_served_); turn < ranks;
+       ++turn) {
     for_each_command([&](DramCommand command) {
       if (!is_known(rank, command)) {
         const Cycles bound =
@@ -104,7 +109,7 @@ Cycles CommandScheduler::soonest() {
       }
       best = std::min(best, contest(rank, command).cycle);
     });
-    rank = rank + 1 == ranks_ ? 0 : rank + 1;
+    rank = rank + 1 == ranks ? 0 : rank + 1;
   }
   return best;
 }
@@ -172,9 +177,13 @@ std::pair<Count, Count> CommandScheduler::first_in_order(DramCommand command, Co
 }
 
 CommandScheduler::Choice CommandScheduler::choose(Cycles cycle) {
+  return ranks_ == 1 ? choose_among(1, cycle) : choose_among(ranks_, cycle);
+}
+
+CommandScheduler::Choice CommandScheduler::choose_among(Count ranks, Cycles cycle) {
   Choice choice;
   Count least = INT64_MAX;
-  for (Count rank = 0; rank < ranks_; ++rank) {
+  for (Count rank = 0; rank < ranks; ++rank) {
     for_each_command([&](DramCommand command) {
       if (contest(rank, command).cycle != cycle) return;
       const auto [bank, order] =

@@ -67,7 +67,10 @@ class CommandScheduler {
   void forget_all();
   void forget_columns();
   void spread(DramCommand command, Count rank, Cycles cycle);
-  void limit_overtaking();
+  /// `ranks` is `ranks_`. As an argument it lets the compiler drop the loops for a single rank.
+  void limit_overtaking(Count ranks);
+  Cycles soonest_among(Count ranks);
+  Choice choose_among(Count ranks, Cycles cycle);
   void search(DramCommand command, Count rank, Cycles bound);
   [[nodiscard]] Mask allowed_banks(DramCommand command, Count rank, Mask banks) const;
   [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;

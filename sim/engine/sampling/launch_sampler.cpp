@@ -116,8 +116,9 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
     const bool may_drift = level == 1 && mixes_directions(census.whole) &&
                            copy_growth * kept_share(census) < limits.most_for_third;
     if (is_last || (gap <= limits.tolerance && !may_drift)) return tally;
-    fallback =
-        level >= 1 && gap <= 2 * limits.tolerance ? std::optional(std::move(tally)) : std::nullopt;
+    // The gap is mostly the error of the shorter copy, and more surely so for long ones.
+    const bool is_near = level >= 1 && gap <= (level == 1 ? 2 : 3) * limits.tolerance;
+    fallback = is_near ? std::optional(std::move(tally)) : std::nullopt;
   }
 }
 
