@@ -40,18 +40,19 @@ constexpr double repeats_warmed = 0.15;
 Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
     : is_rough_(is_rough),
       works_from_caches_(machine.works_from_caches),
-      max_budgets_(max_budgets),
       lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
       levels_(real(std::ssize(machine.caches()))),
       row_cost_(machine.first_level().role() == Role::interconnect
                     ? routed_row + detailed_packet / slices.weight()
                     : detailed_hit),
       for_detail_(is_rough ? rough_budget : detail_budget),
+      max_for_detail_(max_budgets * for_detail_),
       for_warming_(is_rough ? rough_budget / 2 : warming_budget) {}
 
 Budget Budget::shared_by(double launches) const {
   Budget shared = *this;
-  shared.max_budgets_ = std::clamp(budgets_per_run / std::max(1.0, launches), 1.0, max_budgets);
+  shared.max_for_detail_ =
+      std::clamp(budgets_per_run / std::max(1.0, launches), 1.0, max_budgets) * for_detail_;
   return shared;
 }
 

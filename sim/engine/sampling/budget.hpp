@@ -27,7 +27,7 @@ class Budget {
   /// For one launch.
   [[nodiscard]] double for_detail() const { return for_detail_; }
   /// For one whose costs keep changing.
-  [[nodiscard]] double max_for_detail() const { return max_budgets_ * for_detail_; }
+  [[nodiscard]] double max_for_detail() const { return max_for_detail_; }
   [[nodiscard]] double for_warming() const { return for_warming_; }
   /// Whether a launch costs so little that sampling it would gain nothing.
   [[nodiscard]] bool runs_whole(const Profile& profile) const;
@@ -35,12 +35,12 @@ class Budget {
  private:
   bool is_rough_;
   bool works_from_caches_;
-  double max_budgets_;
   /// The lines that are simulated for each byte, and the levels that a miss passes through.
   double lines_per_byte_;
   double levels_;
   double row_cost_;
   double for_detail_;
+  double max_for_detail_;
   double for_warming_;
 };
 

@@ -66,7 +66,8 @@ Mask CacheHistory::held_regions(const Launch& launch, const Profile& profile) co
   Mask held = 0;
   double distance = 0;
   for (const Tensor& tensor : tensors_) {
-    if ((distance += tensor.bytes) > capacity_) break;
+    distance += tensor.bytes;
+    if (distance > capacity_) break;
     for (Count i = 0; i < std::min<Count>(64, std::ssize(profile.regions)); ++i)
       held |= profile.regions[i].start(launch) == tensor.start ? bit(i) : 0;
   }
