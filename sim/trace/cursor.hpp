@@ -108,6 +108,8 @@ class Cursor {
   bool next(Command& command);
   /// As they were at the last command.
   [[nodiscard]] const std::vector<Count>& variables() const { return variables_; }
+  /// By buffer, the slot that was last written. The next write takes the one after it.
+  std::vector<Count>& latest_slots() { return latest_slot_; }
 
  private:
   struct OpenLoop {

@@ -82,6 +82,20 @@ CommandSource::Block BlockStreams::start(std::size_t index, Cycles cycle) {
   return {place.stream.block, 1};
 }
 
+/// A pipeline may have several steady states, and one wrong dependency can tip it into another. So
+/// the buffers' slots go on in turn as if nothing had been skipped.
+void BlockStreams::close_seam(Stream& stream) {
+  Seam seam = *std::exchange(stream.seam, std::nullopt);
+  if (stream.peek() == nullptr) return;
+  Command& next = stream.ahead;
+  if (next.site != seam.command.site || next.use_count != seam.command.use_count) {
+    stream.unsettled = unsettled_commands;
+    return;
+  }
+  for (std::size_t i = 0; i < next.use_count; ++i) next.uses[i].slot = seam.command.uses[i].slot;
+  stream.cursor.latest_slots() = std::move(seam.latest_slots);
+}
+
 bool BlockStreams::fetch(Stream& stream, Command& command) {
   if (!stream.owed.empty()) {
     command = std::move(stream.owed.front());
@@ -103,6 +117,7 @@ bool BlockStreams::fetch(Stream& stream, Command& command) {
 bool BlockStreams::next(std::size_t index, Command& command) {
   Place& place = places_[index];
   Stream& stream = place.stream;
+  if (stream.seam) close_seam(stream);
   bool has_command = fetch(stream, command);
   // A send and its receive are skipped both, or neither.
   while (has_command && command.is_message() && stream.messages != 0 &&
@@ -120,8 +135,6 @@ bool BlockStreams::next(std::size_t index, Command& command) {
   }
   SkippedWork::UnitWork* work = skipped_.unit_work(command);
   skipped_.add_others(command, work, core_of(index), is_copy(stream, command));
-  if (const auto site = std::exchange(stream.left_at, std::nullopt); site && *site != command.site)
-    stream.unsettled = unsettled_commands;
   command.number = place.retired + std::ssize(place.in_flight);
   place.in_flight.push_back({class_of(command, index), Volume::of(command), work_in(command, work),
                              std::exchange(command.weight, 1), -1, --stream.unsettled < 0});
@@ -203,8 +216,9 @@ double BlockStreams::skip(double span) {
   for (std::size_t index = 0; index < places_.size(); ++index) {
     Place& place = places_[index];
     place.is_skipping = place.is_running;
-    if (place.is_attached && !place.stream.left_at && place.stream.peek() != nullptr)
-      place.stream.left_at = place.stream.ahead.site;
+    if (Stream& stream = place.stream;
+        place.is_attached && !stream.seam && stream.peek() != nullptr)
+      stream.seam = {stream.ahead, stream.cursor.latest_slots()};
     if (place.is_skipping) order_.add(std::llround(place.clock), index);
   }
   for (Count ended = 0; order_.size() > 0;) {
@@ -253,8 +267,8 @@ double BlockStreams::settle_clocks() {
   return mean;
 }
 
-/// Passes commands until one's statement comes round again, so that the cores go on where they
-/// were in a loop. A block that fits the window is passed whole.
+/// Passes commands up to the seam's statement or until one comes round again, so that the cores go
+/// on where they were in a loop. A block that fits the window is passed whole.
 BlockStreams::StepEnd BlockStreams::step(std::size_t index) {
   Place& place = places_[index];
   Stream& stream = place.stream;
@@ -271,7 +285,9 @@ BlockStreams::StepEnd BlockStreams::step(std::size_t index) {
   Mask seen = 0;
   for (Count commands = 0; const Command* command = stream.peek(); ++commands) {
     const Mask site = bit(static_cast<Count>(command->site % 64));
-    if ((seen & site) != 0 && (!is_whole_block || commands > window_)) return StepEnd::iteration;
+    const bool is_at_seam = stream.seam && stream.seam->command.site == command->site;
+    const bool is_round = (seen & site) != 0 || (is_at_seam && commands > 0);
+    if (is_round && (!is_whole_block || commands > window_)) return StepEnd::iteration;
     seen |= site;
     const std::optional<double> rate = costs_.rate(class_of(*command, index));
     if (!rate) return StepEnd::unknown_cost;

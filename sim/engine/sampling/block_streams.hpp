@@ -45,6 +45,12 @@ class BlockStreams : public CommandSource {
   [[nodiscard]] const Volume& passed() const { return passed_; }
 
  private:
+  /// The command that a core would have fetched next, and the cursor's slots after it.
+  struct Seam {
+    Command command;
+    std::vector<Count> latest_slots;
+  };
+
   /// A block's remaining commands.
   struct Stream {
     Cursor cursor;
@@ -57,7 +63,7 @@ class BlockStreams : public CommandSource {
     /// Sends less receives that skips have passed since a core last ended a block of it.
     Count messages = 0;
     /// Where it was before the skips since its core last fetched.
-    std::optional<std::size_t> left_at;
+    std::optional<Seam> seam;
     /// The next commands whose costs tell nothing, since they are out of step with those before.
     Count unsettled = 0;
 
@@ -119,6 +125,7 @@ class BlockStreams : public CommandSource {
   ClusterState& cluster_of(const Stream& stream) {
     return clusters_[stream.block / launch_.kernel->cluster];
   }
+  static void close_seam(Stream& stream);
   bool fetch(Stream& stream, Command& command);
   void open_block(Stream& stream);
   void retire(Place& place, std::size_t index);
