@@ -48,6 +48,25 @@ TEST_CASE("a skip keeps the blocks of a cluster together, and sends with their r
   CHECK(fast.total.dram_read_bytes == Approx(exact.total.dram_read_bytes).epsilon(0.01));
 }
 
+double fast_over_exact(const Machine& chip, const std::string& op) {
+  const Workload workload = one_op(op);
+  return run(chip, workload, Fidelity::fast).total.time_s /
+         run(chip, workload, Fidelity::exact).total.time_s;
+}
+
+TEST_CASE("a skip leaves a pipeline in its steady state", "[long]") {
+  CHECK(fast_over_exact(machine("h100", {"tensor.count=33", "lanes.count=33", "shared.count=33"}),
+                        "op: attention, dtype: fp16, heads: 8, kv_heads: 2, head_dim: 128, "
+                        "q_len: 8192, kv_len: 8192, causal: true") == Approx(1).epsilon(0.015));
+}
+
+TEST_CASE("a short last wave crowds the cores in fast as in exact", "[long]") {
+  CHECK(fast_over_exact(machine("t4"),
+                        "op: matmul, m: 366, n: 1024, k: 3072, "
+                        "tiling: {tile_m: 32, tile_n: 64, resident: 2}") ==
+        Approx(1).epsilon(0.015));
+}
+
 TEST_CASE("loops are left whole where a sample of them would part blocks or messages", "[long]") {
   const Machine chip = machine(cached_npu);
   const Trace unequal =

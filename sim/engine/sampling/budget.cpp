@@ -92,4 +92,9 @@ bool Budget::runs_whole(const Profile& profile) const {
              functional_cost(profile);
 }
 
+bool Budget::can_afford(const Profile& profile) const {
+  constexpr double max_overdraft = 2;
+  return !is_rough_ && detailed_cost(profile.whole, profile) < max_overdraft * max_for_detail_;
+}
+
 }  // namespace xsim

@@ -31,6 +31,8 @@ class Budget {
   [[nodiscard]] double for_warming() const { return for_warming_; }
   /// Whether a launch costs so little that sampling it would gain nothing.
   [[nodiscard]] bool runs_whole(const Profile& profile) const;
+  /// Whether one that a sample would get wrong may run whole.
+  [[nodiscard]] bool can_afford(const Profile& profile) const;
 
  private:
   bool is_rough_;

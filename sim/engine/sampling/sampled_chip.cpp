@@ -74,14 +74,28 @@ Thinning SampledChip::loops_within(const Launch& launch, const Profile& profile,
   return thinning;
 }
 
+/// A short last wave may spread over the cores, or crowd those that are free first. That turns on a
+/// few cycles, which a skip does not keep.
+bool SampledChip::hangs_on_last_wave(const Launch& launch) const {
+  constexpr double min_share_at_stake = 0.05;
+  const Count resident = launch.kernel->resident;
+  const Count places = places_for(launch);
+  const Count waves = launch.blocks() / places;
+  const Count last = launch.blocks() % places;
+  const Count spread = ceil_div(last * resident, places);
+  const Count crowded = std::min(resident, last);
+  return waves > 0 && real(crowded - spread) > min_share_at_stake * real(waves * resident + spread);
+}
+
 Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) {
   const bool is_shallow =
       !budget_.is_rough() &&
       profile.whole.commands <=
           min_commands_per_place * real(std::min(places_for(launch), launch.blocks()));
+  const bool is_whole = is_shallow || budget_.runs_whole(profile) ||
+                        (budget_.can_afford(profile) && hangs_on_last_wave(launch));
   const bool follows_sample = has_sampled_;
-  Tally tally = is_shallow || budget_.runs_whole(profile) ? run_whole(launch)
-                                                          : run_in_windows(launch, profile, held);
+  Tally tally = is_whole ? run_whole(launch) : run_in_windows(launch, profile, held);
   if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
   if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
   if (follows_sample && profile.footprint > min_share_in_doubt * real(machine_.cache_capacity())) {
