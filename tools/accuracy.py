@@ -5,6 +5,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import yaml
+
 import accuracy_page
 from accuracy_presets import fit_preset, rewrite, setting, xsim
 from accuracy_tables import DATA, ENGINES, FITS, SHIPPED, TABLES, TRANSFERS, WORK, preset_of
@@ -16,18 +18,31 @@ CARRIED += ["stack.result_instructions", "stack.score_instructions", "stack.cach
             "noc.latency", "dram.tREFI"]
 
 
+def set_flags(sets: list[str]) -> list[str]:
+    return [word for change in sets for word in ("--set", change)]
+
+
 def score(name: str, config: str | Path, table: str, sets: list[str]) -> None:
-    flags = [word for change in sets for word in ("--set", change)]
-    result = xsim("validate", config, DATA / f"{table}.csv", "--rows", "odd", "-j1", *flags)
+    result = xsim("validate", config, DATA / f"{table}.csv", "--rows", "odd", "-j1",
+                  *set_flags(sets))
     (WORK / f"{name}.json").write_text(json.dumps(result))
     print(f"{name}: median {result['median_error_pct']:.1f}%, "
           f"mean {result['mean_error_pct']:.1f}%", flush=True)
 
 
-def fit(table: str) -> None:
+def fitted_values(config: Path) -> list[str]:
+    fitted = yaml.safe_load(config.read_text())
+    sets = [f"clock={fitted['clock']}"] if "clock" in fitted else []
+    for owner, values in {"stack": fitted["stack"], **fitted.get("components", {})}.items():
+        sets += [f"{owner}.{key}={value}" for key, value in values.items() if key != "extends"]
+    return sets
+
+
+def fit(table: str, is_warm: bool) -> None:
     config = FITS / f"{table}.yaml"
+    sets = [f"stack={TABLES[table].stack}", *(fitted_values(config) if is_warm else [])]
     xsim("calibrate", preset_of(table), DATA / f"{table}.csv", "--rows", "even", "-j1",
-         "-o", config, "--set", f"stack={TABLES[table].stack}")
+         "-o", config, *set_flags(sets))
     score(table, config, table, [])
 
 
@@ -61,6 +76,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", metavar="PART",
                         help="redo only these: a table, presets, shipped, transfers or models; "
                              "or scores, which scores every table again without a new fit")
+    parser.add_argument("--warm", action="store_true",
+                        help="start each table's fit from its present values, not the preset's")
     options = parser.parse_args()
     known = [*TABLES, "presets", "shipped", "transfers", "models"]
     parts = known if options.only is None else options.only
@@ -76,7 +93,8 @@ def main() -> None:
         if "shipped" in parts:
             list(pool.map(lambda each: score(f"shipped.{each}", preset_of(each), each, []),
                           SHIPPED))
-        list(pool.map(fit, [part for part in parts if part in TABLES]))
+        list(pool.map(lambda each: fit(each, options.warm),
+                      [part for part in parts if part in TABLES]))
         if "scores" in parts:
             list(pool.map(lambda each: score(each, FITS / f"{each}.yaml", each, []), TABLES))
             list(pool.map(score_models, ENGINES))

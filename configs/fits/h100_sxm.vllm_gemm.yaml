@@ -4,24 +4,24 @@ extends: "h100"
 stack:
   extends: "vllm-hopper"
   launch_overhead: 0.5 us
-  op_overhead: 0.4631 us
-  block_overhead: 0.841 us
+  op_overhead: 0.2957 us
+  block_overhead: 1.19 us
   result_instructions: 0
-clock: 1857 MHz
+clock: 1980 MHz
 components:
   tensor:
-    command_overhead: 0 cycles
+    command_overhead: 205 cycles
   lanes:
-    command_overhead: 390 cycles
-    issue_share: 0.1925
+    command_overhead: 800 cycles
+    issue_share: 0.2112
   noc:
-    latency: 202 cycles
+    latency: 82 cycles
   dram:
-    tREFI: 3.389 us
+    tREFI: 2.658 us
 calibration:
   measurements: "h100_sxm.vllm_gemm.csv"
   rows: 200
   held_out: true
-  median_error_pct: 9.71
-  low_error_pct: -36.14
-  high_error_pct: 17.66
+  median_error_pct: 9.27
+  low_error_pct: -37.77
+  high_error_pct: 14.60

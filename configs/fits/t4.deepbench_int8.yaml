@@ -3,20 +3,23 @@ version: 1
 extends: "t4"
 stack:
   extends: "cublas-dp4a"
-  launch_overhead: 4.436 us
-  result_instructions: 15.06
-clock: 1180 MHz
+  launch_overhead: 3.312 us
+  block_overhead: 0.3991 us
+  result_instructions: 29.85
+  op_overhead: 0.2758 us
+  quantised_overhead: 0.009697 us
+clock: 1189 MHz
 components:
   lanes:
-    command_overhead: 12 cycles
+    command_overhead: 0 cycles
   noc:
-    latency: 122 cycles
+    latency: 95 cycles
   dram:
-    tRFC: 379.6 ns
+    tRFC: 417.8 ns
 calibration:
   measurements: "t4.deepbench_int8.csv"
   rows: 37
   held_out: true
-  median_error_pct: 10.73
-  low_error_pct: -58.85
-  high_error_pct: 18.89
+  median_error_pct: 6.36
+  low_error_pct: -58.11
+  high_error_pct: 19.19

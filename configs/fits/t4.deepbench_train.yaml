@@ -3,25 +3,25 @@ version: 1
 extends: "t4"
 stack:
   extends: "cublas-queue"
-  launch_overhead: 3.919 us
-  op_overhead: 0.07664 us
-  block_overhead: 0.7423 us
+  launch_overhead: 3.253 us
+  op_overhead: 1.499 us
+  block_overhead: 0.922 us
   result_instructions: 0
-clock: 936.1 MHz
+clock: 957.4 MHz
 components:
   tensor:
     command_overhead: 0 cycles
   lanes:
-    command_overhead: 443 cycles
-    issue_share: 0.05784
+    command_overhead: 592 cycles
+    issue_share: 0
   noc:
-    latency: 142 cycles
+    latency: 80 cycles
   dram:
-    tRFC: 171.3 ns
+    tRFC: 151.5 ns
 calibration:
   measurements: "t4.deepbench_train.csv"
   rows: 77
   held_out: true
-  median_error_pct: 6.07
-  low_error_pct: -17.60
-  high_error_pct: 10.37
+  median_error_pct: 7.12
+  low_error_pct: -17.71
+  high_error_pct: 11.53
