@@ -89,6 +89,10 @@ target_compile_options(xsim_components PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_C
 if(XSIM_SANITIZE)
   # The tests spend most of their time here, so ASan's checks pay for being inlined.
   target_compile_options(xsim_components PRIVATE -fno-sanitize-address-outline-instrumentation)
+  # The linker keeps the first copy of each template, which should be an optimised one.
+  target_link_options(xsim_engine INTERFACE
+    "LINKER:--whole-archive,$<TARGET_FILE:xsim_engine>,$<TARGET_FILE:xsim_trace>"
+    "LINKER:$<TARGET_FILE:xsim_mapping>,$<TARGET_FILE:xsim_core>,--no-whole-archive")
 endif()
 target_compile_definitions(xsim_config PRIVATE XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

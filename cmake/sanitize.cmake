@@ -11,7 +11,9 @@ add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
   # The release build and the lint give the warnings.
   -w)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
-add_link_options(-fsanitize=address,undefined -fuse-ld=lld)
+add_link_options(-fsanitize=address,undefined -fuse-ld=lld
+  # The checks' tables would else take a million relocations whenever a program starts.
+  $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 
 if(XSIM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link
