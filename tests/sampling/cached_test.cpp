@@ -60,6 +60,11 @@ TEST_CASE("a skip leaves a pipeline in its steady state", "[long]") {
                         "q_len: 8192, kv_len: 8192, causal: true") == Approx(1).epsilon(0.015));
 }
 
+TEST_CASE("a skip does not turn the misses of loads under way into hits", "[long]") {
+  CHECK(fast_over_exact(machine("m4-pro", {"core.load_queue=32"}),
+                        "op: matmul, m: 12, n: 12301, k: 3200") == Approx(1).epsilon(0.05));
+}
+
 TEST_CASE("a short last wave crowds the cores in fast as in exact", "[long]") {
   CHECK(fast_over_exact(machine("t4"),
                         "op: matmul, m: 366, n: 1024, k: 3072, "

@@ -137,7 +137,8 @@ bool BlockStreams::next(std::size_t index, Command& command) {
   skipped_.add_others(command, work, core_of(index), is_copy(stream, command));
   command.number = place.retired + std::ssize(place.in_flight);
   place.in_flight.push_back({class_of(command, index), Volume::of(command), work_in(command, work),
-                             std::exchange(command.weight, 1), -1, --stream.unsettled < 0});
+                             std::exchange(command.weight, 1), -1, --stream.unsettled < 0,
+                             CacheWarmer::Tile::of(command)});
   costs_.issued(place.in_flight.back().cost_class);
   return true;
 }
@@ -207,6 +208,13 @@ double BlockStreams::close_skip(double cycles, const MemoryLoad& load) {
   costs_.close_skip(cycles + weighted_now_, load);
   weighted_in_all_ += std::exchange(weighted_now_, 0);
   return costs_.distance(load);
+}
+
+void BlockStreams::leave_loads_under_way(CacheWarmer& warmer) const {
+  for (std::size_t index = 0; index < places_.size(); ++index) {
+    for (const InFlight& command : places_[index].in_flight)
+      if (command.finished_at < 0) warmer.leave_to_core(command.tile, core_of(index));
+  }
 }
 
 double BlockStreams::skip(double span) {

@@ -35,6 +35,8 @@ class BlockStreams : public CommandSource {
   /// Moves on by up to `span` cycles, and returns by how many. It stops at a command of unknown
   /// cost, at the last wave, and when blocks run out, since the others then get faster.
   double skip(double span);
+  /// Call it before a skip, so that the skip does not fetch what these loads are about to miss.
+  void leave_loads_under_way(CacheWarmer& warmer) const;
   /// Books the skip that `cycles` came from. Returns how unlike all windows its load is.
   double close_skip(double cycles, const MemoryLoad& load);
   [[nodiscard]] bool was_stopped() const { return was_stopped_; }
@@ -81,6 +83,7 @@ class BlockStreams : public CommandSource {
     double weight = 1;
     Cycles finished_at = -1;
     bool is_measured = true;
+    CacheWarmer::Tile tile;
   };
 
   struct Place {

@@ -25,6 +25,11 @@ Count lines_entered(std::span<const Count> counters) {
 
 }  // namespace
 
+CacheWarmer::Tile CacheWarmer::Tile::of(const Command& command) {
+  if (command.verb != Verb::load || !command.row_addresses.empty()) return {};
+  return {command.address, command.bytes(), command.stride};
+}
+
 CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip) : chip_(chip) {
   is_complete_ = !machine.caches().empty();
   for (const Component* level : machine.memory_path()) {
@@ -83,11 +88,15 @@ void CacheWarmer::forget_tiles() {
   for (Count& filled : filled_) filled += stays_for_;
 }
 
+void CacheWarmer::leave_to_core(const Tile& tile, std::size_t core) {
+  if (inner_ != nullptr && stays_for_ > 0) is_at_home(tile, core);
+}
+
 void CacheWarmer::pass(const Command& transfer, std::size_t core, std::span<Count> counters) {
   if (!is_complete_) return;
   const CoreState& state = cores_[core];
   if (stays_for_ == 0) return send(transfer, *state.first_level, counters);
-  if (transfer.verb == Verb::load && is_at_home(transfer, core)) return;
+  if (is_at_home(Tile::of(transfer), core)) return;
   const std::span<const Count> home = counters.subspan(home_counters_);
   const Count before = lines_entered(home);
   send(transfer, *state.first_level, counters);
@@ -124,18 +133,15 @@ void CacheWarmer::add_write_backs(double bytes, std::span<double> counters) cons
   lines = std::max(0.0, lines + bytes / real(last_->can.access_bytes));
 }
 
-bool CacheWarmer::is_at_home(const Command& load, std::size_t core) {
-  if (!load.row_addresses.empty()) return false;
+bool CacheWarmer::is_at_home(const Tile& tile, std::size_t core) {
+  if (tile.bytes == 0) return false;
   const CoreState& state = cores_[core];
   const std::size_t owner = inner_ != nullptr ? core : state.home;
-  Tile& tile = tiles_[scramble(load.address + owner) % remembered_tiles];
-  const Count bytes = load.bytes();
-  if (tile.address != load.address || tile.bytes != bytes || tile.stride != load.stride ||
-      tile.owner != owner || filled_[state.home] - tile.filled >= stays_for_) {
-    tile = {load.address, bytes, load.stride, owner, filled_[state.home]};
-    return false;
-  }
-  return true;
+  KnownTile& known = tiles_[scramble(tile.address + owner) % remembered_tiles];
+  if (known.tile == tile && known.owner == owner && filled_[state.home] - known.filled < stays_for_)
+    return true;
+  known = {tile, owner, filled_[state.home]};
+  return false;
 }
 
 void CacheWarmer::send(const Command& transfer, MemoryModule& level, std::span<Count> counters) {

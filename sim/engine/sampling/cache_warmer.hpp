@@ -9,6 +9,16 @@ namespace xsim {
 /// Sends transfers through a chip's caches in no time.
 class CacheWarmer {
  public:
+  /// What a load reads. It has no bytes for a gather, or for any other command.
+  struct Tile {
+    Count address = -1;
+    Count bytes = 0;
+    Count stride = 0;
+
+    static Tile of(const Command& command);
+    bool operator==(const Tile&) const = default;
+  };
+
   CacheWarmer(const Machine& machine, const Chip& chip);
 
   /// Whether the machine has caches, and all take functional accesses. If not, it does nothing.
@@ -21,6 +31,9 @@ class CacheWarmer {
   [[nodiscard]] const Chip& chip() const { return chip_; }
   /// Call it when the caches have changed by other means.
   void forget_tiles();
+  /// For a load under way. A core that works from its caches reads one tile many times in a row,
+  /// and passing the later reads would turn this one's misses into hits.
+  void leave_to_core(const Tile& tile, std::size_t core);
   void pass(const Command& transfer, std::size_t core, std::span<Count> counters);
   /// Passes `bytes` that no launch uses, `dirty_share` of them as writes, and then reads `kept`.
   /// Returns what the simulated slices wrote back meanwhile, less their part of those writes.
@@ -34,10 +47,8 @@ class CacheWarmer {
  private:
   /// Most loads are of a tile that was loaded a moment ago. If little has entered the home cache
   /// since, it is still there, and nothing behind would see it. So it is left out.
-  struct Tile {
-    Count address = -1;
-    Count bytes = 0;
-    Count stride = 0;
+  struct KnownTile {
+    Tile tile;
     std::size_t owner = 0;
     /// The home's `filled_` when it last passed.
     Count filled = 0;
@@ -50,7 +61,7 @@ class CacheWarmer {
   };
 
   void find_home(const Machine& machine, const SliceSample& slices);
-  bool is_at_home(const Command& load, std::size_t core);
+  bool is_at_home(const Tile& tile, std::size_t core);
   void send(const Command& transfer, MemoryModule& level, std::span<Count> counters);
 
   const Chip& chip_;
@@ -71,7 +82,7 @@ class CacheWarmer {
   /// By instance of the home: the lines that have entered. A tile stays for this many; 0 for none.
   std::vector<Count> filled_;
   Count stays_for_ = 0;
-  std::vector<Tile> tiles_;
+  std::vector<KnownTile> tiles_;
   std::vector<Extent> gathered_;
   Count unused_address_ = address_limit / 2;
 };

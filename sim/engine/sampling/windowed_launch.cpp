@@ -10,6 +10,8 @@ namespace {
 constexpr double windows_per_budget = 6;
 /// A window retires at least this many commands for each running block.
 constexpr double min_window_commands = 8;
+/// A core that works from its caches runs far ahead, and a window must outlast what it has begun.
+constexpr double min_window_commands_from_caches = 48;
 /// A skip is at most this many times the time so far, in which caches fill and blocks drift apart.
 constexpr double max_skip_growth = 2;
 /// One that is shorter than this share of a window gains too little.
@@ -35,6 +37,9 @@ WindowedLaunch::WindowedLaunch(const Machine& machine, const SliceSample& slices
       budget_(budget),
       cost_(budget.detailed_cost(kept_volume(launch, profile, *launch.thinning), profile)),
       period_(memory_period_of(machine)),
+      window_commands_(machine.works_from_caches && !budget.is_rough()
+                           ? min_window_commands_from_caches
+                           : min_window_commands),
       peak_bytes_per_cycle_(machine.peak_bandwidth() / machine.clock.hertz() / slices.weight()),
       steps_before_(warmer.chip().steps()),
       flow_before_(warmer.simulated_memory_flow()) {}
@@ -94,7 +99,7 @@ void WindowedLaunch::end_period(Cycles cycle) {
   // The opening only fills the queues, and shows what first iterations cost.
   const bool is_opening = windows_ == 0;
   const double length = is_opening ? 0.5 : 1;
-  if (commands < length * min_window_commands * real(running()) ||
+  if (commands < length * window_commands_ * real(running()) ||
       window_cost < length * budget_.for_detail() / windows_per_budget)
     return;
   const double cycles = real(cycle - window_began_at_);
@@ -115,6 +120,7 @@ void WindowedLaunch::skip_for(double span, double window_cycles) {
   const double parts = std::clamp(std::floor(span / window_cycles), 1.0, max_skip_parts);
   const bool has_budget = spent() < budget_.max_for_detail();
   warmer_.forget_tiles();
+  leave_loads_under_way(warmer_);
   for (Count part = 0; real(part) < parts; ++part) {
     const Flow before = skipped_.warmed_flow();
     const double bytes = passed().bytes();

@@ -37,6 +37,7 @@ class WindowedLaunch final : public BlockStreams {
   /// What simulating all that its thinning keeps would cost.
   double cost_;
   Cycles period_;
+  double window_commands_;
   /// Of the simulated slices.
   double peak_bytes_per_cycle_;
   Count steps_before_;
