@@ -184,9 +184,27 @@ void check_geometry(const DramConfig& config, const Node& keys) {
   }
 }
 
+/// A device's file lists the timings of every mode, so a key beside a required timing is not named.
+std::vector<std::string> unused_refresh_keys(const DramConfig& config, const Node& keys) {
+  std::vector<std::string> warnings;
+  if (config.refresh == RefreshMode::per_bank) return warnings;
+  for (const char* name : {"tRFC_PB", "tRREFD", "tPBR2PBR"}) {
+    const Node* key = keys.find(name);
+    const auto lies_beside = [&](const TimingKey& timing) {
+      return timing.fallback == nullptr &&
+             keys.find(timing.name)->where.source == key->where.source;
+    };
+    if (key == nullptr || std::ranges::any_of(timing_keys, lies_beside)) continue;
+    warnings.push_back(fmt::format("{}: {}.{} has no effect, since refresh is not per_bank",
+                                   key->where.text(), keys.key, name));
+  }
+  return warnings;
+}
+
 void complete_dram(DramConfig& config, const Node& keys, Configured& result) {
   resolve_timings(config, keys);
   check_geometry(config, keys);
+  result.warnings = unused_refresh_keys(config, keys);
   const DramCoordinates sizes{{config.row_size / config.burst_bytes(), config.channels,
                                config.ranks, config.bank_groups, config.banks_per_group,
                                config.rows}};

@@ -244,9 +244,11 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   if (machine.stack.fallback_dtype && machine.find(Role::matrix_unit) == nullptr)
     machine.caveats.emplace_back(
         "stack.fallback_dtype has no effect, since there is no matrix unit");
-  for (Component& component : machine.components)
+  for (Component& component : machine.components) {
     component.costs.static_w =
         component.costs.static_w.value_or(keys.leakage * component.costs.area_mm2);
+    std::ranges::copy(component.warnings, std::back_inserter(machine.caveats));
+  }
   return machine;
 }
 

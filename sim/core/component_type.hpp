@@ -91,6 +91,8 @@ struct Configured {
   Clock clock;
   Capabilities can;
   std::vector<Setting> settings;
+  /// Each names a key that the other keys leave without effect.
+  std::vector<std::string> warnings{};
 };
 
 /// A type's keys for energy and area. They change no timing, so they are declared apart.

@@ -88,6 +88,14 @@ TEST_CASE("a bad config gets its file, line and cause") {
   CHECK_THAT(error_of([&] { machine(text); }), StartsWith("chip.yaml:3:") && Contains(cause));
 }
 
+TEST_CASE("a per-bank timing under another refresh mode gets a warning") {
+  const std::string text = "extends: npu\ncomponents:\n  hbm: {tRREFD: 9 ns}";
+  CHECK(machine(text).caveats.empty());
+  CHECK_THAT(machine(text, {"hbm.refresh=all_bank"}).caveats.at(0),
+             Contains("chip.yaml:3:") && Contains("hbm.tRREFD has no effect"));
+  CHECK(machine("npu", {"hbm.refresh=all_bank", "hbm.tRFC=300ns"}).caveats.empty());
+}
+
 TEST_CASE("a file from a later release is refused") {
   CHECK_THAT(error_of([] { machine("extends: npu\nversion: 2"); }),
              Contains("chip.yaml:2:1") && Contains("reads version 1"));
