@@ -65,6 +65,11 @@ TEST_CASE("a skip does not turn the misses of loads under way into hits", "[long
                         "op: matmul, m: 12, n: 12301, k: 3200") == Approx(1).epsilon(0.05));
 }
 
+TEST_CASE("packing is measured again once the caches are warm", "[long]") {
+  CHECK(fast_over_exact(machine("m4-pro"), "op: matmul, m: 2048, n: 2048, k: 2048, dtype: fp32") ==
+        Approx(1).epsilon(0.03));
+}
+
 TEST_CASE("a short last wave crowds the cores in fast as in exact", "[long]") {
   CHECK(fast_over_exact(machine("t4"),
                         "op: matmul, m: 366, n: 1024, k: 3072, "

@@ -217,7 +217,7 @@ void BlockStreams::leave_loads_under_way(CacheWarmer& warmer) const {
   }
 }
 
-double BlockStreams::skip(double span) {
+double BlockStreams::skip(double span, std::size_t oldest_window) {
   was_stopped_ = false;
   weighted_in_windows_ += weighted_now_;
   weighted_in_all_ += std::exchange(weighted_now_, 0);
@@ -234,7 +234,7 @@ double BlockStreams::skip(double span) {
     Place& place = places_[index];
     if (place.clock + place.last_step / 2 >= span) continue;
     const double before = place.clock;
-    const StepEnd end = step(index);
+    const StepEnd end = step(index, oldest_window);
     if (end == StepEnd::iteration) {
       place.last_step = place.clock - before;
       order_.add(std::llround(place.clock), index);
@@ -277,7 +277,7 @@ double BlockStreams::settle_clocks() {
 
 /// Passes commands up to the seam's statement or until one comes round again, so that the cores go
 /// on where they were in a loop. A block that fits the window is passed whole.
-BlockStreams::StepEnd BlockStreams::step(std::size_t index) {
+BlockStreams::StepEnd BlockStreams::step(std::size_t index, std::size_t oldest_window) {
   Place& place = places_[index];
   Stream& stream = place.stream;
   const bool is_new = stream.peek() == nullptr;
@@ -297,8 +297,9 @@ BlockStreams::StepEnd BlockStreams::step(std::size_t index) {
     const bool is_round = (seen & site) != 0 || (is_at_seam && commands > 0);
     if (is_round && (!is_whole_block || commands > window_)) return StepEnd::iteration;
     seen |= site;
-    const std::optional<double> rate = costs_.rate(class_of(*command, index));
-    if (!rate) return StepEnd::unknown_cost;
+    const std::size_t cost_class = class_of(*command, index);
+    const std::optional<double> rate = costs_.rate(cost_class);
+    if (!rate || !costs_.is_measured_since(cost_class, oldest_window)) return StepEnd::unknown_cost;
     if (!command->is_meeting()) {
       pass(index, *rate);
     } else if (!pass_barrier(index)) {

@@ -32,9 +32,10 @@ class BlockStreams : public CommandSource {
   /// Takes up what was measured since the last call. Returns by what share it differs from what the
   /// latest rates had predicted.
   double close_window(const MemoryLoad& load);
-  /// Moves on by up to `span` cycles, and returns by how many. It stops at a command of unknown
-  /// cost, at the last wave, and when blocks run out, since the others then get faster.
-  double skip(double span);
+  /// Moves on by up to `span` cycles, and returns by how many. It stops at a command that no window
+  /// from `oldest_window` on has measured, at the last wave, and when blocks run out, since the
+  /// others then get faster.
+  double skip(double span, std::size_t oldest_window);
   /// Call it before a skip, so that the skip does not fetch what these loads are about to miss.
   void leave_loads_under_way(CacheWarmer& warmer) const;
   /// Books the skip that `cycles` came from. Returns how unlike all windows its load is.
@@ -134,7 +135,7 @@ class BlockStreams : public CommandSource {
   void retire(Place& place, std::size_t index);
   void weigh(Place& place, double cycles, double weight);
 
-  StepEnd step(std::size_t index);
+  StepEnd step(std::size_t index, std::size_t oldest_window);
   bool pass_barrier(std::size_t index);
   void pass(std::size_t index, double rate);
   double settle_clocks();

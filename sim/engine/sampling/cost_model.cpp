@@ -23,6 +23,7 @@ double MemoryLoad::distance(const MemoryLoad& other) const {
 void CostModel::close_window(Count enough, const MemoryLoad& load) {
   windows_.push_back(load);
   for (Class& each : classes_) {
+    if (each.open.commands > 0) each.last_window = each.windows.size();
     each.fresh.add(each.windows.emplace_back(std::exchange(each.open, {})));
     const bool is_first = !each.rate && each.fresh.commands > 0 && each.in_flight == 0;
     if (each.fresh.commands < enough && !is_first) continue;

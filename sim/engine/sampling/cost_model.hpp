@@ -38,6 +38,10 @@ class CostModel {
   [[nodiscard]] const std::optional<double>& rate(std::size_t index) const {
     return classes_[index].rate;
   }
+  /// Whether any window from `window` on measured the class.
+  [[nodiscard]] bool is_measured_since(std::size_t index, std::size_t window) const {
+    return classes_[index].last_window >= window;
+  }
   /// To the most like window.
   [[nodiscard]] double distance(const MemoryLoad& load) const;
 
@@ -69,6 +73,7 @@ class CostModel {
     /// Since its rate was last set.
     Measured fresh;
     std::optional<double> rate;
+    std::size_t last_window = 0;
     double used = 0;
     Count in_flight = 0;
   };

@@ -11,10 +11,13 @@ constexpr double windows_per_budget = 6;
 /// A window retires at least this many commands for each running block.
 constexpr double min_window_commands = 8;
 /// A core that works from its caches runs far ahead, and a window must outlast what it has begun.
-constexpr double min_window_commands_from_caches = 48;
+constexpr double min_window_commands_from_caches = 16;
 /// A skip is at most this many times the time so far, in which caches fill and blocks drift apart.
 constexpr double max_skip_growth = 2;
-/// One that is shorter than this share of a window gains too little.
+/// A CPU's cores go through a kernel's phases together, so a window misses most statements. A cost
+/// holds until the launch is this many times as old as when it was measured.
+constexpr double max_cost_age = 4;
+/// A skip that is shorter than this share of a window gains too little.
 constexpr double min_skip_share = 0.5;
 /// A skip goes in up to this many parts. It ends after one whose load is this unlike every
 /// window's, unless the windows have already cost all that they may.
@@ -37,9 +40,7 @@ WindowedLaunch::WindowedLaunch(const Machine& machine, const SliceSample& slices
       budget_(budget),
       cost_(budget.detailed_cost(kept_volume(launch, profile, *launch.thinning), profile)),
       period_(memory_period_of(machine)),
-      window_commands_(machine.works_from_caches && !budget.is_rough()
-                           ? min_window_commands_from_caches
-                           : min_window_commands),
+      is_in_phases_(machine.works_from_caches && !budget.is_rough()),
       peak_bytes_per_cycle_(machine.peak_bandwidth() / machine.clock.hertz() / slices.weight()),
       steps_before_(warmer.chip().steps()),
       flow_before_(warmer.simulated_memory_flow()) {}
@@ -76,7 +77,7 @@ void WindowedLaunch::end_window(Cycles cycle) {
   simulated_before_ = simulated();
   spent_before_ = spent();
   window_began_at_ = cycle;
-  ++windows_;
+  window_ends_.push_back(real(cycle - began_at_) + skipped_cycles_);
 }
 
 /// Lines that miss one by one take far more events than their bytes suggest.
@@ -97,9 +98,10 @@ void WindowedLaunch::end_period(Cycles cycle) {
   const double spent = this->spent();
   const double window_cost = spent - spent_before_;
   // The opening only fills the queues, and shows what first iterations cost.
-  const bool is_opening = windows_ == 0;
+  const bool is_opening = window_ends_.empty();
   const double length = is_opening ? 0.5 : 1;
-  if (commands < length * window_commands_ * real(running()) ||
+  const double min_commands = is_in_phases_ ? min_window_commands_from_caches : min_window_commands;
+  if (commands < length * min_commands * real(running()) ||
       window_cost < length * budget_.for_detail() / windows_per_budget)
     return;
   const double cycles = real(cycle - window_began_at_);
@@ -111,20 +113,21 @@ void WindowedLaunch::end_period(Cycles cycle) {
   const double cost_left = std::max(cost_ - done, done / windows_per_budget) * spent / expected;
   const double windows_skipped = cost_left / std::max(allowance() - spent, window_cost) - 1;
   if (windows_skipped < min_skip_share) return;
-  skip_for(std::min(windows_skipped * cycles,
-                    max_skip_growth * (real(cycle - began_at_) + skipped_cycles_)),
-           cycles);
+  skip_for(std::min(windows_skipped * cycles, max_skip_growth * window_ends_.back()), cycles);
 }
 
 void WindowedLaunch::skip_for(double span, double window_cycles) {
   const double parts = std::clamp(std::floor(span / window_cycles), 1.0, max_skip_parts);
   const bool has_budget = spent() < budget_.max_for_detail();
+  const double oldest = is_in_phases_ && has_budget ? window_ends_.back() / max_cost_age : 0;
+  const auto oldest_window = static_cast<std::size_t>(
+      std::ranges::lower_bound(window_ends_, oldest) - window_ends_.begin());
   warmer_.forget_tiles();
   leave_loads_under_way(warmer_);
   for (Count part = 0; real(part) < parts; ++part) {
     const Flow before = skipped_.warmed_flow();
     const double bytes = passed().bytes();
-    const double cycles = skip(span / parts);
+    const double cycles = skip(span / parts, oldest_window);
     skipped_cycles_ += cycles;
     const double distance = close_skip(
         cycles, load_of(before, skipped_.warmed_flow(), passed().bytes() - bytes, cycles));

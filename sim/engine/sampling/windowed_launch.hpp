@@ -37,13 +37,14 @@ class WindowedLaunch final : public BlockStreams {
   /// What simulating all that its thinning keeps would cost.
   double cost_;
   Cycles period_;
-  double window_commands_;
+  bool is_in_phases_;
   /// Of the simulated slices.
   double peak_bytes_per_cycle_;
   Count steps_before_;
   Cycles began_at_ = -1;
   Cycles next_look_ = 0;
-  Count windows_ = 0;
+  /// In cycles of the launch, skips included.
+  std::vector<double> window_ends_;
   /// As they were when the window began.
   Cycles window_began_at_ = 0;
   Volume simulated_before_;
