@@ -121,6 +121,23 @@ TEST_CASE("a skip is priced by the windows around it, most by those that load th
   CHECK(priced(missing, missing) == Approx(3000).epsilon(0.01));
 }
 
+TEST_CASE("where a kernel has phases, a window of another phase hardly prices a skip") {
+  const auto priced = [](bool has_phases) {
+    CostModel costs(2, has_phases);
+    costs.close_window(1, {});
+    costs.measure(0, 100, 100);
+    costs.close_window(1, {});
+    costs.use(0, 1000);
+    costs.close_skip(1000, {});
+    costs.measure(0, 100, 50);
+    costs.measure(1, 100, 50);
+    costs.close_window(1, {});
+    return costs.skipped_cycles();
+  };
+  CHECK(priced(false) == Approx(750));
+  CHECK(priced(true) == Approx(1000).epsilon(0.01));
+}
+
 TEST_CASE("a launch's state tells whether its tensors are still in the cache") {
   const Copies copies(100, 10);
   const auto launch = [&](Count i) { return copies.between(i * GiB, i * GiB + 512 * MiB); };

@@ -37,7 +37,8 @@ BlockStreams::BlockStreams(const Machine& machine, const Launch& launch, Skipped
       unstarted_(launch.blocks(), launch.thinning),
       places_(machine.cores.size() * resident_),
       cores_(machine.cores.size()),
-      costs_(loop_phases * launch.kernel->body.statements.size() * resident_ * members_) {}
+      costs_(loop_phases * launch.kernel->body.statements.size() * resident_ * members_,
+             machine.works_from_caches) {}
 
 bool BlockStreams::is_copy(const Stream& stream, const Command& command) const {
   return command.shared && can_multicast_ && stream.block % launch_.kernel->cluster != 0;
@@ -90,6 +91,8 @@ void BlockStreams::close_seam(Stream& stream) {
   Command& next = stream.ahead;
   if (next.site != seam.command.site || next.use_count != seam.command.use_count) {
     stream.unsettled = unsettled_commands;
+    // Else what follows a skipped wait would run in the shadow of the commands under way.
+    if (seam.wait) stream.owed.push_front(*std::move(seam.wait));
     return;
   }
   for (std::size_t i = 0; i < next.use_count; ++i) next.uses[i].slot = seam.command.uses[i].slot;
@@ -226,7 +229,7 @@ double BlockStreams::skip(double span, std::size_t oldest_window) {
     place.is_skipping = place.is_running;
     if (Stream& stream = place.stream;
         place.is_attached && !stream.seam && stream.peek() != nullptr)
-      stream.seam = {stream.ahead, stream.cursor.latest_slots()};
+      stream.seam = {stream.ahead, stream.cursor.latest_slots(), std::nullopt};
     if (place.is_skipping) order_.add(std::llround(place.clock), index);
   }
   for (Count ended = 0; order_.size() > 0;) {
@@ -355,6 +358,7 @@ void BlockStreams::pass(std::size_t index, double rate) {
   const double work = work_in(command, on_units);
   skipped_.skip(command, on_units, core_of(index), is_copy(place.stream, command));
   passed_.add(Volume::of(command));
+  if (command.verb == Verb::wait && place.stream.seam) place.stream.seam->wait = command;
   if (command.is_message()) place.stream.messages += command.verb == Verb::send ? 1 : -1;
   if (rate == 0 && !costs_.rate(class_of(command, index))) return;
   costs_.use(class_of(command, index), work * command.weight);

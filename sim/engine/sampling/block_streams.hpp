@@ -52,6 +52,8 @@ class BlockStreams : public CommandSource {
   struct Seam {
     Command command;
     std::vector<Count> latest_slots;
+    /// The last that a skip has passed since.
+    std::optional<Command> wait;
   };
 
   /// A block's remaining commands.

@@ -47,10 +47,20 @@ void CostModel::close_skip(double cycles, const MemoryLoad& load) {
   }
 }
 
+double CostModel::foreign_share(std::size_t window, const Skip& skip) const {
+  double all = 0;
+  double shared = 0;
+  for (const Class& each : classes_) all += each.windows[window].cycles;
+  for (const Use& use : skip.uses) shared += classes_[use.index].windows[window].cycles;
+  return share(all - shared, all);
+}
+
 double CostModel::weight_of(std::size_t window, const Skip& skip) const {
   const double apart =
       std::abs(static_cast<double>(window) + 0.5 - static_cast<double>(skip.windows_before));
-  const double unlike = 1 + windows_[window].distance(skip.load) / like_distance;
+  const double distance =
+      std::max(windows_[window].distance(skip.load), has_phases_ ? foreign_share(window, skip) : 0);
+  const double unlike = 1 + distance / like_distance;
   return (window == 0 ? opening_weight : 1) / (apart * unlike * unlike * unlike);
 }
 

@@ -23,7 +23,10 @@ struct MemoryLoad {
 /// cycles by which a command delays the block's retirement, for each unit of its work.
 class CostModel {
  public:
-  explicit CostModel(std::size_t classes) : classes_(classes) {}
+  /// With `has_phases`, all blocks run one part of the kernel at a time, and a window sees only
+  /// that.
+  explicit CostModel(std::size_t classes, bool has_phases = false)
+      : classes_(classes), has_phases_(has_phases) {}
 
   void issued(std::size_t index) { ++classes_[index].in_flight; }
   void retired(std::size_t index) { --classes_[index].in_flight; }
@@ -91,9 +94,13 @@ class CostModel {
     std::vector<Use> uses;
   };
 
+  /// Of a window's cycles, those of classes that the skip did not pass. Commands end in the shadow
+  /// of others, so among other neighbours they cost otherwise.
+  [[nodiscard]] double foreign_share(std::size_t window, const Skip& skip) const;
   [[nodiscard]] double weight_of(std::size_t window, const Skip& skip) const;
 
   std::vector<Class> classes_;
+  bool has_phases_;
   std::vector<MemoryLoad> windows_;
   std::vector<Skip> skips_;
 };

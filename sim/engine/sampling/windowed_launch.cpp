@@ -15,9 +15,8 @@ constexpr double min_window_commands_from_caches = 16;
 /// A skip is at most this many times the time so far, in which caches fill and blocks drift apart.
 constexpr double max_skip_growth = 2;
 /// A CPU's cores go through a kernel's phases together, so a window misses most statements. A cost
-/// holds until the launch is this many times as old as when it was measured. Less would draw the
-/// windows to rare statements, whose surroundings are not typical.
-constexpr double max_cost_age = 8;
+/// holds until the launch is this many times as old as when it was measured.
+constexpr double max_cost_age = 2;
 /// A skip that is shorter than this share of a window gains too little.
 constexpr double min_skip_share = 0.5;
 /// A skip goes in up to this many parts. It ends after one whose load is this unlike every
