@@ -125,6 +125,12 @@ Measurements read_measurements(const std::string& path, const std::string& devic
         {measurements.rows.size(), cells.where,
          table.is_of_ops() ? op_case(row, sheet.omissions) : model_case(row), time_us});
   }
+  if (const std::size_t others = sheet.rows.size() - measurements.rows.size();
+      others > 0 && device.empty()) {
+    measurements.warnings.push_back(
+        fmt::format("{}: skipping {} of {} rows, whose device is not {}; --device picks another",
+                    sheet.where.text(), others, sheet.rows.size(), quote(measurements.device)));
+  }
   std::ranges::move(sheet.omissions.warnings(), std::back_inserter(measurements.warnings));
   return measurements;
 }

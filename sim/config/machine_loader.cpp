@@ -7,6 +7,7 @@
 #include "sim/config/extends.hpp"
 #include "sim/config/load_unit.hpp"
 #include "sim/config/topology.hpp"
+#include "sim/config/unused_stack_keys.hpp"
 #include "sim/core/text.hpp"
 #include "sim/core/units.hpp"
 
@@ -241,9 +242,8 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   add_load_unit(machine, nexts);
   connect_components(machine, nexts);
   size_load_unit(machine);
-  if (machine.stack.fallback_dtype && machine.find(Role::matrix_unit) == nullptr)
-    machine.caveats.emplace_back(
-        "stack.fallback_dtype has no effect, since there is no matrix unit");
+  std::ranges::move(unused_stack_warnings(machine, keys.stack),
+                    std::back_inserter(machine.caveats));
   for (Component& component : machine.components) {
     component.costs.static_w =
         component.costs.static_w.value_or(keys.leakage * component.costs.area_mm2);

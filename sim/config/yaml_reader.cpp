@@ -129,20 +129,32 @@ void refuse_json_comments(const Node& node) {
   std::ranges::for_each(node.children, refuse_json_comments);
 }
 
+/// YAML takes the 008 of `"size": 11,008` for a key without a value, and the size for 11.
+void refuse_split_numbers(const Node& node) {
+  if (node.kind == Node::Kind::empty && !node.key.empty() &&
+      node.key.find_first_not_of("0123456789.") == std::string::npos) {
+    throw InputError(node.where,
+                     "a number has a comma; write 1.5 for a fraction, 1500 for thousands");
+  }
+  std::ranges::for_each(node.children, refuse_split_numbers);
+}
+
 /// What only looks like JSON may be YAML's flow style, which allows a trailing comma and the NaN
 /// and Infinity that Python writes.
 Node read_json_or_flow_yaml(const std::string& text, const std::string& source) {
   try {
     return read_json_text(text, source);
   } catch (const JsonSyntaxError& as_json) {
+    Node read;
     try {
-      Node read = read_yaml_document(text, source);
+      read = read_yaml_document(text, source);
       refuse_json_comments(read);
-      return read;
     } catch (const InputError&) {
       if (lower(source).ends_with(".json")) throw JsonSyntaxError(as_json);
       throw;
     }
+    refuse_split_numbers(read);
+    return read;
   }
 }
 

@@ -125,6 +125,9 @@ struct LlmResult : LlmSizes {
   std::optional<double> tpot_s;
   double tokens_per_s = 0;
   double joules_per_token = 0;
+  /// The half-widths of the two times' intervals.
+  double ttft_margin_s = 0;
+  double tpot_margin_s = 0;
 };
 
 /// What the memory system saw of a replayed trace.

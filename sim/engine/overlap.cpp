@@ -98,8 +98,14 @@ void shorten(Figures& total, double time_s, const Machine& machine) {
 
 void overlap_ops(const Machine& machine, const Workload& workload, std::span<const Tally> tallies,
                  RunResult& result) {
-  // On a CPU or a GPU, every kernel takes the same cores.
-  if (machine.works_from_caches || machine.require(Role::vector_unit).can.vector.simt) return;
+  if (machine.works_from_caches || machine.require(Role::vector_unit).can.vector.simt) {
+    if (workload.overlap_key) {
+      result.warnings.push_back(
+          workload.overlap_key->text() +
+          ": overlap has no effect, since on a CPU or a GPU every kernel takes the same cores");
+    }
+    return;
+  }
   std::vector<Job> jobs;
   for (const Stage& stage : workload.phases.front().stages) {
     const std::size_t i = jobs.size();

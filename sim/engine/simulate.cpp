@@ -42,8 +42,14 @@ LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunR
   llm.memory_bytes = result.chips > 1
                          ? checked_add(facts.weight_bytes + facts.activation_bytes, facts.kv_bytes)
                          : workload.memory_bytes;
-  for (const OpResult& op : result.ops)
-    llm.ttft_s += op.name.starts_with(workload.phases.front().name) ? op.figures.time_s : 0;
+  for (const OpResult& op : result.ops) {
+    if (op.name.starts_with(workload.phases.front().name)) {
+      llm.ttft_s += op.figures.time_s;
+      llm.ttft_margin_s += op.figures.margin_s;
+    } else {
+      llm.tpot_margin_s += share(op.figures.margin_s, real(facts.output_tokens - 1));
+    }
+  }
   if (facts.output_tokens > 1)
     llm.tpot_s = (result.total.time_s - llm.ttft_s) / real(facts.output_tokens - 1);
   const double tokens = real(facts.batch) * real(facts.output_tokens);

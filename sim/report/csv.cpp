@@ -58,7 +58,10 @@ std::vector<Fields> csv_rows(const RunResult& result) {
   for (const OpResult& op : result.ops) rows.push_back(op_fields(op));
   Fields& total = rows.emplace_back(Fields{{"name", std::string("total")}});
   std::ranges::copy(total_fields(result), std::back_inserter(total));
-  if (result.llm) std::ranges::copy(llm_fields(*result.llm), std::back_inserter(total));
+  if (result.llm) {
+    std::ranges::copy(llm_fields(*result.llm), std::back_inserter(total));
+    std::ranges::copy(llm_interval_fields(*result.llm), std::back_inserter(total));
+  }
   for (const ComponentResult& component : result.components) {
     for (const auto& [name, value] : component.ratios)
       total.emplace_back(component.name + '.' + name, value);

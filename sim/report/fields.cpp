@@ -106,6 +106,16 @@ Fields llm_fields(const LlmResult& llm) {
           {"expert_bytes_per_step", llm.expert_bytes_per_step}};
 }
 
+Fields llm_interval_fields(const LlmResult& llm) {
+  const auto tpot_s = [&](double shift_s) {
+    return llm.tpot_s ? FieldValue(*llm.tpot_s + shift_s) : FieldValue();
+  };
+  return {{"ttft_low_s", llm.ttft_s - llm.ttft_margin_s},
+          {"ttft_high_s", llm.ttft_s + llm.ttft_margin_s},
+          {"tpot_low_s", tpot_s(-llm.tpot_margin_s)},
+          {"tpot_high_s", tpot_s(llm.tpot_margin_s)}};
+}
+
 Fields component_fields(const ComponentResult& component, double time_s) {
   Fields fields{{"type", component.type}};
   fields.insert(fields.end(), component.counters.begin(), component.counters.end());

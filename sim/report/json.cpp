@@ -37,7 +37,10 @@ Json to_json(const RunResult& result) {
                 {"workload", result.workload},
                 {"fidelity", name_in(fidelity_names, result.fidelity)},
                 {"total", to_json(total_fields(result))}};
-  if (result.llm) document["llm"] = to_json(llm_fields(*result.llm));
+  if (result.llm) {
+    document["llm"] = to_json(llm_fields(*result.llm));
+    document["llm"].update(to_json(llm_interval_fields(*result.llm)));
+  }
   for (const OpResult& op : result.ops) document["ops"].push_back(to_json(op_fields(op)));
   document["components"] = Json::object();
   for (const ComponentResult& component : result.components) {

@@ -122,10 +122,15 @@ std::string energy_summary(const RunResult& result) {
   return text;
 }
 
+std::string time_with_margin(double time_s, double margin_s) {
+  return format_seconds(time_s) + (margin_s > 0 ? " ± " + format_percent(margin_s / time_s) : "");
+}
+
 std::string llm_summary(const LlmResult& llm) {
   const std::string per_token =
-      llm.tpot_s ? ", then " + format_seconds(*llm.tpot_s) + " a token" : "";
-  return fmt::format("{} to the first{}; {} tokens/s in all", format_seconds(llm.ttft_s), per_token,
+      llm.tpot_s ? ", then " + time_with_margin(*llm.tpot_s, llm.tpot_margin_s) + " a token" : "";
+  return fmt::format("{} to the first{}; {} tokens/s in all",
+                     time_with_margin(llm.ttft_s, llm.ttft_margin_s), per_token,
                      format_plain(llm.tokens_per_s));
 }
 
@@ -154,12 +159,10 @@ void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
   std::string fidelity(name_in(fidelity_names, result.fidelity));
   if (result.fidelity == Fidelity::fast)
     fidelity += ", " + format_percent(total.simulated_fraction()) + " simulated";
-  const std::string margin =
-      total.margin_s > 0 ? " ± " + format_percent(total.margin_s / total.time_s) : "";
   out << fmt::format(
       "{} on {}: {}, {} cycles ({})\n\n", printable(result.workload),
       (result.chips > 1 ? std::to_string(result.chips) + " x " : "") + printable(result.machine),
-      format_seconds(total.time_s) + margin, format_count(total.cycles.total()), fidelity);
+      time_with_margin(total.time_s, total.margin_s), format_count(total.cycles.total()), fidelity);
   std::vector<TextRow> lines;
   if (!result.ops.empty()) {
     write_ops(result, all_ops, out);

@@ -294,6 +294,8 @@ struct Workload {
   Parallelism parallelism{};
   /// Ops that do not wait for each other may run at once, on different units.
   bool overlaps = false;
+  /// Where the user asked for that; an ONNX graph overlaps unasked.
+  std::optional<Location> overlap_key{};
   std::vector<std::string> notes{};
   std::vector<std::string> warnings{};
 };

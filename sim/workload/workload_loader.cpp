@@ -140,7 +140,10 @@ Workload build_llm_section(Node llm, const Precision& precision) {
   gather_model_keys(llm);
   const LlmRequest request = llm_schema().parse(llm, "llm");
   const Model model = load_model(request.model);
-  return located(llm.where, "llm", [&] { return build_llm(model, request, precision, llm.where); });
+  Workload workload =
+      located(llm.where, "llm", [&] { return build_llm(model, request, precision, llm.where); });
+  std::ranges::copy(model.warnings, std::back_inserter(workload.warnings));
+  return workload;
 }
 
 const OpKind& kind_named(const std::string& name, const Node& keys) {
@@ -314,6 +317,7 @@ Workload build_workload(Node document, const WorkloadChanges& changes) {
     reject(document, "overlap", "each op of an `llm` waits for the one before it");
   Workload workload = build_section(keys, changes, general);
   workload.overlaps = keys.overlap.value_or(keys.onnx.has_value());
+  if (keys.overlap.value_or(false)) workload.overlap_key = written.find("overlap")->where;
   warn_of_unused_settings(written, changes.precision, workload);
   workload.source = document.where.source;
   workload.expect = keys.expect;

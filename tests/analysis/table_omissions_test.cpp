@@ -26,6 +26,14 @@ TEST_CASE("a measured number that can be read in two ways is refused") {
              Contains("times.csv:2: ") && Contains("is ambiguous"));
 }
 
+TEST_CASE("other devices' rows are counted in a warning, unless the device was asked for") {
+  const Scratch scratch;
+  const std::string file =
+      scratch.write("times.csv", "device,m,n,k,time_us\nt4,1,1,1,7\nl4,1,1,1,5\nl4,2,1,1,6\n");
+  CHECK_THAT(read_measurements(file, "", "t4").warnings.at(0), Contains("skipping 2 of 3 rows"));
+  CHECK(read_measurements(file, "t4").warnings.empty());
+}
+
 TEST_CASE("other cells settle what a measured number's mark means") {
   const auto [text, time_us] = GENERATE(table<std::string, double>({
       {"m,n,k,time_us\n1,1,1,\"2,150\"\n1,1,1,26.5\n", 2150},

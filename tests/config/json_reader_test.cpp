@@ -62,6 +62,13 @@ TEST_CASE("a JSON comment hides no key in a file that is valid only as YAML") {
              Contains("not valid JSON: unexpected '}'"));
 }
 
+TEST_CASE("a number with a comma is refused in a file that is valid only as YAML") {
+  const std::string number = GENERATE("11,008", "32,000", "1,5", "1,024.5");
+  CHECK_THAT(json_error("{\"a\": 1,\n \"text_config\": {\"size\": " + number + ", \"b\": 2}}"),
+             Contains(".json:2:") && Contains("a number has a comma"));
+  CHECK(json_file(R"({"id2label": {"0": "a", "1": "b"},})").children.at(0).children.size() == 2);
+}
+
 TEST_CASE("JSON's keys keep their case, and none merges") {
   CHECK(json_file(R"({"ids": {"Cardigan": 1, "cardigan": 2, "<<": 3}})")
             .children.at(0)

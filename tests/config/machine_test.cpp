@@ -96,6 +96,22 @@ TEST_CASE("a per-bank timing under another refresh mode gets a warning") {
   CHECK(machine("npu", {"hbm.refresh=all_bank", "hbm.tRFC=300ns"}).caveats.empty());
 }
 
+TEST_CASE("a stack's key that the machine cannot use gets a warning") {
+  const std::string key = GENERATE("tiles=64x64", "most_resident=1", "score_instructions=4");
+  const std::string set = "stack." + key;
+  CHECK(machine("a100", {set}).caveats.empty());
+  for (const char* name : {"npu", "cpu"}) {
+    CHECK_THAT(machine(name, {set}).caveats.at(0),
+               StartsWith("--set " + set) && Contains("is not `simt`"));
+  }
+}
+
+TEST_CASE("warm caches need a cache, and copies of the weights need warm caches") {
+  CHECK_THAT(machine("npu", {"stack.warm_caches=true"}).caveats.at(0), Contains("no cache"));
+  CHECK_THAT(machine("cpu", {"stack.weight_copies=4"}).caveats.at(0), Contains("is off"));
+  CHECK(machine("cpu", {"stack.weight_copies=4", "stack.warm_caches=true"}).caveats.empty());
+}
+
 TEST_CASE("a file from a later release is refused") {
   CHECK_THAT(error_of([] { machine("extends: npu\nversion: 2"); }),
              Contains("chip.yaml:2:1") && Contains("reads version 1"));

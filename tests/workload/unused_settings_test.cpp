@@ -43,6 +43,27 @@ TEST_CASE("a workload's key that no op takes gets a warning") {
   CHECK(workload_warnings("mixtral-8x7b", {"llm.seed=1"}).empty());
 }
 
+TEST_CASE("a model's key for a part that it lacks gets a warning") {
+  const auto [key, part] = GENERATE(table<std::string, std::string>({
+      {"llm.n_shared_experts=2", "llm.num_experts=4"},
+      {"llm.q_lora_rank=32", "llm.kv_lora_rank=32"},
+      {"llm.sliding_window_pattern=2", "llm.sliding_window=8"},
+  }));
+  CHECK_THAT(workload_warnings("tiny-llm", {key}),
+             Contains("--set " + key) && Contains("has no effect"));
+  CHECK(workload_warnings("tiny-llm", {key, part}).empty());
+}
+
+TEST_CASE("overlap gets a warning where kernels take all the cores") {
+  const Workload asked = workload("overlap: true\nops: [{op: norm, n: 8}]");
+  CHECK(run(machine("npu"), asked, Fidelity::roofline).warnings.empty());
+  for (const char* name : {"t4", "cpu"}) {
+    CHECK_THAT(run(machine(name), asked, Fidelity::roofline).warnings.at(0),
+               Contains("work.yaml:1:1: overlap has no effect"));
+    CHECK(run(machine(name), one_op("op: norm, n: 8"), Fidelity::roofline).warnings.empty());
+  }
+}
+
 TEST_CASE("no bundled workload has a key without effect") {
   for (const std::string& name : bundled_names(workload_shelf())) {
     INFO(name);

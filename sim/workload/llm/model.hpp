@@ -62,6 +62,8 @@ struct Model {
 
   /// Its file asks for quantised weights, which the workload's dtypes decide here.
   std::optional<Node> quantization;
+  /// Of its keys without effect.
+  std::vector<std::string> warnings;
 
   [[nodiscard]] bool is_latent() const { return latent_rank > 0; }
   [[nodiscard]] Count qkv_width() const { return product(heads + 2 * kv_heads, head_dim); }

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "sim/config/bundled.hpp"
+#include "sim/config/omissions.hpp"
 #include "sim/config/yaml_reader.hpp"
 #include "sim/core/text.hpp"
 #include "sim/workload/llm/family.hpp"
@@ -199,10 +202,37 @@ void derive_the_rest(Model& model, const Node& keys) {
   std::ranges::sort(model.dense_layers);
 }
 
+/// A config.json lists its family's keys whether they apply or not, so those pass in silence.
+std::vector<std::string> unused_key_warnings(const Model& model, const Node& written) {
+  Omissions unused;
+  const auto warn = [&](std::initializer_list<const char*> names, const char* reason) {
+    for (const char* name : names) {
+      const Node* key = written.find(name);
+      if (key != nullptr && key->kind != Node::Kind::empty &&
+          !lower(key->where.source).ends_with(".json"))
+        unused.add(key->where, fmt::format("{} has no effect, since {}", name, reason));
+    }
+  };
+  if (model.experts == 0) {
+    warn({"num_experts_per_tok", "moe_intermediate_size", "n_shared_experts",
+          "first_k_dense_replace", "decoder_sparse_step", "mlp_only_layers"},
+         "num_experts is 0");
+  }
+  if (!model.is_latent()) {
+    warn({"q_lora_rank", "qk_nope_head_dim", "qk_rope_head_dim", "v_head_dim"},
+         "kv_lora_rank is 0");
+  }
+  if (model.window == 0) {
+    warn({"max_window_layers", "sliding_window_pattern", "layer_types"}, "sliding_window is 0");
+  }
+  return unused.warnings();
+}
+
 }  // namespace
 
 Model load_model(const Node& model) {
-  Node keys = expand(model, 0);
+  const Node written = expand(model, 0);
+  Node keys = written;
   keys.key = "model";
   Family(keys).complete(keys);
   std::erase_if(keys.children, [](const Node& key) {
@@ -210,6 +240,7 @@ Model load_model(const Node& model) {
   });
   Model result = model_schema().parse(keys, keys.key);
   derive_the_rest(result, keys);
+  result.warnings = unused_key_warnings(result, written);
   return result;
 }
 
