@@ -92,7 +92,10 @@ void write_side_by_side(const Results& results, bool all_ops, std::ostream& out)
                      printable(fmt::format("{}", fmt::join(best, " and "))),
                      best.size() > 1 ? "tie for fastest" : "is fastest");
   write_columns(rows, 'l' + std::string(results.size(), 'r') + 'l', out);
-  if (best.size() > 1 && first.total.margin_s > 0)
+  const auto is_sampled_leader = [&](const RunResult& result) {
+    return result.total.margin_s > 0 && std::ranges::count(best, result.machine) > 0;
+  };
+  if (best.size() > 1 && std::ranges::any_of(results, is_sampled_leader))
     out << "A tie is within the sampling error; --fidelity exact settles it.\n";
   for (const RunResult& result : results) {
     for (const std::string& note : result.notes)

@@ -19,6 +19,22 @@ TEST_CASE("a comparison's hidden ops keep their time when ops overlap") {
   CHECK_THAT(table.str(), Contains("3 more (--all-ops)") && Contains(" 3.00 s"));
 }
 
+TEST_CASE("the note on a tie follows the tied machines, wherever they stand") {
+  const auto table_of = [](double slow_margin_s, double tied_margin_s) {
+    std::vector<RunResult> results(3);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      results[i].machine = std::to_string(i);
+      results[i].total.time_s = i == 0 ? 9 : 1;
+      results[i].total.margin_s = i == 0 ? slow_margin_s : tied_margin_s;
+    }
+    std::ostringstream table;
+    write_comparison(results, Format::table, false, table);
+    return table.str();
+  };
+  CHECK_THAT(table_of(0, 0.1), Contains("within the sampling error"));
+  CHECK_THAT(table_of(0.1, 0), Contains("tie for fastest") && !Contains("sampling error"));
+}
+
 TEST_CASE("a topology's values are bytes on SCALE-Sim's machines, however it is run") {
   const Scratch scratch;
   const std::string config = scratch.write("a.cfg", "ArrayHeight: 8\nArrayWidth: 8\n");

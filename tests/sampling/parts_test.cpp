@@ -159,6 +159,8 @@ TEST_CASE("a launch knows which of its tensors the caches still hold") {
   history.add(copies.between(0, GiB), profile);
   CHECK(history.held_regions(copies.between(GiB, 2 * GiB), profile) == 0b01);
   CHECK(history.held_regions(copies.between(2 * GiB, 0), profile) == 0b10);
+  const Copies more(1000, 500);
+  CHECK(history.held_regions(more.between(0, 8 * GiB), Profile(more.between(0, 8 * GiB))) == 0);
   for (Count i = 3; i < 9; ++i) history.add(copies.between(i * GiB, i * GiB + 512 * MiB), profile);
   CHECK(history.held_regions(copies.between(0, GiB), profile) == 0);
 }

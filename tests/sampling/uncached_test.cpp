@@ -1,6 +1,7 @@
 #include "sim/engine/sampling/loop_variation.hpp"
 #include "tests/support/accounts.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/output.hpp"
 
 namespace xsim::test {
 namespace {
@@ -73,6 +74,15 @@ TEST_CASE("an opening that cannot grow does not keep the paced sampler searching
   const Machine chip = machine(shared_path("cases/machines/edge.yaml"), {"buffer.size=64KiB"});
   const Workload prefill = workload(shared_path("cases/engine/prefill_attention.yaml"));
   CHECK(run(chip, prefill, Fidelity::fast).total.simulated_fraction() < 0.1);
+}
+
+TEST_CASE("the intervals of an LLM's first token and of its steps add up to the total's") {
+  const auto run = json_of({"npu", "tiny-llm", "--set", "llm.output_tokens=41"});
+  const auto width = [&](const char* part, const std::string& name) {
+    return run[part][name + "_high_s"].get<double>() - run[part][name + "_low_s"].get<double>();
+  };
+  CHECK(width("llm", "tpot") > 0);
+  CHECK(width("llm", "ttft") + 40 * width("llm", "tpot") == Approx(width("total", "time")));
 }
 
 }  // namespace

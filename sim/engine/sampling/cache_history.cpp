@@ -68,8 +68,11 @@ Mask CacheHistory::held_regions(const Launch& launch, const Profile& profile) co
   for (const Tensor& tensor : tensors_) {
     distance += tensor.bytes;
     if (distance > capacity_) break;
-    for (Count i = 0; i < std::min<Count>(64, std::ssize(profile.regions)); ++i)
-      held |= profile.regions[i].start(launch) == tensor.start ? bit(i) : 0;
+    for (Count i = 0; i < std::min<Count>(64, std::ssize(profile.regions)); ++i) {
+      const TensorUse& region = profile.regions[i];
+      // An earlier launch may have touched only the start of it.
+      if (region.start(launch) == tensor.start && region.bytes <= capacity_) held |= bit(i);
+    }
   }
   return held;
 }

@@ -14,8 +14,9 @@ constexpr double min_window_commands = 8;
 constexpr double min_window_commands_from_caches = 16;
 /// A skip is at most this many times the time so far, in which caches fill and blocks drift apart.
 constexpr double max_skip_growth = 2;
-/// A CPU's cores go through a kernel's phases together, so a window misses most statements. A cost
-/// holds until the launch is this many times as old as when it was measured.
+/// A CPU's cores go through a kernel's phases together, so a window misses most statements. While
+/// the budget lasts, a skip begins with a cost only if the launch is at most this many times as old
+/// as when that was measured.
 constexpr double max_cost_age = 2;
 /// A skip that is shorter than this share of a window gains too little.
 constexpr double min_skip_share = 0.5;
