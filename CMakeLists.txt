@@ -53,11 +53,15 @@ target_link_libraries(xsim_systemc INTERFACE PkgConfig::SystemC)
 
 include(cmake/compile_time.cmake)
 
-# One library from all the sources under a folder. HOT marks code that runs long, and what else
-# follows goes to target_link_libraries.
+# One library from the sources under a folder that no earlier library has. HOT marks code that runs
+# long, and what else follows goes to target_link_libraries.
 function(xsim_library name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg HOT "" "")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(TRANSFORM folder APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder})
+  get_property(taken GLOBAL PROPERTY xsim_sources)
+  list(REMOVE_ITEM sources "" ${taken})
+  set_property(GLOBAL APPEND PROPERTY xsim_sources ${sources})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC xsim_options ${arg_UNPARSED_ARGUMENTS})
   if(arg_HOT)
@@ -68,47 +72,51 @@ function(xsim_library name folder)
   set_property(GLOBAL APPEND PROPERTY xsim_libraries ${name})
 endfunction()
 
-xsim_library(xsim_core sim/core HOT)
-xsim_library(xsim_config sim/config xsim_core
-  PRIVATE yaml-cpp Boost::headers ${CSV_LIBRARY} PkgConfig::inih)
-xsim_library(xsim_workload sim/workload xsim_config PRIVATE Boost::headers)
-xsim_optional(xsim_workload ONNX
-  sim/workload/import/onnx_graph.cpp sim/workload/import/onnx_absent.cpp ONNX::onnx)
-xsim_library(xsim_trace sim/trace HOT xsim_core PRIVATE cereal::cereal ZLIB::ZLIB)
-xsim_library(xsim_mapping sim/mapping HOT xsim_workload xsim_trace)
-xsim_library(xsim_components components HOT xsim_trace PRIVATE xsim_systemc)
-xsim_library(xsim_jobs sim/jobs xsim_core cereal::cereal)
-# Components register themselves, so nothing refers to their objects by name.
-xsim_library(xsim_engine sim/engine HOT xsim_mapping xsim_jobs
-  PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,xsim_components>" xsim_systemc)
-xsim_library(xsim_report sim/report xsim_core nlohmann_json::nlohmann_json)
+xsim_library(xsim_base sim/base HOT)
+xsim_library(xsim_input sim/input xsim_base PRIVATE yaml-cpp Boost::headers ${CSV_LIBRARY})
+target_compile_definitions(xsim_input PRIVATE XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+xsim_library(xsim_component_types sim/machine/component HOT xsim_base)
+xsim_library(xsim_machine sim/machine xsim_component_types xsim_input
+  PRIVATE Boost::headers PkgConfig::inih)
+
+xsim_library(xsim_tile sim/ir/tile HOT xsim_component_types PRIVATE cereal::cereal ZLIB::ZLIB)
+xsim_library(xsim_graph sim/ir/graph xsim_component_types PRIVATE Boost::headers)
+xsim_library(xsim_frontend sim/frontend xsim_graph xsim_input PRIVATE Boost::headers)
+xsim_optional(xsim_frontend ONNX
+  sim/frontend/import/onnx_graph.cpp sim/frontend/import/onnx_absent.cpp ONNX::onnx)
+xsim_library(xsim_compile sim/compile HOT xsim_frontend xsim_machine xsim_tile)
+
+xsim_library(xsim_components components HOT xsim_tile PRIVATE xsim_systemc)
 # The hot loops cross folders, so these gain a fifth from being optimised as one file.
 set_target_properties(xsim_components PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
 # clang would refuse the headers that were precompiled at -O2.
 target_compile_options(xsim_components PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3>)
+
+xsim_library(xsim_jobs sim/jobs xsim_base cereal::cereal)
+# Components register themselves, so nothing refers to their objects by name.
+xsim_library(xsim_runtime "sim/chip;sim/sampling;sim/runtime" HOT xsim_compile xsim_jobs
+  PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,xsim_components>" xsim_systemc)
 if(XSIM_SANITIZE)
   # The tests spend most of their time here, so ASan's checks pay for being inlined.
   target_compile_options(xsim_components PRIVATE -fno-sanitize-address-outline-instrumentation)
   # The linker keeps the first copy of each template, which should be an optimised one.
-  target_link_options(xsim_engine INTERFACE
-    "LINKER:--whole-archive,$<TARGET_FILE:xsim_engine>,$<TARGET_FILE:xsim_trace>"
-    "LINKER:$<TARGET_FILE:xsim_mapping>,$<TARGET_FILE:xsim_core>,--no-whole-archive")
+  target_link_options(xsim_runtime INTERFACE
+    "LINKER:--whole-archive,$<TARGET_FILE:xsim_runtime>,$<TARGET_FILE:xsim_tile>"
+    "LINKER:$<TARGET_FILE:xsim_compile>,$<TARGET_FILE:xsim_base>,--no-whole-archive")
 endif()
-target_compile_definitions(xsim_config PRIVATE XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# What is built on the simulator has a build file in its folder, and links itself into xsim_tools.
-add_library(xsim_tools INTERFACE)
-file(GLOB tool_lists CONFIGURE_DEPENDS sim/*/CMakeLists.txt)
-foreach(list IN LISTS tool_lists)
-  cmake_path(GET list PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+add_subdirectory(sim/report/page)
+xsim_library(xsim_report sim/report xsim_base nlohmann_json::nlohmann_json)
+add_subdirectory(sim/native)
+add_subdirectory(sim/plugin)
+add_subdirectory(sim/studies)
+xsim_library(xsim_api sim/api xsim_run xsim_plugin)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_library(xsim_cli OBJECT ${cli_sources})
 xsim_compile(xsim_cli cold)
 target_compile_definitions(xsim_cli PRIVATE XSIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(xsim_cli PUBLIC xsim_tools xsim_engine xsim_report CLI11::CLI11)
+target_link_libraries(xsim_cli PUBLIC xsim_studies xsim_page xsim_plugin CLI11::CLI11)
 
 add_executable(xsim)
 target_link_libraries(xsim PRIVATE xsim_cli)

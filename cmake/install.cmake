@@ -39,6 +39,14 @@ install(DIRECTORY include/xsim ${xsim_generated_headers}/xsim DESTINATION includ
 foreach(header IN LISTS xsim_plugin_headers)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION include/xsim/plugin/${folder})
+  # Plug-ins written for 0.1 may include a header by the path that it had then.
+  string(REGEX REPLACE "^sim/(base|machine/component)$" sim/core released ${folder})
+  string(REGEX REPLACE "^sim/ir/tile$" sim/trace released ${released})
+  if(NOT released STREQUAL folder)
+    cmake_path(GET header FILENAME name)
+    file(CONFIGURE OUTPUT ${staged}/${released}/${name} CONTENT "#include \"${header}\"\n")
+    install(FILES ${staged}/${released}/${name} DESTINATION include/xsim/plugin/${released})
+  endif()
 endforeach()
 
 include(CMakePackageConfigHelpers)

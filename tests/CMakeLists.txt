@@ -9,7 +9,7 @@ foreach(package Catch2 SIMDe ONNX hwloc oneDNN)
 endforeach()
 include(Catch)
 
-xsim_library(xsim_test_support support xsim_tools xsim_engine xsim_report
+xsim_library(xsim_test_support support xsim_studies xsim_page xsim_api
   PRIVATE ZLIB::ZLIB)
 target_compile_definitions(xsim_test_support PRIVATE
   XSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}" XSIM_PROGRAM="$<TARGET_FILE:xsim>")
@@ -24,7 +24,7 @@ xsim_tier(test FLAGS -O0 HEADERS <nlohmann/json.hpp> support/catch.hpp)
 xsim_compile(xsim_tests test)
 # g++ 14 takes a reference into a list for one into the key that it was looked up by.
 target_compile_options(xsim_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
-xsim_compile_alone(kernels/emulated_avx512_test.cpp)
+xsim_compile_alone(native/emulated_avx512_test.cpp)
 add_dependencies(xsim_tests xsim xsim_minimal xsim_without_onednn)
 if(XSIM_SANITIZE)
   set(chosen_tests TEST_SPEC "~[long]~[no-sanitizers]")
@@ -41,7 +41,7 @@ add_executable(xsim_minimal ${absent_sources})
 xsim_compile(xsim_minimal cold)
 target_link_libraries(xsim_minimal PRIVATE xsim_cli)
 # Every command that calls oneDNN asks for hwloc first.
-add_executable(xsim_without_onednn ${PROJECT_SOURCE_DIR}/sim/kernels/library_absent.cpp)
+add_executable(xsim_without_onednn ${PROJECT_SOURCE_DIR}/sim/native/library_absent.cpp)
 xsim_compile(xsim_without_onednn cold)
 target_link_libraries(xsim_without_onednn PRIVATE xsim_cli)
 

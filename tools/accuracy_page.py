@@ -95,7 +95,7 @@ def write_sample() -> None:
         rows = result(name)["rows"]
         mean = statistics.mean(abs(row["error_pct"]) for row in rows[::len(rows) // 8])
         lines.append(f"{name},{mean:.2f}")
-    (ROOT / "tests/analysis/accuracy_sample.csv").write_text("\n".join(lines) + "\n")
+    (ROOT / "tests/studies/validate/accuracy_sample.csv").write_text("\n".join(lines) + "\n")
 
 
 def write() -> None:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/component_type.hpp"
+#include "sim/machine/component/component_type.hpp"
 
 namespace xsim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
 namespace xsim {
 

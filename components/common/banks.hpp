@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "sim/core/clock.hpp"
+#include "sim/base/clock.hpp"
 
 namespace xsim {
 

@@ -5,9 +5,9 @@
 #include "components/common/banks.hpp"
 #include "components/common/module.hpp"
 #include "components/common/ticket.hpp"
-#include "sim/core/causes.hpp"
-#include "sim/core/component_type.hpp"
-#include "sim/trace/cursor.hpp"
+#include "sim/base/causes.hpp"
+#include "sim/ir/tile/cursor.hpp"
+#include "sim/machine/component/component_type.hpp"
 
 namespace xsim {
 

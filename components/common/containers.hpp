@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/core/clock.hpp"
+#include "sim/base/clock.hpp"
 
 namespace xsim {
 

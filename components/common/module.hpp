@@ -7,7 +7,7 @@
 
 #include "components/common/address_share.hpp"
 #include "components/common/systemc_context.hpp"
-#include "sim/core/clock.hpp"
+#include "sim/base/clock.hpp"
 
 namespace xsim {
 

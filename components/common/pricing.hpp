@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/component_type.hpp"
+#include "sim/machine/component/component_type.hpp"
 
 namespace xsim {
 

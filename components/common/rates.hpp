@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/core/array_shape.hpp"
-#include "sim/core/parameters.hpp"
+#include "sim/base/parameters.hpp"
+#include "sim/machine/component/array_shape.hpp"
 
 namespace xsim {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "components/common/module.hpp"
-#include "sim/core/component_type.hpp"
+#include "sim/machine/component/component_type.hpp"
 
 namespace xsim {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
-#include "sim/core/units.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 
 namespace xsim {
 namespace {

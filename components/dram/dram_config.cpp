@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace xsim {
 namespace {

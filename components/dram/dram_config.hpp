@@ -1,7 +1,7 @@
 #pragma once
 
 #include "components/dram/address_map.hpp"
-#include "sim/core/component_type.hpp"
+#include "sim/machine/component/component_type.hpp"
 
 namespace xsim {
 

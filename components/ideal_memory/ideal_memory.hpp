@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/clock.hpp"
+#include "sim/base/clock.hpp"
 
 namespace xsim {
 

@@ -4,8 +4,8 @@
 
 #include "components/common/containers.hpp"
 #include "components/common/memory_protocol.hpp"
-#include "sim/core/result.hpp"
-#include "sim/trace/address_trace.hpp"
+#include "sim/base/result.hpp"
+#include "sim/ir/tile/address_trace.hpp"
 
 namespace xsim {
 

@@ -6,7 +6,7 @@
 #include "components/common/containers.hpp"
 #include "components/common/memory_protocol.hpp"
 #include "components/common/ticket.hpp"
-#include "sim/trace/cursor.hpp"
+#include "sim/ir/tile/cursor.hpp"
 
 namespace xsim {
 

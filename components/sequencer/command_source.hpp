@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/trace/cursor.hpp"
+#include "sim/ir/tile/cursor.hpp"
 
 namespace xsim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "components/common/module.hpp"
-#include "sim/trace/cursor.hpp"
+#include "sim/ir/tile/cursor.hpp"
 
 namespace xsim {
 

@@ -2,7 +2,7 @@
 #include "components/common/pricing.hpp"
 #include "components/common/rates.hpp"
 #include "components/common/registry.hpp"
-#include "sim/core/lane_matmul.hpp"
+#include "sim/machine/component/lane_matmul.hpp"
 
 namespace xsim {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "components/common/memory_protocol.hpp"
-#include "sim/core/component_type.hpp"
+#include "sim/machine/component/component_type.hpp"
 
 // Lets a TLM-2.0 base-protocol target stand in for a memory.
 namespace xsim {

@@ -1,14 +1,14 @@
 #include <sstream>
 
 #include "include/xsim/xsim.hpp"
-#include "sim/analysis/checked_run.hpp"
-#include "sim/config/library_data.hpp"
-#include "sim/config/machine_loader.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/input/library_data.hpp"
+#include "sim/machine/machine_loader.hpp"
 #include "sim/plugin/plugin.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/report.hpp"
-#include "sim/workload/workload_loader.hpp"
+#include "sim/studies/run/checked_run.hpp"
 
 namespace xsim::api {
 namespace {

@@ -1,9 +1,9 @@
 #include <iostream>
 #include <memory>
 
-#include "sim/advice/advice.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/progress.hpp"
+#include "sim/studies/advise/advice.hpp"
 
 namespace xsim {
 namespace {

@@ -3,12 +3,12 @@
 #include <iostream>
 #include <memory>
 
-#include "sim/analysis/fit/calibration_report.hpp"
+#include "sim/base/output_file.hpp"
+#include "sim/base/text.hpp"
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/core/text.hpp"
+#include "sim/studies/calibrate/calibration_report.hpp"
 
 namespace xsim {
 namespace {

@@ -1,9 +1,9 @@
 #include <iostream>
 
-#include "sim/analysis/capacity.hpp"
+#include "sim/base/units.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/core/units.hpp"
+#include "sim/studies/capacity/capacity.hpp"
 
 namespace xsim {
 namespace {

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/config/machine.hpp"
-#include "sim/engine/simulate.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/machine/machine.hpp"
 #include "sim/report/report.hpp"
-#include "sim/workload/workload_loader.hpp"
+#include "sim/runtime/simulate.hpp"
 
 // What the commands share.
 namespace xsim {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "sim/analysis/op_changes.hpp"
+#include "sim/base/text.hpp"
 #include "sim/cli/study_flags.hpp"
-#include "sim/core/text.hpp"
-#include "sim/crossover/contests.hpp"
+#include "sim/frontend/op_changes.hpp"
 #include "sim/report/warning.hpp"
+#include "sim/studies/crossover/contests.hpp"
 
 namespace xsim {
 namespace {

@@ -2,12 +2,12 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/base/text.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/json_schema.hpp"
 #include "sim/cli/machine_description.hpp"
 #include "sim/cli/topics.hpp"
-#include "sim/config/bundled.hpp"
-#include "sim/core/text.hpp"
+#include "sim/input/bundled.hpp"
 
 namespace xsim {
 namespace {

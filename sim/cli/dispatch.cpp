@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "sim/base/text.hpp"
 #include "sim/cli/study_flags.hpp"
-#include "sim/core/text.hpp"
-#include "sim/crossover/contests.hpp"
+#include "sim/studies/crossover/contests.hpp"
 
 namespace xsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace xsim {
 

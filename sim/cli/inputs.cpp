@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "sim/analysis/checked_run.hpp"
+#include "sim/base/text.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/config/machine_loader.hpp"
-#include "sim/core/text.hpp"
+#include "sim/machine/machine_loader.hpp"
+#include "sim/studies/run/checked_run.hpp"
 
 namespace xsim {
 namespace {

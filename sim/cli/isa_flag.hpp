@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/cli/flags.hpp"
-#include "sim/kernels/routines.hpp"
+#include "sim/native/routines.hpp"
 
 namespace xsim {
 

@@ -4,13 +4,13 @@
 
 #include <ostream>
 
+#include "sim/base/text.hpp"
 #include "sim/cli/topics.hpp"
-#include "sim/config/bundled.hpp"
-#include "sim/config/extends.hpp"
-#include "sim/config/yaml_reader.hpp"
-#include "sim/core/text.hpp"
+#include "sim/frontend/op_kinds.hpp"
+#include "sim/input/bundled.hpp"
+#include "sim/input/yaml_reader.hpp"
+#include "sim/machine/extends.hpp"
 #include "sim/report/json.hpp"
-#include "sim/workload/op_kinds.hpp"
 
 namespace xsim {
 namespace {

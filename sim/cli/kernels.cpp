@@ -3,13 +3,13 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/base/output_file.hpp"
+#include "sim/base/text.hpp"
 #include "sim/cli/isa_flag.hpp"
 #include "sim/cli/output_paths.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/core/text.hpp"
-#include "sim/kernels/suite_report.hpp"
 #include "sim/report/progress_line.hpp"
 #include "sim/report/warning.hpp"
+#include "sim/studies/kernels/suite_report.hpp"
 
 namespace xsim {
 namespace {

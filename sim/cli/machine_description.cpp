@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/text_table.hpp"

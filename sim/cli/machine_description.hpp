@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/config/machine.hpp"
+#include "sim/machine/machine.hpp"
 #include "sim/report/report.hpp"
 
 namespace xsim {

@@ -2,11 +2,11 @@
 #include <csignal>
 #include <iostream>
 
+#include "sim/base/huge_pages.hpp"
 #include "sim/cli/examples.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/manual.hpp"
 #include "sim/cli/topics.hpp"
-#include "sim/core/huge_pages.hpp"
 #include "sim/plugin/plugin.hpp"
 
 namespace {

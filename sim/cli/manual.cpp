@@ -6,10 +6,10 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "sim/base/text.hpp"
 #include "sim/cli/examples.hpp"
 #include "sim/cli/topics.hpp"
-#include "sim/config/bundled.hpp"
-#include "sim/core/text.hpp"
+#include "sim/input/bundled.hpp"
 
 namespace xsim {
 namespace {

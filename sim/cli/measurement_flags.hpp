@@ -1,9 +1,9 @@
 #pragma once
 
-#include "sim/analysis/fit/fitted_config.hpp"
-#include "sim/analysis/measurements.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/report/warning.hpp"
+#include "sim/studies/calibrate/fitted_config.hpp"
+#include "sim/studies/validate/measurements.hpp"
 
 namespace xsim {
 

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "sim/page/context.hpp"
-#include "sim/page/page.hpp"
+#include "sim/report/page/context.hpp"
+#include "sim/report/page/page.hpp"
 
 namespace xsim {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
+#include "sim/base/output_file.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/core/output_file.hpp"
 
 namespace xsim {
 

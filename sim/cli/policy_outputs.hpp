@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "sim/core/output_file.hpp"
-#include "sim/crossover/policy_file.hpp"
+#include "sim/base/output_file.hpp"
+#include "sim/studies/crossover/policy_file.hpp"
 
 namespace xsim {
 

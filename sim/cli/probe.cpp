@@ -1,13 +1,13 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/base/output_file.hpp"
 #include "sim/cli/isa_flag.hpp"
 #include "sim/cli/output_paths.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/probe/host_config.hpp"
-#include "sim/probe/probe_report.hpp"
+#include "sim/native/probe/host_config.hpp"
 #include "sim/report/progress_line.hpp"
 #include "sim/report/warning.hpp"
+#include "sim/studies/probe/probe_report.hpp"
 
 namespace xsim {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "sim/core/text.hpp"
-#include "sim/core/units.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 #include "sim/report/warning.hpp"
 
 namespace xsim {

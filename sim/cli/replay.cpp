@@ -1,6 +1,6 @@
 #include "sim/cli/flags.hpp"
 #include "sim/cli/reported_run.hpp"
-#include "sim/trace/trace_io.hpp"
+#include "sim/ir/tile/trace_io.hpp"
 
 namespace xsim {
 namespace {

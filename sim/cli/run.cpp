@@ -1,6 +1,6 @@
-#include "sim/analysis/checked_run.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/reported_run.hpp"
+#include "sim/studies/run/checked_run.hpp"
 
 namespace xsim {
 namespace {

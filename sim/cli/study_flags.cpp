@@ -7,8 +7,8 @@
 #include "sim/cli/page_output.hpp"
 #include "sim/cli/policy_outputs.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/crossover/study_report.hpp"
 #include "sim/report/warning.hpp"
+#include "sim/studies/crossover/study_report.hpp"
 
 namespace xsim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/cli/flags.hpp"
-#include "sim/crossover/study.hpp"
+#include "sim/studies/crossover/study.hpp"
 
 namespace xsim {
 

@@ -6,15 +6,15 @@
 #include <map>
 #include <memory>
 
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
-#include "sim/config/bundled.hpp"
-#include "sim/core/text.hpp"
-#include "sim/core/units.hpp"
+#include "sim/input/bundled.hpp"
 #include "sim/report/warning.hpp"
-#include "sim/sweep/slurm_executor.hpp"
-#include "sim/sweep/sweep_report.hpp"
+#include "sim/studies/sweep/slurm_executor.hpp"
+#include "sim/studies/sweep/sweep_report.hpp"
 
 namespace xsim {
 namespace {

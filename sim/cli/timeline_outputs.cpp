@@ -1,10 +1,10 @@
 #include "sim/cli/timeline_outputs.hpp"
 
-#include "sim/core/text.hpp"
-#include "sim/core/units.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
+#include "sim/ir/tile/trace_io.hpp"
 #include "sim/report/timeline_files.hpp"
 #include "sim/report/warning.hpp"
-#include "sim/trace/trace_io.hpp"
 
 namespace xsim {
 namespace {

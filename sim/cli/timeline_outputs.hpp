@@ -1,8 +1,8 @@
 #pragma once
 
+#include "sim/base/output_file.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/engine/timeline/recorder.hpp"
+#include "sim/runtime/timeline/recorder.hpp"
 
 namespace xsim {
 

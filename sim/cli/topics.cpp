@@ -4,17 +4,17 @@
 
 #include <ostream>
 
-#include "sim/config/bundled.hpp"
-#include "sim/config/machine_loader.hpp"
-#include "sim/crossover/offload.hpp"
+#include "sim/frontend/import/importers.hpp"
+#include "sim/frontend/llm/model.hpp"
+#include "sim/frontend/op_kinds.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/input/bundled.hpp"
+#include "sim/machine/machine_loader.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/text_table.hpp"
-#include "sim/sweep/sweep_file.hpp"
-#include "sim/workload/import/importers.hpp"
-#include "sim/workload/llm/model.hpp"
-#include "sim/workload/op_kinds.hpp"
-#include "sim/workload/workload_loader.hpp"
+#include "sim/studies/crossover/offload.hpp"
+#include "sim/studies/sweep/sweep_file.hpp"
 
 namespace xsim {
 namespace {

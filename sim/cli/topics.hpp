@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "sim/core/component_type.hpp"
+#include "sim/machine/component/component_type.hpp"
 #include "sim/report/report.hpp"
 
 namespace xsim {

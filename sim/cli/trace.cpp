@@ -1,13 +1,13 @@
 #include <memory>
 
+#include "sim/base/output_file.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/engine/tile_search.hpp"
-#include "sim/mapping/mapper.hpp"
+#include "sim/compile/mapper.hpp"
+#include "sim/ir/tile/trace_io.hpp"
 #include "sim/report/warning.hpp"
-#include "sim/trace/trace_io.hpp"
+#include "sim/runtime/tile_search.hpp"
 
 namespace xsim {
 namespace {

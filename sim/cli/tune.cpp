@@ -1,11 +1,11 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/base/output_file.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/core/output_file.hpp"
-#include "sim/engine/tune.hpp"
+#include "sim/runtime/tune.hpp"
 
 namespace xsim {
 namespace {

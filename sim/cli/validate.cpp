@@ -1,11 +1,11 @@
 #include <iostream>
 #include <memory>
 
-#include "sim/analysis/validation_report.hpp"
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
 #include "sim/cli/progress.hpp"
+#include "sim/studies/validate/validation_report.hpp"
 
 namespace xsim {
 namespace {

@@ -3,13 +3,13 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/base/text.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/core/text.hpp"
-#include "sim/engine/tile_search.hpp"
-#include "sim/mapping/mapper.hpp"
+#include "sim/compile/mapper.hpp"
 #include "sim/report/warning.hpp"
-#include "sim/verify/verify_report.hpp"
+#include "sim/runtime/tile_search.hpp"
+#include "sim/studies/verify/verify_report.hpp"
 
 namespace xsim {
 namespace {

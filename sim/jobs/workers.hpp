@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
 namespace xsim {
 

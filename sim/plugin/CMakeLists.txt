@@ -2,7 +2,8 @@
 # program, so it must have been built from the same text.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/components/common/*.hpp ${PROJECT_SOURCE_DIR}/components/tlm_memory/*.hpp
-  ${PROJECT_SOURCE_DIR}/sim/core/*.hpp ${PROJECT_SOURCE_DIR}/sim/trace/*.hpp)
+  ${PROJECT_SOURCE_DIR}/sim/base/*.hpp ${PROJECT_SOURCE_DIR}/sim/machine/component/*.hpp
+  ${PROJECT_SOURCE_DIR}/sim/ir/tile/*.hpp)
 set(digest "")
 foreach(header IN LISTS headers)
   file(SHA256 ${PROJECT_SOURCE_DIR}/${header} of_header)
@@ -15,7 +16,6 @@ configure_file(version.hpp.in ${generated}/xsim/version.hpp @ONLY)
 set(xsim_plugin_headers ${headers} PARENT_SCOPE)
 set(xsim_generated_headers ${generated} PARENT_SCOPE)
 
-xsim_library(xsim_plugin ${CMAKE_CURRENT_SOURCE_DIR} xsim_engine
+xsim_library(xsim_plugin ${CMAKE_CURRENT_SOURCE_DIR} xsim_runtime
   PRIVATE xsim_systemc ${CMAKE_DL_LIBS})
 target_include_directories(xsim_plugin PRIVATE ${generated})
-target_link_libraries(xsim_tools INTERFACE xsim_plugin)

@@ -11,9 +11,9 @@
 #include <xsim/version.hpp>
 
 #include "components/common/registration.hpp"
-#include "sim/config/bundled.hpp"
-#include "sim/config/machine_loader.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
+#include "sim/input/bundled.hpp"
+#include "sim/machine/machine_loader.hpp"
 
 namespace xsim {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/report/fields.hpp"
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/budget_report.hpp"
 
 namespace xsim {

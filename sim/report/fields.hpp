@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "sim/core/result.hpp"
+#include "sim/base/result.hpp"
 
 // The named figures of a result. JSON and CSV both print these lists, so they cannot drift apart.
 namespace xsim {

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/report.hpp"
 
 namespace xsim {

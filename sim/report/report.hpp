@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "sim/core/result.hpp"
+#include "sim/base/result.hpp"
 
 namespace xsim {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ostream>
 
-#include "sim/core/text.hpp"
-#include "sim/core/units.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 #include "sim/report/budget_report.hpp"
 #include "sim/report/report.hpp"
 #include "sim/report/text_table.hpp"

@@ -6,7 +6,7 @@
 #include <ostream>
 #include <utility>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace xsim {
 namespace {

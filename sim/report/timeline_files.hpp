@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "sim/core/timeline.hpp"
+#include "sim/base/timeline.hpp"
 
 namespace xsim {
 

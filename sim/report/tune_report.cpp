@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "sim/core/text.hpp"
-#include "sim/core/units.hpp"
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/report.hpp"

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "sim/core/units.hpp"
-#include "sim/kernels/host.hpp"
-#include "sim/kernels/peaks.hpp"
-#include "sim/kernels/suite.hpp"
+#include "sim/base/units.hpp"
+#include "sim/native/host.hpp"
+#include "sim/native/peaks.hpp"
+#include "sim/studies/kernels/suite.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/support/inputs.hpp"
 

@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "sim/core/huge_pages.hpp"
-#include "sim/core/text.hpp"
+#include "sim/base/huge_pages.hpp"
+#include "sim/base/text.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
 #include "tests/benchmarks/kernels.hpp"
 #include "tests/benchmarks/sweep.hpp"

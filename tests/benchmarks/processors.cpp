@@ -3,9 +3,9 @@
 #include <ctime>
 #include <iostream>
 
-#include "sim/analysis/prediction.hpp"
-#include "sim/config/bundled.hpp"
+#include "sim/input/bundled.hpp"
 #include "sim/report/text_table.hpp"
+#include "sim/studies/validate/prediction.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/support/silicon_tables.hpp"

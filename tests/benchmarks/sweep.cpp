@@ -5,7 +5,7 @@
 #include <chrono>
 #include <iostream>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "sim/report/text_table.hpp"
 #include "tests/benchmarks/measure.hpp"
 #include "tests/support/inputs.hpp"

@@ -6,7 +6,7 @@
 #include <systemc>
 
 #include "components/common/systemc_context.hpp"
-#include "sim/core/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
 
 namespace xsim::test {

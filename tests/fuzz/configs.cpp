@@ -1,4 +1,4 @@
-#include "sim/config/machine_loader.hpp"
+#include "sim/machine/machine_loader.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {

@@ -1,10 +1,10 @@
 // Input that once crashed a reader, or made it run or allocate without end.
 
-#include "sim/analysis/measurements.hpp"
-#include "sim/config/yaml_reader.hpp"
-#include "sim/crossover/policy_file.hpp"
-#include "sim/sweep/store.hpp"
-#include "sim/sweep/sweep_file.hpp"
+#include "sim/input/yaml_reader.hpp"
+#include "sim/studies/crossover/policy_file.hpp"
+#include "sim/studies/sweep/store.hpp"
+#include "sim/studies/sweep/sweep_file.hpp"
+#include "sim/studies/validate/measurements.hpp"
 #include "tests/support/binary_traces.hpp"
 #include "tests/support/checks.hpp"
 

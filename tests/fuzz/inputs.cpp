@@ -4,7 +4,7 @@
 #include <cctype>
 #include <sstream>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 
 namespace xsim::fuzz {
 

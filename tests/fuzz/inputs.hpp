@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/config/yaml_reader.hpp"
+#include "sim/input/yaml_reader.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/support/inputs.hpp"
 

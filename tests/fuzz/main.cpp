@@ -6,7 +6,7 @@
 #include <iostream>
 #include <span>
 
-#include "sim/core/error.hpp"
+#include "sim/base/error.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace xsim::fuzz {

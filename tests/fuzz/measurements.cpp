@@ -1,4 +1,4 @@
-#include "sim/analysis/measurements.hpp"
+#include "sim/studies/validate/measurements.hpp"
 
 #include "tests/fuzz/inputs.hpp"
 

@@ -1,5 +1,5 @@
-#include "sim/config/machine_loader.hpp"
-#include "sim/workload/workload_loader.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/machine/machine_loader.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {

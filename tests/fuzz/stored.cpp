@@ -1,10 +1,10 @@
 #include <sstream>
 
-#include "sim/analysis/fit/fitted_config.hpp"
-#include "sim/config/machine_loader.hpp"
-#include "sim/crossover/policy_file.hpp"
-#include "sim/sweep/store.hpp"
-#include "sim/sweep/sweep_file.hpp"
+#include "sim/machine/machine_loader.hpp"
+#include "sim/studies/calibrate/fitted_config.hpp"
+#include "sim/studies/crossover/policy_file.hpp"
+#include "sim/studies/sweep/store.hpp"
+#include "sim/studies/sweep/sweep_file.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "sim/trace/trace_io.hpp"
+#include "sim/ir/tile/trace_io.hpp"
 #include "tests/fuzz/inputs.hpp"
 #include "tests/support/binary_traces.hpp"
 

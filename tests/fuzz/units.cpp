@@ -1,7 +1,7 @@
-#include "sim/core/units.hpp"
+#include "sim/base/units.hpp"
 
-#include "sim/core/sparsity.hpp"
-#include "sim/workload/precision.hpp"
+#include "sim/base/sparsity.hpp"
+#include "sim/frontend/precision.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {

@@ -1,5 +1,5 @@
-#include "sim/config/json_reader.hpp"
-#include "sim/workload/workload_loader.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/input/json_reader.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/array_shape.hpp"
+#include "sim/machine/component/array_shape.hpp"
 
 namespace xsim::test {
 

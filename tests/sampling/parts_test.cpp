@@ -1,11 +1,11 @@
 // The parts of the sampler behind caches, each on its own.
 
-#include "sim/engine/kernel_runner.hpp"
-#include "sim/engine/sampling/budget.hpp"
-#include "sim/engine/sampling/cache_history.hpp"
-#include "sim/engine/sampling/cache_warmer.hpp"
-#include "sim/engine/sampling/cost_model.hpp"
-#include "sim/engine/sampling/loop_sampling.hpp"
+#include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/budget.hpp"
+#include "sim/sampling/cache_history.hpp"
+#include "sim/sampling/cache_warmer.hpp"
+#include "sim/sampling/cost_model.hpp"
+#include "sim/sampling/loop_sampling.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {

@@ -1,4 +1,4 @@
-#include "sim/engine/sampling/loop_variation.hpp"
+#include "sim/sampling/loop_variation.hpp"
 #include "tests/support/accounts.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/output.hpp"

@@ -69,7 +69,7 @@ inline void check_conservation(const Machine& chip, const RunResult& result) {
     CHECK(std::abs(of("read_bytes") + (is_cache ? 0 : of("multicast_bytes")) - reads) <=
           prefetches);
     // A warm-up is not counted, and its last writes may arrive after it.
-    CHECK(of("write_bytes") <= writes + (chip.stack.warm_caches ? on_their_way : 0));
+    CHECK(of("write_bytes") <= writes + (chip.stack.harness.warm_caches ? on_their_way : 0));
     CHECK(of("write_bytes") >= writes - on_their_way);
     // The run may end while a cache's last writes are in its write buffer.
     on_their_way = level->count * level->can.bytes_in_flight;

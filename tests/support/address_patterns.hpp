@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "sim/core/arithmetic.hpp"
+#include "sim/base/arithmetic.hpp"
 
 namespace xsim::test {
 

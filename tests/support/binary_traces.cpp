@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "sim/trace/trace_io.hpp"
+#include "sim/ir/tile/trace_io.hpp"
 
 namespace xsim::test {
 namespace {

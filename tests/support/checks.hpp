@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "sim/core/text.hpp"
+#include "sim/base/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 

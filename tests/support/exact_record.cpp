@@ -58,7 +58,7 @@ void ExactRecord::complete(const std::vector<FidelityCase>& cases) {
 }
 
 void record_exact() {
-  std::filesystem::remove(source_path("tests/engine/exact_record.jsonl"));
+  std::filesystem::remove(source_path("tests/runtime/exact_record.jsonl"));
   ExactRecord record;
   record.complete(fidelity_cases());
   for (const Family family : families) record.complete(random_fidelity_cases(family));

@@ -8,7 +8,7 @@ namespace xsim::test {
 class ExactRecord {
  public:
   /// The tests' own, or one at another path, which need not exist.
-  explicit ExactRecord(std::string path = source_path("tests/engine/exact_record.jsonl"));
+  explicit ExactRecord(std::string path = source_path("tests/runtime/exact_record.jsonl"));
 
   /// Throws if the case has none.
   [[nodiscard]] const ExactFigures& of(const FidelityCase& test) const;

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "sim/config/machine_loader.hpp"
-#include "sim/trace/trace_io.hpp"
-#include "sim/workload/workload_loader.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/ir/tile/trace_io.hpp"
+#include "sim/machine/machine_loader.hpp"
 
 namespace xsim::test {
 namespace {

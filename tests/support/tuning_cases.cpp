@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/engine/tune.hpp"
+#include "sim/runtime/tune.hpp"
 #include "tests/support/inputs.hpp"
 
 namespace xsim::test {

@@ -1,2 +1,0 @@
-xsim_library(xsim_advice ${CMAKE_CURRENT_SOURCE_DIR} xsim_analysis)
-target_link_libraries(xsim_tools INTERFACE xsim_advice)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <iconv.h>
+
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sim/base/error.hpp"
+
+namespace xsim {
+
+/// The limit of every input but traces and ONNX graphs: 16 MiB.
+constexpr std::size_t largest_text_file = std::size_t{16} << 20;
+
+/// Reads a file, or standard input for "-", in constant memory. Text comes out as UTF-8 whether
+/// it was saved as UTF-8 or UTF-16, with or without a byte-order mark, with any line ending.
+class InputFile {
+ public:
+  explicit InputFile(const std::string& path);
+  /// Reads it whole, so that one over `limit` bytes is refused before any of it is parsed.
+  InputFile(const std::string& path, std::size_t limit);
+
+  /// The next bytes, without taking them: at least `count` unless the file ends first.
+  std::string_view peek(std::size_t count);
+  /// Valid until the next call.
+  std::optional<std::string_view> next_line();
+  /// All that is left, which may be at most `limit` bytes.
+  std::string read_all(std::size_t limit);
+
+  /// The line that `next_line` last returned.
+  [[nodiscard]] Location where() const { return {name_, line_}; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  std::string_view peek_all(std::size_t limit);
+  bool refill();
+  void read_into(std::string& bytes);
+  void decode();
+
+  std::string name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<void, int (*)(iconv_t)> decoder_{nullptr, iconv_close};
+  std::string undecoded_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::int64_t line_ = 0;
+  bool ended_ = false;
+  bool lone_returns_ = false;
+};
+
+}  // namespace xsim

@@ -1,0 +1,167 @@
+#include "sim/chip/chip.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "components/common/registry.hpp"
+#include "sim/base/text.hpp"
+#include "sim/sampling/sampled_crossbar.hpp"
+
+namespace xsim {
+namespace {
+
+bool sends_requests(const Component& component) {
+  return component.role() >= Role::scratchpad && component.next.has_value();
+}
+
+/// The instances of `to` that `instance` of `from` is wired to: the first, and how many.
+std::pair<Count, Count> targets_of(const Component& from, Count instance, const Component& to) {
+  if (from.role() == Role::interconnect) return {0, to.count};
+  return {from.instance_behind(instance, to), 1};
+}
+
+}  // namespace
+
+std::vector<AddressShare> address_shares(const Machine& machine, const Component& component) {
+  std::vector<AddressShare> shares(component.count);
+  const auto is_in_front = [&](const Component& other) {
+    return machine.behind(other) == &component;
+  };
+  if (std::ranges::count_if(machine.components, is_in_front) != 1) return shares;
+  const Component& front = *std::ranges::find_if(machine.components, is_in_front);
+  if (front.role() == Role::interconnect) {
+    for (Count i = 0; i < component.count; ++i)
+      shares[i] = {{front.can.interleave, component.count, front.can.is_hashed}, i, 1};
+  } else if (front.role() == Role::cache) {
+    const std::vector<AddressShare> slices = address_shares(machine, front);
+    for (Count i = front.count - 1; i >= 0; --i) {
+      AddressShare& share = shares[front.instance_behind(i, component)];
+      const AddressShare& slice = slices[i];
+      if (slice.is_whole()) continue;
+      const Count end =
+          share.interleave.targets() == 1 ? slice.first + slice.count : share.first + share.count;
+      share = {slice.interleave, slice.first, end - slice.first};
+    }
+  }
+  return shares;
+}
+
+Chip::Chip(const Machine& machine, std::ostream* dram_log,
+           const std::vector<const Component*>& entries, const SliceSample& slices)
+    : machine_(&machine), slices_(slices), modules_(machine.components.size()) {
+  if (dram_log != nullptr) log_.emplace(*dram_log);
+  const auto for_each_link = [&](const auto& visit) {
+    for (const Component& from : machine.components) {
+      for (Count instance = 0; sends_requests(from) && instance < from.count; ++instance) {
+        const Component& to = *machine.behind(from);
+        const auto [first, count] = targets_of(from, instance, to);
+        for (Count target = first; target < first + count; ++target) {
+          if (slices.keeps(from, instance) && slices.keeps(to, target))
+            visit(from, instance, to, target);
+        }
+      }
+    }
+  };
+
+  std::vector<std::vector<Placement>> places;
+  for (const Component& component : machine.components) {
+    places.emplace_back();
+    for (const AddressShare& share : address_shares(machine, component)) {
+      const std::string index =
+          component.count > 1 ? fmt::format("[{}]", places.back().size()) : "";
+      places.back().push_back(placement(printable(component.name) + index, component.clock));
+      places.back().back().share = share;
+    }
+  }
+  for (const Component* entry : entries) ++places[index_of(*entry)][0].senders;
+  for_each_link([&](const Component& from, Count instance, const Component& to, Count target) {
+    ++places[index_of(from)][instance].targets;
+    ++places[index_of(to)][target].senders;
+  });
+  std::map<const Placement*, MemoryModule*> made;
+  for (const Component& component : machine.components) {
+    for (Count instance = 0; instance < component.count; ++instance) {
+      if (!slices.keeps(component, instance)) continue;
+      const Placement& place = places[index_of(component)][instance];
+      const bool leads_to_sample = !slices.is_whole() && &component == &machine.first_level();
+      const auto& added = modules_[index_of(component)].emplace_back(
+          leads_to_sample ? make_sampled_crossbar(machine, slices, place)
+                          : make_module(*component.type, place, component.config));
+      made[&place] = dynamic_cast<MemoryModule*>(added.get());
+    }
+  }
+  for_each_link([&](const Component& from, Count instance, const Component& to, Count target) {
+    made.at(&places[index_of(from)][instance])->connect_to(*made.at(&places[index_of(to)][target]));
+  });
+}
+
+/// SystemC looks for each process that ends in a list that starts with the newest.
+Chip::~Chip() {
+  for (; !modules_.empty(); modules_.pop_back()) {
+    while (!modules_.back().empty()) modules_.back().pop_back();
+  }
+}
+
+Placement Chip::placement(std::string label, const Clock& clock) {
+  return {.context = &context_,
+          .label = std::move(label),
+          .clock = clock,
+          .command_log = log_ ? &*log_ : nullptr};
+}
+
+std::vector<std::vector<Count>> Chip::counters(Time until) {
+  std::vector<std::vector<Count>> sums;
+  sums.reserve(modules_.size());
+  for (const auto& instances : modules_) {
+    std::vector<Count>& sum = sums.emplace_back(instances.front()->counters().size());
+    for (const auto& instance : instances) {
+      instance->settle(until);
+      std::ranges::transform(sum, instance->counters(), sum.begin(), checked_add);
+    }
+  }
+  return sums;
+}
+
+Count Chip::counter(const Component& component, std::size_t index) const {
+  Count sum = 0;
+  for (const auto& instance : modules_[index_of(component)]) sum += instance->counters()[index];
+  return sum;
+}
+
+std::vector<Count> Chip::dirty_bytes() const {
+  std::vector<Count> sums(modules_.size());
+  for (const Component* cache : machine_->caches()) {
+    Count& sum = sums[index_of(*cache)];
+    for (const auto& instance : modules_[index_of(*cache)])
+      sum += dynamic_cast<const MemoryModule&>(*instance).dirty_bytes();
+    sum = scaled(sum, cache->count, std::ssize(modules_[index_of(*cache)]));
+  }
+  return sums;
+}
+
+Time Chip::busy_until() const {
+  Time latest{0};
+  for (const auto& instances : modules_) {
+    for (const auto& instance : instances) latest = std::max(latest, instance->busy_until());
+  }
+  return latest;
+}
+
+void Chip::flush_log() {
+  if (log_) log_->flush();
+}
+
+void Chip::report_stuck(const Location& where, std::vector<std::string> lines) const {
+  for (const auto& instances : modules_) {
+    for (const auto& instance : instances) instance->explain_waits(lines);
+  }
+  constexpr std::size_t most_lines = 20;
+  if (lines.size() > most_lines) {
+    lines[most_lines - 1] = fmt::format("and {} more", lines.size() - most_lines + 1);
+    lines.resize(most_lines);
+  }
+  throw InputError(where, fmt::format("the simulation is stuck:\n  {}", fmt::join(lines, "\n  ")));
+}
+
+}  // namespace xsim

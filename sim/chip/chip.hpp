@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "components/common/memory_protocol.hpp"
+#include "components/dram/command_log.hpp"
+#include "sim/machine/machine.hpp"
+#include "sim/sampling/slice_sample.hpp"
+
+namespace xsim {
+
+/// What each instance sees of the addresses, when all that is in front of it shares one interleave.
+std::vector<AddressShare> address_shares(const Machine& machine, const Component& component);
+
+/// The SystemC modules of a machine's components, made and wired.
+class Chip {
+ public:
+  /// Each of `entries` gets one more input on its first instance, for a module of the caller's.
+  /// Instances outside `slices` are left out, and count nothing.
+  Chip(const Machine& machine, std::ostream* dram_log,
+       const std::vector<const Component*>& entries = {}, const SliceSample& slices = {});
+  Chip(const Chip&) = delete;
+  Chip& operator=(const Chip&) = delete;
+  ~Chip();
+
+  /// For a module that is not a component. It must be destroyed before the chip.
+  [[nodiscard]] Placement placement(std::string label, const Clock& clock);
+
+  template <class Kind>
+  [[nodiscard]] Kind& module(const Component& component, Count instance) const {
+    return dynamic_cast<Kind&>(*modules_[index_of(component)][instance]);
+  }
+
+  [[nodiscard]] const SliceSample& slices() const { return slices_; }
+
+  void run() { context_.run(); }
+  [[nodiscard]] Count steps() const { return context_.steps(); }
+  /// As it stands, over all instances: one that is kept lazily may lag.
+  [[nodiscard]] Count counter(const Component& component, std::size_t index) const;
+  /// Each component's counters up to `until`, summed over its instances.
+  std::vector<std::vector<Count>> counters(Time until);
+  /// By component: what the caches, with all their slices, have yet to write back.
+  [[nodiscard]] std::vector<Count> dirty_bytes() const;
+  [[nodiscard]] Time busy_until() const;
+  void flush_log();
+
+  /// Throws the error for a simulation that has work left and no event. `lines` says who waits.
+  [[noreturn]] void report_stuck(const Location& where, std::vector<std::string> lines) const;
+
+ private:
+  [[nodiscard]] std::size_t index_of(const Component& component) const {
+    return static_cast<std::size_t>(&component - machine_->components.data());
+  }
+
+  const Machine* machine_;
+  SliceSample slices_;
+  SystemcContext context_;
+  std::optional<CommandLog> log_;
+  /// By component, those that are simulated.
+  std::vector<std::vector<std::unique_ptr<Module>>> modules_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,225 @@
+#include "sim/chip/kernel_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "components/link/link.hpp"
+
+namespace xsim {
+namespace {
+
+template <class Visit>
+void for_each_unit(const Sequencer& core, Visit visit) {
+  for (ComputeUnit* unit : core.units().arrays) visit(*unit, true);
+  for (ComputeUnit* unit : core.units().vectors) visit(*unit, false);
+}
+
+}  // namespace
+
+Cycles memory_period_of(const Machine& machine) {
+  constexpr Cycles least = 2000;
+  const Cycles refresh = machine.clock.cycle_at(machine.require(Role::memory).can.refresh_period);
+  return refresh > 0 ? round_up(least, refresh) : 2 * least;
+}
+
+Launch launch_of(const Machine& machine, const Trace& trace, const Statement& run,
+                 std::vector<Count> arguments) {
+  Launch launch{&trace.kernels[run.subject], std::move(arguments), &trace.source};
+  launch.has_register_file = !machine.cores.empty() && machine.register_file() > 0;
+  return launch;
+}
+
+std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch) {
+  const Kernel& kernel = *launch.kernel;
+  const Needs needs{kernel.uses_array(), kernel.uses_lanes()};
+  std::vector<std::size_t> cores;
+  for (std::size_t i = 0; i < machine.cores.size(); ++i) {
+    if (needs.met_by(machine.cores[i])) cores.push_back(i);
+  }
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError({*launch.source, kernel.line},
+                     fmt::format("kernel {}: {}", kernel.name, cause));
+  };
+  const Component& scratchpad = machine.require(Role::scratchpad);
+  if (cores.empty())
+    refuse("it has a matmul without lanes=1, and the machine has no systolic array");
+  if (std::ssize(cores) < kernel.cluster)
+    refuse(fmt::format("its cluster needs {} cores, and the machine has {} that can run it",
+                       kernel.cluster, cores.size()));
+  for (const Statement& statement : kernel.body.statements) {
+    if (statement.is_message() && machine.find(Role::link) == nullptr)
+      throw InputError({*launch.source, statement.line},
+                       fmt::format("{}: needs a link to another chip, and this machine has none",
+                                   syntax(statement.verb).name));
+    if (!statement.is_array_matmul()) continue;
+    const Dtype dtype = kernel.buffers[statement.operands[1].buffer].dtype;
+    if (!machine.require(Role::matrix_unit).can.array.rates.has(dtype))
+      refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));
+  }
+  const Count registers = machine.register_file();
+  const Count in_scratchpad =
+      kernel.buffer_bytes(false) + (registers > 0 ? 0 : kernel.buffer_bytes(true));
+  if (in_scratchpad > scratchpad.can.capacity)
+    refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", in_scratchpad,
+                       scratchpad.name, scratchpad.can.capacity));
+  if (registers > 0 && kernel.buffer_bytes(true) > registers)
+    refuse(fmt::format("its buffers need {} bytes of registers, and a core has {}",
+                       kernel.buffer_bytes(true), registers));
+  return cores;
+}
+
+KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
+                           const SliceSample& slices)
+    : machine_(&machine),
+      chip_(machine, dram_log, {}, slices),
+      dispatcher_("dispatcher", chip_.placement("the dispatcher", machine.clock),
+                  machine.can_multicast()) {
+  const Component& scratchpad = machine.require(Role::scratchpad);
+  for (const Core& core : machine.cores) {
+    const Count index = std::ssize(cores_);
+    CoreUnits units{&chip_.module<Scratchpad>(scratchpad, index), {}, {}};
+    for (const Count i : core.arrays)
+      units.arrays.push_back(&chip_.module<ComputeUnit>(machine.require(Role::matrix_unit), i));
+    for (const Count i : core.vectors)
+      units.vectors.push_back(&chip_.module<ComputeUnit>(machine.require(Role::vector_unit), i));
+    if (const Component* link = machine.find(Role::link))
+      units.link = &chip_.module<Link>(*link, 0);
+    cores_.push_back(std::make_unique<Sequencer>(
+        sc_core::sc_gen_unique_name("core"),
+        chip_.placement(fmt::format("core {}", index), machine.clock), std::move(units),
+        machine.command_window, machine.clock.cycles(machine.stack.host.block_overhead),
+        dispatcher_));
+  }
+  counters_ = chip_.counters(Time{0});
+}
+
+void KernelRunner::on_heartbeat(std::function<void(Cycles)> heartbeat) {
+  dispatcher_.heartbeat = [this, heartbeat = std::move(heartbeat)] {
+    heartbeat(dispatcher_.now() - now_);
+  };
+}
+
+std::vector<Sequencer*> KernelRunner::cores_for(const Launch& launch) const {
+  std::vector<Sequencer*> cores;
+  for (const std::size_t index : cores_able_to_run(*machine_, launch))
+    cores.push_back(cores_[index].get());
+  return cores;
+}
+
+Census KernelRunner::census(const Launch& launch) const {
+  return CensusTaker(*machine_, launch, cores_for(launch).front()->units()).walk();
+}
+
+Tally KernelRunner::run(const Launch& launch) {
+  GridSource source(launch, std::ssize(cores_));
+  return run(launch, source, [](std::vector<UnitLedger>&, Cycles) {});
+}
+
+Tally KernelRunner::run(const Launch& launch, CommandSource& source,
+                        const std::function<void(std::vector<UnitLedger>&, Cycles)>& stretch) {
+  Tally tally = play(launch, source);
+  std::vector<UnitLedger> units = ledgers();
+  stretch(units, tally.host_cycles + tally.simulated_cycles);
+  close(launch, units, tally);
+  return tally;
+}
+
+Tally KernelRunner::run_thinned(const Launch& launch, const Census& own, const Census& full) {
+  GridSource source(launch, std::ssize(cores_));
+  const Extrapolation extrapolation(*machine_, launch, own, full);
+  Tally tally = run(launch, source, [&](std::vector<UnitLedger>& units, Cycles cycles) {
+    extrapolation.stretch(units, real(cycles) + dispatcher_.cycles_left_out());
+  });
+  extrapolation.scale_counters(tally);
+  return tally;
+}
+
+Tally KernelRunner::play(const Launch& launch, CommandSource& source) {
+  const Clock& clock = machine_->clock;
+  Tally tally;
+  tally.host_cycles = clock.cycles(machine_->stack.host.launch_overhead) +
+                      (launch.blocks() > 1 ? clock.cycles(machine_->stack.host.fork_join) : 0);
+  const Cycles first_command =
+      now_ + tally.host_cycles +
+      (launch.kernel->uses_array()
+           ? clock.cycles(machine_->require(Role::matrix_unit).can.call_cost)
+           : 0);
+  std::vector<Cycles> transfer_cycles;
+  const auto transfers_of = [](const Sequencer& core) {
+    return core.units().scratchpad->counters()[Scratchpad::dma_busy_cycles];
+  };
+  for (const auto& core : cores_) {
+    core->open_kernel(launch, source, &core - cores_.data(), first_command);
+    transfer_cycles.push_back(transfers_of(*core));
+    for_each_unit(*core, [&](ComputeUnit& unit, bool) { unit.open_kernel(now_, first_command); });
+  }
+  dispatcher_.launch(launch, source, cores_for(launch), first_command);
+  chip_.run();
+  if (!dispatcher_.is_done()) {
+    std::vector<std::string> lines;
+    for (const auto& core : cores_) core->explain_waits(lines);
+    chip_.report_stuck({*launch.source, launch.kernel->line}, std::move(lines));
+  }
+
+  tally.simulated_cycles =
+      dispatcher_.now() - std::exchange(now_, dispatcher_.now()) - tally.host_cycles;
+  for (std::size_t i = 0; i < cores_.size(); ++i) {
+    tally.transfer_cycles =
+        std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
+  }
+  return tally;
+}
+
+std::vector<UnitLedger> KernelRunner::ledgers() const {
+  std::vector<UnitLedger> result;
+  for (const auto& core : cores_) {
+    const Cycles idle = now_ - core->last_end() +
+                        std::llround(dispatcher_.cycles_left_out() - core->left_out_until_end());
+    std::array<std::size_t, 2> pieces{};
+    for_each_unit(*core, [&](ComputeUnit& unit, bool is_array) {
+      result.push_back({&unit, is_array, unit.ledger(core->last_end(), core->last_cause()),
+                        static_cast<std::size_t>(&core - cores_.data()),
+                        pieces.at(is_array ? 0 : 1)++});
+      CyclesByCause& spent = result.back().spent;
+      spent[Cause::idle] += idle;
+      // Whatever ends a wait, it is the link's doing while a message is under way.
+      for (const Cause cause : {Cause::memory, Cause::other_unit}) {
+        const Cycles moved = std::llround(real(spent[cause]) * core->message_share());
+        spent[cause] -= moved;
+        spent[Cause::link] += moved;
+      }
+    });
+  }
+  return result;
+}
+
+/// The unit that computed longest stands for the launch.
+void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& ledgers,
+                         Tally& tally) {
+  const bool prefer_arrays = launch.kernel->uses_array();
+  tally.cycles = std::ranges::max_element(ledgers, {}, [&](const UnitLedger& ledger) {
+                   return std::tuple{ledger.spent.compute() + ledger.spent[Cause::dependency],
+                                     -ledger.spent[Cause::idle], ledger.is_array == prefer_arrays};
+                 })->spent;
+  for (const UnitLedger& ledger : ledgers) ledger.unit->close_kernel(ledger.spent);
+  tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));
+  for (std::size_t component = 0; component < counters_.size(); ++component) {
+    std::vector<Count>& values = tally.counters[component];
+    std::ranges::transform(counters_[component], values, values.begin(), std::minus());
+  }
+}
+
+std::optional<double> KernelRunner::mean_read_latency_s() const {
+  Count reads = 0;
+  double total_s = 0;
+  for (const auto& core : cores_) {
+    const auto [count, time_s] = core->units().scratchpad->read_latency();
+    reads += count;
+    total_s += time_s;
+  }
+  return reads > 0 ? std::optional(total_s / real(reads)) : std::nullopt;
+}
+
+}  // namespace xsim

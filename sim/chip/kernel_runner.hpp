@@ -1,0 +1,64 @@
+#pragma once
+
+#include "components/sequencer/dispatcher.hpp"
+#include "sim/chip/chip.hpp"
+#include "sim/sampling/extrapolation.hpp"
+
+namespace xsim {
+
+/// The span over which the memory's behaviour repeats: its refresh period, or a stand-in.
+Cycles memory_period_of(const Machine& machine);
+Launch launch_of(const Machine& machine, const Trace& trace, const Statement& run,
+                 std::vector<Count> arguments);
+/// The numbers of the cores that have the units for a launch. Throws InputError if it cannot run.
+std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch);
+
+/// Runs launches one after another on one chip, which keeps its state between them.
+class KernelRunner {
+ public:
+  KernelRunner(const Machine& machine, std::ostream* dram_log, const SliceSample& slices = {});
+  KernelRunner(const KernelRunner&) = delete;
+  KernelRunner& operator=(const KernelRunner&) = delete;
+  /// The newest first, as the chip does it.
+  ~KernelRunner() {
+    while (!cores_.empty()) cores_.pop_back();
+  }
+
+  Tally run(const Launch& launch);
+  /// Runs what `source` gives of a launch. `stretch` gets the units' ledgers and the cycles that
+  /// this took, and makes the ledgers those of the whole launch.
+  Tally run(const Launch& launch, CommandSource& source,
+            const std::function<void(std::vector<UnitLedger>&, Cycles)>& stretch);
+  /// Runs a launch that has a thinning, whose census is `own`, and extrapolates to `full`.
+  Tally run_thinned(const Launch& launch, const Census& own, const Census& full);
+  [[nodiscard]] Census census(const Launch& launch) const;
+
+  [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
+
+  /// Reports the cycles so far of the launch that is running.
+  void on_heartbeat(std::function<void(Cycles)> heartbeat);
+  /// Null for none.
+  void observe(CommandObserver* observer) { dispatcher_.observer = observer; }
+  /// Where the next launch begins.
+  [[nodiscard]] Cycles now() const { return now_; }
+  [[nodiscard]] const Chip& chip() const { return chip_; }
+  void flush_log() { chip_.flush_log(); }
+  /// Of the DMA engines' reads; nothing if there were none.
+  [[nodiscard]] std::optional<double> mean_read_latency_s() const;
+
+ private:
+  /// Runs a launch to its end. Of the tally it fills in the simulated and the transfer cycles.
+  Tally play(const Launch& launch, CommandSource& source);
+  [[nodiscard]] std::vector<UnitLedger> ledgers() const;
+  void close(const Launch& launch, const std::vector<UnitLedger>& ledgers, Tally& tally);
+
+  const Machine* machine_;
+  Chip chip_;
+  Dispatcher dispatcher_;
+  std::vector<std::unique_ptr<Sequencer>> cores_;
+
+  Cycles now_ = 0;
+  std::vector<std::vector<Count>> counters_;
+};
+
+}  // namespace xsim

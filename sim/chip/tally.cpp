@@ -1,0 +1,100 @@
+#include "sim/chip/tally.hpp"
+
+#include <algorithm>
+
+#include "sim/chip/traffic.hpp"
+
+namespace xsim {
+
+namespace {
+
+std::size_t index_of(const Component& component, std::string_view name) {
+  const std::vector<CounterInfo>& declared = component.type->counters;
+  return std::ranges::find(declared, name, &CounterInfo::name) - declared.begin();
+}
+
+}  // namespace
+
+Tally Tally::of_host(const Machine& machine, Cycles cycles) {
+  Tally tally;
+  tally.cycles[Cause::launch] = tally.host_cycles = cycles;
+  for (const Component& component : machine.components) {
+    std::vector<Count>& values = tally.counters.emplace_back(component.type->counters.size());
+    if (component.role() <= Role::vector_unit)
+      values[static_cast<std::size_t>(Cause::launch)] = product(cycles, component.count);
+  }
+  return tally;
+}
+
+void Tally::add(const Tally& other, Count times, bool was_simulated) {
+  cycles.add(other.cycles, times);
+  transfer_cycles = checked_add(transfer_cycles, product(other.transfer_cycles, times));
+  host_cycles = checked_add(host_cycles, product(other.host_cycles, times));
+  margin_cycles += other.margin_cycles * real(times);
+  if (was_simulated) simulated_cycles += other.simulated_cycles;
+  counters.resize(std::max(counters.size(), other.counters.size()));
+  for (std::size_t component = 0; component < other.counters.size(); ++component) {
+    std::vector<Count>& sums = counters[component];
+    sums.resize(other.counters[component].size());
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      sums[i] = checked_add(sums[i], product(other.counters[component][i], times));
+    }
+  }
+}
+
+Count Tally::counter(const Machine& machine, Role role, std::string_view name) const {
+  const Component* component = machine.find(role);
+  return component != nullptr ? counter(machine, *component, name) : 0;
+}
+
+Count Tally::counter(const Machine& machine, const Component& component,
+                     std::string_view name) const {
+  return counters.empty()
+             ? 0
+             : counters.at(&component - machine.components.data()).at(index_of(component, name));
+}
+
+Count& Tally::counter(const Machine& machine, const Component& component, std::string_view name) {
+  return counters.at(&component - machine.components.data()).at(index_of(component, name));
+}
+
+double Tally::switching_energy(const Machine& machine, const Component& component) const {
+  double joules = 0;
+  for (const auto& [name, each] : component.costs.joules)
+    joules += each * real(counter(machine, component, name));
+  // The units count what they move in the scratchpad, whose cells spend the energy.
+  const auto per_byte = component.costs.joules.find("load_bytes");
+  if (per_byte == component.costs.joules.end()) return joules;
+  for (const Role unit : {Role::matrix_unit, Role::vector_unit})
+    joules += per_byte->second * real(counter(machine, unit, "buffer_bytes"));
+  return joules;
+}
+
+void Tally::fill_in(Figures& figures, const Machine& machine) const {
+  figures.cycles = cycles;
+  figures.time_s = machine.clock.seconds(cycles.total());
+  figures.margin_s = margin_cycles / machine.clock.hertz();
+  figures.host_s = machine.clock.seconds(host_cycles);
+  figures.simulated_s = machine.clock.seconds(simulated_cycles);
+  figures.dram_read_bytes = counter(machine, Role::memory, "read_bytes");
+  figures.dram_write_bytes = counter(machine, Role::memory, "write_bytes");
+  figures.dram_peak_s = traffic_of(machine, machine.require(Role::memory), *this).min_time_s;
+  figures.energy_j = 0;
+  for (const Component& component : machine.components)
+    figures.energy_j += switching_energy(machine, component);
+  const Cycles compute = cycles.compute() + cycles[Cause::dependency];
+  // Loads that run far ahead keep an engine busy without holding the units back.
+  const bool is_hidden =
+      4 * cycles[Cause::memory] < compute && figures.dram_peak_s < machine.clock.seconds(compute);
+  const Cycles memory =
+      is_hidden ? cycles[Cause::memory] : std::max(transfer_cycles, cycles[Cause::memory]);
+  if (cycles[Cause::link] > std::max({compute, cycles[Cause::memory], cycles[Cause::launch]})) {
+    figures.bottleneck = Bottleneck::link;
+  } else if (cycles[Cause::launch] > std::max(compute, memory)) {
+    figures.bottleneck = Bottleneck::overhead;
+  } else {
+    figures.bottleneck = memory > compute ? Bottleneck::memory : Bottleneck::compute;
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/base/result.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// The raw counts of one launch, or of many added up.
+struct Tally {
+  /// Those of each launch's busiest compute unit.
+  CyclesByCause cycles;
+  /// Those of each launch's busiest DMA engine.
+  Cycles transfer_cycles = 0;
+  /// Of `cycles`: the constants of the software stack, and those of the rest that were simulated.
+  Cycles host_cycles = 0;
+  Cycles simulated_cycles = 0;
+  /// `exact` lies within this of `cycles`.
+  double margin_cycles = 0;
+  /// For each component of the machine, its counters summed over its instances.
+  std::vector<std::vector<Count>> counters;
+
+  /// Cycles in which all units wait for the host.
+  static Tally of_host(const Machine& machine, Cycles cycles);
+  /// Counts `other` as having happened `times` times, and been simulated once or not at all.
+  void add(const Tally& other, Count times = 1, bool was_simulated = true);
+
+  /// A counter of the machine's component with this role; 0 if there is none.
+  [[nodiscard]] Count counter(const Machine& machine, Role role, std::string_view name) const;
+  [[nodiscard]] Count counter(const Machine& machine, const Component& component,
+                              std::string_view name) const;
+  Count& counter(const Machine& machine, const Component& component, std::string_view name);
+  /// What its counts cost, without the static power.
+  [[nodiscard]] double switching_energy(const Machine& machine, const Component& component) const;
+  /// Sets time, stalls, memory traffic, bottleneck and switching energy, and leaves the work and
+  /// the roofline.
+  void fill_in(Figures& figures, const Machine& machine) const;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(cycles.spent, transfer_cycles, host_cycles, simulated_cycles, margin_cycles, counters);
+  }
+};
+
+struct TimedLaunch {
+  Tally tally;
+  /// If not, it took the figures of a like launch.
+  bool was_simulated = true;
+};
+
+}  // namespace xsim

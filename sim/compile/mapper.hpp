@@ -1,0 +1,29 @@
+#pragma once
+
+#include "sim/base/result.hpp"
+#include "sim/compile/task_mapping.hpp"
+#include "sim/ir/graph/workload.hpp"
+#include "sim/ir/tile/trace.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+struct MappedWorkload {
+  /// Its ops are the workload's, in order.
+  Trace trace;
+  /// For each op, the mapper's choice in words.
+  std::vector<std::string> tilings;
+  /// For each op, how the blocks of its last tiled kernel fill the machine.
+  std::vector<BlockOccupancy> occupancies;
+};
+
+/// Turns a workload into the tile trace that runs it on `machine`.
+MappedWorkload map_workload(const Machine& machine, const Workload& workload);
+/// What a `host` statement takes.
+Cycles host_cycles(const Machine& machine, HostWork work);
+
+/// Up to `count` tilings that agree with the task's pins, the most promising first.
+std::vector<Candidate> rank_tilings(const Machine& machine, const Op& op, const Task& task,
+                                    Count count);
+
+}  // namespace xsim

@@ -1,2 +1,0 @@
-xsim_library(xsim_crossover ${CMAKE_CURRENT_SOURCE_DIR} xsim_analysis xsim_kernels)
-target_link_libraries(xsim_tools INTERFACE xsim_crossover)

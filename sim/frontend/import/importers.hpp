@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/base/parameters.hpp"
+#include "sim/ir/graph/workload.hpp"
+
+namespace xsim {
+
+/// Another tool's file, as a user would have written it under `ops`.
+struct ImportedOps {
+  Node ops;
+  std::optional<Precision> precision{};
+  std::vector<std::string> notes{};
+  std::vector<std::string> warnings{};
+};
+
+// Each takes its section of a workload, and throws InputError.
+ImportedOps import_onnx(const Node& section);
+ImportedOps import_topology(const Node& section);
+
+const std::vector<Parameter>& onnx_parameters();
+const std::vector<Parameter>& topology_parameters();
+
+}  // namespace xsim

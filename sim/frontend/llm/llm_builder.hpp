@@ -1,0 +1,32 @@
+#pragma once
+
+#include "sim/frontend/llm/model.hpp"
+#include "sim/ir/graph/workload.hpp"
+
+namespace xsim {
+
+enum class Fusion { none, epilogues, layer };
+
+/// What is asked of a model.
+struct LlmRequest {
+  Node model;
+  Count batch = 1;
+  Count cached_tokens = 0;
+  Count prompt_tokens = 1;
+  /// 0 if the workload does not say.
+  Count output_tokens = 0;
+  Count tensor_parallel = 1;
+  Count pipeline_parallel = 1;
+  /// 0 for as many as the stages and the batch allow.
+  Count micro_batches = 0;
+  Count seed = 0;
+  Fusion fusion = Fusion::none;
+  /// Of the embedding and the output head, if the workload says.
+  std::optional<Dtype> head_dtype{};
+};
+
+/// One layer's ops stand for all layers and steps, so the size of the result depends on neither.
+Workload build_llm(const Model& model, LlmRequest request, const Precision& precision,
+                   const Location& where);
+
+}  // namespace xsim

@@ -1,0 +1,77 @@
+#include "sim/frontend/op_changes.hpp"
+
+#include <algorithm>
+
+#include "sim/base/text.hpp"
+#include "sim/frontend/op_kinds.hpp"
+#include "sim/frontend/workload_loader.hpp"
+
+namespace xsim {
+namespace {
+
+std::vector<std::string> keys_of(const Node& op) {
+  std::vector<std::string> keys = names_in(common_op_parameters());
+  std::erase(keys, "name");
+  std::ranges::copy(names_in(precision_parameters()), std::back_inserter(keys));
+  const auto kind = std::ranges::find(op_kinds(), kind_of(op), &OpKind::name);
+  if (kind != op_kinds().end())
+    std::ranges::copy(names_in(kind->parameters), std::back_inserter(keys));
+  if (kind_of(op) == "matmul") keys.emplace_back("size");
+  return keys;
+}
+
+/// Returns whether the op takes the key.
+bool change_op(Node& op, Override change) {
+  const std::string key = lower(change.path.front());
+  if (std::ranges::count(keys_of(op), key) == 0) return false;
+  const bool is_size = key == "size" && kind_of(op) == "matmul";
+  for (const std::string& each : split(is_size ? "m n k" : key, " ")) {
+    change.path.front() = each;
+    change.apply(op);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string kind_of(const Node& op) {
+  const Node* kind = op.find("op");
+  return kind != nullptr ? lower(trim(kind->text)) : "";
+}
+
+bool change_ops(Node& workload, const Override& change) {
+  const bool is_explicit = change.path.size() > 1 && lower(change.path.front()) == "ops";
+  Node* ops = workload.find("ops");
+  if (ops == nullptr && is_explicit)
+    throw InputError(change.value.where, "this workload has no `ops` to change");
+  if (ops == nullptr || (!is_explicit && change.path.size() > 1)) return false;
+  const std::vector<std::string> path(change.path.begin() + (is_explicit ? 1 : 0),
+                                      change.path.end());
+  bool is_taken = false;
+  std::vector<std::string> choices;
+  for (Node& op : ops->children) {
+    const Node* given = op.find("name");
+    const std::string name =
+        given != nullptr ? given->text
+                         : kind_of(op) + '_' + std::to_string(&op - ops->children.data() + 1);
+    // A name may have dots in it.
+    const std::vector<std::string> parts = split(name, ".");
+    const bool is_named =
+        path.size() > parts.size() && std::equal(parts.begin(), parts.end(), path.begin());
+    const Override own{{path.begin() + (is_named ? parts.size() : 0), path.end()}, change.value};
+    if (change_op(op, own)) {
+      is_taken = true;
+    } else if (is_named) {
+      throw InputError(change.value.where, unknown_name("key", own.path.front(), keys_of(op)));
+    }
+    for (const std::string& choice : path.size() > 1 ? std::vector{name} : keys_of(op)) {
+      if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
+    }
+  }
+  if (is_explicit && !is_taken)
+    throw InputError(change.value.where,
+                     unknown_name(path.size() > 1 ? "op" : "key", path.front(), choices));
+  return is_taken;
+}
+
+}  // namespace xsim

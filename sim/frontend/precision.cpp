@@ -1,0 +1,76 @@
+#include "sim/frontend/precision.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/base/text.hpp"
+
+namespace xsim {
+namespace {
+
+const Schema<PrecisionChoice>& precision_schema() {
+  static const auto schema =
+      Schema<PrecisionChoice>()
+          .derived(
+              "dtype", &PrecisionChoice::base,
+              Accepts<Precision>{"a plain dtype, w4a16, w8a16, w8a8",
+                                 [](const Node& node) { return parse_precision(node.value()); }},
+              "bf16", "The activations.")
+          .derived("weight_dtype", &PrecisionChoice::weights, accepts_dtype(), "dtype",
+                   "The weights.")
+          .derived("kv_dtype", &PrecisionChoice::kv, accepts_dtype(), "dtype",
+                   "The keys and values.");
+  return schema;
+}
+
+}  // namespace
+
+PrecisionChoice PrecisionChoice::over(const PrecisionChoice& general) const {
+  const bool names_weights = base && base->weights != base->activations;
+  return {base ? base : general.base, weights || names_weights ? weights : general.weights,
+          kv ? kv : general.kv};
+}
+
+Precision PrecisionChoice::resolve() const {
+  const Precision from_dtype = base.value_or(Precision{});
+  return {from_dtype.activations, weights.value_or(from_dtype.weights), kv.value_or(from_dtype.kv)};
+}
+
+Precision parse_precision(std::string_view text) {
+  const std::string name = lower(trim(text));
+  if (name == "w4a16") return {Dtype::fp16, Dtype::int4, Dtype::fp16};
+  if (name == "w8a16") return {Dtype::fp16, Dtype::int8, Dtype::fp16};
+  const Dtype dtype = name == "w8a8" ? Dtype::int8 : parse_dtype(text);
+  if (is_blocked(dtype)) {
+    throw ValueError(name +
+                     " has scales and holds only weights or keys and values; give it as "
+                     "weight_dtype or kv_dtype");
+  }
+  return {dtype, dtype, dtype};
+}
+
+Accepts<Dtype> accepts_dtype() {
+  return {"a dtype", [](const Node& node) { return parse_dtype(node.value()); }};
+}
+
+Dtype unquantised_weights(const Precision& precision) {
+  if (!is_quantised(precision.weights)) return precision.weights;
+  // Some machines with int8 have no bf16, but all with fp8 have it.
+  return precision.activations == Dtype::bf16 || precision.activations == Dtype::fp8 ? Dtype::bf16
+                                                                                     : Dtype::fp16;
+}
+
+PrecisionChoice take_precision(Node& map) {
+  return precision_schema().parse(take_keys(map, precision_parameters()), "");
+}
+
+const std::vector<Parameter>& precision_parameters() { return precision_schema().parameters(); }
+
+void check_row_length(Dtype dtype, std::string_view name, Count length) {
+  // int4 has a scale for each group, and a last group may be short. The others are fixed blocks.
+  if (dtype != Dtype::int4 && length % info(dtype).block_values != 0) {
+    throw ValueError(fmt::format("{} needs {} to be a multiple of {}, and it is {}",
+                                 info(dtype).name, name, info(dtype).block_values, length));
+  }
+}
+
+}  // namespace xsim

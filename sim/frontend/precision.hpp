@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/base/parameters.hpp"
+#include "sim/ir/graph/workload.hpp"
+
+namespace xsim {
+
+/// What one place says about dtypes: a flag, an op or the workload.
+struct PrecisionChoice {
+  /// `dtype`. A pair such as w4a16 names the weights too.
+  std::optional<Precision> base;
+  std::optional<Dtype> weights;
+  std::optional<Dtype> kv;
+
+  /// Takes from `general` what this one leaves open.
+  [[nodiscard]] PrecisionChoice over(const PrecisionChoice& general) const;
+  [[nodiscard]] Precision resolve() const;
+};
+
+/// A plain dtype, or w4a16, w8a16 or w8a8. Throws ValueError.
+Precision parse_precision(std::string_view text);
+
+Accepts<Dtype> accepts_dtype();
+
+/// The dtype of the weights that quantisation leaves out.
+Dtype unquantised_weights(const Precision& precision);
+
+/// Removes the three dtype keys from `map`.
+PrecisionChoice take_precision(Node& map);
+const std::vector<Parameter>& precision_parameters();
+
+/// Throws ValueError unless rows of `length` values can be stored in `dtype`.
+void check_row_length(Dtype dtype, std::string_view name, Count length);
+
+}  // namespace xsim

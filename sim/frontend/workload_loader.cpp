@@ -1,0 +1,345 @@
+#include "sim/frontend/workload_loader.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "sim/base/text.hpp"
+#include "sim/frontend/import/importers.hpp"
+#include "sim/frontend/llm/family.hpp"
+#include "sim/frontend/llm/llm_builder.hpp"
+#include "sim/frontend/op_graph.hpp"
+#include "sim/frontend/op_kinds.hpp"
+#include "sim/frontend/unused_settings.hpp"
+#include "sim/input/bundled.hpp"
+
+namespace xsim {
+namespace {
+
+const Schema<LlmRequest>& llm_schema() {
+  constexpr Count most_tokens = 100'000'000;
+  static const auto schema =
+      Schema<LlmRequest>()
+          .required("model", &LlmRequest::model, accepts::node("a name, a path or a map"),
+                    "A bundled model, a model file, a Hugging Face config.json, or its keys.")
+          .optional("batch", &LlmRequest::batch, dimension(), "1", "Sequences served together.")
+          .optional("cached_tokens", &LlmRequest::cached_tokens, accepts::count(0, most_tokens),
+                    "0", "Tokens that are in the KV cache before the prompt.")
+          .optional("prompt_tokens", &LlmRequest::prompt_tokens, accepts::count(1, most_tokens),
+                    "2048", "Tokens of each prompt.")
+          .derived("output_tokens", &LlmRequest::output_tokens, accepts::count(1, 1'000'000),
+                   "128, or 1 for an encoder",
+                   "Tokens made for each sequence; the first comes from the prefill.")
+          .derived("head_dtype", &LlmRequest::head_dtype, accepts_dtype(),
+                   "weight_dtype, or 16 bits if that has fewer",
+                   "The weights of the embedding and the output head.")
+          .optional("fusion", &LlmRequest::fusion,
+                    accepts::choice<Fusion>({"none", "epilogues", "layer"}), "none",
+                    "epilogues: SwiGLU and the residual adds run in their matmuls. layer: also, "
+                    "each layer of a decode step is one kernel whose activations stay on one core.")
+          .optional("tensor_parallel", &LlmRequest::tensor_parallel, accepts::count(1, most_chips),
+                    "1", "Chips that share each layer.")
+          .optional("pipeline_parallel", &LlmRequest::pipeline_parallel,
+                    accepts::count(1, most_chips), "1",
+                    "Stages, each with that many chips and a share of the layers.")
+          .derived("micro_batches", &LlmRequest::micro_batches, accepts::count(1, most_chips),
+                   "pipeline_parallel",
+                   "The most parts of the batch that are in different stages at once.")
+          .optional("seed", &LlmRequest::seed, accepts::count(0, Count{1} << 32), "0",
+                    "Of the routing of tokens to experts.");
+  return schema;
+}
+
+struct CommonOpKeys {
+  std::string kind;
+  std::string name;
+  Count repeat = 1;
+  std::optional<Node> after;
+  std::optional<Node> tiling;
+  Count threads = 0;
+  Strategy strategy = Strategy::automatic;
+  std::optional<Node> expect;
+};
+
+const Schema<CommonOpKeys>& common_op_schema() {
+  static const auto schema =
+      Schema<CommonOpKeys>()
+          .required("op", &CommonOpKeys::kind, accepts::text(), "The kind of op.")
+          .derived("name", &CommonOpKeys::name, accepts::text(), "its kind and position",
+                   "Its name in reports and in `after`.")
+          .optional("repeat", &CommonOpKeys::repeat, accepts::count(1, 1'000'000'000), "1",
+                    "Runs in a row, on the same tensors.")
+          .derived("after", &CommonOpKeys::after, accepts::node("names of ops"), "the op above",
+                   "The ops that must finish first.")
+          .derived("tiling", &CommonOpKeys::tiling,
+                   accepts::node("a map, or a list with one for each kernel"), "the search's",
+                   "Pins some or all of the keys that `xsim tune` shows.")
+          .derived("threads", &CommonOpKeys::threads, accepts::count(1, 1 << 20), "as many as pay",
+                   "The cores of a CPU that share the op.")
+          .optional("strategy", &CommonOpKeys::strategy,
+                    accepts::choice<Strategy>({strategy_names.begin(), strategy_names.end()}),
+                    "auto",
+                    "A matmul runs inline, on the lanes and without packing, or in the library. "
+                    "Attention runs as dots on the lanes, or as matmuls.")
+          .derived("expect", &CommonOpKeys::expect, accepts::node("default, a time or a map"),
+                   "none", "A budget for one run of the op.");
+  return schema;
+}
+
+struct WorkloadKeys {
+  std::string name;
+  std::optional<Node> llm;
+  std::optional<Node> ops;
+  std::optional<Node> onnx;
+  std::optional<Node> scalesim;
+  std::optional<bool> overlap;
+  std::optional<Node> expect;
+};
+
+const Schema<WorkloadKeys>& workload_schema() {
+  static const auto schema =
+      Schema<WorkloadKeys>()
+          .derived("name", &WorkloadKeys::name, accepts::text(), "the file's name",
+                   "The workload's name in reports.")
+          .derived("llm", &WorkloadKeys::llm, accepts::node("a map"), "none", "A whole model.")
+          .derived("ops", &WorkloadKeys::ops, accepts::node("a list"), "none", "Single ops.")
+          .derived("onnx", &WorkloadKeys::onnx, accepts::node("a map"), "none",
+                   "The ops of an ONNX graph.")
+          .derived("scalesim", &WorkloadKeys::scalesim, accepts::node("a map"), "none",
+                   "The layers of a SCALE-Sim topology.")
+          .derived("overlap", &WorkloadKeys::overlap, accepts::flag(), "true for `onnx`",
+                   "Ops that do not wait for each other may run at once, one on the arrays and one "
+                   "on the vector units.")
+          .derived("expect", &WorkloadKeys::expect, accepts::node("a time or a map"), "none",
+                   "A budget for the whole workload.");
+  return schema;
+}
+
+/// Keys of the model may stand in `llm` itself, where they change the model that it names.
+void gather_model_keys(Node& llm) {
+  std::vector<std::string> names = names_in(model_parameters());
+  const auto is_of_llm = [](const Node& key) {
+    return std::ranges::count(llm_schema().parameters(), key.key, &Parameter::name) > 0;
+  };
+  if (std::ranges::all_of(llm.children, is_of_llm)) return;
+  std::ranges::copy(Family::renamed_keys(), std::back_inserter(names));
+  for (const std::string& name : names) {
+    std::optional<Node> key = llm.take(name);
+    if (!key) continue;
+    if (llm.find("model") == nullptr) llm.overlay({Node::Kind::map, "model", "", {}, llm.where});
+    Node& model = *llm.find("model");
+    if (model.kind == Node::Kind::scalar) {
+      model.overlay(Node::scalar("extends", model.text, model.where));
+    }
+    model.overlay(std::move(*key));
+  }
+}
+
+Workload build_llm_section(Node llm, const Precision& precision) {
+  llm.expect_map("llm");
+  gather_model_keys(llm);
+  const LlmRequest request = llm_schema().parse(llm, "llm");
+  const Model model = load_model(request.model);
+  Workload workload =
+      located(llm.where, "llm", [&] { return build_llm(model, request, precision, llm.where); });
+  std::ranges::copy(model.warnings, std::back_inserter(workload.warnings));
+  return workload;
+}
+
+const OpKind& kind_named(const std::string& name, const Node& keys) {
+  const auto found = std::ranges::find(op_kinds(), lower(trim(name)), &OpKind::name);
+  if (found == op_kinds().end()) {
+    throw InputError(keys.find("op")->where, unknown_name("op", name, names_in(op_kinds())));
+  }
+  return *found;
+}
+
+void add_dependencies(OpGraph& graph, const std::vector<CommonOpKeys>& common) {
+  std::multimap<std::string, OpGraph::Id> by_name;
+  for (OpGraph::Id id = 0; id < common.size(); ++id) by_name.emplace(graph.ops()[id].name, id);
+  for (OpGraph::Id id = 0; id < common.size(); ++id) {
+    const std::optional<Node>& after = common[id].after;
+    if (!after) {
+      if (id > 0) graph.add_dependency(id, id - 1);
+      continue;
+    }
+    located(after->where, "after", [&] {
+      for (const std::string& name : after->values()) {
+        const std::size_t matches = by_name.count(name);
+        if (matches == 0) throw ValueError(unknown_name("op", name, names_in(graph.ops())));
+        if (matches > 1) throw ValueError("several ops are named " + quote(name));
+        graph.add_dependency(id, by_name.find(name)->second);
+      }
+    });
+  }
+}
+
+void pin_tilings(const Node& given, Op& op) {
+  const std::vector<Node> maps =
+      given.kind == Node::Kind::list ? given.children : std::vector{given};
+  if (maps.size() != op.tasks.size()) {
+    throw InputError(given.where, "tiling: this op takes a list of " +
+                                      std::to_string(op.tasks.size()) +
+                                      " maps, one for each of its kernels; {} leaves one free");
+  }
+  for (std::size_t i = 0; i < maps.size(); ++i) op.tasks[i].tiling = Tiling::read(maps[i]);
+}
+
+void check_strategy(const Op& op, const Node& keys) {
+  if (op.strategy == Strategy::automatic) return;
+  const bool is_of_attention = op.strategy == Strategy::dots || op.strategy == Strategy::matmuls;
+  if (is_of_attention ? op.kind == "attention" : op.kind == "matmul" || op.kind == "ffn") return;
+  throw InputError(keys.find("strategy")->where,
+                   is_of_attention
+                       ? "strategy: only attention runs as dots or as matmuls"
+                       : "strategy: only a matmul or an ffn runs inline or in the library");
+}
+
+Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
+                           const PrecisionChoice& general) {
+  if (ops.kind != Node::Kind::list || ops.children.empty()) {
+    throw InputError(ops.where, "ops must be a list of at least one `- {op: ...}`");
+  }
+  Allocator memory;
+  OpGraph graph;
+  std::vector<CommonOpKeys> common;
+  for (Node keys : ops.children) {
+    keys.expect_map("an op");
+    const Node shared_keys = take_keys(keys, common_op_parameters());
+    common.push_back(common_op_schema().parse(shared_keys, ""));
+    const OpKind& kind = kind_named(common.back().kind, shared_keys);
+    check_keys(keys, kind.name,
+               {&kind.parameters, &common_op_parameters(), &precision_parameters()});
+    Op op;
+    op.kind = kind.name;
+    op.name = common.back().name.empty() ? kind.name + '_' + std::to_string(common.size())
+                                         : common.back().name;
+    op.precision = flags.over(take_precision(keys).over(general)).resolve();
+    op.where = keys.where;
+    op.threads = common.back().threads;
+    op.strategy = common.back().strategy;
+    op.keys = keys;
+    op.expect = common.back().expect;
+    check_strategy(op, shared_keys);
+    located(op.where, op.kind, [&] { kind.build(keys, op, memory); });
+    if (common.back().tiling) pin_tilings(*common.back().tiling, op);
+    graph.add(std::move(op));
+  }
+  add_dependencies(graph, common);
+  Workload workload;
+  Phase& phase = workload.phases.emplace_back();
+  std::vector<std::size_t> stage_of(common.size());
+  for (const OpGraph::Id id : graph.order()) {
+    stage_of[id] = phase.stages.size();
+    phase.stages.push_back({{graph.ops()[id]}, common[id].repeat});
+  }
+  for (const auto& [op, after] : graph.dependencies())
+    phase.stages[stage_of[op]].after.push_back(stage_of[after]);
+  workload.memory_bytes = memory.used();
+  return workload;
+}
+
+constexpr std::array<std::string_view, 3> sections{"llm", "onnx", "scalesim"};
+
+void apply_override(Node& document, Override change) {
+  const std::string section = lower(change.path.front());
+  if (std::ranges::count(sections, section) > 0 && document.find(section) == nullptr) {
+    throw InputError(change.value.where, section == "llm" ? "this workload has no `llm` to change"
+                                         : section == "onnx"
+                                             ? "this workload is no ONNX graph"
+                                             : "this workload is no SCALE-Sim topology");
+  }
+
+  if (section == "llm" && change.path.size() == 3 && change.path[1] == "model")
+    change.path.erase(change.path.begin() + 1);
+  change.apply(document);
+}
+
+/// A model's own file stands for an LLM workload.
+Node as_workload(Node document) {
+  if (document.find("model_type") == nullptr && document.find("hidden_size") == nullptr)
+    return document;
+  const Location where = document.where;
+  // A config.json's own "version" is not xsim's.
+  if (lower(where.source).ends_with(".json")) {
+    document = Family(document).keys_of_config(document);
+  } else {
+    take_format_version(document);
+  }
+  document.key = "model";
+  return Node::map("", where, {Node::map("llm", where, {std::move(document)})});
+}
+
+Workload build_imported(const ImportedOps& imported, const PrecisionChoice& flags,
+                        const PrecisionChoice& general) {
+  Workload workload =
+      build_ops_section(imported.ops, flags, general.over({imported.precision, {}, {}}));
+  workload.notes = imported.notes;
+  workload.warnings = imported.warnings;
+  return workload;
+}
+
+Workload build_section(const WorkloadKeys& keys, const WorkloadChanges& changes,
+                       const PrecisionChoice& general) {
+  if (keys.llm) return build_llm_section(*keys.llm, changes.precision.over(general).resolve());
+  if (keys.ops) return build_ops_section(*keys.ops, changes.precision, general);
+  if (keys.onnx) return build_imported(import_onnx(*keys.onnx), changes.precision, general);
+  ImportedOps layers = import_topology(*keys.scalesim);
+  layers.precision = changes.of_topologies;
+  return build_imported(layers, changes.precision, general);
+}
+
+}  // namespace
+
+bool is_workload_override(const Override& change) {
+  const std::string head = lower(change.path.front());
+  const std::vector<Parameter>& keys = precision_parameters();
+  const bool is_section = std::ranges::count(sections, head) > 0;
+  return is_section || head == "overlap" ||
+         std::ranges::find(keys, head, &Parameter::name) != keys.end();
+}
+
+Workload build_workload(Node document, const WorkloadChanges& changes) {
+  document.expect_map("a workload");
+  document = as_workload(std::move(document));
+  take_format_version(document);
+  for (const Override& change : changes.overrides) apply_override(document, change);
+  check_keys(document, "", {&workload_schema().parameters(), &precision_parameters()});
+  const Node written = document;
+  const PrecisionChoice general = take_precision(document);
+  const WorkloadKeys keys = workload_schema().parse(document, "");
+  const std::array given{keys.llm.has_value(), keys.ops.has_value(), keys.onnx.has_value(),
+                         keys.scalesim.has_value()};
+  if (std::ranges::count(given, true) != 1)
+    throw InputError(keys.ops ? keys.ops->where : document.where,
+                     "a workload has either `llm` or `ops`, or else `onnx` or `scalesim`");
+  if (keys.llm && keys.overlap)
+    reject(document, "overlap", "each op of an `llm` waits for the one before it");
+  Workload workload = build_section(keys, changes, general);
+  workload.overlaps = keys.overlap.value_or(keys.onnx.has_value());
+  if (keys.overlap.value_or(false)) workload.overlap_key = written.find("overlap")->where;
+  warn_of_unused_settings(written, changes.precision, workload);
+  workload.source = document.where.source;
+  workload.expect = keys.expect;
+  workload.name =
+      keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
+  return workload;
+}
+
+Node read_workload_file(const std::string& name) {
+  const std::string path = find_file(workload_shelf(), name, {});
+  const std::string suffix = lower(std::filesystem::path(path).extension().string());
+  if (suffix != ".onnx" && suffix != ".csv" && suffix != ".tsv") return read_yaml_file(path);
+  Node section = Node::map(suffix == ".onnx" ? "onnx" : "scalesim", {path});
+  return Node::map("", {path}, {section.set("file", path)});
+}
+
+Workload load_workload(const std::string& name, const WorkloadChanges& changes) {
+  return build_workload(read_workload_file(name), changes);
+}
+
+const std::vector<Parameter>& workload_parameters() { return workload_schema().parameters(); }
+const std::vector<Parameter>& llm_parameters() { return llm_schema().parameters(); }
+const std::vector<Parameter>& common_op_parameters() { return common_op_schema().parameters(); }
+
+}  // namespace xsim

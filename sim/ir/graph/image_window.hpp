@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "sim/base/arithmetic.hpp"
+
+namespace xsim {
+
+/// How a filter slides along one side of an image.
+struct Slide {
+  Count size = 1;
+  Count taps = 1;
+  Count stride = 1;
+  Count dilation = 1;
+  /// The padding.
+  Count before = 0;
+  Count after = 0;
+
+  [[nodiscard]] Count reach() const { return product(taps - 1, dilation) + 1; }
+  [[nodiscard]] Count outputs() const { return (before + size + after - reach()) / stride + 1; }
+  /// The positions, padding aside, that some tap falls on.
+  [[nodiscard]] Count touched() const;
+};
+
+/// A filter's places on images that lie as [image][y][x][channel].
+struct ImageWindow {
+  Count images = 1;
+  /// Those that one filter sees.
+  Count channels = 1;
+  Slide y, x;
+
+  [[nodiscard]] Count taps() const { return product(y.taps, x.taps); }
+  [[nodiscard]] Count pixels() const { return product(images, y.size, x.size); }
+  [[nodiscard]] Count outputs() const { return product(images, y.outputs(), x.outputs()); }
+  [[nodiscard]] Count touched_pixels() const { return product(images, y.touched(), x.touched()); }
+  /// Each output is made of the pixel in its place.
+  [[nodiscard]] bool is_pointwise() const {
+    return taps() == 1 && outputs() == pixels() && touched_pixels() == pixels();
+  }
+  [[nodiscard]] std::string text() const;
+};
+
+}  // namespace xsim

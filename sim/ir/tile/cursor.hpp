@@ -1,0 +1,143 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "sim/ir/tile/thinning.hpp"
+#include "sim/ir/tile/trace.hpp"
+
+namespace xsim {
+
+/// One buffer slot that a command touches.
+struct TileUse {
+  Count slot = 0;
+  Count bytes = 0;
+  bool reads = false;
+  bool writes = false;
+  bool in_registers = false;
+
+  /// What passes through the banks.
+  [[nodiscard]] Count scratchpad_bytes() const {
+    return in_registers ? 0 : reads && writes ? 2 * bytes : bytes;
+  }
+};
+
+/// A statement with its expressions worked out.
+struct Command {
+  Verb verb = Verb::wait;
+  /// Its statement's position in the kernel, and its line in the file.
+  std::size_t site = 0;
+  std::int64_t line = 0;
+  /// How many commands it stands for.
+  double weight = 1;
+  /// Of the innermost loop around it; 0 outside all loops.
+  Count iteration = 0;
+  /// For its source to know it by.
+  Count number = 0;
+  std::array<TileUse, 4> uses{};
+  std::size_t use_count = 0;
+
+  Count rows = 0;
+  Count cols = 0;
+
+  Count address = 0;
+  Count row_bytes = 0;
+  Count stride = 0;
+  /// Of a gather or scatter: where each row lies.
+  std::vector<Count> row_addresses;
+  bool shared = false;
+  bool moves_weights = false;
+
+  MatmulShape shape;
+  /// What the unit works through, masked lanes included. Of a vector function: m rows of n.
+  MatmulShape padded;
+  /// Of a matmul: the input's and the weights'. Of a vector function: the result's and the
+  /// source's.
+  Dtype dtype = Dtype::bf16;
+  Dtype source_dtype = Dtype::bf16;
+  bool transposed = false;
+  bool on_array = false;
+  bool resumes = false;
+  /// Of a message.
+  Count peer = 0;
+  VectorFunction function = VectorFunction::convert;
+
+  [[nodiscard]] std::span<const TileUse> tiles() const { return {uses.data(), use_count}; }
+  [[nodiscard]] Count bytes() const { return rows * row_bytes; }
+  [[nodiscard]] bool is_transfer() const { return verb == Verb::load || verb == Verb::store; }
+  [[nodiscard]] bool is_message() const { return verb == Verb::send || verb == Verb::receive; }
+  /// Whether the blocks of a cluster come together for it.
+  [[nodiscard]] bool is_meeting() const { return shared || verb == Verb::barrier; }
+};
+
+/// A kernel and its arguments.
+struct Launch {
+  const Kernel* kernel = nullptr;
+  std::vector<Count> arguments;
+  /// The file that errors name.
+  const std::string* source = nullptr;
+  /// Null to run everything.
+  const Thinning* thinning = nullptr;
+  bool has_register_file = false;
+  /// Matmuls and vector functions are passed over.
+  bool transfers_only = false;
+
+  /// Throws InputError unless the grid is a whole number of clusters.
+  [[nodiscard]] Count blocks() const;
+};
+
+inline Launch with_thinning(Launch launch, const Thinning& thinning) {
+  launch.thinning = &thinning;
+  return launch;
+}
+
+/// Expands one block's program, a command at a time.
+class Cursor {
+ public:
+  /// With their weights: how often a loop was entered, and its turns.
+  struct LoopTotal {
+    double entries = 0;
+    double turns = 0;
+  };
+
+  void start(const Launch& launch, Count block, double weight = 1);
+  /// `totals` has a place for each statement.
+  void count_loops_in(std::span<LoopTotal> totals) { loop_totals_ = totals; }
+  /// False at the block's end. Commands on empty tiles are skipped. Throws InputError.
+  bool next(Command& command);
+  /// As they were at the last command.
+  [[nodiscard]] const std::vector<Count>& variables() const { return variables_; }
+  /// By buffer, the slot that was last written. The next write takes the one after it.
+  std::vector<Count>& latest_slots() { return latest_slot_; }
+
+ private:
+  struct OpenLoop {
+    Count from = 0;
+    Count step = 1;
+    Turns turns;
+    double outer_weight = 1;
+  };
+
+  void follow_control(const Statement& statement);
+  void open_loop(const Statement& statement, Count from);
+  void next_turn(const Statement& end);
+  bool resolve(const Statement& statement, Command& command);
+  bool resolve_transfer(const Statement& statement, Command& command);
+  bool resolve_matmul(const Statement& statement, Command& command);
+  bool resolve_vector(const Statement& statement, Command& command);
+  bool resolve_message(const Statement& statement, Command& command);
+  void use(const Operand& operand, Count rows, Count cols, char access, Command& command);
+  [[nodiscard]] Count extent(const Statement& statement, std::size_t index) const;
+
+  const Launch* launch_ = nullptr;
+  std::size_t position_ = 0;
+  std::vector<Count> variables_;
+  double weight_ = 1;
+  std::vector<OpenLoop> loops_;
+  std::span<LoopTotal> loop_totals_;
+  std::vector<Count> first_slot_;
+  std::vector<Count> latest_slot_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,76 @@
+#include "sim/machine/arithmetic_path.hpp"
+
+#include <fmt/format.h>
+
+namespace xsim {
+
+ArithmeticPath path_for(const Machine& machine, Dtype activations) {
+  using enum Dtype;
+  const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
+  if (const Component* array = machine.find(Role::matrix_unit);
+      array != nullptr && machine.stack.library.uses_matrix_units) {
+    const DtypeRates& rates = array->can.array.rates;
+    if (rates.has(activations)) return {false, activations};
+    if (activations == tf32 && rates.has(fp32)) return {false, fp32};
+    // Eight bits widen to sixteen without loss. bf16 and fp16 do not fit in each other.
+    for (const Dtype wider : {fp16, bf16}) {
+      if (info(activations).block_bytes == 1 && !lanes.rates.has(activations) && rates.has(wider))
+        return {false, wider};
+    }
+    if (const auto fallback = machine.stack.library.fallback_dtype;
+        fallback && rates.has(*fallback))
+      return {false, *fallback, true};
+  }
+  return lanes_path(machine, activations);
+}
+
+ArithmeticPath lanes_path(const Machine& machine, Dtype activations) {
+  return {true, machine.require(Role::vector_unit).can.vector.computes_in(activations)};
+}
+
+bool has_integer_dot(const Machine& machine, Dtype weights) {
+  const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
+  return is_blocked(weights) && weights != Dtype::int4 && lanes.rates.has(Dtype::int8) &&
+         (lanes.simt || machine.works_from_caches);
+}
+
+double peak_flops(const Machine& machine, Dtype activations, Dtype weights) {
+  const ArithmeticPath path = path_for(machine, activations);
+  const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
+  const bool may_use_lanes = path.on_lanes || lanes.simt || machine.works_from_caches;
+  return std::max({path.on_lanes ? 0 : machine.peak_flops(path.dtype),
+                   may_use_lanes ? machine.peak_vector_flops(lanes.computes_in(activations)) : 0,
+                   has_integer_dot(machine, weights) ? machine.peak_vector_flops(Dtype::int8) : 0});
+}
+
+std::string fallback_note(const Machine& machine, Dtype activations) {
+  const ArithmeticPath path = path_for(machine, activations);
+  const bool misses_array = path.on_lanes && machine.find(Role::matrix_unit) != nullptr;
+  const std::string_view name = info(activations).name;
+  if (misses_array && !machine.stack.library.uses_matrix_units)
+    return "the stack does not use the matrix units, so all runs on the vector lanes";
+  if (const auto fallback = machine.stack.library.fallback_dtype; fallback && misses_array) {
+    return fmt::format(
+        "the matrix units have neither {} nor stack.fallback_dtype, {}, so it runs on the vector "
+        "lanes, in {}",
+        name, info(*fallback).name, info(path.dtype).name);
+  }
+  if (path.is_fallback) {
+    return fmt::format(
+        "the matrix units have no {}, so the vector lanes convert it to {} for them "
+        "(stack.fallback_dtype)",
+        name, info(path.dtype).name);
+  }
+  if (path.dtype == activations)
+    return misses_array
+               ? fmt::format("the matrix units have no {}, so it runs on the vector lanes", name)
+               : "";
+  return fmt::format(
+      "the machine has no {} arithmetic, so it is converted to {} and runs on the {}", name,
+      info(path.dtype).name,
+      !path.on_lanes ? "matrix units"
+      : misses_array ? "vector lanes, without the matrix units"
+                     : "vector lanes");
+}
+
+}  // namespace xsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// Where a machine multiplies values of some dtype, and what it converts them to first.
+struct ArithmeticPath {
+  bool on_lanes = false;
+  Dtype dtype = Dtype::bf16;
+  /// It is the stack's `fallback_dtype`.
+  bool is_fallback = false;
+};
+
+/// The matrix units if they have the dtype, or one that software converts it to; else the lanes.
+ArithmeticPath path_for(const Machine& machine, Dtype activations);
+ArithmeticPath lanes_path(const Machine& machine, Dtype activations);
+/// Whether few rows against these weights are quantised to q8_0, for integer dot products.
+bool has_integer_dot(const Machine& machine, Dtype weights);
+/// The peak of the fastest path that a mapper may take for these operands.
+double peak_flops(const Machine& machine, Dtype activations, Dtype weights);
+/// Empty unless the machine lacks the dtype.
+std::string fallback_note(const Machine& machine, Dtype activations);
+
+}  // namespace xsim

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <any>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "sim/base/parameters.hpp"
+#include "sim/machine/component/vector_shape.hpp"
+
+namespace xsim {
+
+/// What a component is to its neighbours, from the compute units outwards.
+enum class Role { matrix_unit, vector_unit, scratchpad, cache, interconnect, memory, link };
+
+/// What a counter grows with, so that `fast` can add the share of what it left out.
+enum class Growth {
+  time,
+  /// A compute unit's cycles of one cause, and what it counts of its commands.
+  cause,
+  work,
+  /// Bytes that reach the memory system. Loads are reads and their multicast copies.
+  reads,
+  multicast_copies,
+  loads,
+  writes,
+  traffic,
+  /// Bytes sent to other chips.
+  messages
+};
+
+struct CounterInfo {
+  std::string name;
+  Growth growth;
+  std::string doc;
+};
+
+/// A figure that reports derive from a component's counters.
+struct RatioInfo {
+  std::string name;
+  double (*of)(std::span<const Count> counters);
+  std::string doc;
+};
+
+/// What the mapper, the roofline and the topology checks may know about one instance.
+struct Capabilities {
+  ArrayShape array;
+  VectorShape vector;
+  Count capacity = 0;
+  /// Of an interconnect: that of the link to one target, or 0 if it matches the senders.
+  double bytes_per_second = 0;
+  /// The least that it moves: a burst or a line.
+  Count access_bytes = 1;
+  /// A memory spends at least as long on a row as moving this many bytes takes.
+  Count efficient_bytes = 1;
+  /// The most that it may have on its way to the level behind.
+  Count bytes_in_flight = 0;
+  /// What it adds to the round trip of an unloaded read.
+  Time latency{0};
+  Time refresh_period{0};
+  /// An interconnect's granule of addresses, and the bandwidth of a sender's link.
+  Count interleave = 0;
+  double link_bytes_per_second = 0;
+  bool is_hashed = false;
+  bool is_crossbar = false;
+  /// Of a matrix unit: what each kernel that uses it pays first.
+  Delay call_cost;
+  bool multicast = false;
+  bool holds_instructions = false;
+  /// Of a link: a chip reaches only its neighbours.
+  bool is_ring = false;
+  /// Of a scratchpad: each moves `bytes_per_second`, and a unit or the DMA engine uses one.
+  Count ports = 1;
+  /// Of a memory: the parts of `bytes_per_second` that serve only writes, and only weights.
+  double write_port = 0;
+  double weight_port = 0;
+};
+
+/// The energy and the area of one instance.
+struct Costs {
+  /// Joules for each count of a counter, by its name.
+  std::map<std::string, double, std::less<>> joules;
+  /// If absent, its area leaks at the machine's rate.
+  std::optional<double> static_w;
+  double area_mm2 = 0;
+};
+
+/// What a component type makes of its keys.
+struct Configured {
+  std::any config;
+  Clock clock;
+  Capabilities can;
+  std::vector<Setting> settings;
+  /// Each names a key that the other keys leave without effect.
+  std::vector<std::string> warnings{};
+};
+
+/// A type's keys for energy and area. They change no timing, so they are declared apart.
+struct Pricing {
+  std::vector<Parameter> parameters;
+  std::function<Costs(const Node& keys, Configured& component)> price;
+};
+
+/// Reads keys by `schema`, and leaves the rest to `costs(prices, component)`.
+template <class Prices, class CostsOf>
+Pricing price_with(const Schema<Prices>& schema, const CostsOf& costs) {
+  return {schema.parameters(), [schema, costs](const Node& keys, Configured& component) {
+            Prices prices{};
+            for (Setting& setting : schema.assign(prices, keys, keys.key))
+              component.settings.push_back(std::move(setting));
+            return costs(prices, component);
+          }};
+}
+
+struct ComponentType {
+  std::string name;
+  Role role = Role::memory;
+  std::string summary;
+  /// The bundled part that fills in for a component that gives no timings of its own.
+  std::string default_part{};
+  std::vector<Parameter> parameters;
+  std::vector<CounterInfo> counters;
+  std::vector<RatioInfo> ratios{};
+  std::function<Configured(const Node& keys, const Clock& machine_clock)> configure;
+  Pricing pricing{};
+};
+
+/// A `configure` that reads keys by `schema`. Then `complete(config, keys, result)` checks the
+/// rules between them and fills in the capabilities, and the clock if the component has its own.
+template <class Config, class Complete>
+auto configure_with(const Schema<Config>& schema, Complete complete) {
+  return [schema, complete](const Node& keys, const Clock& machine_clock) {
+    Config config{};
+    Configured result;
+    result.clock = machine_clock;
+    result.settings = schema.assign(config, keys, keys.key);
+    complete(config, keys, result);
+    result.config = std::move(config);
+    return result;
+  };
+}
+
+void register_component_type(ComponentType type);
+const ComponentType* find_component_type(std::string_view name);
+/// In the order of their roles.
+std::vector<const ComponentType*> component_types();
+std::vector<std::string> component_type_names();
+
+}  // namespace xsim

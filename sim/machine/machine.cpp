@@ -1,0 +1,105 @@
+#include "sim/machine/machine.hpp"
+
+#include <algorithm>
+
+namespace xsim {
+
+const Component* Machine::find(Role role) const {
+  const auto found = std::ranges::find(components, role, &Component::role);
+  return found == components.end() ? nullptr : &*found;
+}
+
+const Component& Machine::require(Role role) const {
+  if (const Component* found = find(role)) return *found;
+  const std::vector<const ComponentType*> types = component_types();
+  const ComponentType* wanted = *std::ranges::find(types, role, &ComponentType::role);
+  throw InputError(where,
+                   "this needs a component of type " + wanted->name + ", and the machine has none");
+}
+
+const Component& Machine::first_level() const {
+  if (const Component* scratchpad = find(Role::scratchpad)) return *behind(*scratchpad);
+  const auto is_behind_data = [&](const Component& level) {
+    return std::ranges::any_of(components, [&](const Component& other) {
+      return !other.can.holds_instructions && behind(other) == &level;
+    });
+  };
+  return *std::ranges::find_if(components, [&](const Component& level) {
+    return level.role() != Role::link && !level.can.holds_instructions && !is_behind_data(level);
+  });
+}
+
+std::vector<const Component*> Machine::memory_path() const {
+  std::vector<const Component*> path;
+  for (const Component* level = &first_level(); level != nullptr; level = behind(*level)) {
+    path.push_back(level);
+  }
+  return path;
+}
+
+double Machine::peak_flops(Dtype dtype) const {
+  const Component* array = find(Role::matrix_unit);
+  if (array == nullptr) return 0;
+  return 2 * real(array->count) * array->can.array.macs_per_cycle(dtype) * clock.hertz();
+}
+
+double Machine::peak_vector_flops(Dtype dtype) const {
+  const Component* vector = find(Role::vector_unit);
+  if (vector == nullptr) return 0;
+  return real(vector->count) * vector->can.vector.flops_per_cycle(dtype) * clock.hertz();
+}
+
+double Machine::least_time_in(const Component& level, double reads, double writes) const {
+  // An interconnect carries reads and writes on separate links.
+  if (level.role() == Role::interconnect)
+    return share(std::max(reads, writes), bandwidth_of(level));
+  const double write_port = real(level.count) * level.can.write_port;
+  if (write_port == 0) return share(reads + writes, bandwidth_of(level));
+  return std::max(reads / (bandwidth_of(level) - write_port), writes / write_port);
+}
+
+double Machine::bandwidth_of(const Component& level) const {
+  if (level.role() != Role::interconnect)
+    return real(level.count * level.can.ports) * level.can.bytes_per_second;
+  Count senders = 0;
+  for (const Component& front : components) {
+    if (behind(front) == &level)
+      senders += front.count * (front.role() == Role::interconnect ? level.count : 1);
+  }
+  const double inward = real(std::max<Count>(1, senders)) * level.can.link_bytes_per_second;
+  const double outward = real(level.count * behind(level)->count) * level.can.bytes_per_second;
+  return outward > 0 ? std::min(inward, outward) : inward;
+}
+
+double Machine::peak_bandwidth() const { return bandwidth_of(require(Role::memory)); }
+
+Count Machine::memory_capacity() const {
+  const Component& memory = require(Role::memory);
+  return product(memory.count, memory.can.capacity);
+}
+
+Count Machine::cache_capacity() const {
+  Count bytes = 0;
+  for (const Component& level : components) {
+    if (level.role() == Role::cache) bytes += level.count * level.can.capacity;
+  }
+  return bytes;
+}
+
+std::vector<const Component*> Machine::caches() const {
+  std::vector<const Component*> levels = memory_path();
+  std::erase_if(levels, [](const Component* level) { return level->role() != Role::cache; });
+  return levels;
+}
+
+Count Machine::register_file() const {
+  const Component& lanes = require(Role::vector_unit);
+  return lanes.can.capacity * std::max<Count>(1, lanes.count / std::ssize(cores));
+}
+
+bool Machine::can_multicast() const {
+  const Component& first = first_level();
+  return first.can.multicast && first.count == 1;
+}
+
+}  // namespace xsim

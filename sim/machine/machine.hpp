@@ -1,0 +1,105 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/machine/calibration.hpp"
+#include "sim/machine/component/component_type.hpp"
+#include "sim/machine/stack.hpp"
+
+namespace xsim {
+
+/// One named entry of a machine, standing for `count` alike instances.
+struct Component : Configured {
+  std::string name;
+  const ComponentType* type = nullptr;
+  Count count = 1;
+  /// The index of the level behind it; none for a memory.
+  std::optional<std::size_t> next;
+  /// The config left it out, and a default was added.
+  bool is_default = false;
+  /// Its keys as they were written.
+  Node keys;
+  Costs costs{};
+
+  [[nodiscard]] Location place_of(std::string_view key) const {
+    const Node* given = keys.find(key);
+    return given != nullptr ? given->where : keys.where;
+  }
+  [[nodiscard]] Role role() const { return type->role; }
+  /// Which of `behind`'s instances serves `instance`, unless this one interleaves.
+  [[nodiscard]] Count instance_behind(Count instance, const Component& behind) const {
+    return instance * behind.count / count;
+  }
+};
+
+/// A scratchpad instance, and the instances of the units that work out of it.
+struct Core {
+  std::vector<Count> arrays;
+  std::vector<Count> vectors;
+};
+
+/// The units that a kernel needs on a core.
+struct Needs {
+  bool array = false;
+  bool vector = false;
+
+  [[nodiscard]] bool met_by(const Core& core) const {
+    return (!array || !core.arrays.empty()) && (!vector || !core.vectors.empty());
+  }
+};
+
+/// A validated machine.
+struct Machine {
+  std::string name;
+  Location where;
+  Clock clock;
+  /// What datasheet peaks are quoted at.
+  Clock boost_clock;
+  /// Its cores have no scratchpad; the component in that role is their load queue.
+  bool works_from_caches = false;
+  Count command_window = 0;
+  Stack stack;
+  /// The file at the end of the stack's chain of `extends`; empty if it extends none.
+  std::string stack_family;
+  /// What `calibrate` may change, by dotted key: two bounds each, or for `stack` its choices.
+  std::optional<Node> free;
+  std::optional<Calibration> calibration;
+  /// The most that it may draw for long; 0 if that is not known.
+  double tdp_w = 0;
+  /// What each run warns of.
+  std::vector<std::string> caveats;
+  std::vector<Setting> settings;
+  std::vector<Component> components;
+  /// Empty on a memory-only machine.
+  std::vector<Core> cores;
+
+  [[nodiscard]] const Component* find(Role role) const;
+  /// Throws InputError if the machine has none.
+  [[nodiscard]] const Component& require(Role role) const;
+  [[nodiscard]] const Component* behind(const Component& component) const {
+    return component.next ? &components[*component.next] : nullptr;
+  }
+  /// Where a replayed address trace enters: the first level behind the cores.
+  [[nodiscard]] const Component& first_level() const;
+  /// The first level and all behind it, in order.
+  [[nodiscard]] std::vector<const Component*> memory_path() const;
+
+  [[nodiscard]] double peak_flops(Dtype dtype) const;
+  [[nodiscard]] double peak_vector_flops(Dtype dtype = Dtype::fp32) const;
+  /// Of all instances of a level; of an interconnect, in one direction.
+  [[nodiscard]] double bandwidth_of(const Component& level) const;
+  /// What so many bytes take at its peak.
+  [[nodiscard]] double least_time_in(const Component& level, double reads, double writes) const;
+  [[nodiscard]] double peak_bandwidth() const;
+  [[nodiscard]] Count memory_capacity() const;
+  [[nodiscard]] Count cache_capacity() const;
+  /// The caches on the memory path, in order.
+  [[nodiscard]] std::vector<const Component*> caches() const;
+  /// Of one core; 0 if it has none.
+  [[nodiscard]] Count register_file() const;
+  /// Whether one read can fill the scratchpads of several cores.
+  [[nodiscard]] bool can_multicast() const;
+};
+
+}  // namespace xsim

@@ -1,0 +1,151 @@
+#include "sim/machine/stack.hpp"
+
+#include "sim/base/text.hpp"
+
+namespace xsim {
+namespace {
+
+TileList read_tiles(const Node& node) {
+  TileList tiles;
+  for (const std::string& text : node.values()) {
+    for (const std::string& tile : split(text, " ,")) {
+      const std::vector<std::string> sides = split(lower(tile), "x");
+      if (sides.size() != 2) throw ValueError(quote(tile) + " is not a tile such as 128x256");
+      const auto side = [&](std::size_t i) {
+        return accepts::count(1, 4096).read(Node::scalar("", sides[i], node.where));
+      };
+      tiles.emplace_back(side(0), side(1));
+    }
+  }
+  if (tiles.empty()) throw ValueError("names no tile");
+  return tiles;
+}
+
+Accepts<std::optional<Dtype>> accepts_fallback() {
+  const Accepts<std::size_t> word = accepts::word({"none", "fp32", "tf32", "fp16", "bf16"});
+  return {word.description,
+          [word](const Node& node) {
+            const std::size_t index = word.read(node);
+            return index == 0 ? std::nullopt : std::optional(parse_dtype(word.words.at(index)));
+          },
+          word.words};
+}
+
+Schema<Host> host_schema() {
+  Schema<Host> schema;
+  const auto add = [&](const char* name, Delay Host::*field, const char* doc) {
+    schema.optional(name, field, accepts::delay(), "0 cycles", doc);
+  };
+  add("launch_overhead", &Host::launch_overhead,
+      "From the end of one kernel to the first command of the next.");
+  add("fork_join", &Host::fork_join, "Added to that when the kernel has more than one block.");
+  add("block_overhead", &Host::block_overhead,
+      "From a block's start to its first command; other resident blocks run meanwhile.");
+  add("op_overhead", &Host::op_overhead, "The host's dispatch of each op, before its kernels.");
+  add("attention_overhead", &Host::attention_overhead,
+      "Added to that for attention in a list of `ops`.");
+  add("quantised_overhead", &Host::quantised_overhead,
+      "Added to it for a matmul in a list of `ops` whose weights have at most 8 bits.");
+  add("library_overhead", &Host::library_overhead,
+      "Added to it for an op with `strategy: library`.");
+  add("step_overhead", &Host::step_overhead,
+      "The host's work for each pass through an `llm`: scheduling and sampling.");
+  return schema;
+}
+
+Schema<KernelLibrary> library_schema() {
+  const Accepts<TileList> tiles{"a list such as 64x64 128x256", read_tiles};
+  return Schema<KernelLibrary>()
+      .optional("buffering", &KernelLibrary::buffering, accepts::count(1, 8), "2",
+                "Copies of each streamed tile that the mapper keeps, where they fit: a GPU's "
+                "pipeline stages.")
+      .optional(
+          "tiles", &KernelLibrary::tiles, tiles,
+          "16x64 16x128 32x64 32x128 64x32 64x64 64x128 128x32 128x64 128x128 128x256 256x128",
+          "With `simt`: the thread-block tiles, m x n, that matmul kernels come in.")
+      .derived("batched_tiles", &KernelLibrary::batched_tiles, tiles, "tiles",
+               "If given, batched matmuls have only these, and do not split k.")
+      .optional("prefill_tiles", &KernelLibrary::prefill_tiles, tiles, "128x128 128x64 64x64 64x32",
+                "With `simt`: attention's tiles, queries x keys.")
+      .optional("decode_tiles", &KernelLibrary::decode_tiles, tiles, "16x128 16x64 64x64",
+                "The same for one new token. A block has as many heads of a group as fit.")
+      .optional("most_splits", &KernelLibrary::max_splits, accepts::count(1, 1024), "64",
+                "The most parts that a matmul's k is split into.")
+      .derived("quantised_splits", &KernelLibrary::quantised_splits, accepts::count(1, 1024),
+               "most_splits", "With `simt`: the same when the weights have at most 8 bits.")
+      .optional("deepest_step", &KernelLibrary::deepest_step, accepts::bytes(32, 64 * KiB), "256 B",
+                "With `simt`: the most of a row of the weights, scales aside, that a tile takes in "
+                "one step along k.")
+      .derived("attention_stages", &KernelLibrary::attention_stages, accepts::count(1, 8),
+               "buffering", "With `simt`: the same as `buffering` for keys and values.")
+      .optional("score_instructions", &KernelLibrary::score_instructions, accepts::number(0, 64),
+                "0",
+                "With `simt`: instructions for each attention score besides the softmax's, to "
+                "scale, mask, round and find pages.")
+      .optional("cache_instructions", &KernelLibrary::cache_instructions, accepts::number(0, 64),
+                "0",
+                "With `simt`: instructions for each key of a KV cache with at most 8 bits, to "
+                "scale it and transpose its value.")
+      .optional("result_instructions", &KernelLibrary::result_instructions, accepts::number(0, 64),
+                "0",
+                "With `simt`: instructions for each sum of a matmul's tile, to scale it, move it "
+                "between threads and check its bounds.")
+      .optional("uses_matrix_units", &KernelLibrary::uses_matrix_units, accepts::flag(), "true",
+                "If not, every kernel multiplies on the vector lanes.")
+      .optional("fallback_dtype", &KernelLibrary::fallback_dtype, accepts_fallback(), "none",
+                "Operands of a dtype that the matrix units lack are converted to this one for "
+                "them, even if that rounds.")
+      .optional("most_key_splits", &KernelLibrary::max_key_splits, accepts::count(1, 1024), "64",
+                "The most parts that attention's keys are split into.")
+      .optional("splits_keys", &KernelLibrary::splits_keys,
+                accepts::choice<KernelLibrary::KeySplits>({"always", "grouped_heads", "per_batch"}),
+                "always",
+                "grouped_heads: attention with a KV head for each query head has no split kernel. "
+                "per_batch: the sequences share `most_key_splits`.")
+      .optional("packs_heads", &KernelLibrary::packs_heads, accepts::flag(), "true",
+                "In a prefill too, the heads of a group share a block's rows.")
+      .optional(
+          "most_packed_heads", &KernelLibrary::max_packed_heads, accepts::count(1, 65536), "65536",
+          "With `simt`: decoding a larger group falls back on dot products, a block for each head.")
+      .optional("fewest_packed_heads", &KernelLibrary::min_packed_heads, accepts::count(1, 65536),
+                "2", "The same for a smaller group of more than one head.")
+      .optional(
+          "depthwise_on_arrays", &KernelLibrary::depthwise_on_arrays, accepts::flag(), "false",
+          "A depthwise convolution is a matmul for each channel, and does not run on the lanes.")
+      .optional("most_resident", &KernelLibrary::max_resident, accepts::count(1, 32), "4",
+                "With `simt`: the most blocks that a core's threads suffice for.");
+}
+
+Schema<Harness> harness_schema() {
+  return Schema<Harness>()
+      .optional("warm_caches", &Harness::warm_caches, accepts::flag(), "false",
+                "Each of a list of `ops` has just run on the same tensors, as in a timing loop.")
+      .optional(
+          "weight_copies", &Harness::weight_copies, accepts::count(1, 64), "1",
+          "With `warm_caches`: the loop takes turns at this many copies of a matmul's weights.")
+      .optional("wide_outputs", &Harness::wide_outputs, accepts::flag(), "false",
+                "An 8-bit matmul in a list of `ops` writes 16-bit results.")
+      .optional("adds_bias", &Harness::adds_bias, accepts::flag(), "false",
+                "A matmul in a list of `ops` is followed by a kernel that adds a bias.")
+      .optional(
+          "fp8_passes", &Harness::fp8_passes, accepts::count(0, 8), "0",
+          "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")
+      .optional("fp8_row_blocks", &Harness::fp8_row_blocks, accepts::flag(), "false",
+                "With `simt`: those kernels have a block for each row, however short it is.")
+      .optional("appends_kv", &Harness::appends_kv, accepts::flag(), "false",
+                "Attention in a list of `ops` first writes its new keys and values to the cache.")
+      .optional("rotates_queries", &Harness::rotates_queries, accepts::flag(), "false",
+                "In a prefill, it also applies the rotary embedding to its queries.");
+}
+
+}  // namespace
+
+const Schema<Stack>& stack_schema() {
+  static const Schema<Stack> schema = Schema<Stack>()
+                                          .include(&Stack::host, host_schema())
+                                          .include(&Stack::library, library_schema())
+                                          .include(&Stack::harness, harness_schema());
+  return schema;
+}
+
+}  // namespace xsim

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/base/clock.hpp"
+#include "sim/base/dtype.hpp"
+#include "sim/base/parameters.hpp"
+
+namespace xsim {
+
+using TileList = std::vector<std::pair<Count, Count>>;
+
+/// What the host and its driver add to a chip's time.
+struct Host {
+  Delay launch_overhead;
+  Delay fork_join;
+  Delay block_overhead;
+  Delay op_overhead;
+  Delay attention_overhead;
+  Delay quantised_overhead;
+  Delay library_overhead;
+  Delay step_overhead;
+};
+
+/// The kernels that the software has for the chip.
+struct KernelLibrary {
+  enum class KeySplits { always, grouped_heads, per_batch };
+
+  Count buffering = 2;
+  TileList tiles;
+  TileList batched_tiles;
+  TileList prefill_tiles;
+  TileList decode_tiles;
+  Count max_splits = 1;
+  Count max_key_splits = 1;
+  KeySplits splits_keys = KeySplits::always;
+  Count max_resident = 1;
+  bool packs_heads = true;
+  Count quantised_splits = 0;
+  Count deepest_step = 0;
+  Count attention_stages = 0;
+  double score_instructions = 0;
+  double result_instructions = 0;
+  double cache_instructions = 0;
+  bool uses_matrix_units = true;
+  std::optional<Dtype> fallback_dtype;
+  Count max_packed_heads = 1;
+  Count min_packed_heads = 1;
+  bool depthwise_on_arrays = false;
+};
+
+/// What a benchmark's timing loop adds to each of a list of ops. A model pays none of it.
+struct Harness {
+  bool warm_caches = false;
+  bool wide_outputs = false;
+  Count weight_copies = 1;
+  bool adds_bias = false;
+  Count fp8_passes = 0;
+  bool fp8_row_blocks = false;
+  bool appends_kv = false;
+  bool rotates_queries = false;
+};
+
+/// The software that drives the chip. A config has the keys of all three parts in one map.
+struct Stack {
+  Host host;
+  KernelLibrary library;
+  Harness harness;
+};
+
+const Schema<Stack>& stack_schema();
+
+}  // namespace xsim

@@ -1,0 +1,36 @@
+#include "sim/machine/unused_stack_keys.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/input/omissions.hpp"
+
+namespace xsim {
+
+std::vector<std::string> unused_stack_warnings(const Machine& machine, const Node& keys) {
+  Omissions unused;
+  const auto warn = [&](std::initializer_list<const char*> names, const char* reason) {
+    for (const char* name : names) {
+      if (const Node* key = keys.find(name))
+        unused.add(key->where, fmt::format("stack.{} has no effect, since {}", name, reason));
+    }
+  };
+  if (machine.stack.library.fallback_dtype && machine.find(Role::matrix_unit) == nullptr)
+    warn({"fallback_dtype"}, "there is no matrix unit");
+  if (const Component* lanes = machine.find(Role::vector_unit);
+      lanes != nullptr && !lanes->can.vector.simt) {
+    constexpr const char* reason = "the vector unit is not `simt`";
+    warn({"tiles", "prefill_tiles", "decode_tiles", "deepest_step", "attention_stages",
+          "score_instructions", "cache_instructions", "result_instructions", "most_packed_heads",
+          "fewest_packed_heads", "most_resident", "fp8_row_blocks"},
+         reason);
+    // A CPU's dot products follow these two.
+    if (!machine.works_from_caches) warn({"batched_tiles", "quantised_splits"}, reason);
+  }
+  if (machine.stack.harness.warm_caches && machine.cache_capacity() == 0)
+    warn({"warm_caches", "weight_copies"}, "there is no cache");
+  if (!machine.stack.harness.warm_caches && machine.stack.harness.weight_copies > 1)
+    warn({"weight_copies"}, "warm_caches is off");
+  return unused.warnings();
+}
+
+}  // namespace xsim

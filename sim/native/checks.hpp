@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/native/kernels.hpp"
+
+// What the tuned kernels and their oracles both ask of their inputs. These throw ValueError.
+namespace xsim::kernels {
+
+void check_inputs(const MatmulTask& task, const MatmulInputs& inputs);
+void check_inputs(VectorFunction function, const Matrix& first, const Matrix* second);
+void check_inputs(const AttentionTask& task, const Matrix& queries, const Matrix& keys,
+                  const Matrix& values);
+void check_execution(const Execution& execution);
+
+}  // namespace xsim::kernels

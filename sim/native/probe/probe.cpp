@@ -1,0 +1,178 @@
+#include "sim/native/probe/probe.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "sim/native/kernels.hpp"
+#include "sim/native/peaks.hpp"
+#include "sim/native/threads.hpp"
+#include "sim/native/timing.hpp"
+
+namespace xsim::probe {
+namespace {
+
+using namespace kernels;
+
+constexpr double sample_s = 0.1;
+
+/// The compiler must take `value` to be used and changed here.
+template <class Value>
+[[gnu::always_inline]] inline void opaque(Value& value) {
+  asm volatile("" : "+r"(value));
+}
+
+/// Each add waits for the one before, and takes one cycle on every processor.
+void add_in_a_chain(Count adds) {
+  // Some cores fold the addition of a constant into their renaming.
+  Count step = 1;
+  Count sum = 0;
+  opaque(step);
+#pragma GCC unroll 32
+  for (Count i = 0; i < adds; ++i) {
+    sum += step;
+    opaque(sum);
+  }
+}
+
+class Prober {
+ public:
+  explicit Prober(const InstructionSet& isa)
+      : isa_(isa), found_{host(), std::string(isa.name), isa.lanes, isa.registers} {}
+
+  /// It is called several times, since a core may be shared for a while.
+  void measure_core() {
+    constexpr Count turns = 20'000;
+    constexpr double fmas = turns * InstructionSet::fma_chains;
+    const auto raise = [](double& best, double rate) { best = std::max(best, rate); };
+    const auto lower = [](double& best, double cost) {
+      best = best > 0 ? std::min(best, cost) : cost;
+    };
+    raise(found_.clock_hz, 8 * turns / best_of([] { add_in_a_chain(8 * turns); }));
+    raise(found_.fmas_per_s, fmas / best_of([&] { isa_.fma_loop(turns, false); }));
+    lower(found_.fma_latency_s, best_of([&] { isa_.fma_loop(turns, true); }) / fmas);
+    const auto sample_flops = [&](Dtype dtype, double& median) {
+      flops_[dtype].push_back(core_flops(isa_, dtype, dtype).sustained);
+      std::ranges::sort(flops_[dtype]);
+      median = flops_[dtype][flops_[dtype].size() / 2];
+    };
+    sample_flops(Dtype::fp32, found_.fp32_flops);
+    sample_flops(Dtype::int8, found_.int8_flops);
+    if (isa_.matmul(Dtype::bf16, Dtype::bf16).values_per_word > 1)
+      sample_flops(Dtype::bf16, found_.bf16_flops);
+
+    const Matrix scores = Matrix::random(Dtype::fp32, 1, 2048, 1, 1);
+    Matrix weights(Dtype::fp32, 1, scores.cols());
+    const RowOperands row{weights.at(0), scores.at(0), nullptr, 1, scores.cols()};
+    lower(found_.softmax_s, best_of([&] {
+                              isa_.map_rows(VectorFunction::softmax, Dtype::fp32, row);
+                            }) / real(scores.cols() / isa_.lanes));
+  }
+
+  /// `bytes` is what one core reads alone, and `total_bytes` what all read together.
+  void measure_level(Count bytes, Count total_bytes, double seconds) {
+    const Count cores = found_.host.cores;
+    Level level{chase(bytes), read_bandwidth(isa_, bytes, 1, seconds)};
+    level.total_bandwidth =
+        std::max(level.core_bandwidth, read_bandwidth(isa_, total_bytes, cores, seconds));
+    found_.levels.push_back(level);
+  }
+
+  void measure_calls() {
+    const Matrix input = Matrix::random(Dtype::fp32, 1, isa_.lanes, 1, 1);
+    const Matrix weights = Matrix::random(Dtype::fp32, 4, isa_.lanes, 1, 2);
+    Matrix output(Dtype::fp32, 1, weights.rows());
+    const auto smallest_matmul = [&](Strategy strategy) {
+      const MatmulTask task{{1, weights.rows(), isa_.lanes}};
+      return timed([&] { matmul(task, {input, weights}, output, {&isa_, 1, strategy}); }, 1).best_s;
+    };
+    found_.call_s = smallest_matmul(Strategy::inline_lanes);
+    const Count cores = found_.host.cores;
+    if (cores > 1)
+      found_.fork_s = timed([&] { for_each_item(cores, cores, [](Count) {}); }, cores).median_s;
+    try {
+      found_.library_s = std::max(0.0, smallest_matmul(Strategy::library) - found_.call_s);
+    } catch (const ValueError&) {
+      found_.library_s.reset();
+    }
+  }
+
+  [[nodiscard]] const Findings& findings() const { return found_; }
+
+ private:
+  Timing timed(const std::function<void()>& run, Count threads) {
+    const Timing timing = time_runs(run, threads, sample_s, 2);
+    found_.is_noisy |= timing.was_interrupted();
+    return timing;
+  }
+
+  double best_of(const std::function<void()>& run) { return timed(run, 1).best_s; }
+
+  /// The time of a load whose address comes from the load before, in an order no prefetcher sees.
+  double chase(Count bytes) {
+    // Neighbouring lines are fetched in pairs, so beyond the first cache every second one is used.
+    const Count stride = found_.host.caches[0].line * (found_.levels.empty() ? 1 : 2);
+    const Buffer buffer(bytes);
+    std::vector<Count> order(bytes / stride);
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t i = order.size() - 1; i > 0; --i)
+      std::swap(order[i], order[scramble(i) % (i + 1)]);
+    const auto node = [&](std::size_t i) {
+      return reinterpret_cast<void**>(buffer.data() + order[i % order.size()] * stride);
+    };
+    for (std::size_t i = 0; i < order.size(); ++i) *node(i) = static_cast<void*>(node(i + 1));
+
+    constexpr Count loads = 20'000;
+    void* start = static_cast<void*>(node(0));
+    const auto follow = [&] {
+      void* at = start;
+      for (Count i = 0; i < loads; ++i) at = *static_cast<void**>(at);
+      start = at;
+    };
+    // Reading it all first brings back what other programs have pushed out of a shared cache.
+    double best_s = 1;
+    for (int round = 0; round < 10; ++round) {
+      if (found_.levels.size() < found_.host.caches.size())
+        isa_.read(buffer.data(), bytes / 512 * 512);
+      best_s = std::min(best_s, time_runs(follow, 1, sample_s / 10).best_s);
+    }
+    return best_s / loads;
+  }
+
+  const InstructionSet& isa_;
+  Findings found_;
+  std::map<Dtype, std::vector<double>> flops_;
+};
+
+}  // namespace
+
+Findings probe_host(const InstructionSet& isa,
+                    const std::function<void(std::string_view)>& on_step) {
+  Prober prober(isa);
+  const std::vector<HostCache>& caches = host().caches;
+  on_step("the cores");
+  prober.measure_core();
+  for (std::size_t i = 0; i < caches.size(); ++i) {
+    on_step(fmt::format("the level {} cache", i + 1));
+    // Well beyond the cache before, and well within this one.
+    const auto between = [&](auto capacity) {
+      const Count half = capacity(caches[i]) / 2;
+      return i == 0 ? half : std::min(half, 8 * capacity(caches[i - 1]));
+    };
+    prober.measure_level(between([](const HostCache& cache) { return cache.bytes; }),
+                         between([](const HostCache& cache) { return cache.bytes * cache.count; }),
+                         0.3);
+  }
+  prober.measure_core();
+  on_step("the memory");
+  const Count bytes = beyond_the_caches();
+  prober.measure_level(std::min(bytes, 1 * GiB), bytes, 1);
+  on_step("calls and forks");
+  prober.measure_calls();
+  prober.measure_core();
+  return prober.findings();
+}
+
+}  // namespace xsim::probe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/native/host.hpp"
+#include "sim/native/routines.hpp"
+
+namespace xsim::probe {
+
+/// A cache or the memory. Bandwidths are of reads, in bytes a second.
+struct Level {
+  /// From a load to its use.
+  double latency_s = 0;
+  double core_bandwidth = 0;
+  double total_bandwidth = 0;
+};
+
+/// What was detected and measured, before it is turned into a machine.
+struct Findings {
+  kernels::Host host;
+  std::string isa;
+  Count lanes = 1;
+  Count registers = 16;
+  double clock_hz = 0;
+  double fmas_per_s = 0;
+  double fma_latency_s = 0;
+  /// What one core's micro-kernel sustains. bf16 has 0 where it is widened to fp32.
+  double fp32_flops = 0;
+  double bf16_flops = 0;
+  double int8_flops = 0;
+  /// For each vector of a softmax in the first cache.
+  double softmax_s = 0;
+  /// One for each cache, and last the memory.
+  std::vector<Level> levels{};
+  double call_s = 0;
+  double fork_s = 0;
+  /// What a call of oneDNN costs above one of a native kernel; none if it cannot be loaded.
+  std::optional<double> library_s{};
+  bool is_noisy = false;
+};
+
+/// Takes about ten seconds. `on_step` is told what comes next.
+Findings probe_host(const kernels::InstructionSet& isa,
+                    const std::function<void(std::string_view)>& on_step);
+
+}  // namespace xsim::probe

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/chip/tally.hpp"
+
+namespace xsim {
+
+/// Once the times are final: adds the static energy to the ops and the total, and sets the area and
+/// each component's figures. `whole` is of all chips, and empty if nothing was simulated.
+void add_components(const Machine& machine, const Tally& whole, RunResult& result);
+
+/// Adds what the caches have yet to write back, by component, and a note where that sways the ops.
+void add_dirty_bytes(const Machine& machine, std::span<const Count> bytes, RunResult& result);
+
+}  // namespace xsim

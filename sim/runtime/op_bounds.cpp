@@ -1,0 +1,116 @@
+#include "sim/runtime/op_bounds.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
+
+#include "sim/compile/matmul/operands.hpp"
+#include "sim/machine/arithmetic_path.hpp"
+#include "sim/runtime/roofline.hpp"
+#include "sim/runtime/step_bound.hpp"
+#include "sim/runtime/step_reuse.hpp"
+#include "sim/runtime/totals.hpp"
+
+namespace xsim {
+namespace {
+
+/// Over all of its runs. `roof_at(work, step, times)` bounds one of `times` that are alike.
+template <class RoofAt>
+OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps, RoofAt roof_at) {
+  OpResult result{op.name, op.kind, product(layers, steps), "", {}};
+  Figures& figures = result.figures;
+  double link_s = 0;
+  const bool grows = work_of(op, 0).bytes() != work_of(op, steps - 1).bytes();
+  for (Count step = 0, alike = 0; step < steps; step += alike) {
+    // The first step finds other things in the caches than the rest.
+    alike = grows || (step == 0 && machine.cache_capacity() > 0) ? 1 : steps - step;
+    const Work work = work_of(op, step);
+    const Count times = layers * alike;
+    const Roof roof = roof_at(work, step, times);
+    add_work(figures, work, roof, times);
+    figures.energy_j += least_energy(machine, work, op.precision, roof) * real(times);
+    link_s += roof.link_s * real(times);
+    figures.dram_read_bytes += std::llround(roof.memory_reads) * times;
+    figures.dram_write_bytes += std::llround(roof.memory_writes) * times;
+  }
+  figures.time_s = figures.roofline_time_s;
+  figures.cycles[Cause::busy] = least_cycles_in(machine, figures.compute_roof_s);
+  const bool waits_for_link = link_s >= figures.time_s;
+  figures.cycles[waits_for_link ? Cause::link : Cause::memory] =
+      least_cycles_in(machine, figures.time_s) - figures.cycles[Cause::busy];
+  figures.dram_peak_s =
+      std::min(figures.time_s,
+               machine.least_time_in(machine.require(Role::memory), real(figures.dram_read_bytes),
+                                     real(figures.dram_write_bytes)));
+  figures.bottleneck = waits_for_link                            ? Bottleneck::link
+                       : figures.compute_roof_s < figures.time_s ? Bottleneck::memory
+                                                                 : Bottleneck::compute;
+  return result;
+}
+
+void add_note(RunResult& result, const std::string& note) {
+  if (!note.empty() && std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
+}
+
+/// The op as the machine runs it, whose arrays may have no use for its zeros.
+Op as_run(const Machine& machine, Op op, RunResult& result) {
+  for (Task& task : op.tasks) {
+    auto* matmul = std::get_if<MatmulTask>(&task.shape);
+    if (matmul == nullptr || matmul->sparsity.is_dense() || runs_sparse(machine, op, *matmul))
+      continue;
+    add_note(
+        result,
+        fmt::format(
+            "the machine does not skip the zeros of {} weights here, so they run as dense ones",
+            matmul->sparsity.text()));
+    matmul->sparsity = {};
+  }
+  return op;
+}
+
+/// Whether its products go where `path_for` says.
+bool takes_usual_path(const Machine& machine, const Op& op) {
+  if (op.strategy == Strategy::inline_lanes || op.strategy == Strategy::dots) return false;
+  return std::ranges::none_of(op.tasks, [&](const Task& task) {
+    const auto* matmul = std::get_if<MatmulTask>(&task.shape);
+    return matmul != nullptr && runs_by_channel(machine, *matmul);
+  });
+}
+
+void bound_phase(const Machine& machine, const Workload& workload, const Phase& phase,
+                 RunResult& result) {
+  std::vector<double> old_bytes;
+  for (const Stage& stage : phase.stages) {
+    const bool is_cold = stage.layers == 1 && !machine.stack.harness.warm_caches;
+    for (const Op& op : stage.ops) {
+      std::optional<StepReuse> reuse;
+      double& own_old_bytes = old_bytes.emplace_back();
+      const auto roof_at = [&](const Work& work, Count step, Count times) {
+        if (!reuse) return roof_of(machine, work, op.precision, is_cold);
+        const Residency residency = reuse->at(step);
+        own_old_bytes += real(times) * residency.old_bytes;
+        return roof_of(machine, work, op.precision, residency);
+      };
+      result.ops.push_back(located(op.where, op.name, [&] {
+        if (workload.llm) reuse.emplace(machine, workload, phase, stage, op);
+        return bound(machine, as_run(machine, op, result), stage.layers, phase.steps, roof_at);
+      }));
+      if (result.ops.back().figures.macs > 0 &&
+          (takes_usual_path(machine, op) || path_for(machine, op.precision.activations).on_lanes))
+        add_note(result, fallback_note(machine, op.precision.activations));
+    }
+  }
+  if (result.fidelity == Fidelity::roofline && !machine.caches().empty()) {
+    located({workload.source}, "", [&] {
+      share_caches(machine, phase.steps, old_bytes, std::span(result.ops).last(old_bytes.size()));
+    });
+  }
+}
+
+}  // namespace
+
+void bound_ops(const Machine& machine, const Workload& workload, RunResult& result) {
+  for (const Phase& phase : workload.phases) bound_phase(machine, workload, phase, result);
+}
+
+}  // namespace xsim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sim/base/result.hpp"
+#include "sim/ir/graph/workload.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// From the ops of one chip and one micro-batch to those of all. Their times stay those along one
+/// micro-batch's way, and each phase gets an op for its wait behind the others.
+void spread_over_chips(const Machine& machine, const Workload& workload, RunResult& result);
+
+}  // namespace xsim

@@ -1,0 +1,164 @@
+#include <algorithm>
+
+#include "components/dram/dram_config.hpp"
+#include "components/player/player.hpp"
+#include "sim/chip/chip.hpp"
+#include "sim/machine/arithmetic_path.hpp"
+#include "sim/runtime/components.hpp"
+#include "sim/runtime/totals.hpp"
+#include "sim/runtime/trace_runner.hpp"
+
+namespace xsim {
+namespace {
+
+/// A trace does not say what is useful or compulsory, so its work is what its commands do.
+Work work_in(const Tally& tally, const Machine& machine) {
+  const Count macs = tally.counter(machine, Role::matrix_unit, "macs") +
+                     tally.counter(machine, Role::vector_unit, "macs");
+  const Count copies = machine.can_multicast()
+                           ? tally.counter(machine, machine.first_level(), "multicast_bytes")
+                           : 0;
+  return {macs, macs > 0 ? 0 : tally.counter(machine, Role::vector_unit, "flops"),
+          tally.counter(machine, Role::scratchpad, "load_bytes") - copies,
+          tally.counter(machine, Role::scratchpad, "store_bytes")};
+}
+
+/// The fastest dtype that any matmul uses, so that the roofline stays a lower bound.
+Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
+  std::optional<Dtype> fastest;
+  for (const Kernel& kernel : trace.kernels) {
+    for (const Statement& statement : kernel.body.statements) {
+      if (statement.verb != Verb::matmul) continue;
+      const Dtype stored = kernel.buffers[statement.operands[1].buffer].dtype;
+      const Dtype dtype = is_blocked(stored) ? Dtype::int8 : stored;
+      if (!fastest || peak_flops(machine, dtype, dtype) > peak_flops(machine, *fastest, *fastest))
+        fastest = dtype;
+    }
+  }
+  return fastest.value_or(Dtype::bf16);
+}
+
+Player::Sizes access_sizes(const Machine& machine) {
+  Player::Sizes sizes{0, INT64_MAX};
+  for (const Component* level : machine.memory_path()) {
+    if (sizes.whole == 0 && level->role() != Role::interconnect)
+      sizes.whole = level->can.access_bytes;
+    if (level->role() == Role::cache)
+      sizes.longest = std::min(sizes.longest, level->can.access_bytes);
+  }
+  return sizes;
+}
+
+/// Fetches go to a cache for instructions, or else skip the first cache.
+const Component& instruction_entry(const Machine& machine) {
+  for (const Component& component : machine.components) {
+    if (component.can.holds_instructions) return component;
+  }
+  const Component& first = machine.first_level();
+  return first.role() == Role::cache ? *machine.behind(first) : first;
+}
+
+/// An address vector names its bank itself, so the DRAM gets the plain map that `DramGeometry`
+/// assumes.
+DramGeometry use_plain_address_map(Machine& machine, const Location& trace) {
+  Component& first = machine.components[&machine.first_level() - machine.components.data()];
+  auto* dram = std::any_cast<DramConfig>(&first.config);
+  if (dram == nullptr || first.count > 1) {
+    throw InputError(trace,
+                     "this trace of Ramulator 2 names banks and rows, so it needs a machine that "
+                     "is one DRAM, such as memory/ddr4 or components/hbm3");
+  }
+  const Count bursts = dram->row_size / dram->burst_bytes();
+  dram->address_map = AddressMap(
+      {"column", "channel", "rank", "bank_group", "bank", "row"},
+      {{bursts, dram->channels, dram->ranks, dram->bank_groups, dram->banks_per_group, dram->rows}},
+      false);
+  return {.channels = dram->channels,
+          .ranks = dram->ranks,
+          .bank_groups = dram->bank_groups,
+          .banks_per_group = dram->banks_per_group,
+          .rows = dram->rows,
+          .columns = bursts * dram->burst_length,
+          .burst_length = dram->burst_length,
+          .burst_bytes = dram->burst_bytes(),
+          .has_pseudo_channels = dram->dual_command_bus};
+}
+
+}  // namespace
+
+RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options) {
+  static_cast<void>(machine.require(Role::vector_unit));
+  const TraceRun run = run_trace(machine, trace, options, 0);
+  const Dtype dtype = fastest_dtype(trace, machine);
+  RunResult result;
+  result.machine = machine.name;
+  result.workload = trace.source;
+  result.fidelity = options.fidelity;
+  Tally whole;
+  located({trace.source}, "", [&] {
+    for (std::size_t i = 0; i < trace.ops.size(); ++i) {
+      OpResult& op = result.ops.emplace_back(
+          OpResult{trace.ops[i].name, trace.ops[i].kind, run.counts[i], "", {}});
+      const Work work = work_in(run.tallies[i], machine);
+      add_work(op.figures, work, roof_of(machine, work, {dtype, dtype, dtype}, false), 1);
+      run.tallies[i].fill_in(op.figures, machine);
+      op.host_step_s = machine.clock.seconds(run.host_steps[i]);
+      whole.add(run.tallies[i]);
+    }
+    add_up_ops(result);
+  });
+  result.warnings = machine.caveats;
+  add_components(machine, whole, result);
+  add_dirty_bytes(machine, run.dirty_bytes, result);
+  result.replay = {whole.counter(machine, Role::scratchpad, "requests"), result.total.bytes,
+                   std::nullopt};
+  if (run.mean_read_latency_s) result.replay->mean_read_latency_ns = *run.mean_read_latency_s * 1e9;
+  return result;
+}
+
+RunResult replay(const Machine& given, AddressTrace& trace, const RunOptions& options) {
+  Machine machine = given;
+  const Player::Sizes sizes = access_sizes(machine);
+  ReplayTarget target{machine.clock, machine.caches().empty() ? 0 : sizes.longest};
+  if (trace.has_address_vectors()) target.dram = use_plain_address_map(machine, trace.where());
+  trace.set_target(target);
+  const std::vector<const Component*> entries{&machine.first_level(), &instruction_entry(machine)};
+  // An unused input would widen an interconnect's links, so fetches get one only if there are any.
+  const Count ports = trace.has_fetches() ? 2 : 1;
+  Chip chip(machine, options.dram_log, {entries.begin(), entries.begin() + ports});
+  const Clock& clock =
+      trace.counts_memory_cycles() ? machine.require(Role::memory).clock : machine.clock;
+  Placement placement = chip.placement("the trace", clock);
+  placement.targets = ports;
+  Player player("player", placement, trace, sizes);
+  for (Count port = 0; port < ports; ++port)
+    player.connect_to(chip.module<MemoryModule>(*entries[port], 0));
+  if (options.on_progress) {
+    player.heartbeat = [&] { options.on_progress({"replay", seconds(player.busy_until()), 0}); };
+  }
+  located({trace.where().source}, "", [&] { chip.run(); });
+  if (!player.is_done()) {
+    std::vector<std::string> lines;
+    player.explain_waits(lines);
+    chip.report_stuck(trace.where(), std::move(lines));
+  }
+
+  const Time end = std::max(player.busy_until(), chip.busy_until());
+  Tally tally;
+  tally.cycles[Cause::memory] = machine.clock.cycle_at(end);
+  tally.simulated_cycles = tally.cycles.total();
+  tally.counters = chip.counters(end);
+  chip.flush_log();
+  RunResult result;
+  result.machine = machine.name;
+  result.workload = trace.where().source;
+  result.fidelity = Fidelity::exact;
+  tally.fill_in(result.total, machine);
+  result.warnings = machine.caveats;
+  std::ranges::move(trace.warnings(), std::back_inserter(result.warnings));
+  add_components(machine, tally, result);
+  result.replay = player.result();
+  return result;
+}
+
+}  // namespace xsim

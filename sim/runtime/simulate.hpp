@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+
+#include "sim/base/result.hpp"
+#include "sim/frontend/tiling_file.hpp"
+#include "sim/ir/graph/workload.hpp"
+#include "sim/ir/tile/address_trace.hpp"
+#include "sim/ir/tile/trace.hpp"
+#include "sim/jobs/workers.hpp"
+#include "sim/machine/machine.hpp"
+
+// The ways into the simulator. Each throws InputError, and builds a machine of its own.
+namespace xsim {
+
+struct Progress {
+  std::string_view activity;
+  double simulated_s = 0;
+  /// A lower bound on the whole, or 0 if none is known.
+  double at_least_s = 0;
+};
+
+class TimelineRecorder;
+
+struct RunOptions {
+  Fidelity fidelity = Fidelity::fast;
+  /// Gets every DRAM command that is simulated.
+  std::ostream* dram_log = nullptr;
+  std::function<void(const Progress&)> on_progress{};
+  const SavedTilings* tilings = nullptr;
+  /// With `fast`: one small sample of each launch will do.
+  bool is_rough = false;
+  /// Gets the tilings that the run takes.
+  TilingBook* chosen_tilings = nullptr;
+  TimelineRecorder* timeline = nullptr;
+  /// For the searches for tilings, and the launches that do not depend on each other.
+  Workers workers{};
+};
+
+/// What the fullest chip must hold.
+Count memory_per_chip(const Workload& workload);
+
+RunResult simulate(const Machine& machine, const Workload& workload,
+                   const RunOptions& options = {});
+RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options);
+/// Always exact.
+RunResult replay(const Machine& given, AddressTrace& trace, const RunOptions& options);
+
+}  // namespace xsim

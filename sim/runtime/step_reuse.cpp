@@ -1,0 +1,93 @@
+#include "sim/runtime/step_reuse.hpp"
+
+#include <algorithm>
+
+#include "components/cache/cache_config.hpp"
+#include "sim/runtime/eviction.hpp"
+
+namespace xsim {
+namespace {
+
+/// Whether the other weights of a step push out all that a run of `op` has read. The order within
+/// a kernel is not known, so its own weights do not count.
+bool is_evicted_by_step(const Eviction& eviction, const Phase& phase, const Op& op) {
+  double lines = 0;
+  for (const Stage& stage : phase.stages) {
+    for (const Op& each : stage.ops) {
+      for (const WeightMatrix& matrix : weights_of(each)) {
+        const double all = eviction.least_lines(matrix, stage.layers);
+        lines += &each == &op ? std::max(0.0, all - eviction.most_lines(matrix)) : all;
+      }
+    }
+  }
+  return eviction.is_certain_after(lines);
+}
+
+double most_prefetched(const Machine& machine) {
+  double bytes = 0;
+  for (const Component* cache : machine.caches()) {
+    const auto* config = std::any_cast<CacheConfig>(&cache->config);
+    if (config != nullptr && config->prefetcher != PrefetchKind::none)
+      bytes += real(cache->can.access_bytes) * real(config->prefetch_degree);
+  }
+  return bytes;
+}
+
+double most_overfetch(const Machine& machine) {
+  double bytes = most_prefetched(machine);
+  for (const Component* cache : machine.caches()) bytes += 2 * real(cache->can.access_bytes);
+  return bytes;
+}
+
+/// The attention of a task, if its keys stay from step to step. A prefill may use a buffer that
+/// all layers share.
+const AttentionTask* attention_on_kv_cache(const Task& task) {
+  if (const auto* layer = std::get_if<LayerTask>(&task.shape)) return &layer->attention;
+  const auto* attention = std::get_if<AttentionTask>(&task.shape);
+  return attention != nullptr && (attention->q_len == 1 || task.tensors[1].per_layer > 0)
+             ? attention
+             : nullptr;
+}
+
+}  // namespace
+
+StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Phase& phase,
+                     const Stage& stage, const Op& op)
+    : op_(&op), overfetch_bytes_(most_overfetch(machine)) {
+  const Task& embedding = phase.stages.front().ops.front().tasks.front();
+  const auto& rows = std::get<EmbeddingTask>(embedding.shape);
+  for (const WeightMatrix& matrix : weights_of(op)) {
+    // A prefetcher runs on from the tensor before.
+    weight_bytes_ += real(matrix.bytes) - most_prefetched(machine);
+    // The embedding gathers some rows of a tied head.
+    if (matrix.tensor.base == embedding.tensors.front().base)
+      weight_bytes_ -= real(rows.tokens) *
+                       (real(row_bytes(op.precision.weights, rows.hidden)) + overfetch_bytes_);
+  }
+  const Phase& prefill = workload.phases.front();
+  // The prefill counts as an earlier step if it takes the layers in the same order.
+  const bool follows_its_like = prefill.stages.size() == phase.stages.size();
+  for (const Component* cache : machine.caches()) {
+    // Whatever its policy, a cache starts a step with no more than it can hold.
+    const double at_most = bytes_held_by(*cache) / real(stage.layers);
+    kept_later_.push_back(is_evicted_by_step(Eviction(machine, *cache), phase, op) ? 0 : at_most);
+    if (&phase != &prefill)
+      kept_at_first_.push_back(follows_its_like ? kept_later_.back() : at_most);
+  }
+}
+
+Residency StepReuse::at(Count step) const {
+  double old_bytes = std::max(0.0, weight_bytes_);
+  for (const Task& task : op_->tasks) {
+    const AttentionTask* attention = attention_on_kv_cache(task);
+    if (attention == nullptr) continue;
+    // The new tokens have just been written, into each head's keys and values.
+    const Count past = attention->keys_at(step) - attention->q_len;
+    const double appends = 2 * real(attention->batch) * real(attention->kv_heads);
+    old_bytes += std::max(
+        0.0, real(attention->cache_bytes(op_->precision.kv, past)) - appends * overfetch_bytes_);
+  }
+  return {old_bytes, step == 0 ? kept_at_first_ : kept_later_};
+}
+
+}  // namespace xsim

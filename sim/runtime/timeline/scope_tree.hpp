@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/base/clock.hpp"
+
+namespace xsim {
+
+/// From one cycle up to another.
+struct Interval {
+  Cycles from = 0;
+  Cycles to = never;
+
+  [[nodiscard]] bool overlaps(const Interval& other) const {
+    return from < other.to && other.from < to;
+  }
+  [[nodiscard]] Interval within(const Interval& other) const {
+    return {std::max(from, other.from), std::min(to, other.to)};
+  }
+};
+
+/// A part of the main program as it ran once.
+struct Scope {
+  enum class Kind { phase, loop, turn, op, launch, host };
+
+  Kind kind = Kind::phase;
+  /// Of a loop and its turns: the variable's.
+  std::string name;
+  /// Of one run of it, with all that it holds.
+  Cycles cycles = 0;
+  double memory_bytes = 0;
+  std::vector<Scope> children{};
+
+  /// Of a turn: its number. It is the middle one of those that it stands for.
+  Count turn = 0;
+  Count stands_for = 1;
+
+  /// Of a launch: its op, and its statement in the main program.
+  std::size_t op = 0;
+  std::size_t site = 0;
+  std::vector<Count> arguments{};
+  bool is_reused = false;
+  bool is_extrapolated = false;
+};
+
+/// Builds the tree of scopes while the program runs.
+class ScopeTree {
+ public:
+  void open(Scope scope) { open_.push_back(std::move(scope)); }
+  /// Closes the innermost scope of this kind, and those inside it. There may be none.
+  void close(Scope::Kind kind);
+  [[nodiscard]] bool is_in_op() const;
+  void add(Scope leaf);
+  /// The whole run. Ops whose names agree up to a dot, as `decode.qkv` does, form a phase.
+  Scope finish();
+
+ private:
+  std::vector<Scope> open_{1};
+};
+
+/// A scope at its place in time, or turns of a loop that are not drawn one by one.
+struct Span {
+  const Scope* scope = nullptr;
+  Interval time;
+  bool is_fast_forwarded = false;
+  /// Of turns: the first, and how many.
+  Count turn = 0;
+  Count turns = 1;
+  double memory_bytes = 0;
+  /// Whether the scope's children lie in it.
+  bool is_open = true;
+};
+
+/// What lies directly in `parent` and touches `window`, in order. With `unfolds`, turns that were
+/// fast-forwarded are copies of the one that stood for them, up to a limit.
+std::vector<Span> spans_in(const Span& parent, const Interval& window, bool unfolds);
+
+/// Visits spans depth first, in the order of time, until `visit` returns false.
+bool visit_spans(const Span& parent, const Interval& window, bool unfolds,
+                 const std::function<bool(const Span&)>& visit);
+
+}  // namespace xsim

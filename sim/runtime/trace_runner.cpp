@@ -1,0 +1,265 @@
+#include "sim/runtime/trace_runner.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/compile/mapper.hpp"
+#include "sim/runtime/timeline/recorder.hpp"
+#include "sim/sampling/error_model.hpp"
+#include "sim/sampling/launch_plan.hpp"
+#include "sim/sampling/loop_variation.hpp"
+#include "sim/sampling/uncached_runner.hpp"
+
+namespace xsim {
+namespace {
+
+/// The most turns sampled of any loop.
+constexpr Count most_strata = 256;
+/// The turns sampled of a loop over which sizes change.
+constexpr Count size_strata = 12;
+/// A long one gets up to four times as many: a launch that runs once a turn has no other samples.
+constexpr Count turns_per_stratum = 12;
+/// It gets fewer if its sizes change by less than this share from one to the next.
+constexpr double spread_per_stratum = 0.0125;
+constexpr double least_size_strata = 4;
+/// A loop this short gives too few runs to judge their spread, and reuse would save little.
+constexpr Count few_turns = 8;
+/// Behind caches, this many first turns run for themselves while the caches fill, as long as all
+/// the loops around a launch run it no more than this often.
+constexpr Count most_warming_turns = 64;
+constexpr Count most_launch_samples = 4096;
+/// Without caches, a short launch that repeats is simulated about this often.
+constexpr double usual_repeats = 16;
+
+class TraceRunner {
+ public:
+  TraceRunner(const Machine& machine, const Trace& trace, const RunOptions& options,
+              double at_least_s, LaunchPlan* plan = nullptr)
+      : machine_(machine),
+        trace_(trace),
+        options_(options),
+        at_least_s_(at_least_s),
+        statements_(trace.main.statements),
+        timeline_(options.timeline),
+        plan_(plan),
+        variables_(trace.main.variables.size()) {
+    if (timeline_ != nullptr) timeline_->begin(machine, trace);
+    result_.tallies.resize(trace.ops.size());
+    result_.counts.resize(trace.ops.size());
+    result_.host_steps.resize(trace.ops.size());
+    if (options.fidelity == Fidelity::fast) {
+      if (plan == nullptr) uncached_.emplace(machine, options.is_rough);
+      return;
+    }
+    exact_.emplace(machine, options.dram_log);
+    if (options.on_progress)
+      exact_->on_heartbeat([this](Cycles running) { report_progress(running); });
+  }
+
+  TraceRun run() {
+    run_range(0, statements_.size(), {});
+    if (exact_) {
+      exact_->flush_log();
+      result_.mean_read_latency_s = exact_->mean_read_latency_s();
+      result_.dirty_bytes = exact_->chip().dirty_bytes();
+    }
+    if (plan_ != nullptr) result_.dirty_bytes = plan_->dirty_bytes();
+    return std::move(result_);
+  }
+
+ private:
+  /// Where a statement stands in the sampled loops around it.
+  struct Standing {
+    /// How many runs of it this one stands for.
+    Count weight = 1;
+    /// The turns sampled of those loops, and of those among them that change sizes.
+    Count samples = 1;
+    Count size_samples = 1;
+    /// It is in an outermost loop of few turns, which runs in order.
+    bool is_one_of_few = false;
+    /// The turns of those loops, multiplied.
+    double times = 1;
+  };
+
+  void run_range(std::size_t begin, std::size_t end, const Standing& standing) {
+    for (std::size_t at = begin; at < end; ++at) {
+      const Statement& statement = statements_[at];
+      located({trace_.source, statement.line}, "", [&] {
+        if (statement.verb == Verb::loop) {
+          if (timeline_ != nullptr) timeline_->open_loop(at);
+          run_loop(at, standing);
+          if (timeline_ != nullptr) timeline_->close_loop();
+          at = statement.partner;
+        } else if (statement.verb == Verb::when) {
+          if (value(statement, 0) == 0) at = statement.partner;
+        } else if (statement.verb == Verb::let) {
+          variables_[statement.subject] = value(statement, 0);
+        } else if (statement.verb == Verb::op) {
+          op_ = statement.subject;
+          is_warming_ = false;
+          if (timeline_ != nullptr) timeline_->open_op(op_);
+          result_.counts[op_] = checked_add(result_.counts[op_], standing.weight);
+        } else if (statement.verb == Verb::warmup) {
+          is_warming_ = true;
+        } else if (statement.verb == Verb::host) {
+          spend_host_time(static_cast<HostWork>(statement.subject), standing);
+        } else if (statement.verb == Verb::run) {
+          launch(at, standing);
+        }
+      });
+    }
+  }
+
+  [[nodiscard]] Count value(const Statement& statement, std::size_t index) const {
+    return statement.values[index].evaluate(variables_);
+  }
+
+  /// The turns are cut into strata, and the middle turn of each stands for it. Strata are odd, so
+  /// that what grows evenly over the turns comes out exactly.
+  void run_loop(std::size_t at, Standing standing) {
+    const Statement& loop = statements_[at];
+    const Count from = value(loop, attribute::from);
+    const Count step = value(loop, attribute::step);
+    Count turns = turns_of(from, value(loop, attribute::to), step);
+    if (turns == 0) return;
+    const double times = standing.times * real(turns);
+    Count warming = 0;
+    const bool has_few_turns = plan_ == nullptr && turns <= few_turns && standing.samples == 1;
+    const auto run_turn = [&](Count turn, Count stands_for) {
+      variables_[loop.subject] = from + (warming + turn) * step;
+      if (timeline_ != nullptr) timeline_->open_turn(at, warming + turn, stands_for);
+      run_range(at + 1, loop.partner,
+                {product(standing.weight, stands_for), standing.samples, standing.size_samples,
+                 has_few_turns, times});
+      if (timeline_ != nullptr) timeline_->close_turn();
+    };
+    const Variation variation = exact_ ? Variation::control : variation_in(trace_, at);
+    if (variation == Variation::control) {
+      for (Count turn = 0; turn < turns; ++turn) run_turn(turn, 1);
+      return;
+    }
+    Count strata = ceil_div(most_strata, standing.samples);
+    if (variation == Variation::sizes) {
+      const double spread = spread_of_sizes(trace_, at, variables_, from, step, turns);
+      const Count for_spread = std::llround(
+          std::clamp(spread / spread_per_stratum, least_size_strata, real(most_strata)));
+      strata =
+          std::min(for_spread, std::clamp(turns / turns_per_stratum, size_strata, 4 * size_strata));
+    }
+    if (plan_ != nullptr) {
+      const bool has_sizes = variation == Variation::sizes;
+      if (has_sizes) strata = std::min(strata, size_strata);
+      const Count first =
+          std::min(turns, has_sizes ? 1
+                                    : std::clamp<Count>(most_launch_samples / standing.samples, 1,
+                                                        most_warming_turns));
+      const Count outer = std::exchange(
+          standing.samples,
+          std::min(most_launch_samples, standing.samples * std::min(turns, first + strata)));
+      for (Count turn = 0; turn < first; ++turn) run_turn(turn, 1);
+      if (first == turns) return;
+      standing.samples = outer * 2;
+      turns -= warming = first;
+    }
+    strata = std::min(turns, strata + ((turns - strata) & 1));
+    standing.samples =
+        std::min(plan_ != nullptr ? most_launch_samples : most_strata, standing.samples * strata);
+    if (variation == Variation::sizes)
+      standing.size_samples = std::min(most_strata, standing.size_samples * strata);
+    // Only a loop's first few launches are simulated, so each entry starts somewhere else.
+    const Count start = plan_ != nullptr || has_few_turns
+                            ? 0
+                            : static_cast<Count>(scramble(loops_entered_++) % strata);
+    const auto [pairs, longer] = std::div((turns - strata) / 2, strata);
+    is_reordered_ |= start != 0;
+    for (Count i = 0; i < strata; ++i) {
+      const Count stratum = (start + i) % strata;
+      const Count size = 1 + 2 * (pairs + (stratum < longer ? 1 : 0));
+      run_turn(stratum * (1 + 2 * pairs) + 2 * std::min(stratum, longer) + size / 2, size);
+    }
+  }
+
+  void spend_host_time(HostWork work, const Standing& standing) {
+    if (is_warming_) return;
+    const Cycles cycles = host_cycles(machine_, work);
+    result_.tallies[op_].add(Tally::of_host(machine_, cycles), standing.weight);
+    if (work == HostWork::step)
+      result_.host_steps[op_] =
+          checked_add(result_.host_steps[op_], product(cycles, standing.weight));
+    if (timeline_ != nullptr) timeline_->add_host_work(work, cycles);
+  }
+
+  Tally run_exactly(std::size_t at, const Launch& launch) {
+    return timeline_ != nullptr ? timeline_->run_watched(*exact_, at, launch) : exact_->run(launch);
+  }
+
+  void launch(std::size_t at, const Standing& standing) {
+    const Statement& statement = statements_[at];
+    Launch launch = launch_of(machine_, trace_, statement, {});
+    LaunchReuse::Identity identity{statement.subject, {}};
+    for (std::size_t i = 0; i < statement.values.size(); ++i) {
+      launch.arguments.push_back(value(statement, i));
+      if (launch.kernel->parameters[i].is_size) identity.sizes.push_back(launch.arguments.back());
+    }
+    if (plan_ != nullptr && !plan_->is_simulated())
+      return plan_->add(launch, op_, is_warming_ ? 0 : standing.weight);
+    if (is_warming_) {
+      if (exact_) exact_->run(launch);
+      return;
+    }
+    const LaunchReuse::Setting setting{standing.size_samples, standing.times,
+                                       at_least_s_ * machine_.clock.hertz(),
+                                       standing.is_one_of_few};
+    auto [tally, was_simulated] = exact_      ? TimedLaunch{run_exactly(at, launch)}
+                                  : uncached_ ? uncached_->run(launch, identity, setting)
+                                              : plan_->next();
+    if (standing.weight > 1 || is_reordered_) allow_for(Sampling::surroundings, machine_, tally);
+    if (uncached_)
+      allow_for_refresh(machine_, rounded(std::min(standing.times, usual_repeats)), tally);
+    if (timeline_ != nullptr) timeline_->add_launch(at, launch, tally, was_simulated);
+    result_.tallies[op_].add(tally, standing.weight, was_simulated);
+    done_cycles_ += real(tally.cycles.total()) * real(standing.weight);
+    if (options_.on_progress) report_progress(0);
+  }
+
+  void report_progress(Cycles running) const {
+    options_.on_progress({trace_.ops[op_].name,
+                          (done_cycles_ + real(running)) / machine_.clock.hertz(), at_least_s_});
+  }
+
+  const Machine& machine_;
+  const Trace& trace_;
+  const RunOptions& options_;
+  double at_least_s_;
+  const std::vector<Statement>& statements_;
+  /// Null for none.
+  TimelineRecorder* timeline_;
+  std::optional<KernelRunner> exact_;
+  std::optional<UncachedRunner> uncached_;
+  /// Null unless it is `fast` behind caches.
+  LaunchPlan* plan_;
+
+  std::vector<Count> variables_;
+  std::size_t op_ = 0;
+  Count loops_entered_ = 0;
+  /// Some loop has run its iterations in another order than `exact` does.
+  bool is_reordered_ = false;
+  /// Launches only leave their mark on the caches.
+  bool is_warming_ = false;
+  double done_cycles_ = 0;
+  TraceRun result_;
+};
+
+}  // namespace
+
+TraceRun run_trace(const Machine& machine, const Trace& trace, const RunOptions& options,
+                   double at_least_s) {
+  if (options.fidelity != Fidelity::fast || machine.caches().empty())
+    return TraceRunner(machine, trace, options, at_least_s).run();
+  LaunchPlan plan(machine, options.is_rough);
+  TraceRunner(machine, trace, {}, at_least_s, &plan).run();
+  located({trace.source}, "", [&] { plan.simulate(options.workers); });
+  return TraceRunner(machine, trace, options, at_least_s, &plan).run();
+}
+
+}  // namespace xsim

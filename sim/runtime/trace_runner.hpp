@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/chip/tally.hpp"
+#include "sim/runtime/simulate.hpp"
+
+namespace xsim {
+
+struct TraceRun {
+  /// For each op of the trace: what its launches took, and how often it ran.
+  std::vector<Tally> tallies;
+  std::vector<Count> counts;
+  /// Of those cycles: what the host took to prepare a model's steps.
+  std::vector<Cycles> host_steps;
+  /// By component, at the end; empty if it is not known.
+  std::vector<Count> dirty_bytes;
+  std::optional<double> mean_read_latency_s;
+};
+
+/// Runs a trace's main program: every launch when `exact`, and a weighted sample when `fast`.
+/// `at_least_s` is only passed on to the progress reports.
+TraceRun run_trace(const Machine& machine, const Trace& trace, const RunOptions& options,
+                   double at_least_s);
+
+}  // namespace xsim

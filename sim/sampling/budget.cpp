@@ -1,0 +1,100 @@
+#include "sim/sampling/budget.hpp"
+
+#include <algorithm>
+
+namespace xsim {
+namespace {
+
+constexpr double detail_budget = 60e6;
+constexpr double warming_budget = 40e6;
+constexpr double rough_budget = 12e6;
+/// A launch whose costs keep changing gets up to this many budgets, but no more than its share of a
+/// run's: the errors of many launches partly cancel.
+constexpr double max_budgets = 4;
+constexpr double budgets_per_run = 20;
+
+/// A launch of up to this many budgets runs whole.
+constexpr double whole_budgets = 1.5;
+/// A thin matmul on a CPU packs new data and computes in turn. Its cores drift apart in ways that a
+/// skip misses, and the packing makes a sample cost nearly as much as the whole.
+constexpr double whole_budgets_in_phases = 12;
+constexpr double min_new_share = 0.04;
+
+constexpr double module_step = 150;
+constexpr double detailed_command = 1200;
+constexpr double detailed_hit = 50;
+/// For each level that it passes.
+constexpr double detailed_miss = 70;
+/// A row behind a crossbar is a packet of its own, and its slice must be found.
+constexpr double detailed_packet = 600;
+constexpr double routed_row = 5;
+constexpr double detailed_gather = 300;
+constexpr double functional_command = 100;
+constexpr double functional_line = 10;
+constexpr double functional_gather = 25;
+/// Of the loads of a tile that was loaded before, warming leaves out those that are sure to hit.
+constexpr double repeats_warmed = 0.15;
+
+}  // namespace
+
+Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
+    : is_rough_(is_rough),
+      works_from_caches_(machine.works_from_caches),
+      lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
+      levels_(real(std::ssize(machine.caches()))),
+      row_cost_(machine.first_level().role() == Role::interconnect
+                    ? routed_row + detailed_packet / slices.weight()
+                    : detailed_hit),
+      for_detail_(is_rough ? rough_budget : detail_budget),
+      max_for_detail_(max_budgets * for_detail_),
+      for_warming_(is_rough ? rough_budget / 2 : warming_budget) {}
+
+Budget Budget::shared_by(double launches) const {
+  Budget shared = *this;
+  shared.max_for_detail_ =
+      std::clamp(budgets_per_run / std::max(1.0, launches), 1.0, max_budgets) * for_detail_;
+  return shared;
+}
+
+double Budget::detailed_cost(const Volume& part, const Profile& profile) const {
+  // What is written passes each level twice: it is fetched, and written back.
+  const double miss_ratio = std::min(1.0, share(profile.footprint, profile.whole.bytes())) *
+                            (1 + share(profile.whole.write_bytes, profile.whole.bytes()));
+  return part.commands * detailed_command + part.rows * row_cost_ +
+         part.gathered_rows * detailed_gather +
+         part.bytes() * lines_per_byte_ *
+             (detailed_hit + miss_ratio * (levels_ + 1) * detailed_miss);
+}
+
+double Budget::functional_cost(const Profile& profile) const {
+  const Volume& whole = profile.whole;
+  const double bytes = std::min(whole.bytes(), std::max(profile.footprint, whole.write_bytes) +
+                                                   repeats_warmed * whole.read_bytes);
+  return whole.commands * functional_command + whole.gathered_rows * functional_gather +
+         whole.rows * share(bytes, whole.bytes()) * routed_row +
+         bytes * lines_per_byte_ * levels_ * functional_line;
+}
+
+double Budget::budgets_for(const Profile& profile, bool is_timed) const {
+  return (is_timed ? std::min(detailed_cost(profile.whole, profile), for_detail_)
+                   : std::min(functional_cost(profile), for_warming_)) /
+         for_detail_;
+}
+
+double Budget::cost_of_steps(Count steps) { return module_step * real(steps); }
+
+bool Budget::runs_whole(const Profile& profile) const {
+  const bool has_phases = works_from_caches_ && !is_rough_ &&
+                          std::ranges::count(profile.is_scratch, true) > 0 &&
+                          profile.footprint > min_new_share * profile.whole.bytes();
+  return detailed_cost(profile.whole, profile) <=
+         (has_phases ? whole_budgets_in_phases : whole_budgets) * for_detail_ +
+             functional_cost(profile);
+}
+
+bool Budget::can_afford(const Profile& profile) const {
+  constexpr double max_overdraft = 2;
+  return !is_rough_ && detailed_cost(profile.whole, profile) < max_overdraft * max_for_detail_;
+}
+
+}  // namespace xsim

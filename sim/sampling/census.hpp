@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "components/sequencer/sequencer.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// What some commands ask of the machine.
+struct Demand {
+  double commands = 0;
+  /// Of transfers; dense ones count as one.
+  double rows = 0;
+  /// What the memory system is asked for, and what multicast delivers on top of that.
+  double read_bytes = 0;
+  double write_bytes = 0;
+  double copied_bytes = 0;
+  /// To other chips.
+  double sent_bytes = 0;
+  /// What the main memory then moves for the loads, and for the stores.
+  std::array<double, 2> memory_bytes{};
+  /// The cycles for which they hold one array, and one vector unit, of their cores.
+  std::array<double, 2> unit_cycles{};
+
+  void add(const Demand& other, double times = 1);
+  [[nodiscard]] double traffic() const { return read_bytes + write_bytes; }
+  [[nodiscard]] double memory_traffic() const { return memory_bytes[0] + memory_bytes[1]; }
+  /// The amount that a counter of this kind grows with.
+  [[nodiscard]] double amount(Growth growth, Role role) const;
+};
+
+/// A launch's commands, counted without being timed.
+struct Census {
+  /// The commands that the launch's thinning keeps: as they are, and with their weights.
+  Demand kept;
+  Demand whole;
+  /// With their weights, by statement.
+  std::vector<Demand> statements;
+  std::vector<Cursor::LoopTotal> loops;
+  /// With their weights: the arrays' own counters, and the vector units'.
+  std::array<std::vector<double>, 2> unit_counters;
+  /// False if the blocks of some cluster would not meet as they must, or a receive would
+  /// lack its send.
+  bool clusters_agree = true;
+};
+
+/// Counts commands as if all cores had `units`.
+class CensusTaker {
+ public:
+  CensusTaker(const Machine& machine, const Launch& launch, const CoreUnits& units);
+  /// Walks the launch's blocks one after another.
+  Census walk();
+
+ private:
+  /// A statement's last piece of work, which the next one nearly always repeats.
+  struct Work {
+    std::array<Count, 3> shape{};
+    double cycles = 0;
+    std::vector<Count> counters;
+    std::size_t kind = 0;
+    double weight = 0;
+  };
+  void count(const Command& command, Count block);
+  Census finish();
+  const Work& work_of(const Command& command);
+  void add_counters(Work& work);
+  [[nodiscard]] double in_bursts(const Command& command) const;
+
+  const Launch* launch_;
+  const CoreUnits* units_;
+  bool can_multicast_;
+  Divisor burst_;
+  std::vector<Work> works_;
+  Census census_;
+};
+
+}  // namespace xsim

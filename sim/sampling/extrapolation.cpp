@@ -1,0 +1,91 @@
+#include "sim/sampling/extrapolation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace xsim {
+namespace {
+
+double ratio(double full, double own) { return own > 0 ? full / own : 1; }
+
+/// Blocks go to whichever core is free, so over many waves all cores get about the same.
+void even_out(std::vector<UnitLedger>& ledgers) {
+  std::array<CyclesByCause, 2> sums{};
+  std::array<Count, 2> units{};
+  for (const UnitLedger& ledger : ledgers) {
+    sums.at(ledger.is_array ? 0 : 1).add(ledger.spent, 1);
+    ++units.at(ledger.is_array ? 0 : 1);
+  }
+  for (UnitLedger& ledger : ledgers) {
+    ledger.spent = sums.at(ledger.is_array ? 0 : 1);
+    for (Cycles& cycles : ledger.spent.spent) cycles /= units.at(ledger.is_array ? 0 : 1);
+  }
+}
+
+}  // namespace
+
+void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const {
+  if (skips_waves_) even_out(ledgers);
+  const double bytes_per_cycle = peak_bytes_per_cycle(*machine_);
+  const double memory_share = own_->whole.memory_traffic() / bytes_per_cycle / weighted_cycles;
+  // Cores that share a busy memory even out; those that do not are as slow as the slowest.
+  double slowest = weighted_cycles;
+  for (const UnitLedger& ledger : ledgers) {
+    if (ledger.spent.compute() > 0)
+      slowest = std::max(slowest, real(ledger.spent.total() - ledger.spent[Cause::idle]));
+  }
+  weighted_cycles += std::max(0.0, 1 - 2 * memory_share) * (slowest - weighted_cycles);
+
+  Cycles total = 0;
+  double compute_share = 0;
+  double compute_ratio = 1;
+  for (UnitLedger& ledger : ledgers) {
+    const std::size_t kind = ledger.is_array ? 0 : 1;
+    const double scale = ratio(full_->whole.unit_cycles.at(kind), own_->whole.unit_cycles.at(kind));
+    if (real(ledger.spent.compute()) > compute_share * weighted_cycles) {
+      compute_share = std::min(1.0, real(ledger.spent.compute()) / weighted_cycles);
+      compute_ratio = scale;
+    }
+    for (const Cause cause : {Cause::busy, Cause::fill_drain, Cause::dependency})
+      ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
+    total = std::max(total, own_cycles(ledger.spent));
+  }
+  // What neither keeps busy waits for round trips, which grow with neither.
+  const double busy_share = std::min(1.0, 2 * std::max(compute_share, memory_share));
+  const double scale =
+      1 + busy_share * ((compute_share > memory_share
+                             ? compute_ratio
+                             : ratio(full_->whole.memory_traffic(), own_->whole.memory_traffic())) -
+                        1);
+  total = std::max({total, rounded(weighted_cycles * scale),
+                    rounded(std::ceil(full_->whole.memory_traffic() / bytes_per_cycle))});
+  if (const Component* link = machine_->find(Role::link))
+    total = std::max(total, rounded(std::ceil(full_->whole.sent_bytes / link->can.bytes_per_second *
+                                              machine_->clock.hertz())));
+  for (UnitLedger& ledger : ledgers) fit_waits(ledger.spent, total);
+}
+
+void Extrapolation::scale_counters(Tally& tally) const {
+  const double in_time =
+      real(tally.cycles.total()) / real(tally.host_cycles + tally.simulated_cycles);
+  tally.transfer_cycles = rounded(real(tally.transfer_cycles) * in_time);
+  for (std::size_t index = 0; index < tally.counters.size(); ++index) {
+    const Component& component = machine_->components[index];
+    for (std::size_t i = 0; i < tally.counters[index].size(); ++i) {
+      Count& value = tally.counters[index][i];
+      const Growth growth = component.type->counters[i].growth;
+      if (growth == Growth::work) {
+        const auto& counted =
+            full_->unit_counters.at(component.role() == Role::matrix_unit ? 0 : 1);
+        value = counted.empty() ? 0 : rounded(counted[i]);
+      } else if (growth == Growth::time) {
+        value = rounded(real(value) * in_time);
+      } else if (growth != Growth::cause) {
+        value = rounded(real(value) * ratio(full_->whole.amount(growth, component.role()),
+                                            own_->kept.amount(growth, component.role())));
+      }
+    }
+  }
+}
+
+}  // namespace xsim

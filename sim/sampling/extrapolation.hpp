@@ -1,0 +1,34 @@
+#pragma once
+
+#include "sim/chip/tally.hpp"
+#include "sim/chip/unit_ledger.hpp"
+#include "sim/sampling/census.hpp"
+
+namespace xsim {
+
+inline double peak_bytes_per_cycle(const Machine& machine) {
+  return machine.peak_bandwidth() / machine.clock.hertz();
+}
+
+/// From the figures of a thinned launch to those of the whole. Where the kept turns were a little
+/// lighter or heavier than the rest, the censuses tell by how much.
+class Extrapolation {
+ public:
+  Extrapolation(const Machine& machine, const Launch& launch, const Census& own, const Census& full)
+      : machine_(&machine),
+        own_(&own),
+        full_(&full),
+        skips_waves_(launch.thinning != nullptr && launch.thinning->grid.keep < 1) {}
+
+  /// Makes every ledger add up to the whole launch, which took `weighted_cycles` by the weights.
+  void stretch(std::vector<UnitLedger>& ledgers, double weighted_cycles) const;
+  void scale_counters(Tally& tally) const;
+
+ private:
+  const Machine* machine_;
+  const Census* own_;
+  const Census* full_;
+  bool skips_waves_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,264 @@
+#include "sim/sampling/launch_plan.hpp"
+
+#include <algorithm>
+
+#include "sim/jobs/job_values.hpp"
+#include "sim/sampling/error_model.hpp"
+#include "sim/sampling/sampled_chip.hpp"
+
+namespace xsim {
+namespace {
+
+/// A short launch's time swings with the phase of the refresh, so it is simulated up to this many
+/// times, for up to this share of one launch's budget.
+constexpr double max_repeats = 16;
+constexpr double max_repeats_share = 0.3;
+constexpr double borderline_repeats_share = 2;
+/// A state in which less than this share of an op's launches come, and of its misses, such as that
+/// of a model's first layer, takes the figures of the usual one.
+constexpr double min_state_share = 0.04;
+/// A run takes more slices while its launches then average this share of the budget for one.
+constexpr double short_launch_share = 0.5;
+constexpr std::size_t max_postponed = 4096;
+/// Where the launches that are chosen cost this share of all, or all cost this little, the rest run
+/// too. With all slices, that often gives the figures of `exact`.
+constexpr double max_chosen_share = 0.45;
+constexpr double cheap_run_budgets = 10;
+/// A chip of its own is only worth building for this much work.
+constexpr double min_stretch_budgets = 1;
+
+/// The launches since the last one that was simulated, as far as the next may find their data.
+template <class Entry>
+class Postponed {
+ public:
+  explicit Postponed(double horizon) : horizon_(horizon) {}
+
+  void add(const Entry& entry) {
+    double new_bytes = entry.new_bytes;
+    const auto same = std::ranges::find_if(launches_, [&](const auto& other) {
+      return other.first->profile == entry.profile &&
+             other.first->launch.arguments == entry.launch.arguments;
+    });
+    if (same != launches_.end()) {
+      bytes_ -= same->second;
+      new_bytes = std::max(new_bytes, same->second);
+      launches_.erase(same);
+    }
+    bytes_ += launches_.emplace_back(&entry, new_bytes).second;
+    has_gap_ |= bytes_ >= horizon_;
+    for (; bytes_ - launches_.front().second >= horizon_ || launches_.size() > max_postponed;
+         launches_.pop_front())
+      bytes_ -= launches_.front().second;
+  }
+
+  /// Whether warming the caches with them costs no more than `limit`, which it reduces by that.
+  bool fit(const Budget& budget, double& limit) const {
+    for (auto launch = launches_.begin(); launch != launches_.end() && limit >= 0; ++launch)
+      limit -= budget.functional_cost(*launch->first->profile);
+    return limit >= 0;
+  }
+
+  /// Moves them to the last stretch, or to a new one if they leave nothing of what that did.
+  void move_to(std::vector<std::vector<const Entry*>>& stretches) {
+    if (std::exchange(has_gap_, false)) stretches.emplace_back();
+    for (const auto& [entry, bytes] : std::exchange(launches_, {}))
+      stretches.back().push_back(entry);
+    bytes_ = 0;
+  }
+
+ private:
+  double horizon_;
+  std::deque<std::pair<const Entry*, double>> launches_;
+  double bytes_ = 0;
+  bool has_gap_ = true;
+};
+
+}  // namespace
+
+LaunchPlan::LaunchPlan(const Machine& machine, bool is_rough)
+    : machine_(machine), is_rough_(is_rough), history_(machine) {}
+
+void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
+  Identity identity{launch.kernel, {}};
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    if (launch.kernel->parameters[i].is_size) identity.second.push_back(launch.arguments[i]);
+  }
+  // This refuses a kernel that the machine cannot run.
+  if (!profiles_.contains(identity)) cores_able_to_run(machine_, launch);
+  const Profile& profile = profiles_.try_emplace(std::move(identity), launch).first->second;
+  auto [key, is_borderline] = history_.state_for(launch, profile);
+  Alike* alike = weight > 0 ? &alike_[{&profile, std::move(key)}] : nullptr;
+  Entry& entry =
+      entries_.emplace_back(Entry{launch, &profile, history_.held_regions(launch, profile),
+                                  history_.add(launch, profile), alike});
+  if (alike == nullptr) return;
+  alike->is_borderline |= is_borderline;
+  entry.number = alike->launches++;
+  States& states = states_[{op, &profile}];
+  auto state = std::ranges::find(states, alike, &State::alike);
+  if (state == states.end()) state = states.insert(state, {alike, 0, entry.new_bytes});
+  state->weight += real(weight);
+  entry.states = &states;
+}
+
+std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
+  const Budget budget(machine_, SliceSample(machine_), is_rough_);
+  std::vector<Stretch> stretches;
+  Postponed<Entry> postponed(history_.horizon());
+  std::size_t runs = 0;
+  for (Entry& entry : entries_) {
+    if (entry.alike == nullptr) {
+      postponed.add(entry);
+      continue;
+    }
+    const States& states = *entry.states;
+    const State& usual = *std::ranges::max_element(states, {}, &State::weight);
+    const State& own = *std::ranges::find(states, entry.alike, &State::alike);
+    const bool is_rare =
+        own.weight < min_state_share * usual.weight &&
+        own.weight * own.new_bytes <= min_state_share * usual.weight * usual.new_bytes;
+    Alike& alike = *entry.alike;
+    const double repeats_budget =
+        (alike.is_borderline ? borderline_repeats_share : max_repeats_share) * budget.for_detail();
+    const double cost = budget.detailed_cost(entry.profile->whole, *entry.profile);
+    const double spacing = real(alike.launches) * std::max(cost / repeats_budget, 1 / max_repeats);
+    const bool is_due = real(entry.number) + 0.5 >= real(std::ssize(alike.runs)) * spacing;
+    double left = repeats_budget - alike.cost - cost;
+    const bool is_cheap = is_due && postponed.fit(budget, left);
+    if (!is_cheap && (is_rare || !alike.runs.empty())) {
+      if (alike.runs.empty()) entry.alike = usual.alike;
+      postponed.add(entry);
+      continue;
+    }
+    alike.cost = repeats_budget - left;
+    alike.runs.emplace_back(entry.number, entry.run.emplace(runs++));
+    postponed.move_to(stretches);
+    stretches.back().push_back(&entry);
+  }
+  // What the last launches leave dirty is reported.
+  if (!is_rough_) postponed.move_to(stretches);
+  return stretches;
+}
+
+bool LaunchPlan::reuse_gains_little(std::span<const Stretch> stretches,
+                                    const Budget& budget) const {
+  double chosen = 0;
+  for (const Stretch& stretch : stretches) chosen += budgets_for(stretch, budget);
+  double all = 0;
+  bool reuses = false;
+  bool are_short = true;
+  for (const Entry& entry : entries_) {
+    all += budget.budgets_for(*entry.profile, entry.alike != nullptr);
+    are_short &= budget.runs_whole(*entry.profile);
+    reuses |= entry.alike != nullptr && !entry.run;
+  }
+  return reuses && (chosen >= max_chosen_share * all || (are_short && all <= cheap_run_budgets));
+}
+
+LaunchPlan::Stretch LaunchPlan::choose_all() {
+  Stretch stretch;
+  for (std::size_t runs = 0; Entry & entry : entries_) {
+    if (entry.alike != nullptr) entry.run = runs++;
+    stretch.push_back(&entry);
+  }
+  return stretch;
+}
+
+/// Short launches need more slices, since few of their requests reach each, and can afford them.
+SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
+  const auto is_affordable = [&](const SliceSample& slices) {
+    const Budget budget(machine_, slices, is_rough_);
+    double cost = 0;
+    for (const Stretch& stretch : stretches) {
+      for (const Entry* entry : stretch) {
+        cost += entry->run ? budget.detailed_cost(entry->profile->whole, *entry->profile)
+                           : budget.functional_cost(*entry->profile);
+      }
+    }
+    return cost <= short_launch_share * budget.for_detail() * real(std::ssize(states_));
+  };
+  // Where transfers touch a slice or two, most would reach no sampled one.
+  const auto is_too_coarse = [&](const SliceSample& slices) {
+    double commands = 0;
+    double of_small_transfers = 0;
+    for (const auto& [identity, profile] : profiles_) {
+      const Volume& whole = profile.whole;
+      const double granules = whole.bytes() / real(machine_.first_level().can.interleave);
+      const double parts = share(std::max(whole.rows, granules), whole.transfers);
+      commands += whole.commands;
+      of_small_transfers += parts * parts < slices.weight() ? whole.commands : 0;
+    }
+    return 2 * of_small_transfers > commands;
+  };
+  SliceSample slices(machine_);
+  while (!slices.is_whole() && is_too_coarse(slices)) slices = slices.finer();
+  while (!is_rough_ && !slices.is_whole() && is_affordable(slices.finer())) slices = slices.finer();
+  return slices;
+}
+
+double LaunchPlan::budgets_for(const Stretch& stretch, const Budget& budget) {
+  double budgets = 0;
+  for (const Entry* entry : stretch)
+    budgets += budget.budgets_for(*entry->profile, entry->run.has_value());
+  return budgets;
+}
+
+std::pair<std::vector<Tally>, std::vector<Count>> LaunchPlan::simulate(const Stretch& stretch,
+                                                                       const SliceSample& slices,
+                                                                       const Budget& budget) const {
+  SampledChip chip(machine_, slices, budget);
+  std::vector<Tally> tallies;
+  for (const Entry* entry : stretch) {
+    if (entry->run) {
+      tallies.push_back(chip.run(entry->launch, *entry->profile, entry->held));
+    } else {
+      chip.warm(entry->launch, *entry->profile, entry->held);
+    }
+  }
+  const bool ends_run = !is_rough_ && !stretch.empty() && stretch.back() == &entries_.back();
+  return {tallies, ends_run ? chip.dirty_bytes() : std::vector<Count>()};
+}
+
+void LaunchPlan::simulate(const Workers& workers) {
+  std::vector<Stretch> chosen = choose_stretches();
+  const SliceSample slices = slices_for(chosen);
+  const Budget whole(machine_, slices, is_rough_);
+  if (slices.is_whole() && reuse_gains_little(chosen, whole)) chosen = {choose_all()};
+  std::vector<Stretch> stretches;
+  double budgets = 0;
+  double in_last = min_stretch_budgets;
+  for (const Stretch& stretch : chosen) {
+    if (in_last >= min_stretch_budgets) {
+      stretches.emplace_back();
+      in_last = 0;
+    }
+    std::ranges::copy(stretch, std::back_inserter(stretches.back()));
+    const double own = budgets_for(stretch, whole);
+    in_last += own;
+    budgets += own;
+  }
+  const Budget budget = whole.shared_by(budgets);
+  for (auto& [tallies, dirty_bytes] : job_values(workers, stretches.size(), [&](std::size_t i) {
+         return simulate(stretches[i], slices, budget);
+       })) {
+    std::ranges::move(tallies, std::back_inserter(tallies_));
+    dirty_bytes_ = std::move(dirty_bytes);
+  }
+  is_simulated_ = true;
+}
+
+TimedLaunch LaunchPlan::next() {
+  while (entries_[next_entry_].alike == nullptr) ++next_entry_;
+  const Entry& entry = entries_[next_entry_++];
+  const auto& runs = entry.alike->runs;
+  const auto nearest = std::ranges::min(
+      runs, {}, [&](const auto& run) { return std::abs(run.first - entry.number); });
+  TimedLaunch launch{tallies_[entry.run.value_or(nearest.second)], entry.run.has_value()};
+  if (!entry.run)
+    allow_for(entry.alike->is_borderline ? Sampling::loops : Sampling::surroundings, machine_,
+              launch.tally);
+  allow_for_refresh(machine_, std::ssize(runs), launch.tally);
+  return launch;
+}
+
+}  // namespace xsim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+
+#include "sim/chip/tally.hpp"
+#include "sim/jobs/workers.hpp"
+#include "sim/sampling/budget.hpp"
+#include "sim/sampling/cache_history.hpp"
+
+namespace xsim {
+
+/// Times the launches of a run behind caches. Those with the same kernel and sizes that find the
+/// caches in a like state are simulated once. The choice needs no simulation, so all launches are
+/// listed first, and the stretches that do not depend on each other can then run at once.
+class LaunchPlan {
+ public:
+  LaunchPlan(const Machine& machine, bool is_rough);
+
+  /// Lists the run's next launch, which stands for `weight` of `op`'s. With no weight, it only
+  /// leaves its mark on the caches.
+  void add(const Launch& launch, std::size_t op, Count weight);
+  void simulate(const Workers& workers);
+  [[nodiscard]] bool is_simulated() const { return is_simulated_; }
+  /// For each launch with a weight in turn, once they are simulated.
+  TimedLaunch next();
+  /// By component, at the run's end.
+  [[nodiscard]] const std::vector<Count>& dirty_bytes() const { return dirty_bytes_; }
+
+ private:
+  /// Launches that may take each other's figures.
+  struct Alike {
+    Count launches = 0;
+    bool is_borderline = false;
+    /// Those that are simulated: their numbers among these, and their places in `tallies_`.
+    std::vector<std::pair<Count, std::size_t>> runs;
+    double cost = 0;
+  };
+
+  /// One op's launches of one kernel and sizes that come in one state.
+  struct State {
+    Alike* alike = nullptr;
+    double weight = 0;
+    double new_bytes = 0;
+  };
+  using States = std::vector<State>;
+
+  struct Entry {
+    Launch launch;
+    const Profile* profile = nullptr;
+    /// Which of its regions it finds in the caches, and what it brings into them.
+    Mask held = 0;
+    double new_bytes = 0;
+    /// Null if it has no weight.
+    Alike* alike = nullptr;
+    Count number = 0;
+    const States* states = nullptr;
+    /// Its place in `tallies_`, if it is simulated.
+    std::optional<std::size_t> run{};
+  };
+
+  /// Launches that follow each other on one chip, which starts empty.
+  using Stretch = std::vector<const Entry*>;
+  /// A kernel and its sizes.
+  using Identity = std::pair<const Kernel*, std::vector<Count>>;
+
+  [[nodiscard]] std::vector<Stretch> choose_stretches();
+  [[nodiscard]] bool reuse_gains_little(std::span<const Stretch> stretches,
+                                        const Budget& budget) const;
+  [[nodiscard]] Stretch choose_all();
+  [[nodiscard]] SliceSample slices_for(std::span<const Stretch> stretches) const;
+  static double budgets_for(const Stretch& stretch, const Budget& budget);
+  /// Its timed launches, and the dirty bytes that it leaves.
+  [[nodiscard]] std::pair<std::vector<Tally>, std::vector<Count>> simulate(
+      const Stretch& stretch, const SliceSample& slices, const Budget& budget) const;
+
+  const Machine& machine_;
+  bool is_rough_;
+  CacheHistory history_;
+  std::map<Identity, Profile> profiles_;
+  std::map<std::pair<const Profile*, std::vector<Count>>, Alike> alike_;
+  std::map<std::pair<std::size_t, const Profile*>, States> states_;
+  std::deque<Entry> entries_;
+  bool is_simulated_ = false;
+  std::size_t next_entry_ = 0;
+  std::vector<Tally> tallies_;
+  std::vector<Count> dirty_bytes_;
+};
+
+}  // namespace xsim

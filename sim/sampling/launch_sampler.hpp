@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/thinning_plan.hpp"
+
+namespace xsim {
+
+/// Runs ever less thinned copies of a launch, each on a fresh chip, until two in a row agree on
+/// what the whole would take.
+class LaunchSampler {
+ public:
+  struct Limits {
+    double tolerance = 0;
+    /// The copy at this level is taken as it is.
+    int last_level = 0;
+    /// The first copy's length, in periods of the memory's refresh.
+    double first_periods = 1;
+    /// Sampling is not begun if the first two copies would keep more than this share of the launch.
+    double most_for_two = 2;
+    /// Cores that read and write drift apart slowly, so two copies may agree too soon. A third
+    /// runs if it keeps less than this share.
+    double most_for_third = 0;
+  };
+
+  /// `counter` has the cores of `machine`, and only counts.
+  LaunchSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch);
+
+  /// Nothing if the launch must run whole. `full` is its census, if the caller has it.
+  [[nodiscard]] std::optional<Tally> sample(const Limits& limits,
+                                            std::optional<Census> full = {}) const;
+
+  [[nodiscard]] const ThinningPlanner& planner() const { return planner_; }
+
+ private:
+  /// Whether the memory sets its time, with much traffic in both directions.
+  [[nodiscard]] bool mixes_directions(const Demand& demand) const;
+  /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.
+  Census shuffle_fairly(Thinning& thinning, const Census& full) const;
+
+  const Machine* machine_;
+  const KernelRunner* counter_;
+  Launch launch_;
+  Count cores_;
+  ThinningPlanner planner_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "sim/chip/tally.hpp"
+#include "sim/sampling/slice_sample.hpp"
+
+// From the counters of a sample to those of the whole launch, level by level, so that each takes
+// in what the one before it sends on.
+namespace xsim {
+
+/// What passes between two levels of the memory system.
+struct Flow {
+  double reads = 0;
+  double writes = 0;
+};
+
+/// The traffic that was not simulated in detail.
+struct SkippedTraffic {
+  Flow flow;
+  /// What multicast delivers on top of that, and what goes to and comes from other chips.
+  double copied_bytes = 0;
+  double message_bytes = 0;
+  /// What it counted in the simulated instances of the memory path's levels; empty if unknown.
+  std::vector<double> functional;
+  /// A cache of which those say nothing; or null.
+  const Component* bypassed = nullptr;
+};
+
+/// Scales the counters of the simulated slices to all slices.
+void scale_slices(const Machine& machine, const SliceSample& slices, Tally& tally);
+/// Adds `skipped` to a tally of all slices, whose cycles are those of the whole launch.
+void extend_levels(const Machine& machine, const SliceSample& slices, const SkippedTraffic& skipped,
+                   Tally& tally);
+
+}  // namespace xsim

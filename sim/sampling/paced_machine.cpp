@@ -1,0 +1,81 @@
+#include "sim/sampling/paced_machine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "components/ideal_memory/ideal_memory.hpp"
+#include "components/interconnect/interconnect_config.hpp"
+
+namespace xsim {
+namespace {
+
+/// With fewer, the memory would idle while they travel, or a transfer's parts would not overlap.
+constexpr Count least_in_flight = 4;
+constexpr double least_per_command = 4;
+/// Large requests take longer to pass, for which a pace over the peak may make up.
+constexpr double least_slowness = 0.9;
+constexpr double most_slowness = 4;
+
+}  // namespace
+
+PacedMachine::PacedMachine(const Machine& real_machine, const Demand& demand)
+    : machine_(real_machine) {
+  const auto& dma =
+      std::any_cast<const ScratchpadConfig&>(real_machine.require(Role::scratchpad).config);
+  const double per_command = share(demand.traffic() + demand.copied_bytes, demand.commands);
+  const auto can_join = [&](Count requests) {
+    return dma.requests_in_flight % requests == 0 &&
+           dma.requests_in_flight >= requests * least_in_flight &&
+           real(requests * dma.request_size) * least_per_command <= per_command;
+  };
+  Count joined = 1;
+  while (can_join(2 * joined)) joined *= 2;
+  for (Component& component : machine_.components) {
+    if (auto* scratchpad = std::any_cast<ScratchpadConfig>(&component.config)) {
+      scratchpad->request_size *= joined;
+      scratchpad->requests_in_flight /= joined;
+    } else if (auto* interconnect = std::any_cast<InterconnectConfig>(&component.config)) {
+      interconnect->interleave *= joined;
+    } else if (component.role() == Role::memory) {
+      component.type = find_component_type("ideal_memory");
+    }
+  }
+}
+
+const Machine& PacedMachine::set_slowness(double slowness) {
+  for (Component& component : machine_.components) {
+    if (component.role() != Role::memory) continue;
+    component.config = IdealMemoryConfig{component.can.bytes_per_second / slowness,
+                                         {component.clock.cycle_at(component.can.latency)},
+                                         component.can.capacity};
+  }
+  return machine_;
+}
+
+/// The time is nearly linear in the slowness, so a few secants find it.
+std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycles) {
+  constexpr int most_steps = 5;
+  constexpr double near_enough = 0.0005;
+  constexpr double too_far = 0.004;
+  struct Try {
+    double slowness;
+    double excess;
+  };
+  const auto attempt = [&](double slowness) {
+    const Tally run = KernelRunner(set_slowness(slowness), nullptr).run(copy);
+    return Try{slowness, real(run.host_cycles + run.simulated_cycles) / real(cycles) - 1};
+  };
+  Try before = attempt(1.1);
+  Try last = attempt(1);
+  for (int step = 0; step < most_steps && std::abs(last.excess) > near_enough; ++step) {
+    const double slope = (last.excess - before.excess) / (last.slowness - before.slowness);
+    const double next = std::clamp(slope > 0 ? last.slowness - last.excess / slope
+                                             : last.slowness * (last.excess < 0 ? 1.5 : 1),
+                                   least_slowness, most_slowness);
+    if (next == last.slowness) break;
+    before = std::exchange(last, attempt(next));
+  }
+  return std::abs(last.excess) < too_far ? std::optional(last.slowness) : std::nullopt;
+}
+
+}  // namespace xsim

@@ -1,0 +1,212 @@
+#include "sim/sampling/paced_sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "components/ideal_memory/ideal_memory.hpp"
+#include "sim/sampling/paced_machine.hpp"
+
+namespace xsim {
+namespace {
+
+/// An opening is sized in the bytes that the memory can move in a refresh period. A launch that
+/// hardly waits for it needs only a rough pace.
+constexpr double min_opening_periods = 1.5;
+constexpr double streaming_periods = 8;
+constexpr double max_opening_periods = 20;
+/// An opening that is a larger part of the launch gains too little.
+constexpr double max_opening_share = 0.5;
+
+/// Each period of the opening answers for this share of the launch's time that is in doubt.
+constexpr double doubt_per_period = 0.007;
+/// The doubt in a stream.
+constexpr double doubt_in_stream = 0.05;
+/// In any other launch, this part of the units' waits is in doubt.
+constexpr double doubt_in_stalls = 0.25;
+
+/// Whether a launch is of either kind is first tried with a memory this slow.
+constexpr double cautious_slowness = 1.15;
+
+/// As shares of a launch's time, what makes it clearly bound by one side. Near the knee between
+/// them, and where reads and writes mix, the pace drifts long after the opening.
+constexpr double least_streaming_load = 0.95;
+constexpr double most_streaming_compute = 0.8;
+constexpr double most_against_the_stream = 0.025;
+/// Further from the peak, an opening cannot tell a slower pace from the cost of its own end.
+constexpr double most_streaming_slowness = 1.009;
+constexpr double most_computing_load = 0.7;
+constexpr double most_computing_stalls = 0.08;
+
+constexpr double most_counted_commands = 1e5;
+constexpr LaunchSampler::Limits outline{0, 0, 4};
+constexpr LaunchSampler::Limits in_full{0.005, INT32_MAX, 12};
+
+double bytes_per_period(const Machine& machine) {
+  return real(memory_period_of(machine)) * peak_bytes_per_cycle(machine);
+}
+
+bool is_one_way(const Demand& demand) {
+  return std::ranges::min(demand.memory_bytes) <= most_against_the_stream * demand.memory_traffic();
+}
+
+/// Whether later turns move tiles of the same layout as the first.
+bool has_fixed_strides(const Kernel& kernel) {
+  const std::vector<Statement>& statements = kernel.body.statements;
+  return std::ranges::all_of(statements, [&](const Statement& transfer) {
+    if (transfer.verb != Verb::load && transfer.verb != Verb::store) return true;
+    const Expr& stride = transfer.values[attribute::stride];
+    return transfer.values[attribute::gather].absent() && !stride.uses(Kernel::block_variable) &&
+           std::ranges::none_of(statements, [&](const Statement& other) {
+             return (other.verb == Verb::loop || other.verb == Verb::let) &&
+                    stride.uses(other.subject);
+           });
+  });
+}
+
+/// The opening's counters are scaled by its time, which a launch's overhead would dilute.
+Machine without_launch_overhead(Machine machine) {
+  machine.stack.host.launch_overhead = {};
+  return machine;
+}
+
+class PacedSampler {
+ public:
+  PacedSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch,
+               const ThinningPlanner& planner)
+      : machine_(machine),
+        bare_(without_launch_overhead(machine)),
+        counter_(counter),
+        launch_(launch),
+        planner_(planner),
+        paced_(machine, planner.estimate()),
+        bare_paced_(bare_, planner.estimate()),
+        full_(counter.census(with_thinning(
+            launch, planner.plan_share(most_counted_commands / planner.estimate().commands, 2)))) {}
+
+  /// It tries openings of `periods` up to `most`.
+  std::optional<Tally> sample(double periods, double most) {
+    if (!full_.clusters_agree) return std::nullopt;
+    const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
+    if (!cautious) return std::nullopt;
+    const bool streams = is_stream(*cautious, cautious_slowness);
+    if (!streams && doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
+    const double period_bytes = bytes_per_period(machine_);
+    while (periods <= most) {
+      const Thinning thinning = planner_.plan_opening(periods * period_bytes);
+      const Launch opening = with_thinning(launch_, thinning);
+      const Census own = counter_.census(opening);
+      if (!is_telling(own)) break;
+      const Tally opened = KernelRunner(bare_, nullptr).run_thinned(opening, own, full_);
+      simulated_ += opened.simulated_cycles;
+      const std::optional<double> found =
+          bare_paced_.slowness_for(opening, opened.host_cycles + opened.simulated_cycles);
+      if (!found || (streams && *found > most_streaming_slowness)) break;
+      const double slowness = std::max(1.0, *found);
+      const Tally paced = run_paced(slowness);
+      const double needed = doubt_in(paced, slowness) / doubt_per_period;
+      const double got = own.kept.memory_traffic() / period_bytes;
+      if (needed <= got) return merged(paced, opened);
+      // An opening may come out shorter than was asked for, and the next must still be longer.
+      periods = std::max({1.1 * needed, 1.5 * got, 1.2 * periods});
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Tally> sample_paced(double slowness, const LaunchSampler::Limits& limits) {
+    return LaunchSampler(paced_.set_slowness(slowness), counter_, launch_).sample(limits, full_);
+  }
+
+  Tally run_paced(double slowness) {
+    const std::optional<Tally> sampled = sample_paced(slowness, in_full);
+    return sampled ? *sampled
+                   : KernelRunner(paced_.set_slowness(slowness), nullptr)
+                         .run_thinned(launch_, full_, full_);
+  }
+
+  [[nodiscard]] double load_in(const Tally& paced, double slowness) const {
+    return full_.whole.memory_traffic() * slowness / peak_bytes_per_cycle(machine_) /
+           real(paced.cycles.total());
+  }
+
+  [[nodiscard]] bool is_stream(const Tally& paced, double slowness) const {
+    return load_in(paced, slowness) >= least_streaming_load && is_one_way(full_.whole) &&
+           real(paced.cycles.compute()) <= most_streaming_compute * real(paced.cycles.total());
+  }
+
+  /// The share of a paced run's time that the real memory might change; 1 if it is of neither kind.
+  [[nodiscard]] double doubt_in(const Tally& paced, double slowness) const {
+    if (is_stream(paced, slowness))
+      return slowness <= most_streaming_slowness ? doubt_in_stream : 1;
+    const double stalls = real(paced.cycles[Cause::memory]) / real(paced.cycles.total());
+    return load_in(paced, slowness) <= most_computing_load && stalls <= most_computing_stalls
+               ? doubt_in_stalls * stalls
+               : 1;
+  }
+
+  /// An opening must be short, and hold every kind of transfer and every statement that matters.
+  [[nodiscard]] bool is_telling(const Census& own) const {
+    constexpr double overshoot = 1.2;
+    constexpr double matters = 0.01;
+    const Demand& whole = full_.whole;
+    for (std::size_t site = 0; site < own.statements.size(); ++site) {
+      if (own.statements[site].commands == 0 &&
+          full_.statements[site].traffic() > matters * whole.traffic())
+        return false;
+    }
+    return own.clusters_agree &&
+           own.kept.memory_traffic() <= overshoot * max_opening_share * whole.memory_traffic() &&
+           std::ranges::all_of(
+               std::array{&Demand::read_bytes, &Demand::write_bytes, &Demand::copied_bytes},
+               [&](auto kind) { return own.kept.*kind > 0 || whole.*kind == 0; });
+  }
+
+  /// Time and its causes are the paced run's; what the transfers did on their way, the opening's.
+  [[nodiscard]] Tally merged(Tally paced, const Tally& opened) const {
+    for (std::size_t index = 0; index < paced.counters.size(); ++index) {
+      const Component& component = machine_.components[index];
+      if (component.role() <= Role::vector_unit) continue;
+      std::vector<Count> counters = opened.counters[index];
+      for (std::size_t i = 0; i < counters.size(); ++i) {
+        if (component.type->counters[i].growth != Growth::time) continue;
+        counters[i] = component.role() == Role::scratchpad
+                          ? paced.counters[index][i]
+                          : scaled(counters[i], paced.cycles.total(), opened.cycles.total());
+      }
+      paced.counters[index] = std::move(counters);
+    }
+    paced.simulated_cycles = std::min(simulated_, paced.cycles.total() - paced.host_cycles);
+    return paced;
+  }
+
+  const Machine& machine_;
+  Machine bare_;
+  const KernelRunner& counter_;
+  const Launch& launch_;
+  const ThinningPlanner& planner_;
+  PacedMachine paced_;
+  PacedMachine bare_paced_;
+  Census full_;
+  Cycles simulated_ = 0;
+};
+
+}  // namespace
+
+std::optional<Tally> sample_at_pace(const Machine& machine, const KernelRunner& counter,
+                                    const Launch& launch, const ThinningPlanner& planner) {
+  // A pace is one rate, which cannot stand for several ports.
+  const auto* ideal = std::any_cast<IdealMemoryConfig>(&machine.require(Role::memory).config);
+  if (ideal != nullptr && ideal->has_several_ports()) return std::nullopt;
+  const Demand& demand = planner.estimate();
+  const double memory_cycles = demand.memory_traffic() / peak_bytes_per_cycle(machine);
+  const bool streams = cautious_slowness * memory_cycles >= planner.least_cycles(demand);
+  const double periods = streams ? streaming_periods : min_opening_periods;
+  const double most = std::min(
+      max_opening_periods, max_opening_share * demand.memory_traffic() / bytes_per_period(machine));
+  if (periods > most || (streams && !is_one_way(demand)) || launch.kernel->uses_link() ||
+      !has_fixed_strides(*launch.kernel))
+    return std::nullopt;
+  return PacedSampler(machine, counter, launch, planner).sample(periods, most);
+}
+
+}  // namespace xsim

@@ -1,0 +1,208 @@
+#include "sim/sampling/sampled_chip.hpp"
+
+#include <algorithm>
+
+#include "components/cache/cache_config.hpp"
+#include "sim/chip/traffic.hpp"
+#include "sim/sampling/error_model.hpp"
+#include "sim/sampling/loop_sampling.hpp"
+#include "sim/sampling/windowed_launch.hpp"
+
+namespace xsim {
+namespace {
+
+/// The kept iterations should replace all that the caches hold this often: before those with a
+/// weight, in them, and after them.
+constexpr double min_cache_turnovers = 3;
+/// If they do so less often than this, the caches are aged first.
+constexpr double max_aged_turnovers = 1.5;
+/// For that, or to keep all iterations, warming may cost this many budgets.
+constexpr double max_overrun = 3;
+/// The first windows and the drain take two thirds of this many. A skip of the rest would gain
+/// little, and its jitter would decide which cores get the last blocks.
+constexpr double min_commands_per_place = 48;
+/// A launch that touches less than this share of the caches is sure to find what they should hold.
+constexpr double min_share_in_doubt = 0.5;
+
+Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
+  // What a core has fetched cannot be skipped, and its buffers let it use little more than this.
+  constexpr Count rough_command_window = 12;
+  if (is_rough) machine.command_window = std::min(machine.command_window, rough_command_window);
+  if (slices.is_whole()) return machine;
+  // Packets wait as well in a slice's queue as in the crossbar's, and with fewer events.
+  Component& slice =
+      machine.components[machine.behind(machine.first_level()) - machine.components.data()];
+  if (auto* cache = std::any_cast<CacheConfig>(&slice.config)) cache->queue_depth = INT32_MAX;
+  return machine;
+}
+
+}  // namespace
+
+SampledChip::SampledChip(const Machine& machine, const SliceSample& slices, const Budget& budget)
+    : machine_(prepared(machine, slices, budget.is_rough())),
+      slices_(slices),
+      budget_(budget),
+      runner_(machine_, nullptr, slices),
+      warmer_(machine_, runner_.chip()) {}
+
+Count SampledChip::places_for(const Launch& launch) const {
+  return std::ssize(cores_able_to_run(machine_, launch)) * launch.kernel->resident;
+}
+
+double SampledChip::share_to_fill_caches(const Profile& profile) const {
+  return min_cache_turnovers * real(machine_.cache_capacity()) / std::max(1.0, profile.footprint);
+}
+
+double SampledChip::warmed_share(const Profile& profile, double budget) const {
+  const double affordable = budget / budget_.functional_cost(profile);
+  if (budget_.is_rough()) return affordable;
+  return max_overrun * affordable >= 1
+             ? 1
+             : std::clamp(share_to_fill_caches(profile), affordable, max_overrun * affordable);
+}
+
+Thinning SampledChip::loops_within(const Launch& launch, const Profile& profile,
+                                   double share) const {
+  const Count places = places_for(launch);
+  const auto keeping = [&](double kept) {
+    return sample_loops(launch, profile, kept, places, machine_.command_window, budget_.is_rough());
+  };
+  Thinning thinning = keeping(share);
+  const bool has_partners = launch.kernel->cluster > 1 || launch.kernel->uses_link();
+  if (has_partners && !runner_.census(with_thinning(launch, thinning)).clusters_agree)
+    return keeping(1);
+  return thinning;
+}
+
+/// A short last wave may spread over the cores, or crowd those that are free first. That turns on a
+/// few cycles, which a skip does not keep.
+bool SampledChip::hangs_on_last_wave(const Launch& launch) const {
+  constexpr double min_share_at_stake = 0.05;
+  const Count resident = launch.kernel->resident;
+  const Count places = places_for(launch);
+  const Count waves = launch.blocks() / places;
+  const Count last = launch.blocks() % places;
+  const Count spread = ceil_div(last * resident, places);
+  const Count crowded = std::min(resident, last);
+  return waves > 0 && real(crowded - spread) > min_share_at_stake * real(waves * resident + spread);
+}
+
+Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) {
+  const bool is_shallow =
+      !budget_.is_rough() &&
+      profile.whole.commands <=
+          min_commands_per_place * real(std::min(places_for(launch), launch.blocks()));
+  const bool is_whole = is_shallow || budget_.runs_whole(profile) ||
+                        (budget_.can_afford(profile) && hangs_on_last_wave(launch));
+  const bool follows_sample = has_sampled_;
+  Tally tally = is_whole ? run_whole(launch) : run_in_windows(launch, profile, held);
+  if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
+  if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
+  if (follows_sample && profile.footprint > min_share_in_doubt * real(machine_.cache_capacity())) {
+    double bytes = 0;
+    for_each_bit(held, [&](int region) { bytes += profile.regions[region].bytes; });
+    allow_for_contents(machine_, bytes, tally);
+  }
+  if (tally.margin_cycles > 0) hold_to_peaks(machine_, tally);
+  return tally;
+}
+
+Tally SampledChip::run_whole(const Launch& launch) {
+  Tally tally = runner_.run(launch);
+  scale_slices(machine_, slices_, tally);
+  return tally;
+}
+
+/// A launch that would push everything out of the caches may keep too few iterations for that, and
+/// their weights would multiply the write-backs of what was there before. So the caches are first
+/// filled with lines that stand for those left out, as dirty as the launch makes them. Returns the
+/// bytes that this writes back, less those that it leaves dirty.
+double SampledChip::age_caches(const Launch& kept, const Profile& profile, Mask held) {
+  const double capacity = real(machine_.cache_capacity());
+  const double kept_share =
+      share(kept_volume(kept, profile, *kept.thinning).bytes(), profile.whole.bytes());
+  if (budget_.is_rough() || (1 - kept_share) * profile.footprint < capacity ||
+      kept_share * profile.footprint >= max_aged_turnovers * capacity)
+    return 0;
+  double written = 0;
+  double bytes = capacity;
+  std::vector<Extent> inputs;
+  for (const TensorUse& region : profile.regions) written += region.is_written ? region.bytes : 0;
+  for_each_bit(held, [&](int index) {
+    const TensorUse& region = profile.regions[index];
+    inputs.push_back({region.start(kept), rounded(region.bytes)});
+    bytes -= region.bytes;
+  });
+  return warmer_.fill(rounded(std::max(0.0, bytes)), written / profile.footprint, inputs);
+}
+
+Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile, Mask held) {
+  has_sampled_ = true;
+  const Thinning thinning = loops_within(
+      launch, profile,
+      budget_.is_rough() ? budget_.for_detail() / budget_.detailed_cost(profile.whole, profile)
+                         : warmed_share(profile, budget_.for_warming()));
+  const Launch kept = with_thinning(launch, thinning);
+  // So few iterations would else miss on scratch data that those left out had written.
+  if (budget_.is_rough() && std::ranges::count(profile.is_scratch, true) > 0)
+    pass_transfers(kept, profile.is_scratch);
+  SkippedWork skipped(machine_, launch, runner_.cores_for(launch).front()->units(), warmer_);
+  skipped.add_write_backs(age_caches(kept, profile, held));
+  WindowedLaunch source(machine_, slices_, kept, profile, budget_, skipped, warmer_);
+  Tally tally = runner_.run(launch, source, [&](std::vector<UnitLedger>& ledgers, Cycles cycles) {
+    source.end(runner_.now());
+    skipped.stretch(ledgers, cycles, source.left_out());
+  });
+  scale_slices(machine_, slices_, tally);
+  skipped.add_counters(tally, slices_);
+  const bool keeps_all =
+      thinning.grid.keep >= 1 &&
+      std::ranges::all_of(thinning.loops, [](const LoopSample& loop) { return loop.keep >= 1; });
+  allow_for(keeps_all && warmer_.is_complete() ? Sampling::time : Sampling::loops, machine_, tally);
+  allow_for_surprise(source.mean_surprise(), tally);
+  return tally;
+}
+
+void SampledChip::warm(const Launch& launch, const Profile& profile, Mask held) {
+  has_sampled_ = true;
+  if (!warmer_.is_complete()) {
+    run(launch, profile, held);
+    return;
+  }
+  const Thinning thinning = loops_within(
+      launch, profile,
+      std::min(share_to_fill_caches(profile), warmed_share(profile, budget_.for_warming() / 2)));
+  const Launch kept = with_thinning(launch, thinning);
+  age_caches(kept, profile, held);
+  pass_transfers(kept, std::vector(profile.statements.size(), true));
+}
+
+/// The places take turns, a transfer each.
+void SampledChip::pass_transfers(Launch kept, const std::vector<bool>& sites) {
+  const Thinning& thinning = *kept.thinning;
+  kept.transfers_only = true;
+  const std::vector<std::size_t> cores = cores_able_to_run(machine_, kept);
+  Blocks unstarted(kept.blocks(), &thinning);
+  std::vector<std::pair<Cursor, std::size_t>> places;
+  for (; !unstarted.is_over() && std::ssize(places) < thinning.wave; unstarted.advance()) {
+    const std::size_t core = cores[places.size() % cores.size()];
+    places.emplace_back(Cursor(), core).first.start(kept, unstarted.block());
+  }
+  std::vector<Count> counters(warmer_.counters());
+  Command command;
+  warmer_.forget_tiles();
+  for (bool has_any = true; std::exchange(has_any, false);) {
+    for (auto& [cursor, core] : places) {
+      if (cursor.next(command)) {
+        if (command.is_transfer() && sites[command.site]) warmer_.pass(command, core, counters);
+        has_any = true;
+      } else if (!unstarted.is_over()) {
+        cursor.start(kept, unstarted.block());
+        unstarted.advance();
+        has_any = true;
+      }
+    }
+  }
+}
+
+}  // namespace xsim

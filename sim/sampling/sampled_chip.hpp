@@ -1,0 +1,45 @@
+#pragma once
+
+#include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/budget.hpp"
+#include "sim/sampling/cache_warmer.hpp"
+
+namespace xsim {
+
+/// A chip that runs launches one after another within a budget: short ones whole, and long ones in
+/// detailed windows with its caches kept warm between them.
+class SampledChip {
+ public:
+  SampledChip(const Machine& machine, const SliceSample& slices, const Budget& budget);
+
+  /// `held` has a bit for each region of the profile that the caches should hold by now.
+  Tally run(const Launch& launch, const Profile& profile, Mask held);
+  /// Lets a launch change the caches, and does not time it.
+  void warm(const Launch& launch, const Profile& profile, Mask held);
+  [[nodiscard]] std::vector<Count> dirty_bytes() const { return runner_.chip().dirty_bytes(); }
+
+ private:
+  /// Warms the caches with the transfers of those statements of a thinned launch that `sites`
+  /// marks.
+  void pass_transfers(Launch kept, const std::vector<bool>& sites);
+  double age_caches(const Launch& kept, const Profile& profile, Mask held);
+  Tally run_whole(const Launch& launch);
+  Tally run_in_windows(const Launch& launch, const Profile& profile, Mask held);
+  [[nodiscard]] Thinning loops_within(const Launch& launch, const Profile& profile,
+                                      double share) const;
+  /// How many of its blocks can run at once.
+  [[nodiscard]] Count places_for(const Launch& launch) const;
+  [[nodiscard]] bool hangs_on_last_wave(const Launch& launch) const;
+  [[nodiscard]] double share_to_fill_caches(const Profile& profile) const;
+  [[nodiscard]] double warmed_share(const Profile& profile, double budget) const;
+
+  Machine machine_;
+  SliceSample slices_;
+  Budget budget_;
+  KernelRunner runner_;
+  CacheWarmer warmer_;
+  /// Its state is no longer that of `exact`.
+  bool has_sampled_ = false;
+};
+
+}  // namespace xsim

@@ -1,0 +1,329 @@
+#include "sim/sampling/sampled_crossbar.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "components/interconnect/calendar.hpp"
+#include "components/interconnect/network.hpp"
+#include "components/interconnect/partial_request.hpp"
+
+namespace xsim {
+namespace {
+
+constexpr Count min_spread_rows = 32;
+constexpr Count rows_per_group = 32;
+constexpr std::size_t remembered_row_groups = 2048;
+
+/// Books each request whole on its sender's links. Only its packets for the sampled slices travel,
+/// and on the way back they carry the others' bytes. A slice outside the sample is a counter of
+/// when its banks are free, which is enough to show that it is hot.
+class SampledCrossbar final : public MemoryModule {
+ public:
+  SampledCrossbar(sc_core::sc_module_name name, const Placement& placement,
+                  const InterconnectConfig& config, const Component& slices,
+                  const SliceSample& sample)
+      : MemoryModule(name, placement, interconnect_counter::count),
+        network_(config, placement.clock, placement.senders, slices.count),
+        interleave_(config.interleave, slices.count, config.address_hash),
+        latency_(placement.clock.cycles(config.latency)),
+        hit_latency_(placement.clock.cycle_at(slices.can.latency)),
+        bank_width_(std::clamp<Count>(std::llround(slices.can.bytes_per_second / clock().hertz()),
+                                      1, slice_link(0, true).width.value())),
+        slices_(slices.count) {
+    for (double reached = 0; std::ssize(slices_reached_) < 8 * slices.count;
+         reached += 1 - reached / real(slices.count))
+      slices_reached_.push_back(reached);
+    for (Count i = 0; i < slices.count; ++i) {
+      if (!sample.keeps(slices, i)) continue;
+      slices_[i].output = std::ssize(queues_);
+      queues_.emplace_back();
+    }
+  }
+
+  void warm(const Request& request, std::span<Count> counters) override {
+    for_each_sampled_part(request, [&](const Extent& part, Count slice) {
+      warm_behind(slices_[slice].output,
+                  {.is_write = request.is_write, .address = part.address, .length = part.length},
+                  counters);
+    });
+  }
+  [[nodiscard]] bool can_warm() const override { return true; }
+
+ private:
+  struct Transaction {
+    Request* request = nullptr;
+    Count sender = 0;
+    Count unanswered = 0;
+    /// The packets of the whole request, for each that travels.
+    double weight = 1;
+    Cycles arrived_at = 0;
+    Cycles answered_at = 0;
+  };
+
+  enum class Stage : std::uint8_t { unsent, leaving_slice, reaching_sender };
+
+  struct Packet : PartialRequest {
+    Transaction* transaction = nullptr;
+    Stage stage = Stage::unsent;
+    Count slice = 0;
+    /// When it reaches its next link.
+    Cycles due = 0;
+    /// What its answer takes on the sender's link, with those that it stands for.
+    Cycles return_cycles = 0;
+  };
+
+  struct Slice {
+    /// -1 outside the sample.
+    Count output = -1;
+    Cycles banks_free_at = 0;
+    /// Its part of the request that is being cut up.
+    Count bytes = 0;
+    Packet* packet = nullptr;
+  };
+
+  /// Evenly spaced rows, and which of them have a part in the sample.
+  struct RowGroup {
+    Count address = -1;
+    Count length = 0;
+    Count stride = 0;
+    Mask sampled = 0;
+  };
+
+  /// Neighbouring blocks load the same tile, and the next tile mostly lies in the same granules, so
+  /// the answers are kept.
+  Mask sampled_rows(Count address, Count length, Count stride) {
+    const Divisor& granule = interleave_.granule();
+    if (const Count offset = granule.remainder(address);
+        granule.remainder(stride) == 0 && offset + length <= granule.value()) {
+      address -= offset;
+      length = 1;
+    }
+    RowGroup& group = row_groups_[scramble(address) % remembered_row_groups];
+    if (group.address == address && group.length == length && group.stride == stride)
+      return group.sampled;
+    const auto is_sampled = [&](Count at) {
+      return slices_[interleave_.place_of(at).target].output >= 0;
+    };
+    Mask sampled = 0;
+    for (Count row = 0, at = address; row < rows_per_group; ++row, at += stride) {
+      const bool is_cut = granule.remainder(at) + length > granule.value();
+      sampled |= static_cast<Mask>(is_sampled(at) || (is_cut && is_sampled(at + length - 1)))
+                 << row;
+    }
+    group = {address, length, stride, sampled};
+    return sampled;
+  }
+
+  template <class Visit>
+  void for_each_sampled_part(const Request& request, Visit visit) {
+    const auto visit_sampled = [&](const Request& rows) {
+      for_each_part(rows, interleave_, [&](const Extent& part, Count slice) {
+        if (slices_[slice].output >= 0) visit(part, slice);
+      });
+    };
+    if (request.rows < min_spread_rows || request.extents != nullptr ||
+        request.length > interleave_.granule().value())
+      return visit_sampled(request);
+    for (Count first = 0; first < request.rows; first += rows_per_group) {
+      const Count address = request.address + first * request.stride;
+      const Mask rows = bits(0, std::min(request.rows - first, rows_per_group) - 1);
+      for_each_bit(rows & sampled_rows(address, request.length, request.stride), [&](int row) {
+        visit_sampled({.address = address + row * request.stride, .length = request.length});
+      });
+    }
+  }
+
+  Network::Link& sender_link(Count sender, bool is_response) {
+    return network_.link(sender, 0, is_response, is_response ? 1 : 0, 2);
+  }
+  Network::Link& slice_link(Count slice, bool is_response) {
+    return network_.link(0, slice, is_response, is_response ? 0 : 1, 2);
+  }
+  /// Returns when the link takes what reaches it at `cycle`, which stands for `packets`.
+  Cycles book(Network::Link& link, Cycles cycle, Cycles cycles, double packets) {
+    const Cycles start = std::max(cycle, link.free_at);
+    link.free_at = start + cycles;
+    counter(interconnect_counter::contention_cycles) +=
+        static_cast<Count>(real(start - cycle) * packets);
+    return start;
+  }
+
+  std::optional<Time> offer(std::size_t input, Request& request, Time at) override {
+    const Cycles cycle = clock().cycle_at(at);
+    ++counter(interconnect_counter::requests);
+    counter(request.is_write ? interconnect_counter::write_bytes
+                             : interconnect_counter::read_bytes) += request.bytes();
+    Packet& whole = packets_.take();
+    whole.transaction = &(transactions_.take() = {&request, static_cast<Count>(input)});
+    Network::Link& link = sender_link(whole.transaction->sender, false);
+    const Count granules = interleave_.granule().ceiling(request.length);
+    const Count packets = std::min(request.rows * granules, std::ssize(slices_));
+    const Cycles each = request.is_write ? link.width.ceiling(request.bytes() / packets) : 1;
+    schedule(whole, Stage::unsent, book(link, cycle + 1, packets * each, real(packets)));
+    whole.transaction->answered_at = link.free_at + latency_ + hit_latency_;
+    return accepted_in(cycle);
+  }
+
+  /// Nothing leaves the crossbar sooner than its latency, so it may lag by that much, and take
+  /// many packets in one step.
+  void schedule(Packet& packet, Stage stage, Cycles cycle) {
+    packet.stage = stage;
+    packet.due = cycle;
+    moving_.add(cycle, &packet, 0);
+    if (!is_stepping_) wake_at(cycle + latency_);
+  }
+
+  void on_response(Request& request, Time at) override {
+    schedule(static_cast<Packet&>(request), Stage::leaving_slice, clock().cycle_at(at));
+  }
+
+  void step(Cycles cycle) override {
+    is_stepping_ = true;
+    while (moving_.next_due() <= cycle) {
+      Packet& packet = *moving_.pop();
+      switch (packet.stage) {
+        case Stage::unsent: send(packet); break;
+        case Stage::leaving_slice: leave_slice(packet); break;
+        case Stage::reaching_sender: reach_sender(packet); break;
+      }
+    }
+    for (std::size_t i = 0; i < queues_.size(); ++i) {
+      for (std::deque<Packet*>& queue = queues_[i]; !queue.empty() && !output(i).is_held();) {
+        Packet& packet = *queue.front();
+        queue.pop_front();
+        output(i).send(packet, clock().edge(packet.due));
+      }
+    }
+    is_stepping_ = false;
+    if (moving_.next_due() != never) wake_at(moving_.next_due() + latency_);
+  }
+
+  /// What all packets of a request come to.
+  struct Packets {
+    double count = 0;
+    Cycles return_cycles = 0;
+  };
+
+  void add_part(const Request& request, const Extent& part, Count index) {
+    Packet*& packet = slices_[index].packet;
+    if (packet != nullptr) return packet->add(part);
+    packet = sampled_.emplace_back(&packets_.take());
+    packet->begin_with(request, part);
+    packet->slice = index;
+  }
+
+  /// Makes the packets for the sampled slices, and books the others' banks.
+  Packets cut(Transaction& transaction, const Divisor& width) {
+    const Request& request = *transaction.request;
+    touched_.clear();
+    for_each_part(request, interleave_, [&](const Extent& part, Count index) {
+      Slice& slice = slices_[index];
+      if (slice.bytes == 0) touched_.push_back(index);
+      slice.bytes += part.length;
+      if (slice.output >= 0) return add_part(request, part, index);
+      slice.banks_free_at =
+          std::max(slice.banks_free_at, transaction.arrived_at) + bank_width_.ceiling(part.length);
+      transaction.answered_at =
+          std::max(transaction.answered_at, slice.banks_free_at + hit_latency_);
+    });
+    Packets all{real(std::ssize(touched_))};
+    for (const Count index : touched_)
+      all.return_cycles += width.ceiling(std::exchange(slices_[index].bytes, 0));
+    return all;
+  }
+
+  /// Many rows in granules of their own spread over the slices as if at random, and make none hot.
+  Packets cut_spread(const Request& request, const Divisor& width) {
+    for_each_sampled_part(request,
+                          [&](const Extent& part, Count index) { add_part(request, part, index); });
+    const double count = slices_reached_[std::min(request.rows, std::ssize(slices_reached_) - 1)];
+    const double idle_bytes = real(round_up(request.length, width.value()) - request.length);
+    return {count, rounded((real(request.bytes()) + count * idle_bytes) / real(width.value()))};
+  }
+
+  void send(Packet& whole) {
+    Transaction& transaction = *whole.transaction;
+    const Request& request = *transaction.request;
+    const bool is_write = request.is_write;
+    const Divisor& width = sender_link(transaction.sender, true).width;
+    transaction.arrived_at = whole.due + 1 + latency_;
+    sampled_.clear();
+    const bool is_spread =
+        request.rows >= min_spread_rows && request.stride >= interleave_.granule().value();
+    const Packets all = is_spread ? cut_spread(request, width) : cut(transaction, width);
+    counter(interconnect_counter::hops) += rounded(4 * all.count);
+    Cycles return_cycles = is_write ? rounded(all.count) : all.return_cycles;
+    transaction.unanswered = std::max<Count>(1, std::ssize(sampled_));
+    transaction.weight = all.count / real(transaction.unanswered);
+    if (sampled_.empty()) {
+      // It is taken to hit; the other requests of its transfer wait for the memory.
+      whole.return_cycles = return_cycles;
+      return schedule(whole, Stage::reaching_sender, transaction.arrived_at + hit_latency_);
+    }
+    for (Count left = transaction.unanswered; Packet * packet : sampled_) {
+      slices_[packet->slice].packet = nullptr;
+      packet->transaction = &transaction;
+      packet->return_cycles = return_cycles / left--;
+      return_cycles -= packet->return_cycles;
+      Network::Link& link = slice_link(packet->slice, false);
+      book(link, whole.due, is_write ? link.width.ceiling(packet->bytes()) : 1, transaction.weight);
+      packet->due = link.free_at + latency_;
+      queues_[slices_[packet->slice].output].push_back(packet);
+    }
+    packets_.give_back(whole);
+  }
+
+  void leave_slice(Packet& packet) {
+    Transaction& transaction = *packet.transaction;
+    Network::Link& link = slice_link(packet.slice, true);
+    const Cycles start =
+        book(link, packet.due, packet.is_write ? 1 : link.width.ceiling(packet.bytes()),
+             transaction.weight);
+    transaction.answered_at = std::max(transaction.answered_at, link.free_at);
+    if (start > packet.due) return schedule(packet, Stage::reaching_sender, start);
+    reach_sender(packet);
+  }
+
+  void reach_sender(Packet& packet) {
+    Transaction& transaction = *packet.transaction;
+    Network::Link& link = sender_link(transaction.sender, true);
+    book(link, packet.due, packet.return_cycles, transaction.weight);
+    transaction.answered_at = std::max(transaction.answered_at, link.free_at);
+    packets_.give_back(packet);
+    if (--transaction.unanswered > 0) return;
+    input(transaction.sender)
+        .respond(*transaction.request, clock().edge(transaction.answered_at + latency_));
+    transactions_.give_back(transaction);
+  }
+
+  Network network_;
+  Interleave interleave_;
+  Cycles latency_;
+  Cycles hit_latency_;
+  /// What a slice moves in a cycle.
+  Divisor bank_width_;
+  std::vector<Slice> slices_;
+  /// For each sampled slice: the packets that it has not yet taken.
+  std::vector<std::deque<Packet*>> queues_;
+  /// By so many rows, on average.
+  std::vector<double> slices_reached_;
+  std::vector<RowGroup> row_groups_{remembered_row_groups};
+  std::vector<Count> touched_;
+  std::vector<Packet*> sampled_;
+  Pool<Transaction> transactions_;
+  Pool<Packet> packets_;
+  Calendar<Packet> moving_{1};
+  bool is_stepping_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> make_sampled_crossbar(const Machine& machine, const SliceSample& sample,
+                                              const Placement& placement) {
+  const Component& crossbar = machine.first_level();
+  return std::make_unique<SampledCrossbar>(
+      sc_core::sc_gen_unique_name("module"), placement,
+      std::any_cast<const InterconnectConfig&>(crossbar.config), *machine.behind(crossbar), sample);
+}
+
+}  // namespace xsim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/launch_reuse.hpp"
+
+namespace xsim {
+
+/// Times launches for `fast` on a machine without caches: by an earlier run, by a sample, or whole.
+class UncachedRunner {
+ public:
+  /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.
+  UncachedRunner(const Machine& machine, bool is_rough);
+  TimedLaunch run(const Launch& launch, const LaunchReuse::Identity& identity,
+                  const LaunchReuse::Setting& setting);
+
+ private:
+  const Machine* machine_;
+  bool is_rough_;
+  bool has_sampled_ = false;
+  LaunchReuse reuse_;
+  /// The chip on which launches run whole, as they do in `exact`.
+  KernelRunner chip_;
+  /// The last launch, if it was short and took an earlier run's time.
+  std::optional<Launch> skipped_;
+};
+
+}  // namespace xsim

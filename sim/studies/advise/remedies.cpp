@@ -1,0 +1,28 @@
+#include "sim/studies/advise/remedies.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace xsim {
+
+std::vector<Remedy> remedies_for(const Situation& given) {
+  std::vector<Remedy> all;
+  add_machine_remedies(given, all);
+  add_workload_remedies(given, all);
+  std::erase_if(all, [](const Remedy& remedy) { return remedy.promise <= 0; });
+  std::ranges::stable_sort(all, std::greater(), &Remedy::promise);
+
+  // Below this, a remedy does not go first merely for being the best of its kind.
+  constexpr double least_promise = 0.005;
+  std::set<std::string> kinds;
+  std::vector<Remedy> leading;
+  std::vector<Remedy> others;
+  for (Remedy& remedy : all) {
+    const bool leads = remedy.promise >= least_promise && kinds.insert(remedy.kind).second;
+    (leads ? leading : others).push_back(std::move(remedy));
+  }
+  leading.insert(leading.end(), others.begin(), others.end());
+  return leading;
+}
+
+}  // namespace xsim

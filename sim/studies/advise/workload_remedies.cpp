@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
+#include "sim/machine/arithmetic_path.hpp"
+#include "sim/studies/advise/remedies.hpp"
+
+namespace xsim {
+namespace {
+
+using enum Limit;
+
+double bytes_per_value(Dtype dtype) {
+  return real(info(dtype).block_bytes) / real(info(dtype).block_values);
+}
+
+/// The share of the time that goes to ops for which `matches` holds.
+template <class Matches>
+double share_of(const RunResult& run, Matches matches) {
+  double time_s = 0;
+  for (const OpResult& op : run.ops) time_s += matches(op) ? op.figures.time_s : 0;
+  return share(time_s, run.total.time_s + run.overlapped_s);
+}
+
+/// That of an LLM's layers, or else of the slowest op.
+const Precision& main_precision(const Situation& given) {
+  if (given.workload.llm) return given.workload.llm->precision;
+  const OpResult& slowest = *std::ranges::max_element(
+      given.run.ops, {}, [](const OpResult& op) { return op.figures.time_s; });
+  for (const Phase& phase : given.workload.phases) {
+    for (const Stage& stage : phase.stages) {
+      const auto op = std::ranges::find(stage.ops, slowest.name, &Op::name);
+      if (op != stage.ops.end()) return op->precision;
+    }
+  }
+  return given.workload.phases.front().stages.front().ops.front().precision;
+}
+
+void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
+  const auto& [machine, workload, run, shares, dims] = given;
+  const Precision& now = main_precision(given);
+  const double in_attention =
+      share_of(run, [](const OpResult& op) { return op.op == "attention"; });
+  const double in_head = share_of(
+      run, [&](const OpResult& op) { return given.workload.llm && op.name.ends_with(".lm_head"); });
+  const double in_matmuls =
+      share_of(run,
+               [](const OpResult& op) { return op.figures.macs > 0 && op.op != "attention"; }) -
+      in_head;
+  const double moving = shares[memory_bandwidth] + shares[latency] / 2;
+  const auto saving = [](Dtype from, Dtype to) {
+    return std::max(0.0, 1 - bytes_per_value(to) / bytes_per_value(from));
+  };
+  const auto peak = [&](Dtype dtype) { return peak_flops(machine, dtype, dtype); };
+
+  if (bytes_per_value(now.activations) > 1) {
+    const Dtype narrow = bytes_per_value(now.activations) > 2    ? Dtype::bf16
+                         : peak(Dtype::fp8) >= peak(Dtype::int8) ? Dtype::fp8
+                                                                 : Dtype::int8;
+    const std::string name(info(narrow).name);
+    Remedy remedy{"dtype",
+                  name + " activations and weights",
+                  {"--dtype", name},
+                  moving * saving(now.activations, narrow) +
+                      shares[compute] * std::max(0.0, 1 - peak(now.activations) / peak(narrow))};
+    // The flag would widen weights that a pair such as w4a16 has set.
+    if (now.weights != now.activations) {
+      const Dtype weights = saving(now.weights, narrow) > 0 ? narrow : now.weights;
+      remedy.flags.insert(remedy.flags.end(), {"--weight-dtype", std::string(info(weights).name)});
+      if (weights != narrow) remedy.change = name + " activations";
+    }
+    remedies.push_back(std::move(remedy));
+  }
+  for (const Dtype weights : {Dtype::int4, Dtype::int8}) {
+    if (bytes_per_value(now.weights) < 1.5 * bytes_per_value(weights)) continue;
+    const std::string name(info(weights).name);
+    // Weights that must first be widened give back some of their gain.
+    remedies.push_back({"dtype",
+                        name + " weights",
+                        {"--weight-dtype", name},
+                        0.6 * std::min(moving, in_matmuls) * saving(now.weights, weights)});
+  }
+  if (workload.llm && is_quantised(now.weights)) {
+    const std::string name(info(now.weights).name);
+    remedies.push_back(
+        {"dtype",
+         name + " embedding and output head",
+         {"--set", "llm.head_dtype=" + name},
+         0.6 * std::min(moving, in_head) * saving(workload.llm->head_dtype, now.weights)});
+  }
+  if (bytes_per_value(now.kv) >= 2) {
+    remedies.push_back({"dtype",
+                        "fp8 keys and values",
+                        {"--kv-dtype", "fp8"},
+                        std::min(moving, in_attention) * saving(now.kv, Dtype::fp8)});
+  }
+}
+
+void add_batch(const Situation& given, std::vector<Remedy>& remedies) {
+  const auto& [machine, workload, run, shares, dims] = given;
+  constexpr Count factor = 4;
+  const double idle = (1 - shares[compute]) * (1 - 1.0 / factor);
+  if (workload.llm) {
+    const LlmFacts& llm = *workload.llm;
+    const double spare = real(machine.memory_capacity() - llm.memory_bytes_per_chip);
+    const double each = real(llm.kv_bytes + llm.activation_bytes) / real(run.chips);
+    const Count times = spare >= (factor - 1) * each ? factor : 2;
+    if (spare < each) return;
+    remedies.push_back({"batch",
+                        fmt::format("a batch of {}", times * llm.batch),
+                        {"--set", fmt::format("llm.batch={}", times * llm.batch)},
+                        idle,
+                        times});
+  }
+  const auto dim = std::ranges::find_if(dims.rbegin(), dims.rend(), [](const std::string& each) {
+    return lower(each).find("batch") != std::string::npos;
+  });
+  if (dim == dims.rend()) return;
+  const std::size_t equals = dim->find('=');
+  const Count size = factor * parse_count(trim(dim->substr(equals + 1)));
+  remedies.push_back({"batch",
+                      fmt::format("a batch of {}", size),
+                      {"--dim", fmt::format("{}={}", dim->substr(0, equals), size)},
+                      idle,
+                      factor});
+}
+
+void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
+  const auto& [machine, workload, run, shares, dims] = given;
+  if (!workload.llm) {
+    const std::vector<Stage>& stages = workload.phases.front().stages;
+    const bool is_npu =
+        !machine.works_from_caches && !machine.require(Role::vector_unit).can.vector.simt;
+    bool has_branches = false;
+    for (std::size_t i = 1; i < stages.size(); ++i)
+      has_branches |= std::ranges::count(stages[i].after, i - 1) == 0;
+    if (!is_npu || workload.overlaps || !has_branches) return;
+    remedies.push_back({"fusion",
+                        "independent ops at once",
+                        {"--set", "overlap=true"},
+                        share_of(run, [](const OpResult& op) { return op.figures.macs == 0; })});
+    return;
+  }
+  remedies.push_back({"fusion",
+                      "epilogues fused into matmuls",
+                      {"--set", "llm.fusion=epilogues"},
+                      share_of(run, [](const OpResult& op) {
+                        return op.op == "swiglu" || op.op == "elementwise";
+                      })});
+  // One core then does all the work, which pays only where launches dominate.
+  if (run.chips == 1 && run.llm->tpot_s) {
+    remedies.push_back({"fusion",
+                        "each decode layer as one kernel",
+                        {"--set", "llm.fusion=layer"},
+                        shares[launch] - 0.1});
+  }
+}
+
+}  // namespace
+
+void add_workload_remedies(const Situation& given, std::vector<Remedy>& remedies) {
+  for (const auto add : {add_dtypes, add_batch, add_fusion}) add(given, remedies);
+}
+
+}  // namespace xsim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+
+#include "sim/input/yaml_reader.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// The name of the machine that the fitted config at `path` was made from.
+std::string original_of(const std::string& path);
+
+/// A config that extends another and changes a few keys. What is simulated and what is written are
+/// the same document.
+class FittedConfig {
+ public:
+  /// `sets` are the user's changes, which the result keeps.
+  FittedConfig(const std::string& original, std::vector<Override> sets);
+
+  [[nodiscard]] FittedConfig with_stack(const Node& name) const;
+  [[nodiscard]] FittedConfig with(const std::string& key, const std::string& text,
+                                  const Location& where) const;
+  /// Whether the user has named a stack.
+  [[nodiscard]] bool pins_stack() const;
+
+  [[nodiscard]] Machine machine() const;
+  [[nodiscard]] bool is_read_from(const std::filesystem::path& file) const;
+  /// For a file at `path`, to which the files that it names are made relative.
+  void write(const Calibration& calibration, const std::filesystem::path& path,
+             std::ostream& out) const;
+
+ private:
+  [[nodiscard]] Node document() const;
+
+  std::string original_;
+  std::vector<Override> changes_;
+};
+
+}  // namespace xsim

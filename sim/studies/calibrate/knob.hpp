@@ -1,0 +1,50 @@
+#pragma once
+
+#include "sim/ir/tile/trace.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// A free parameter. Its position runs from 0 to 1 between its bounds, evenly in what it adds to a
+/// runtime: a delay itself, or the reciprocal of a rate.
+class Knob {
+ public:
+  /// `bounds` is an entry of `free`. Throws InputError.
+  explicit Knob(const Node& bounds);
+
+  [[nodiscard]] const std::string& key() const { return bounds_.key; }
+  [[nodiscard]] const Location& where() const { return bounds_.where; }
+  /// As a config has it.
+  [[nodiscard]] std::string text_at(double position) const;
+  /// The nearest position whose value can be written.
+  [[nodiscard]] double snapped(double position) const;
+  /// Of the machine's value, which may lie outside the bounds; none if its config derives it.
+  [[nodiscard]] std::optional<double> position_in(const Machine& machine) const;
+
+  /// Which of the host's overheads it is, if it is one and is given as a time.
+  [[nodiscard]] std::optional<HostWork> host_work() const;
+  /// Of a time: how far its bounds are apart.
+  [[nodiscard]] double range_us() const { return high_ - low_; }
+
+  /// A plain number is taken for a count until this is called.
+  void allow_fractions();
+
+ private:
+  enum class Unit { plain, megahertz, microseconds, cycles, bytes };
+
+  static std::pair<double, Unit> read(const std::string& text);
+  [[nodiscard]] bool is_rate() const;
+  [[nodiscard]] double value_at(double position) const;
+  [[nodiscard]] double position_of(double value) const;
+
+  Node bounds_;
+  Unit unit_ = Unit::plain;
+  double low_ = 0;
+  double high_ = 0;
+  bool is_whole_ = false;
+};
+
+/// What a machine has for a dotted key; null if it has no such key.
+const Setting* find_setting(const Machine& machine, const std::string& key);
+
+}  // namespace xsim

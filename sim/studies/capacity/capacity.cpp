@@ -1,0 +1,69 @@
+#include "sim/studies/capacity/capacity.hpp"
+
+#include <algorithm>
+
+namespace xsim {
+namespace {
+
+constexpr Count largest_batch = Count{1} << 20;
+
+/// The last batch up to `most` of which `holds` is true; 0 if there is none.
+Count last_that(const std::function<bool(Count)>& holds, Count most) {
+  Count low = 0;
+  Count high = 1;
+  for (; high <= most && holds(high); high *= 2) low = high;
+  for (high = std::min(high, most + 1); high - low > 1;) {
+    const Count middle = (low + high) / 2;
+    (holds(middle) ? low : high) = middle;
+  }
+  return low;
+}
+
+/// The share of each limit that a run takes: that for each token, and that for the first.
+std::array<double, 2> strain_of(const RunResult& result, const LatencyLimits& limits) {
+  return {share(result.llm->tpot_s.value_or(0), limits.tpot_s.value_or(0)),
+          share(result.llm->ttft_s, limits.ttft_s.value_or(0))};
+}
+
+}  // namespace
+
+Capacity find_capacity(const Machine& machine, const std::function<Workload(Count)>& workload_at,
+                       const LatencyLimits& limits, const RunOptions& options) {
+  Capacity capacity;
+  capacity.largest_that_fits = last_that(
+      [&](Count batch) { return memory_per_chip(workload_at(batch)) <= machine.memory_capacity(); },
+      largest_batch);
+  const auto strain = [&](Count batch) {
+    if (!capacity.tried.contains(batch))
+      capacity.tried[batch] = simulate(machine, workload_at(batch), options);
+    return std::ranges::max(strain_of(capacity.tried.at(batch), limits));
+  };
+  // What the roofline rules out needs no simulation.
+  const Count most = last_that(
+      [&](Count batch) {
+        return std::ranges::max(strain_of(
+                   simulate(machine, workload_at(batch), {Fidelity::roofline}), limits)) <= 1;
+      },
+      capacity.largest_that_fits);
+  if (most == 0 || strain(most) <= 1) {
+    capacity.batch = most;
+  } else if (strain(1) <= 1) {
+    Count low = 1;
+    // Times are nearly linear in the batch; every third step halves the range in case they are not.
+    for (Count high = most, step = 1; high - low > 1; ++step) {
+      const double part = step % 3 == 0 ? 0.5 : (1 - strain(low)) / (strain(high) - strain(low));
+      const Count next =
+          std::clamp(low + static_cast<Count>(part * real(high - low)), low + 1, high - 1);
+      (strain(next) <= 1 ? low : high) = next;
+    }
+    capacity.batch = low;
+  }
+  capacity.limited_by = "memory";
+  if (capacity.batch == capacity.largest_that_fits && capacity.batch > 0) return capacity;
+  strain(capacity.batch + 1);
+  const auto [tpot, ttft] = strain_of(capacity.tried.at(capacity.batch + 1), limits);
+  if (capacity.largest_that_fits > 0) capacity.limited_by = tpot >= ttft ? "tpot" : "ttft";
+  return capacity;
+}
+
+}  // namespace xsim

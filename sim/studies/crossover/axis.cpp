@@ -1,0 +1,102 @@
+#include "sim/studies/crossover/axis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
+#include "sim/frontend/op_changes.hpp"
+#include "sim/frontend/op_kinds.hpp"
+
+namespace xsim {
+namespace {
+
+std::vector<std::string> sizes_of(const Node& op) {
+  std::vector<std::string> sizes;
+  const auto kind = std::ranges::find(op_kinds(), kind_of(op), &OpKind::name);
+  if (kind == op_kinds().end()) return sizes;
+  for (const Parameter& parameter : kind->parameters) {
+    if (parameter.accepts == dimension().description) sizes.push_back(parameter.name);
+  }
+  if (kind->name == "matmul") sizes.emplace_back("size");
+  return sizes;
+}
+
+std::vector<std::string> op_axes(const Node& workload) {
+  std::vector<std::string> names;
+  const Node* ops = workload.find("ops");
+  if (ops == nullptr) return names;
+  for (const Node& op : ops->children) {
+    for (std::string& name : sizes_of(op)) {
+      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+std::pair<Count, std::string> read_end(const std::string& text) {
+  const std::string word = lower(trim(text));
+  if (word.ends_with("hz")) return {std::llround(parse_clock(text).hertz() / 1e6), "MHz"};
+  if (word.ends_with("b") || word.ends_with("bit")) return {parse_bytes(text), "B"};
+  if (word.ends_with("cycles") || word.ends_with("cycle"))
+    return {Clock().cycles(parse_delay(text)), "cycles"};
+  if (word.ends_with("s")) return {parse_clock("1 GHz").cycles(parse_delay(text)), "ns"};
+  return {parse_count(text), ""};
+}
+
+void read_name(Axis& axis, const Node& workload) {
+  const std::vector<std::string> sizes = op_axes(workload);
+  const bool is_llm = workload.find("ops") == nullptr;
+  if (is_llm && axis.name == "batch") axis.name = "llm.batch";
+  if (is_llm && axis.name == "kv_len") axis.name = "llm.cached_tokens";
+  if (std::ranges::count(sizes, axis.name) > 0) return;
+  axis.kind = axis.name.starts_with("llm.") ? Axis::Kind::llm : Axis::Kind::hardware;
+  const bool is_hardware = axis.name.find('.') != std::string::npos || axis.name == "clock" ||
+                           axis.name == "command_window";
+  if (axis.kind == Axis::Kind::llm ? is_llm : is_hardware) return;
+  throw ValueError(fmt::format(
+      "unknown axis {}; choose from {}, clock, or any COMPONENT.KEY", quote(axis.name),
+      is_llm ? "batch, kv_len, any llm.KEY" : fmt::format("{}", fmt::join(sizes, ", "))));
+}
+
+void read_range(Axis& axis, const std::string& range) {
+  const std::size_t dots = range.find("..");
+  if (dots == std::string::npos && !trim(range).empty())
+    throw ValueError("this searches a range; write KEY=FROM..TO, such as m=1..4096");
+  if (dots == std::string::npos || trim(range.substr(0, dots)).empty() ||
+      trim(range.substr(dots + 2)).empty())
+    throw ValueError("the range is empty; write KEY=FROM..TO, such as m=1..4096");
+  std::string other_unit;
+  std::tie(axis.from, axis.unit) = read_end(range.substr(0, dots));
+  std::tie(axis.to, other_unit) = read_end(range.substr(dots + 2));
+  if (axis.unit != other_unit) throw ValueError("both ends need the same kind of unit");
+  if (axis.from > axis.to)
+    throw ValueError(fmt::format("the range is reversed; write {}={}..{}", axis.name,
+                                 range.substr(dots + 2), range.substr(0, dots)));
+  if (axis.from < 0 || axis.to > Count{1} << 40)
+    throw ValueError("the range must lie between 0 and 2^40");
+}
+
+}  // namespace
+
+bool Axis::is_size_of(const Node& op) const {
+  return kind == Kind::op && std::ranges::count(sizes_of(op), name) > 0;
+}
+
+Axis parse_axis(std::string text, const Node& workload) {
+  if (text.empty()) {
+    text = std::ranges::count(op_axes(workload), "m") > 0 ? "m=1..4096" : "batch=1..256";
+  }
+  const std::size_t equals = text.find('=');
+  Axis axis{.name = std::string(trim(text.substr(0, equals))),
+            .where = {"--vary " + printable(text)}};
+  located(axis.where, "", [&] {
+    read_name(axis, workload);
+    read_range(axis, equals == std::string::npos ? "" : text.substr(equals + 1));
+  });
+  return axis;
+}
+
+}  // namespace xsim

@@ -1,0 +1,159 @@
+#include "sim/studies/crossover/timers.hpp"
+
+#include <algorithm>
+
+#include "sim/base/units.hpp"
+#include "sim/jobs/job_values.hpp"
+#include "sim/machine/machine_loader.hpp"
+#include "sim/runtime/simulate.hpp"
+#include "sim/studies/kernels/suite.hpp"
+
+namespace xsim {
+
+template <class Archive>
+void serialize(Archive& archive, Trial& it) {
+  archive(it.reason, it.time_s, it.arithmetic_intensity, it.limit, it.margin_s);
+}
+
+namespace {
+
+double busy_share(const RunResult& result, const Machine& machine, Role role) {
+  const Component* unit = machine.find(role);
+  const auto found = std::ranges::find(result.components, unit != nullptr ? unit->name : "",
+                                       &ComponentResult::name);
+  return found == result.components.end()
+             ? 0
+             : real(found->counters.front().second) / real(unit->count);
+}
+
+std::string limit_of(const RunResult& result, const Machine& machine) {
+  if (result.total.bottleneck == Bottleneck::overhead) return "the cost of the calls";
+  if (result.total.bottleneck == Bottleneck::memory) {
+    if (result.total.bandwidth_utilization() > 0.6) return "the memory's bandwidth";
+    return "the wait for operands";
+  }
+  const bool has_array = machine.find(Role::matrix_unit) != nullptr;
+  if (!has_array || busy_share(result, machine, Role::vector_unit) >
+                        busy_share(result, machine, Role::matrix_unit))
+    return "the vector lanes";
+  return machine.require(Role::vector_unit).can.vector.simt ? "the tensor cores"
+                                                            : "the matrix units";
+}
+
+Trial simulated(const Variant& variant, const Axis& axis, Count value, Fidelity fidelity) {
+  const Machine machine = variant.machine_at(axis, value);
+  const Workload workload = variant.workload_at(axis, value);
+  const RunResult result = simulate(machine, workload, {fidelity});
+  Trial trial{"", result.total.time_s, result.total.arithmetic_intensity(),
+              limit_of(result, machine), result.total.margin_s};
+  if (!variant.offload) return trial;
+  const auto [link_s, driver_s] = offload_time(
+      *variant.offload, load_machine(variant.host_config, variant.machine_changes), workload);
+  if (std::max(link_s, driver_s) > trial.time_s)
+    trial.limit = link_s > driver_s ? "the link" : "the driver's overheads";
+  trial.time_s += link_s + driver_s;
+  return trial;
+}
+
+Trial native(const Variant& variant, const Axis& axis, Count value, Count& noisy) {
+  if (variant.offload) return {"--measure has no kernels for an accelerator"};
+  const Workload workload = variant.workload_at(axis, value);
+  const kernels::SuiteResult result = kernels::run_suite(workload, {.seconds = 0.05});
+  if (!result.skipped.empty()) return {result.skipped.front().second};
+  Trial trial;
+  Work work;
+  for (const kernels::KernelResult& kernel : result.kernels) {
+    if (!kernel.timing) return {result.failure()};
+    trial.time_s += real(kernel.count) * kernel.timing->median_s;
+    work.add(kernel.work, kernel.count);
+  }
+  trial.arithmetic_intensity = share(real(work.flops()), real(work.bytes()));
+  noisy += result.noisy();
+  return trial;
+}
+
+template <class Action>
+Trial or_reason(Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    return {error.what()};
+  }
+}
+
+/// A row may say how it ran where the variant leaves that open.
+bool is_run_of(const Op& wanted, Op row) {
+  if (wanted.threads == 0) row.threads = 0;
+  if (wanted.strategy == Strategy::automatic && row.strategy != Strategy::library)
+    row.strategy = Strategy::automatic;
+  (row.kind == "attention" ? row.precision.weights : row.precision.kv) =
+      row.kind == "attention" ? wanted.precision.weights : wanted.precision.kv;
+  return std::ranges::equal(wanted.tasks, row.tasks, [&](const Task& one, const Task& other) {
+    return signature_of(one, wanted) == signature_of(other, row);
+  });
+}
+
+/// By value: the last row that is a run of the variant.
+std::map<Count, Trial> recorded(const Variant& variant, const Axis& axis,
+                                const Measurements& file) {
+  std::map<Count, Trial> trials;
+  for (const Measurement& row : file.rows) {
+    if (!row.subject.workload || row.subject.workload->llm) continue;
+    const Op& op = row.subject.workload->phases.front().stages.front().ops.front();
+    const Node* cell = op.keys ? op.keys->find(axis.name == "size" ? "m" : axis.name) : nullptr;
+    const Count value = cell != nullptr ? parse_count(cell->text) : 1;
+    if (value < axis.from || value > axis.to) continue;
+    const Trial trial = or_reason([&] {
+      const Workload wanted = variant.workload_at(axis, value);
+      const Stage& stage = wanted.phases.front().stages.front();
+      const Work work = work_of(op, 0);
+      return Trial{is_run_of(stage.ops.front(), op) ? "" : "another op",
+                   real(stage.layers) * row.time_us / 1e6,
+                   share(real(work.flops()), real(work.bytes()))};
+    });
+    if (trial.reason.empty()) trials[value] = trial;
+  }
+  return trials;
+}
+
+}  // namespace
+
+Timer simulated_timer(const Axis& axis, Fidelity fidelity, const Workers& workers) {
+  return [=](const std::vector<TrialRequest>& requests) {
+    return job_values(workers, requests.size(), [&](std::size_t job) {
+      return or_reason(
+          [&] { return simulated(*requests[job].variant, axis, requests[job].value, fidelity); });
+    });
+  };
+}
+
+Timer native_timer(const Axis& axis, Count& noisy) {
+  if (axis.kind == Axis::Kind::hardware)
+    throw InputError({"--measure"}, "this computer's hardware cannot be varied");
+  return [axis, &noisy](const std::vector<TrialRequest>& requests) {
+    std::vector<Trial> trials;
+    trials.reserve(requests.size());
+    for (const TrialRequest& request : requests)
+      trials.push_back(
+          or_reason([&] { return native(*request.variant, axis, request.value, noisy); }));
+    return trials;
+  };
+}
+
+Curve recorded_curve(const Contest& contest, const Axis& axis, const Measurements& of_baseline,
+                     const Measurements& of_variant) {
+  const Node* ops = contest.baseline.document.find("ops");
+  if (axis.kind != Axis::Kind::op || ops == nullptr || ops->children.size() != 1)
+    throw InputError(
+        {"--measurements"},
+        "a row is one op, so this needs a workload of one op and an axis among its sizes");
+  Curve curve;
+  if (contest.question == "device" && of_baseline.device == of_variant.device) return curve;
+  const std::map<Count, Trial> variants = recorded(contest.variant, axis, of_variant);
+  for (const auto& [value, trial] : recorded(contest.baseline, axis, of_baseline)) {
+    if (variants.contains(value)) curve.points.emplace(value, TrialPair{trial, variants.at(value)});
+  }
+  return curve;
+}
+
+}  // namespace xsim

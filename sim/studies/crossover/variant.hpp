@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/input/yaml_reader.hpp"
+#include "sim/studies/crossover/axis.hpp"
+#include "sim/studies/crossover/offload.hpp"
+
+namespace xsim {
+
+/// One way to run a workload.
+struct Variant {
+  std::string name;
+  std::string config;
+  std::vector<Override> machine_changes;
+  /// The workload as written, with this variant's keys in it.
+  Node document;
+  WorkloadChanges changes;
+  /// Set if the machine `host_config` hands the work over.
+  std::optional<Offload> offload{};
+  std::string host_config{};
+
+  [[nodiscard]] Workload workload_at(const Axis& axis, Count value) const;
+  [[nodiscard]] Machine machine_at(const Axis& axis, Count value) const;
+  /// The values of the axis must be multiples of this, for its dtypes' blocks.
+  [[nodiscard]] Count grain(const Axis& axis) const;
+  /// With `key` set in each op.
+  [[nodiscard]] Variant with(std::string own_name, const std::string& key,
+                             const std::string& value) const;
+};
+
+/// A variant against its baseline.
+struct Contest {
+  /// What is being chosen, such as "precision" or "threads".
+  std::string question;
+  /// The op that it is about; empty for a whole workload.
+  std::string op;
+  Variant baseline;
+  Variant variant;
+};
+
+}  // namespace xsim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "sim/base/result.hpp"
+#include "sim/ir/graph/workload.hpp"
+
+namespace xsim {
+
+/// One run, simulated or native, as a budget sees it.
+struct Observed {
+  double time_s = 0;
+  /// Compulsory traffic.
+  double bytes = 0;
+  /// In bytes a second.
+  double peak_bandwidth = 0;
+  double bandwidth_utilization = 0;
+  double utilization = 0;
+  std::optional<LlmResult> llm{};
+
+  static Observed native(double time_s, double flops, double bytes, double peak_flops,
+                         double peak_bandwidth);
+};
+
+/// The limits of an `expect:`. The constructors throw InputError.
+class Budget {
+ public:
+  /// For one run of it.
+  explicit Budget(const Op& op);
+  explicit Budget(const Workload& workload);
+
+  [[nodiscard]] bool empty() const { return limits_.empty() && !is_default_; }
+  /// Whether `check` uses the peak bandwidth or the utilisations.
+  [[nodiscard]] bool needs_peaks() const;
+  [[nodiscard]] std::vector<BudgetCheck> check(const Observed& run) const;
+
+ private:
+  void read(const Node& expect, const std::vector<const Op*>& ops, const LlmFacts* llm);
+
+  std::vector<std::pair<Budgeted, double>> limits_;
+  bool is_default_ = false;
+  /// What one run makes; 0 if its ops disagree.
+  Count tokens_ = 0;
+};
+
+/// The budgets of a workload and of all its ops, read before anything runs.
+class Budgets {
+ public:
+  explicit Budgets(const Workload& workload);
+
+  /// Adds the checks to the result of simulating that workload.
+  void check(RunResult& result, double peak_bandwidth) const;
+
+ private:
+  Budget whole_;
+  std::vector<Budget> ops_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/machine/machine.hpp"
+#include "sim/studies/sweep/sweep_file.hpp"
+
+namespace xsim {
+
+/// One point, ready to run.
+struct Design {
+  Machine machine;
+  Workload workload;
+  /// The same for two designs only if their results are.
+  std::string key;
+};
+
+/// The points of a grid or of a sample of it, in the order in which the last axis turns fastest.
+class DesignSpace {
+ public:
+  /// `changes` has what the flags ask of the workload, and `sets` the other `--set` flags.
+  DesignSpace(SweepSpec spec, const std::string& config, const std::string& workload,
+              WorkloadChanges changes, const std::vector<Override>& sets);
+
+  [[nodiscard]] const SweepSpec& spec() const { return spec_; }
+  [[nodiscard]] const std::string& machine_name() const { return machine_name_; }
+  [[nodiscard]] const std::string& workload_name() const { return workload_name_; }
+  [[nodiscard]] std::size_t size() const { return sample_.empty() ? grid_size_ : sample_.size(); }
+  /// One for each axis.
+  [[nodiscard]] std::vector<const Node*> values_at(std::size_t point) const;
+  /// Throws InputError if the point is invalid.
+  [[nodiscard]] Design design_at(std::size_t point) const;
+
+ private:
+  void check_each_key_is_set_once() const;
+
+  SweepSpec spec_;
+  Node machine_;
+  Node workload_;
+  std::string machine_name_;
+  std::string workload_name_;
+  WorkloadChanges changes_;
+  std::string program_;
+  Count grid_size_ = 1;
+  std::vector<Count> sample_;
+};
+
+}  // namespace xsim

@@ -1,0 +1,43 @@
+#include "sim/studies/sweep/merit.hpp"
+
+#include <algorithm>
+
+namespace xsim {
+
+Merit Merit::of(const Json& record) {
+  const Json& total = record.at("total");
+  return {total.at("time_s"), total.at("energy_j"), total.at("area_mm2")};
+}
+
+void Front::add(const Merit& merit) {
+  if (beats(merit)) return;
+  std::erase_if(merits_, [&](const Merit& old) { return merit.beats(old) || merit == old; });
+  merits_.push_back(merit);
+}
+
+bool Front::beats(const Merit& merit) const {
+  return std::ranges::any_of(merits_, [&](const Merit& own) { return own.beats(merit); });
+}
+
+std::vector<std::string> violations(const SweepSpec& spec, const Json& record, bool is_bound) {
+  std::vector<std::string> broken;
+  const auto check = [&](const std::string& name, std::optional<double> most, const char* part,
+                         const char* figure) {
+    if (!most) return;
+    if (!record.contains(part)) throw InputError({}, name + ": only an `llm` workload has tokens");
+    const Json& value = record.at(part).at(figure);
+    if (value.is_number() && value.get<double>() * (is_bound ? bound_slack : 1) > *most)
+      broken.push_back(name);
+  };
+  check("max_area", spec.max_area, "total", "area_mm2");
+  // One lower bound over another bounds nothing.
+  if (!is_bound) check("max_power", spec.max_power, "total", "power_w");
+  check("max_time", spec.max_time, "total", "time_s");
+  check("max_energy", spec.max_energy, "total", "energy_j");
+  check("max_ttft", spec.max_ttft, "llm", "ttft_s");
+  check("max_tpot", spec.max_tpot, "llm", "tpot_s");
+  if (spec.must_fit && record.at("fits") == false) broken.emplace_back("must_fit");
+  return broken;
+}
+
+}  // namespace xsim

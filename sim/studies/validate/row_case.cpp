@@ -1,0 +1,231 @@
+#include "sim/studies/validate/row_case.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/base/text.hpp"
+#include "sim/frontend/op_kinds.hpp"
+#include "sim/frontend/unused_settings.hpp"
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/input/bundled.hpp"
+
+namespace xsim {
+namespace {
+
+const std::vector<std::string>& op_columns() {
+  static const std::vector<std::string> columns = [] {
+    std::vector<std::string> names{"dtype",   "weight_dtype", "kv_dtype",
+                                   "threads", "strategy",     "repeat"};
+    for (const OpKind& kind : op_kinds()) {
+      for (const Parameter& parameter : kind.parameters) {
+        if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+      }
+    }
+    return names;
+  }();
+  return columns;
+}
+
+const std::vector<std::string>& model_columns() {
+  static const std::vector<std::string> columns{
+      "model", "dtype",        "weight_dtype",  "kv_dtype", "tensor_parallel", "pipeline_parallel",
+      "batch", "input_tokens", "output_tokens", "fusion"};
+  return columns;
+}
+
+NumberKind number_kind_of(const std::string& column) {
+  return column == "time_us" || column == "value" ? NumberKind::measure : NumberKind::count;
+}
+
+/// A window's sides may be a list, such as 3,5.
+bool is_list_column(const std::string& column) {
+  return column == "filter" || column == "stride" || column == "padding" || column == "dilation";
+}
+
+bool is_label_column(const std::string& column) { return column == "device" || column == "source"; }
+
+/// A cell, with xsim's name for a dtype that it gives as PyTorch or NumPy print it.
+std::string value_in(const CaseRow& row, const std::string& column) {
+  if (!column.ends_with("dtype")) return row.value(column);
+  static const std::map<std::string, std::string> names{
+      {"float32", "fp32"},  {"float16", "fp16"},      {"half", "fp16"},
+      {"bfloat16", "bf16"}, {"float8_e4m3fn", "fp8"}, {"float8_e5m2", "fp8"}};
+  std::string name = row.value(column);
+  if (name.starts_with("torch.")) name.erase(0, name.find('.') + 1);
+  const auto found = names.find(lower(name));
+  return found != names.end() ? found->second : name;
+}
+
+/// Names the row's dtypes, and gives it a reason if xsim lacks one of them.
+void read_dtypes(const CaseRow& row, Case& subject) {
+  const std::string base = row.value("dtype").empty() ? "bf16" : lower(value_in(row, "dtype"));
+  subject.dtype = base;
+  try {
+    parse_precision(base);
+    for (const char* column : {"weight_dtype", "kv_dtype"}) {
+      const std::string name = lower(value_in(row, column));
+      if (name.empty() || subject.dtype.ends_with(name)) continue;
+      subject.dtype += '/' + name;
+      parse_dtype(name);
+    }
+  } catch (const ValueError& error) {
+    subject.reason = error.what();
+  }
+}
+
+/// Tables fill the cells that an op has no use for with 0, or with a batch of 1.
+bool is_filler(const Case& subject, const std::string& column, const std::string& value) {
+  if (value != "0" && (column != "batch" || value != "1")) return false;
+  const auto kind = std::ranges::find(op_kinds(), subject.op, &OpKind::name);
+  return column != "repeat" && kind != op_kinds().end() &&
+         std::ranges::count(kind->parameters, column, &Parameter::name) == 0;
+}
+
+/// Tables repeat `dtype` where an op has no weights or no cache, and that loses nothing.
+void note_unused_dtypes(const CaseRow& row, const Op& op, Omissions& omissions) {
+  const auto note = [&](const std::string& column, bool is_used, Dtype dtype) {
+    const std::string name = value_in(row, column);
+    if (!is_used && !name.empty() && !equal_but_for_case(name, info(dtype).name))
+      omissions.add(row.row->where, column + " has no effect on this " + op.kind);
+  };
+  if (op.kind != "attention") {
+    note("weight_dtype", has_weights(op), op.precision.activations);
+    note("kv_dtype", has_kv_cache(op), op.precision.activations);
+  } else if (!equal_but_for_case(value_in(row, "weight_dtype"),
+                                 info(op.precision.activations).name)) {
+    note("weight_dtype", false, op.precision.kv);
+  }
+}
+
+/// Why a table of several kinds of op cannot describe this one, or nothing.
+std::string why_not_described(const std::string& op, const Sheet& sheet) {
+  const auto kind = std::ranges::find(op_kinds(), op, &OpKind::name);
+  if (kind == op_kinds().end()) return unknown_name("op", op, names_in(op_kinds()));
+  for (const Parameter& key : kind->parameters) {
+    if (sheet.has("op") && key.absent == Parameter::Absent::is_error && !sheet.has(key.name))
+      return op + " needs a column " + quote(key.name);
+  }
+  return "";
+}
+
+/// Vendors' tables leave the generation out of a model's name.
+std::string model_name(const std::string& written) {
+  const std::string name = lower(written);
+  if (!name.starts_with("llama-") || find_bundled(model_shelf(), name)) return written;
+  const std::string second = "llama-2-" + name.substr(6);
+  return find_bundled(model_shelf(), second) ? second : written;
+}
+
+}  // namespace
+
+CaseTable::CaseTable(const Sheet& sheet)
+    : sheet_(&sheet),
+      is_of_ops_(sheet.has("time_us")),
+      read_columns_(is_of_ops_ ? op_columns() : model_columns()) {
+  read_columns_.insert(read_columns_.end(),
+                       {is_of_ops_ ? "op" : "metric", is_of_ops_ ? "time_us" : "value"});
+  NumberFormat of_all(sheet.separator);
+  for (const std::string& column : read_columns_) {
+    if (!sheet.has(column) || is_list_column(column)) continue;
+    NumberFormat& own = formats_.emplace(column, sheet.separator).first->second;
+    for (const SheetRow& row : sheet.rows) {
+      const std::string cell = sheet.cell(row, column);
+      own.learn(cell, number_kind_of(column));
+      of_all.learn(cell, number_kind_of(column));
+    }
+  }
+  for (auto& [column, format] : formats_) {
+    if (!format.is_known()) format = of_all;
+  }
+}
+
+std::string CaseTable::value(const SheetRow& row, const std::string& column) const {
+  const std::string cell = sheet_->cell(row, column);
+  return located(row.where, column, [&] {
+    refuse_spreadsheet_error(cell);
+    if (const auto found = formats_.find(column); found != formats_.end())
+      return found->second.plain(cell, number_kind_of(column));
+    // Where semicolons separate, 3,0 is one number.
+    const bool is_one_number =
+        is_list_column(column) && (sheet_->separator == ';' || cell.find(',') == std::string::npos);
+    return is_one_number ? NumberFormat(sheet_->separator).plain(cell, NumberKind::count) : cell;
+  });
+}
+
+std::vector<std::string> CaseTable::ignored_columns() const {
+  std::vector<std::string> absent;
+  std::ranges::copy_if(read_columns_, std::back_inserter(absent),
+                       [&](const std::string& key) { return key.size() > 1 && !sheet_->has(key); });
+  std::vector<std::string> ignored;
+  for (std::size_t i = 0; i < sheet_->columns.size(); ++i) {
+    const std::string& column = sheet_->columns[i];
+    const auto is_empty = [i](const SheetRow& row) { return row.cells[i].empty(); };
+    if (std::ranges::count(read_columns_, column) > 0 || is_label_column(column)) continue;
+    const std::string problem = unknown_name("column", column, absent);
+    const bool is_misspelt = !column.empty() && problem.ends_with('?');
+    if (!is_misspelt && std::ranges::all_of(sheet_->rows, is_empty)) continue;
+    std::string& shown =
+        ignored.emplace_back(column.empty() ? std::to_string(i + 1) : quote(column));
+    if (is_misspelt) shown += " (" + problem.substr(problem.rfind("did you mean")) + ')';
+  }
+  if (ignored.empty()) return {};
+  return {ignored_columns_warning(sheet_->where, std::move(ignored))};
+}
+
+bool is_op_kind(std::string_view name) {
+  return std::ranges::count(op_kinds(), lower(name), &OpKind::name) > 0;
+}
+
+Case op_case(const CaseRow& row, Omissions& omissions) {
+  Case subject;
+  subject.op = lower(row.value("op"));
+  if (!row.table->sheet().has("op"))
+    subject.op = row.value("heads").empty() ? "matmul" : "attention";
+  if (subject.op.empty()) throw InputError(row.row->where, "op: is missing");
+  read_dtypes(row, subject);
+  Node op = Node::map("", row.row->where).set("op", subject.op);
+  for (const std::string& column : op_columns()) {
+    const std::string value = value_in(row, column);
+    if (value.empty() || is_filler(subject, column, value)) continue;
+    subject.keys.emplace_back(column, value);
+    const bool is_cache = column == "weight_dtype" && subject.op == "attention";
+    if (is_cache && !row.value("kv_dtype").empty()) continue;
+    op.overlay(Node::scalar(is_cache ? "kv_dtype" : column, value, row.row->where));
+  }
+  if (const std::string reason = why_not_described(subject.op, row.table->sheet()); !reason.empty())
+    subject.reason = reason;
+  if (!subject.reason.empty()) return subject;
+  op.overlay(Node::scalar("name", subject.op, row.row->where));
+  subject.workload =
+      build_workload(Node::map("", op.where, {{Node::Kind::list, "ops", "", {op}, op.where}}));
+  // A table has its own rule for the keys that an op leaves unused.
+  subject.workload->warnings.clear();
+  note_unused_dtypes(row, subject.workload->phases[0].stages[0].ops[0], omissions);
+  return subject;
+}
+
+Case model_case(const CaseRow& row) {
+  const Location& where = row.row->where;
+  Case subject;
+  subject.op = "llm";
+  read_dtypes(row, subject);
+  Node document = Node::map("", where);
+  Node llm = Node::map("llm", where);
+  for (const std::string& column : model_columns()) {
+    const std::string value = value_in(row, column);
+    if (value.empty()) continue;
+    subject.keys.emplace_back(column, value);
+    (column.ends_with("dtype") ? document : llm)
+        .overlay(Node::scalar(column == "input_tokens" ? "prompt_tokens" : column,
+                              column == "model" ? model_name(value) : value, where));
+  }
+  if (lower(row.value("metric")) == "first_token_ms")
+    llm.overlay(Node::scalar("output_tokens", "1", where));
+
+  if (!subject.reason.empty()) return subject;
+  document.overlay(std::move(llm));
+  subject.workload = build_workload(std::move(document));
+  return subject;
+}
+
+}  // namespace xsim

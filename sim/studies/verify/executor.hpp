@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/ir/tile/cursor.hpp"
+#include "sim/studies/verify/value_memory.hpp"
+
+namespace xsim {
+
+/// Runs every block of a launch on numbers, with the commands that the simulator times. Returns the
+/// multiply-accumulates that it did, without padding. Throws Fault.
+Count execute(Launch launch, ValueMemory& memory);
+
+}  // namespace xsim

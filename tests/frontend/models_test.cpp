@@ -1,0 +1,177 @@
+#include <algorithm>
+
+#include "sim/frontend/llm/blocks.hpp"
+#include "sim/frontend/llm/family.hpp"
+#include "tests/support/accounts.hpp"
+#include "tests/support/checks.hpp"
+
+namespace xsim::test {
+namespace {
+
+RunResult bounded(const std::string& name, const Sets& sets = {}) {
+  return run(machine("npu"), workload(name, sets), Fidelity::roofline);
+}
+
+LlmResult of_config(const std::string& json, const Sets& sets = {}) {
+  const Scratch folder;
+  return bounded(folder.write("config.json", json), sets).llm.value();
+}
+
+const Figures& figures_of(const RunResult& result, const std::string& op) {
+  const auto found = std::ranges::find(result.ops, op, &OpResult::name);
+  REQUIRE(found != result.ops.end());
+  return found->figures;
+}
+
+TEST_CASE("every sample config.json has the parameters and the cache that Transformers gives it") {
+  if (!has_reference_data()) return;
+  const std::vector<std::string> lines =
+      split(read_file(shared_path("models/hf/expected.csv")), "\r\n");
+  REQUIRE(lines.size() == 13);
+  for (const std::string& line : std::span(lines).subspan(1)) {
+    const std::vector<std::string> cells = split(line, ",");
+    const std::string path = shared_path("models/hf/" + cells[0]);
+    INFO(cells[0]);
+    if (line.find(",,,") != std::string::npos) {
+      CHECK_THAT(error_of([&] { workload(path); }),
+                 Contains("model_type \"" + cells[1] + "\" is not supported"));
+      continue;
+    }
+    const LlmResult llm = bounded(path).llm.value();
+    CHECK(llm.parameters == std::stoll(cells[2]));
+    CHECK(llm.active_parameters == std::stoll(cells[3]));
+    CHECK(llm.kv_bytes_per_token == std::stoll(cells[4]));
+  }
+}
+
+// The counts are those that the models' makers publish.
+TEST_CASE("other members of the families have their published sizes") {
+  const auto [json, parameters] = GENERATE(table<std::string, Count>(
+      {{R"({"model_type": "gpt2", "n_embd": 1600, "n_head": 25, "n_layer": 48, "n_inner": null})",
+        1'557'611'200},
+       {R"({"model_type": "opt", "hidden_size": 1024, "ffn_dim": 4096, "num_attention_heads": 16, "num_hidden_layers": 24,
+     "word_embed_proj_dim": 512, "do_layer_norm_before": false})",
+        331'196'416},
+       {R"({"model_type": "bert", "hidden_size": 1024, "intermediate_size": 4096, "num_attention_heads": 16,
+     "num_hidden_layers": 24})",
+        335'141'888},
+       {R"({"model_type": "gemma2"})", 2'614'341'888},
+       {R"({"model_type": "gemma3_text", "hidden_size": 1152, "intermediate_size": 6912, "num_attention_heads": 4,
+     "num_key_value_heads": 1, "vocab_size": 262144, "sliding_window": 512})",
+        999'885'952},
+       {R"({"model_type": "gemma3", "text_config": {"hidden_size": 2560, "intermediate_size": 10240,
+     "num_hidden_layers": 34, "model_type": "gemma3_text"}, "vision_config": {"hidden_size": 1152}})",
+        3'880'263'168},
+       {R"({"model_type": "phi3", "hidden_size": 3072, "intermediate_size": 8192, "num_attention_heads": 32,
+     "num_hidden_layers": 32, "vocab_size": 32064, "sliding_window": 2047})",
+        3'821'079'552},
+       {R"({"model_type": "qwen3", "hidden_size": 1024, "intermediate_size": 3072, "num_attention_heads": 16,
+     "num_key_value_heads": 8, "num_hidden_layers": 28, "vocab_size": 151936, "tie_word_embeddings": true})",
+        596'049'920},
+       {R"({"model_type": "qwen3_moe", "hidden_size": 2048, "intermediate_size": 6144, "num_attention_heads": 32,
+     "head_dim": 128, "num_hidden_layers": 48, "vocab_size": 151936, "mlp_only_layers": []})",
+        30'532'122'624}}));
+  INFO(json);
+  CHECK(of_config(json).parameters == parameters);
+}
+
+TEST_CASE("a family's own keys can be set, and a config without its family is refused") {
+  CHECK(bounded("gpt2", {"llm.n_layer=2"}).llm->kv_bytes_per_token == 2 * 2 * 768 * 2);
+  CHECK_THAT(
+      error_of([] { of_config(R"({"architectures": ["FalconForCausalLM"], "hidden_size": 64})"); }),
+      Contains("FalconForCausalLM"));
+}
+
+TEST_CASE("a decode step of Mixtral reads two experts of each layer, and a larger batch more") {
+  const Sets step{"llm.prompt_tokens=1", "llm.output_tokens=2"};
+  const RunResult one = run(machine("npu"), workload("mixtral-8x7b", step), Fidelity::fast);
+  constexpr Count expert_bytes = 22'548'578'304;
+  CHECK(one.llm->expert_bytes_per_step == expert_bytes);
+  CHECK(real(figures_of(one, "decode.experts_gate_up").dram_read_bytes +
+             figures_of(one, "decode.experts_down").dram_read_bytes) ==
+        Approx(real(expert_bytes)).epsilon(0.005));
+  // Four tokens miss an expert with a chance of (3/4)^4.
+  CHECK(real(bounded("mixtral-8x7b", {"llm.batch=4"}).llm->expert_bytes_per_step) ==
+        Approx(4 * real(expert_bytes) * (1 - 81.0 / 256)).epsilon(0.02));
+  CHECK(bounded("mixtral-8x7b", {"llm.batch=256"}).llm->expert_bytes_per_step == 4 * expert_bytes);
+  CHECK(experts_reached(4, 64, 2, 8, 1) != experts_reached(4, 64, 2, 8, 2));
+}
+
+TEST_CASE("a sliding layer keeps and reads only its window") {
+  const RunResult gemma =
+      bounded("gemma-3-27b", {"llm.prompt_tokens=32767", "llm.output_tokens=2"});
+  CHECK(gemma.llm->kv_bytes == 3'120'562'176);
+  CHECK(figures_of(gemma, "decode.sliding.attention").macs == Count{52} * 32 * 2 * 128 * 1024);
+  // The first 1,024 queries see 1 to 1,024 keys, and each later one 1,024.
+  CHECK(figures_of(gemma, "prefill.sliding.attention").macs ==
+        Count{52} * 32 * 2 * 128 * (1024 * 1025 / 2 + (32767 - 1024) * 1024));
+  const std::string keys =
+      "op: attention, heads: 8, head_dim: 64, q_len: 8192, kv_len: 8192, causal: true";
+  for (const char* chip : {"npu", "a100"}) {
+    const auto time_s = [&](const std::string& more) {
+      return run(machine(chip), one_op(keys + more), Fidelity::fast).total.time_s;
+    };
+    CHECK(time_s(", window: 256") < 0.45 * time_s(""));
+  }
+}
+
+TEST_CASE("attention reads the cache by KV heads, fused or not") {
+  const std::string fused = GENERATE("true", "false");
+  const RunResult result = run(
+      machine("npu"),
+      one_op(
+          "op: attention, heads: 32, kv_heads: 8, head_dim: 128, q_len: 1, kv_len: 8192, fused: " +
+          fused));
+  CHECK(real(result.total.dram_read_bytes) == Approx(2 * 8 * 8192 * 128 * 2).epsilon(0.05));
+}
+
+TEST_CASE("latent attention reads its cache once in a decode step") {
+  const RunResult result =
+      run(machine("npu"),
+          workload("deepseek-v3",
+                   {"llm.num_hidden_layers=1", "llm.cached_tokens=32767", "llm.prompt_tokens=1",
+                    "llm.output_tokens=1", "llm.tensor_parallel=8"}),
+          Fidelity::fast);
+  CHECK(real(figures_of(result, "prefill.attention").dram_read_bytes) ==
+        Approx(8.0 * 32768 * 576 * 2).epsilon(0.02));
+}
+
+TEST_CASE("every family runs within its bounds on every kind of machine", "[long]") {
+  const Machine chip = machine(GENERATE("npu", "cpu", "t4"));
+  for (const std::string& family : Family::names()) {
+    INFO(chip.name << ", " << family);
+    const std::string experts =
+        family == "deepseek_v3"
+            ? "num_experts: 8, first_k_dense_replace: 1, kv_lora_rank: 64, q_lora_rank: 32, "
+        : family == "qwen3_moe" ? "num_experts: 16, "
+                                : "";
+    const RunResult result = run(
+        chip, workload(fmt::format("llm: {{model_type: {}, {}", family, experts) +
+                       "num_hidden_layers: 2, hidden_size: 64, intermediate_size: 96, "
+                       "moe_intermediate_size: 32, num_attention_heads: 2, num_key_value_heads: 1, "
+                       "head_dim: 32, vocab_size: 100, prompt_tokens: 20, output_tokens: 2" +
+                       (family.starts_with("gemma") ? ", sliding_window: 8}" : "}")));
+    for (const OpResult& op : result.ops) check_bounds(chip, op.figures);
+    CHECK(result.llm->tpot_s.has_value() == (family != "bert"));
+  }
+}
+
+TEST_CASE("what does not fit still runs, and says so") {
+  const RunResult result = bounded("llama-2-70b");
+  CHECK_FALSE(result.llm->fits);
+  CHECK_THAT(result.warnings.at(0), Contains("the memory holds 32 GiB"));
+  CHECK(result.llm->memory_bytes > result.llm->weight_bytes + result.llm->kv_bytes);
+  CHECK(bounded("llama-2-70b", {"llm.tensor_parallel=8"}).llm->fits);
+}
+
+TEST_CASE("a config.json's quantisation and a model's last position get warnings") {
+  const Scratch folder;
+  const RunResult result = bounded(
+      folder.write("config.json", R"({"model_type": "gpt2", "quantization_config": {"bits": 4}})"));
+  REQUIRE(result.warnings.size() == 2);
+  CHECK_THAT(result.warnings[0], Contains("1024 positions"));
+  CHECK_THAT(result.warnings[1], Contains("--weight-dtype"));
+}
+
+}  // namespace
+}  // namespace xsim::test
