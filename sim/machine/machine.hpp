@@ -49,10 +49,15 @@ struct Needs {
   }
 };
 
+/// How a machine's cores get their operands: an NPU's and a GPU's through a scratchpad, which a
+/// GPU's thread blocks share, and a CPU's from its caches.
+enum class Architecture { npu, gpu, cpu };
+
 /// A validated machine.
 struct Machine {
   std::string name;
   Location where;
+  Architecture architecture = Architecture::npu;
   Clock clock;
   /// What datasheet peaks are quoted at.
   Clock boost_clock;

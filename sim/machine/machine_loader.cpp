@@ -242,6 +242,12 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   add_load_unit(machine, nexts);
   connect_components(machine, nexts);
   size_load_unit(machine);
+  if (machine.works_from_caches) {
+    machine.architecture = Architecture::cpu;
+  } else if (const Component* lanes = machine.find(Role::vector_unit);
+             lanes != nullptr && lanes->can.vector.simt) {
+    machine.architecture = Architecture::gpu;
+  }
   std::ranges::move(unused_stack_warnings(machine, keys.stack),
                     std::back_inserter(machine.caveats));
   for (Component& component : machine.components) {
