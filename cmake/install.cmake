@@ -8,9 +8,9 @@ add_custom_command(OUTPUT ${staged}/xsim.1 ${staged}/xsim.bash
   COMMAND xsim --bash-completion > ${staged}/xsim.bash
   DEPENDS xsim COMMENT "Writing the manual page and the completion script" VERBATIM)
 
-# The library is one object file, so a user's linker cannot drop the components, which nothing
+# The library is one object file, so a user's linker cannot drop the components and ops, which nothing
 # refers to by name.
-set(whole_libraries xsim_api xsim_components)
+set(whole_libraries xsim_api xsim_components xsim_ops)
 get_property(libraries GLOBAL PROPERTY xsim_libraries)
 set(other_libraries ${libraries})
 list(REMOVE_ITEM other_libraries ${whole_libraries})

@@ -8,6 +8,7 @@
 
 #include "sim/base/budget_check.hpp"
 #include "sim/base/causes.hpp"
+#include "sim/base/tiling.hpp"
 
 // What a run produces: all that the reports may see.
 namespace xsim {
@@ -73,14 +74,16 @@ struct OpResult {
   std::string name;
   std::string op;
   Count count = 0;
-  /// The mapper's choice, in words.
-  std::string tiling;
+  /// One for each of its tasks; none if it was not mapped.
+  std::vector<Tiling> tilings;
   Figures figures;
   BlockOccupancy occupancy{};
   /// Of one run.
   std::vector<BudgetCheck> budget{};
   /// The part of its `host_s` that prepares a model's step, which the step's first op waits for.
   double host_step_s = 0;
+  /// Of an LLM: 0 in the prefill, and 1 in decoding.
+  std::size_t phase = 0;
 };
 
 struct ComponentResult {
@@ -174,7 +177,7 @@ struct RunResult {
 };
 
 struct TunedCandidate {
-  std::vector<std::pair<std::string, std::string>> keys;
+  Tiling tiling;
   bool is_default = false;
   Figures figures;
   BlockOccupancy occupancy;

@@ -2,6 +2,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/cli/command.hpp"
+#include "sim/frontend/tiling_file.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/studies/run/checked_run.hpp"
 

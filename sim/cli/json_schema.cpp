@@ -6,10 +6,10 @@
 
 #include "sim/base/text.hpp"
 #include "sim/cli/topics.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/input/yaml_reader.hpp"
 #include "sim/machine/extends.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 #include "sim/report/json.hpp"
 
 namespace xsim {

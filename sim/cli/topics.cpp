@@ -6,10 +6,10 @@
 
 #include "sim/frontend/import/importers.hpp"
 #include "sim/frontend/llm/model.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/machine/machine_loader.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/text_table.hpp"

@@ -5,6 +5,7 @@
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/progress.hpp"
+#include "sim/frontend/tiling_file.hpp"
 #include "sim/runtime/tune.hpp"
 
 namespace xsim {

@@ -8,7 +8,7 @@ namespace xsim {
 // What a stack's way of timing adds to each of a list of ops.
 
 /// The kernels that run with the op: conversions, and writes to the KV cache.
-void add_harness_tasks(const Stack& stack, Workload& workload);
+void add_harness_tasks(const Harness& harness, Workload& workload);
 /// The runs before the timed one. They take the tasks' tilings, so those come first.
 void add_warmups(const Machine& machine, Workload& workload);
 

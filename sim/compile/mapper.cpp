@@ -1,23 +1,26 @@
 #include "sim/compile/mapper.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "sim/compile/tiles.hpp"
+#include "sim/compile/lowering/tiles.hpp"
 
 namespace xsim {
 namespace {
 
 Mapping map_with(const Task& task, TaskContext context, const Expr& layer) {
-  for (const Tensor& tensor : task.tensors) {
-    const Expr choice =
-        tensor.choices > 1
-            ? random(tensor.seed + layer + context.step * Tensor::seeds_per_step, tensor.choices)
-            : Expr(0);
+  for (const TensorRef& tensor : task.tensors) {
+    const Expr choice = tensor.choices > 1 ? random(tensor.seed + tensor.first_layer + layer +
+                                                        context.step * TensorRef::seeds_per_step,
+                                                    tensor.choices)
+                                           : Expr(0);
     context.tensors.push_back(tensor.base + layer * tensor.per_layer +
                               context.step * tensor.per_step + choice * tensor.per_choice);
   }
   context.pins = task.tiling;
-  return std::visit([&](const auto& shape) { return map_task(shape, context); }, task.shape);
+  Mapping mapping;
+  task.shape.map(context, mapping);
+  return mapping;
 }
 
 class Mapper {
@@ -27,19 +30,15 @@ class Mapper {
 
   MappedWorkload map() {
     mapped_.trace.source = workload_.source;
+    for_each_op(workload_, [&](const Op& op) {
+      numbers_[&op] = mapped_.trace.ops.size();
+      mapped_.trace.ops.push_back({op.name, op.kind});
+    });
+    mapped_.tilings.resize(numbers_.size());
+    mapped_.occupancies.resize(numbers_.size());
     for (const Phase& phase : workload_.phases) {
       main_.loop("token", 0, phase.steps, 1, [&](const Expr& step) {
-        for (const Stage& stage : phase.stages) {
-          for (const Op& op : stage.ops) located(op.where, op.name, [&] { add_warmup(op); });
-          main_.loop(
-              workload_.llm ? "layer" : "repeat", 0, stage.layers, 1, [&](const Expr& layer) {
-                for (const Op& op : stage.ops) {
-                  located(op.where, op.name, [&] {
-                    add(op, step, layer, workload_.llm && &op == &phase.stages.front().ops.front());
-                  });
-                }
-              });
-        }
+        add_loops(phase, phase.schedule(), step, std::vector<Expr>(phase.stages.size(), 0));
       });
     }
     link_and_check(mapped_.trace);
@@ -47,6 +46,38 @@ class Mapper {
   }
 
  private:
+  /// `layers` has, by stage, how often it has run in this step.
+  void add_loops(const Phase& phase, const std::vector<LayerLoop>& loops, const Expr& step,
+                 std::vector<Expr> layers) {
+    for (const LayerLoop& loop : loops) {
+      for (const std::size_t stage : loop.stages) {
+        for (const Op& op : phase.stages[stage].ops)
+          located(op.where, op.name, [&] { add_warmup(op); });
+      }
+      const char* name = !workload_.llm ? "repeat" : loop.loops.empty() ? "layer" : "group";
+      main_.loop(name, 0, loop.times, 1, [&](const Expr& iteration) {
+        for (const std::size_t stage : loop.stages)
+          add_stage(phase, stage, step, layers[stage] + iteration);
+        if (loop.loops.empty()) return;
+        std::vector<Expr> inside = layers;
+        for (std::size_t stage = 0; stage < inside.size(); ++stage)
+          inside[stage] = inside[stage] + iteration * loop.runs_per_iteration(stage);
+        add_loops(phase, loop.loops, step, std::move(inside));
+      });
+      // Otherwise no stage comes twice, and a list of ops may have very many.
+      if (phase.interleaving.empty()) continue;
+      for (std::size_t stage = 0; stage < layers.size(); ++stage)
+        layers[stage] = layers[stage] + loop.times * loop.runs_per_iteration(stage);
+    }
+  }
+
+  void add_stage(const Phase& phase, std::size_t stage, const Expr& step, const Expr& layer) {
+    for (const Op& op : phase.stages[stage].ops) {
+      const bool starts_step = workload_.llm && &op == &phase.stages.front().ops.front();
+      located(op.where, op.name, [&] { add(op, step, layer, starts_step); });
+    }
+  }
+
   void add_warmup(const Op& op) {
     if (!op.warmup.empty()) main_.add(Verb::warmup, 0, {}, {});
     for (const Task& task : op.warmup)
@@ -73,15 +104,14 @@ class Mapper {
   }
 
   void add(const Op& op, const Expr& step, const Expr& layer, bool starts_step) {
-    std::string& tiling = mapped_.tilings.emplace_back();
-    BlockOccupancy& occupancy = mapped_.occupancies.emplace_back();
-    main_.add(Verb::op, mapped_.trace.ops.size(), {}, {});
-    mapped_.trace.ops.push_back({op.name, op.kind});
+    const std::size_t number = numbers_.at(&op);
+    mapped_.tilings[number].clear();
+    main_.add(Verb::op, number, {}, {});
     add_host_work(op, starts_step);
     for (const Task& task : op.tasks) {
       Mapping mapping = map_with(task, {&machine_, &op, {}, workload_.memory_bytes, step}, layer);
-      tiling += (tiling.empty() ? "" : "; ") + mapping.ranked.front().tiling.text();
-      occupancy = occupancy_of(mapping.calls[mapping.main_call].kernel);
+      mapped_.tilings[number].push_back(mapping.ranked.front().tiling);
+      mapped_.occupancies[number] = occupancy_of(mapping.calls[mapping.main_call].kernel);
       add_calls(std::move(mapping));
     }
   }
@@ -104,6 +134,7 @@ class Mapper {
 
   const Machine& machine_;
   const Workload& workload_;
+  std::map<const Op*, std::size_t> numbers_;
   MappedWorkload mapped_;
   ProgramBuilder main_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/base/result.hpp"
-#include "sim/compile/task_mapping.hpp"
+#include "sim/compile/lowering/task_mapping.hpp"
 #include "sim/ir/graph/workload.hpp"
 #include "sim/ir/tile/trace.hpp"
 #include "sim/machine/machine.hpp"
@@ -11,8 +11,8 @@ namespace xsim {
 struct MappedWorkload {
   /// Its ops are the workload's, in order.
   Trace trace;
-  /// For each op, the mapper's choice in words.
-  std::vector<std::string> tilings;
+  /// For each op, those of its tasks.
+  std::vector<std::vector<Tiling>> tilings;
   /// For each op, how the blocks of its last tiled kernel fill the machine.
   std::vector<BlockOccupancy> occupancies;
 };

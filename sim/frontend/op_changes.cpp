@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/frontend/workload_loader.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/ir/graph/workload.hpp"
+#include "sim/ir/graph/op.hpp"
 
 namespace xsim {
 

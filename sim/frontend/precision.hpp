@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/base/parameters.hpp"
-#include "sim/ir/graph/workload.hpp"
+#include "sim/ir/graph/precision.hpp"
 
 namespace xsim {
 
@@ -30,8 +30,5 @@ Dtype unquantised_weights(const Precision& precision);
 /// Removes the three dtype keys from `map`.
 PrecisionChoice take_precision(Node& map);
 const std::vector<Parameter>& precision_parameters();
-
-/// Throws ValueError unless rows of `length` values can be stored in `dtype`.
-void check_row_length(Dtype dtype, std::string_view name, Count length);
 
 }  // namespace xsim

@@ -18,7 +18,7 @@ void write_tilings(const TuneResult& result, std::ostream& out) {
       << yaml_string(result.machine) << "\ntilings:\n";
   for (const TunedTask& task : result.tasks)
     out << "  " << yaml_string(task.signature) << ":\n    {"
-        << Tiling{task.candidates.front().keys}.text() << "}\n";
+        << task.candidates.front().tiling.text() << "}\n";
 }
 
 SavedTilings read_tilings(const std::string& path) {

@@ -12,13 +12,6 @@
 namespace xsim {
 namespace {
 
-template <class... Shapes>
-bool has_task_of(const Op& op) {
-  return std::ranges::any_of(op.tasks, [](const Task& task) {
-    return (std::holds_alternative<Shapes>(task.shape) || ...);
-  });
-}
-
 std::string kind_in(const Node& op_keys) { return lower(trim(op_keys.find("op")->text)); }
 
 /// One of the three keys that name a dtype.
@@ -33,13 +26,9 @@ struct DtypeKey {
 void check_dtype_key(const DtypeKey& key, bool has_flag, const Node& document,
                      const Workload& workload, Omissions& unused) {
   std::set<std::string> users;
-  for (const Phase& phase : workload.phases) {
-    for (const Stage& stage : phase.stages) {
-      for (const Op& op : stage.ops) {
-        if (key.is_used_by(op)) users.insert(op.kind);
-      }
-    }
-  }
+  for_each_op(workload, [&](const Op& op) {
+    if (key.is_used_by(op)) users.insert(op.kind);
+  });
   const Node* ops = document.find("ops");
   bool is_inherited = ops == nullptr;
   for (const Node& op : ops != nullptr ? std::span(ops->children) : std::span<const Node>()) {
@@ -70,10 +59,6 @@ void check_fusion_keys(const Node& ops, Omissions& unused) {
 }
 
 }  // namespace
-
-bool has_weights(const Op& op) { return has_task_of<MatmulTask, EmbeddingTask, LayerTask>(op); }
-
-bool has_kv_cache(const Op& op) { return has_task_of<AttentionTask, KvAppendTask, LayerTask>(op); }
 
 void warn_of_unused_settings(const Node& document, const PrecisionChoice& flags,
                              Workload& workload) {

@@ -5,13 +5,14 @@
 #include <map>
 
 #include "sim/base/text.hpp"
+#include "sim/compile/placement.hpp"
 #include "sim/frontend/import/importers.hpp"
 #include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/llm_builder.hpp"
 #include "sim/frontend/op_graph.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {
@@ -185,10 +186,9 @@ void pin_tilings(const Node& given, Op& op) {
   for (std::size_t i = 0; i < maps.size(); ++i) op.tasks[i].tiling = Tiling::read(maps[i]);
 }
 
-void check_strategy(const Op& op, const Node& keys) {
-  if (op.strategy == Strategy::automatic) return;
-  const bool is_of_attention = op.strategy == Strategy::dots || op.strategy == Strategy::matmuls;
-  if (is_of_attention ? op.kind == "attention" : op.kind == "matmul" || op.kind == "ffn") return;
+void check_strategy(const OpKind& kind, Strategy strategy, const Node& keys) {
+  if (strategy == Strategy::automatic || std::ranges::count(kind.strategies, strategy) > 0) return;
+  const bool is_of_attention = strategy == Strategy::dots || strategy == Strategy::matmuls;
   throw InputError(keys.find("strategy")->where,
                    is_of_attention
                        ? "strategy: only attention runs as dots or as matmuls"
@@ -200,7 +200,7 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
   if (ops.kind != Node::Kind::list || ops.children.empty()) {
     throw InputError(ops.where, "ops must be a list of at least one `- {op: ...}`");
   }
-  Allocator memory;
+  Workload workload;
   OpGraph graph;
   std::vector<CommonOpKeys> common;
   for (Node keys : ops.children) {
@@ -220,13 +220,13 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
     op.strategy = common.back().strategy;
     op.keys = keys;
     op.expect = common.back().expect;
-    check_strategy(op, shared_keys);
-    located(op.where, op.kind, [&] { kind.build(keys, op, memory); });
+    check_strategy(kind, op.strategy, shared_keys);
+    OpBuilder builder(op, workload.storages);
+    located(op.where, op.kind, [&] { kind.build(keys, builder); });
     if (common.back().tiling) pin_tilings(*common.back().tiling, op);
     graph.add(std::move(op));
   }
   add_dependencies(graph, common);
-  Workload workload;
   Phase& phase = workload.phases.emplace_back();
   std::vector<std::size_t> stage_of(common.size());
   for (const OpGraph::Id id : graph.order()) {
@@ -235,7 +235,7 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
   }
   for (const auto& [op, after] : graph.dependencies())
     phase.stages[stage_of[op]].after.push_back(stage_of[after]);
-  workload.memory_bytes = memory.used();
+  place_tensors(workload);
   return workload;
 }
 

@@ -4,6 +4,7 @@
 
 #include "sim/frontend/precision.hpp"
 #include "sim/input/yaml_reader.hpp"
+#include "sim/ir/graph/workload.hpp"
 
 namespace xsim {
 

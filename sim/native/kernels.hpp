@@ -1,8 +1,9 @@
 #pragma once
 
-#include "sim/ir/graph/workload.hpp"
 #include "sim/native/matrix.hpp"
 #include "sim/native/routines.hpp"
+#include "sim/ops/attention/attention.hpp"
+#include "sim/ops/matmul/matmul.hpp"
 
 // The tuned kernels. Their tensors lie as those of the simulator's tasks do. A size of zero, a
 // tensor of the wrong shape and a dtype that has no kernel all throw ValueError.

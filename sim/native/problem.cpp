@@ -16,7 +16,7 @@ constexpr double int8_deviation = 36;
 
 template <class Shape>
 const Shape* shape_of(const Task& task) {
-  return std::get_if<Shape>(&task.shape);
+  return task.shape.as<Shape>();
 }
 
 std::string name_of(VectorFunction function) { return std::string(info(function).name); }
@@ -178,7 +178,7 @@ Matrix& Problem::add_weights(Count rows, Count cols) {
 
 void Problem::pose_matmul(const Op& op) {
   const Dtype dtype = precision_.activations;
-  const MatmulTask task = std::get<MatmulTask>(op.tasks.front().shape);
+  const MatmulTask task = *op.tasks.front().shape.as<MatmulTask>();
   const auto [m, n, k] = task.shape;
   MatmulTask whole = task;
   if (const RowTask* separate = separate_epilogue(op)) whole.epilogue = separate->function;
@@ -199,7 +199,7 @@ void Problem::pose_matmul(const Op& op) {
 
 void Problem::pose_ffn(const Op& op) {
   const Dtype dtype = precision_.activations;
-  const auto [m, hidden, intermediate] = std::get<MatmulTask>(op.tasks.back().shape).shape;
+  const auto [m, hidden, intermediate] = op.tasks.back().shape.as<MatmulTask>()->shape;
   // What passes between the projections is rounded too.
   tolerance_ *= 2;
   const Matrix& input = add_tensor(dtype, m, hidden, 1);

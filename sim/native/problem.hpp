@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "sim/native/oracle.hpp"
+#include "sim/ops/attention/attention.hpp"
+#include "sim/ops/rows/rows.hpp"
 #include "sim/report/fields.hpp"
 
 namespace xsim::kernels {

@@ -52,7 +52,8 @@ void add_occupancy(const BlockOccupancy& occupancy, Fields& fields) {
 Fields op_fields(const OpResult& op) {
   Fields fields{{"name", op.name}, {"op", op.op}, {"count", op.count}};
   add_figures(op.figures, fields);
-  fields.emplace_back("tiling", op.tiling.empty() ? FieldValue() : FieldValue(op.tiling));
+  fields.emplace_back("tiling",
+                      op.tilings.empty() ? FieldValue() : FieldValue(text_of(op.tilings)));
   if (op.occupancy.blocks > 0) add_occupancy(op.occupancy, fields);
   add_budget(op.budget, fields);
   return fields;

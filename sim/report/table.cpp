@@ -35,7 +35,7 @@ std::vector<OpResult> ops_with_host_steps(const RunResult& result) {
       step.cycles[Cause::launch] =
           std::llround(real(op.figures.cycles.total()) * op.host_step_s / op.figures.time_s);
       ops.push_back(
-          {op.name.substr(0, op.name.rfind('.') + 1) + "host_step", "", op.count, "", step});
+          {op.name.substr(0, op.name.rfind('.') + 1) + "host_step", "", op.count, {}, step});
       op.figures.time_s -= step.time_s;
       op.figures.cycles.add(step.cycles, -1);
     }

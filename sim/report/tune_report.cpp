@@ -19,11 +19,9 @@ Fields candidate_fields(const TunedCandidate& candidate) {
                 {"bandwidth_gb_s", share(real(figures.bytes), figures.time_s) / 1e9},
                 {"default", candidate.is_default}};
   add_occupancy(candidate.occupancy, fields);
-  for (const auto& [key, value] : candidate.keys) {
-    const bool is_number = value.front() <= '9';
+  for (const auto& [key, choice] : candidate.tiling.keys)
     fields.emplace_back("tiling." + key,
-                        is_number ? FieldValue(parse_count(value)) : FieldValue(value));
-  }
+                        std::visit([](const auto& value) { return FieldValue(value); }, choice));
   return fields;
 }
 
@@ -31,7 +29,7 @@ void write_task_table(const TunedTask& task, bool shows_all, std::ostream& out) 
   out << fmt::format("\n{}: {}\n", printable(task.op), task.signature);
   TextRow keys;
   for (const TunedCandidate& candidate : task.candidates) {
-    for (const auto& key : candidate.keys) {
+    for (const auto& key : candidate.tiling.keys) {
       if (std::ranges::count(keys, key.first) == 0) keys.push_back(key.first);
     }
   }
@@ -47,9 +45,8 @@ void write_task_table(const TunedTask& task, bool shows_all, std::ostream& out) 
         format_plain(share(real(figures.bytes), figures.time_s) / 1e9),
         format_plain(candidate.occupancy.waves()), format_percent(candidate.occupancy.filled())});
     for (const std::string& key : keys) {
-      const auto found =
-          std::ranges::find_if(candidate.keys, [&](const auto& pair) { return pair.first == key; });
-      row.push_back(found != candidate.keys.end() ? found->second : "-");
+      const Tiling::Choice* choice = candidate.tiling.find(key);
+      row.push_back(choice != nullptr ? text_of(*choice) : "-");
     }
   }
   write_columns(rows, std::string(rows[0].size(), 'r'), out);

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/compile/matmul/operands.hpp"
 #include "sim/machine/arithmetic_path.hpp"
+#include "sim/ops/matmul/operands.hpp"
 #include "sim/runtime/roofline.hpp"
 #include "sim/runtime/step_bound.hpp"
 #include "sim/runtime/step_reuse.hpp"
@@ -17,7 +17,7 @@ namespace {
 /// Over all of its runs. `roof_at(work, step, times)` bounds one of `times` that are alike.
 template <class RoofAt>
 OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps, RoofAt roof_at) {
-  OpResult result{op.name, op.kind, product(layers, steps), "", {}};
+  OpResult result{op.name, op.kind, product(layers, steps), {}, {}};
   Figures& figures = result.figures;
   double link_s = 0;
   const bool grows = work_of(op, 0).bytes() != work_of(op, steps - 1).bytes();
@@ -55,7 +55,7 @@ void add_note(RunResult& result, const std::string& note) {
 /// The op as the machine runs it, whose arrays may have no use for its zeros.
 Op as_run(const Machine& machine, Op op, RunResult& result) {
   for (Task& task : op.tasks) {
-    auto* matmul = std::get_if<MatmulTask>(&task.shape);
+    auto* matmul = task.shape.as<MatmulTask>();
     if (matmul == nullptr || matmul->sparsity.is_dense() || runs_sparse(machine, op, *matmul))
       continue;
     add_note(
@@ -72,7 +72,7 @@ Op as_run(const Machine& machine, Op op, RunResult& result) {
 bool takes_usual_path(const Machine& machine, const Op& op) {
   if (op.strategy == Strategy::inline_lanes || op.strategy == Strategy::dots) return false;
   return std::ranges::none_of(op.tasks, [&](const Task& task) {
-    const auto* matmul = std::get_if<MatmulTask>(&task.shape);
+    const auto* matmul = task.shape.as<MatmulTask>();
     return matmul != nullptr && runs_by_channel(machine, *matmul);
   });
 }
@@ -95,6 +95,7 @@ void bound_phase(const Machine& machine, const Workload& workload, const Phase& 
         if (workload.llm) reuse.emplace(machine, workload, phase, stage, op);
         return bound(machine, as_run(machine, op, result), stage.layers, phase.steps, roof_at);
       }));
+      result.ops.back().phase = static_cast<std::size_t>(&phase - workload.phases.data());
       if (result.ops.back().figures.macs > 0 &&
           (takes_usual_path(machine, op) || path_for(machine, op.precision.activations).on_lanes))
         add_note(result, fallback_note(machine, op.precision.activations));

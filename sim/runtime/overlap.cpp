@@ -3,8 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "sim/compile/matmul/operands.hpp"
 #include "sim/machine/arithmetic_path.hpp"
+#include "sim/ops/attention/attention.hpp"
+#include "sim/ops/matmul/operands.hpp"
 #include "sim/runtime/roofline.hpp"
 
 namespace xsim {
@@ -21,9 +22,9 @@ bool multiplies_on_arrays(const Machine& machine, const Op& op) {
   return !path_for(machine, op.precision.activations).on_lanes &&
          op.strategy != Strategy::inline_lanes && op.strategy != Strategy::dots &&
          std::ranges::any_of(op.tasks, [&](const Task& task) {
-           const auto* matmul = std::get_if<MatmulTask>(&task.shape);
+           const auto* matmul = task.shape.as<MatmulTask>();
            return matmul != nullptr ? !runs_by_channel(machine, *matmul)
-                                    : std::holds_alternative<AttentionTask>(task.shape);
+                                    : task.shape.as<AttentionTask>() != nullptr;
          });
 }
 
@@ -98,7 +99,7 @@ void shorten(Figures& total, double time_s, const Machine& machine) {
 
 void overlap_ops(const Machine& machine, const Workload& workload, std::span<const Tally> tallies,
                  RunResult& result) {
-  if (machine.works_from_caches || machine.require(Role::vector_unit).can.vector.simt) {
+  if (!backend_of(machine).traits().overlaps_kernels) {
     if (workload.overlap_key) {
       result.warnings.push_back(
           workload.overlap_key->text() +

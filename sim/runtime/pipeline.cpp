@@ -53,8 +53,9 @@ void spread_over_chips(const Machine& machine, const Workload& workload, RunResu
           wait_of(by_place, split, &phase == &workload.phases.front()) * machine.clock.hertz());
     wait.time_s = machine.clock.seconds(wait.cycles.total());
     wait.margin_s = wait.time_s * share(margin_s, std::reduce(by_place.begin(), by_place.end()));
-    op = std::next(
-        result.ops.insert(op, {phase.name + ".pipeline_wait", "wait", phase.steps, "", wait}));
+    OpResult waiting{phase.name + ".pipeline_wait", "wait", phase.steps, {}, wait};
+    waiting.phase = std::prev(op)->phase;
+    op = std::next(result.ops.insert(op, std::move(waiting)));
   }
 }
 

@@ -98,7 +98,7 @@ RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& o
   located({trace.source}, "", [&] {
     for (std::size_t i = 0; i < trace.ops.size(); ++i) {
       OpResult& op = result.ops.emplace_back(
-          OpResult{trace.ops[i].name, trace.ops[i].kind, run.counts[i], "", {}});
+          OpResult{trace.ops[i].name, trace.ops[i].kind, run.counts[i], {}, {}});
       const Work work = work_in(run.tallies[i], machine);
       add_work(op.figures, work, roof_of(machine, work, {dtype, dtype, dtype}, false), 1);
       run.tallies[i].fill_in(op.figures, machine);

@@ -29,7 +29,7 @@ TraceRun run_ops(const Machine& machine, const Workload& workload, const RunOpti
   TraceRun run = run_trace(machine, mapped.trace, options, at_least_s);
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     run.tallies[i].fill_in(result.ops[i].figures, machine);
-    result.ops[i].tiling = std::move(mapped.tilings[i]);
+    result.ops[i].tilings = std::move(mapped.tilings[i]);
     result.ops[i].host_step_s = machine.clock.seconds(run.host_steps[i]);
     result.ops[i].occupancy = mapped.occupancies[i];
   }
@@ -43,7 +43,7 @@ LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunR
                          ? checked_add(facts.weight_bytes + facts.activation_bytes, facts.kv_bytes)
                          : workload.memory_bytes;
   for (const OpResult& op : result.ops) {
-    if (op.name.starts_with(workload.phases.front().name)) {
+    if (op.phase == 0) {
       llm.ttft_s += op.figures.time_s;
       llm.ttft_margin_s += op.figures.margin_s;
     } else {

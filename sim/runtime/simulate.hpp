@@ -4,7 +4,7 @@
 #include <iosfwd>
 
 #include "sim/base/result.hpp"
-#include "sim/frontend/tiling_file.hpp"
+#include "sim/compile/tiling.hpp"
 #include "sim/ir/graph/workload.hpp"
 #include "sim/ir/tile/address_trace.hpp"
 #include "sim/ir/tile/trace.hpp"

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "components/cache/cache_config.hpp"
+#include "sim/ops/embedding/embedding.hpp"
+#include "sim/ops/layer/layer.hpp"
 #include "sim/runtime/eviction.hpp"
 
 namespace xsim {
@@ -42,8 +44,8 @@ double most_overfetch(const Machine& machine) {
 /// The attention of a task, if its keys stay from step to step. A prefill may use a buffer that
 /// all layers share.
 const AttentionTask* attention_on_kv_cache(const Task& task) {
-  if (const auto* layer = std::get_if<LayerTask>(&task.shape)) return &layer->attention;
-  const auto* attention = std::get_if<AttentionTask>(&task.shape);
+  if (const auto* layer = task.shape.as<LayerTask>()) return &layer->attention;
+  const auto* attention = task.shape.as<AttentionTask>();
   return attention != nullptr && (attention->q_len == 1 || task.tensors[1].per_layer > 0)
              ? attention
              : nullptr;
@@ -55,7 +57,7 @@ StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Pha
                      const Stage& stage, const Op& op)
     : op_(&op), overfetch_bytes_(most_overfetch(machine)) {
   const Task& embedding = phase.stages.front().ops.front().tasks.front();
-  const auto& rows = std::get<EmbeddingTask>(embedding.shape);
+  const auto& rows = *embedding.shape.as<EmbeddingTask>();
   for (const WeightMatrix& matrix : weights_of(op)) {
     // A prefetcher runs on from the tensor before.
     weight_bytes_ += real(matrix.bytes) - most_prefetched(machine);

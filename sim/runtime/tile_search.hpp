@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/base/result.hpp"
-#include "sim/frontend/tiling_file.hpp"
+#include "sim/compile/tiling.hpp"
 #include "sim/ir/graph/workload.hpp"
 #include "sim/jobs/workers.hpp"
 #include "sim/machine/machine.hpp"
@@ -14,24 +14,10 @@ std::vector<std::string> choose_tilings(const Machine& machine, Workload& worklo
                                         const SavedTilings* saved, TilingBook* chosen = nullptr,
                                         const Workers& workers = {});
 
-/// What a task's tiling is saved under. It names a fallback dtype, which changes the kernel.
-std::string tiling_key(const Machine& machine, const Task& task, const Op& op);
-
 /// The tiling that a run takes for one task, unless it is saved.
 Tiling search_tiling(const Machine& machine, const Workload& workload, const Op& op,
                      const Task& task);
 /// One run of one task, halfway through its growth.
 Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& tiling);
-
-template <class AnyWorkload, class Visit>
-void for_each_task(AnyWorkload& workload, Visit visit) {
-  for (auto& phase : workload.phases) {
-    for (auto& stage : phase.stages) {
-      for (auto& op : stage.ops) {
-        for (auto& task : op.tasks) visit(op, task);
-      }
-    }
-  }
-}
 
 }  // namespace xsim

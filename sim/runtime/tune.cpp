@@ -10,7 +10,7 @@ namespace xsim {
 
 TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity) {
   TuneResult result{machine.name, workload.name, {}};
-  add_harness_tasks(machine.stack, workload);
+  add_harness_tasks(machine.stack.harness, workload);
   for_each_task(workload, [&](const Op& op, const Task& task) {
     const std::string signature = tiling_key(machine, task, op);
     if (std::ranges::find(result.tasks, signature, &TunedTask::signature) != result.tasks.end())
@@ -26,7 +26,7 @@ TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fid
       const OpResult run =
           simulate(machine, alone(workload, op, task, candidate.tiling), {fidelity}).ops.front();
       tuned.candidates.push_back(
-          {candidate.tiling.keys, is_usual(candidate), run.figures, run.occupancy});
+          {candidate.tiling, is_usual(candidate), run.figures, run.occupancy});
     }
     std::ranges::stable_sort(tuned.candidates, {}, [](const TunedCandidate& each) {
       return std::pair(each.figures.time_s, !each.is_default);

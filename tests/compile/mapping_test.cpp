@@ -1,5 +1,6 @@
 #include "sim/compile/mapper.hpp"
 #include "sim/ir/tile/cursor.hpp"
+#include "sim/ops/rows/rows.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random_inputs.hpp"
 
@@ -86,7 +87,7 @@ TEST_CASE("every byte of an op's output is stored exactly once") {
     const Op& op = what.phases[0].stages[0].ops[0];
     const Task& last = op.tasks.back();
     const Tensor& output =
-        std::holds_alternative<RowTask>(last.shape) ? last.tensors.front() : last.tensors.back();
+        last.shape.as<RowTask>() != nullptr ? last.tensors.front() : last.tensors.back();
     const std::vector<int> stores = stores_per_byte(map_workload(machine(config), what).trace,
                                                     output.base, work_of(op, 0).write_bytes);
     CHECK(std::ranges::count(stores, 1) == std::ssize(stores));

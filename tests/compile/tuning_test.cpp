@@ -85,8 +85,8 @@ TEST_CASE("threads and strategies choose how an op runs") {
   const std::string matmul = "op: matmul, m: 512, n: 512, k: 512, dtype: fp32, ";
   CHECK(on_cpu(matmul + "threads: 1").figures.time_s >
         3 * on_cpu(matmul + "threads: 8").figures.time_s);
-  CHECK_THAT(on_cpu(matmul + "strategy: inline").tiling, Contains("dot"));
-  CHECK_THAT(on_cpu(matmul + "strategy: library").tiling, Contains("packed"));
+  CHECK_THAT(text_of(on_cpu(matmul + "strategy: inline").tilings), Contains("dot"));
+  CHECK_THAT(text_of(on_cpu(matmul + "strategy: library").tilings), Contains("packed"));
   const std::string attention =
       "op: attention, heads: 8, head_dim: 64, q_len: 256, kv_len: 256, strategy: ";
   CHECK(on_cpu(attention + "dots").figures.time_s > on_cpu(attention + "matmuls").figures.time_s);

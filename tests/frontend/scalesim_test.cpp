@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "sim/ops/matmul/matmul.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/output.hpp"
 #include "tests/support/process.hpp"
@@ -55,7 +56,7 @@ TEST_CASE("every SCALE-Sim sample has its layers and MACs, and every fold its cy
     CHECK(result.ops.size() == std::stoul(cells[2]));
     CHECK(result.total.macs == std::stoll(cells[3]));
     for (std::size_t i = 0; i < result.ops.size(); ++i) {
-      const auto& task = std::get<MatmulTask>(layers.phases[0].stages[i].ops[0].tasks[0].shape);
+      const auto& task = *layers.phases[0].stages[i].ops[0].tasks[0].shape.as<MatmulTask>();
       CHECK(result.ops[i].figures.cycles.compute() ==
             task.batch * folded("ws", 12, 14, task.shape));
     }

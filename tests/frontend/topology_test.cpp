@@ -1,3 +1,4 @@
+#include "sim/ops/matmul/matmul.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {
@@ -28,7 +29,7 @@ TEST_CASE("a topology's columns are read by their headings") {
   const auto shape = [&](const std::string& text) {
     const Workload read = workload(scratch.write("t.csv", text));
     const MatmulShape found =
-        std::get<MatmulTask>(read.phases[0].stages[0].ops[0].tasks[0].shape).shape;
+        read.phases[0].stages[0].ops[0].tasks[0].shape.as<MatmulTask>()->shape;
     return std::vector{found.m, found.n, found.k};
   };
   const std::string swapped =

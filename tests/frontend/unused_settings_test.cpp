@@ -1,5 +1,5 @@
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
 

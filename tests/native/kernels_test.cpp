@@ -3,6 +3,8 @@
 
 #include "sim/native/formats.hpp"
 #include "sim/native/problem.hpp"
+#include "sim/ops/attention/attention.hpp"
+#include "sim/ops/matmul/matmul.hpp"
 #include "tests/native/instruction_sets.hpp"
 #include "tests/support/checks.hpp"
 

@@ -10,7 +10,7 @@ namespace {
 
 TEST_CASE("a comparison's hidden ops keep their time when ops overlap") {
   RunResult result;
-  result.ops.resize(14, {.name = "op", .op = "", .tiling = "", .figures = {}});
+  result.ops.resize(14, {.name = "op", .op = "", .tilings = {}, .figures = {}});
   for (OpResult& op : result.ops) op.figures.time_s = 1;
   result.overlapped_s = 5;
   result.total.time_s = 9;

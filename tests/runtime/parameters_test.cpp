@@ -4,9 +4,9 @@
 #include <sstream>
 
 #include "sim/frontend/llm/model.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/machine/machine_loader.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 #include "sim/report/report.hpp"
 #include "tests/support/checks.hpp"
 

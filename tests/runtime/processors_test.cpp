@@ -159,7 +159,7 @@ TEST_CASE("a q4_k GEMV runs on integer dot products") {
   const RunResult gpu = run(machine("rtx4090"), one_op(gemv), Fidelity::fast);
   CHECK(counter(gpu, "tensor", "macs") == 0);
   CHECK(real(gpu.total.bytes) / gpu.total.time_s == Approx(700e9).epsilon(0.15));
-  CHECK_THAT(run(machine("cpu"), one_op(gemv), Fidelity::fast).ops[0].tiling,
+  CHECK_THAT(text_of(run(machine("cpu"), one_op(gemv), Fidelity::fast).ops[0].tilings),
              Contains("integer_lanes"));
 }
 

@@ -18,7 +18,10 @@ std::string record_line(const FidelityCase& test) {
                        {"cycles", exact.cycles},
                        {"dram_bytes", exact.bytes},
                        {"hit_rates", exact.hit_rates}};
-  for (const auto& [task, tiling] : exact.tilings) entry["tilings"][task] = tiling.keys;
+  for (const auto& [task, tiling] : exact.tilings) {
+    for (const auto& [key, choice] : tiling.keys)
+      entry["tilings"][task].push_back(std::pair(key, text_of(choice)));
+  }
   return entry.dump();
 }
 
@@ -30,8 +33,11 @@ ExactRecord::ExactRecord(std::string path) : path_(std::move(path)) {
     const auto entry = nlohmann::json::parse(line);
     ExactFigures& figures = figures_[entry.at("case").dump()];
     figures = {entry.at("cycles"), entry.at("dram_bytes"), entry.at("hit_rates"), {}};
-    for (const auto& [task, keys] : entry.at("tilings").items())
-      keys.get_to(figures.tilings[task].keys);
+    for (const auto& [task, keys] : entry.at("tilings").items()) {
+      Node map = Node::map("", {path_});
+      for (const auto& key : keys) map.set(key.at(0), key.at(1));
+      figures.tilings[task] = Tiling::read(map);
+    }
   }
 }
 

@@ -5,8 +5,8 @@
 #include "sim/base/text.hpp"
 #include "sim/frontend/import/importers.hpp"
 #include "sim/frontend/import/onnx_ops.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {

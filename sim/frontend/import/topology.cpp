@@ -10,10 +10,10 @@
 #include "sim/base/units.hpp"
 #include "sim/frontend/import/importers.hpp"
 #include "sim/frontend/import/topology_columns.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/input/sheet_numbers.hpp"
 #include "sim/input/spreadsheet.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {

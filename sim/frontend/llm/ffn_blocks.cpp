@@ -3,114 +3,113 @@
 
 #include "sim/frontend/llm/blocks.hpp"
 #include "sim/frontend/precision.hpp"
+#include "sim/ops/embedding/embedding.hpp"
+#include "sim/ops/pool/pool.hpp"
+#include "sim/ops/rows/rows.hpp"
 
 namespace xsim {
 namespace {
 
-/// The two projections of a feed-forward network, or of each of `copies` experts.
+/// The two projections of a feed-forward network, or of each of some experts.
 struct Network {
-  Network(Shard& shard, Count whole_inner, Count layers, Count copies, Count most_rows,
+  /// `experts` is 0 for a dense one.
+  Network(ModelTensors& tensors, Count width, Count layers, Count experts, Count max_rows,
           bool has_bias)
-      : inner(shard.share_of(whole_inner)),
-        is_gated(shard.model.activation == Model::Activation::gated),
-        up(shard.linear(product(copies, is_gated ? 2 : 1, inner), shard.model.hidden, layers,
-                        has_bias)),
-        down(shard.linear(product(copies, shard.model.hidden), inner, layers, has_bias)),
-        raised(shard.allocate(Shard::activations, product(most_rows, shard.bytes(up.n / copies)))),
-        activated(is_gated
-                      ? shard.allocate(Shard::activations, product(most_rows, shard.bytes(inner)))
-                      : raised) {
-    check_row_length(shard.precision.weights, "intermediate_size", whole_inner);
-    up.n /= copies;
-    down.n /= copies;
+      : inner(ModelAxis{"intermediate values", width, ModelAxis::Split::padded,
+                        info(tensors.precision.weights).block_values}),
+        is_gated(tensors.model.activation == Model::Activation::gated) {
+    check_row_length(tensors.precision.weights, "intermediate_size", width);
+    const auto linear = [&](const std::string& name, const Size& n, const Size& k) -> Linear {
+      if (experts == 0) return tensors.linear(name, n, k, layers, has_bias);
+      const Dtype dtype = tensors.precision.weights;
+      return {n,
+              k,
+              dtype,
+              tensors.add({"experts_" + name, {experts, n, k}, dtype, Content::experts, layers}),
+              {}};
+    };
+    up = linear("up", inner * (is_gated ? 2 : 1), tensors.model.hidden);
+    down = linear("down", tensors.model.hidden, inner);
+    raised = tensors.activations("raised", {max_rows, up.n});
+    activated = is_gated ? tensors.activations("activated", {max_rows, inner}) : raised;
   }
 
-  /// All up to the input of `down`. `multiply(name, output, epilogue)` adds the first projection.
+  /// All up to the input of `down`. `multiply(name)` adds the projection into `raised`.
   template <class Multiply>
   void raise(LayerWriter& layer, const std::string& prefix, Count rows, Multiply multiply) const {
-    const Shard& shard = layer.shard;
+    const ModelTensors& tensors = layer.tensors;
     const VectorFunction function = is_gated ? VectorFunction::swiglu
-                                    : shard.model.activation == Model::Activation::gelu
+                                    : tensors.model.activation == Model::Activation::gelu
                                         ? VectorFunction::gelu
                                         : VectorFunction::relu;
-    const std::string name = prefix + (is_gated ? "gate_up" : "up");
-    if (shard.request.fusion != Fusion::none) return multiply(name, activated, function);
-    multiply(name, raised, std::nullopt);
-    Task task{RowTask{function, rows, inner, up.n, inner}, {activated, raised}};
-    if (is_gated) task.tensors.push_back(raised.offset(shard.bytes(inner)));
+    multiply(prefix + (is_gated ? "gate_up" : "up"));
+    Task task = row_task(function, rows, inner, up.n, inner, {activated, raised});
+    if (is_gated) task.tensors.push_back(raised.plus(tensors.bytes(inner)));
     layer.add(prefix + std::string(info(function).name), is_gated ? "swiglu" : "elementwise",
               std::move(task));
   }
 
   void raise_all_tokens(LayerWriter& layer, const std::string& prefix) const {
-    raise(
-        layer, prefix, layer.rows,
-        [&](const std::string& name, const Tensor& output, std::optional<VectorFunction> epilogue) {
-          layer.project(name, up, layer.shard.normed, output, epilogue);
-        });
+    raise(layer, prefix, layer.rows,
+          [&](const std::string& name) { layer.project(name, up, layer.tensors.normed, raised); });
   }
 
-  Count inner;
+  Size inner;
   bool is_gated;
   Linear up, down;
-  Tensor raised, activated;
+  TensorRef raised, activated;
 };
 
-Count prompt_rows(const Shard& shard) { return product(shard.batch, shard.request.prompt_tokens); }
+Count prompt_rows(const ModelTensors& tensors) {
+  return product(tensors.batch, tensors.request.prompt_tokens);
+}
 
 class DenseFfn final : public Block {
  public:
-  DenseFfn(Shard& shard, Count layers)
-      : shard_(shard),
+  DenseFfn(ModelTensors& tensors, Count layers)
+      : tensors_(tensors),
         layers_(layers),
-        gain_(shard.gain(Shard::layer_weights, layers)),
-        output_gain_(shard.model.norms_outputs ? shard.gain(Shard::layer_weights, layers) : gain_),
-        network_(shard, shard.model.intermediate, layers, 1, prompt_rows(shard),
-                 shard.model.has_mlp_bias) {}
+        gain_(tensors.norm_gains("ffn_gain", layers)),
+        output_gain_(tensors.model.norms_outputs ? tensors.norm_gains("ffn_output_gain", layers)
+                                                 : gain_),
+        network_(tensors, tensors.model.intermediate, layers, 0, prompt_rows(tensors),
+                 tensors.model.has_mlp_bias) {}
 
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass,
                                           const std::string& group) const override {
-    LayerWriter layer(shard_, pass, group);
-    layer.norm("ffn_norm", gain_, shard_.residual, shard_.normed);
+    LayerWriter layer(tensors_, pass, group);
+    layer.norm("ffn_norm", gain_, tensors_.residual, tensors_.normed);
     network_.raise_all_tokens(layer, "");
-    layer.finish("down", "ffn", network_.down, network_.activated, output_gain_);
+    layer.project("down", network_.down, network_.activated, tensors_.projected);
+    layer.finish("ffn", output_gain_);
     return {{layer.ops, layers_}};
   }
 
-  void count(const Pass& /*last*/, LlmSizes& /*sizes*/) const override {}
-
-  void fuse(const Pass& /*pass*/, LayerTask& layer, std::vector<Tensor>& tensors) const override {
-    if (!network_.is_gated || network_.up.bias) refuse_fusion();
-    layer.intermediate = network_.inner;
-    tensors.insert(tensors.end(), {gain_, network_.up.weights, network_.down.weights});
-  }
-
  private:
-  const Shard& shard_;
+  const ModelTensors& tensors_;
   Count layers_;
-  Tensor gain_, output_gain_;
+  TensorRef gain_, output_gain_;
   Network network_;
 };
 
 /// The experts that a step reaches share its tokens evenly, in one batched matmul.
 class Experts final : public Block {
  public:
-  Experts(Shard& shard, Count layers)
-      : shard_(shard),
-        model_(shard.model),
+  Experts(ModelTensors& tensors, Count layers)
+      : tensors_(tensors),
+        model_(tensors.model),
         layers_(layers),
-        gain_(shard.gain(Shard::layer_weights, layers)),
-        output_gain_(model_.norms_outputs ? shard.gain(Shard::layer_weights, layers) : gain_),
-        router_(shard.linear(Shard::layer_weights,
-                             {.weights = unquantised_weights(shard.precision)}, model_.experts,
-                             model_.hidden, layers)),
-        scores_(shard.rows_of(model_.experts)),
-        routed_(
-            shard.allocate(Shard::activations, product(most_rows(), shard.bytes(model_.hidden)))),
-        experts_(shard, model_.expert_intermediate, layers, model_.experts, most_rows(), false) {
+        gain_(tensors.norm_gains("ffn_gain", layers)),
+        output_gain_(model_.norms_outputs ? tensors.norm_gains("ffn_output_gain", layers) : gain_),
+        router_(tensors.linear("router", {.weights = unquantised_weights(tensors.precision)},
+                               model_.experts, model_.hidden, layers, false,
+                               PipelinePlace::spread)),
+        scores_(tensors.per_token("scores", model_.experts)),
+        routed_(tensors.activations("routed", {most_rows(), model_.hidden})),
+        experts_(tensors, model_.expert_intermediate, layers, model_.experts, most_rows(), false) {
     if (model_.shared_experts > 0)
-      shared_.emplace(shard, product(model_.shared_experts, model_.expert_intermediate), layers, 1,
-                      prompt_rows(shard), false);
+      shared_.emplace(tensors, product(model_.shared_experts, model_.expert_intermediate), layers,
+                      0, prompt_rows(tensors), false);
   }
 
   /// Some layers reach one expert more than the others, so that the sum is that of the routings.
@@ -123,92 +122,78 @@ class Experts final : public Block {
             stage(pass, named(fewer + 1), fewer + 1, layers_ - with_more, with_more)};
   }
 
-  void count(const Pass& last, LlmSizes& sizes) const override {
-    sizes.expert_bytes_per_step +=
-        product(reached_in_all_layers(last), bytes_of(experts_.up) + bytes_of(experts_.down));
-  }
-
  private:
   [[nodiscard]] Count most_rows() const {
-    return checked_add(product(prompt_rows(shard_), model_.experts_per_token), model_.experts);
-  }
-  [[nodiscard]] Count bytes_of(const Linear& linear) const {
-    return tile_bytes(shard_.precision.weights, linear.n, linear.k);
+    return checked_add(product(prompt_rows(tensors_), model_.experts_per_token), model_.experts);
   }
 
   [[nodiscard]] Count reached_in_all_layers(const Pass& pass) const {
     constexpr Count most_draws = 512;
     const Count draws = std::min(most_draws, product(layers_, pass.steps));
-    return std::llround(real(layers_) * experts_reached(product(shard_.batch, pass.tokens),
+    return std::llround(real(layers_) * experts_reached(product(tensors_.batch, pass.tokens),
                                                         model_.experts, model_.experts_per_token,
-                                                        draws, shard_.request.seed));
+                                                        draws, tensors_.request.seed));
   }
 
   [[nodiscard]] Stage stage(const Pass& pass, const std::string& group, Count reached,
                             Count first_layer, Count layers) const {
-    LayerWriter layer(shard_, pass, group, first_layer);
+    LayerWriter layer(tensors_, pass, group, first_layer);
     const Count hidden = model_.hidden;
     const Count visits = product(layer.rows, model_.experts_per_token);
     const Count each = ceil_div(visits, reached);
-    const auto multiply = [&](const std::string& name, const Linear& linear, const Tensor& input,
-                              const Tensor& output, std::optional<VectorFunction> epilogue) {
-      Tensor weights = linear.weights;
+    const auto multiply = [&](const std::string& name, const Linear& linear, const TensorRef& input,
+                              const TensorRef& output) {
+      TensorRef weights = linear.weights;
       weights.choices = model_.experts - reached + 1;
-      weights.per_choice = bytes_of(linear);
-      weights.seed = static_cast<Count>(scramble(shard_.request.seed) >> 24);
+      weights.seed = static_cast<Count>(scramble(tensors_.request.seed) >> 24);
       layer.add(name, "matmul",
-                {MatmulTask{.shape = {each, linear.n, linear.k},
-                            .batch = reached,
-                            .epilogue = epilogue,
-                            .useful_rows = visits},
-                 {input, weights, output}});
+                matmul_task({.shape = {each}, .batch = reached, .useful_rows = visits}, linear.n,
+                            linear.k, {input, weights, output}));
     };
-    layer.norm("ffn_norm", gain_, shard_.residual, shard_.normed);
-    layer.project("router", router_, shard_.normed, scores_);
-    layer.add("route", "softmax",
-              {RowTask{VectorFunction::softmax, layer.rows, router_.n, router_.n, router_.n},
-               {scores_, scores_}});
+    layer.norm("ffn_norm", gain_, tensors_.residual, tensors_.normed);
+    layer.project("router", router_, tensors_.normed, scores_);
+    layer.add(
+        "route", "softmax",
+        {dense_rows(VectorFunction::softmax, layer.rows, model_.experts), {scores_, scores_}});
     layer
         .add("dispatch", "embedding",
-             {EmbeddingTask{visits, layer.rows, hidden}, {shard_.normed, routed_}})
-        .precision.weights = shard_.precision.activations;
-    experts_.raise(
-        layer, "experts_", visits,
-        [&](const std::string& name, const Tensor& output, std::optional<VectorFunction> epilogue) {
-          multiply(name, experts_.up, routed_, output, epilogue);
-        });
-    multiply("experts_down", experts_.down, experts_.activated, routed_, {});
+             {EmbeddingTask{visits, layer.rows, hidden}, {tensors_.normed, routed_}})
+        .precision.weights = tensors_.precision.activations;
+    experts_.raise(layer, "experts_", visits, [&](const std::string& name) {
+      multiply(name, experts_.up, routed_, experts_.raised);
+    });
+    multiply("experts_down", experts_.down, experts_.activated, routed_);
     const Count per_token = model_.experts_per_token;
     const ImageWindow of_a_token{1, hidden, {visits, per_token, per_token}, {}};
     layer.add("combine", "pool",
-              {PoolTask{of_a_token, VectorFunction::accumulate}, {routed_, shard_.projected}});
+              {PoolTask{of_a_token, VectorFunction::accumulate}, {routed_, tensors_.projected}});
     if (shared_) {
       shared_->raise_all_tokens(layer, "shared_");
-      layer.project("shared_down", shared_->down, shared_->activated, shard_.projected,
+      layer.project("shared_down", shared_->down, shared_->activated, tensors_.projected,
                     VectorFunction::add);
     }
     layer.finish("ffn", output_gain_);
     return {layer.ops, layers};
   }
 
-  const Shard& shard_;
+  const ModelTensors& tensors_;
   const Model& model_;
   Count layers_;
-  Tensor gain_, output_gain_;
+  TensorRef gain_, output_gain_;
   Linear router_;
-  Tensor scores_, routed_;
+  TensorRef scores_, routed_;
   Network experts_;
   std::optional<Network> shared_;
 };
 
 }  // namespace
 
-std::unique_ptr<Block> make_dense_ffn(Shard& shard, Count layers) {
-  return std::make_unique<DenseFfn>(shard, layers);
+std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, Count layers) {
+  return std::make_unique<DenseFfn>(tensors, layers);
 }
 
-std::unique_ptr<Block> make_experts(Shard& shard, Count layers) {
-  return std::make_unique<Experts>(shard, layers);
+std::unique_ptr<Block> make_experts(ModelTensors& tensors, Count layers) {
+  return std::make_unique<Experts>(tensors, layers);
 }
 
 double experts_reached(Count tokens, Count experts, Count per_token, Count draws, Count seed) {

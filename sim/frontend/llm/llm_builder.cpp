@@ -4,19 +4,27 @@
 
 #include <cmath>
 
+#include "sim/compile/placement.hpp"
+#include "sim/compile/sharding.hpp"
 #include "sim/frontend/llm/blocks.hpp"
+#include "sim/frontend/llm/llm_sizes.hpp"
 #include "sim/frontend/precision.hpp"
+#include "sim/ops/convert/convert.hpp"
+#include "sim/ops/embedding/embedding.hpp"
+#include "sim/ops/rows/rows.hpp"
 
 namespace xsim {
 namespace {
 
-using Place = Stage::Place;
+using Place = PipelinePlace;
 
 /// The alike blocks of one half of the layers.
 struct Group {
   std::unique_ptr<Block> block;
   /// Tells its ops from those of another group of that half.
   std::string name;
+  /// Whether a layer has one of them.
+  std::function<bool(Count layer)> is_in;
 };
 
 /// The dtypes from the final norm on. A head that is not quantised does not compute in 8 bits.
@@ -30,152 +38,154 @@ Precision head_precision(const LlmRequest& request, Precision precision) {
 class LlmBuilder {
  public:
   LlmBuilder(const Model& model, const LlmRequest& request, const Precision& precision,
-             const Location& where)
-      : shard_(model, request, precision, where),
-        model_(shard_.model),
-        request_(shard_.request),
-        head_precision_(head_precision(request, precision)),
-        vocabulary_(ceil_div(model.vocabulary, request.tensor_parallel)) {
-    allocate_ends();
-    const Count sliding = model.window < shard_.context() ? model.sliding_layers() : 0;
-    const Count full = model.layers - sliding;
-    if (full > 0)
-      groups_.push_back({model.is_latent() ? make_latent_attention(shard_, full)
-                                           : make_attention(shard_, full, 0),
-                         sliding > 0 ? "full." : ""});
-    if (sliding > 0)
-      groups_.push_back(
-          {make_attention(shard_, sliding, model.window), full > 0 ? "sliding." : ""});
-    const Count sparse = model.expert_layers();
-    const Count dense = model.layers - sparse;
-    if (dense > 0) groups_.push_back({make_dense_ffn(shard_, dense), sparse > 0 ? "dense." : ""});
-    if (sparse > 0) groups_.push_back({make_experts(shard_, sparse), dense > 0 ? "moe." : ""});
+             const Location& where, StorageList& storages)
+      : tensors_(model, request, precision, where, storages),
+        model_(tensors_.model),
+        head_precision_(head_precision(request, precision)) {
+    declare_ends();
+    add_attention_groups();
+    add_ffn_groups();
   }
-
-  [[nodiscard]] Count memory_bytes() const { return shard_.used(); }
 
   [[nodiscard]] Phase phase(const Pass& pass) const {
     Phase result{{embedding(pass)}, pass.steps, pass.name};
-    std::ranges::move(layers(pass), std::back_inserter(result.stages));
-    if (request_.pipeline_parallel > 1) {
-      LayerWriter between(shard_, pass);
-      between.exchange("stage_send",
-                       {CollectiveTask::Kind::send, product(between.rows, model_.hidden), 2},
-                       shard_.residual);
-      result.stages.push_back({between.ops, request_.pipeline_parallel - 1, Place::between});
-    }
+    add_layers(pass, result);
     result.stages.push_back(head(pass));
     return result;
   }
 
-  [[nodiscard]] LlmFacts facts(const Pass& last, const Parallelism& split) const {
+  /// Those that do not depend on the sharding.
+  [[nodiscard]] LlmFacts facts() const {
     LlmFacts facts{{model_.parameters(), model_.active_parameters()},
-                   request_.batch,
-                   request_.output_tokens,
-                   shard_.precision,
+                   tensors_.request.batch,
+                   tensors_.request.output_tokens,
+                   tensors_.precision,
                    head_precision_.weights};
-    for (const Group& group : groups_) group.block->count(last, facts);
-    facts.kv_bytes = product(facts.kv_bytes / shard_.batch, request_.batch, split.tensor);
-    facts.expert_bytes_per_step = product(facts.expert_bytes_per_step, split.copies());
-    const Count first = shard_.held(Shard::first_weights);
-    const Count end = shard_.held(Shard::last_weights);
-    facts.weight_bytes = product(shard_.held(Shard::layer_weights) + first + end, split.tensor);
-    facts.activation_bytes = product(shard_.held(Shard::activations), split.chips());
-    const Count in_layers = checked_add(shard_.held(Shard::layer_weights),
-                                        product(shard_.held(Shard::cache), split.micro_batches));
-    facts.memory_bytes_per_chip =
-        scaled(in_layers, ceil_div(model_.layers, split.pipeline), model_.layers) +
-        (split.pipeline > 1 ? std::max(first, end) : first + end) + shard_.held(Shard::activations);
+    for (const Group& group : groups_)
+      facts.kv_bytes_per_token += group.block->kv_bytes_per_token();
     return facts;
   }
 
  private:
-  void allocate_ends() {
+  void add_attention_groups() {
+    const Count sliding = model_.window < tensors_.context() ? model_.sliding_layers() : 0;
+    const Count full = model_.layers - sliding;
+    const auto slides = [this, sliding](Count layer) {
+      return sliding > 0 && model_.is_sliding(layer);
+    };
+    if (full > 0)
+      groups_.push_back({model_.is_latent() ? make_latent_attention(tensors_, full)
+                                            : make_attention(tensors_, full, 0),
+                         sliding > 0 ? "full." : "", std::not_fn(slides)});
+    if (sliding > 0)
+      groups_.push_back(
+          {make_attention(tensors_, sliding, model_.window), full > 0 ? "sliding." : "", slides});
+  }
+
+  void add_ffn_groups() {
+    const Count sparse = model_.expert_layers();
+    const Count dense = model_.layers - sparse;
+    const auto routes = [this](Count layer) { return model_.has_experts(layer); };
+    if (dense > 0)
+      groups_.push_back(
+          {make_dense_ffn(tensors_, dense), sparse > 0 ? "dense." : "", std::not_fn(routes)});
+    if (sparse > 0)
+      groups_.push_back({make_experts(tensors_, sparse), dense > 0 ? "moe." : "", routes});
+  }
+
+  void declare_ends() {
     const Count hidden = model_.hidden;
     const Count width = model_.embedding_width;
     check_row_length(head_precision_.weights, "hidden_size", hidden);
     check_row_length(head_precision_.weights, "word_embed_proj_dim", width);
-    const auto linear = [&](Shard::Use use, Count n, Count k, bool has_bias = false) {
-      return shard_.linear(use, head_precision_, n, k, 1, has_bias);
+    const auto linear = [&](const char* name, Place place, const Size& n, Count k,
+                            bool has_bias = false) {
+      return tensors_.linear(name, head_precision_, n, k, 1, has_bias, place);
     };
-    const auto rows_in_head = [&](Count values) {
-      return shard_.allocate(Shard::activations,
-                             tile_bytes(head_precision_.activations, shard_.batch, values));
+    const auto rows_in_head = [&](const char* name, const Size& values) {
+      return tensors_.add({name, {tensors_.batch, values}, head_precision_.activations});
     };
-    table_ = linear(Shard::first_weights, vocabulary_, width);
+    const auto vocabulary = [&](ModelAxis::Split split) {
+      return Size(ModelAxis{"tokens", model_.vocabulary, split});
+    };
+    table_ = linear("embedding", Place::first, vocabulary(ModelAxis::Split::padded), width);
     if (model_.position_rows() > 0)
-      positions_ = shard_.allocate(Shard::first_weights,
-                                   product(model_.position_rows(), shard_.bytes(hidden)));
-    if (model_.norms_embedding) embedding_gain_ = shard_.gain(Shard::first_weights);
+      positions_ = tensors_.gains("positions", {model_.position_rows(), hidden}, 1, Place::first);
+    if (model_.norms_embedding)
+      embedding_gain_ = tensors_.norm_gains("embedding_gain", 1, Place::first);
     if (width != hidden) {
-      widen_ = linear(Shard::first_weights, hidden, width);
-      narrow_ = linear(Shard::last_weights, width, hidden);
-      narrowed_ = rows_in_head(width);
+      widen_ = linear("project_in", Place::first, hidden, width);
+      narrow_ = linear("project_out", Place::last, width, hidden);
+      narrowed_ = rows_in_head("narrowed", width);
     }
-    if (model_.has_final_norm) final_gain_ = shard_.gain(Shard::last_weights);
-    // The ends of a pipeline cannot share a table.
-    const bool shares_table = model_.tied_embeddings && request_.pipeline_parallel == 1;
-    head_ = model_.is_encoder ? linear(Shard::last_weights, hidden, hidden, true)
-            : shares_table    ? table_
-                              : linear(Shard::last_weights, vocabulary_, width);
-    logits_ = rows_in_head(product(request_.tensor_parallel, head_.n));
-    if (head_precision_.activations != shard_.precision.activations)
-      converted_ = rows_in_head(hidden);
+    if (model_.has_final_norm) final_gain_ = tensors_.norm_gains("final_gain", 1, Place::last);
+    head_ = model_.is_encoder        ? linear("pooler", Place::last, hidden, hidden, true)
+            : model_.tied_embeddings ? table_
+                                     : linear("lm_head", Place::last, table_.n, width);
+    logits_ =
+        rows_in_head("logits", model_.is_encoder ? hidden : vocabulary(ModelAxis::Split::gathered));
+    if (head_precision_.activations != tensors_.precision.activations)
+      converted_ = rows_in_head("converted", hidden);
   }
 
   [[nodiscard]] Stage embedding(const Pass& pass) const {
-    LayerWriter first(shard_, pass);
-    const Tensor& output = widen_ ? shard_.normed : shard_.residual;
+    LayerWriter first(tensors_, pass);
+    const TensorRef& output = widen_ ? tensors_.normed : tensors_.residual;
+    const EmbeddingTask task{.tokens = first.rows, .hidden = model_.embedding_width};
     first
         .add("embedding", "embedding",
-             {EmbeddingTask{first.rows, vocabulary_, table_.k}, {table_.weights, output}})
+             Task{task, {table_.weights, output}}.with(&EmbeddingTask::vocabulary, table_.n))
         .precision.weights = table_.dtype;
-    first.exchange(
-        "embedding_all_reduce",
-        {CollectiveTask::Kind::all_reduce, product(first.rows, table_.k), request_.tensor_parallel},
-        output);
-    if (widen_) first.project("project_in", *widen_, output, shard_.residual);
+    first.needs_exchange("embedding_all_reduce", Exchange::Of::partial_sums);
+    if (widen_) first.project("project_in", *widen_, output, tensors_.residual);
     if (model_.position_rows() > 0) first.add_to_residual("positions", positions_);
     if (model_.norms_embedding)
-      first.norm("embedding_norm", embedding_gain_, shard_.residual, shard_.residual);
+      first.norm("embedding_norm", embedding_gain_, tensors_.residual, tensors_.residual);
     return {first.ops, 1, Place::first};
   }
 
-  /// Where the layers differ, each kind of block runs for all that have it, one after another.
-  [[nodiscard]] std::vector<Stage> layers(const Pass& pass) const {
-    if (request_.fusion == Fusion::layer && pass.tokens == 1) return {fused_layers(pass)};
-    std::vector<Stage> stages;
-    for (const Group& group : groups_)
-      std::ranges::move(group.block->stages(pass, group.name), std::back_inserter(stages));
-    if (stages.size() > 2) return stages;
-    std::ranges::move(stages[1].ops, std::back_inserter(stages[0].ops));
-    return {stages[0]};
-  }
-
-  [[nodiscard]] Stage fused_layers(const Pass& pass) const {
-    LayerTask task{.attention = {}, .hidden = model_.hidden};
-    std::vector<Tensor> tensors{shard_.residual};
-    for (const Group& group : groups_) group.block->fuse(pass, task, tensors);
-    LayerWriter layer(shard_, pass);
-    layer.add("layer", "layer", {task, tensors});
-    return {layer.ops, model_.layers};
+  /// Layers that are all alike are one stage. Otherwise each kind of block is one, and they
+  /// alternate.
+  void add_layers(const Pass& pass, Phase& phase) const {
+    const std::size_t first = phase.stages.size();
+    std::vector<std::size_t> next_stages;
+    for (const Group& group : groups_) {
+      next_stages.push_back(phase.stages.size());
+      std::ranges::move(group.block->stages(pass, group.name), std::back_inserter(phase.stages));
+    }
+    if (phase.stages.size() == first + 2) {
+      std::ranges::move(phase.stages.back().ops, std::back_inserter(phase.stages[first].ops));
+      phase.stages.pop_back();
+      return;
+    }
+    std::vector<Count> runs(phase.stages.size());
+    std::vector<std::vector<std::size_t>> layers(model_.layers);
+    for (Count layer = 0; layer < model_.layers; ++layer) {
+      for (std::size_t group = 0; group < groups_.size(); ++group) {
+        if (!groups_[group].is_in(layer)) continue;
+        std::size_t& stage = next_stages[group];
+        layers[layer].push_back(stage);
+        if (++runs[stage] == phase.stages[stage].layers) ++stage;
+      }
+    }
+    phase.interleaving = roll_layers(layers);
   }
 
   /// Only one token of each sequence needs its logits.
   [[nodiscard]] Stage head(const Pass& pass) const {
-    LayerWriter last(shard_, pass);
-    last.rows = shard_.batch;
-    Tensor input = shard_.residual;
+    LayerWriter last(tensors_, pass);
+    last.rows = tensors_.batch;
+    TensorRef input = tensors_.residual;
     if (model_.has_final_norm) {
       last.norm("final_norm", final_gain_,
-                input.offset((pass.tokens - 1) * shard_.bytes(model_.hidden)), shard_.normed);
-      std::get<RowTask>(last.ops.back().tasks.front().shape).input_pitch *= pass.tokens;
-      input = shard_.normed;
+                input.plus(tensors_.bytes(model_.hidden) * (pass.tokens - 1)), tensors_.normed);
+      last.ops.back().tasks.front().shape.as<RowTask>()->input_pitch *= pass.tokens;
+      input = tensors_.normed;
     }
     last.precision = head_precision_;
     if (converted_) {
       last.add("head_convert", "elementwise",
-               {ConversionTask{last.rows, model_.hidden, shard_.precision.activations},
+               {ConversionTask{last.rows, model_.hidden, tensors_.precision.activations},
                 {input, *converted_}});
       input = *converted_;
     }
@@ -184,25 +194,19 @@ class LlmBuilder {
       input = narrowed_;
     }
     last.project(model_.is_encoder ? "pooler" : "lm_head", head_, input, logits_);
-    const Count chips = model_.is_encoder ? 1 : request_.tensor_parallel;
-    last.exchange("logits_all_gather",
-                  {CollectiveTask::Kind::all_gather, product(last.rows, vocabulary_, chips), chips},
-                  logits_);
+    if (!model_.is_encoder) last.needs_exchange("logits_all_gather", Exchange::Of::slices);
     return {last.ops, 1, Place::last};
   }
 
-  Shard shard_;
+  ModelTensors tensors_;
   const Model& model_;
-  const LlmRequest& request_;
   Precision head_precision_;
-  /// This chip's share.
-  Count vocabulary_;
   std::vector<Group> groups_;
   Linear table_, head_;
   std::optional<Linear> widen_, narrow_;
-  Tensor positions_, embedding_gain_, final_gain_, narrowed_, logits_;
+  TensorRef positions_, embedding_gain_, final_gain_, narrowed_, logits_;
   /// The head's input, if its dtype is not the layers'.
-  std::optional<Tensor> converted_;
+  std::optional<TensorRef> converted_;
 };
 
 Parallelism parallelism_of(const Model& model, const LlmRequest& request) {
@@ -254,14 +258,17 @@ Workload build_llm(const Model& model, LlmRequest request, const Precision& prec
   request.micro_batches = workload.parallelism.micro_batches;
   if (request.batch % request.micro_batches != 0)
     workload.notes.emplace_back("the last micro-batch is smaller, and is timed as a full one");
-  const LlmBuilder builder(model, request, precision, where);
+  const LlmBuilder builder(model, request, precision, where, workload.storages);
   std::vector<Pass> passes{{"prefill", request.prompt_tokens, request.cached_tokens, 1}};
   if (request.output_tokens > 1)
     passes.push_back(
         {"decode", 1, request.cached_tokens + request.prompt_tokens, request.output_tokens - 1});
   for (const Pass& pass : passes) workload.phases.push_back(builder.phase(pass));
-  workload.memory_bytes = builder.memory_bytes();
-  workload.llm = builder.facts(passes.back(), workload.parallelism);
+  shard(workload);
+  fuse(workload, request.fusion);
+  place_tensors(workload);
+  workload.llm = builder.facts();
+  count_bytes(workload, model.layers, *workload.llm);
   return workload;
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "sim/compile/fusion.hpp"
 #include "sim/frontend/llm/model.hpp"
 #include "sim/ir/graph/workload.hpp"
 
 namespace xsim {
-
-enum class Fusion { none, epilogues, layer };
 
 /// What is asked of a model.
 struct LlmRequest {
@@ -25,7 +24,8 @@ struct LlmRequest {
   std::optional<Dtype> head_dtype{};
 };
 
-/// One layer's ops stand for all layers and steps, so the size of the result depends on neither.
+/// Builds the whole model's graph, and then shards, fuses and places it as `request` asks. One
+/// layer's ops stand for all layers and steps, so the size of the result depends on neither.
 Workload build_llm(const Model& model, LlmRequest request, const Precision& precision,
                    const Location& where);
 

@@ -36,23 +36,27 @@ Count expert_parameters(const Model& model) {
 
 }  // namespace
 
+bool Model::is_sliding(Count layer) const {
+  if (window == 0 || !uses_window) return false;
+  if (!slides.empty()) return slides[layer % slides.size()];
+  return layer >= full_layers_first &&
+         (full_layer_period == 0 || (layer + 1) % full_layer_period != 0);
+}
+
+bool Model::has_experts(Count layer) const {
+  return experts > 0 && layer >= dense_layers_first && (layer + 1) % expert_layer_period == 0 &&
+         !std::ranges::binary_search(dense_layers, layer);
+}
+
 Count Model::sliding_layers() const {
   Count count = 0;
-  for (Count layer = 0; window > 0 && uses_window && layer < layers; ++layer) {
-    const bool by_rule = layer >= full_layers_first &&
-                         (full_layer_period == 0 || (layer + 1) % full_layer_period != 0);
-    count += (slides.empty() ? by_rule : slides[layer % slides.size()]) ? 1 : 0;
-  }
+  for (Count layer = 0; layer < layers; ++layer) count += is_sliding(layer) ? 1 : 0;
   return count;
 }
 
 Count Model::expert_layers() const {
   Count count = 0;
-  for (Count layer = dense_layers_first; experts > 0 && layer < layers; ++layer)
-    count +=
-        (layer + 1) % expert_layer_period == 0 && !std::ranges::binary_search(dense_layers, layer)
-            ? 1
-            : 0;
+  for (Count layer = 0; layer < layers; ++layer) count += has_experts(layer) ? 1 : 0;
   return count;
 }
 

@@ -67,6 +67,8 @@ struct Model {
 
   [[nodiscard]] bool is_latent() const { return latent_rank > 0; }
   [[nodiscard]] Count qkv_width() const { return product(heads + 2 * kv_heads, head_dim); }
+  [[nodiscard]] bool is_sliding(Count layer) const;
+  [[nodiscard]] bool has_experts(Count layer) const;
   [[nodiscard]] Count sliding_layers() const;
   [[nodiscard]] Count expert_layers() const;
   /// Rows of the tables for positions and for token types.

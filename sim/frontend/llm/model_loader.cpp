@@ -5,10 +5,10 @@
 #include "sim/base/text.hpp"
 #include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/model.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/input/omissions.hpp"
 #include "sim/input/yaml_reader.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {

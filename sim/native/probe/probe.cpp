@@ -114,7 +114,7 @@ class Prober {
   double chase(Count bytes) {
     // Neighbouring lines are fetched in pairs, so beyond the first cache every second one is used.
     const Count stride = found_.host.caches[0].line * (found_.levels.empty() ? 1 : 2);
-    const Buffer buffer(bytes);
+    const kernels::Buffer buffer(bytes);
     std::vector<Count> order(bytes / stride);
     std::iota(order.begin(), order.end(), 0);
     for (std::size_t i = order.size() - 1; i > 0; --i)

@@ -8,7 +8,7 @@
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
 #include "sim/frontend/op_changes.hpp"
-#include "sim/frontend/op_kinds.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {

@@ -9,6 +9,7 @@
 #include "sim/base/text.hpp"
 #include "sim/native/host.hpp"
 #include "sim/native/peaks.hpp"
+#include "sim/ops/matmul/matmul.hpp"
 #include "sim/studies/run/budget.hpp"
 
 namespace xsim::kernels {
@@ -111,7 +112,7 @@ class Suite {
   }
 
   double peak_flops(const Op& op) {
-    const bool multiplies = std::holds_alternative<MatmulTask>(op.tasks.front().shape);
+    const bool multiplies = op.tasks.front().shape.as<MatmulTask>() != nullptr;
     const auto dtypes = multiplies ? std::pair(op.precision.activations, op.precision.weights)
                                    : std::pair(Dtype::fp32, Dtype::fp32);
     double& peak = flops_[dtypes];

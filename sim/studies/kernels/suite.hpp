@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/ir/graph/workload.hpp"
 #include "sim/native/problem.hpp"
 #include "sim/native/timing.hpp"
 #include "sim/report/budget_report.hpp"

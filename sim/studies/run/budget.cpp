@@ -4,6 +4,10 @@
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
+#include "sim/ops/attention/attention.hpp"
+#include "sim/ops/embedding/embedding.hpp"
+#include "sim/ops/matmul/matmul.hpp"
+#include "sim/ops/rows/rows.hpp"
 
 namespace xsim {
 namespace {
@@ -35,16 +39,15 @@ double read_limit(Budgeted figure, const std::string& text) {
 
 Count tokens_of(const Op& op) {
   const auto& shape = op.tasks.front().shape;
-  if (const auto* matmul = std::get_if<MatmulTask>(&shape)) return matmul->shape.m;
-  if (const auto* attention = std::get_if<AttentionTask>(&shape))
-    return attention->batch * attention->q_len;
-  if (const auto* rows = std::get_if<RowTask>(&shape)) return rows->rows;
-  const auto* embedding = std::get_if<EmbeddingTask>(&shape);
+  if (const auto* matmul = shape.as<MatmulTask>()) return matmul->shape.m;
+  if (const auto* attention = shape.as<AttentionTask>()) return attention->batch * attention->q_len;
+  if (const auto* rows = shape.as<RowTask>()) return rows->rows;
+  const auto* embedding = shape.as<EmbeddingTask>();
   return embedding != nullptr ? embedding->tokens : 0;
 }
 
 bool is_gemv(const Op* op) {
-  const auto* matmul = std::get_if<MatmulTask>(&op->tasks.front().shape);
+  const auto* matmul = op->tasks.front().shape.as<MatmulTask>();
   return matmul != nullptr && (matmul->shape.m == 1 || matmul->shape.n == 1);
 }
 

@@ -36,7 +36,7 @@ Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelit
   prediction.memory_roof_us = real(total.bytes) / machine.peak_bandwidth() * to_us;
   prediction.bottleneck = name_in(bottleneck_names, total.bottleneck);
   if (!result.llm) {
-    prediction.tiling = op.tiling;
+    prediction.tiling = text_of(op.tilings);
     prediction.blocks = op.occupancy.blocks;
     prediction.waves = op.occupancy.waves();
   }

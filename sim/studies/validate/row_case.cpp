@@ -4,10 +4,10 @@
 #include <map>
 
 #include "sim/base/text.hpp"
-#include "sim/frontend/op_kinds.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {

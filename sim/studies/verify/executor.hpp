@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/ir/tile/cursor.hpp"
-#include "sim/studies/verify/value_memory.hpp"
+#include "sim/ops/common/value_memory.hpp"
 
 namespace xsim {
 

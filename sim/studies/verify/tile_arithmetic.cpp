@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "sim/studies/verify/scalar_math.hpp"
+#include "sim/ops/common/scalar_math.hpp"
 
 namespace xsim {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/ir/tile/cursor.hpp"
-#include "sim/studies/verify/value_memory.hpp"
+#include "sim/ops/common/value_memory.hpp"
 
 // What a trace's matmul and vector commands compute. They throw Fault.
 namespace xsim {

@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "sim/jobs/job_values.hpp"
+#include "sim/ops/attention/attention.hpp"
+#include "sim/ops/common/reference.hpp"
+#include "sim/ops/matmul/matmul.hpp"
+#include "sim/ops/pool/pool.hpp"
 #include "sim/studies/verify/executor.hpp"
-#include "sim/studies/verify/oracle.hpp"
 
 namespace xsim {
 
@@ -31,25 +34,21 @@ struct OpRun {
 class RunCollector {
  public:
   explicit RunCollector(const Trace& trace)
-      : trace_(&trace), variables_(trace.main.variables.size()) {
-    walk(0, trace.main.statements.size(), 0);
+      : trace_(&trace), variables_(trace.main.variables.size()), counts_(trace.ops.size()) {
+    walk(0, trace.main.statements.size());
   }
 
   [[nodiscard]] const std::vector<OpRun>& runs() const { return runs_; }
 
  private:
-  void walk(std::size_t begin, std::size_t end, Count ordinal) {
+  void walk(std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
       const Statement& statement = trace_->main.statements[at];
       std::vector<Count> values;
       values.reserve(statement.values.size());
       for (const Expr& value : statement.values) values.push_back(value.evaluate_or(0, variables_));
       if (statement.verb == Verb::loop) {
-        const Count turns = turns_of(values[0], values[1], values[2]);
-        for (Count turn = 0; turn < turns; turn += std::max<Count>(1, turns - 1)) {
-          variables_[statement.subject] = values[0] + turn * values[2];
-          walk(at + 1, statement.partner, ordinal * turns + turn);
-        }
+        walk_loop(at, values[0], turns_of(values[0], values[1], values[2]), values[2]);
         at = statement.partner;
       } else if (statement.verb == Verb::when && values[0] == 0) {
         at = statement.partner;
@@ -57,7 +56,7 @@ class RunCollector {
         variables_[statement.subject] = values[0];
       } else if (statement.verb == Verb::op || statement.verb == Verb::warmup) {
         is_timed_ = statement.verb == Verb::op;
-        if (is_timed_) runs_.push_back({statement.subject, ordinal, {}});
+        if (is_timed_) runs_.push_back({statement.subject, counts_[statement.subject]++, {}});
       } else if (statement.verb == Verb::run && is_timed_) {
         runs_.back().launches.push_back(
             {&trace_->kernels[statement.subject], values, &trace_->source});
@@ -65,8 +64,22 @@ class RunCollector {
     }
   }
 
+  void walk_loop(std::size_t at, Count from, Count iterations, Count step) {
+    const Statement& loop = trace_->main.statements[at];
+    const std::vector<Count> before = counts_;
+    variables_[loop.subject] = from;
+    if (iterations > 0) walk(at + 1, loop.partner);
+    if (iterations < 2) return;
+    for (std::size_t op = 0; op < counts_.size(); ++op)
+      counts_[op] += (counts_[op] - before[op]) * (iterations - 2);
+    variables_[loop.subject] = from + (iterations - 1) * step;
+    walk(at + 1, loop.partner);
+  }
+
   const Trace* trace_;
   std::vector<Count> variables_;
+  /// By op: its runs so far, the skipped ones too.
+  std::vector<Count> counts_;
   std::vector<OpRun> runs_;
   bool is_timed_ = false;
 };
@@ -83,8 +96,8 @@ double windowed_values(const Op& op) {
     values += real(groups) * real(window.outputs()) * real(window.taps()) * real(window.channels);
   };
   for (const Task& task : op.tasks) {
-    if (const auto* pool = std::get_if<PoolTask>(&task.shape)) add(pool->window, 1);
-    const auto* matmul = std::get_if<MatmulTask>(&task.shape);
+    if (const auto* pool = task.shape.as<PoolTask>()) add(pool->window, 1);
+    const auto* matmul = task.shape.as<MatmulTask>();
     if (matmul != nullptr && matmul->window) add(*matmul->window, matmul->batch);
   }
   return values;
@@ -100,11 +113,19 @@ Count effort_of(const Op& op, const Work& work) {
           0x1p62, std::max({4 * real(work.bytes()), 256 * written, 256 * windowed_values(op)}))));
 }
 
+/// The commands of sparse weights carry their sizes, but not which value meets which.
+bool has_reference(const Op& op) {
+  return std::ranges::all_of(op.tasks, [](const Task& task) {
+    const auto* matmul = task.shape.as<MatmulTask>();
+    return task.shape.has_reference() && (matmul == nullptr || matmul->sparsity.is_dense());
+  });
+}
+
 /// Attention also multiplies what its mask then hides, and experts their padding.
 bool has_known_macs(const Op& op) {
   return std::ranges::none_of(op.tasks, [](const Task& task) {
-    if (const auto* matmul = std::get_if<MatmulTask>(&task.shape)) return matmul->useful_rows > 0;
-    const auto* attention = std::get_if<AttentionTask>(&task.shape);
+    if (const auto* matmul = task.shape.as<MatmulTask>()) return matmul->useful_rows > 0;
+    const auto* attention = task.shape.as<AttentionTask>();
     return attention != nullptr && attention->causal && attention->q_len > 1;
   });
 }
@@ -115,15 +136,15 @@ OpVerdict check(const Machine& machine, const OpRun& run, const PlacedOp& placed
   const Count step = run.ordinal / placed.layers;
   const Work work = work_of(op, step);
   OpVerdict verdict;
-  if (!has_oracle(op) || effort_of(op, work) > most_macs) {
-    verdict.reason = !has_oracle(op)
+  if (!has_reference(op) || effort_of(op, work) > most_macs) {
+    verdict.reason = !has_reference(op)
                          ? "beyond what a trace can compute: sparse weights or an exchange"
                          : fmt::format("too large; it needs --max-macs {}", effort_of(op, work));
     verdict.status = OpVerdict::Status::skipped;
     return verdict;
   }
   ValueMemory expected(workspace);
-  run_oracle(machine, op, run.ordinal % placed.layers, step, expected);
+  run_reference(machine, op, run.ordinal % placed.layers, step, expected);
   try {
     ValueMemory memory(workspace);
     Count macs = 0;

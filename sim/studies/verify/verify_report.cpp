@@ -30,7 +30,7 @@ std::vector<Fields> op_rows(const Verification& verification) {
                     {"runs_checked", op.runs},
                     {"values", op.values},
                     {"worst_error", op.values > 0 ? FieldValue(op.worst_error) : FieldValue()},
-                    {"tiling", verification.tilings.at(rows.size())},
+                    {"tiling", text_of(verification.tilings.at(rows.size()))},
                     {"reason", op.reason.empty() ? FieldValue() : FieldValue(op.reason)}});
   }
   return rows;

@@ -12,7 +12,7 @@ struct Verification {
   std::string workload;
   std::vector<OpVerdict> ops;
   /// One for each op.
-  std::vector<std::string> tilings;
+  std::vector<std::vector<Tiling>> tilings;
 
   [[nodiscard]] Count count(OpVerdict::Status status) const;
 };

@@ -18,7 +18,7 @@ void check_agrees(const Machine& on, const Workload& work) {
   const MappedWorkload mapped = map_workload(on, work);
   const std::vector<OpVerdict> verdicts = verify(on, work, mapped.trace);
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    INFO(verdicts[i].name << ", " << mapped.tilings[i] << ": " << verdicts[i].reason);
+    INFO(verdicts[i].name << ", " << text_of(mapped.tilings[i]) << ": " << verdicts[i].reason);
     CHECK(verdicts[i].status == ok);
     CHECK(verdicts[i].values > 0);
   }
@@ -189,6 +189,14 @@ TEST_CASE("the traces of other families compute what the oracle does") {
                         "num_attention_heads: 4, num_key_value_heads: 2, vocab_size: 90, batch: 2, "
                         "prompt_tokens: 19, output_tokens: 3, " +
                         keys + "}"));
+}
+
+TEST_CASE("layers that alternate each compute on their own weights") {
+  check_agrees(
+      machine("npu"),
+      workload("llm: {model_type: gemma3, num_hidden_layers: 11, sliding_window: 9, "
+               "sliding_window_pattern: 3, head_dim: 16, hidden_size: 32, intermediate_size: 48, "
+               "num_attention_heads: 2, vocab_size: 40, prompt_tokens: 11, output_tokens: 3}"));
 }
 
 TEST_CASE("the kernels that a stack adds compute what the oracle does") {

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/base/arithmetic.hpp"
+#include "sim/base/node.hpp"
+
+namespace xsim {
+
+/// A mapper's choices by name: all of them, or those that a user pins.
+struct Tiling {
+  /// A size or a number of something, or the name of a kernel or a unit.
+  using Choice = std::variant<Count, std::string>;
+
+  std::vector<std::pair<std::string, Choice>> keys;
+  Location where{};
+
+  /// From a map of scalars. Throws InputError.
+  static Tiling read(const Node& map);
+  Tiling& set(std::string key, Choice choice);
+  [[nodiscard]] const Choice* find(std::string_view key) const;
+  /// Whether it agrees with `pins` on every key that both have.
+  [[nodiscard]] bool agrees_with(const Tiling& pins) const;
+  /// What stands between the braces in YAML.
+  [[nodiscard]] std::string text() const;
+};
+
+std::string text_of(const Tiling::Choice& choice);
+/// Of an op's tasks, in one line.
+std::string text_of(std::span<const Tiling> tilings);
+
+}  // namespace xsim

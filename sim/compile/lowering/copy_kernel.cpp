@@ -1,0 +1,63 @@
+#include "sim/compile/lowering/copy_kernel.hpp"
+
+#include <algorithm>
+
+namespace xsim {
+
+CopyKernel::CopyKernel(const std::string& name, const StreamTiling& extents, Dtype from, Dtype to,
+                       const TaskContext& context, bool has_row_blocks)
+    : converts_(from != to),
+      tiling_(choose(extents, from, to, context, has_row_blocks)),
+      kernel_(call_, name, tiling_.blocks),
+      in_(kernel_.buffer("In", from, tiling_.tile_rows, tiling_.tile_cols, tiling_.slots)),
+      out_(converts_
+               ? kernel_.buffer("Out", to, tiling_.tile_rows, tiling_.tile_cols, tiling_.slots)
+               : in_) {
+  kernel_.set_resident(resident_);
+}
+
+Mapping CopyKernel::write(const std::function<Region(const StreamTile&)>& source,
+                          const std::function<Region(const StreamTile&)>& destination) {
+  return write_viewed([&](const StreamTile& tile) { return InputTile{source(tile)}; }, destination);
+}
+
+Mapping CopyKernel::write_viewed(const std::function<InputTile(const StreamTile&)>& source,
+                                 const std::function<Region(const StreamTile&)>& destination) {
+  for_each_tile(kernel_, tiling_, [&](const StreamTile& tile) {
+    const InputTile loaded = source(tile);
+    kernel_.load(in_, loaded.region);
+    if (converts_) {
+      kernel_.vector(VectorFunction::convert, {out_, in_}, tile.rows, tile.cols);
+      kernel_.read_through(loaded.view);
+    }
+    kernel_.store(out_, destination(tile));
+  });
+  return {{call_}, ranked_};
+}
+
+StreamTiling CopyKernel::choose(const StreamTiling& extents, Dtype from, Dtype to,
+                                const TaskContext& context, bool has_row_blocks) {
+  const Target target(context);
+  const auto bytes = [&](Count rows, Count cols) {
+    Footprint room;
+    room.add(from, rows, cols, 1);
+    room.add(to, rows, cols, converts_ ? 1 : 0);
+    return room.bytes();
+  };
+  Ranking ranking(context);
+  if (has_row_blocks) {
+    // What a block's threads load at once.
+    constexpr Count widest = 8192;
+    const Count cols = std::min(extents.cols, widest);
+    resident_ = std::min(ranking.resident(target, 2 * bytes(1, cols)),
+                         ceil_div(extents.rows, target.cores));
+    if (resident_ > 0)
+      ranking.offer(StreamTiling{1, extents.rows, extents.cols, 1, cols, 2, extents.rows}, 1);
+  }
+  resident_ = std::max<Count>(1, resident_);
+  if (ranking.is_empty()) rank_stream_tilings(extents, {bytes}, target, ranking);
+  ranked_ = ranking.ranked(target);
+  return *ranking.best<StreamTiling>();
+}
+
+}  // namespace xsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sim/compile/lowering/stream_tiling.hpp"
+#include "sim/compile/lowering/window_loads.hpp"
+
+namespace xsim {
+
+/// Moves tiles from one place in memory to another, converting them if the dtypes differ.
+class CopyKernel {
+ public:
+  /// With `has_row_blocks`, each row is a block of its own.
+  CopyKernel(const std::string& name, const StreamTiling& extents, Dtype from, Dtype to,
+             const TaskContext& context, bool has_row_blocks = false);
+
+  KernelBuilder& kernel() { return kernel_; }
+  [[nodiscard]] Count tile_cols() const { return tiling_.tile_cols; }
+
+  Mapping write(const std::function<Region(const StreamTile&)>& source,
+                const std::function<Region(const StreamTile&)>& destination);
+  /// Only a conversion reads through the view.
+  Mapping write_viewed(const std::function<InputTile(const StreamTile&)>& source,
+                       const std::function<Region(const StreamTile&)>& destination);
+
+ private:
+  StreamTiling choose(const StreamTiling& extents, Dtype from, Dtype to, const TaskContext& context,
+                      bool has_row_blocks);
+
+  bool converts_;
+  Count resident_ = 1;
+  std::vector<Candidate> ranked_;
+  StreamTiling tiling_;
+  Call call_;
+  KernelBuilder kernel_;
+  Operand in_;
+  Operand out_;
+};
+
+}  // namespace xsim

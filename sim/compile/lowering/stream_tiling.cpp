@@ -1,0 +1,86 @@
+#include "sim/compile/lowering/stream_tiling.hpp"
+
+namespace xsim {
+namespace {
+
+/// A multiple of every block format's length.
+constexpr Count column_grain = 256;
+
+double cost(const StreamTiling& tiling, const StreamWork& work, const Target& target) {
+  const double bytes = real(work.bytes(tiling.tile_rows, tiling.tile_cols));
+  // Runs that are short, or that end inside a burst, are served worse.
+  const double weighted = bytes * target.byte_cost(2 * tiling.tile_cols, 2 * tiling.cols);
+  const double all = real(tiling.planes) * real(tiling.rows) * real(tiling.cols) /
+                     real(tiling.tile_rows * tiling.tile_cols);
+  const double turns = real(ceil_div(tiling.tiles(), tiling.blocks) * work.passes);
+  const double compute =
+      real(target.vector(work.function, tiling.tile_rows, tiling.tile_cols).latency);
+  const double alone = target.transfer_cycles(weighted, weighted);
+  const double memory =
+      target.transfer_cycles(all * real(work.passes) * weighted, turns * weighted);
+  const double chain = (turns - 1) * (target.memory_latency + alone + compute) / real(tiling.slots);
+  const double computing = turns * compute;
+  return target.launch_cycles(tiling.blocks) + 2 * target.memory_latency +
+         std::max({memory, computing, chain}) + 0.1 * chain + std::min(memory, computing) / turns +
+         0.25 * memory / turns;
+}
+
+}  // namespace
+
+Tiling StreamTiling::keys() const {
+  return Tiling()
+      .set("tile_m", tile_rows)
+      .set("tile_n", tile_cols)
+      .set("stages", slots)
+      .set("blocks", blocks);
+}
+
+void rank_stream_tilings(const StreamTiling& extents, const StreamWork& work, const Target& target,
+                         Ranking& ranking) {
+  using enum StreamWork::Rows;
+  StreamTiling tiling = extents;
+  const Count largest = target.backend->max_stream_bytes(target.first_cache_bytes);
+  const std::vector<Count> widths = ranking.choices(
+      "tile_n", tile_sizes(tiling.cols, work.rows == stay_whole ? tiling.cols : column_grain),
+      column_grain);
+  for (const Count cols : widths) {
+    if (work.rows == stay_whole && cols < tiling.cols) continue;
+    const bool takes_rows = cols >= tiling.cols && work.rows != one_at_a_time;
+    const std::vector<Count> heights =
+        ranking.choices("tile_m", tile_sizes(takes_rows ? tiling.rows : 1, 1), 1,
+                        work.rows == one_at_a_time ? 1 : INT32_MAX);
+    for (const Count rows : heights) {
+      const Count bytes = work.bytes(rows, cols);
+      if (bytes > largest && (rows != heights.back() || cols != widths.back())) continue;
+      tiling.tile_rows = rows;
+      tiling.tile_cols = cols;
+      for (const Count slots : ranking.stages()) {
+        if (ranking.resident(target, bytes * slots) == 0) continue;
+        tiling.slots = slots;
+        for (const Count blocks : ranking.choices("blocks", target.thread_counts())) {
+          tiling.blocks =
+              target.threads_for(blocks, work.rows == one_at_a_time ? tiling.rows : tiling.tiles());
+          ranking.offer(tiling, cost(tiling, work, target));
+        }
+        break;
+      }
+    }
+  }
+}
+
+void for_each_tile(KernelBuilder& kernel, const StreamTiling& tiling,
+                   const std::function<void(const StreamTile&)>& body) {
+  const Count across = ceil_div(tiling.cols, tiling.tile_cols);
+  const Count down = ceil_div(tiling.rows, tiling.tile_rows);
+  kernel.loop("tile", kernel.block(), tiling.tiles(), kernel.grid(), [&](const Expr& index) {
+    StreamTile tile;
+    tile.plane = kernel.let("plane", tiling.planes == 1 ? Expr(0) : index / (across * down));
+    tile.row = kernel.let("top", index / across % down * tiling.tile_rows);
+    tile.col = kernel.let("left", index % across * tiling.tile_cols);
+    tile.rows = kernel.let("height", clipped(tile.row, tiling.tile_rows, tiling.rows));
+    tile.cols = kernel.let("width", clipped(tile.col, tiling.tile_cols, tiling.cols));
+    body(tile);
+  });
+}
+
+}  // namespace xsim

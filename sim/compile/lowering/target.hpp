@@ -1,0 +1,86 @@
+#pragma once
+
+#include "sim/compile/backends/backend.hpp"
+#include "sim/compile/lowering/task_mapping.hpp"
+#include "sim/machine/arithmetic_path.hpp"
+#include "sim/machine/component/lane_matmul.hpp"
+
+namespace xsim {
+
+/// The machine as a mapper sees it. Its times, in core cycles, only rank candidate tilings: no
+/// reported figure comes from them.
+class Target {
+ public:
+  /// For a kernel of vector functions alone.
+  explicit Target(const TaskContext& context) : Target(context, {true, Dtype::fp32}, true) {}
+  /// For one that multiplies on `path`, and perhaps has vector functions too.
+  Target(const TaskContext& context, ArithmeticPath multiplies_on, bool needs_lanes);
+
+  [[nodiscard]] const Backend::Traits& traits() const { return backend->traits(); }
+  /// Whether operands stored in `dtype` need a convert command before a matmul.
+  [[nodiscard]] bool widens(Dtype dtype) const { return !path.on_lanes && dtype != path.dtype; }
+  [[nodiscard]] Occupancy matmul(const MatmulShape& shape, const MatmulOperands& operands) const;
+  [[nodiscard]] Occupancy vector(VectorFunction function, Count rows, Count cols) const;
+  [[nodiscard]] double conversion(Dtype from, Dtype to, Count rows, Count cols) const;
+  [[nodiscard]] double widening(Dtype dtype, Count rows, Count cols) const {
+    return widens(dtype) ? conversion(dtype, path.dtype, rows, cols) : 0;
+  }
+  /// What a byte costs in rows of `run_bytes` that lie `pitch_bytes` apart; 1 when it streams.
+  [[nodiscard]] double byte_cost(Count run_bytes, Count pitch_bytes) const;
+  /// To move `total_bytes`, of which one core moves `core_bytes`, from the first level that holds
+  /// `working_set` for all cores; by default from the memory.
+  [[nodiscard]] double transfer_cycles(double total_bytes, double core_bytes,
+                                       double working_set = 0x1p62) const;
+  [[nodiscard]] double launch_cycles(Count blocks) const {
+    return launch_overhead_ + (blocks > 1 ? fork_join_ : 0);
+  }
+  /// The numbers of cores worth trying: all, and fewer where a fork costs something.
+  [[nodiscard]] std::vector<Count> thread_counts() const;
+  [[nodiscard]] Count threads_for(Count threads, Count tiles) const {
+    return backend->blocks_for(threads, tiles, threads_ > 0);
+  }
+  /// Blocks that a core can hold at once; 0 if one is too large.
+  [[nodiscard]] Count resident(Count scratchpad_use, Count register_use) const;
+  /// Throws the InputError for a scratchpad that cannot hold an op's smallest tiles.
+  [[noreturn]] void refuse(const std::string& op_name, Count least_bytes) const;
+
+  const Backend* backend;
+  ArithmeticPath path;
+  Count cores = 0;
+  Count scratchpad_bytes = 0;
+  double scratchpad_bytes_per_cycle = 1;
+  Count register_bytes = 0;
+  /// Of one instance of the first cache, and of all of the last; 0 without caches.
+  Count first_cache_bytes = 0;
+  Count last_cache_bytes = 0;
+  const Stack* stack;
+  bool multicast = false;
+  /// When the lanes multiply, a stand-in whose folds are the shapes that suit them.
+  ArrayShape array;
+  VectorShape lanes;
+  double memory_latency = 0;
+  double block_overhead = 0;
+
+ private:
+  struct Level {
+    double capacity;
+    double bytes_per_cycle;
+    double core_bytes_per_cycle;
+  };
+  void measure_levels(const Machine& machine);
+
+  void take_threads(const Op& op, Count all_cores);
+
+  const Component* scratchpad_;
+  const Component* memory_;
+  LaneMatmul lane_matmul_;
+  Count arrays_per_core_ = INT64_MAX;
+  Count vectors_per_core_ = INT64_MAX;
+  std::vector<Level> levels_;
+  double launch_overhead_ = 0;
+  double fork_join_ = 0;
+  /// The op's, or 0.
+  Count threads_ = 0;
+};
+
+}  // namespace xsim

@@ -1,0 +1,182 @@
+#include "sim/compile/lowering/window_loads.hpp"
+
+#include <numeric>
+
+namespace xsim {
+namespace {
+
+bool has_padding(const Slide& slide) { return slide.before > 0 || slide.after > 0; }
+
+/// Padding reads the nearest position.
+Expr nearest(const Slide& slide, const Expr& position) {
+  return has_padding(slide) ? min(slide.size - 1, max(0, position)) : position;
+}
+
+/// One tap of one window.
+struct TapPlace {
+  Expr image, y, x;
+
+  TapPlace(const ImageWindow& window, const Expr& output, const Expr& tap) {
+    const Count across = window.x.outputs();
+    const Count per_image = product(window.y.outputs(), across);
+    const Expr place = window.images == 1 ? output : output % per_image;
+    image = window.images == 1 ? Expr(0) : output / per_image;
+    y = tap_position(window.y, place / across, tap / window.x.taps);
+    x = tap_position(window.x, output % across, tap % window.x.taps);
+  }
+
+  [[nodiscard]] Expr image_row(const ImageWindow& window) const {
+    return image * window.y.size + nearest(window.y, y);
+  }
+  [[nodiscard]] Expr pixel(const ImageWindow& window) const {
+    return image_row(window) * window.x.size + nearest(window.x, x);
+  }
+  [[nodiscard]] Expr is_real(const ImageWindow& window) const {
+    return is_inside(window.y, y) * is_inside(window.x, x);
+  }
+  /// As `pixel`, but above or below the image it is the image's first or last. So it never falls
+  /// from one window to the next.
+  [[nodiscard]] Expr bounding_pixel(const ImageWindow& window) const {
+    const Count pixels = product(window.y.size, window.x.size);
+    return image * pixels + min(pixels - 1, max(0, y * window.x.size + nearest(window.x, x)));
+  }
+};
+
+/// At least the pixels from the first tap of a window to the last of the one `rows` - 1 further on.
+Count longest_range_of(const ImageWindow& window, Count rows) {
+  const Slide& y = window.y;
+  const Count across = window.x.outputs();
+  const Count next_images =
+      window.images == 1 ? 0 : ceil_div(rows - 1, product(y.outputs(), across));
+  const Count skipped_rows = std::max<Count>(0, y.size - product(y.outputs(), y.stride));
+  const Count rows_of_padding =
+      std::max<Count>(0, y.before - y.reach() + 1) + std::max<Count>(0, y.after - y.reach() + 1);
+  const Count image_rows = product(ceil_div(rows - 1, across), y.stride) + y.reach() +
+                           product(next_images, skipped_rows) + rows_of_padding;
+  return product(std::min(image_rows, product(window.images, y.size)), window.x.size);
+}
+
+}  // namespace
+
+Expr tap_position(const Slide& slide, const Expr& output, const Expr& tap) {
+  return output * slide.stride + (tap * slide.dilation - slide.before);
+}
+
+Expr is_inside(const Slide& slide, const Expr& position) {
+  return has_padding(slide) ? less(max(0 - position, position - (slide.size - 1)), 1) : 1;
+}
+
+WindowGather::WindowGather(const ImageWindow& window, Count step) : window_(window), step_(step) {
+  // Without dilation, a row of taps is one run of the image.
+  const bool joins_taps = window.x.dilation == 1 && window.x.taps <= window.x.size;
+  const Count run = product(window.channels, joins_taps ? window.x.taps : 1);
+  piece_ = step >= product(window.channels, window.taps()) ? run : std::gcd(run, step);
+}
+
+InputTile WindowGather::load(KernelBuilder& kernel, const Expr& image, Dtype dtype,
+                             const StreamTile& tile) const {
+  const Count channels = window_.channels;
+  const Count image_width = product(window_.x.size, channels);
+  const bool spans_pixels = channels % piece_ != 0;
+  const Expr pieces =
+      piece_ == step_ ? Expr(1) : kernel.let("pieces", (tile.cols + (piece_ - 1)) / piece_);
+  const auto place_of = [&](const Expr& row, const Expr& k) {
+    return TapPlace(window_, tile.row + row, k / channels);
+  };
+  // Along a row of the image, in values. A piece that would reach into the padding is moved inside.
+  const auto wanted_start = [&](const Expr& row, const Expr& k) {
+    return place_of(row, k).x * channels + k % channels;
+  };
+  const auto loaded_start = [&](const Expr& row, const Expr& k) {
+    if (!spans_pixels) return nearest(window_.x, place_of(row, k).x) * channels + k % channels;
+    const Expr wanted = wanted_start(row, k);
+    return has_padding(window_.x) ? min(image_width - piece_, max(0, wanted)) : wanted;
+  };
+
+  const Expr row = KernelBuilder::row() / pieces;
+  const Expr k = tile.col + KernelBuilder::row() % pieces * piece_;
+  InputTile input{{image, tile.rows * pieces, piece_, row_bytes(dtype, 1),
+                   place_of(row, k).image_row(window_) * image_width + loaded_start(row, k)}};
+  if (!has_padding(window_.y) && !has_padding(window_.x)) return input;
+
+  // A run lies within one pixel, so all of it is padding or none.
+  const Count run = std::gcd(piece_, channels);
+  const Expr runs = pieces * (piece_ / run);
+  const Expr run_row = KernelBuilder::row() / runs;
+  const Expr run_k = tile.col + KernelBuilder::row() % runs * run;
+  const Expr piece_k = run_k / piece_ * piece_;
+  const Expr shift = spans_pixels && has_padding(window_.x)
+                         ? wanted_start(run_row, piece_k) - loaded_start(run_row, piece_k)
+                         : 0;
+  input.view = {
+      unless_padding(place_of(run_row, run_k).is_real(window_), KernelBuilder::row() * run + shift),
+      run};
+  return input;
+}
+
+WindowCover::WindowCover(const ImageWindow& window, Count rows, Count depth)
+    : window_(window),
+      rows_(rows),
+      depth_(depth),
+      taps_(std::min(window.taps(), depth)),
+      longest_range_(longest_range_of(window, rows)) {}
+
+/// A tile may start and end among the taps of a channel.
+Count WindowCover::most_channels() const {
+  return std::min(window_.channels, ceil_div(depth_ - 1, window_.taps()) + 1);
+}
+
+Count WindowCover::usual_channels() const {
+  return depth_ % window_.taps() == 0 ? depth_ / window_.taps() : most_channels();
+}
+
+/// A matmul's input takes the room of its shape, whatever the view.
+Count WindowCover::room() const {
+  return std::max(product(rows_, depth_),
+                  product(std::min(longest_range_, product(rows_, taps_)), most_channels()));
+}
+
+double WindowCover::usual_pixels() const {
+  if (gathers()) return real(rows_) * real(taps_);
+  const double between_windows = real(window_.pixels()) / real(window_.outputs());
+  return std::min(real(longest_range_), real(rows_) * between_windows +
+                                            real(window_.y.reach() - 1) * real(window_.x.size));
+}
+
+InputTile WindowCover::load(KernelBuilder& kernel, const Expr& image, Dtype dtype,
+                            const StreamTile& tile) const {
+  const Count taps = window_.taps();
+  const Count pixel_bytes = row_bytes(dtype, window_.channels);
+  const Expr channel = kernel.let("channel", tile.col / taps);
+  const Expr channels =
+      kernel.let("channels", (tile.col + tile.cols + (taps - 1)) / taps - channel);
+  const Expr start = image + value_offset(dtype, channel);
+
+  // Of one value of the tile.
+  const Expr row = KernelBuilder::row() / tile.cols;
+  const Expr col = KernelBuilder::row() % tile.cols;
+  const Expr tap = (tile.col + col) % taps;
+  const TapPlace place(window_, tile.row + row, tap);
+  const auto view = [&](const Expr& loaded_pixel) {
+    return View{unless_padding(place.is_real(window_),
+                               loaded_pixel * channels + ((tile.col + col) / taps - channel))};
+  };
+
+  if (gathers()) {
+    const bool has_all_taps = taps_ == taps;
+    const Expr nth = KernelBuilder::row() % taps_;
+    const TapPlace gathered(window_, tile.row + KernelBuilder::row() / taps_,
+                            has_all_taps ? nth : (tile.col + nth) % taps);
+    return {{start, tile.rows * taps_, channels, pixel_bytes, gathered.pixel(window_)},
+            view(row * taps_ + (has_all_taps ? tap : col))};
+  }
+  const Expr first = kernel.let("first", TapPlace(window_, tile.row, 0).bounding_pixel(window_));
+  const Expr last = kernel.let("last", tile.row + tile.rows - 1);
+  const Expr pixels = kernel.let(
+      "pixels",
+      less(0, tile.rows) * (TapPlace(window_, last, taps - 1).bounding_pixel(window_) - first + 1));
+  return {{start + first * pixel_bytes, pixels, channels, pixel_bytes},
+          view((place.image * window_.y.size + place.y) * window_.x.size + place.x - first)};
+}
+
+}  // namespace xsim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "sim/frontend/llm/model_tensors.hpp"
+#include "sim/ops/matmul/matmul.hpp"
+
+namespace xsim {
+
+/// One pass through the model: `tokens` new ones for each sequence, after `past` cached ones.
+struct Pass {
+  std::string name;
+  Count tokens = 1;
+  Count past = 0;
+  Count steps = 1;
+};
+
+/// `task` with these sizes.
+Task matmul_task(const MatmulTask& task, const Size& n, const Size& k,
+                 std::vector<TensorRef> tensors);
+Task row_task(VectorFunction function, const Size& rows, const Size& cols, const Size& input_pitch,
+              const Size& output_pitch, std::vector<TensorRef> tensors);
+
+/// Appends the ops of some layers of a pass. These follow `first_layer` others in their storages.
+class LayerWriter {
+ public:
+  LayerWriter(const ModelTensors& of, const Pass& in, const std::string& group = "",
+              Count first_layer = 0)
+      : tensors(of),
+        pass(in),
+        rows(product(of.batch, in.tokens)),
+        precision(of.precision),
+        prefix_(in.name + '.' + group),
+        first_layer_(first_layer) {}
+
+  Op& add(const std::string& name, std::string kind, Task task);
+  /// An `epilogue` takes the place of the bias.
+  void project(const std::string& name, const Linear& linear, const TensorRef& input,
+               const TensorRef& output, std::optional<VectorFunction> epilogue = {});
+  void norm(const std::string& name, const TensorRef& gain, const TensorRef& input,
+            const TensorRef& output);
+  void add_to_residual(const std::string& name, const TensorRef& addend);
+  /// Says what the last op leaves on each chip if it is sharded.
+  void needs_exchange(const std::string& name, Exchange::Of of);
+  /// The end of a block whose last op has written `projected`: all from there to the residual.
+  void finish(const std::string& block, const TensorRef& gain);
+
+  const ModelTensors& tensors;
+  const Pass& pass;
+  Count rows;
+  /// Of the ops that it appends. A projection's weights have their own dtype.
+  Precision precision;
+  std::vector<Op> ops;
+
+ private:
+  std::string prefix_;
+  Count first_layer_;
+};
+
+}  // namespace xsim

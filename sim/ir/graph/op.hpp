@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/ir/graph/task.hpp"
+
+namespace xsim {
+
+/// How software may run an op. `inline_lanes` and `library` are ways of a matmul, `dots` and
+/// `matmuls` of attention.
+enum class Strategy { automatic, inline_lanes, library, dots, matmuls };
+constexpr std::array<std::string_view, 5> strategy_names{"auto", "inline", "library", "dots",
+                                                         "matmuls"};
+
+/// What must follow an op once it is sharded, since each chip then has only partial sums or a slice
+/// of its result.
+struct Exchange {
+  enum class Of { partial_sums, slices };
+
+  std::string name;
+  Of of = Of::partial_sums;
+  Precision precision;
+};
+
+/// One line of the report: tasks that run in order.
+struct Op {
+  std::string name;
+  std::string kind;
+  Precision precision;
+  std::vector<Task> tasks;
+  /// Bytes that only pass between its tasks, and so are not compulsory.
+  Count internal_bytes = 0;
+  Location where;
+  /// Bytes that two of its tasks read, which are compulsory once.
+  Count shared_bytes = 0;
+  /// The most cores that it may use; 0 for as many as pay.
+  Count threads = 0;
+  Strategy strategy = Strategy::automatic;
+  /// Of an op in a list of `ops`: its kind's own keys, and its budget, as written.
+  std::optional<Node> keys{};
+  std::optional<Node> expect{};
+  /// What runs before it, untimed, to leave the caches as a timing loop does.
+  std::vector<Task> warmup{};
+  std::optional<Exchange> exchange{};
+};
+
+struct WeightMatrix {
+  TensorRef tensor;
+  Count bytes = 0;
+};
+
+/// What one run of `op` multiplies by.
+std::vector<WeightMatrix> weights_of(const Op& op);
+/// Whether any of its operands takes the dtype of its weights, or that of its keys and values.
+bool has_weights(const Op& op);
+bool has_kv_cache(const Op& op);
+/// The work of one run of `op`, at one step of its phase.
+Work work_of(const Op& op, Count step);
+/// Its kind, shape and dtypes, as text: tasks that share this can share a tiling.
+std::string signature_of(const Task& task, const Op& op);
+
+}  // namespace xsim

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/base/dtype.hpp"
+#include "sim/ir/graph/size.hpp"
+
+namespace xsim {
+
+enum class Content { activations, weights, experts, kv_cache };
+
+/// Where something is in a pipeline of chips: some layers of it on each, on the first, on the last,
+/// or once between each two.
+enum class PipelinePlace { spread, first, last, between };
+
+/// Room in memory for tensors, each of which overwrites the one before.
+struct Storage {
+  std::string name;
+  /// The last dimension is contiguous.
+  std::vector<Size> shape;
+  Dtype dtype = Dtype::bf16;
+  Content content = Content::activations;
+  /// Each has room of its own.
+  Count layers = 1;
+  PipelinePlace place = PipelinePlace::spread;
+  /// Of a KV cache: new tokens overwrite the oldest.
+  bool wraps = false;
+
+  /// Of one layer.
+  [[nodiscard]] Count bytes() const;
+  /// The same, up to where the next one starts.
+  [[nodiscard]] Count aligned_bytes() const;
+  [[nodiscard]] Count total_bytes() const { return product(aligned_bytes(), layers); }
+};
+
+/// Where a task's operand starts in a storage, in each layer and step.
+struct TensorRef {
+  std::size_t storage = 0;
+  /// In bytes.
+  Size offset{};
+  Count per_step = 0;
+  /// The storage's layer that the op's first one uses.
+  Count first_layer = 0;
+  /// Of experts: it starts at a seeded index below `choices` along the storage's first dimension,
+  /// drawn anew for each layer and step.
+  Count choices = 1;
+  Count seed = 0;
+
+  /// The placement pass sets these: its address, and how far that moves with each layer and choice.
+  Count base = 0;
+  Count per_layer = 0;
+  Count per_choice = 0;
+
+  static constexpr Count seeds_per_step = 1'000'003;
+
+  [[nodiscard]] TensorRef plus(const Size& bytes) const {
+    TensorRef moved = *this;
+    moved.offset = offset + bytes;
+    return moved;
+  }
+  [[nodiscard]] Count address(Count layer, Count step) const;
+};
+
+/// A workload's storages, in the order in which they lie in memory.
+class StorageList {
+ public:
+  /// Throws ValueError if they no longer fit the address space.
+  TensorRef add(Storage storage);
+
+  [[nodiscard]] const Storage& of(const TensorRef& tensor) const { return all_.at(tensor.storage); }
+  [[nodiscard]] std::vector<Storage>& all() { return all_; }
+  [[nodiscard]] const std::vector<Storage>& all() const { return all_; }
+
+ private:
+  std::vector<Storage> all_;
+  Count added_bytes_ = 0;
+};
+
+}  // namespace xsim

@@ -1,0 +1,133 @@
+#include "sim/ir/graph/tensor_graph.hpp"
+
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/range/iterator_range.hpp>
+#include <map>
+
+namespace xsim {
+
+/// A bipartite graph: edges lead from a tensor to each task that reads it, and from a task to each
+/// tensor that it writes.
+class TensorGraph::Flow {
+ public:
+  Flow(const Phase& phase, const StorageList& storages) : phase_(phase) {
+    for (const LayerLoop& loop : phase.schedule()) add(loop);
+    // These are there for the next step too.
+    for (const auto& [storage, tensor] : current_) {
+      if (storages.all().at(storage).content != Content::activations)
+        graph_[tensor].last_task = tasks_ - 1;
+    }
+  }
+
+  [[nodiscard]] std::vector<Tensor> tensors_of(const Op& op, bool are_results) const {
+    std::vector<Tensor> tensors;
+    for (const auto& [same_op, task] : boost::make_iterator_range(tasks_of_.equal_range(&op))) {
+      if (are_results) {
+        for (const Vertex result : boost::make_iterator_range(adjacent_vertices(task, graph_)))
+          tensors.push_back(describe(result));
+      } else {
+        for (const Vertex input : boost::make_iterator_range(inv_adjacent_vertices(task, graph_)))
+          tensors.push_back(describe(input));
+      }
+    }
+    return tensors;
+  }
+
+ private:
+  /// A task has an op, and a tensor an operand.
+  struct Item {
+    const Op* op = nullptr;
+    TaskOperand operand{};
+    std::size_t storage = 0;
+    std::size_t first_task = 0;
+    std::size_t last_task = 0;
+  };
+  using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, Item>;
+  using Vertex = Graph::vertex_descriptor;
+  struct Read {
+    Vertex tensor;
+    Vertex task;
+  };
+
+  void add(const LayerLoop& loop) {
+    const std::size_t first_task = tasks_;
+    const std::size_t first_read = reads_.size();
+    for (const LayerLoop& inner : loop.loops) add(inner);
+    for (const std::size_t stage : loop.stages) {
+      for (const Op& op : phase_.stages[stage].ops) {
+        for (const Task& task : op.tasks) add(op, task);
+      }
+    }
+    if (loop.times > 1) close_loop(first_task, first_read);
+  }
+
+  /// What a loop's first iteration reads from before the loop, later ones read from the storage as
+  /// the iteration before left it.
+  void close_loop(std::size_t first_task, std::size_t first_read) {
+    for (const Read& read : std::span(reads_).subspan(first_read)) {
+      const Item& tensor = graph_[read.tensor];
+      if (in_degree(read.tensor, graph_) > 0 && tensor.first_task >= first_task) continue;
+      const Vertex carried = current_.at(tensor.storage);
+      graph_[carried].last_task = tasks_ - 1;
+      if (!edge(carried, read.task, graph_).second) add_edge(carried, read.task, graph_);
+    }
+  }
+
+  void add(const Op& op, const Task& task) {
+    using enum TaskOperand::Access;
+    const std::size_t number = tasks_++;
+    const Vertex vertex = add_vertex({.op = &op}, graph_);
+    tasks_of_.emplace(&op, vertex);
+    const std::vector<TaskOperand> operands = task.shape.operands(op.precision);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].access == write) continue;
+      const std::size_t storage = task.tensors.at(i).storage;
+      if (!current_.contains(storage))
+        current_[storage] = add_vertex({nullptr, operands[i], storage}, graph_);
+      const Vertex input = current_[storage];
+      graph_[input].last_task = number;
+      add_edge(input, vertex, graph_);
+      reads_.push_back({input, vertex});
+    }
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].access != write && operands[i].access != update) continue;
+      const std::size_t storage = task.tensors.at(i).storage;
+      current_[storage] = add_vertex({nullptr, operands[i], storage, number, number}, graph_);
+      add_edge(vertex, current_[storage], graph_);
+    }
+  }
+
+  [[nodiscard]] Tensor describe(Vertex vertex) const {
+    const Item& item = graph_[vertex];
+    Tensor tensor{item.storage, item.operand.shape, item.operand.dtype, nullptr,
+                  {},           item.first_task,    item.last_task};
+    for (const Vertex task : boost::make_iterator_range(inv_adjacent_vertices(vertex, graph_)))
+      tensor.producer = graph_[task].op;
+    for (const Vertex task : boost::make_iterator_range(adjacent_vertices(vertex, graph_)))
+      tensor.consumers.push_back(graph_[task].op);
+    return tensor;
+  }
+
+  const Phase& phase_;
+  Graph graph_;
+  std::size_t tasks_ = 0;
+  std::multimap<const Op*, Vertex> tasks_of_;
+  /// By storage: the tensor that it holds after the tasks so far.
+  std::map<std::size_t, Vertex> current_;
+  std::vector<Read> reads_;
+};
+
+TensorGraph::TensorGraph(const Phase& phase, const StorageList& storages)
+    : flow_(std::make_unique<Flow>(phase, storages)) {}
+
+TensorGraph::~TensorGraph() = default;
+
+std::vector<Tensor> TensorGraph::inputs_of(const Op& op) const {
+  return flow_->tensors_of(op, false);
+}
+
+std::vector<Tensor> TensorGraph::results_of(const Op& op) const {
+  return flow_->tensors_of(op, true);
+}
+
+}  // namespace xsim

@@ -1,0 +1,254 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/compile/lowering/tiles.hpp"
+#include "sim/ops/attention/plan.hpp"
+#include "sim/ops/matmul/matmul.hpp"
+#include "sim/ops/rows/rows.hpp"
+
+namespace xsim {
+namespace {
+
+/// Flash attention: scores never leave the chip, and the softmax is updated tile by tile.
+class AttentionKernel {
+ public:
+  AttentionKernel(Call& call, const AttentionTask& task, const AttentionPlan& plan,
+                  const TaskContext& context)
+      : task_(task),
+        plan_(plan),
+        precision_(context.op->precision),
+        group_(plan.heads),
+        sets_(task.heads / plan.heads),
+        items_(product(task.batch, sets_, plan.q_splits, plan.kv_splits)),
+        kernel_(call, "attention", plan.is_grid ? items_ : plan.threads),
+        queries_(kernel_.tensor("queries", context.tensors[0])),
+        keys_(kernel_.tensor("keys", context.tensors[1])),
+        values_(kernel_.tensor("values", context.tensors[2])),
+        output_(kernel_.tensor("output", is_split() ? context.workspace : context.tensors[3])),
+        kv_len_(task.kv_growth == 0
+                    ? Expr(task.kv_len)
+                    : kernel_.size("kv_len", min(task.kv_len + context.step * task.kv_growth,
+                                                 task.kv_capacity))) {
+    const Dtype dtype = precision_.activations;
+    const Count rows = plan.rows();
+    const Count d = task.head_dim;
+    const Count dv = task.value_width();
+    const Count slots = plan.buffering;
+    const Count lasting = plan.query_slots();
+    kernel_.set_resident(plan.resident);
+    q_ = kernel_.buffer("Q", dtype, rows, std::max(d, dv), lasting);
+    k_ = kernel_.buffer("K", precision_.kv, plan.kv_tile, d, plan.kv_slots);
+    if (!task.values_in_keys)
+      v_ = kernel_.buffer("V", precision_.kv, plan.kv_tile, dv, plan.kv_slots);
+    wide_q_ = {kernel_, "WideQ", dtype, plan.path, rows, d, lasting};
+    wide_k_ = {kernel_, "WideK", precision_.kv, plan.path, plan.kv_tile, d, slots};
+    if (!task.values_in_keys)
+      wide_v_ = {kernel_, "WideV", precision_.kv, plan.path, plan.kv_tile, dv, slots};
+    if (plan.transposes)
+      turned_k_ = kernel_.buffer("TurnedK", plan.path.dtype, d, plan.kv_tile, slots, true);
+    shuffles_ = transposing_steps(context.machine->require(Role::vector_unit).can.vector);
+    scores_ = kernel_.buffer("Scores", Dtype::fp32, rows, plan.kv_tile, slots, true);
+    weights_ =
+        kernel_.buffer("Weights", plan.path.dtype, rows, plan.kv_tile, plan.weight_slots(), true);
+    statistics_ = kernel_.buffer("Stats", Dtype::fp32, rows, statistics_per_row, lasting, true);
+    sums_ = kernel_.buffer("Sums", Dtype::fp32, rows, dv, lasting, true);
+    // A block is done with its queries by the time it has their results.
+    if (!is_split())
+      out_ = plan.is_grid ? q_ : kernel_.buffer("Out", dtype, rows, dv, lasting, true);
+  }
+
+  void write() {
+    const auto write_item = [&](const Expr& item) {
+      item_ = item;
+      part_ = kernel_.let("part", item % plan_.kv_splits);
+      const Expr unsplit = item / plan_.kv_splits;
+      head_ = kernel_.let("head", unsplit / (plan_.section * plan_.q_splits) * plan_.section +
+                                      unsplit % plan_.section);
+      first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
+      end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
+      const Expr turn = unsplit / plan_.section % plan_.q_splits;
+      // Under a mask the last queries take longest, so a grid starts with them.
+      if (plan_.is_grid)
+        return write_query_tile(kernel_.let("token", (plan_.q_splits - 1 - turn) * plan_.q_tile));
+      kernel_.loop("token", turn * plan_.q_tile, task_.q_len, token_step(),
+                   [&](const Expr& token) { write_query_tile(token); });
+    };
+    if (plan_.is_grid) return write_item(kernel_.block());
+    kernel_.loop("item", kernel_.block(), items_, kernel_.grid(), write_item);
+  }
+
+ private:
+  [[nodiscard]] bool is_split() const { return plan_.kv_splits > 1; }
+  [[nodiscard]] Count token_step() const { return plan_.q_tile * plan_.q_splits; }
+
+  void pad(Count cols, Count depth = 1) {
+    if (plan_.is_grid) kernel_.pad(plan_.padded_rows, cols, depth);
+  }
+
+  /// The end of the keys that the queries before `end_token` see.
+  [[nodiscard]] Expr visible_end(const Expr& end_token) const {
+    if (!task_.causal || task_.q_len == 1) return end_key_;
+    return min(end_key_, kv_len_ - task_.q_len + end_token);
+  }
+
+  void write_query_tile(const Expr& token) {
+    const Expr tokens = kernel_.let("tokens", clipped(token, plan_.q_tile, task_.q_len));
+    const Expr rows = kernel_.let("rows", tokens * group_);
+    const Expr first_row = kernel_.let("first_row", head_ / sets_ * task_.q_len + token);
+    // A token's values for the heads of this group, of which each head has `width`.
+    const auto tile = [&](const Expr& row, Count width) {
+      return StreamTile{0, row, head_ % sets_ * (group_ * width), tokens, group_ * width};
+    };
+    const Dtype dtype = precision_.activations;
+    const Count d = task_.head_dim;
+    kernel_.load(q_, tile(first_row, d).in(queries_, dtype, task_.query_pitch));
+    query_ = wide_q_.widen(kernel_, q_, rows, d);
+    const Expr end = kernel_.let("visible", visible_end(token + tokens));
+    // A window skips the tiles that lie wholly before it.
+    if (task_.window > 0)
+      first_key_ =
+          kernel_.let("oldest", max(0, kv_len_ - task_.q_len + token + (1 - task_.window)) /
+                                    plan_.kv_tile * plan_.kv_tile);
+    const Count dv = task_.value_width();
+    kernel_.loop("key", first_key_, end, plan_.kv_tile,
+                 [&](const Expr& key) { write_key_tile(token, rows, key, end); });
+
+    if (!is_split()) {
+      kernel_.vector(VectorFunction::normalize, {out_, sums_, statistics_}, rows, dv);
+      kernel_.store(out_, tile(first_row, dv).in(output_, dtype, task_.heads * dv));
+      return;
+    }
+    const Count all_tokens = product(task_.batch, task_.q_len);
+    const Expr row = part_ * all_tokens + first_row;
+    const Count partial_bytes =
+        tile_bytes(Dtype::fp32, product(plan_.kv_splits, all_tokens, task_.heads), dv);
+    kernel_.store(sums_, tile(row, dv).in(output_, Dtype::fp32, task_.heads * dv));
+    kernel_.store(statistics_,
+                  tile(row, statistics_per_row)
+                      .in(output_ + partial_bytes, Dtype::fp32, task_.heads * statistics_per_row));
+  }
+
+  void write_key_tile(const Expr& token, const Expr& rows, const Expr& key, const Expr& end) {
+    const Count d = task_.head_dim;
+    const Count dv = task_.value_width();
+    const Expr width = kernel_.let("width", clipped(key, plan_.kv_tile, end));
+    Operand k = k_;
+    Operand v = v_;
+    Expr is_new = 1;
+    Expr loaded = width;
+    if (plan_.keeps_kv) {
+      const Count tiles = plan_.kv_slots - plan_.buffering + 1;
+      k.slot = kernel_.let(
+          "slot",
+          (item_ / kernel_.grid() * tiles + (key - first_key_) / plan_.kv_tile) % plan_.kv_slots);
+      v.slot = k.slot;
+      is_new = max(less(token, token_step()),
+                   at_least(key, visible_end(token - token_step() + plan_.q_tile)));
+      loaded = clipped(key, plan_.kv_tile, end_key_);
+    }
+    kernel_.when(is_new, [&] {
+      const Expr row =
+          kernel_.let("cached", head_ / (sets_ / task_.kv_heads) * task_.kv_capacity + key);
+      kernel_.load(k, {keys_ + row * row_bytes(precision_.kv, d), loaded, d});
+      if (!task_.values_in_keys)
+        kernel_.load(v, {values_ + row * row_bytes(precision_.kv, dv), loaded, dv});
+    });
+    k = wide_k_.widen(kernel_, k, width, d);
+    v = task_.values_in_keys ? k : wide_v_.widen(kernel_, v, width, dv);
+    const Expr is_later = kernel_.let("later", less(first_key_, key));
+    const Expr diagonal = task_.causal ? kv_len_ - task_.q_len + token - key : Expr();
+    if (plan_.transposes) transpose(kernel_, turned_k_, k, width, d, shuffles_);
+    kernel_.matmul({scores_, query_, plan_.transposes ? turned_k_ : k}, rows, width, d, {},
+                   !plan_.transposes, plan_.path.on_lanes);
+    pad(plan_.kv_tile);
+    kernel_.vector(VectorFunction::online_softmax, {weights_, scores_, statistics_}, rows, width,
+                   equal(is_later, 0), diagonal);
+    if (task_.window > 0) kernel_.set(attribute::window, task_.window);
+    pad(plan_.kv_tile);
+    spend_instructions(
+        kernel_, {statistics_.buffer, 0},
+        plan_.score_instructions + plan_.cache_instructions * real(d) / real(plan_.rows()),
+        plan_.rows(), plan_.kv_tile);
+    kernel_.when(is_later, [&] {
+      kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, dv);
+      pad(dv);
+    });
+    kernel_.matmul({sums_, weights_, v}, rows, dv, width, is_later, false, plan_.path.on_lanes);
+    pad(dv, plan_.kv_tile);
+  }
+
+  AttentionTask task_;
+  AttentionPlan plan_;
+  Precision precision_;
+  /// The heads of a block, and such sets in a sequence.
+  Count group_;
+  Count sets_;
+  Count items_;
+  Count shuffles_ = 1;
+  KernelBuilder kernel_;
+  Expr queries_, keys_, values_, output_, kv_len_;
+  Operand q_, query_, k_, turned_k_, v_, scores_, weights_, statistics_, sums_, out_;
+  Widener wide_q_, wide_k_, wide_v_;
+  Expr item_, part_, head_, first_key_, end_key_;
+};
+
+/// Two matmuls and a softmax, with all the scores in memory, masked or not. The first matmul takes
+/// the pins.
+Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
+  if (task.window > 0) throw ValueError("only fused attention has a window");
+  Op op = *context.op;
+  op.precision.weights = op.precision.kv;
+  if (op.strategy != Strategy::automatic)
+    op.strategy = op.strategy == Strategy::dots ? Strategy::inline_lanes : Strategy::library;
+  const Count products = product(task.batch, task.kv_heads);
+  const Count rows = product(task.q_len, task.heads / task.kv_heads);
+  const Expr& scores = context.workspace;
+  const auto with = [&](std::vector<Expr> tensors) {
+    TaskContext own =
+        context.helper(std::move(tensors),
+                       tile_bytes(op.precision.activations, product(products, rows), task.kv_len));
+    own.op = &op;
+    return own;
+  };
+  TaskContext first = with({context.tensors[0], context.tensors[1], scores});
+  first.pins = context.pins;
+  first.candidates = context.candidates;
+  Mapping mapping = map_task(MatmulTask{{rows, task.kv_len, task.head_dim}, products}, first);
+  mapping.append(map_masked_rows(
+      RowTask{VectorFunction::softmax, products * rows, task.kv_len, task.kv_len, task.kv_len},
+      task.causal ? task.q_len : 1, with({scores, scores})));
+  mapping.append(map_task(MatmulTask{{rows, task.value_width(), task.kv_len}, products},
+                          with({scores, context.tensors[2], context.tensors[3]})));
+  return mapping;
+}
+
+}  // namespace
+
+Mapping map_task(const AttentionTask& task, const TaskContext& context) {
+  if (!task.fused || context.op->strategy == Strategy::matmuls) return map_unfused(task, context);
+  const Precision& precision = context.op->precision;
+  const Stack& stack = context.machine->stack;
+  const Count group = task.heads / task.kv_heads;
+  const bool is_unpackable = backend_of(*context.machine).traits().launches_grids &&
+                             task.q_len == 1 &&
+                             (group > stack.library.max_packed_heads ||
+                              (group > 1 && group < stack.library.min_packed_heads));
+  const bool as_dots = context.op->strategy == Strategy::dots || is_unpackable;
+  const Target target(
+      context, (as_dots ? lanes_path : path_for)(*context.machine, precision.activations), true);
+  Ranking ranking(context);
+  (target.traits().launches_grids ? rank_grid_attention_plans : rank_attention_plans)(
+      task, precision, target, ranking, as_dots);
+  Mapping mapping{{}, ranking.ranked(target)};
+  const AttentionPlan& plan = *ranking.best<AttentionPlan>();
+  AttentionKernel(mapping.calls.emplace_back(), task, plan, context).write();
+  if (plan.kv_splits > 1) {
+    mapping.calls.push_back(
+        combine_parts(plan.kv_splits, product(task.batch, task.q_len, task.heads),
+                      task.value_width(), true, context.helper({context.tensors[3]})));
+  }
+  return mapping;
+}
+
+}  // namespace xsim

@@ -1,0 +1,60 @@
+#include "sim/ops/common/reference.hpp"
+#include "sim/ops/attention/attention.hpp"
+
+namespace xsim {
+namespace {
+
+Count visible_keys(const AttentionTask& task, Count length, Count token) {
+  return task.causal ? length - task.q_len + token + 1 : length;
+}
+
+/// Batched matmuls want other layouts: queries and output [batch][heads][q_len]
+/// [head_dim], and values [batch][kv_heads][head_dim][kv_len].
+void attend_as_matmuls(const AttentionTask& task, const ReferenceContext& run) {
+  const Count dv = task.value_width();
+  const Count d = task.head_dim;
+  const Count group = task.heads / task.kv_heads;
+  for (Count cache = 0; cache < task.batch * task.kv_heads; ++cache) {
+    const ValueMatrix keys =
+        run.tensor(1, run.op->precision.kv, d).get(cache * task.kv_len, task.kv_len);
+    const ValueMatrix across = run.tensor(2, run.op->precision.kv, task.kv_len).get(cache * dv, dv);
+    ValueMatrix values(task.kv_len, Values(dv));
+    for (Count key = 0; key < task.kv_len; ++key) {
+      for (Count i = 0; i < dv; ++i) values[key][i] = across[i][key];
+    }
+    for (Count query = 0; query < task.q_len * group; ++query) {
+      const Count row = cache * task.q_len * group + query;
+      run.tensor(3, dv).set(row, attend(run.tensor(0, d).get(row), keys, values,
+                                        visible_keys(task, task.kv_len, query % task.q_len)));
+    }
+  }
+}
+
+}  // namespace
+
+void compute_reference(const AttentionTask& task, const ReferenceContext& run) {
+  const Count length = task.keys_at(run.step);
+  const Count d = task.head_dim;
+  const Count dv = task.value_width();
+  const Count group = task.heads / task.kv_heads;
+  if (!task.fused || run.op->strategy == Strategy::matmuls) return attend_as_matmuls(task, run);
+  for (Count cache = 0; cache < task.batch * task.kv_heads; ++cache) {
+    const ValueMatrix keys =
+        run.tensor(1, run.op->precision.kv, d).get(cache * task.kv_capacity, length);
+    const ValueMatrix values = run.tensor(2, run.op->precision.kv, task.values_in_keys ? d : dv)
+                                   .columns(0, dv)
+                                   .get(cache * task.kv_capacity, length);
+    for (Count member = 0; member < group; ++member) {
+      const Count column = (cache % task.kv_heads * group + member) * d;
+      const StoredRows queries = run.tensor(0, task.query_pitch).columns(column, d);
+      const StoredRows output = run.tensor(3, task.heads * dv).columns(column / d * dv, dv);
+      for (Count token = 0; token < task.q_len; ++token) {
+        const Count row = cache / task.kv_heads * task.q_len + token;
+        output.set(row, attend(queries.get(row), keys, values, visible_keys(task, length, token),
+                               task.window));
+      }
+    }
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "sim/base/parameters.hpp"
+#include "sim/base/sparsity.hpp"
+#include "sim/ir/graph/op.hpp"
+#include "sim/machine/component/vector_shape.hpp"
+
+namespace xsim {
+
+/// Gives an op of a list its tasks, and these their tensors.
+class OpBuilder {
+ public:
+  OpBuilder(Op& op, StorageList& storages) : op_(&op), storages_(&storages) {}
+
+  [[nodiscard]] Op& op() const { return *op_; }
+  [[nodiscard]] const Precision& precision() const { return op_->precision; }
+  /// Returns the task's tensors. Each operand that is not `given`, by its index, gets a new
+  /// storage.
+  std::vector<TensorRef> add(const TaskShape& shape,
+                             const std::map<std::size_t, TensorRef>& given = {});
+  TensorRef allocate(const TaskOperand& operand);
+
+ private:
+  Op* op_;
+  StorageList* storages_;
+};
+
+/// What users may write as `op:`.
+struct OpKind {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  /// Reads the op's own keys, and adds its tasks.
+  std::function<void(const Node& keys, OpBuilder& builder)> build;
+  /// Those that it takes besides `auto`.
+  std::vector<Strategy> strategies{};
+};
+
+template <class Keys>
+OpKind make_kind(std::string name, std::string summary, const Schema<Keys>& schema,
+                 std::function<void(std::type_identity_t<Keys>, OpBuilder&)> build,
+                 std::vector<Strategy> strategies = {}) {
+  return {std::move(name), std::move(summary), schema.parameters(),
+          [schema, build = std::move(build)](const Node& keys, OpBuilder& builder) {
+            build(schema.parse(keys, builder.op().kind), builder);
+          },
+          std::move(strategies)};
+}
+
+/// An object of this type at namespace scope adds an op. `describe` is called on first use.
+struct RegisteredOp {
+  explicit RegisteredOp(OpKind (*describe)());
+};
+
+/// By name.
+const std::vector<OpKind>& op_kinds();
+
+constexpr Count most_chips = 1024;
+
+/// The range of every dimension.
+Accepts<Count> dimension();
+/// `none`, or what a matmul can apply to its product.
+Accepts<std::optional<VectorFunction>> accepts_epilogue();
+Accepts<Sparsity> accepts_sparsity();
+
+}  // namespace xsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/ir/graph/image_window.hpp"
+#include "sim/machine/component/vector_shape.hpp"
+#include "sim/ops/common/value_memory.hpp"
+
+// The reference's plain loops over an image that lies as [image][y][x][channel].
+namespace xsim {
+
+/// An image in memory, and a filter's places on it.
+struct WindowedImage {
+  ValueMemory* memory = nullptr;
+  Count address = 0;
+  Dtype dtype = Dtype::bf16;
+  ImageWindow window;
+
+  /// The channels under each tap of one output's window; none for a tap in the padding.
+  [[nodiscard]] std::vector<Values> taps_of(Count output) const;
+  /// The same as one row with zeros for padding: [channel][tap] if `by_channel`, or [tap][channel].
+  [[nodiscard]] Values row_of(Count output, bool by_channel) const;
+  /// The maximum or the sum of each channel; 0 for a window that lies wholly in the padding.
+  [[nodiscard]] Values pooled(Count output, VectorFunction function) const;
+};
+
+}  // namespace xsim

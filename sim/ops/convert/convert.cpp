@@ -1,0 +1,46 @@
+#include "sim/ops/convert/convert.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/compile/lowering/copy_kernel.hpp"
+#include "sim/ops/common/reference.hpp"
+
+namespace xsim {
+
+std::vector<TaskOperand> operands_of(const ConversionTask& task, const Precision& precision) {
+  using enum TaskOperand::Access;
+  return {{"source", {task.rows, task.cols}, task.from},
+          {"output", {task.rows, task.cols}, precision.activations, write}};
+}
+
+Work work_of(const ConversionTask& task, const Precision& precision, Count /*step*/) {
+  return {0, 0, tile_bytes(task.from, task.rows, task.cols),
+          tile_bytes(precision.activations, task.rows, task.cols)};
+}
+
+std::string signature_of(const ConversionTask& task) {
+  return fmt::format("convert m={} n={} from={}{}", task.rows, task.cols, info(task.from).name,
+                     task.has_row_blocks ? " by rows" : "");
+}
+
+Mapping map_task(const ConversionTask& task, const TaskContext& context) {
+  return map_conversion(task, context.op->precision.activations, context);
+}
+
+Mapping map_conversion(const ConversionTask& task, Dtype to, const TaskContext& context) {
+  const Dtype from = task.from;
+  const bool by_rows = task.has_row_blocks && backend_of(*context.machine).traits().launches_grids;
+  const Count cols = by_rows ? task.cols : task.rows * task.cols;
+  CopyKernel copy("quantise", {1, by_rows ? task.rows : 1, cols}, from, to, context, by_rows);
+  const Expr input = copy.kernel().tensor("input", context.tensors[0]);
+  const Expr output = copy.kernel().tensor("output", context.tensors[1]);
+  return copy.write([&](const StreamTile& tile) { return tile.in(input, from, cols); },
+                    [&](const StreamTile& tile) { return tile.in(output, to, cols); });
+}
+
+void compute_reference(const ConversionTask& task, const ReferenceContext& run) {
+  for (Count row = 0; row < task.rows; ++row)
+    run.tensor(1, task.cols).set(row, run.tensor(0, task.from, task.cols).get(row));
+}
+
+}  // namespace xsim

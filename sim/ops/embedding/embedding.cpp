@@ -1,0 +1,70 @@
+#include "sim/ops/embedding/embedding.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/compile/lowering/copy_kernel.hpp"
+#include "sim/ops/common/op_kinds.hpp"
+#include "sim/ops/common/reference.hpp"
+
+namespace xsim {
+namespace {
+
+OpKind embedding_kind() {
+  return make_kind(
+      "embedding", "Gathers seeded random rows of a table.",
+      Schema<EmbeddingTask>()
+          .required("m", &EmbeddingTask::tokens, dimension(), "Tokens.")
+          .required("vocabulary", &EmbeddingTask::vocabulary, dimension(), "Rows of the table.")
+          .required("hidden", &EmbeddingTask::hidden, dimension(), "Values in a row."),
+      [](EmbeddingTask task, OpBuilder& builder) {
+        check_row_length(builder.precision().weights, "hidden", task.hidden);
+        builder.add(task);
+      });
+}
+
+const RegisteredOp embedding_op{embedding_kind};
+
+}  // namespace
+
+std::vector<TaskOperand> operands_of(const EmbeddingTask& task, const Precision& precision) {
+  using enum TaskOperand::Access;
+  return {{"table", {task.vocabulary, task.hidden}, precision.weights, gather, Content::weights},
+          {"output", {task.tokens, task.hidden}, precision.activations, write}};
+}
+
+Work work_of(const EmbeddingTask& task, const Precision& precision, Count /*step*/) {
+  return {0, 0, tile_bytes(precision.weights, std::min(task.tokens, task.vocabulary), task.hidden),
+          tile_bytes(precision.activations, task.tokens, task.hidden)};
+}
+
+std::string signature_of(const EmbeddingTask& task) {
+  return fmt::format("embedding m={} hidden={}", task.tokens, task.hidden);
+}
+
+Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {
+  const Precision& precision = context.op->precision;
+  CopyKernel copy("embedding", {1, task.tokens, task.hidden}, precision.weights,
+                  precision.activations, context);
+  const Expr table = copy.kernel().tensor("table", context.tensors[0]);
+  const Expr output = copy.kernel().tensor("output", context.tensors[1]);
+  // Which rows are read changes only addresses, so the seed is not a size.
+  const Expr seed = copy.kernel().tensor("seed", context.step * task.tokens);
+  return copy.write(
+      [&](const StreamTile& tile) {
+        return Region{table + value_offset(precision.weights, tile.col), tile.rows, tile.cols,
+                      row_bytes(precision.weights, task.hidden),
+                      random(seed + tile.row + KernelBuilder::row(), task.vocabulary)};
+      },
+      [&](const StreamTile& tile) { return tile.in(output, precision.activations, task.hidden); });
+}
+
+void compute_reference(const EmbeddingTask& task, const ReferenceContext& run) {
+  for (Count token = 0; token < task.tokens; ++token) {
+    const auto word =
+        static_cast<Count>(scramble(run.step * task.tokens + token) % task.vocabulary);
+    run.tensor(1, task.hidden)
+        .set(token, run.tensor(0, run.op->precision.weights, task.hidden).get(word));
+  }
+}
+
+}  // namespace xsim

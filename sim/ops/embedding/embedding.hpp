@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/compile/lowering/task_mapping.hpp"
+
+namespace xsim {
+
+/// Tensors: table [vocabulary][hidden], output [tokens][hidden].
+struct EmbeddingTask {
+  Count tokens = 1;
+  Count vocabulary = 1;
+  Count hidden = 1;
+};
+
+std::vector<TaskOperand> operands_of(const EmbeddingTask& task, const Precision& precision);
+Work work_of(const EmbeddingTask& task, const Precision& precision, Count step);
+std::string signature_of(const EmbeddingTask& task);
+Mapping map_task(const EmbeddingTask& task, const TaskContext& context);
+void compute_reference(const EmbeddingTask& task, const ReferenceContext& run);
+
+}  // namespace xsim

@@ -1,0 +1,49 @@
+#include "sim/ops/matmul/matmul.hpp"
+#include "sim/ops/rows/rows.hpp"
+
+namespace xsim {
+namespace {
+
+struct FfnKeys {
+  Count m, hidden, intermediate;
+  bool fused;
+};
+
+void build_ffn(FfnKeys keys, OpBuilder& builder) {
+  const auto [m, hidden, intermediate, fused] = keys;
+  Op& op = builder.op();
+  check_row_length(op.precision.weights, "hidden", hidden);
+  check_row_length(op.precision.weights, "intermediate", intermediate);
+  op.internal_bytes = tile_bytes(op.precision.activations, m, (fused ? 1 : 3) * intermediate);
+  TensorRef gated;
+  if (fused) {
+    gated = add_matmul({{m, 2 * intermediate, hidden}, 1, VectorFunction::swiglu}, builder).at(2);
+  } else {
+    const MatmulTask projection{{m, intermediate, hidden}};
+    const std::vector<TensorRef> gate = add_matmul(projection, builder);
+    const std::vector<TensorRef> up = add_matmul(projection, builder, gate[0]);
+    gated =
+        builder.add(dense_rows(VectorFunction::swiglu, m, intermediate), {{1, gate[2]}, {2, up[2]}})
+            .at(0);
+    op.shared_bytes = tile_bytes(op.precision.activations, m, hidden);
+  }
+  add_matmul({{m, hidden, intermediate}}, builder, gated);
+}
+
+OpKind ffn_kind() {
+  return make_kind("ffn", "A SwiGLU feed-forward block: gate, up and down projections.",
+                   Schema<FfnKeys>()
+                       .required("m", &FfnKeys::m, dimension(), "Tokens.")
+                       .required("hidden", &FfnKeys::hidden, dimension(), "Values of a token.")
+                       .required("intermediate", &FfnKeys::intermediate, dimension(),
+                                 "Values between the projections.")
+                       .optional("fused", &FfnKeys::fused, accepts::flag(), "false",
+                                 "Gate and up are one matmul, whose input is read and quantised "
+                                 "once, and SwiGLU is its epilogue."),
+                   build_ffn, {Strategy::inline_lanes, Strategy::library});
+}
+
+const RegisteredOp ffn_op{ffn_kind};
+
+}  // namespace
+}  // namespace xsim

@@ -1,0 +1,114 @@
+#include "sim/compile/lowering/copy_kernel.hpp"
+#include "sim/compile/lowering/window_kernel.hpp"
+#include "sim/ops/convert/convert.hpp"
+#include "sim/ops/matmul/operands.hpp"
+#include "sim/ops/matmul/packed.hpp"
+#include "sim/ops/matmul/shared_out.hpp"
+#include "sim/ops/matmul/tiled.hpp"
+
+namespace xsim {
+namespace {
+
+/// A convolution whose groups have one channel and one filter.
+Mapping map_depthwise(const MatmulTask& task, const TaskContext& context) {
+  ImageWindow window = task.window.value();
+  window.channels = task.batch;
+  std::array<Expr, 4> tensors;
+  std::ranges::copy(context.tensors, tensors.begin());
+  return map_windows({window, VectorFunction::multiply_add, task.epilogue}, tensors, context);
+}
+
+/// Converts a convolution's image into a matrix with a row for each window.
+Mapping map_window_conversion(const MatmulTask& task, Dtype to, const TaskContext& context) {
+  const ImageWindow& window = task.window.value();
+  const Dtype from = context.op->precision.activations;
+  CopyKernel copy("quantise", {task.batch, task.shape.m, task.shape.k}, from, to, context);
+  const Expr input = copy.kernel().tensor("input", context.tensors[0]);
+  const Expr output = copy.kernel().tensor("output", context.tensors[1]);
+  return copy.write_viewed(
+      [&](const StreamTile& tile) {
+        const Expr image = input + tile.plane * tile_bytes(from, window.pixels(), window.channels);
+        return WindowGather(window, copy.tile_cols()).load(copy.kernel(), image, from, tile);
+      },
+      [&](const StreamTile& tile) {
+        return tile.in(output + tile.plane * tile_bytes(to, task.shape.m, task.shape.k), to,
+                       task.shape.k);
+      });
+}
+
+void add_sum_of_parts(Mapping& mapping, const MatmulTask& task, Count parts,
+                      const TaskContext& context) {
+  if (parts == 1) return;
+  Op op = *context.op;
+  op.precision.activations = task.output_dtype.value_or(op.precision.activations);
+  TaskContext own = context.helper({context.tensors[2]});
+  own.op = &op;
+  mapping.calls.push_back(
+      combine_parts(parts, 1, product(task.batch, task.shape.m, task.shape.n), false, own));
+}
+
+void add_tiled(Mapping& mapping, MatmulTask task, const TiledPlan& plan, TaskContext context) {
+  if (plan.quantises) {
+    const Count rows = product(task.batch, task.shape.m);
+    const TaskContext copying = context.helper({context.tensors[0], context.workspace});
+    mapping.append(task.window
+                       ? map_window_conversion(task, Dtype::q8_0, copying)
+                       : map_conversion({rows, task.shape.k, context.op->precision.activations},
+                                        Dtype::q8_0, copying));
+    // The quantised copy has a row for each window.
+    task.window.reset();
+    mapping.main_call = mapping.calls.size();
+    context.tensors[0] = context.workspace;
+    context = context.helper(context.tensors, tile_bytes(Dtype::q8_0, rows, task.shape.k));
+  }
+  mapping.calls.push_back(write_tiled_matmul(task, plan, context));
+  add_sum_of_parts(mapping, task, plan.split_k, context);
+}
+
+}  // namespace
+
+Mapping map_task(const MatmulTask& whole, const TaskContext& context) {
+  if (runs_by_channel(*context.machine, whole)) return map_depthwise(whole, context);
+  MatmulTask task = whole;
+  if (!runs_sparse(*context.machine, *context.op, task)) task.sparsity = {};
+  task.shape.k = task.sparsity.kept_of(task.shape.k);
+  const Precision& precision = context.op->precision;
+  const Strategy strategy = context.op->strategy;
+  const ArithmeticPath path = strategy == Strategy::inline_lanes
+                                  ? lanes_path(*context.machine, precision.activations)
+                                  : path_for(*context.machine, precision.activations);
+  const Target target(
+      context, path,
+      task.epilogue || precision.weights != path.dtype || precision.activations != path.dtype);
+  Ranking ranking(context);
+  if (target.traits().places_tiles) {
+    rank_shared_out_plans(task, *context.op, target, ranking);
+  } else {
+    const bool may_pack = !target.traits().has_scratchpad && strategy != Strategy::inline_lanes &&
+                          ranking.allows("kernel", "packed");
+    // A pin that only one of a CPU's two kernels knows picks that kernel.
+    const auto pins_any = [&](std::initializer_list<const char*> keys) {
+      return may_pack && std::ranges::any_of(keys, [&](const char* key) {
+               return context.pins.find(key) != nullptr;
+             });
+    };
+    if (may_pack && !pins_any({"stages", "split_k", "group"}))
+      rank_packed_plans(task, context, ranking);
+    const bool must_pack = may_pack && strategy == Strategy::library;
+    if (!must_pack && !pins_any({"micro_m", "micro_n"})) rank_tiled_plans(task, context, ranking);
+  }
+
+  Mapping mapping{{}, ranking.ranked(target)};
+  if (const auto* packed = ranking.best<PackedPlan>()) {
+    mapping.calls.push_back(write_packed_matmul(task, *packed, context));
+  } else if (const auto* tiled = ranking.best<TiledPlan>()) {
+    add_tiled(mapping, task, *tiled, context);
+  } else {
+    const SharedOutPlan& plan = *ranking.best<SharedOutPlan>();
+    mapping.calls.push_back(write_shared_out_matmul(task, plan, context));
+    add_sum_of_parts(mapping, task, plan.cores.k, context);
+  }
+  return mapping;
+}
+
+}  // namespace xsim

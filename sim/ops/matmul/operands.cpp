@@ -1,0 +1,92 @@
+#include "sim/ops/matmul/operands.hpp"
+
+namespace xsim {
+
+bool runs_sparse(const Machine& machine, const Op& op, const MatmulTask& task) {
+  if (!backend_of(machine).traits().skips_zero_weights || op.strategy == Strategy::inline_lanes ||
+      path_for(machine, op.precision.activations).on_lanes)
+    return false;
+  return !runs_by_channel(machine, task) &&
+         machine.require(Role::matrix_unit).can.array.skips(task.sparsity);
+}
+
+double input_share(const MatmulTask& task, Count rows) {
+  const double spread = real(task.sparsity.block) / real(task.sparsity.kept);
+  if (!task.window) return spread;
+  const ImageWindow& window = *task.window;
+  const double covered = real(rows) * real(window.y.stride) * real(window.x.stride) +
+                         real(window.y.reach() - 1) * real(window.x.size);
+  return spread * std::min(1.0, covered / (real(rows) * real(window.taps())));
+}
+
+Count suited_depth(const MatmulTask& task, Dtype dtype, Count depth, Count grain) {
+  constexpr Count line_bytes = 64;
+  if (!task.window) return depth;
+  const auto piece = [&](Count step) {
+    return WindowGather(*task.window, input_width(task, step)).piece();
+  };
+  Count best = depth;
+  if (row_bytes(dtype, piece(depth)) >= line_bytes) return best;
+  if (const Count whole = round_up(task.shape.k, grain); whole <= 2 * depth)
+    return std::max(depth, whole);
+  for (Count step = depth / grain * grain; 2 * step > depth; step -= grain) {
+    if (piece(step) > piece(best)) best = step;
+  }
+  return best;
+}
+
+Count input_room(const MatmulTask& task, const MatmulShape& tiles) {
+  const Count width = input_width(task, tiles.k);
+  return task.window ? WindowCover(*task.window, tiles.m, width).room() : product(tiles.m, width);
+}
+
+InputTile input_tile(KernelBuilder& kernel, const MatmulTask& task, WindowLoad load,
+                     const MatmulShape& tiles, const Expr& base, Dtype dtype,
+                     const StreamTile& tile) {
+  StreamTile dense = tile;
+  if (!task.sparsity.is_dense()) {
+    const auto spanned = [&](const Expr& kept) {
+      const Expr values = kept * task.sparsity.block / task.sparsity.kept;
+      return task.window ? min(values, product(task.window->taps(), task.window->channels))
+                         : values;
+    };
+    dense.col = spanned(tile.col);
+    dense.cols = spanned(tile.col + tile.cols) - dense.col;
+  }
+  if (!task.window) {
+    dense.row = tile.plane * task.shape.m + tile.row;
+    return {dense.in(base, dtype, input_width(task, task.shape.k))};
+  }
+  const ImageWindow& window = *task.window;
+  const Expr image = base + tile.plane * tile_bytes(dtype, window.pixels(), window.channels);
+  const Count step = input_width(task, tiles.k);
+  InputTile input;
+  if (load == WindowLoad::cover) {
+    input = WindowCover(window, tiles.m, step).load(kernel, image, dtype, dense);
+  } else {
+    const WindowGather gather(window, step);
+    // Sparse steps differ in length, so one may start inside a piece.
+    if (!task.sparsity.is_dense()) dense.col = dense.col / gather.piece() * gather.piece();
+    input = gather.load(kernel, image, dtype, dense);
+  }
+  // Which values sparse weights meet is in their indices, which a trace does not have.
+  if (!task.sparsity.is_dense()) input.view = {};
+  return input;
+}
+
+Region weight_region(const MatmulTask& task, const Expr& base, Dtype dtype,
+                     const StreamTile& tile) {
+  StreamTile stored = tile;
+  stored.row = tile.plane * task.shape.n + tile.row;
+  if (!task.sparsity.is_dense()) {
+    const Count bits = 8 * info(dtype).block_bytes;
+    const auto with_indices = [&](const Expr& kept) {
+      return kept + (kept * task.sparsity.index_bits() + (bits - 1)) / bits;
+    };
+    stored.col = with_indices(tile.col);
+    stored.cols = with_indices(tile.col + tile.cols) - stored.col;
+  }
+  return stored.in(base, dtype, task.weight_width(task.shape.k, dtype));
+}
+
+}  // namespace xsim

@@ -1,0 +1,75 @@
+#include "sim/ops/common/reference.hpp"
+#include "sim/ops/common/windowed_image.hpp"
+#include "sim/ops/matmul/operands.hpp"
+
+namespace xsim {
+namespace {
+
+/// A convolution's are its windows, in the order in which the machine keeps a filter's weights.
+ValueMatrix input_rows(const MatmulTask& task, Count batch, Count first, Count count,
+                       const ReferenceContext& run) {
+  if (!task.window) return run.tensor(0, task.shape.k).get(batch * task.shape.m + first, count);
+  const ImageWindow& window = *task.window;
+  const WindowedImage image{run.memory,
+                            run.addresses[0] + tile_bytes(run.op->precision.activations,
+                                                          batch * window.pixels(), window.channels),
+                            run.op->precision.activations, window};
+  const bool by_channel = backend_of(*run.machine).traits().places_tiles;
+  ValueMatrix rows;
+  for (Count output = first; output < first + count; ++output)
+    rows.push_back(image.row_of(output, by_channel));
+  return rows;
+}
+
+/// Applies the epilogue to one row of sums, and writes it.
+void finish_row(const MatmulTask& task, const Values& sums, Count row, Count bias_row,
+                const ReferenceContext& run) {
+  const Dtype dtype = task.output_dtype.value_or(run.op->precision.activations);
+  const Count n = std::ssize(sums);
+  Values result = sums;
+  Values other;
+  if (task.epilogue == VectorFunction::swiglu) {
+    result.clear();
+    for (Count j = 0; j < n; ++j) (j % 2 == 0 ? result : other).push_back(sums[j]);
+  } else if (task.addend_rows(1) > 0) {
+    other = run.tensor(3, dtype, n).get(task.epilogue == VectorFunction::bias ? bias_row : row);
+  }
+  run.tensor(2, dtype, task.outputs(n))
+      .set(row, each_value(task.epilogue.value_or(VectorFunction::convert), result, other));
+}
+
+/// On the lanes, the groups are the channels of one image and of one output.
+void convolve_depthwise(const MatmulTask& task, const ReferenceContext& run) {
+  WindowedImage image{run.memory, run.addresses[0], run.op->precision.activations,
+                      task.window.value()};
+  image.window.channels = task.batch;
+  const Count taps = task.shape.k;
+  const ValueMatrix filters = run.tensor(1, run.op->precision.weights, taps).get(0, task.batch);
+  for (Count output = 0; output < task.shape.m; ++output) {
+    const Values under = image.row_of(output, true);
+    Values sums(task.batch);
+    for (Count channel = 0; channel < task.batch; ++channel)
+      sums[channel] = dot(std::span(under).subspan(channel * taps, taps), filters[channel]);
+    finish_row(task, sums, output, 0, run);
+  }
+}
+
+}  // namespace
+
+void compute_reference(const MatmulTask& task, const ReferenceContext& run) {
+  if (runs_by_channel(*run.machine, task)) return convolve_depthwise(task, run);
+  // A convolution's rows are many times its image, so only some are held at once.
+  constexpr Count most_rows = 1024;
+  const auto [m, n, k] = task.shape;
+  for (Count batch = 0; batch < task.batch; ++batch) {
+    for (Count first = 0; first < m; first += most_rows) {
+      const ValueMatrix sums =
+          multiply_rows(input_rows(task, batch, first, std::min(most_rows, m - first), run),
+                        run.tensor(1, run.op->precision.weights, k), batch * n, n);
+      for (Count i = 0; i < std::ssize(sums); ++i)
+        finish_row(task, sums[i], batch * m + first + i, task.has_group_biases ? batch : 0, run);
+    }
+  }
+}
+
+}  // namespace xsim

@@ -1,0 +1,256 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "sim/ops/matmul/operands.hpp"
+#include "sim/ops/matmul/shared_out.hpp"
+
+namespace xsim {
+namespace {
+
+using enum MatmulOperand;
+
+class SharedOutPlanner {
+ public:
+  SharedOutPlanner(const MatmulTask& task, const Precision& precision, const Target& target,
+                   Ranking& ranking, bool transposes)
+      : transposes_(transposes),
+        task_(task),
+        precision_(precision),
+        target_(target),
+        grain_(target.array.fold_extents(target.path.dtype)),
+        ranking_(ranking) {
+    grain_.k = round_up(grain_.k, info(precision_.weights).block_values);
+    grain_.n = round_up(grain_.n, task.column_grain());
+  }
+
+  void rank() {
+    const Count cores = target_.cores;
+    const auto splits = [&](const char* key, Count most) {
+      return ranking_.choices(key, split_counts(most), 1, cores);
+    };
+    for (const Count batch_cores : splits("split_batch", std::min(cores, task_.batch))) {
+      for (const Count n_cores : splits("split_n", cores / batch_cores)) {
+        for (const Count m_cores : splits("split_m", cores / batch_cores / n_cores)) {
+          const Count left = std::min(task_.epilogue ? 1 : target_.stack->library.max_splits,
+                                      cores / batch_cores / n_cores / m_cores);
+          for (const Count k_cores : splits("split_k", left)) {
+            if (k_cores <= left) try_spread(batch_cores, {m_cores, n_cores, k_cores});
+          }
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Occupancy multiply(const MatmulShape& shape) const {
+    if (transposes_) return target_.matmul(shape, {target_.path.dtype, target_.path.dtype, false});
+    return target_.matmul(shape, {precision_.activations, precision_.weights, true});
+  }
+
+  [[nodiscard]] WindowCover cover(const SharedOutPlan& plan) const {
+    return {*task_.window, plan.tile.m, input_width(task_, plan.tile.k)};
+  }
+
+  /// The cycles of the lanes that prepare the operands of one step.
+  [[nodiscard]] double converting(const SharedOutPlan& plan) const {
+    const auto [m, n, k] = plan.tile;
+    double cycles = 0;
+    if (plan.converts_input(precision_)) {
+      cycles += target_.conversion(precision_.activations, plan.path.dtype,
+                                   task_.window ? std::llround(cover(plan).usual_pixels()) : m,
+                                   task_.window ? cover(plan).usual_channels() : k);
+    }
+    if (plan.converts_weights(precision_)) {
+      cycles += target_.conversion(precision_.weights, plan.path.dtype,
+                                   n * (transposes_ ? transposing_steps(target_.lanes) : 1), k);
+    }
+    return cycles;
+  }
+
+  void try_spread(Count batch_cores, const MatmulShape& cores) {
+    const auto m = even_share(task_.shape.m, cores.m, grain_.m);
+    const auto n = even_share(task_.shape.n, cores.n, grain_.n);
+    const auto k = even_share(task_.shape.k, cores.k, grain_.k);
+    if (!m || !n || !k) return;
+    SharedOutPlan plan{.batch_cores = batch_cores,
+                       .cores = cores,
+                       .share = {*m, *n, *k},
+                       .tile = {*m, *n, *k},
+                       .path = target_.path,
+                       .transposes = transposes_};
+    const double least =
+        real(ceil_div(task_.batch, batch_cores)) * real(multiply(plan.share).interval);
+    if (!ranking_.could_win(least)) return;
+    // Without overlap, every cut of the streaming dimension pays another fill and drain.
+    const bool keeps_stream_whole = !target_.array.overlap_folds && !target_.array.resumes_folds &&
+                                    ranking_.resident(target_, footprint(plan)) > 0;
+    const auto sizes = [&](const char* key, Count MatmulShape::*side, Count least_grain) {
+      const bool is_whole = keeps_stream_whole && side == target_.array.streaming_side();
+      std::vector<Count> usual =
+          tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
+      return ranking_.choices(key, std::move(usual), least_grain);
+    };
+    const std::vector<Count> n_sizes = sizes("tile_n", &MatmulShape::n, task_.column_grain());
+    const std::vector<Count> k_sizes =
+        sizes("tile_k", &MatmulShape::k, info(precision_.weights).block_values);
+    for (const Count tile_m : sizes("tile_m", &MatmulShape::m, 1)) {
+      for (const Count tile_n : n_sizes) {
+        for (const Count tile_k : k_sizes) {
+          plan.tile = {tile_m, tile_n, tile_k};
+          try_tile(plan);
+        }
+      }
+    }
+  }
+
+  void try_tile(SharedOutPlan plan) {
+    const MatmulShape tiles = plan.tiles();
+    for (const MatmulOperand kept : {neither, input, weights}) {
+      if ((kept == input && tiles.n == 1) || (kept == weights && tiles.m == 1)) continue;
+      plan.kept = kept;
+      for (const Count stages : stages_) {
+        plan.buffering = stages;
+        if (ranking_.resident(target_, footprint(plan)) == 0) continue;
+        const bool share_input = target_.multicast && plan.cores.n > 1;
+        const bool share_weights = target_.multicast && plan.cores.m > 1;
+        for (const MatmulOperand shared : {input, weights, neither}) {
+          if (shared == input     ? share_input
+              : shared == weights ? share_weights
+                                  : !share_input && !share_weights) {
+            plan.shared = shared;
+            ranking_.offer(plan, cost(plan));
+          }
+        }
+        break;
+      }
+    }
+  }
+
+  [[nodiscard]] Count footprint(const SharedOutPlan& plan) const {
+    const auto [m, n, k] = plan.tile;
+    Footprint room;
+    room.add(precision_.activations, 1, input_room(task_, plan.tile), plan.slots(input));
+    room.add(precision_.weights, n, task_.weight_width(k, precision_.weights), plan.slots(weights));
+    if (plan.converts_input(precision_))
+      room.add(plan.path.dtype, 1, converted_room(task_, plan.tile), plan.buffering);
+    if (plan.converts_weights(precision_)) room.add(plan.path.dtype, n, k, plan.buffering);
+    room.add(Dtype::fp32, m, n, plan.tiles().k > 1 ? 1 : 0);
+    room.add(plan.output_dtype(precision_), m, n, plan.output_slots());
+    ResultTile::add_room(room, task_, plan.result(precision_), precision_.activations);
+    return room.bytes();
+  }
+
+  /// Bytes of one core, weighted by how well the memory serves their rows.
+  [[nodiscard]] double weighted_bytes(Dtype dtype, Count rows, Count cols, Count tile_cols,
+                                      Count pitch) const {
+    return real(rows) * real(row_bytes(dtype, cols)) *
+           target_.byte_cost(row_bytes(dtype, tile_cols), row_bytes(dtype, pitch));
+  }
+
+  /// The same of one pass over a core's share of the input.
+  [[nodiscard]] double input_bytes(const SharedOutPlan& plan) const {
+    const auto [m, n, k] = plan.share;
+    const Dtype dtype = precision_.activations;
+    if (!task_.window)
+      return input_share(task_, plan.tile.m) *
+             weighted_bytes(dtype, m, k, plan.tile.k, task_.shape.k);
+    const WindowCover loaded = cover(plan);
+    const Count channels = loaded.usual_channels();
+    return real(m) / real(plan.tile.m) * real(k) / real(plan.tile.k) * loaded.usual_pixels() *
+           weighted_bytes(dtype, 1, channels, channels, task_.window->channels);
+  }
+
+  [[nodiscard]] double cost(const SharedOutPlan& plan) const {
+    const auto [m, n, k] = plan.share;
+    const MatmulShape tiles = plan.tiles();
+    const double batches = real(ceil_div(task_.batch, plan.batch_cores));
+    const double results = batches * real(tiles.m) * real(tiles.n);
+    const double steps = results * real(tiles.k);
+    const double blocks = real(plan.blocks());
+
+    const Count input_passes = plan.kept == input ? 1 : tiles.n;
+    const Count weight_passes = plan.kept == weights ? 1 : tiles.m;
+    const Count input_sharers = plan.shared == input ? plan.cores.n : 1;
+    const Count weight_sharers = plan.shared == weights ? plan.cores.m : 1;
+    const double inputs = input_bytes(plan);
+    const double all_weights = weighted_bytes(precision_.weights, n, k, plan.tile.k, task_.shape.k);
+    const auto load_cycles = [&](double of_input, double of_weights) {
+      return target_.transfer_cycles(
+          blocks * (of_input / real(input_sharers) + of_weights / real(weight_sharers)),
+          of_input + of_weights);
+    };
+    const double loads =
+        batches * load_cycles(inputs * real(input_passes), all_weights * real(weight_passes));
+    const double first_load =
+        load_cycles(inputs / real(tiles.m * tiles.k), all_weights / real(tiles.n * tiles.k));
+    const double outputs =
+        weighted_bytes(plan.output_dtype(precision_), m, n, plan.tile.n, task_.shape.n);
+    const double stores = batches * target_.transfer_cycles(blocks * outputs, outputs);
+
+    MatmulShape strip = plan.share;
+    Count MatmulShape::*const streaming = target_.array.streaming_side();
+    const bool is_cut = !target_.array.resumes_folds;
+    if (is_cut) strip.*streaming = plan.tile.*streaming;
+    const double convert = converting(plan);
+    // The lanes lose what a tile leaves of them empty, and do the converting too.
+    const double compute =
+        plan.path.on_lanes
+            ? batches * real(m) / real(plan.tile.m) * real(tiles.n * tiles.k) *
+                  (real(multiply(plan.tile).interval) + convert)
+            : batches * real(is_cut ? tiles.*streaming : 1) * real(multiply(strip).interval);
+    const double step_latency = real(multiply(plan.tile).latency) + convert;
+
+    const double store = stores / results;
+    const double ahead = real(plan.buffering - 1);
+    // A store holds up the loads behind it, and the first pass also loads what is then kept.
+    const double store_stall = std::max(0.0, store + loads / steps - ahead * compute / steps);
+    const double warm_up = std::max(0.0, first_load - compute / steps) * real(tiles.k - 1);
+    const double if_compute_bound = first_load + warm_up + std::max(compute, steps * convert) +
+                                    store_stall * (results - 1) + store;
+    const double if_memory_bound = loads + stores + step_latency;
+    const double if_latency_bound =
+        (steps * (target_.memory_latency + step_latency) + loads) / real(plan.buffering) + store;
+    double cycles = std::max({if_compute_bound, if_memory_bound, if_latency_bound}) +
+                    2 * target_.memory_latency + target_.launch_cycles(plan.blocks());
+    if (plan.cores.k > 1) cycles += 1.5 * stores + combine_overhead(plan.cores.k, target_);
+
+    const bool reads_once = plan.cores.k == 1 && input_passes * plan.cores.n == input_sharers &&
+                            weight_passes * plan.cores.m == weight_sharers;
+    return ranked_cost(cycles, loads + stores, reads_once);
+  }
+
+  bool transposes_;
+  const MatmulTask& task_;
+  Precision precision_;
+  const Target& target_;
+
+  MatmulShape grain_;
+  Ranking& ranking_;
+  std::vector<Count> stages_ = ranking_.stages();
+};
+
+}  // namespace
+
+Tiling SharedOutPlan::keys() const {
+  const auto name = [](MatmulOperand operand) {
+    return operand == input ? "input" : operand == weights ? "weights" : "neither";
+  };
+  Tiling keys;
+  if (path.on_lanes) keys.set("kernel", transposes ? "outer" : "dot");
+  keys.set("tile_m", tile.m).set("tile_n", tile.n).set("tile_k", tile.k).set("stages", buffering);
+  keys.set("split_batch", batch_cores)
+      .set("split_m", cores.m)
+      .set("split_n", cores.n)
+      .set("split_k", cores.k);
+  return keys.set("kept", name(kept)).set("multicast", name(shared));
+}
+
+void rank_shared_out_plans(const MatmulTask& task, const Op& op, const Target& target,
+                           Ranking& ranking) {
+  SharedOutPlanner(task, op.precision, target, ranking, false).rank();
+  if (target.path.on_lanes && op.strategy != Strategy::inline_lanes)
+    SharedOutPlanner(task, op.precision, target, ranking, true).rank();
+}
+
+}  // namespace xsim

@@ -1,0 +1,299 @@
+#include <cmath>
+
+#include "sim/ops/matmul/operands.hpp"
+#include "sim/ops/matmul/tiled.hpp"
+
+namespace xsim {
+namespace {
+
+/// Up to this many rows, dot products on the lanes are worth a try.
+constexpr Count few_rows = 8;
+/// A CPU packs its operands unless one of them is this thin.
+constexpr Count thin_side = 16;
+
+class TiledPlanner {
+ public:
+  TiledPlanner(const MatmulTask& task, const TaskContext& context, Ranking& ranking,
+               ArithmeticPath path, bool quantises)
+      : task_(task),
+        precision_(context.op->precision),
+        target_(context, path, true),
+        ranking_(ranking),
+        base_{.is_grid = target_.traits().launches_grids,
+              .path = path,
+              .quantises = quantises,
+              .tile = {}},
+        input_(base_.input_dtype(precision_)) {}
+
+  void rank(bool as_dot_products) {
+    const Count k_grain =
+        std::max(info(precision_.weights).block_values, info(input_).block_values);
+    const auto may_take = [&](Count depth) {
+      return as_dot_products ? row_bytes(precision_.weights, depth) <= 8 * KiB
+                             : row_bytes(precision_.weights, depth) * 15 / 16 <=
+                                   target_.stack->library.deepest_step;
+    };
+    std::vector<Count> depths;
+    // A step along k takes at least 64 B of each row of the weights, if it may.
+    for (Count depth = std::max<Count>(may_take(16) ? 16 : 8, k_grain);
+         depths.empty() || (depths.back() < task_.shape.k && may_take(depth)); depth *= 2) {
+      if (row_bytes(precision_.weights, depth) >= 64 || !may_take(2 * depth) ||
+          depth >= task_.shape.k)
+        depths.push_back(depth);
+    }
+    if (!base_.quantises) {
+      for (Count& depth : depths) depth = suited_depth(task_, input_, depth, k_grain);
+    }
+    TiledPlan plan = base_;
+    plan.as_dot_products = as_dot_products;
+    for (const auto& [rows, cols] : result_tiles(as_dot_products)) {
+      for (const Count m :
+           ranking_.choices("tile_m", {as_dot_products ? std::min(rows, task_.shape.m) : rows})) {
+        for (const Count n :
+             ranking_.choices("tile_n", {as_dot_products ? std::min(cols, task_.shape.n) : cols},
+                              task_.column_grain())) {
+          for (const Count k : ranking_.choices("tile_k", depths, k_grain)) {
+            plan.tile = {m, n, k};
+            if (n % task_.column_grain() == 0) try_tile(plan);
+          }
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_batched() const {
+    return task_.batch > 1 && !target_.stack->library.batched_tiles.empty();
+  }
+  [[nodiscard]] Count max_splits() const {
+    const Stack& stack = *target_.stack;
+    return is_quantised(precision_.weights) && stack.library.quantised_splits > 0
+               ? stack.library.quantised_splits
+               : stack.library.max_splits;
+  }
+
+  [[nodiscard]] std::vector<std::pair<Count, Count>> result_tiles(bool as_dot_products) const {
+    if (!as_dot_products)
+      return is_batched() ? target_.stack->library.batched_tiles : target_.stack->library.tiles;
+    if (base_.is_grid) {
+      // Every block reads the input, from the same few slices, so that must stay a small part.
+      const Count even =
+          std::max<Count>(1, row_bytes(input_, 1024) * 9 / 8 / row_bytes(precision_.weights, 1024));
+      const Count least = task_.shape.n >= 8 * even * target_.cores ? 8 * even : 8;
+      return {{few_rows, least}, {few_rows, 2 * least}, {few_rows, 4 * least}};
+    }
+    return {{1, 8}, {2, 8}, {4, 4}, {6, 4}, {3, 6}, {2, 2}};
+  }
+
+  void try_tile(TiledPlan plan) {
+    const auto [m, n, k] = plan.tile;
+    const double bytes =
+        real(tile_bytes(input_, std::min(m, task_.shape.m), input_width(task_, k)) +
+             tile_bytes(precision_.weights, std::min(n, task_.shape.n), k));
+    const Occupancy multiply = target_.matmul(plan.tile, {input_, precision_.weights, true});
+    const double widening =
+        target_.widening(input_, m, k) + target_.widening(precision_.weights, n, k);
+    const double reads =
+        plan.path.on_lanes
+            ? bytes
+            : real(tile_bytes(input_, m, k) * ceil_div(n, target_.array.patch) +
+                   tile_bytes(precision_.weights, n, k) * ceil_div(m, target_.array.patch));
+    const Step step{bytes,
+                    std::max({real(multiply.interval) +
+                                  (plan.path.on_lanes ? 0 : target_.lanes.issue_share * widening),
+                              widening, (bytes + reads) / target_.scratchpad_bytes_per_cycle}),
+                    real(multiply.latency) + widening};
+    const Count down = ceil_div(task_.shape.m, m);
+    const Count unsplit = TiledPlan(plan).tiles(task_);
+    std::vector<Count> splits{1};
+    for (Count parts = 2; base_.is_grid && !task_.epilogue && !is_batched() &&
+                          parts <= max_splits() && parts * unsplit <= 4 * target_.cores;
+         parts += std::max<Count>(1, parts / 6))
+      splits.push_back(parts);
+
+    for (const Count split_k :
+         ranking_.choices("split_k", splits, 1, task_.epilogue ? 1 : max_splits())) {
+      plan.split_k = split_k;
+      if (plan.k_share(task_) * (split_k - 1) >= task_.shape.k) continue;
+      for (const Count stages : stages_) {
+        // A library's tiles always load ahead.
+        if (stages == 1 && !plan.as_dot_products && stages_.size() > 1 && !ranking_.is_empty())
+          break;
+        plan.stages = stages;
+        const Count room = resident(plan);
+        if (room == 0) continue;
+        const Count useful = std::min(room, ceil_div(plan.tiles(task_), target_.cores));
+        // The group that makes a wave about square reads least.
+        const auto square = static_cast<Count>(
+            std::sqrt(real(target_.cores * useful) * real(row_bytes(precision_.weights, 256) * n) /
+                      real(row_bytes(input_, 256) * m)));
+        plan.group =
+            ranking_
+                .choices("group", {base_.is_grid ? std::clamp<Count>(square, 1, down)
+                                                 : std::min(down, std::max<Count>(1, 64 / m))})
+                .front();
+        plan.resident = ranking_.choices("resident", {useful}).front();
+        if (plan.resident > room) continue;
+        for (const Count threads :
+             base_.is_grid
+                 ? std::vector{target_.cores}
+                 : ranking_.choices("threads", target_.thread_counts(), 1, target_.cores)) {
+          plan.threads = target_.threads_for(threads, plan.tiles(task_));
+          ranking_.offer(plan, cost(plan, step));
+        }
+        // Fewer stages only help by making room for more blocks.
+        if (useful == ceil_div(plan.tiles(task_), target_.cores) || room == target_.resident(1, 0))
+          break;
+      }
+    }
+  }
+
+  Count resident(const TiledPlan& plan) {
+    const auto [m, n, k] = plan.tile;
+    Footprint staged;
+    staged.add(input_, m, input_width(task_, k), plan.stages);
+    staged.add(precision_.weights, n, task_.weight_width(k, precision_.weights), plan.stages);
+    Footprint registers;
+    registers.add(Dtype::fp32, m, n, plan.result().slots);
+    registers.add(plan.path.dtype,
+                  (target_.widens(input_) ? m : 0) + (target_.widens(precision_.weights) ? n : 0),
+                  k, 2);
+    ResultTile::add_room(registers, task_, plan.result(), precision_.activations);
+    return ranking_.resident(target_, staged.bytes(), registers.bytes());
+  }
+
+  /// One step along k: what it loads, how long it holds the core, and how long it takes alone.
+  struct Step {
+    double bytes;
+    double interval;
+    double latency;
+  };
+
+  [[nodiscard]] double cost(const TiledPlan& plan, const Step& step) const {
+    const auto [m, n, k] = task_.shape;
+    const Count tiles = plan.tiles(task_);
+    const Count depth = std::min(k, plan.k_share(task_));
+    const double steps = real(ceil_div(depth, plan.tile.k));
+    // The last step may be short.
+    const double full_steps = real(depth) / real(plan.tile.k);
+    const Count wave = plan.threads * plan.resident;
+
+    const auto stored = [&](Dtype dtype, Count rows) {
+      return real(task_.batch) * real(tile_bytes(dtype, rows, k)) *
+             target_.byte_cost(row_bytes(dtype, std::min(k, plan.tile.k)), row_bytes(dtype, k));
+    };
+    const double inputs = stored(input_, m) * input_share(task_, m);
+    const double weights = stored(precision_.weights, n);
+    const double cache = 0.8 * real(target_.last_cache_bytes);
+    const Count group_rows = plan.group * plan.tile.m;
+    const double group_bytes = real(tile_bytes(input_, std::min(m, group_rows), depth));
+    const double wave_cols = std::max(1.0, real(wave) / real(plan.group)) * real(plan.tile.n);
+    const double weight_passes = (weights + inputs) / real(task_.batch * plan.split_k) < cache
+                                     ? 1
+                                     : real(ceil_div(m, group_rows));
+    const double input_passes =
+        group_bytes + wave_cols * real(row_bytes(precision_.weights, depth)) < cache
+            ? 1
+            : std::max(1.0, real(n) / wave_cols);
+    const double result_bytes = real(tile_bytes(
+        plan.split_k > 1 ? Dtype::fp32 : task_.output_dtype.value_or(precision_.activations),
+        std::min(m, plan.tile.m), std::min(n, plan.tile.n)));
+    const double results = result_bytes * real(tiles);
+    const double from_memory =
+        (inputs * input_passes + weights * weight_passes + std::max(0.0, results - cache)) /
+        real(tiles);
+    const double loads = step.bytes * full_steps;
+    const double near = base_.is_grid ? 0 : real(target_.cores) * (group_bytes + loads);
+    const double finish = ResultTile::cycles(target_, task_, plan.result()) +
+                          (plan.as_dot_products ? 0
+                                                : target_.stack->library.result_instructions *
+                                                      target_.conversion(Dtype::fp32, Dtype::fp32,
+                                                                         plan.tile.m, plan.tile.n));
+    const double finish_share = plan.path.on_lanes ? 1 : target_.lanes.issue_share;
+
+    const auto wave_cycles = [&](Count blocks) {
+      const double on_core = real(ceil_div(blocks, plan.threads));
+      const double memory =
+          target_.transfer_cycles(real(blocks) * from_memory, on_core * from_memory);
+      const double link = target_.transfer_cycles(real(blocks) * loads, on_core * loads, near);
+      const double compute = on_core * (full_steps * step.interval + finish_share * finish);
+      const double moving = std::max(memory, link);
+      if (!base_.is_grid) return std::max(compute, moving) + 0.1 * std::min(compute, moving);
+      const double chain = steps *
+                           (target_.memory_latency + step.latency + link / on_core / steps) /
+                           real(plan.stages);
+      const double ends =
+          1.5 * target_.memory_latency + target_.block_overhead + (1 - finish_share) * finish +
+          target_.transfer_cycles(real(blocks) / on_core * result_bytes, result_bytes, 0);
+      // Limits that are near each other both cost something.
+      const double steady = std::pow(
+          std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain * (1 - 1 / steps), 6),
+          1.0 / 6);
+      return steady + (ends + std::min(compute, moving) / steps) / (tiles > wave ? on_core : 1);
+    };
+    double cycles = target_.launch_cycles(plan.threads) + real(tiles / wave) * wave_cycles(wave) +
+                    (tiles % wave > 0 ? wave_cycles(tiles % wave) : 0);
+    if (!base_.is_grid) cycles += target_.memory_latency + step.latency;
+    if (plan.split_k > 1)
+      cycles += combine_overhead(plan.split_k, target_) +
+                target_.transfer_cycles(results, results / real(target_.cores), results);
+    return cycles;
+  }
+
+  const MatmulTask& task_;
+  Precision precision_;
+  Target target_;
+  Ranking& ranking_;
+  TiledPlan base_;
+  Dtype input_;
+  std::vector<Count> stages_ = ranking_.stages();
+};
+
+}  // namespace
+
+Tiling TiledPlan::keys() const {
+  Tiling keys;
+  keys.set("kernel", as_dot_products ? "dot" : "tiles");
+  keys.set("unit", quantises       ? "integer_lanes"
+                   : path.on_lanes ? "lanes"
+                                   : "matrix")
+      .set("tile_m", tile.m)
+      .set("tile_n", tile.n)
+      .set("tile_k", tile.k);
+  keys.set("stages", stages).set("split_k", split_k).set("group", group);
+  return is_grid ? keys.set("resident", resident) : keys.set("threads", threads);
+}
+
+/// Libraries have a kernel for few rows, and one for many. Only the first takes integer dots.
+void rank_tiled_plans(const MatmulTask& task, const TaskContext& context, Ranking& ranking) {
+  const Machine& machine = *context.machine;
+  const Precision& precision = context.op->precision;
+  const auto rank = [&](const char* unit, ArithmeticPath path, bool as_dot_products) {
+    if (ranking.allows("unit", unit) && ranking.allows("kernel", as_dot_products ? "dot" : "tiles"))
+      TiledPlanner(task, context, ranking, path,
+                   path.dtype == Dtype::int8 && unit == std::string_view("integer_lanes"))
+          .rank(as_dot_products);
+  };
+  const Strategy strategy = context.op->strategy;
+  const bool has_tile_kernels = backend_of(machine).traits().launches_grids;
+  const bool has_few_rows = task.shape.m <= few_rows;
+  const bool is_pinned =
+      std::ranges::any_of(std::array{"unit", "kernel", "split_k", "stages", "group"},
+                          [&](const char* key) { return context.pins.find(key) != nullptr; });
+  const bool may_dot = strategy != Strategy::library && task.sparsity.is_dense() &&
+                       (task.batch == 1 || machine.stack.library.batched_tiles.empty());
+  const bool must_dot = is_pinned || strategy == Strategy::inline_lanes;
+  if (may_dot && has_integer_dot(machine, precision.weights) &&
+      (has_few_rows || must_dot || !has_tile_kernels)) {
+    rank("integer_lanes", {true, Dtype::int8}, true);
+    if (has_few_rows && !is_pinned) return;
+  }
+  const ArithmeticPath usual = path_for(machine, precision.activations);
+  if (has_tile_kernels && strategy != Strategy::inline_lanes)
+    rank(usual.on_lanes ? "lanes" : "matrix", usual, false);
+  const bool is_thin = !has_tile_kernels && std::min(task.shape.m, task.shape.n) <= thin_side;
+  if (may_dot && (is_thin || has_few_rows || must_dot))
+    rank("lanes", lanes_path(machine, precision.activations), true);
+}
+
+}  // namespace xsim

@@ -1,0 +1,31 @@
+#include <set>
+
+#include "sim/ops/common/op_kinds.hpp"
+#include "tests/support/checks.hpp"
+
+namespace xsim::test {
+namespace {
+
+TEST_CASE("each op that is registered has a sample, whose work fits its operands") {
+  std::set<std::string> sampled{"all_reduce", "all_gather"};
+  const Workload samples = workload(source_path("tests/corpus/ops.yaml"));
+  for_each_task(samples, [&](const Op& op, const Task& task) {
+    INFO(op.name);
+    sampled.insert(op.kind);
+    Count read = 0;
+    Count written = 0;
+    for (const TaskOperand& operand : task.shape.operands(op.precision))
+      (operand.access == TaskOperand::Access::write ? written : read) += operand.bytes();
+    const Work work = task.shape.work(op.precision, 0);
+    CHECK(work.write_bytes == written);
+    CHECK(work.read_bytes > 0);
+    CHECK(work.read_bytes <= read);
+  });
+  for (const OpKind& kind : op_kinds()) {
+    INFO(kind.name << " needs a line in tests/corpus/ops.yaml");
+    CHECK(sampled.contains(kind.name));
+  }
+}
+
+}  // namespace
+}  // namespace xsim::test
