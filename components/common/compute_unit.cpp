@@ -22,10 +22,10 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
   }
   counters.push_back(
       {"buffer_bytes", Growth::work, "Bytes that it read and wrote in the scratchpad."});
-  for (const DtypeInfo& dtype : std::span(dtypes).first(plain_dtypes)) {
-    const std::string name(dtype.name);
-    counters.push_back(
-        {"macs_" + name, Growth::work, "The part of `macs` that is in " + name + '.'});
+  for (const Dtype dtype : all_dtypes) {
+    if (is_blocked(dtype)) continue;
+    counters.push_back({macs_counter_name(dtype), Growth::work,
+                        "The part of `macs` that is in " + std::string(info(dtype).name) + '.'});
   }
   counters.insert(counters.end(), own.begin(), own.end());
   return counters;

@@ -11,8 +11,18 @@
 
 namespace xsim {
 
-/// The dtypes that units multiply in, each with a counter. They are the first of Dtype.
-constexpr std::size_t plain_dtypes = 6;
+/// How many of the first `rows` of `dtypes` are plain.
+constexpr std::size_t count_plain_dtypes(std::size_t rows) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < rows; ++i) count += is_blocked(static_cast<Dtype>(i)) ? 0 : 1;
+  return count;
+}
+/// Units multiply in these, and each has a counter.
+constexpr std::size_t plain_dtypes = count_plain_dtypes(dtypes.size());
+
+inline std::string macs_counter_name(Dtype plain) {
+  return "macs_" + std::string(info(plain).name);
+}
 
 /// A pipelined unit that works on tiles in a scratchpad and charges each of its cycles to a cause.
 class ComputeUnit : public Module {
@@ -59,7 +69,7 @@ class ComputeUnit : public Module {
   static constexpr std::size_t first_own_counter = buffer_bytes + 1 + plain_dtypes;
 
   static std::size_t macs_in(Dtype dtype) {
-    return buffer_bytes + 1 + static_cast<std::size_t>(is_blocked(dtype) ? Dtype::int8 : dtype);
+    return buffer_bytes + 1 + count_plain_dtypes(static_cast<std::size_t>(unpacked(dtype)));
   }
 
   ComputeUnit(const sc_core::sc_module_name& name, const Placement& placement,

@@ -1,5 +1,8 @@
 #include "components/common/pricing.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "components/common/compute_unit.hpp"
@@ -7,19 +10,32 @@
 namespace xsim {
 namespace {
 
-using MacEnergies = std::array<double, plain_dtypes>;
-/// A multiplication and an addition into 32 bits at 7 nm, in the order of Dtype.
-constexpr MacEnergies usual_macs{1.69e-12, 0.72e-12, 0.72e-12, 0.59e-12, 0.25e-12, 0.10e-12};
+/// By dtype.
+using MacEnergies = std::array<double, dtypes.size()>;
+
+constexpr MacEnergies default_macs = [] {
+  MacEnergies energies{};
+  std::ranges::transform(dtypes, energies.begin(), &DtypeInfo::mac_energy);
+  return energies;
+}();
+
+std::string default_macs_text() {
+  std::vector<double> picojoules;
+  for (const Dtype dtype : all_dtypes) {
+    if (!is_blocked(dtype)) picojoules.push_back(info(dtype).mac_energy * 1e12);
+  }
+  return fmt::format("{:g} to {:g} pJ", std::ranges::min(picojoules), std::ranges::max(picojoules));
+}
 
 struct UnitPrices {
-  MacEnergies macs = usual_macs;
+  MacEnergies macs = default_macs;
   double op_energy = 0;
   double area = 0;
 };
 
 MacEnergies read_mac_energies(const Node& map) {
   if (map.kind != Node::Kind::map) throw ValueError("must be a map such as {bf16: 0.6 pJ}");
-  MacEnergies energies = usual_macs;
+  MacEnergies energies = default_macs;
   for (const Node& entry : map.children) {
     located(entry.where, "mac_energy", [&] {
       const Dtype dtype = parse_dtype(entry.key);
@@ -33,14 +49,16 @@ MacEnergies read_mac_energies(const Node& map) {
 Schema<UnitPrices> unit_schema() {
   return Schema<UnitPrices>().derived(
       "mac_energy", &UnitPrices::macs,
-      Accepts<MacEnergies>{"a map of dtype to energy", read_mac_energies}, "0.1 to 1.69 pJ",
+      Accepts<MacEnergies>{"a map of dtype to energy", read_mac_energies}, default_macs_text(),
       "Of one multiply-accumulate.");
 }
 
 Costs unit_costs(const UnitPrices& prices, Count pieces) {
   Costs costs{{}, {}, prices.area * real(pieces)};
-  for (std::size_t i = 0; i < plain_dtypes; ++i)
-    costs.joules["macs_" + std::string(dtypes.at(i).name)] = prices.macs.at(i);
+  for (const Dtype dtype : all_dtypes) {
+    if (!is_blocked(dtype))
+      costs.joules[macs_counter_name(dtype)] = prices.macs.at(static_cast<std::size_t>(dtype));
+  }
   return costs;
 }
 

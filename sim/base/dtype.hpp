@@ -1,36 +1,88 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "sim/base/arithmetic.hpp"
 
 namespace xsim {
 
-/// The order is part of the binary trace format: add at the end.
+/// In the order of `dtypes`. That is part of the binary trace format: add at the end.
 enum class Dtype : std::uint8_t { fp32, tf32, fp16, bf16, fp8, int8, int4, q8_0, q4_k, mxfp4 };
 
-/// Values are stored in blocks, each with its scales. A plain dtype has blocks of one value.
+/// All that the simulator knows of a dtype. Values are stored in blocks, each with its scales. A
+/// plain dtype has blocks of one value, and units multiply only in those.
 struct DtypeInfo {
   std::string_view name;
-  Count block_values;
-  Count block_bytes;
-  Count scale_bytes;
+  Count block_values = 1;
+  Count block_bytes = 1;
+  Count scale_bytes = 0;
+  /// A row may end in a short block.
+  bool allows_partial_block = false;
+  /// Another dtype that reads its bits as they are.
+  std::optional<Dtype> stored_as{};
+  /// The 16-bit dtype of the weights that a model with these activations leaves unquantised.
+  Dtype unquantised = Dtype::fp16;
+
+  /// Of a plain dtype: joules for a multiplication and an addition into 32 bits, at 7 nm.
+  double mac_energy = 0;
+  /// Multiply-accumulates of a PE in a cycle, on an array whose `rates` do not name it.
+  double array_rate = 1;
+  /// Of a blocked dtype: CPUs and GPUs have kernels that multiply it by int8 activations.
+  bool has_integer_dot = false;
+
+  /// Instructions that turn a vector of it into floats; 0 if it holds floats.
+  Count to_float_steps = 0;
+  /// Instructions that make a vector of it from floats of another dtype.
+  Count from_float_steps = 1;
+  /// Of a blocked dtype: instructions that unpack a vector to int8. Scales are applied to the sums.
+  Count to_int8_steps = 0;
+  /// A unit with packed arithmetic in it also converts to it at that rate.
+  bool has_packed_conversion = false;
 };
 
-constexpr std::array<DtypeInfo, 10> dtypes{{{"fp32", 1, 4, 0},
-                                            {"tf32", 1, 4, 0},
-                                            {"fp16", 1, 2, 0},
-                                            {"bf16", 1, 2, 0},
-                                            {"fp8", 1, 1, 0},
-                                            {"int8", 1, 1, 0},
-                                            {"int4", 128, 66, 2},
-                                            {"q8_0", 32, 34, 2},
-                                            {"q4_k", 256, 144, 16},
-                                            {"mxfp4", 32, 17, 1}}};
+// clang-format off
+inline constexpr std::array dtypes{
+    DtypeInfo{.name = "fp32", .block_bytes = 4, .mac_energy = 1.69e-12},
+    DtypeInfo{.name = "tf32", .block_bytes = 4, .stored_as = Dtype::fp32, .mac_energy = 0.72e-12},
+    DtypeInfo{.name = "fp16", .block_bytes = 2, .mac_energy = 0.72e-12,
+              .has_packed_conversion = true},
+    DtypeInfo{.name = "bf16", .block_bytes = 2, .unquantised = Dtype::bf16, .mac_energy = 0.59e-12,
+              .has_packed_conversion = true},
+    // Some machines with int8 have no bf16, but all with fp8 have it.
+    DtypeInfo{.name = "fp8", .block_bytes = 1, .unquantised = Dtype::bf16, .mac_energy = 0.25e-12},
+    DtypeInfo{.name = "int8", .block_bytes = 1, .mac_energy = 0.10e-12,
+              .to_float_steps = 2, .from_float_steps = 3},
+    DtypeInfo{.name = "int4", .block_values = 128, .block_bytes = 66, .scale_bytes = 2,
+              .allows_partial_block = true,
+              .to_float_steps = 3, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "q8_0", .block_values = 32, .block_bytes = 34, .scale_bytes = 2,
+              .has_integer_dot = true,
+              .to_float_steps = 3, .from_float_steps = 5, .to_int8_steps = 0},
+    DtypeInfo{.name = "q4_k", .block_values = 256, .block_bytes = 144, .scale_bytes = 16,
+              .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "mxfp4", .block_values = 32, .block_bytes = 17, .scale_bytes = 1,
+              .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 2},
+};
+// clang-format on
 
 constexpr const DtypeInfo& info(Dtype dtype) { return dtypes.at(static_cast<std::size_t>(dtype)); }
 constexpr bool is_blocked(Dtype dtype) { return info(dtype).block_values > 1; }
+/// The plain dtype of its values, without their scales.
+constexpr Dtype unpacked(Dtype dtype) { return is_blocked(dtype) ? Dtype::int8 : dtype; }
+/// A row's length must be a multiple of this.
+constexpr Count row_grain(Dtype dtype) {
+  return info(dtype).allows_partial_block ? 1 : info(dtype).block_values;
+}
+
+inline constexpr auto all_dtypes = [] {
+  std::array<Dtype, dtypes.size()> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) all.at(i) = static_cast<Dtype>(i);
+  return all;
+}();
 
 /// Bytes of a row of `values`, scales included. A last, partial block has a whole scale.
 inline Count row_bytes(Dtype dtype, Count values) {

@@ -52,9 +52,7 @@ Accepts<Dtype> accepts_dtype() {
 
 Dtype unquantised_weights(const Precision& precision) {
   if (!is_quantised(precision.weights)) return precision.weights;
-  // Some machines with int8 have no bf16, but all with fp8 have it.
-  return precision.activations == Dtype::bf16 || precision.activations == Dtype::fp8 ? Dtype::bf16
-                                                                                     : Dtype::fp16;
+  return info(precision.activations).unquantised;
 }
 
 PrecisionChoice take_precision(Node& map) {

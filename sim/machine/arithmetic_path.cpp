@@ -11,7 +11,8 @@ ArithmeticPath path_for(const Machine& machine, Dtype activations) {
       array != nullptr && machine.stack.library.uses_matrix_units) {
     const DtypeRates& rates = array->can.array.rates;
     if (rates.has(activations)) return {false, activations};
-    if (activations == tf32 && rates.has(fp32)) return {false, fp32};
+    if (const auto stored = info(activations).stored_as; stored && rates.has(*stored))
+      return {false, *stored};
     // Eight bits widen to sixteen without loss. bf16 and fp16 do not fit in each other.
     for (const Dtype wider : {fp16, bf16}) {
       if (info(activations).block_bytes == 1 && !lanes.rates.has(activations) && rates.has(wider))
@@ -30,7 +31,7 @@ ArithmeticPath lanes_path(const Machine& machine, Dtype activations) {
 
 bool has_integer_dot(const Machine& machine, Dtype weights) {
   const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
-  return is_blocked(weights) && weights != Dtype::int4 && lanes.rates.has(Dtype::int8) &&
+  return info(weights).has_integer_dot && lanes.rates.has(Dtype::int8) &&
          (lanes.simt || machine.works_from_caches);
 }
 

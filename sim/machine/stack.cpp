@@ -22,7 +22,11 @@ TileList read_tiles(const Node& node) {
 }
 
 Accepts<std::optional<Dtype>> accepts_fallback() {
-  const Accepts<std::size_t> word = accepts::word({"none", "fp32", "tf32", "fp16", "bf16"});
+  std::vector<std::string> names{"none"};
+  for (const Dtype dtype : all_dtypes) {
+    if (!is_quantised(dtype)) names.emplace_back(info(dtype).name);
+  }
+  const Accepts<std::size_t> word = accepts::word(names);
   return {word.description,
           [word](const Node& node) {
             const std::size_t index = word.read(node);

@@ -30,7 +30,7 @@ Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
     for (const Statement& statement : kernel.body.statements) {
       if (statement.verb != Verb::matmul) continue;
       const Dtype stored = kernel.buffers[statement.operands[1].buffer].dtype;
-      const Dtype dtype = is_blocked(stored) ? Dtype::int8 : stored;
+      const Dtype dtype = unpacked(stored);
       if (!fastest || peak_flops(machine, dtype, dtype) > peak_flops(machine, *fastest, *fastest))
         fastest = dtype;
     }

@@ -100,8 +100,7 @@ class LatentAttention final : public Block {
     Precision formats = tensors.precision;
     const Size n = tensors.heads * model_.latent_rank;
     const Count k = model_.unrotated_dim;
-    if (formats.weights != Dtype::int4 && k % info(formats.weights).block_values != 0)
-      formats.weights = formats.activations;
+    if (k % row_grain(formats.weights) != 0) formats.weights = formats.activations;
     if (tile_bytes(formats.weights, n.whole(), k) > key_part_bytes().whole())
       return tensors.linear("absorb", formats, n, k, layers_, false, PipelinePlace::spread);
     return {n, k, formats.weights, kv_up_.weights, {}};

@@ -39,7 +39,10 @@ struct Occupancy {
 
 /// Multiply-accumulates of a PE or a lane in a cycle, by dtype; 0 for one that it lacks.
 struct DtypeRates {
-  DtypeRates() { by_dtype.fill(1); }
+  /// An array's defaults.
+  DtypeRates() {
+    for (std::size_t i = 0; i < dtypes.size(); ++i) by_dtype.at(i) = dtypes.at(i).array_rate;
+  }
   static DtypeRates only(Dtype dtype) {
     DtypeRates rates;
     rates.by_dtype.fill(0);

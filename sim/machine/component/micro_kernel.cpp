@@ -3,19 +3,10 @@
 namespace xsim {
 
 Count conversion_steps(Dtype from, Dtype to) {
-  using enum Dtype;
-  if (from == to || (from == tf32 && to == fp32)) return 0;
-  if (is_blocked(to)) return 5;
-  // Integers only need their nibbles taken apart; the scales are applied to the sums.
-  if (to == int8 && is_blocked(from)) return from == q8_0 ? 0 : from == mxfp4 ? 2 : 1;
-  switch (from) {
-    case int8: return 2;
-    case int4:
-    case q8_0: return 3;
-    case q4_k:
-    case mxfp4: return 4;
-    default: return to == int8 ? 3 : 1;
-  }
+  const DtypeInfo& source = info(from);
+  if (from == to || source.stored_as == to) return 0;
+  if (is_blocked(to) || source.to_float_steps == 0) return info(to).from_float_steps;
+  return is_blocked(from) && to == unpacked(from) ? source.to_int8_steps : source.to_float_steps;
 }
 
 std::vector<Instruction> MicroKernel::body() const {

@@ -15,7 +15,7 @@ Occupancy VectorShape::occupancy(VectorFunction function, Count rows, Count cols
 Occupancy VectorShape::conversion(Dtype from, Dtype to, Count rows, Count cols) const {
   VectorFunctionInfo body = info(VectorFunction::convert);
   body.alu = std::max<Count>(1, conversion_steps(from, to));
-  const bool is_packed = !is_blocked(to) && (from == to || to == Dtype::fp16 || to == Dtype::bf16);
+  const bool is_packed = !is_blocked(to) && (from == to || info(to).has_packed_conversion);
   return occupancy(body, rows, cols,
                    lanes * std::max<Count>(1, is_packed ? static_cast<Count>(rates.of(to)) : 1));
 }
@@ -52,7 +52,7 @@ Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Cou
 }
 
 Dtype VectorShape::computes_in(Dtype input) const {
-  const Dtype plain = is_blocked(input) ? Dtype::int8 : input;
+  const Dtype plain = unpacked(input);
   return rates.has(plain) ? plain : Dtype::fp32;
 }
 

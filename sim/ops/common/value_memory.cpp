@@ -15,7 +15,11 @@ constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
 
 Count places_of_value(Dtype dtype) {
   const DtypeInfo& format = info(dtype);
-  return 2 * (format.block_bytes - format.scale_bytes) / format.block_values;
+  const Count places = 2 * (format.block_bytes - format.scale_bytes);
+  if (places % format.block_values != 0 || !is_power_of_two(places / format.block_values))
+    throw InputError({}, fmt::format("verify has no {}: it takes values of 4, 8, 16, 32 or 64 bits",
+                                     format.name));
+  return places / format.block_values;
 }
 
 /// Values that follow one another in one page and one block.

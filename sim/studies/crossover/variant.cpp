@@ -46,7 +46,7 @@ Count Variant::grain(const Axis& axis) const {
   for (const Stage& stage : workload.phases.front().stages) {
     for (const Op& op : stage.ops) {
       const Dtype stored = axis.name.ends_with("head_dim") ? op.precision.kv : op.precision.weights;
-      if (stored != Dtype::int4) grain = std::max(grain, info(stored).block_values);
+      grain = std::max(grain, row_grain(stored));
     }
   }
   return grain;
