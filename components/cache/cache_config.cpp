@@ -11,11 +11,12 @@ constexpr Count most_lines = Count{1} << 26;
 
 /// Lines are only ever given in bytes, so the unit may be left out.
 Accepts<Count> line_bytes() {
-  const Accepts<Count> with_unit = accepts::bytes(1, 64 * KiB);
-  return {with_unit.description, [read = with_unit.read](const Node& node) {
-            const bool is_bare = node.value().find_first_not_of("0123456789") == std::string::npos;
-            return read(Node::scalar(node.key, node.text + (is_bare ? " B" : ""), node.where));
-          }};
+  Accepts<Count> bytes = accepts::bytes(1, 64 * KiB);
+  bytes.read = [with_unit = bytes.read](const Node& node) {
+    const bool is_bare = node.value().find_first_not_of("0123456789") == std::string::npos;
+    return with_unit(Node::scalar(node.key, node.text + (is_bare ? " B" : ""), node.where));
+  };
+  return bytes;
 }
 
 Schema<CacheConfig> cache_schema() {

@@ -10,20 +10,23 @@ namespace xsim {
 namespace {
 
 template <class Value>
-Accepts<Value> within(Value least, Value most, const std::string& range,
-                      Value (*parse)(std::string_view)) {
-  return {range, [=](const Node& node) {
-            const Value value = parse(node.value());
-            if (value < least || value > most) {
-              throw ValueError(fmt::format("{} is out of range: {}", quote(node.text), range));
-            }
-            return value;
-          }};
+Accepts<Value> within(Value min, Value max, const std::string& range,
+                      Value (*parse)(std::string_view), Domain domain = {Domain::Kind::quantity}) {
+  const auto read = [=](const Node& node) {
+    const Value value = parse(node.value());
+    if (value < min || value > max) {
+      throw ValueError(fmt::format("{} is out of range: {}", quote(node.text), range));
+    }
+    return value;
+  };
+  return {range, read, {}, domain};
 }
 
 template <class Value>
-Accepts<Value> parsed(std::string description, Value (*parse)(std::string_view)) {
-  return {std::move(description), [parse](const Node& node) { return parse(node.value()); }};
+Accepts<Value> parsed(std::string description, Value (*parse)(std::string_view),
+                      Domain::Kind kind = Domain::Kind::quantity) {
+  const auto read = [parse](const Node& node) { return parse(node.value()); };
+  return {std::move(description), read, {}, {kind}};
 }
 
 }  // namespace
@@ -31,7 +34,8 @@ Accepts<Value> parsed(std::string description, Value (*parse)(std::string_view))
 namespace accepts {
 
 Accepts<Count> count(Count least, Count most) {
-  return within(least, most, fmt::format("{} to {}", least, most), parse_count);
+  return within(least, most, fmt::format("{} to {}", least, most), parse_count,
+                {Domain::Kind::integer, real(least), real(most)});
 }
 
 Accepts<Count> bytes(Count least, Count most) {
@@ -39,7 +43,8 @@ Accepts<Count> bytes(Count least, Count most) {
 }
 
 Accepts<double> number(double least, double most) {
-  return within(least, most, fmt::format("{} to {}", least, most), parse_number);
+  return within(least, most, fmt::format("{} to {}", least, most), parse_number,
+                {Domain::Kind::number, least, most});
 }
 
 Accepts<Delay> delay() { return parsed("a time or cycles", parse_delay); }
@@ -63,7 +68,7 @@ Accepts<double> power() { return parsed("a power such as 40 mW", parse_power); }
 
 Accepts<double> area() { return parsed("an area such as 2 mm2", parse_area); }
 
-Accepts<bool> flag() { return parsed("true, false", parse_flag); }
+Accepts<bool> flag() { return parsed("true, false", parse_flag, Domain::Kind::flag); }
 
 Accepts<std::string> text() {
   return {"text", [](const Node& node) { return node.value(); }};

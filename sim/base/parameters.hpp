@@ -12,13 +12,35 @@
 // reference page all come from that declaration.
 namespace xsim {
 
-/// How to read one kind of value, and how to describe it to a user.
+/// The values that a key takes, for programs such as the writer of the JSON schemas.
+struct Domain {
+  enum class Kind {
+    /// Text, a list, a map, or one of the key's `words`.
+    other,
+    flag,
+    /// From `min` to `max`, without a unit.
+    integer,
+    number,
+    /// A number with a unit.
+    quantity
+  };
+
+  Kind kind = Kind::other;
+  double min = 0;
+  double max = 0;
+
+  bool operator==(const Domain&) const = default;
+};
+
+/// How to read one kind of value, and how to describe it.
 template <class Value>
 struct Accepts {
+  /// For users only. Programs read `words` and `domain`.
   std::string description;
   std::function<Value(const Node&)> read;
   /// The words that it takes, if it takes nothing else.
   std::vector<std::string> words{};
+  Domain domain{};
 };
 
 namespace accepts {
@@ -62,6 +84,7 @@ struct Parameter {
   std::string doc;
   std::function<void(void* owner, const Node&)> assign;
   std::vector<std::string> words{};
+  Domain domain{};
 };
 
 /// The value that a parameter ended up with.
@@ -143,7 +166,7 @@ class Schema {
                            [field, read = std::move(values.read)](void* owner, const Node& node) {
                              static_cast<Owner*>(owner)->*field = read(node);
                            },
-                           std::move(values.words)});
+                           std::move(values.words), values.domain});
     return *this;
   }
 

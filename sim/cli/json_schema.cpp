@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <ostream>
 
 #include "sim/base/text.hpp"
@@ -29,32 +30,27 @@ Json literal(const std::string& text) {
   return value.is_number() || value.is_boolean() ? value : Json(text);
 }
 
-/// What can be told from the words in which a key describes its values.
+/// A whole number is written without a fraction.
+Json bound(double value) {
+  const bool is_whole = std::abs(value) <= 0x1p53 && value == std::floor(value);
+  return is_whole ? Json(static_cast<Count>(value)) : Json(value);
+}
+
 Json values_of(const Parameter& parameter) {
-  const std::string& accepts = parameter.accepts;
   if (!parameter.words.empty()) return {{"enum", parameter.words}};
-  if (accepts == accepts::flag().description) return {{"type", "boolean"}};
-  if (parameter.name.ends_with("dtype")) {
-    std::vector<std::string> names = names_in(dtypes);
-    const std::vector<std::string> listed = split(accepts, ", ");
-    const auto is_pair = [](const std::string& word) { return word.starts_with('w'); };
-    std::ranges::copy_if(listed, std::back_inserter(names), is_pair);
-    return {{"enum", names}};
-  }
+  const Domain& domain = parameter.domain;
   // A number may be text, as "64 KiB" and "1e6" are.
-  Json quantity{{"type", {"number", "string"}}, {"pattern", "^[-+.0-9]"}};
-  if (const std::size_t to = accepts.find(" to ");
-      to != std::string::npos && accepts.find_first_of("-0123456789") == 0) {
-    const Json least = literal(accepts.substr(0, to));
-    const Json most = literal(accepts.substr(to + 4));
-    if (least.is_number() && most.is_number())
-      quantity.update({{"minimum", least}, {"maximum", most}});
-    return quantity;
+  Json numeric{{"type", {"number", "string"}}, {"pattern", "^[-+.0-9]"}};
+  switch (domain.kind) {
+    case Domain::Kind::flag: return {{"type", "boolean"}};
+    case Domain::Kind::integer:
+    case Domain::Kind::number:
+      numeric.update({{"minimum", bound(domain.min)}, {"maximum", bound(domain.max)}});
+      return numeric;
+    case Domain::Kind::quantity: return numeric;
+    case Domain::Kind::other: break;
   }
-  const std::array with_units{accepts::delay().description, accepts::clock().description,
-                              accepts::energy().description, accepts::power().description,
-                              accepts::area().description};
-  return std::ranges::count(with_units, accepts) > 0 ? quantity : Json::object();
+  return Json::object();
 }
 
 /// A map with the keys of these topics and no others.

@@ -51,7 +51,7 @@ struct SweepFlags {
         {"max_time", "TIME"}, {"max_ttft", "TIME"},   {"max_tpot", "TIME"}};
     for (const Parameter& key : sweep_parameters()) {
       const std::string help = key.doc.substr(0, key.doc.size() - 1);
-      if (key.accepts == accepts::flag().description)
+      if (key.domain.kind == Domain::Kind::flag)
         flags.flag(flag_of(key.name), switches[key.name], help);
       if (kinds.contains(key.name))
         flags.texts(flag_of(key.name), values[key.name], help, kinds.at(key.name));

@@ -5,14 +5,17 @@
 namespace xsim {
 namespace {
 
+Accepts<Precision> accepts_precision() {
+  std::vector<std::string> names = names_in(dtypes);
+  names.insert(names.end(), {"w4a16", "w8a16", "w8a8"});
+  return {"a plain dtype, w4a16, w8a16, w8a8",
+          [](const Node& node) { return parse_precision(node.value()); }, names};
+}
+
 const Schema<PrecisionChoice>& precision_schema() {
   static const auto schema =
       Schema<PrecisionChoice>()
-          .derived(
-              "dtype", &PrecisionChoice::base,
-              Accepts<Precision>{"a plain dtype, w4a16, w8a16, w8a8",
-                                 [](const Node& node) { return parse_precision(node.value()); }},
-              "bf16", "The activations.")
+          .derived("dtype", &PrecisionChoice::base, accepts_precision(), "bf16", "The activations.")
           .derived("weight_dtype", &PrecisionChoice::weights, accepts_dtype(), "dtype",
                    "The weights.")
           .derived("kv_dtype", &PrecisionChoice::kv, accepts_dtype(), "dtype",
@@ -47,7 +50,7 @@ Precision parse_precision(std::string_view text) {
 }
 
 Accepts<Dtype> accepts_dtype() {
-  return {"a dtype", [](const Node& node) { return parse_dtype(node.value()); }};
+  return {"a dtype", [](const Node& node) { return parse_dtype(node.value()); }, names_in(dtypes)};
 }
 
 Dtype unquantised_weights(const Precision& precision) {

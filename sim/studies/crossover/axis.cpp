@@ -18,7 +18,7 @@ std::vector<std::string> sizes_of(const Node& op) {
   const auto kind = std::ranges::find(op_kinds(), kind_of(op), &OpKind::name);
   if (kind == op_kinds().end()) return sizes;
   for (const Parameter& parameter : kind->parameters) {
-    if (parameter.accepts == dimension().description) sizes.push_back(parameter.name);
+    if (parameter.domain == dimension().domain) sizes.push_back(parameter.name);
   }
   if (kind->name == "matmul") sizes.emplace_back("size");
   return sizes;
