@@ -101,14 +101,17 @@ target_compile_options(xsim_components PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_C
 
 xsim_library(xsim_jobs sim/jobs xsim_base cereal::cereal)
 # Components register themselves, so nothing refers to their objects by name.
-xsim_library(xsim_runtime "sim/chip;sim/sampling;sim/runtime" HOT xsim_compile xsim_jobs
+xsim_library(xsim_chip sim/chip HOT xsim_machine xsim_tile
   PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,xsim_components>" xsim_systemc)
+xsim_library(xsim_sampling sim/sampling HOT xsim_chip xsim_jobs PRIVATE xsim_systemc)
+xsim_library(xsim_runtime sim/runtime HOT xsim_sampling xsim_compile PRIVATE xsim_systemc)
 if(XSIM_SANITIZE)
   # The tests spend most of their time here, so ASan's checks pay for being inlined.
   target_compile_options(xsim_components PRIVATE -fno-sanitize-address-outline-instrumentation)
   # The linker keeps the first copy of each template, which should be an optimised one.
   target_link_options(xsim_runtime INTERFACE
-    "LINKER:--whole-archive,$<TARGET_FILE:xsim_runtime>,$<TARGET_FILE:xsim_tile>"
+    "LINKER:--whole-archive,$<TARGET_FILE:xsim_runtime>,$<TARGET_FILE:xsim_sampling>"
+    "LINKER:$<TARGET_FILE:xsim_chip>,$<TARGET_FILE:xsim_tile>"
     "LINKER:$<TARGET_FILE:xsim_compile>,$<TARGET_FILE:xsim_base>,--no-whole-archive")
 endif()
 

@@ -6,7 +6,6 @@
 
 #include "components/common/registry.hpp"
 #include "sim/base/text.hpp"
-#include "sim/sampling/sampled_crossbar.hpp"
 
 namespace xsim {
 namespace {
@@ -48,17 +47,19 @@ std::vector<AddressShare> address_shares(const Machine& machine, const Component
 }
 
 Chip::Chip(const Machine& machine, std::ostream* dram_log,
-           const std::vector<const Component*>& entries, const SliceSample& slices)
-    : machine_(&machine), slices_(slices), modules_(machine.components.size()) {
+           const std::vector<const Component*>& entries, const ChipOverrides& overrides)
+    : machine_(&machine), modules_(machine.components.size()) {
   if (dram_log != nullptr) log_.emplace(*dram_log);
+  const auto keeps = [&](const Component& component, Count instance) {
+    return !overrides.keeps || overrides.keeps(component, instance);
+  };
   const auto for_each_link = [&](const auto& visit) {
     for (const Component& from : machine.components) {
       for (Count instance = 0; sends_requests(from) && instance < from.count; ++instance) {
         const Component& to = *machine.behind(from);
         const auto [first, count] = targets_of(from, instance, to);
         for (Count target = first; target < first + count; ++target) {
-          if (slices.keeps(from, instance) && slices.keeps(to, target))
-            visit(from, instance, to, target);
+          if (keeps(from, instance) && keeps(to, target)) visit(from, instance, to, target);
         }
       }
     }
@@ -82,13 +83,13 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
   std::map<const Placement*, MemoryModule*> made;
   for (const Component& component : machine.components) {
     for (Count instance = 0; instance < component.count; ++instance) {
-      if (!slices.keeps(component, instance)) continue;
+      if (!keeps(component, instance)) continue;
       const Placement& place = places[index_of(component)][instance];
-      const bool leads_to_sample = !slices.is_whole() && &component == &machine.first_level();
-      const auto& added = modules_[index_of(component)].emplace_back(
-          leads_to_sample ? make_sampled_crossbar(machine, slices, place)
-                          : make_module(*component.type, place, component.config));
-      made[&place] = dynamic_cast<MemoryModule*>(added.get());
+      std::unique_ptr<Module> built =
+          overrides.substitute ? overrides.substitute(component, place) : nullptr;
+      if (!built) built = make_module(*component.type, place, component.config);
+      made[&place] = dynamic_cast<MemoryModule*>(built.get());
+      modules_[index_of(component)].push_back(std::move(built));
     }
   }
   for_each_link([&](const Component& from, Count instance, const Component& to, Count target) {

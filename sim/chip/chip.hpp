@@ -1,24 +1,31 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "components/common/memory_protocol.hpp"
 #include "components/dram/command_log.hpp"
 #include "sim/machine/machine.hpp"
-#include "sim/sampling/slice_sample.hpp"
 
 namespace xsim {
 
 /// What each instance sees of the addresses, when all that is in front of it shares one interleave.
 std::vector<AddressShare> address_shares(const Machine& machine, const Component& component);
 
+/// For a caller that simulates only a part of a machine. Either function may be empty.
+struct ChipOverrides {
+  /// Whether an instance is built. One that is not counts nothing.
+  std::function<bool(const Component&, Count instance)> keeps;
+  /// A module to take the place of a component's own, or null.
+  std::function<std::unique_ptr<Module>(const Component&, const Placement&)> substitute;
+};
+
 /// The SystemC modules of a machine's components, made and wired.
 class Chip {
  public:
   /// Each of `entries` gets one more input on its first instance, for a module of the caller's.
-  /// Instances outside `slices` are left out, and count nothing.
   Chip(const Machine& machine, std::ostream* dram_log,
-       const std::vector<const Component*>& entries = {}, const SliceSample& slices = {});
+       const std::vector<const Component*>& entries = {}, const ChipOverrides& overrides = {});
   Chip(const Chip&) = delete;
   Chip& operator=(const Chip&) = delete;
   ~Chip();
@@ -30,8 +37,6 @@ class Chip {
   [[nodiscard]] Kind& module(const Component& component, Count instance) const {
     return dynamic_cast<Kind&>(*modules_[index_of(component)][instance]);
   }
-
-  [[nodiscard]] const SliceSample& slices() const { return slices_; }
 
   void run() { context_.run(); }
   [[nodiscard]] Count steps() const { return context_.steps(); }
@@ -53,7 +58,6 @@ class Chip {
   }
 
   const Machine* machine_;
-  SliceSample slices_;
   SystemcContext context_;
   std::optional<CommandLog> log_;
   /// By component, those that are simulated.

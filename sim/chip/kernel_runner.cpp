@@ -71,9 +71,9 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
 }
 
 KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
-                           const SliceSample& slices)
+                           const ChipOverrides& overrides)
     : machine_(&machine),
-      chip_(machine, dram_log, {}, slices),
+      chip_(machine, dram_log, {}, overrides),
       dispatcher_("dispatcher", chip_.placement("the dispatcher", machine.clock),
                   machine.can_multicast()) {
   const Component& scratchpad = machine.require(Role::scratchpad);
@@ -108,10 +108,6 @@ std::vector<Sequencer*> KernelRunner::cores_for(const Launch& launch) const {
   return cores;
 }
 
-Census KernelRunner::census(const Launch& launch) const {
-  return CensusTaker(*machine_, launch, cores_for(launch).front()->units()).walk();
-}
-
 Tally KernelRunner::run(const Launch& launch) {
   GridSource source(launch, std::ssize(cores_));
   return run(launch, source, [](std::vector<UnitLedger>&, Cycles) {});
@@ -123,16 +119,6 @@ Tally KernelRunner::run(const Launch& launch, CommandSource& source,
   std::vector<UnitLedger> units = ledgers();
   stretch(units, tally.host_cycles + tally.simulated_cycles);
   close(launch, units, tally);
-  return tally;
-}
-
-Tally KernelRunner::run_thinned(const Launch& launch, const Census& own, const Census& full) {
-  GridSource source(launch, std::ssize(cores_));
-  const Extrapolation extrapolation(*machine_, launch, own, full);
-  Tally tally = run(launch, source, [&](std::vector<UnitLedger>& units, Cycles cycles) {
-    extrapolation.stretch(units, real(cycles) + dispatcher_.cycles_left_out());
-  });
-  extrapolation.scale_counters(tally);
   return tally;
 }
 

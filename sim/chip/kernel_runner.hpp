@@ -2,7 +2,8 @@
 
 #include "components/sequencer/dispatcher.hpp"
 #include "sim/chip/chip.hpp"
-#include "sim/sampling/extrapolation.hpp"
+#include "sim/chip/tally.hpp"
+#include "sim/chip/unit_ledger.hpp"
 
 namespace xsim {
 
@@ -16,7 +17,7 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
 /// Runs launches one after another on one chip, which keeps its state between them.
 class KernelRunner {
  public:
-  KernelRunner(const Machine& machine, std::ostream* dram_log, const SliceSample& slices = {});
+  KernelRunner(const Machine& machine, std::ostream* dram_log, const ChipOverrides& overrides = {});
   KernelRunner(const KernelRunner&) = delete;
   KernelRunner& operator=(const KernelRunner&) = delete;
   /// The newest first, as the chip does it.
@@ -29,9 +30,6 @@ class KernelRunner {
   /// this took, and makes the ledgers those of the whole launch.
   Tally run(const Launch& launch, CommandSource& source,
             const std::function<void(std::vector<UnitLedger>&, Cycles)>& stretch);
-  /// Runs a launch that has a thinning, whose census is `own`, and extrapolates to `full`.
-  Tally run_thinned(const Launch& launch, const Census& own, const Census& full);
-  [[nodiscard]] Census census(const Launch& launch) const;
 
   [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
 
@@ -41,6 +39,9 @@ class KernelRunner {
   void observe(CommandObserver* observer) { dispatcher_.observer = observer; }
   /// Where the next launch begins.
   [[nodiscard]] Cycles now() const { return now_; }
+  /// What the weights of the last launch's commands add to the cycles that it took.
+  [[nodiscard]] double cycles_left_out() const { return dispatcher_.cycles_left_out(); }
+  [[nodiscard]] const Machine& machine() const { return *machine_; }
   [[nodiscard]] const Chip& chip() const { return chip_; }
   void flush_log() { chip_.flush_log(); }
   /// Of the DMA engines' reads; nothing if there were none.

@@ -30,7 +30,8 @@ CacheWarmer::Tile CacheWarmer::Tile::of(const Command& command) {
   return {command.address, command.bytes(), command.stride};
 }
 
-CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip) : chip_(chip) {
+CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip, const SliceSample& slices)
+    : chip_(chip), slice_weight_(slices.weight()) {
   is_complete_ = !machine.caches().empty();
   for (const Component* level : machine.memory_path()) {
     if (level->role() == Role::cache) {
@@ -48,10 +49,10 @@ CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip) : chip_(chip)
     cores_.push_back({&chip.module<MemoryModule>(first, scratchpad.instance_behind(core, first))});
   const Count request_size = std::any_cast<const ScratchpadConfig&>(scratchpad.config).request_size;
   if (request_size % machine.caches().front()->can.access_bytes != 0) store_piece_ = request_size;
-  find_home(machine, chip.slices());
+  find_home(machine);
 }
 
-void CacheWarmer::find_home(const Machine& machine, const SliceSample& slices) {
+void CacheWarmer::find_home(const Machine& machine) {
   const std::vector<const Component*> caches = machine.caches();
   if (machine.works_from_caches && caches.size() > 1 && caches[0] == &machine.first_level())
     inner_ = caches[0];
@@ -67,7 +68,7 @@ void CacheWarmer::find_home(const Machine& machine, const SliceSample& slices) {
     cores_[core].home = core * filled_.size() / cores_.size();
   if (!is_builtin_cache(home) || !is_builtin_cache(*caches[0])) return;
   const double lines = real(home.can.capacity / home.can.access_bytes) *
-                       (is_interleaved ? real(home.count) / slices.weight() : 1);
+                       (is_interleaved ? real(home.count) / slice_weight_ : 1);
   stays_for_ = std::llround(lines * (&home == caches.back() ? max_age_in_last : max_age_in_others));
   tiles_.resize(remembered_tiles);
 }
@@ -122,7 +123,7 @@ double CacheWarmer::fill(Count bytes, double dirty_share, std::span<const Extent
   pass_all({std::exchange(unused_address_, unused_address_ + round_up(bytes, piece)), bytes},
            dirty_share);
   for (const Extent& extent : kept) pass_all(extent, 0);
-  return memory_flow(counters).writes - dirty / chip_.slices().weight();
+  return memory_flow(counters).writes - dirty / slice_weight_;
 }
 
 void CacheWarmer::add_write_backs(double bytes, std::span<double> counters) const {

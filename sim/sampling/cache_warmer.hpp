@@ -3,6 +3,7 @@
 #include "sim/chip/chip.hpp"
 #include "sim/ir/tile/cursor.hpp"
 #include "sim/sampling/level_counters.hpp"
+#include "sim/sampling/slice_sample.hpp"
 
 namespace xsim {
 
@@ -19,7 +20,8 @@ class CacheWarmer {
     bool operator==(const Tile&) const = default;
   };
 
-  CacheWarmer(const Machine& machine, const Chip& chip);
+  /// `slices` are those that `chip` was built with.
+  CacheWarmer(const Machine& machine, const Chip& chip, const SliceSample& slices = {});
 
   /// Whether the machine has caches, and all take functional accesses. If not, it does nothing.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
@@ -60,11 +62,13 @@ class CacheWarmer {
     std::size_t home = 0;
   };
 
-  void find_home(const Machine& machine, const SliceSample& slices);
+  void find_home(const Machine& machine);
   bool is_at_home(const Tile& tile, std::size_t core);
   void send(const Command& transfer, MemoryModule& level, std::span<Count> counters);
 
   const Chip& chip_;
+  /// The slices that each simulated one stands for.
+  double slice_weight_;
   bool is_complete_ = false;
   /// The last cache, if it is a built-in one, and where its counters start.
   const Component* last_ = nullptr;

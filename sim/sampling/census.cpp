@@ -139,4 +139,8 @@ Census CensusTaker::finish() {
   return std::move(census_);
 }
 
+Census take_census(const KernelRunner& runner, const Launch& launch) {
+  return CensusTaker(runner.machine(), launch, runner.cores_for(launch).front()->units()).walk();
+}
+
 }  // namespace xsim

@@ -3,8 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "components/sequencer/sequencer.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/chip/kernel_runner.hpp"
 
 namespace xsim {
 
@@ -75,5 +74,8 @@ class CensusTaker {
   std::vector<Work> works_;
   Census census_;
 };
+
+/// Counts a launch on the cores of `runner`, which runs nothing.
+Census take_census(const KernelRunner& runner, const Launch& launch);
 
 }  // namespace xsim

@@ -88,4 +88,16 @@ void Extrapolation::scale_counters(Tally& tally) const {
   }
 }
 
+Tally run_thinned(const Machine& machine, const Launch& launch, const Census& own,
+                  const Census& full) {
+  KernelRunner runner(machine, nullptr);
+  GridSource source(launch, std::ssize(machine.cores));
+  const Extrapolation extrapolation(machine, launch, own, full);
+  Tally tally = runner.run(launch, source, [&](std::vector<UnitLedger>& units, Cycles cycles) {
+    extrapolation.stretch(units, real(cycles) + runner.cycles_left_out());
+  });
+  extrapolation.scale_counters(tally);
+  return tally;
+}
+
 }  // namespace xsim

@@ -31,4 +31,8 @@ class Extrapolation {
   bool skips_waves_;
 };
 
+/// Runs a thinned launch, whose census is `own`, on a fresh chip, and extrapolates to `full`.
+Tally run_thinned(const Machine& machine, const Launch& launch, const Census& own,
+                  const Census& full);
+
 }  // namespace xsim

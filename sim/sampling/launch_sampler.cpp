@@ -4,6 +4,8 @@
 
 #include "components/dram/dram_config.hpp"
 
+#include "sim/sampling/extrapolation.hpp"
+
 namespace xsim {
 namespace {
 
@@ -28,7 +30,7 @@ LaunchSampler::LaunchSampler(const Machine& machine, const KernelRunner& counter
       launch_(launch),
       cores_(std::ssize(counter.cores_for(launch))),
       planner_(launch,
-               counter.census(with_thinning(launch, ThinningPlanner::sketch(launch, cores_))),
+               take_census(counter, with_thinning(launch, ThinningPlanner::sketch(launch, cores_))),
                {cores_, peak_bytes_per_cycle(machine),
                 machine.bandwidth_of(machine.first_level()) / machine.clock.hertz()}) {}
 
@@ -48,11 +50,11 @@ Census LaunchSampler::shuffle_fairly(Thinning& thinning, const Census& full) con
   const auto gap = [&](const Census& census) {
     return std::abs(planner_.least_cycles(census.whole) / wanted - 1);
   };
-  Census best = counter_->census(with_thinning(launch_, thinning));
+  Census best = take_census(*counter_, with_thinning(launch_, thinning));
   if (thinning.grid.keep >= 1 || launch_.kernel->cluster > 1) return best;
   for (Thinning other = thinning; other.shuffle < most_shuffles && gap(best) > near_enough;) {
     ++other.shuffle;
-    Census census = counter_->census(with_thinning(launch_, other));
+    Census census = take_census(*counter_, with_thinning(launch_, other));
     if (gap(census) >= gap(best)) continue;
     best = std::move(census);
     thinning = other;
@@ -76,7 +78,7 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
                : 1;
   };
   const auto share_at = [&](int level) {
-    return kept_share(counter_->census(with_thinning(launch_, plan(level))));
+    return kept_share(take_census(*counter_, with_thinning(launch_, plan(level))));
   };
   const double second = share_at(std::min(1, limits.last_level));
   if (second > largest_share) return std::nullopt;
@@ -90,14 +92,14 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits, std::optional<C
   for (int level = 0;; ++level) {
     Thinning thinning = plan(level);
     const Launch copy = with_thinning(launch_, thinning);
-    const Census census = full ? shuffle_fairly(thinning, *full) : counter_->census(copy);
+    const Census census = full ? shuffle_fairly(thinning, *full) : take_census(*counter_, copy);
     if (spent_share + kept_share(census) > largest_share) return fallback;
     if (!full && planner_.estimate().commands <= census_ratio * census.kept.commands)
-      full = counter_->census(launch_);
+      full = take_census(*counter_, launch_);
     const bool is_last = level >= limits.last_level || census.kept.copied_bytes > max_copied_bytes;
     if (full && !is_last && !planner_.is_fair(census.whole, full->whole)) continue;
     spent_share += kept_share(census);
-    Tally tally = KernelRunner(*machine_, nullptr).run_thinned(copy, census, full ? *full : census);
+    Tally tally = run_thinned(*machine_, copy, census, full ? *full : census);
     const Cycles estimate = tally.cycles.total();
     simulated += tally.simulated_cycles;
     tally.simulated_cycles = std::min(simulated, estimate - tally.host_cycles);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "components/ideal_memory/ideal_memory.hpp"
+#include "sim/sampling/extrapolation.hpp"
 #include "sim/sampling/paced_machine.hpp"
 
 namespace xsim {
@@ -80,8 +81,10 @@ class PacedSampler {
         planner_(planner),
         paced_(machine, planner.estimate()),
         bare_paced_(bare_, planner.estimate()),
-        full_(counter.census(with_thinning(
-            launch, planner.plan_share(most_counted_commands / planner.estimate().commands, 2)))) {}
+        full_(take_census(
+            counter,
+            with_thinning(launch, planner.plan_share(
+                                      most_counted_commands / planner.estimate().commands, 2)))) {}
 
   /// It tries openings of `periods` up to `most`.
   std::optional<Tally> sample(double periods, double most) {
@@ -94,9 +97,9 @@ class PacedSampler {
     while (periods <= most) {
       const Thinning thinning = planner_.plan_opening(periods * period_bytes);
       const Launch opening = with_thinning(launch_, thinning);
-      const Census own = counter_.census(opening);
+      const Census own = take_census(counter_, opening);
       if (!is_telling(own)) break;
-      const Tally opened = KernelRunner(bare_, nullptr).run_thinned(opening, own, full_);
+      const Tally opened = run_thinned(bare_, opening, own, full_);
       simulated_ += opened.simulated_cycles;
       const std::optional<double> found =
           bare_paced_.slowness_for(opening, opened.host_cycles + opened.simulated_cycles);
@@ -119,9 +122,7 @@ class PacedSampler {
 
   Tally run_paced(double slowness) {
     const std::optional<Tally> sampled = sample_paced(slowness, in_full);
-    return sampled ? *sampled
-                   : KernelRunner(paced_.set_slowness(slowness), nullptr)
-                         .run_thinned(launch_, full_, full_);
+    return sampled ? *sampled : run_thinned(paced_.set_slowness(slowness), launch_, full_, full_);
   }
 
   [[nodiscard]] double load_in(const Tally& paced, double slowness) const {

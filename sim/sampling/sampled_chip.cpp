@@ -4,8 +4,10 @@
 
 #include "components/cache/cache_config.hpp"
 #include "sim/chip/traffic.hpp"
+#include "sim/sampling/census.hpp"
 #include "sim/sampling/error_model.hpp"
 #include "sim/sampling/loop_sampling.hpp"
+#include "sim/sampling/sampled_crossbar.hpp"
 #include "sim/sampling/windowed_launch.hpp"
 
 namespace xsim {
@@ -42,8 +44,8 @@ SampledChip::SampledChip(const Machine& machine, const SliceSample& slices, cons
     : machine_(prepared(machine, slices, budget.is_rough())),
       slices_(slices),
       budget_(budget),
-      runner_(machine_, nullptr, slices),
-      warmer_(machine_, runner_.chip()) {}
+      runner_(machine_, nullptr, sampled_slices(machine_, slices)),
+      warmer_(machine_, runner_.chip(), slices) {}
 
 Count SampledChip::places_for(const Launch& launch) const {
   return std::ssize(cores_able_to_run(machine_, launch)) * launch.kernel->resident;
@@ -69,7 +71,7 @@ Thinning SampledChip::loops_within(const Launch& launch, const Profile& profile,
   };
   Thinning thinning = keeping(share);
   const bool has_partners = launch.kernel->cluster > 1 || launch.kernel->uses_link();
-  if (has_partners && !runner_.census(with_thinning(launch, thinning)).clusters_agree)
+  if (has_partners && !take_census(runner_, with_thinning(launch, thinning)).clusters_agree)
     return keeping(1);
   return thinning;
 }

@@ -318,12 +318,21 @@ class SampledCrossbar final : public MemoryModule {
 
 }  // namespace
 
-std::unique_ptr<Module> make_sampled_crossbar(const Machine& machine, const SliceSample& sample,
-                                              const Placement& placement) {
-  const Component& crossbar = machine.first_level();
-  return std::make_unique<SampledCrossbar>(
-      sc_core::sc_gen_unique_name("module"), placement,
-      std::any_cast<const InterconnectConfig&>(crossbar.config), *machine.behind(crossbar), sample);
+ChipOverrides sampled_slices(const Machine& machine, const SliceSample& sample) {
+  if (sample.is_whole()) return {};
+  const auto keeps = [sample](const Component& component, Count instance) {
+    return sample.keeps(component, instance);
+  };
+  const auto substitute = [&machine, sample](
+                              const Component& component,
+                              const Placement& placement) -> std::unique_ptr<Module> {
+    if (&component != &machine.first_level()) return nullptr;
+    return std::make_unique<SampledCrossbar>(
+        sc_core::sc_gen_unique_name("module"), placement,
+        std::any_cast<const InterconnectConfig&>(component.config), *machine.behind(component),
+        sample);
+  };
+  return {keeps, substitute};
 }
 
 }  // namespace xsim

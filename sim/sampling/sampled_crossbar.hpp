@@ -1,12 +1,12 @@
 #pragma once
 
-#include "components/common/memory_protocol.hpp"
+#include "sim/chip/chip.hpp"
 #include "sim/sampling/slice_sample.hpp"
 
 namespace xsim {
 
-/// The module for a machine's crossbar when only `sample` of its slices are simulated.
-std::unique_ptr<Module> make_sampled_crossbar(const Machine& machine, const SliceSample& sample,
-                                              const Placement& placement);
+/// Builds only the slices of `sample`, behind a crossbar that stands in for the traffic to the
+/// rest. `machine` must outlive the result.
+ChipOverrides sampled_slices(const Machine& machine, const SliceSample& sample);
 
 }  // namespace xsim
