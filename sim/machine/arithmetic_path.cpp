@@ -32,13 +32,13 @@ ArithmeticPath lanes_path(const Machine& machine, Dtype activations) {
 bool has_integer_dot(const Machine& machine, Dtype weights) {
   const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
   return info(weights).has_integer_dot && lanes.rates.has(Dtype::int8) &&
-         (lanes.simt || machine.works_from_caches);
+         machine.architecture != Architecture::npu;
 }
 
 double peak_flops(const Machine& machine, Dtype activations, Dtype weights) {
   const ArithmeticPath path = path_for(machine, activations);
   const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
-  const bool may_use_lanes = path.on_lanes || lanes.simt || machine.works_from_caches;
+  const bool may_use_lanes = path.on_lanes || machine.architecture != Architecture::npu;
   return std::max({path.on_lanes ? 0 : machine.peak_flops(path.dtype),
                    may_use_lanes ? machine.peak_vector_flops(lanes.computes_in(activations)) : 0,
                    has_integer_dot(machine, weights) ? machine.peak_vector_flops(Dtype::int8) : 0});

@@ -47,12 +47,11 @@ void add_load_unit(Machine& machine, std::vector<std::optional<Node>>& nexts) {
   }
   machine.components.push_back({type->configure(keys, machine.clock), keys.key, type, core->count,
                                 std::nullopt, true, keys});
-  machine.works_from_caches = true;
   nexts.push_back(behind);
 }
 
 void size_load_unit(Machine& machine) {
-  if (!machine.works_from_caches) return;
+  if (machine.architecture != Architecture::cpu) return;
   Component& unit = machine.components.back();
   const std::vector<const Component*> caches = machine.caches();
   if (caches.empty())

@@ -61,8 +61,6 @@ struct Machine {
   Clock clock;
   /// What datasheet peaks are quoted at.
   Clock boost_clock;
-  /// Its cores have no scratchpad; the component in that role is their load queue.
-  bool works_from_caches = false;
   Count command_window = 0;
   Stack stack;
   /// The file at the end of the stack's chain of `extends`; empty if it extends none.

@@ -188,6 +188,14 @@ Component build_component(Node keys, const Clock& clock, std::optional<Node>& ne
   return component;
 }
 
+/// A machine without cores counts as an NPU.
+Architecture architecture_of(const Machine& machine) {
+  const Component* lanes = machine.find(Role::vector_unit);
+  if (lanes == nullptr) return Architecture::npu;
+  if (machine.find(Role::scratchpad) == nullptr) return Architecture::cpu;
+  return lanes->can.vector.simt ? Architecture::gpu : Architecture::npu;
+}
+
 }  // namespace
 
 Machine build_machine(Node document, std::span<const Override> overrides) {
@@ -239,15 +247,10 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   }
   if (added_vector_unit) machine.components.back().is_default = true;
   machine.boost_clock = keys.boost_clock.value_or(machine.clock);
+  machine.architecture = architecture_of(machine);
   add_load_unit(machine, nexts);
   connect_components(machine, nexts);
   size_load_unit(machine);
-  if (machine.works_from_caches) {
-    machine.architecture = Architecture::cpu;
-  } else if (const Component* lanes = machine.find(Role::vector_unit);
-             lanes != nullptr && lanes->can.vector.simt) {
-    machine.architecture = Architecture::gpu;
-  }
   std::ranges::move(unused_stack_warnings(machine, keys.stack),
                     std::back_inserter(machine.caveats));
   for (Component& component : machine.components) {

@@ -24,7 +24,8 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
           "fewest_packed_heads", "most_resident", "fp8_row_blocks"},
          reason);
     // A CPU's dot products follow these two.
-    if (!machine.works_from_caches) warn({"batched_tiles", "quantised_splits"}, reason);
+    if (machine.architecture != Architecture::cpu)
+      warn({"batched_tiles", "quantised_splits"}, reason);
   }
   if (machine.stack.harness.warm_caches && machine.cache_capacity() == 0)
     warn({"warm_caches", "weight_copies"}, "there is no cache");

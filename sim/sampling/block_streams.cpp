@@ -5,6 +5,8 @@
 #include <limits>
 #include <ranges>
 
+#include "sim/sampling/traits.hpp"
+
 namespace xsim {
 namespace {
 
@@ -38,7 +40,7 @@ BlockStreams::BlockStreams(const Machine& machine, const Launch& launch, Skipped
       places_(machine.cores.size() * resident_),
       cores_(machine.cores.size()),
       costs_(loop_phases * launch.kernel->body.statements.size() * resident_ * members_,
-             machine.works_from_caches) {}
+             sampling_traits(machine).has_phases) {}
 
 bool BlockStreams::is_copy(const Stream& stream, const Command& command) const {
   return command.shared && can_multicast_ && stream.block % launch_.kernel->cluster != 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/sampling/traits.hpp"
+
 namespace xsim {
 namespace {
 
@@ -39,7 +41,7 @@ constexpr double repeats_warmed = 0.15;
 
 Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
     : is_rough_(is_rough),
-      works_from_caches_(machine.works_from_caches),
+      has_phases_(sampling_traits(machine).has_phases),
       lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
       levels_(real(std::ssize(machine.caches()))),
       row_cost_(machine.first_level().role() == Role::interconnect
@@ -84,11 +86,11 @@ double Budget::budgets_for(const Profile& profile, bool is_timed) const {
 double Budget::cost_of_steps(Count steps) { return module_step * real(steps); }
 
 bool Budget::runs_whole(const Profile& profile) const {
-  const bool has_phases = works_from_caches_ && !is_rough_ &&
-                          std::ranges::count(profile.is_scratch, true) > 0 &&
-                          profile.footprint > min_new_share * profile.whole.bytes();
+  const bool is_in_phases = has_phases_ && !is_rough_ &&
+                            std::ranges::count(profile.is_scratch, true) > 0 &&
+                            profile.footprint > min_new_share * profile.whole.bytes();
   return detailed_cost(profile.whole, profile) <=
-         (has_phases ? whole_budgets_in_phases : whole_budgets) * for_detail_ +
+         (is_in_phases ? whole_budgets_in_phases : whole_budgets) * for_detail_ +
              functional_cost(profile);
 }
 

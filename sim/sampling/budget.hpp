@@ -36,7 +36,7 @@ class Budget {
 
  private:
   bool is_rough_;
-  bool works_from_caches_;
+  bool has_phases_;
   /// The lines that are simulated for each byte, and the levels that a miss passes through.
   double lines_per_byte_;
   double levels_;

@@ -4,6 +4,7 @@
 
 #include "components/cache/cache_config.hpp"
 #include "components/scratchpad/scratchpad.hpp"
+#include "sim/sampling/traits.hpp"
 
 namespace xsim {
 namespace {
@@ -54,7 +55,8 @@ CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip, const SliceSa
 
 void CacheWarmer::find_home(const Machine& machine) {
   const std::vector<const Component*> caches = machine.caches();
-  if (machine.works_from_caches && caches.size() > 1 && caches[0] == &machine.first_level())
+  if (sampling_traits(machine).has_operand_cache && caches.size() > 1 &&
+      caches[0] == &machine.first_level())
     inner_ = caches[0];
   const Component& home = *caches[inner_ != nullptr ? 1 : 0];
   bool is_interleaved = false;

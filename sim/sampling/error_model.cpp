@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/sampling/traits.hpp"
+
 namespace xsim {
 
 void allow_for(Sampling sampling, const Machine& machine, Tally& launch) {
-  // By Sampling. They are from other cases than those of `./dev bench fidelity`, which checks them.
-  using Margins = std::array<double, 4>;
-  constexpr Margins without_caches{0.01, 0, 0.02, 0.02};
-  constexpr Margins behind_scratchpads{0.025, 0.02, 0.07, 0.08};
-  constexpr Margins from_caches{0.03, 0.04, 0.07, 0.08};
-  const Margins& margins = machine.cache_capacity() == 0 ? without_caches
-                           : machine.works_from_caches   ? from_caches
-                                                         : behind_scratchpads;
+  constexpr std::array without_caches{0.01, 0.0, 0.02, 0.02};
+  const auto& margins =
+      machine.cache_capacity() == 0 ? without_caches : sampling_traits(machine).margins;
   double margin = margins.at(static_cast<std::size_t>(sampling)) *
                   real(launch.cycles.total() - launch.host_cycles);
   // The slowest slice ends a launch, however short that is, and may not be in the sample.

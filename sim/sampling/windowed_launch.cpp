@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/sampling/loop_sampling.hpp"
+#include "sim/sampling/traits.hpp"
 
 namespace xsim {
 namespace {
@@ -41,7 +42,7 @@ WindowedLaunch::WindowedLaunch(const Machine& machine, const SliceSample& slices
       budget_(budget),
       cost_(budget.detailed_cost(kept_volume(launch, profile, *launch.thinning), profile)),
       period_(memory_period_of(machine)),
-      is_in_phases_(machine.works_from_caches && !budget.is_rough()),
+      is_in_phases_(sampling_traits(machine).has_phases && !budget.is_rough()),
       peak_bytes_per_cycle_(machine.peak_bandwidth() / machine.clock.hertz() / slices.weight()),
       steps_before_(warmer.chip().steps()),
       flow_before_(warmer.simulated_memory_flow()) {}

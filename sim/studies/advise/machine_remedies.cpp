@@ -63,8 +63,9 @@ void add_memory(const Situation& given, std::vector<Remedy>& remedies) {
                         doubled_bandwidth(memory), promise});
   }
 
-  const Component& nearest =
-      machine.works_from_caches ? machine.first_level() : machine.require(Role::scratchpad);
+  const Component& nearest = machine.architecture == Architecture::cpu
+                                 ? machine.first_level()
+                                 : machine.require(Role::scratchpad);
   for (const char* key : {"requests_in_flight", "mshrs"}) {
     if (setting(nearest, key) == nullptr) continue;
     remedies.push_back({"memory", fmt::format("twice the requests in flight from {}", nearest.name),
@@ -86,7 +87,7 @@ void add_memory(const Situation& given, std::vector<Remedy>& remedies) {
 
 void add_banks(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
-  if (machine.works_from_caches) return;
+  if (machine.architecture == Architecture::cpu) return;
   const Component& scratchpad = machine.require(Role::scratchpad);
   const double load = load_of(scratchpad, run);
   // A unit has only one port, which it can fill while the others idle.
@@ -113,7 +114,7 @@ void add_buffers(const Situation& given, std::vector<Remedy>& remedies) {
                         set(level.name, "size", exact_size(2 * level.can.capacity)), promise});
   };
   const double saved = shares[memory_bandwidth] * std::max(rereads, 0.01);
-  if (!machine.works_from_caches)
+  if (machine.architecture != Architecture::cpu)
     add(machine.require(Role::scratchpad), saved + shares[latency] / 8 + shares[compute] / 100);
   for (const Component* cache : machine.caches())
     add(*cache, (cache == machine.caches().back() ? saved : 0) + shares[latency] / 10);
@@ -149,7 +150,7 @@ void add_arrays(const Situation& given, std::vector<Remedy>& remedies) {
   }
   constexpr std::array<std::pair<const char*, const char*>, 3> dataflows{
       {{"os", "output"}, {"ws", "weight"}, {"is", "input"}}};
-  for (std::size_t i = 0; i < dataflows.size() && !lanes.can.vector.simt; ++i) {
+  for (std::size_t i = 0; i < dataflows.size() && machine.architecture != Architecture::gpu; ++i) {
     if (static_cast<Dataflow>(i) == shape.dataflow) continue;
     const auto [key, operand] = dataflows.at(i);
     remedies.push_back({"mapping", fmt::format("{}-stationary dataflow", operand),
@@ -166,7 +167,7 @@ void add_software(const Situation& given, std::vector<Remedy>& remedies) {
                         set("stack", "buffering", stack.library.buffering + 1),
                         shares[latency] / 4 + shares[synchronisation] / 8});
   }
-  if (machine.require(Role::vector_unit).can.vector.simt) {
+  if (machine.architecture == Architecture::gpu) {
     TileList tiles = stack.library.tiles;
     for (const Count m : {16, 32, 64, 128, 256}) {
       for (const Count n : {32, 64, 128, 256}) {

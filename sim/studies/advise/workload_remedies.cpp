@@ -131,8 +131,7 @@ void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   if (!workload.llm) {
     const std::vector<Stage>& stages = workload.phases.front().stages;
-    const bool is_npu =
-        !machine.works_from_caches && !machine.require(Role::vector_unit).can.vector.simt;
+    const bool is_npu = machine.architecture == Architecture::npu;
     bool has_branches = false;
     for (std::size_t i = 1; i < stages.size(); ++i)
       has_branches |= std::ranges::count(stages[i].after, i - 1) == 0;

@@ -39,7 +39,7 @@ Node usual_free(const Machine& machine) {
   add("stack.library_overhead", "0 us", "50 us");
   add("stack.step_overhead", "0 us", "5 ms");
   add("stack.block_overhead", "0 us", "2 us");
-  if (machine.works_from_caches) {
+  if (machine.architecture == Architecture::cpu) {
     const std::vector<const Component*> caches = machine.caches();
     // Few rows are short enough to show a fork, so a known cost is kept near.
     const double fork_us =

@@ -63,7 +63,7 @@ class Pairing {
       add("library", name, usual.with("inline", "strategy", "inline"),
           usual.with("library", "strategy", "library"));
     const Count threads = setup_.threads > 0 ? setup_.threads : std::ssize(machine_.cores);
-    if (machine_.works_from_caches && threads > 1)
+    if (machine_.architecture == Architecture::cpu && threads > 1)
       add("threads", name, usual.with("1 thread", "threads", "1"),
           usual.with(fmt::format("{} threads", threads), "threads", std::to_string(threads)));
     if (kind == "attention")

@@ -36,8 +36,7 @@ std::string limit_of(const RunResult& result, const Machine& machine) {
   if (!has_array || busy_share(result, machine, Role::vector_unit) >
                         busy_share(result, machine, Role::matrix_unit))
     return "the vector lanes";
-  return machine.require(Role::vector_unit).can.vector.simt ? "the tensor cores"
-                                                            : "the matrix units";
+  return machine.architecture == Architecture::gpu ? "the tensor cores" : "the matrix units";
 }
 
 Trial simulated(const Variant& variant, const Axis& axis, Count value, Fidelity fidelity) {
