@@ -35,7 +35,8 @@ bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticke
                         Cycles cycle, Cause waited) {
   const auto [occupancy, bytes] = take(command, index, pieces, own_counters());
   if (occupancy.interval == 0) return false;
-  const Cycles interval = banks_->stream(bytes, cycle, occupancy.interval);
+  const Cycles interval =
+      banks_ != nullptr ? banks_->stream(bytes, cycle, occupancy.interval) : occupancy.interval;
   const auto charge = [&](Cause cause, Cycles cycles) {
     ledger_.at(static_cast<std::size_t>(cause)) += real(cycles) * command.weight;
   };

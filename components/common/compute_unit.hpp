@@ -24,7 +24,7 @@ inline std::string macs_counter_name(Dtype plain) {
   return "macs_" + std::string(info(plain).name);
 }
 
-/// A pipelined unit that works on tiles in a scratchpad and charges each of its cycles to a cause.
+/// A pipelined unit that works on tiles and charges each of its cycles to a cause.
 class ComputeUnit : public Module {
  public:
   /// The counters of every compute unit come first: its cycles by Cause, the bytes that it moves,
@@ -84,6 +84,7 @@ class ComputeUnit : public Module {
 
   void step(Cycles cycle) override;
 
+  /// Null on a CPU.
   ScratchpadBanks* banks_ = nullptr;
   std::deque<Pending> pending_;
   /// By cause. Weights make fractions of cycles, which are rounded only once.

@@ -28,8 +28,10 @@ Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, C
       window_(window),
       block_overhead_(block_overhead),
       dispatcher_(&dispatcher) {
-  for (ComputeUnit* unit : units_.arrays) unit->attach(units_.scratchpad->banks());
-  for (ComputeUnit* unit : units_.vectors) unit->attach(units_.scratchpad->banks());
+  ScratchpadBanks* const banks = units_.dma->banks();
+  if (banks == nullptr) return;
+  for (ComputeUnit* unit : units_.arrays) unit->attach(*banks);
+  for (ComputeUnit* unit : units_.vectors) unit->attach(*banks);
 }
 
 void Sequencer::open_kernel(const Launch& launch, CommandSource& source, Count number,
@@ -185,7 +187,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
     if (std::ssize(block.cluster->waiting) == block.cluster->size)
       hold_meeting(*block.cluster, cycle);
   } else if (command.is_transfer()) {
-    units_.scratchpad->enqueue(command, ticket, {}, cycle);
+    units_.dma->enqueue(command, ticket, {}, cycle);
   } else if (command.is_message()) {
     exchange(block, command, ticket, cycle);
   } else if (command.verb == Verb::wait) {
@@ -210,7 +212,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
 /// A block's nth receive takes what the same block of another chip sent nth.
 void Sequencer::exchange(Block& block, const Command& command, const Ticket& ticket, Cycles cycle) {
   if (open_messages_++ == 0) messages_since_ = cycle;
-  const Cycles past_banks = units_.scratchpad->pass_message(command.bytes(), cycle);
+  const Cycles past_banks = units_.dma->pass_message(command.bytes(), cycle);
   if (command.verb == Verb::send) {
     ++block.sends;
     // The banks and the link work at once, and the send ends when both have.
@@ -241,7 +243,7 @@ void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
     if (command.verb == Verb::barrier) {
       ticket.hand_back(cycle);
     } else {
-      member.units_.scratchpad->enqueue(command, ticket, multicast, cycle);
+      member.units_.dma->enqueue(command, ticket, multicast, cycle);
       member.wake_at(cycle);
     }
   }
@@ -266,7 +268,7 @@ void Sequencer::finished(std::size_t block_index, std::size_t place, Cycles cycl
   if (dispatcher_->observer != nullptr &&
       (entry.command.is_transfer() || entry.command.is_message())) {
     const Module& unit =
-        entry.command.is_transfer() ? static_cast<const Module&>(*units_.scratchpad) : *units_.link;
+        entry.command.is_transfer() ? static_cast<const Module&>(*units_.dma) : *units_.link;
     dispatcher_->observer->ran(*this, unit, entry.command, entry.issued_at, cycle);
   }
   if (entry.command.verb != Verb::wait) {
@@ -298,7 +300,7 @@ void Sequencer::explain_waits(std::vector<std::string>& lines) const {
     });
     for_each_bit(block.live & ~block.unissued, [&](int place) {
       const Entry& entry = block.window[place];
-      std::string whom = units_.scratchpad->label();
+      std::string whom = units_.dma->label();
       if (entry.command.is_meeting() && entry.meeting == block.cluster->meetings_held) {
         whom = absentees(*block.cluster);
       }

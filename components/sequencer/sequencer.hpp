@@ -4,7 +4,7 @@
 
 #include "components/common/compute_unit.hpp"
 #include "components/common/containers.hpp"
-#include "components/scratchpad/scratchpad.hpp"
+#include "components/dma/dma_engine.hpp"
 #include "components/sequencer/command_source.hpp"
 
 namespace xsim {
@@ -14,7 +14,8 @@ class Link;
 
 /// The modules of one core.
 struct CoreUnits {
-  Scratchpad* scratchpad = nullptr;
+  /// Its scratchpad, or its load queue.
+  DmaEngine* dma = nullptr;
   std::vector<ComputeUnit*> arrays;
   std::vector<ComputeUnit*> vectors;
   /// Shared by all cores; null if the machine has none.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "components/common/registry.hpp"
+#include "components/dma/load_queue.hpp"
 #include "sim/base/text.hpp"
 
 namespace xsim {
@@ -18,6 +19,16 @@ bool sends_requests(const Component& component) {
 std::pair<Count, Count> targets_of(const Component& from, Count instance, const Component& to) {
   if (from.role() == Role::interconnect) return {0, to.count};
   return {from.instance_behind(instance, to), 1};
+}
+
+/// No config names a load queue, so it has no registered type.
+std::unique_ptr<Module> module_for(const Machine& machine, const Component& component,
+                                   const Placement& place) {
+  if (machine.architecture != Architecture::cpu || component.role() != Role::scratchpad)
+    return make_module(*component.type, place, component.config);
+  return std::make_unique<LoadQueue>(sc_core::sc_gen_unique_name("module"), place,
+                                     component.can.request_bytes,
+                                     component.can.requests_in_flight());
 }
 
 }  // namespace
@@ -87,7 +98,7 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
       const Placement& place = places[index_of(component)][instance];
       std::unique_ptr<Module> built =
           overrides.substitute ? overrides.substitute(component, place) : nullptr;
-      if (!built) built = make_module(*component.type, place, component.config);
+      if (!built) built = module_for(machine, component, place);
       made[&place] = dynamic_cast<MemoryModule*>(built.get());
       modules_[index_of(component)].push_back(std::move(built));
     }

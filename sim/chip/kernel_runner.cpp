@@ -42,7 +42,6 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
     throw InputError({*launch.source, kernel.line},
                      fmt::format("kernel {}: {}", kernel.name, cause));
   };
-  const Component& scratchpad = machine.require(Role::scratchpad);
   if (cores.empty())
     refuse("it has a matmul without lanes=1, and the machine has no systolic array");
   if (std::ssize(cores) < kernel.cluster)
@@ -59,11 +58,12 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
       refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));
   }
   const Count registers = machine.register_file();
-  const Count in_scratchpad =
+  const Count in_tile_store =
       kernel.buffer_bytes(false) + (registers > 0 ? 0 : kernel.buffer_bytes(true));
-  if (in_scratchpad > scratchpad.can.capacity)
-    refuse(fmt::format("its buffers need {} bytes, and {}.size is {}", in_scratchpad,
-                       scratchpad.name, scratchpad.can.capacity));
+  if (in_tile_store > machine.tile_capacity())
+    refuse(fmt::format("its buffers need {} bytes, and {}{}.size is {}", in_tile_store,
+                       machine.architecture == Architecture::cpu ? "a core's share of " : "",
+                       machine.tile_store().name, machine.tile_capacity()));
   if (registers > 0 && kernel.buffer_bytes(true) > registers)
     refuse(fmt::format("its buffers need {} bytes of registers, and a core has {}",
                        kernel.buffer_bytes(true), registers));
@@ -79,7 +79,7 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
   const Component& scratchpad = machine.require(Role::scratchpad);
   for (const Core& core : machine.cores) {
     const Count index = std::ssize(cores_);
-    CoreUnits units{&chip_.module<Scratchpad>(scratchpad, index), {}, {}};
+    CoreUnits units{&chip_.module<DmaEngine>(scratchpad, index), {}, {}};
     for (const Count i : core.arrays)
       units.arrays.push_back(&chip_.module<ComputeUnit>(machine.require(Role::matrix_unit), i));
     for (const Count i : core.vectors)
@@ -134,7 +134,7 @@ Tally KernelRunner::play(const Launch& launch, CommandSource& source) {
            : 0);
   std::vector<Cycles> transfer_cycles;
   const auto transfers_of = [](const Sequencer& core) {
-    return core.units().scratchpad->counters()[Scratchpad::dma_busy_cycles];
+    return core.units().dma->counters()[DmaEngine::dma_busy_cycles];
   };
   for (const auto& core : cores_) {
     core->open_kernel(launch, source, &core - cores_.data(), first_command);
@@ -201,7 +201,7 @@ std::optional<double> KernelRunner::mean_read_latency_s() const {
   Count reads = 0;
   double total_s = 0;
   for (const auto& core : cores_) {
-    const auto [count, time_s] = core->units().scratchpad->read_latency();
+    const auto [count, time_s] = core->units().dma->read_latency();
     reads += count;
     total_s += time_s;
   }

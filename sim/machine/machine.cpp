@@ -92,6 +92,17 @@ std::vector<const Component*> Machine::caches() const {
   return levels;
 }
 
+const Component& Machine::tile_store() const {
+  if (architecture != Architecture::cpu) return require(Role::scratchpad);
+  const std::vector<const Component*> levels = caches();
+  return *levels[std::min<std::size_t>(1, levels.size() - 1)];
+}
+
+Count Machine::tile_capacity() const {
+  const Component& store = tile_store();
+  return store.can.capacity * store.count / std::ssize(cores);
+}
+
 Count Machine::register_file() const {
   const Component& lanes = require(Role::vector_unit);
   return lanes.can.capacity * std::max<Count>(1, lanes.count / std::ssize(cores));

@@ -33,7 +33,8 @@ struct Component : Configured {
   }
 };
 
-/// A scratchpad instance, and the instances of the units that work out of it.
+/// An instance of the scratchpad or the load queue, and the instances of the units that work out of
+/// it.
 struct Core {
   std::vector<Count> arrays;
   std::vector<Count> vectors;
@@ -99,6 +100,10 @@ struct Machine {
   [[nodiscard]] Count cache_capacity() const;
   /// The caches on the memory path, in order.
   [[nodiscard]] std::vector<const Component*> caches() const;
+  /// Where a core's tiles lie: the scratchpad, or a CPU's second cache, or its only one.
+  [[nodiscard]] const Component& tile_store() const;
+  /// One core's share of that.
+  [[nodiscard]] Count tile_capacity() const;
   /// Of one core; 0 if it has none.
   [[nodiscard]] Count register_file() const;
   /// Whether one read can fill the scratchpads of several cores.

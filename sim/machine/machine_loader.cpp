@@ -7,7 +7,7 @@
 #include "sim/base/units.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/machine/extends.hpp"
-#include "sim/machine/load_unit.hpp"
+#include "sim/machine/load_queue.hpp"
 #include "sim/machine/topology.hpp"
 #include "sim/machine/unused_stack_keys.hpp"
 
@@ -248,9 +248,9 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   if (added_vector_unit) machine.components.back().is_default = true;
   machine.boost_clock = keys.boost_clock.value_or(machine.clock);
   machine.architecture = architecture_of(machine);
-  add_load_unit(machine, nexts);
+  add_load_queue(machine, nexts);
   connect_components(machine, nexts);
-  size_load_unit(machine);
+  check_load_queue(machine);
   std::ranges::move(unused_stack_warnings(machine, keys.stack),
                     std::back_inserter(machine.caveats));
   for (Component& component : machine.components) {

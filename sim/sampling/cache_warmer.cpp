@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "components/cache/cache_config.hpp"
-#include "components/scratchpad/scratchpad.hpp"
 #include "sim/sampling/traits.hpp"
 
 namespace xsim {
@@ -48,7 +47,7 @@ CacheWarmer::CacheWarmer(const Machine& machine, const Chip& chip, const SliceSa
   const Component& first = machine.first_level();
   for (Count core = 0; core < scratchpad.count; ++core)
     cores_.push_back({&chip.module<MemoryModule>(first, scratchpad.instance_behind(core, first))});
-  const Count request_size = std::any_cast<const ScratchpadConfig&>(scratchpad.config).request_size;
+  const Count request_size = scratchpad.can.request_bytes;
   if (request_size % machine.caches().front()->can.access_bytes != 0) store_piece_ = request_size;
   find_home(machine);
 }

@@ -5,6 +5,7 @@
 
 #include "components/ideal_memory/ideal_memory.hpp"
 #include "components/interconnect/interconnect_config.hpp"
+#include "components/scratchpad/scratchpad.hpp"
 
 namespace xsim {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "components/interconnect/interconnect_config.hpp"
-#include "components/scratchpad/scratchpad.hpp"
 
 namespace xsim {
 namespace {
@@ -29,9 +28,7 @@ SliceSample::SliceSample(const Machine& machine) {
     return;
   const Component& scratchpad = machine.require(Role::scratchpad);
   // The sampled crossbar never holds a sender back.
-  if (crossbar->queue_depth <
-      std::any_cast<const ScratchpadConfig&>(scratchpad.config).requests_in_flight)
-    return;
+  if (crossbar->queue_depth < scratchpad.can.requests_in_flight()) return;
   const Count granules = scratchpad.can.bytes_in_flight / crossbar->interleave;
   groups_ = groups;
   stride_ = std::clamp<Count>(std::min(groups / min_groups, granules / min_sampled_granules), 1,

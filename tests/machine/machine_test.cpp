@@ -33,6 +33,28 @@ TEST_CASE("a clock, an array, a buffer and a memory type are a machine") {
             .total.macs == 2 * 2 * 64 * 32 * 32);
 }
 
+TEST_CASE("the architecture follows from the scratchpad and the lanes") {
+  CHECK(machine("npu").architecture == Architecture::npu);
+  CHECK(machine("a100").architecture == Architecture::gpu);
+  CHECK(machine("cpu").architecture == Architecture::cpu);
+}
+
+TEST_CASE("a CPU's load queue has no size, and its tiles get a core's share of the second cache") {
+  const Machine chip = machine(R"(
+clock: 1 GHz
+components:
+  core: {type: simd, count: 4, width: 512 bit, load_queue: 64}
+  l1: {type: cache, count: 4, size: 32 KiB}
+  l2: {type: cache, count: 2, size: 1 MiB}
+  memory: {type: ddr5})");
+  const Component& queue = chip.require(Role::scratchpad);
+  CHECK(queue.name == "core_loads");
+  CHECK(queue.can.capacity == 0);
+  CHECK(queue.can.bytes_in_flight == 64 * 64);
+  CHECK(chip.tile_store().name == "l2");
+  CHECK(chip.tile_capacity() == 512 * KiB);
+}
+
 TEST_CASE("extends is relative to its file, and later keys and --set win") {
   const Scratch scratch;
   scratch.write("parts/slow.yaml", "extends: hbm2e\ntRCD: 40 cycles\nchannels: 2");

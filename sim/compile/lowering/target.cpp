@@ -12,7 +12,7 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
       path(multiplies_on),
       stack(&context.machine->stack),
       lanes(context.machine->require(Role::vector_unit).can.vector),
-      scratchpad_(&context.machine->require(Role::scratchpad)),
+      scratchpad_(&context.machine->tile_store()),
       memory_(&context.machine->require(Role::memory)),
       lane_matmul_(lanes) {
   const Machine& machine = *context.machine;
@@ -34,7 +34,7 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
     arrays_per_core_ = std::clamp<Count>(std::ssize(core.arrays), 1, arrays_per_core_);
     vectors_per_core_ = std::clamp<Count>(std::ssize(core.vectors), 1, vectors_per_core_);
   }
-  scratchpad_bytes = scratchpad_->can.capacity;
+  scratchpad_bytes = machine.tile_capacity();
   register_bytes = machine.register_file();
   multicast = machine.can_multicast();
   measure_levels(machine);
@@ -54,11 +54,12 @@ void Target::take_threads(const Op& op, Count all_cores) {
 /// A level serves a core no faster than those before it can, with what they may have in flight.
 void Target::measure_levels(const Machine& machine) {
   const double hertz = machine.clock.hertz();
-  scratchpad_bytes_per_cycle = scratchpad_->can.bytes_per_second / hertz;
+  const Capabilities& dma = machine.require(Role::scratchpad).can;
+  scratchpad_bytes_per_cycle = dma.bytes_per_second / hertz;
   double core_rate = scratchpad_bytes_per_cycle;
   double rate = 0x1p62;
-  double in_flight = real(scratchpad_->can.bytes_in_flight);
-  memory_latency = seconds(scratchpad_->can.latency) * hertz;
+  double in_flight = real(dma.bytes_in_flight);
+  memory_latency = seconds(dma.latency) * hertz;
   for (const Component* level : machine.memory_path()) {
     memory_latency += seconds(level->can.latency) * hertz;
     rate = std::min(rate, machine.bandwidth_of(*level) / hertz);

@@ -10,7 +10,8 @@
 
 namespace xsim {
 
-/// What a component is to its neighbours, from the compute units outwards.
+/// What a component is to its neighbours, from the compute units outwards. A CPU has no scratchpad,
+/// and its cores' load queue has that role.
 enum class Role { matrix_unit, vector_unit, scratchpad, cache, interconnect, memory, link };
 
 /// What a counter grows with, so that `fast` can add the share of what it left out.
@@ -74,6 +75,10 @@ struct Capabilities {
   /// Of a memory: the parts of `bytes_per_second` that serve only writes, and only weights.
   double write_port = 0;
   double weight_port = 0;
+  /// Of a scratchpad or a load queue: the most that one request moves.
+  Count request_bytes = 1;
+
+  [[nodiscard]] Count requests_in_flight() const { return bytes_in_flight / request_bytes; }
 };
 
 /// The energy and the area of one instance.

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <deque>
+
+#include "components/common/banks.hpp"
+#include "components/common/containers.hpp"
+#include "components/common/memory_protocol.hpp"
+#include "components/common/ticket.hpp"
+#include "sim/ir/tile/cursor.hpp"
+
+namespace xsim {
+
+/// A core's part in a load that several share.
+struct Multicast {
+  Count id = 0;
+  Count sharers = 1;
+};
+
+/// Moves a core's tiles in and out, as requests, in the order they come. A subclass says how the
+/// data passes between the engine and the core.
+class DmaEngine : public MemoryModule {
+ public:
+  enum Counter { load_bytes, store_bytes, requests, dma_busy_cycles, message_bytes, counter_count };
+
+  /// Those that the core's units share with it; null if there are none.
+  virtual ScratchpadBanks* banks() { return nullptr; }
+  /// `command` must stay in place until its ticket is handed back.
+  void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle);
+  /// Passes a message between the core and another chip, and returns when it is through.
+  Cycles pass_message(Count bytes, Cycles cycle);
+  /// Summed over the requests of loads: how many, and the time from each offer to its data.
+  [[nodiscard]] std::pair<Count, double> read_latency() const { return {reads_, read_seconds_}; }
+  void explain_waits(std::vector<std::string>& lines) const override;
+
+ protected:
+  struct Transfer {
+    const Command* command = nullptr;
+    Ticket ticket;
+    Multicast multicast;
+    /// Dense rows are sent as one long row.
+    Count rows = 0;
+    Count row_bytes = 0;
+    Count next_row = 0;
+    Count next_offset = 0;
+    Count in_flight = 0;
+  };
+
+  struct Piece : Request {
+    Transfer* transfer = nullptr;
+    Time offered_at{0};
+    /// For the subclass to know it by.
+    Count booking = 0;
+  };
+
+  DmaEngine(const sc_core::sc_module_name& name, const Placement& placement, Count request_size,
+            Count max_in_flight);
+
+  void step(Cycles cycle) override;
+  /// Books a piece's way between the engine and the core, and returns when it is through.
+  virtual Cycles pass(Piece& piece, Cycles start) = 0;
+  /// When a piece that is due now is through, if it has been held up since it was booked.
+  [[nodiscard]] virtual std::optional<Cycles> delayed_until(const Piece& /*piece*/) const {
+    return std::nullopt;
+  }
+
+ private:
+  void on_response(Request& request, Time at) override;
+  void collect(Cycles cycle);
+  void issue(Cycles cycle);
+  void cut_piece(Transfer& transfer, Piece& piece) const;
+
+  Divisor request_size_;
+  Count max_in_flight_;
+
+  Pool<Transfer> transfers_;
+  /// Those that have pieces left to send.
+  std::deque<Transfer*> unsent_;
+  Pool<Piece> pieces_;
+  Agenda<Piece*> arrivals_;
+  Cycles next_issue_ = 0;
+  Cycles busy_since_ = 0;
+  Count reads_ = 0;
+  double read_seconds_ = 0;
+};
+
+}  // namespace xsim
