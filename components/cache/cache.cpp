@@ -25,9 +25,9 @@ struct Cache::TimedPort {
     buffer(cache.send_out(true, access.place.number * cache.config().line + access.offset,
                           access.bytes, cycle));
   }
-  void write_back(const CacheLine& way) const {
+  void write_back(Count number, Mask sectors) const {
     Outgoing* last = nullptr;
-    cache.lines_.for_each_run(way.number, way.dirty, [&](Count address, Count bytes) {
+    cache.lines_.for_each_run(number, sectors, [&](Count address, Count bytes) {
       last = &cache.send_out(true, address, bytes, cycle);
     });
     buffer(*last);
@@ -61,18 +61,18 @@ class Cache::FunctionalPort {
       : cache_(cache), counters_(counters), passes_on_(cache.output().can_warm) {}
 
   void count(std::size_t index) { ++counters_[index]; }
-  void fetch(CacheLine& line, Mask sectors) {
-    line.valid |= sectors;
-    pass_sectors(false, line.number, sectors);
-  }
+  void fetch(const CacheLine& line, Mask sectors) { pass_sectors(false, line.number, sectors); }
   void write_out(const Access& access) {
     pass(true, access.place.number * cache_.config().line + access.offset, access.bytes);
   }
-  void write_back(const CacheLine& way) { pass_sectors(true, way.number, way.dirty); }
+  void write_back(Count number, Mask sectors) { pass_sectors(true, number, sectors); }
 
   static bool can_evict(const CacheLine& /*way*/) { return true; }
   static bool can_prefetch() { return true; }
-  void prefetch(CacheLine& way) { fetch(way, cache_.lines_.all_sectors()); }
+  void prefetch(CacheLine& way) {
+    cache_.contents_.add_valid(way, cache_.lines_.all_sectors());
+    fetch(way, cache_.lines_.all_sectors());
+  }
   static void end_prefetches() {}
 
   [[gnu::noinline]] void flush(bool is_write) {
@@ -169,7 +169,7 @@ void Cache::step(Cycles cycle) {
 
 bool Cache::can_evict(const CacheLine& way) const {
   return way.mshr == CacheLine::no_mshr &&
-         (way.dirty == 0 || buffered_lines_ < config().write_buffer);
+         (!contents_.is_dirty(way) || buffered_lines_ < config().write_buffer);
 }
 
 bool Cache::look_up(CacheJob& job, const Access& access, Count run_bytes) {
@@ -253,7 +253,6 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
   }
   Mshr& mshr = mshrs_[line.mshr];
   mshr.pending_sectors |= sectors;
-  line.valid |= sectors;
   lines_.for_each_run(line.number, sectors, [&](Count address, Count bytes) {
     send_out(false, address, bytes, cycle).mshrs.push_back(&mshr);
     ++mshr.fills;
@@ -263,8 +262,10 @@ void Cache::fetch(CacheLine& line, Mask sectors, Cycles cycle) {
 void Cache::send_prefetches(Cycles cycle) {
   for (; !queued_prefetches_.empty() && mshrs_in_use() < config().mshrs;
        queued_prefetches_.pop_front()) {
-    queued_prefetches_.front()->mshr = CacheLine::no_mshr;
-    fetch(*queued_prefetches_.front(), lines_.all_sectors(), cycle);
+    CacheLine& line = *queued_prefetches_.front();
+    line.mshr = CacheLine::no_mshr;
+    contents_.add_valid(line, lines_.all_sectors());
+    fetch(line, lines_.all_sectors(), cycle);
   }
 }
 

@@ -29,6 +29,9 @@ class CacheContents {
 
   void expect(Count number) { tags_.expect(number); }
   [[nodiscard]] Count dirty_sectors() const { return tags_.dirty_sectors(); }
+  [[nodiscard]] bool is_dirty(const CacheLine& line) const { return tags_.dirty(line) != 0; }
+  /// For a prefetch, once it is sent.
+  void add_valid(CacheLine& line, Mask sectors) { tags_.add_valid(line, sectors); }
 
   /// Calls `visit(access)` for each line's part of `length` bytes at `address`, until it returns
   /// false. Whole lines get a loop of their own, which the compiler makes much shorter.
@@ -58,7 +61,7 @@ class CacheContents {
   [[nodiscard]] Lookup look_up(const LineAccess& access) {
     const auto [line, header, index, is_hit] = tags_.find(access.place);
     TagArray::expect_stream({line, header, index, is_hit});
-    const Mask missing = access.touched & ~(is_hit ? line->valid : 0);
+    const Mask missing = access.touched & ~(is_hit ? tags_.valid(*line) : 0);
     const bool passes_by = access.is_write && missing != 0 && !allocates_writes_;
     return {{line, header, index, is_hit},
             missing,
@@ -83,11 +86,11 @@ class CacheContents {
       }
     }
     if (lookup.to_fetch != 0) port.fetch(line, lookup.to_fetch);
-    line.valid |= access.touched;
+    tags_.add_valid(line, access.touched);
     if (lookup.writes_out) {
       port.write_out(access);
     } else if (access.is_write) {
-      line.dirty |= access.touched;
+      tags_.add_dirty(line, access.touched);
     }
     if (prefetch_degree_ > 0 && trains) prefetch(access.place.number, port);
   }
@@ -95,8 +98,8 @@ class CacheContents {
  private:
   template <class Port>
   void replace(const TagArray::Way& way, const TagArray::Place& place, Port& port) {
-    if (way.line->dirty != 0) {
-      port.write_back(*way.line);
+    if (const Mask dirty = tags_.dirty(*way.line); dirty != 0) {
+      port.write_back(way.line->number, dirty);
       port.count(cache_counter::write_backs);
     }
     tags_.install(way, place);

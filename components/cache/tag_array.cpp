@@ -20,14 +20,16 @@ TagArray::TagArray(const CacheConfig& config)
       ways_(config.ways),
       sets_(config.sets()),
       // A power of two would put all ways of a set in one set of the host's cache.
-      way_pitch_(config.sets() + (config.sets() % 64 == 0 ? 2 : 0)),
+      way_pitch_(config.sets() + (config.sets() % 64 == 0 ? 4 : 0)),
       headers_per_set_(ceil_div(ways_, ways_per_header)),
       oldest_shift_(4 * (std::min(ways_, ways_per_header) - 1)),
       is_large_(config.size / config.line > max_small_lines),
       is_ordered_(ways_ <= ways_per_header && policy_ != Replacement::random &&
                   policy_ != Replacement::srrip),
+      has_wide_masks_(config.line / config.sector > CacheLine::max_sectors),
       headers_(config.sets() * headers_per_set_),
-      lines_(ways_ * way_pitch_ + lines_ahead) {
+      lines_(ways_ * way_pitch_ + lines_ahead),
+      wide_masks_(has_wide_masks_ ? lines_.size() : 0) {
   if (!is_ordered_) {
     standings_.assign(config.sets() * ways_, empty_way);
     return;
@@ -65,7 +67,9 @@ TagArray::TagArray(const CacheConfig& config)
 
 Count TagArray::dirty_sectors() const {
   Count sectors = 0;
-  for (const CacheLine& line : lines_) sectors += line.dirty != 0 ? std::popcount(line.dirty) : 0;
+  for (const CacheLine& line : lines_) {
+    if (const Mask written = dirty(line); written != 0) sectors += std::popcount(written);
+  }
   return sectors;
 }
 

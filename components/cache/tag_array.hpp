@@ -9,18 +9,23 @@
 
 namespace xsim {
 
-struct alignas(32) CacheLine {
+/// A server has millions of these, so they are kept small.
+struct alignas(16) CacheLine {
   static constexpr std::uint32_t no_mshr = 0;
+  /// A bit for each sector. A plain byte would alias everything, and slow the lookups.
+  enum class Sectors : std::uint8_t {};
+  static constexpr Count max_sectors = 8;
 
   /// Address / line size; -1 for a way that holds nothing.
   Count number = -1;
-  /// Sectors that are there or on their way, and those that were written.
-  Mask valid = 0;
-  Mask dirty = 0;
   /// The number of its MSHR, while a fill is on its way.
   std::uint32_t mshr = no_mshr;
   bool is_unused_prefetch = false;
+  /// Use these through the TagArray, which keeps them elsewhere if a line has more sectors.
+  Sectors valid{};
+  Sectors dirty{};
 };
+static_assert(sizeof(CacheLine) == 16);
 
 /// A cache's sets and their replacement. Lines are known by number: address / line size. Lookups
 /// take most of a simulation's time, so each touches two small pieces of the host's memory.
@@ -82,7 +87,9 @@ class TagArray {
   /// a way that waits for a fill, and the way goes on waiting.
   void install(const Way& way, const Place& place) {
     way.line->number = place.number;
-    way.line->valid = way.line->dirty = 0;
+    way.line->valid = way.line->dirty = {};
+    if (has_wide_masks_) [[unlikely]]
+      wide_masks_[index_of(*way.line)] = {};
     way.line->is_unused_prefetch = false;
     if (!is_ordered_) {
       way.header[way.index / ways_per_header].marks[way.index % ways_per_header] = place.mark;
@@ -90,6 +97,28 @@ class TagArray {
     }
     way.header->marks[way.index] = place.mark;
     way.header->order = way.header->order << 4 | static_cast<Mask>(way.index);
+  }
+
+  /// The sectors of a line that are there or on their way, and those that were written.
+  [[nodiscard]] Mask valid(const CacheLine& line) const {
+    if (has_wide_masks_) [[unlikely]]
+      return wide_masks_[index_of(line)].valid;
+    return static_cast<Mask>(line.valid);
+  }
+  [[nodiscard]] Mask dirty(const CacheLine& line) const {
+    if (has_wide_masks_) [[unlikely]]
+      return wide_masks_[index_of(line)].dirty;
+    return static_cast<Mask>(line.dirty);
+  }
+  void add_valid(CacheLine& line, Mask sectors) {
+    if (has_wide_masks_) [[unlikely]]
+      wide_masks_[index_of(line)].valid |= sectors;
+    line.valid = static_cast<CacheLine::Sectors>(static_cast<Mask>(line.valid) | sectors);
+  }
+  void add_dirty(CacheLine& line, Mask sectors) {
+    if (has_wide_masks_) [[unlikely]]
+      wide_masks_[index_of(line)].dirty |= sectors;
+    line.dirty = static_cast<CacheLine::Sectors>(static_cast<Mask>(line.dirty) | sectors);
   }
 
   void note_hit(const Way& way, const Place& place) {
@@ -119,6 +148,15 @@ class TagArray {
 
  private:
   static constexpr Count lines_ahead = 8;
+
+  struct WideMasks {
+    Mask valid = 0;
+    Mask dirty = 0;
+  };
+
+  [[nodiscard]] std::size_t index_of(const CacheLine& line) const {
+    return static_cast<std::size_t>(&line - lines_.data());
+  }
 
   /// All ones in the byte of each way that has the mark of `place`.
   static std::array<Mask, 2> like_marks(const Header& header, const Place& place) {
@@ -157,10 +195,13 @@ class TagArray {
   Count oldest_shift_;
   bool is_large_;
   bool is_ordered_;
+  bool has_wide_masks_;
   std::vector<Header> headers_;
   /// Where a header's order will not do, for each way of each set: the lowest leaves first.
   std::vector<Count> standings_;
   std::vector<CacheLine> lines_;
+  /// By line, if lines have more sectors than a CacheLine holds.
+  std::vector<WideMasks> wide_masks_;
   Count events_ = 0;
 };
 

@@ -118,6 +118,18 @@ TEST_CASE("only the sectors that are touched move") {
   CHECK(result.total.dram_write_bytes == 64);
 }
 
+TEST_CASE("the last of a line's sectors is valid and dirty on its own, however many there are") {
+  const Count sectors = GENERATE(8, 16, 64);
+  const Count last = sectors - 1;
+  const RunResult result =
+      through(fmt::format("size: {0} B, ways: 1, line: {0} B, sector: 64 B", 64 * sectors),
+              accesses('L', {0, last, last}) + accesses('S', {last}, 64) +
+                  accesses('L', {sectors, sectors + last}));
+  CHECK(misses(result) == 4);
+  CHECK(counter(result, "l1", "fill_bytes") == 4 * 64);
+  CHECK(counter(result, "l1", "written_out_bytes") == 64);
+}
+
 TEST_CASE("write-back writes a line once, and write-through every time") {
   const std::string trace = accesses('S', {0, 0, 0}) + accesses('L', {1});
   const auto written = [&](const std::string& keys) {
