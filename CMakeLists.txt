@@ -99,7 +99,8 @@ set_target_properties(xsim_components PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BU
 # clang would refuse the headers that were precompiled at -O2.
 target_compile_options(xsim_components PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3>)
 
-xsim_library(xsim_jobs sim/jobs xsim_base cereal::cereal)
+xsim_library(xsim_jobs sim/jobs xsim_base cereal::cereal nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers)
 # Components register themselves, so nothing refers to their objects by name.
 xsim_library(xsim_chip sim/chip HOT xsim_machine xsim_tile
   PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,xsim_components>" xsim_systemc)

@@ -2,12 +2,12 @@
 
 #include "include/xsim/xsim.hpp"
 #include "sim/base/text.hpp"
-#include "sim/frontend/workload_loader.hpp"
 #include "sim/input/library_data.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/plugin/plugin.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/report.hpp"
+#include "sim/studies/common/scenario.hpp"
 #include "sim/studies/run/checked_run.hpp"
 
 namespace xsim::api {
@@ -31,6 +31,21 @@ std::vector<Override> overrides_of(const Settings& settings) {
   return overrides;
 }
 
+Scenario workload_scenario(const std::string& name, const Settings& settings) {
+  Scenario scenario = read_scenario("", name, {});
+  for (Override& change : overrides_of(settings)) {
+    // These settings are the workload's alone, so its own `name` and `expect` are among them.
+    const bool is_of_ops =
+        scope_of(change, scenario.document) == KeyScope::op && canonical_key(change) != "expect";
+    if (is_of_ops) {
+      scenario.set(change);
+    } else {
+      scenario.changes.overrides.push_back(std::move(change));
+    }
+  }
+  return scenario;
+}
+
 xsim::Fidelity internal(Fidelity fidelity) {
   if (fidelity == Fidelity::exact) return xsim::Fidelity::exact;
   return fidelity == Fidelity::fast ? xsim::Fidelity::fast : xsim::Fidelity::roofline;
@@ -45,8 +60,7 @@ struct Machine::Loaded {
 
 struct Workload::Loaded {
   xsim::Workload workload;
-  Node document;
-  std::vector<Override> overrides;
+  Scenario scenario;
 };
 
 struct Result::Part {
@@ -68,10 +82,8 @@ Machine::Machine(const std::string& name, const Settings& settings)
 
 Workload::Workload(const std::string& name, const Settings& settings)
     : loaded_(with_public_errors([&] {
-        const Node document = read_workload_file(name);
-        const std::vector<Override> overrides = overrides_of(settings);
-        return std::make_shared<const Loaded>(
-            Loaded{build_workload(document, {overrides, {}}), document, overrides});
+        const Scenario scenario = workload_scenario(name, settings);
+        return std::make_shared<const Loaded>(Loaded{scenario.workload(), scenario});
       })) {}
 
 Result simulate(const Machine& machine, const Workload& workload, Fidelity fidelity) {
@@ -80,8 +92,11 @@ Result simulate(const Machine& machine, const Workload& workload, Fidelity fidel
     const Workload::Loaded& given = *workload.loaded_;
     // A topology was loaded before its machine, which has a say in its dtype, was known.
     std::optional<xsim::Workload> rebuilt;
-    if (of_topologies && given.document.find("scalesim") != nullptr)
-      rebuilt = build_workload(given.document, {given.overrides, {}, of_topologies});
+    if (of_topologies && given.scenario.document.find("scalesim") != nullptr) {
+      Scenario on_chip = given.scenario;
+      on_chip.changes.of_topologies = of_topologies;
+      rebuilt = on_chip.workload();
+    }
     const RunResult result =
         checked_run(chip, rebuilt ? *rebuilt : given.workload, {.fidelity = internal(fidelity)});
     std::ostringstream document;

@@ -5,57 +5,28 @@
 
 #include "sim/base/output_file.hpp"
 #include "sim/base/text.hpp"
+#include "sim/cli/console.hpp"
+#include "sim/cli/flags.hpp"
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
-#include "sim/cli/progress.hpp"
-#include "sim/studies/calibrate/calibration_report.hpp"
+#include "sim/studies/calibrate/study.hpp"
 
 namespace xsim {
 namespace {
 
-struct CalibrateFlags {
-  MeasurementFlags source;
-  std::vector<std::string> free;
-  Count passes = FitOptions().passes;
-};
-
-void check_output(const Arguments& arguments, const FittedConfig& config, const std::string& csv) {
+void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& request) {
+  fill_request(arguments, request);
+  request.destination = arguments.output;
   if (arguments.output.empty()) throw InputError({"--output"}, "name a file");
-  check_output_paths(arguments, {.inputs = {csv}});
-  if (config.is_read_from(arguments.output)) refuse_as_input(arguments.output);
+  check_output_paths(arguments, {.inputs = {request.measurements.path}});
   // Fails now rather than after the fit, and leaves no draft if that is interrupted.
-  const OutputFile trial(arguments.output);
-}
+  static_cast<void>(OutputFile(arguments.output));
 
-void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) {
-  FitOptions options{arguments.fidelity.value_or(Fidelity::fast), flags.passes};
-  if (options.fidelity == Fidelity::roofline)
-    throw InputError({"--fidelity"}, "a fitted roofline is in every report; fit fast or exact");
-  std::vector<Override> sets;
-  sets.reserve(arguments.assignments.size());
-  for (const std::string& assignment : arguments.assignments)
-    sets.push_back(parse_override(assignment));
-  const FittedConfig config(arguments.config, sets);
-  const Machine machine = machine_from(arguments.config, arguments);
-  const FreeParameters free = free_parameters(config, flags.free);
-  const Measurements measurements = flags.source.read(machine);
-  check_output(arguments, config, flags.source.path);
-
-  ProgressLine line;
-  options.workers = workers_with_progress(arguments, line, "simulated", "rows in this step");
-  options.on_step = [&](const std::string& text) {
-    line.wipe();
-    std::cerr << "xsim: " << printable(text) << '\n';
-  };
-  const CalibrationResult result =
-      calibrate(config, free, measurements, flags.source.rows, options);
-  line.wipe();
-  const std::filesystem::path csv = measurements.rows.front().where.source;
+  const studies::CalibrateResponse response = shown(studies::calibrate, request);
   OutputFile file(arguments.output);
-  result.fit.config.write(result.spread(csv.filename()), arguments.output, file.stream());
+  file.stream() << response.fitted_config;
   file.commit();
-  for (const std::string& warning : result.warnings) print_warning(warning);
-  write_calibration(machine.name, result, arguments.format, std::cout);
+  write_calibration(response.machine, response.result, arguments.format, std::cout);
   std::cout.flush();
   std::cerr << fmt::format("xsim: wrote {}; name it in place of {}\n", printable(arguments.output),
                            printable(arguments.config));
@@ -63,20 +34,20 @@ void calibrate_command(const Arguments& arguments, const CalibrateFlags& flags) 
 
 const RegisteredCommand calibrate_entry(
     {70, "calibrate", "Fit a config's free parameters to measurements", [](Flags& flags) {
-       const auto own = std::make_shared<CalibrateFlags>();
-       own->source.declare(flags.machine(),
-                           "The rows to fit; the others are held out. Default: three in four");
-       flags.output("The fitted config")
+       const auto request = std::make_shared<studies::CalibrateRequest>();
+       declare_measurements(flags.machine(), request->measurements,
+                            "The rows to fit; the others are held out. Default: three in four")
+           .output("The fitted config")
            .required()
-           .texts("--free", own->free, "Fit only these: clock, stack.op_overhead=0us..50us, stack",
-                  "KEY[=LOW..HIGH]")
-           .count(
-               "--passes", own->passes, 1, 1000,
-               fmt::format("How often the search may simulate its rows; default {}", own->passes))
+           .texts("--free", request->free,
+                  "Fit only these: clock, stack.op_overhead=0us..50us, stack", "KEY[=LOW..HIGH]")
+           .count("--passes", request->passes, 1, 1000,
+                  fmt::format("How often the search may simulate its rows; default {}",
+                              request->passes))
            .format()
            .fidelity("fast")
            .jobs();
-       return [own](const Arguments& arguments) { calibrate_command(arguments, *own); };
+       return [request](const Arguments& arguments) { calibrate_command(arguments, *request); };
      }});
 
 }  // namespace

@@ -1,9 +1,10 @@
 #include <iostream>
+#include <memory>
 
 #include "sim/base/units.hpp"
+#include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/cli/progress.hpp"
-#include "sim/studies/capacity/capacity.hpp"
+#include "sim/studies/capacity/study.hpp"
 
 namespace xsim {
 namespace {
@@ -13,41 +14,18 @@ struct CapacityFlags {
   std::string ttft;
 };
 
-std::optional<double> limit_of(const std::string& flag, const std::string& text) {
+std::optional<double> seconds_of(const std::string& flag, const std::string& text) {
   if (text.empty()) return std::nullopt;
-  const double seconds = located({flag}, "", [&] { return parse_seconds(text); });
-  if (seconds <= 0) throw InputError({flag}, "must be above zero");
-  return seconds;
+  return located({flag}, "", [&] { return parse_seconds(text); });
 }
 
 void capacity_command(const Arguments& arguments, const CapacityFlags& flags) {
-  const LatencyLimits limits{limit_of("--tpot", flags.tpot), limit_of("--ttft", flags.ttft)};
-  const Machine machine = machine_from(arguments.config, arguments);
-  const Node document = read_workload_file(arguments.workload);
-  const WorkloadChanges changes = workload_changes_from(arguments);
-  for (const Override& change : changes.overrides) {
-    if (change.path == std::vector<std::string>{"llm", "batch"})
-      throw InputError(change.value.where, "this command finds the batch");
-  }
-  const Workload given = build_workload(document, changes);
-  if (!given.llm) throw InputError({given.source}, "only an `llm` has a batch to find");
-  if (limits.tpot_s && given.llm->output_tokens == 1)
-    throw InputError({"--tpot"}, "the workload makes only its first token; limit --ttft");
-  const auto workload_at = [&](Count batch) {
-    WorkloadChanges own = changes;
-    own.overrides.push_back(parse_override("llm.batch=" + std::to_string(batch), "the batch"));
-    return build_workload(document, own);
-  };
-  ProgressLine line;
-  RunOptions options{arguments.fidelity.value_or(Fidelity::fast)};
-  options.on_progress = [&](const Progress& progress) {
-    line.show("trying batches, now in " + std::string(progress.activity));
-  };
-  const Capacity capacity = find_capacity(machine, workload_at, limits, options);
-  line.wipe();
-  print_warnings(capacity.tried.at(std::max<Count>(1, capacity.batch)));
-  write_capacity(capacity, arguments.format, std::cout);
-  if (capacity.batch == 0) throw CheckFailed("no batch fits and keeps the limits");
+  studies::CapacityRequest request{
+      .limits = {seconds_of("--tpot", flags.tpot), seconds_of("--ttft", flags.ttft)}};
+  fill_request(arguments, request);
+  const studies::CapacityResponse response = shown(studies::capacity, request);
+  write_capacity(response.capacity, arguments.format, std::cout);
+  throw_if_failed(response);
 }
 
 const RegisteredCommand capacity_entry(
@@ -59,10 +37,10 @@ const RegisteredCommand capacity_entry(
            .fidelity("fast")
            .text("--tpot", own->tpot, "The most for each token after the first, such as 50ms",
                  "TIME")
-           .text("--ttft", own->ttft, "The most until the first token", "TIME");
+           .text("--ttft", own->ttft, "The most until the first token", "TIME")
+           .jobs();
        return [own](const Arguments& arguments) { capacity_command(arguments, *own); };
      }});
 
 }  // namespace
-
 }  // namespace xsim

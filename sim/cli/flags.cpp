@@ -100,6 +100,10 @@ Flags& Flags::jobs() {
                "Processes that simulate at once; default: one for each core");
 }
 
+Flags& Flags::isa(std::string& name) {
+  return text("--isa", name, "avx512, avx2 or portable; default: the best here", "NAME");
+}
+
 Flags& Flags::text(const std::string& name, std::string& value, const std::string& help,
                    const std::string& kind) {
   CLI::Option* option = command_->add_option(name, value, help)->required(!name.starts_with('-'));
@@ -116,9 +120,9 @@ Flags& Flags::texts(const std::string& name, std::vector<std::string>& values,
   return *this;
 }
 
-Flags& Flags::count(const std::string& name, Count& value, Count least, Count most,
+Flags& Flags::count(const std::string& name, Count& value, Count min, Count max,
                     const std::string& help) {
-  command_->add_option(name, value, help)->check(CLI::Range(least, most));
+  command_->add_option(name, value, help)->check(CLI::Range(min, max));
   return *this;
 }
 

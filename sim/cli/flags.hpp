@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/cli/command.hpp"
+#include "sim/cli/arguments.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): CLI11's name.
 namespace CLI {
@@ -37,13 +37,14 @@ class Flags {
   Flags& simulation(const std::string& usual);
   Flags& output(const std::string& help);
   Flags& jobs();
+  Flags& isa(std::string& name);
 
   Flags& text(const std::string& name, std::string& value, const std::string& help,
               const std::string& kind = "");
   /// A flag that may be given several times.
   Flags& texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
                const std::string& kind);
-  Flags& count(const std::string& name, Count& value, Count least, Count most,
+  Flags& count(const std::string& name, Count& value, Count min, Count max,
                const std::string& help);
   Flags& flag(const std::string& name, bool& value, const std::string& help);
   Flags& choice(const std::string& name, std::vector<std::string> words,

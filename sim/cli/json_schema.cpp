@@ -6,12 +6,12 @@
 #include <ostream>
 
 #include "sim/base/text.hpp"
-#include "sim/cli/topics.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/input/yaml_reader.hpp"
 #include "sim/machine/extends.hpp"
 #include "sim/ops/common/op_kinds.hpp"
 #include "sim/report/json.hpp"
+#include "sim/studies/describe/topics.hpp"
 
 namespace xsim {
 namespace {

@@ -3,11 +3,12 @@
 #include <iostream>
 
 #include "sim/base/huge_pages.hpp"
+#include "sim/cli/console.hpp"
 #include "sim/cli/examples.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/manual.hpp"
-#include "sim/cli/topics.hpp"
 #include "sim/plugin/plugin.hpp"
+#include "sim/studies/describe/topics.hpp"
 
 namespace {
 

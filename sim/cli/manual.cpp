@@ -8,8 +8,8 @@
 
 #include "sim/base/text.hpp"
 #include "sim/cli/examples.hpp"
-#include "sim/cli/topics.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/studies/describe/topics.hpp"
 
 namespace xsim {
 namespace {

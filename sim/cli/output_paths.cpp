@@ -37,17 +37,13 @@ void check_output_paths(const Arguments& arguments, OwnPaths own) {
     if (path.empty()) continue;
     if (path == "-") throw InputError({flag}, "standard output is for the report; name a file");
     for (const std::string& input : inputs) {
-      if (would_replace(path, input)) refuse_as_input(path);
+      if (would_replace(path, input)) studies::refuse_as_input(path);
     }
     if (const auto [first, is_new] = writers.emplace(resolved(path), flag); !is_new) {
       throw InputError({path}, "is named for two outputs, " + first->second + " and " + flag +
                                    "; give each a file of its own");
     }
   }
-}
-
-void refuse_as_input(const std::string& path) {
-  throw InputError({path}, "is an input of this command; name another file to write");
 }
 
 }  // namespace xsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/cli/command.hpp"
+#include "sim/cli/arguments.hpp"
 
 namespace xsim {
 
@@ -17,8 +17,5 @@ struct OwnPaths {
 
 /// Throws InputError if an output is "-", one of the inputs, or the file of another output.
 void check_output_paths(const Arguments& arguments, OwnPaths own = {});
-
-/// Throws InputError for writing over an input.
-[[noreturn]] void refuse_as_input(const std::string& path);
 
 }  // namespace xsim

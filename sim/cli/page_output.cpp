@@ -7,17 +7,16 @@
 
 namespace xsim {
 
-PageOutput::PageOutput(const Arguments& arguments) : flags_(flags_that_change_results(arguments)) {
-  if (!arguments.html.empty()) file_.emplace(arguments.html);
-}
+PageOutput::PageOutput(const Arguments& arguments)
+    : file_(arguments.html), flags_(flags_that_change_results(arguments)) {}
 
 void PageOutput::write(std::string_view kind, const std::function<void(std::ostream&)>& print_json,
                        std::span<const Machine> machines) {
-  if (!file_) return;
-  std::ostringstream json;
-  print_json(json);
-  write_page(kind, json.str(), file_->stream(), page_context(machines, flags_));
-  file_->commit();
+  file_.save([&](std::ostream& out) {
+    std::ostringstream json;
+    print_json(json);
+    write_page(kind, json.str(), out, page_context(machines, flags_));
+  });
 }
 
 }  // namespace xsim

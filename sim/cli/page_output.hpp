@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 
-#include "sim/base/output_file.hpp"
-#include "sim/cli/command.hpp"
+#include "sim/cli/arguments.hpp"
+#include "sim/cli/optional_output.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace xsim {
 
@@ -20,7 +20,7 @@ class PageOutput {
              std::span<const Machine> machines = {});
 
  private:
-  std::optional<OutputFile> file_;
+  OptionalOutput file_;
   std::vector<std::string> flags_;
 };
 

@@ -1,36 +1,29 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/policy_outputs.hpp"
+#include "sim/studies/policy/study.hpp"
 
 namespace xsim {
 namespace {
 
 struct PolicyFlags {
-  std::string path;
-  std::vector<std::string> measurements;
-  std::string device;
+  studies::PolicyRequest request;
   std::string header;
 };
 
 void policy_command(const Arguments& arguments, const PolicyFlags& flags) {
-  if (!flags.device.empty() && flags.measurements.empty())
-    throw InputError({"--device"}, "this picks rows of --measurements");
-  const bool updates_in_place = arguments.output.empty() && !flags.measurements.empty();
-  const std::string& updated = updates_in_place ? flags.path : arguments.output;
+  const studies::PolicyRequest& request = flags.request;
+  const bool updates_in_place = arguments.output.empty() && !request.measurements.empty();
+  const std::string& updated = updates_in_place ? request.policy : arguments.output;
   // The policy may replace itself, and nothing else may replace it.
   const OwnPaths::Output header{"--header", flags.header};
-  check_output_paths({}, {flags.measurements, {{"--output", updated}, header}});
-  check_output_paths({}, {{flags.path}, {header}});
-  Policy policy = read_policy(flags.path);
-  for (const std::string& path : flags.measurements) {
-    print_table_warnings(path, flags.device, policy.front().machine);
-    if (learn_from(policy, path, flags.device) == 0)
-      throw InputError({path}, "has no size at which both sides of a rule were measured");
-  }
+  check_output_paths({}, {request.measurements, {{"--output", updated}, header}});
+  check_output_paths({}, {{request.policy}, {header}});
+  const Policy policy = shown(studies::policy, request).policy;
   PolicyOutputs(updated, flags.header).write(policy);
   write_policy(policy, arguments.format, std::cout);
 }
@@ -38,11 +31,12 @@ void policy_command(const Arguments& arguments, const PolicyFlags& flags) {
 const RegisteredCommand policy_entry(
     {50, "policy", "Show a saved policy, or let it learn from measurements.", [](Flags& flags) {
        const auto own = std::make_shared<PolicyFlags>();
-       flags.text("POLICY", own->path, "What --policy saved")
+       studies::PolicyRequest& request = own->request;
+       flags.text("POLICY", request.policy, "What --policy saved")
            .format()
-           .texts("--measurements", own->measurements, "Times to learn from, the oldest first",
+           .texts("--measurements", request.measurements, "Times to learn from, the oldest first",
                   "CSV")
-           .text("--device", own->device, "Whose rows to take, if a file holds several devices",
+           .text("--device", request.device, "Whose rows to take, if a file holds several devices",
                  "NAME")
            .text("--header", own->header, "Save the thresholds as a C++ header", "FILE")
            .output("Where to save it; default: in place");

@@ -1,42 +1,28 @@
 #include <iostream>
 #include <memory>
 
-#include "sim/base/output_file.hpp"
-#include "sim/cli/isa_flag.hpp"
+#include "sim/cli/console.hpp"
+#include "sim/cli/flags.hpp"
+#include "sim/cli/optional_output.hpp"
 #include "sim/cli/output_paths.hpp"
-#include "sim/native/probe/host_config.hpp"
-#include "sim/report/progress_line.hpp"
-#include "sim/report/warning.hpp"
-#include "sim/studies/probe/probe_report.hpp"
+#include "sim/studies/probe/study.hpp"
 
 namespace xsim {
 namespace {
 
-void probe_command(const Arguments& arguments, const kernels::InstructionSet& isa) {
+void probe_command(const Arguments& arguments, const studies::ProbeRequest& request) {
   check_output_paths(arguments);
-  std::optional<OutputFile> file;
-  if (!arguments.output.empty()) file.emplace(arguments.output);
-  ProgressLine line;
-  const probe::Findings findings = probe::probe_host(
-      isa, [&](std::string_view step) { line.show("measuring " + std::string(step)); });
-  line.wipe();
-  if (findings.is_noisy) print_warning("this computer was noisy; stop other work and probe again");
-  if (!findings.library_s)
-    print_warning(
-        "oneDNN cannot be loaded, so its cost is not measured; install libdnnl-dev (Debian's name) "
-        "and build xsim again");
-  if (file) {
-    file->stream() << probe::host_config(findings);
-    file->commit();
-  }
+  OptionalOutput file(arguments.output);
+  const probe::Findings findings = shown(studies::probe, request).findings;
+  file.save([&](std::ostream& out) { out << probe::host_config(findings); });
   probe::write_findings(findings, arguments.format, std::cout);
 }
 
 const RegisteredCommand probe_entry(
     {110, "probe", "Measure this computer, and write a config for it.", [](Flags& flags) {
-       const auto isa = std::make_shared<IsaFlag>();
-       isa->declare(flags.format()).output("Write the config here");
-       return [isa](const Arguments& arguments) { probe_command(arguments, isa->chosen()); };
+       const auto request = std::make_shared<studies::ProbeRequest>();
+       flags.format().isa(request->isa).output("Write the config here");
+       return [request](const Arguments& arguments) { probe_command(arguments, *request); };
      }});
 
 }  // namespace

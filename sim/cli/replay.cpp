@@ -1,24 +1,19 @@
+#include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/cli/reported_run.hpp"
-#include "sim/ir/tile/trace_io.hpp"
+#include "sim/cli/output_paths.hpp"
+#include "sim/cli/run_outputs.hpp"
+#include "sim/studies/replay/study.hpp"
 
 namespace xsim {
 namespace {
 
 void replay_command(const Arguments& arguments) {
-  const Machine machine = machine_from(arguments.config, arguments);
-  InputFile file(arguments.trace);
-  const bool is_tiles = is_tile_trace(file);
-  const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::exact);
-  if (fidelity == Fidelity::roofline || (fidelity == Fidelity::fast && !is_tiles)) {
-    throw InputError({"--fidelity"}, is_tiles ? "a tile trace replays as exact or fast"
-                                              : "an address trace replays only as exact");
-  }
-  simulate_and_report(machine, arguments, fidelity, [&](const RunOptions& options) {
-    if (is_tiles) return replay(machine, read_tile_trace(file), options);
-    AddressTrace trace(file);
-    return replay(machine, trace, options);
-  });
+  studies::ReplayRequest request{.trace = arguments.trace};
+  fill_request(arguments, request);
+  check_output_paths(arguments);
+  RunOutputs outputs(arguments);
+  request.recording = outputs.recording();
+  outputs.write(shown(studies::replay, request));
 }
 
 const RegisteredCommand replay_entry(
@@ -26,7 +21,8 @@ const RegisteredCommand replay_entry(
      [](Flags& flags) {
        flags.machine()
            .text("TRACE", flags.arguments().trace, "A file, or - for standard input")
-           .simulation("exact");
+           .simulation("exact")
+           .jobs();
        return replay_command;
      }});
 

@@ -1,16 +1,19 @@
+#include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/cli/reported_run.hpp"
-#include "sim/studies/run/checked_run.hpp"
+#include "sim/cli/output_paths.hpp"
+#include "sim/cli/run_outputs.hpp"
+#include "sim/studies/run/study.hpp"
 
 namespace xsim {
 namespace {
 
 void run_command(const Arguments& arguments) {
-  const Machine machine = machine_from(arguments.config, arguments);
-  const Workload workload = workload_from(arguments);
-  simulate_and_report(
-      machine, arguments, arguments.fidelity.value_or(Fidelity::fast),
-      [&](const RunOptions& options) { return checked_run(machine, workload, options); });
+  studies::RunRequest request;
+  fill_request(arguments, request);
+  check_output_paths(arguments);
+  RunOutputs outputs(arguments);
+  request.recording = outputs.recording();
+  outputs.write(shown(studies::run, request));
 }
 
 const RegisteredCommand run_entry(

@@ -5,16 +5,16 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
+#include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
 #include "sim/input/bundled.hpp"
-#include "sim/report/warning.hpp"
-#include "sim/studies/sweep/slurm_executor.hpp"
-#include "sim/studies/sweep/sweep_report.hpp"
+#include "sim/studies/sweep/study.hpp"
 
 namespace xsim {
 namespace {
@@ -63,18 +63,19 @@ struct SweepFlags {
             "Where the points run; default: local")
         .texts("--sbatch", slurm.sbatch, "An option for sbatch: --sbatch=--partition=NAME",
                "OPTION")
-        .count("--batch-size", slurm.batch_size, 1, most_sweep_points,
+        .count("--batch-size", slurm.batch_size, 1, max_sweep_points,
                "Points in each task of the Slurm array; default: 20")
         .texts("--file-wait", file_wait,
                "How long a Slurm task's results may take to show in DIR; default: 65 s", "TIME");
   }
 
-  [[nodiscard]] SlurmOptions slurm_options() const {
+  [[nodiscard]] std::optional<SlurmOptions> slurm_options() const {
     const char* given = !file_wait.empty()      ? "--file-wait"
                         : slurm.batch_size > 0  ? "--batch-size"
                         : !slurm.sbatch.empty() ? "--sbatch"
                                                 : nullptr;
     if (given != nullptr && !uses_slurm) throw InputError({given}, "this needs --executor slurm");
+    if (!uses_slurm) return std::nullopt;
     SlurmOptions options = slurm;
     for (const std::string& text : file_wait)
       options.file_wait_s = located({"--file-wait"}, "", [&] { return parse_seconds(text); });
@@ -97,83 +98,46 @@ struct SweepFlags {
   }
 };
 
-std::string file_named(const std::optional<Node>& name, const Shelf& shelf) {
-  if (!name) throw InputError({}, "name a CONFIG and a WORKLOAD, here or in the sweep file");
-  return find_file(shelf, located(name->where, name->key, [&] { return name->value(); }),
-                   name->where);
-}
-
-/// Fills in the machine and the workload of `arguments`.
-DesignSpace space_from(Arguments& arguments, const SweepFlags& flags) {
-  std::string file = flags.file;
+studies::SweepRequest sweep_request(const Arguments& arguments, const SweepFlags& flags) {
+  studies::SweepRequest request{.folder = arguments.output,
+                                .file = flags.file,
+                                .keys = flags.keys(arguments),
+                                .vary = flags.vary,
+                                .slurm = flags.slurm_options()};
+  fill_request(arguments, request);
+  // A name that stands alone is a sweep file.
   if (!arguments.config.empty() && arguments.workload.empty()) {
-    if (!file.empty() || find_bundled(machine_shelf(), arguments.config))
+    if (!flags.file.empty() || find_bundled(machine_shelf(), arguments.config))
       throw InputError({arguments.config}, "name a WORKLOAD after the machine");
-    file = arguments.config;
+    request.file = std::exchange(request.machine, "");
   }
-  SweepSpec spec = read_sweep(file, flags.keys(arguments), flags.vary);
-  if (arguments.workload.empty()) {
-    arguments.config = file_named(spec.config, machine_shelf());
-    arguments.workload = file_named(spec.workload, workload_shelf());
-  }
-  for (const std::string& input : {file, arguments.config, arguments.workload}) {
-    std::error_code ignored;
-    if (flags.uses_slurm && (input == "-" || std::filesystem::is_other(input, ignored)))
-      throw InputError({input}, "each Slurm task reads this again, so it must be a plain file");
-  }
-  return {std::move(spec), arguments.config, arguments.workload, workload_changes_from(arguments),
-          machine_changes_from(arguments)};
+  return request;
 }
 
-/// Those of the first point on the Pareto front. All points have those about the files.
-void print_warnings_of_front(const SweepResult& result, const Store& store) {
-  const auto first =
-      std::ranges::find(result.points, SweepPoint::Status::pareto, &SweepPoint::status);
-  const std::optional<Json> record =
-      first != result.points.end() ? store.find(first->key) : std::nullopt;
-  if (!record) return;
-  for (const std::string& warning : record->value("warnings", std::vector<std::string>()))
-    print_warning(warning);
-}
-
-void sweep(Arguments arguments, const SweepFlags& flags) {
-  const SlurmOptions slurm = flags.slurm_options();
-  if (arguments.output.empty() || arguments.output == "-")
-    throw InputError({"-o"}, "name a folder");
-  const std::string sole_name = arguments.config;
-  const DesignSpace space = space_from(arguments, flags);
-  Watch watch;
-  const auto batch_file = slurm_batch_file();
-  Store store(arguments.output, space.spec().timeout_s,
-              batch_file ? batch_file->parent_path() : "");
-  const SweepContext context{space, store, watch, arguments.jobs};
-  if (batch_file) {
-    run_slurm_batch(context, *batch_file);
-    return;
-  }
-  check_output_paths(arguments, {.inputs = {flags.file, sole_name}});
-  PageOutput page(arguments);
-  const Executor on_workers = [&](const auto& tasks) { run_on_workers(context, tasks); };
-  const SweepResult result =
-      run_sweep(context, flags.uses_slurm ? slurm_executor(context, slurm) : on_workers);
-  const SweepReport report{space, store, result.points};
-  const std::string saved = report.save();
-  page.write("sweep", [&](std::ostream& out) { out << json_text(report.summary()); });
-
-  // Before printing, since a reader that leaves early ends this process.
-  store.end_run();
-  watch.end();
-  print_warnings_of_front(result, store);
+void sweep_and_report(const Arguments& arguments, const SweepFlags& flags) {
+  studies::SweepRequest request = sweep_request(arguments, flags);
+  // The page may lie in the sweep's folder, so it is opened once that exists.
+  std::optional<PageOutput> page;
+  request.on_start = [&](std::vector<std::string> inputs) {
+    inputs.push_back(flags.file);
+    check_output_paths(arguments, {.inputs = std::move(inputs)});
+    page.emplace(arguments);
+  };
+  const studies::SweepResponse response =
+      shown(studies::sweep, request, Console::Log::every_ten_seconds);
+  if (response.is_slurm_task) return;
+  const SweepReport report = response.report();
+  page->write("sweep", [&](std::ostream& out) { out << json_text(report.summary()); });
   report.write(arguments.format, arguments.all_ops, std::cout);
   std::cout.flush();
   std::cerr << fmt::format("xsim: ran {} points and found {} stored; the results are in {}\n",
-                           format_count(result.simulated), format_count(result.reused),
-                           printable(saved));
+                           format_count(response.result.simulated),
+                           format_count(response.result.reused), printable(response.saved));
 }
 
 void sweep_command(const Arguments& arguments, const SweepFlags& flags) {
   try {
-    sweep(arguments, flags);
+    sweep_and_report(arguments, flags);
   } catch (const Interrupted& stop) {
     std::cerr << "xsim: stopped; the same command goes on from the stored points\n";
     // A shell ends its own loop only if the command died of the signal.

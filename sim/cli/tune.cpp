@@ -1,45 +1,36 @@
 #include <iostream>
 #include <memory>
 
-#include "sim/base/output_file.hpp"
+#include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
+#include "sim/cli/optional_output.hpp"
 #include "sim/cli/output_paths.hpp"
-#include "sim/cli/progress.hpp"
-#include "sim/frontend/tiling_file.hpp"
-#include "sim/runtime/tune.hpp"
+#include "sim/studies/tune/study.hpp"
 
 namespace xsim {
 namespace {
 
-void tune_command(const Arguments& arguments, Count candidates) {
-  const Fidelity fidelity = arguments.fidelity.value_or(Fidelity::fast);
-  if (fidelity == Fidelity::roofline)
-    throw InputError({"--fidelity"}, "the roofline is the same for every tiling");
+void tune_command(const Arguments& arguments, studies::TuneRequest& request) {
+  fill_request(arguments, request);
   check_output_paths(arguments);
-  const Machine machine = machine_from(arguments.config, arguments);
-  const Workload workload = workload_from(arguments);
-  print_input_warnings(machine, workload);
-  std::optional<OutputFile> file;
-  if (!arguments.output.empty()) file.emplace(arguments.output);
-  const TuneResult result = tune(machine, workload, candidates, fidelity);
-  if (file) {
-    write_tilings(result, file->stream());
-    file->commit();
-  }
+  OptionalOutput file(arguments.output);
+  const TuneResult result = shown(studies::tune, request).result;
+  file.save([&](std::ostream& out) { write_tilings(result, out); });
   write_tuning(result, arguments.format, arguments.all_ops, std::cout);
 }
 
 const RegisteredCommand tune_entry({20, "tune", "Which tiling is best for each op?",
                                     [](Flags& flags) {
-                                      const auto candidates = std::make_shared<Count>(24);
+                                      const auto request = std::make_shared<studies::TuneRequest>();
                                       flags.machine()
                                           .workload()
                                           .report("fast")
-                                          .count("--candidates", *candidates, 1, 10000,
+                                          .count("--candidates", request->candidates, 1, 10000,
                                                  "Tilings to simulate for each op; default 24")
-                                          .output("Save the best, for --tilings");
-                                      return [candidates](const Arguments& arguments) {
-                                        tune_command(arguments, *candidates);
+                                          .output("Save the best, for --tilings")
+                                          .jobs();
+                                      return [request](const Arguments& arguments) {
+                                        tune_command(arguments, *request);
                                       };
                                     }});
 

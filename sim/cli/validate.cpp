@@ -1,29 +1,21 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/cli/console.hpp"
+#include "sim/cli/flags.hpp"
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
-#include "sim/cli/progress.hpp"
-#include "sim/studies/validate/validation_report.hpp"
+#include "sim/studies/validate/study.hpp"
 
 namespace xsim {
 namespace {
 
-void validate_command(const Arguments& arguments, const MeasurementFlags& source) {
-  const Machine machine = machine_from(arguments.config, arguments);
-  const Measurements measurements = source.read(machine);
-  Validation validation{machine.name,
-                        measurements.device,
-                        arguments.fidelity.value_or(Fidelity::fast),
-                        measurements.select(source.rows),
-                        {}};
-  check_output_paths(arguments, {.inputs = {source.path}});
+void validate_command(const Arguments& arguments, studies::ValidateRequest& request) {
+  fill_request(arguments, request);
+  check_output_paths(arguments, {.inputs = {request.measurements.path}});
   PageOutput page(arguments);
-  ProgressLine line;
-  validation.predictions = predict(machine, validation.rows, validation.fidelity,
-                                   workers_with_progress(arguments, line, "simulated", "rows"));
-  line.wipe();
+  const Validation validation = shown(studies::validate, request).validation;
   write_validation(validation, arguments.format, std::cout);
   page.write("validate",
              [&](std::ostream& out) { write_validation(validation, Format::json, out); });
@@ -31,10 +23,11 @@ void validate_command(const Arguments& arguments, const MeasurementFlags& source
 
 const RegisteredCommand validate_entry(
     {60, "validate", "How far is the model from these measurements?", [](Flags& flags) {
-       const auto source = std::make_shared<MeasurementFlags>();
-       source->declare(flags.machine(), "The rows to take, counted from 0; default: all");
+       const auto request = std::make_shared<studies::ValidateRequest>();
+       declare_measurements(flags.machine(), request->measurements,
+                            "The rows to take, counted from 0; default: all");
        flags.format().fidelity("fast").jobs().html();
-       return [source](const Arguments& arguments) { validate_command(arguments, *source); };
+       return [request](const Arguments& arguments) { validate_command(arguments, *request); };
      }});
 
 }  // namespace

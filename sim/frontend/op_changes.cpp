@@ -20,6 +20,10 @@ std::vector<std::string> keys_of(const Node& op) {
   return keys;
 }
 
+bool names_ops(const Override& change) {
+  return change.path.size() > 1 && lower(change.path.front()) == "ops";
+}
+
 /// Returns whether the op takes the key.
 bool change_op(Node& op, Override change) {
   const std::string key = lower(change.path.front());
@@ -39,13 +43,18 @@ std::string kind_of(const Node& op) {
   return kind != nullptr ? lower(trim(kind->text)) : "";
 }
 
-bool change_ops(Node& workload, const Override& change) {
-  const bool is_explicit = change.path.size() > 1 && lower(change.path.front()) == "ops";
+bool is_op_override(const Override& change, const Node& workload) {
+  if (change.path.size() > 1) return names_ops(change);
+  const Node* ops = workload.find("ops");
+  return ops != nullptr && std::ranges::any_of(ops->children, [&](const Node& op) {
+           return std::ranges::count(keys_of(op), lower(change.path.front())) > 0;
+         });
+}
+
+void change_ops(Node& workload, const Override& change) {
   Node* ops = workload.find("ops");
-  if (ops == nullptr && is_explicit)
-    throw InputError(change.value.where, "this workload has no `ops` to change");
-  if (ops == nullptr || (!is_explicit && change.path.size() > 1)) return false;
-  const std::vector<std::string> path(change.path.begin() + (is_explicit ? 1 : 0),
+  if (ops == nullptr) throw InputError(change.value.where, "this workload has no `ops` to change");
+  const std::vector<std::string> path(change.path.begin() + (names_ops(change) ? 1 : 0),
                                       change.path.end());
   bool is_taken = false;
   std::vector<std::string> choices;
@@ -68,10 +77,9 @@ bool change_ops(Node& workload, const Override& change) {
       if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
     }
   }
-  if (is_explicit && !is_taken)
+  if (!is_taken)
     throw InputError(change.value.where,
                      unknown_name(path.size() > 1 ? "op" : "key", path.front(), choices));
-  return is_taken;
 }
 
 }  // namespace xsim

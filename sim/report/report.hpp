@@ -12,8 +12,6 @@ enum class Format { table, json, csv };
 void write_table(const RunResult& result, bool all_ops, std::ostream& out);
 void write_json(const RunResult& result, std::ostream& out);
 void write_csv(const RunResult& result, std::ostream& out);
-void write_comparison(const std::vector<RunResult>& results, Format format, bool all_ops,
-                      std::ostream& out);
-void write_tuning(const TuneResult& result, Format format, bool shows_all, std::ostream& out);
+void write_run(const RunResult& result, Format format, bool all_ops, std::ostream& out);
 
 }  // namespace xsim

@@ -1,7 +1,7 @@
 // The files beside this one are what users of a release have stored. They are never rewritten: a
 // new version of a format adds a sample.
+#include "sim/jobs/store.hpp"
 #include "sim/studies/sweep/merit.hpp"
-#include "sim/studies/sweep/store.hpp"
 #include "tests/support/output.hpp"
 
 namespace xsim::test {

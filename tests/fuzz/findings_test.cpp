@@ -1,8 +1,8 @@
 // Input that once crashed a reader, or made it run or allocate without end.
 
 #include "sim/input/yaml_reader.hpp"
-#include "sim/studies/crossover/policy_file.hpp"
-#include "sim/studies/sweep/store.hpp"
+#include "sim/jobs/store.hpp"
+#include "sim/studies/policy/policy_file.hpp"
 #include "sim/studies/sweep/sweep_file.hpp"
 #include "sim/studies/validate/measurements.hpp"
 #include "tests/support/binary_traces.hpp"

@@ -1,10 +1,11 @@
 #include <sstream>
 
+#include "sim/jobs/store.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/studies/calibrate/fitted_config.hpp"
-#include "sim/studies/crossover/policy_file.hpp"
-#include "sim/studies/sweep/store.hpp"
+#include "sim/studies/policy/policy_file.hpp"
 #include "sim/studies/sweep/sweep_file.hpp"
+#include "sim/studies/validate/measurement_source.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {
@@ -23,7 +24,7 @@ void read_sweep_file(const std::string& input) {
   const SweepSpec spec = read_sweep(saved("sweep.yaml", input), {}, {});
   Node document;
   for (const Override& change : spec.set) change.apply(document);
-  for (const VariedKey& key : spec.vary) {
+  for (const GridAxis& key : spec.vary) {
     for (const Override& change : key.changes_to(key.values.at(0))) change.apply(document);
   }
 }
@@ -58,7 +59,7 @@ const RegisteredTarget stored_entry(
        [] {
          return joined({samples("sweeps", ".yaml"), samples("tests/formats", "sweep.v1.yaml")});
        }},
-      {[](const std::string& input) { parse_varied_key(input); },
+      {[](const std::string& input) { parse_grid_axis(input); },
        []() -> std::vector<std::string> {
          return {"a.b,c=1..9:2,{d: [1]}", "size=512KiB..2MiB:x2"};
        }},

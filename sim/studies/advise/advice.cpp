@@ -37,14 +37,14 @@ TriedRemedy judged(const Remedy& remedy, const Reply& reply, const RunResult& us
 
 }  // namespace
 
-void try_remedies(Advice& advice, const std::vector<Remedy>& remedies, Count most,
+void try_remedies(Advice& advice, const std::vector<Remedy>& remedies, Count max_tried,
                   const Workers& workers,
-                  const std::function<RunResult(const std::vector<std::string>&)>& run_with) {
-  const Count count = std::min(most, std::ssize(remedies));
+                  const std::function<RunResult(const Overrides&)>& run_with) {
+  const Count count = std::min(max_tried, std::ssize(remedies));
   advice.untried.assign(remedies.begin() + count, remedies.end());
   const std::vector<Reply> replies = job_values(workers, count, [&](std::size_t i) {
     try {
-      const RunResult run = run_with(remedies[i].flags);
+      const RunResult run = run_with(remedies[i].overrides);
       return Reply{Outcome::of(run), run.warnings};
     } catch (const InputError& error) {
       return Reply{.error = error.what()};

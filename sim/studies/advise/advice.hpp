@@ -37,18 +37,18 @@ struct TriedRemedy {
 struct Advice {
   RunResult run;
   Diagnosis diagnosis;
-  /// The command that gives `run`.
-  std::vector<std::string> command;
   /// The largest speed-up first.
   std::vector<TriedRemedy> trials{};
   std::vector<Remedy> untried{};
 };
 
-/// Simulates the first `most` of `remedies`. `run_with` gives the run with some flags added.
-void try_remedies(Advice& advice, const std::vector<Remedy>& remedies, Count most,
+/// Simulates the first `max_tried` of `remedies`. `run_with` gives the run with one of them.
+void try_remedies(Advice& advice, const std::vector<Remedy>& remedies, Count max_tried,
                   const Workers& workers,
-                  const std::function<RunResult(const std::vector<std::string>&)>& run_with);
+                  const std::function<RunResult(const Overrides&)>& run_with);
 
-void write_advice(const Advice& advice, Format format, std::ostream& out);
+/// It shows each remedy as flags to add to `command`, the words that give the run as it is.
+void write_advice(const Advice& advice, const std::vector<std::string>& command, Format format,
+                  std::ostream& out);
 
 }  // namespace xsim

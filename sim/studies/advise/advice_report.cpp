@@ -14,6 +14,26 @@
 namespace xsim {
 namespace {
 
+using Words = std::vector<std::string>;
+
+Words flags_of(const Remedy& remedy) {
+  Words words;
+  const auto add_dtype = [&](const char* flag, Dtype dtype) {
+    words.insert(words.end(), {flag, std::string(info(dtype).name)});
+  };
+  const auto add_key = [&](const char* flag, const Override& change) {
+    words.insert(words.end(),
+                 {flag, fmt::format("{}={}", fmt::join(change.path, "."), change.value.text)});
+  };
+  const PrecisionChoice& precision = remedy.overrides.precision;
+  if (precision.base) add_dtype("--dtype", precision.base->activations);
+  if (precision.weights) add_dtype("--weight-dtype", *precision.weights);
+  if (precision.kv) add_dtype("--kv-dtype", *precision.kv);
+  for (const Override& change : remedy.overrides.keys) add_key("--set", change);
+  for (const Override& dim : remedy.overrides.dims) add_key("--dim", dim);
+  return words;
+}
+
 std::string shell_word(const std::string& word) {
   const auto is_safe = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
@@ -70,7 +90,7 @@ std::string format_change(double ratio) {
   return std::abs(ratio - 1) < 0.0005 ? "0%" : fmt::format("{:+.1f}%", 100 * (ratio - 1));
 }
 
-void write_remedy_table(const Advice& advice, std::ostream& out) {
+void write_remedy_table(const Advice& advice, const Words& command, std::ostream& out) {
   std::vector<TextRow> rows{{"remedy", "speed-up", "time", "energy", "area", "flags"}};
   std::vector<std::string> notes;
   for (const TriedRemedy& trial : advice.trials) {
@@ -82,7 +102,7 @@ void write_remedy_table(const Advice& advice, std::ostream& out) {
     rows.push_back({remedy.change,
                     fmt::format("{}{:.2f}x", trial.is_tie ? "tie, " : "", trial.speedup),
                     format_seconds(trial.outcome.time_s), format_change(trial.energy_ratio),
-                    format_change(trial.area_ratio), shell_line(remedy.flags)});
+                    format_change(trial.area_ratio), shell_line(flags_of(remedy))});
     if (remedy.work > 1) {
       notes.push_back(
           fmt::format("{}: {} times the work, so speed-up and energy are for equal work",
@@ -94,14 +114,14 @@ void write_remedy_table(const Advice& advice, std::ostream& out) {
   if (std::ranges::any_of(advice.trials, &TriedRemedy::is_tie))
     notes.emplace_back("a tie is within the sampling error; --fidelity exact settles it");
   write_columns(rows, "lrrrrl", out);
-  out << "\nadd the flags to: " << printable(shell_line(advice.command)) << '\n';
+  out << "\nadd the flags to: " << printable(shell_line(command)) << '\n';
   for (const std::string& note : notes) out << printable(note) << '\n';
   if (advice.untried.empty()) return;
   out << fmt::format("{} more not simulated; --remedies {} tries all\n", advice.untried.size(),
                      advice.trials.size() + advice.untried.size());
 }
 
-void write_tables(const Advice& advice, std::ostream& out) {
+void write_tables(const Advice& advice, const Words& command, std::ostream& out) {
   const RunResult& run = advice.run;
   out << fmt::format("{} on {}: {}, {}, {} mm²\n\n", printable(run.workload),
                      printable(run.machine), format_seconds(run.total.time_s),
@@ -116,15 +136,15 @@ void write_tables(const Advice& advice, std::ostream& out) {
   }
   write_columns(rows, "lrl", out);
   out << '\n';
-  write_remedy_table(advice, out);
+  write_remedy_table(advice, command, out);
 }
 
-void write_advice_json(const Advice& advice, std::ostream& out) {
+void write_advice_json(const Advice& advice, const Words& command, std::ostream& out) {
   const RunResult& run = advice.run;
   Json document{{"machine", run.machine},
                 {"workload", run.workload},
                 {"fidelity", name_in(fidelity_names, run.fidelity)},
-                {"command", advice.command},
+                {"command", command},
                 {"total", to_json(total_fields(run))},
                 {"bottlenecks", Json::array()},
                 {"remedies", Json::array()},
@@ -134,18 +154,18 @@ void write_advice_json(const Advice& advice, std::ostream& out) {
     document["bottlenecks"].push_back(to_json(limit_fields(advice.diagnosis, limit)));
   for (const TriedRemedy& trial : advice.trials) {
     Json entry = to_json(trial_fields(trial));
-    entry["flags"] = trial.remedy.flags;
+    entry["flags"] = flags_of(trial.remedy);
     entry["warnings"] = trial.warnings;
     document["remedies"].push_back(entry);
   }
   for (const Remedy& remedy : advice.untried) {
     document["not_simulated"].push_back(
-        {{"name", remedy.change}, {"kind", remedy.kind}, {"flags", remedy.flags}});
+        {{"name", remedy.change}, {"kind", remedy.kind}, {"flags", flags_of(remedy)}});
   }
   write_document(document, out);
 }
 
-void write_advice_csv(const Advice& advice, std::ostream& out) {
+void write_advice_csv(const Advice& advice, const Words& command, std::ostream& out) {
   std::vector<Fields> rows;
   const auto add = [&](const std::string& row, Fields fields) {
     fields.insert(fields.begin(), {"row", row});
@@ -159,18 +179,18 @@ void write_advice_csv(const Advice& advice, std::ostream& out) {
     add("remedy", trial_fields(trial));
     // Flags alone would begin with a dash, which a spreadsheet takes for a formula.
     rows.back().emplace_back("command",
-                             shell_line(advice.command) + ' ' + shell_line(trial.remedy.flags));
+                             shell_line(command) + ' ' + shell_line(flags_of(trial.remedy)));
   }
   write_csv_rows(rows, out);
 }
 
 }  // namespace
 
-void write_advice(const Advice& advice, Format format, std::ostream& out) {
+void write_advice(const Advice& advice, const Words& command, Format format, std::ostream& out) {
   switch (format) {
-    case Format::table: write_tables(advice, out); break;
-    case Format::json: write_advice_json(advice, out); break;
-    case Format::csv: write_advice_csv(advice, out); break;
+    case Format::table: write_tables(advice, command, out); break;
+    case Format::json: write_advice_json(advice, command, out); break;
+    case Format::csv: write_advice_csv(advice, command, out); break;
   }
 }
 

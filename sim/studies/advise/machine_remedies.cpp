@@ -9,16 +9,15 @@ namespace xsim {
 namespace {
 
 using enum Limit;
-using Flags = std::vector<std::string>;
 
-Flags operator+(Flags first, const Flags& second) {
-  first.insert(first.end(), second.begin(), second.end());
+Overrides operator+(Overrides first, const Overrides& second) {
+  first.keys.insert(first.keys.end(), second.keys.begin(), second.keys.end());
   return first;
 }
 
 template <class Value>
-Flags set(const std::string& owner, std::string_view key, const Value& value) {
-  return {"--set", fmt::format("{}.{}={}", owner, key, value)};
+Overrides set(const std::string& owner, std::string_view key, const Value& value) {
+  return {.keys = {remedy_key(fmt::format("{}.{}", owner, key), fmt::format("{}", value))}};
 }
 
 const std::string* setting(const Component& component, std::string_view key) {
@@ -26,20 +25,21 @@ const std::string* setting(const Component& component, std::string_view key) {
   return found != component.settings.end() ? &found->text : nullptr;
 }
 
-Flags doubled_count(const Component& component, std::string_view key) {
+Overrides doubled_count(const Component& component, std::string_view key) {
   return set(component.name, key, 2 * parse_count(*setting(component, key)));
 }
 
-Flags doubled_bandwidth(const Component& component) {
+Overrides doubled_bandwidth(const Component& component) {
   const Capabilities& can = component.can;
-  Flags flags;
+  Overrides doubled;
   for (const auto& [key, rate] :
        {std::pair("bandwidth", can.bytes_per_second - can.write_port - can.weight_port),
         {"write_bandwidth", can.write_port},
         {"weight_bandwidth", can.weight_port}}) {
-    if (rate > 0) flags = flags + set(component.name, key, fmt::format("{}GB/s", 2 * rate / 1e9));
+    if (rate > 0)
+      doubled = doubled + set(component.name, key, fmt::format("{}GB/s", 2 * rate / 1e9));
   }
-  return flags;
+  return doubled;
 }
 
 std::string exact_size(Count bytes) {
@@ -137,7 +137,7 @@ void add_arrays(const Situation& given, std::vector<Remedy>& remedies) {
   const double useful = (1 - on_lanes) * shares[compute];
   const auto add_shape = [&](Count rows, Count cols, double promise) {
     remedies.push_back({"array", fmt::format("{} of {} x {}", array->name, rows, cols),
-                        (rows != shape.rows ? set(array->name, "rows", rows) : Flags{}) +
+                        (rows != shape.rows ? set(array->name, "rows", rows) : Overrides{}) +
                             set(array->name, "cols", cols),
                         promise});
   };
@@ -190,12 +190,12 @@ void add_software(const Situation& given, std::vector<Remedy>& remedies) {
        {"quantised_overhead", &Host::quantised_overhead},
        {"library_overhead", &Host::library_overhead},
        {"step_overhead", &Host::step_overhead}}};
-  Flags halved;
+  Overrides halved;
   for (const auto& [key, overhead] : overheads) {
     if (const Cycles cycles = machine.clock.cycles(stack.host.*overhead); cycles > 0)
       halved = halved + set("stack", key, fmt::format("{}cycles", cycles / 2));
   }
-  if (!halved.empty())
+  if (!halved.keys.empty())
     remedies.push_back({"launch", "half the host's overheads", halved, shares[launch] / 2});
 }
 

@@ -3,7 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/base/text.hpp"
+#include "sim/studies/common/varied_key.hpp"
+
 namespace xsim {
+
+Override remedy_key(const std::string& key, const std::string& value) {
+  return VariedKey{key, {"--set " + printable(key + '=' + value)}}.set_to(value);
+}
 
 std::vector<Remedy> remedies_for(const Situation& given) {
   std::vector<Remedy> all;
@@ -13,12 +20,12 @@ std::vector<Remedy> remedies_for(const Situation& given) {
   std::ranges::stable_sort(all, std::greater(), &Remedy::promise);
 
   // Below this, a remedy does not go first merely for being the best of its kind.
-  constexpr double least_promise = 0.005;
+  constexpr double min_promise = 0.005;
   std::set<std::string> kinds;
   std::vector<Remedy> leading;
   std::vector<Remedy> others;
   for (Remedy& remedy : all) {
-    const bool leads = remedy.promise >= least_promise && kinds.insert(remedy.kind).second;
+    const bool leads = remedy.promise >= min_promise && kinds.insert(remedy.kind).second;
     (leads ? leading : others).push_back(std::move(remedy));
   }
   leading.insert(leading.end(), others.begin(), others.end());

@@ -62,13 +62,13 @@ void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
     const std::string name(info(narrow).name);
     Remedy remedy{"dtype",
                   name + " activations and weights",
-                  {"--dtype", name},
+                  {.precision = {Precision{narrow, narrow, narrow}, {}, {}}},
                   moving * saving(now.activations, narrow) +
                       shares[compute] * std::max(0.0, 1 - peak(now.activations) / peak(narrow))};
-    // The flag would widen weights that a pair such as w4a16 has set.
+    // That alone would widen weights that a pair such as w4a16 has set.
     if (now.weights != now.activations) {
       const Dtype weights = saving(now.weights, narrow) > 0 ? narrow : now.weights;
-      remedy.flags.insert(remedy.flags.end(), {"--weight-dtype", std::string(info(weights).name)});
+      remedy.overrides.precision.weights = weights;
       if (weights != narrow) remedy.change = name + " activations";
     }
     remedies.push_back(std::move(remedy));
@@ -79,7 +79,7 @@ void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
     // Weights that must first be widened give back some of their gain.
     remedies.push_back({"dtype",
                         name + " weights",
-                        {"--weight-dtype", name},
+                        {.precision = {{}, weights, {}}},
                         0.6 * std::min(moving, in_matmuls) * saving(now.weights, weights)});
   }
   if (workload.llm && is_quantised(now.weights)) {
@@ -87,13 +87,13 @@ void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
     remedies.push_back(
         {"dtype",
          name + " embedding and output head",
-         {"--set", "llm.head_dtype=" + name},
+         {.keys = {remedy_key("llm.head_dtype", name)}},
          0.6 * std::min(moving, in_head) * saving(workload.llm->head_dtype, now.weights)});
   }
   if (bytes_per_value(now.kv) >= 2) {
     remedies.push_back({"dtype",
                         "fp8 keys and values",
-                        {"--kv-dtype", "fp8"},
+                        {.precision = {{}, {}, Dtype::fp8}},
                         std::min(moving, in_attention) * saving(now.kv, Dtype::fp8)});
   }
 }
@@ -110,19 +110,19 @@ void add_batch(const Situation& given, std::vector<Remedy>& remedies) {
     if (spare < each) return;
     remedies.push_back({"batch",
                         fmt::format("a batch of {}", times * llm.batch),
-                        {"--set", fmt::format("llm.batch={}", times * llm.batch)},
+                        {.keys = {remedy_key("llm.batch", std::to_string(times * llm.batch))}},
                         idle,
                         times});
   }
-  const auto dim = std::ranges::find_if(dims.rbegin(), dims.rend(), [](const std::string& each) {
-    return lower(each).find("batch") != std::string::npos;
+  const auto dim = std::ranges::find_if(dims.rbegin(), dims.rend(), [](const Override& each) {
+    return lower(each.path.front()).find("batch") != std::string::npos;
   });
   if (dim == dims.rend()) return;
-  const std::size_t equals = dim->find('=');
-  const Count size = factor * parse_count(trim(dim->substr(equals + 1)));
+  const Count size = factor * parse_count(dim->value.text);
+  const Location where{fmt::format("--dim {}={}", printable(dim->path.front()), size)};
   remedies.push_back({"batch",
                       fmt::format("a batch of {}", size),
-                      {"--dim", fmt::format("{}={}", dim->substr(0, equals), size)},
+                      {.dims = {{dim->path, Node::scalar("", std::to_string(size), where)}}},
                       idle,
                       factor});
 }
@@ -138,13 +138,13 @@ void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
     if (!is_npu || workload.overlaps || !has_branches) return;
     remedies.push_back({"fusion",
                         "independent ops at once",
-                        {"--set", "overlap=true"},
+                        {.keys = {remedy_key("overlap", "true")}},
                         share_of(run, [](const OpResult& op) { return op.figures.macs == 0; })});
     return;
   }
   remedies.push_back({"fusion",
                       "epilogues fused into matmuls",
-                      {"--set", "llm.fusion=epilogues"},
+                      {.keys = {remedy_key("llm.fusion", "epilogues")}},
                       share_of(run, [](const OpResult& op) {
                         return op.op == "swiglu" || op.op == "elementwise";
                       })});
@@ -152,7 +152,7 @@ void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
   if (run.chips == 1 && run.llm->tpot_s) {
     remedies.push_back({"fusion",
                         "each decode layer as one kernel",
-                        {"--set", "llm.fusion=layer"},
+                        {.keys = {remedy_key("llm.fusion", "layer")}},
                         shares[launch] - 0.1});
   }
 }

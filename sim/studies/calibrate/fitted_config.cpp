@@ -77,17 +77,6 @@ void emit(const Node& node, YAML::Emitter& out) {
 
 }  // namespace
 
-std::string original_of(const std::string& path) {
-  std::error_code ignored;
-  // What came through a pipe cannot be read again.
-  if (!fs::is_regular_file(path, ignored)) return "";
-  const Node file = read_machine_file(path);
-  const Node* extends = file.find("extends");
-  if (const Node* name = file.find("name")) return name->text;
-  if (extends == nullptr || file.find("calibration") == nullptr) return fs::path(path).stem();
-  return original_of(find_file(machine_shelf(), extends->text, extends->where));
-}
-
 FittedConfig::FittedConfig(const std::string& original, std::vector<Override> sets)
     : original_(original), changes_(std::move(sets)) {
   if (original == "-")
@@ -100,10 +89,9 @@ FittedConfig FittedConfig::with_stack(const Node& name) const {
   return changed;
 }
 
-FittedConfig FittedConfig::with(const std::string& key, const std::string& text,
-                                const Location& where) const {
+FittedConfig FittedConfig::with(Override change) const {
   FittedConfig changed = *this;
-  changed.changes_.push_back({split(key, "."), Node::scalar("", text, where)});
+  changed.changes_.push_back(std::move(change));
   return changed;
 }
 

@@ -8,9 +8,6 @@
 
 namespace xsim {
 
-/// The name of the machine that the fitted config at `path` was made from.
-std::string original_of(const std::string& path);
-
 /// A config that extends another and changes a few keys. What is simulated and what is written are
 /// the same document.
 class FittedConfig {
@@ -19,8 +16,7 @@ class FittedConfig {
   FittedConfig(const std::string& original, std::vector<Override> sets);
 
   [[nodiscard]] FittedConfig with_stack(const Node& name) const;
-  [[nodiscard]] FittedConfig with(const std::string& key, const std::string& text,
-                                  const Location& where) const;
+  [[nodiscard]] FittedConfig with(Override change) const;
   /// Whether the user has named a stack.
   [[nodiscard]] bool pins_stack() const;
 

@@ -131,9 +131,9 @@ class Search {
     for (std::size_t i = 0; i < knobs_.size(); ++i) {
       const Knob& knob = knobs_[i];
       const bool has_effect = model_.has_effect(i);
-      found.values.push_back({knob.key(), find_setting(original, knob.key())->text,
-                              find_setting(fitted, knob.key())->text, knob.text_at(0),
-                              knob.text_at(1), has_effect, has_effect && model_.pins(i),
+      found.values.push_back({knob.key(), knob.text_in(original), knob.text_in(fitted),
+                              knob.text_at(0), knob.text_at(1), has_effect,
+                              has_effect && model_.pins(i),
                               model_.at[i] == 0 || model_.at[i] == 1});
     }
     return found;
@@ -152,7 +152,7 @@ class Search {
     FittedConfig config = config_;
     for (std::size_t i = 0; i < knobs_.size(); ++i) {
       if (point[i] != model_.origin[i] || !is_as_configured_[i])
-        config = config.with(knobs_[i].key(), knobs_[i].text_at(point[i]), knobs_[i].where());
+        config = config.with(knobs_[i].at(point[i]));
     }
     return config;
   }

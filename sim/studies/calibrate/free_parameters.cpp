@@ -21,7 +21,7 @@ Node usual_free(const Machine& machine) {
   // From half to twice what the config has.
   const auto add_around = [&](const Component* owner, const std::string& name, bool is_delay) {
     const Setting* setting =
-        owner != nullptr ? find_setting(machine, owner->name + '.' + name) : nullptr;
+        owner != nullptr ? VariedKey{owner->name + '.' + name}.setting_in(machine) : nullptr;
     if (setting == nullptr || owner->is_default || std::isdigit(setting->text.front()) == 0) return;
     const Count value =
         is_delay ? owner->clock.cycles(parse_delay(setting->text)) : parse_count(setting->text);
@@ -99,10 +99,10 @@ Node read_flag(const std::string& flag, const Node& declared) {
 }
 
 Knob checked_knob(const Node& bounds, const FittedConfig& config, const Machine& machine) {
-  if (find_setting(machine, bounds.key) == nullptr)
+  if (VariedKey{bounds.key}.setting_in(machine) == nullptr)
     throw InputError(bounds.where, "free: " + unknown_name("key", bounds.key, keys_of(machine)));
   const auto try_at = [&](const Knob& knob, double position) {
-    static_cast<void>(config.with(knob.key(), knob.text_at(position), bounds.where).machine());
+    static_cast<void>(config.with(knob.at(position)).machine());
   };
   Knob whole(bounds);
   try_at(whole, 0);

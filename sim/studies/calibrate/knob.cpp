@@ -9,24 +9,6 @@
 #include "sim/base/units.hpp"
 
 namespace xsim {
-namespace {
-
-const Component* owner_of(const Machine& machine, const std::string& key) {
-  const auto found = std::ranges::find_if(machine.components, [&](const Component& component) {
-    return key.starts_with(component.name + '.');
-  });
-  return found == machine.components.end() ? nullptr : &*found;
-}
-
-}  // namespace
-
-const Setting* find_setting(const Machine& machine, const std::string& key) {
-  const Component* owner = owner_of(machine, key);
-  const std::vector<Setting>& settings = owner != nullptr ? owner->settings : machine.settings;
-  const auto found = std::ranges::find(
-      settings, owner != nullptr ? key.substr(owner->name.size() + 1) : key, &Setting::name);
-  return found == settings.end() ? nullptr : &*found;
-}
 
 std::pair<double, Knob::Unit> Knob::read(const std::string& text) {
   const std::string name = lower(trim(text));
@@ -41,7 +23,7 @@ std::pair<double, Knob::Unit> Knob::read(const std::string& text) {
   return {real(delay.femtoseconds) / 1e9, Unit::microseconds};
 }
 
-Knob::Knob(const Node& bounds) : bounds_(bounds) {
+Knob::Knob(const Node& bounds) : key_{bounds.key, bounds.where} {
   located(bounds.where, "free." + printable(bounds.key), [&] {
     const std::vector<std::string> ends = bounds.values();
     const auto [low, low_unit] = read(ends.at(0));
@@ -82,10 +64,10 @@ std::string Knob::text_at(double position) const {
 }
 
 std::optional<double> Knob::position_in(const Machine& machine) const {
-  const Component* owner = owner_of(machine, key());
+  const Component* owner = key_.owner_in(machine);
   const double megahertz = (owner != nullptr ? owner->clock : machine.clock).hertz() / 1e6;
   try {
-    const auto [value, unit] = read(find_setting(machine, key())->text);
+    const auto [value, unit] = read(text_in(machine));
     if (unit == unit_) return position_of(value);
     if (unit == Unit::cycles && unit_ == Unit::microseconds) return position_of(value / megahertz);
     if (unit == Unit::microseconds && unit_ == Unit::cycles) return position_of(value * megahertz);

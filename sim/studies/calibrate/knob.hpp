@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/ir/tile/trace.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/studies/common/varied_key.hpp"
 
 namespace xsim {
 
@@ -12,8 +12,13 @@ class Knob {
   /// `bounds` is an entry of `free`. Throws InputError.
   explicit Knob(const Node& bounds);
 
-  [[nodiscard]] const std::string& key() const { return bounds_.key; }
-  [[nodiscard]] const Location& where() const { return bounds_.where; }
+  [[nodiscard]] const std::string& key() const { return key_.name; }
+  [[nodiscard]] const Location& where() const { return key_.where; }
+  [[nodiscard]] Override at(double position) const { return key_.set_to(text_at(position)); }
+  /// The machine must have the key.
+  [[nodiscard]] const std::string& text_in(const Machine& machine) const {
+    return key_.setting_in(machine)->text;
+  }
   /// As a config has it.
   [[nodiscard]] std::string text_at(double position) const;
   /// The nearest position whose value can be written.
@@ -37,14 +42,11 @@ class Knob {
   [[nodiscard]] double value_at(double position) const;
   [[nodiscard]] double position_of(double value) const;
 
-  Node bounds_;
+  VariedKey key_;
   Unit unit_ = Unit::plain;
   double low_ = 0;
   double high_ = 0;
   bool is_whole_ = false;
 };
-
-/// What a machine has for a dotted key; null if it has no such key.
-const Setting* find_setting(const Machine& machine, const std::string& key);
 
 }  // namespace xsim

@@ -52,10 +52,12 @@ void read_name(Axis& axis, const Node& workload) {
   if (is_llm && axis.name == "batch") axis.name = "llm.batch";
   if (is_llm && axis.name == "kv_len") axis.name = "llm.cached_tokens";
   if (std::ranges::count(sizes, axis.name) > 0) return;
-  axis.kind = axis.name.starts_with("llm.") ? Axis::Kind::llm : Axis::Kind::hardware;
-  const bool is_hardware = axis.name.find('.') != std::string::npos || axis.name == "clock" ||
-                           axis.name == "command_window";
-  if (axis.kind == Axis::Kind::llm ? is_llm : is_hardware) return;
+  // Of an op's keys, only its sizes are counts that a range can run through.
+  const bool is_dotted = split(axis.name, ".").size() > 1;
+  if (is_dotted || axis.name == "clock" || axis.name == "command_window") {
+    axis.scope = axis.scope_in(workload);
+    if (axis.scope == KeyScope::llm ? is_llm : axis.scope != KeyScope::op) return;
+  }
   throw ValueError(fmt::format(
       "unknown axis {}; choose from {}, clock, or any COMPONENT.KEY", quote(axis.name),
       is_llm ? "batch, kv_len, any llm.KEY" : fmt::format("{}", fmt::join(sizes, ", "))));
@@ -82,7 +84,7 @@ void read_range(Axis& axis, const std::string& range) {
 }  // namespace
 
 bool Axis::is_size_of(const Node& op) const {
-  return kind == Kind::op && std::ranges::count(sizes_of(op), name) > 0;
+  return scope == KeyScope::op && std::ranges::count(sizes_of(op), name) > 0;
 }
 
 Axis parse_axis(std::string text, const Node& workload) {
@@ -90,8 +92,7 @@ Axis parse_axis(std::string text, const Node& workload) {
     text = std::ranges::count(op_axes(workload), "m") > 0 ? "m=1..4096" : "batch=1..256";
   }
   const std::size_t equals = text.find('=');
-  Axis axis{.name = std::string(trim(text.substr(0, equals))),
-            .where = {"--vary " + printable(text)}};
+  Axis axis{{std::string(trim(text.substr(0, equals))), {"--vary " + printable(text)}}};
   located(axis.where, "", [&] {
     read_name(axis, workload);
     read_range(axis, equals == std::string::npos ? "" : text.substr(equals + 1));

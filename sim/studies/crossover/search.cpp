@@ -9,8 +9,8 @@ namespace {
 
 /// A crossing is known well enough between two values this near.
 constexpr double resolution = 1.06;
-constexpr double most_samples = 24;
-constexpr int most_rounds = 12;
+constexpr double max_samples = 24;
+constexpr int max_rounds = 12;
 
 /// The ends, and powers of two between them; more in a narrow range.
 std::vector<Count> first_values(const Axis& axis, Count grain) {
@@ -19,11 +19,11 @@ std::vector<Count> first_values(const Axis& axis, Count grain) {
   if (from > to) return {axis.from};
   std::set<Count> values{from, to};
   const double octaves = std::log2(real(to + 1) / real(from + 1));
-  const double step = octaves < 3 ? std::max(octaves, 0.01) / 6 : std::ceil(octaves / most_samples);
-  for (auto turn = static_cast<Count>(std::log2(real(std::max<Count>(1, from))) / step);
-       std::exp2(real(turn) * step) < real(to); ++turn) {
+  const double step = octaves < 3 ? std::max(octaves, 0.01) / 6 : std::ceil(octaves / max_samples);
+  for (auto index = static_cast<Count>(std::log2(real(std::max<Count>(1, from))) / step);
+       std::exp2(real(index) * step) < real(to); ++index) {
     values.insert(std::clamp<Count>(
-        std::llround(std::exp2(real(turn) * step) / real(grain)) * grain, from, to));
+        std::llround(std::exp2(real(index) * step) / real(grain)) * grain, from, to));
   }
   return {values.begin(), values.end()};
 }
@@ -89,7 +89,7 @@ void Search::run(const std::vector<double>& ties) {
         std::max({Count{1}, contest.baseline.grain(axis_), contest.variant.grain(axis_)}));
     values.push_back(first_values(axis_, grains.back()));
   }
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < max_rounds; ++round) {
     sample(values);
     for (std::size_t i = 0; i < curves_.size(); ++i)
       values[i] = values_between_verdicts(curves_[i], grains[i]);

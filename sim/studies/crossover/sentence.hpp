@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/studies/crossover/study.hpp"
+#include "sim/studies/crossover/findings.hpp"
 
 namespace xsim {
 

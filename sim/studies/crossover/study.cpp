@@ -1,87 +1,57 @@
 #include "sim/studies/crossover/study.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/frontend/op_changes.hpp"
+#include "sim/studies/crossover/precisions.hpp"
 
-namespace xsim {
+namespace xsim::studies {
 namespace {
 
-/// `fast` is about this near to `exact` on each of the two times.
-constexpr double least_tie = 0.03;
-
-Finding start(const Contest& contest, const Axis& axis) {
-  const Machine machine = contest.baseline.machine_at(axis, axis.from);
-  const Machine other = contest.variant.machine_at(axis, axis.from);
-  Finding finding{contest, machine.name, other.name, std::nullopt, {}, std::nullopt};
-  if (machine.calibration && other.calibration)
-    finding.calibration =
-        machine.calibration->median_error_pct > other.calibration->median_error_pct
-            ? machine.calibration
-            : other.calibration;
-  return finding;
+/// Each of these runs well, and answers another question than most users mean.
+void warn_of_surprises(const Node& workload, const Axis& axis, bool has_baseline,
+                       Monitor& monitor) {
+  if (const Node* dtype = workload.find("dtype");
+      !has_baseline && dtype != nullptr && lower(dtype->text) != "fp32") {
+    monitor.warn("the baseline is fp32; for the workload's own dtype, add --baseline " +
+                 dtype->text);
+  }
+  const Node* ops = workload.find("ops");
+  const auto is_matmul = [](const Node& op) { return kind_of(op) == "matmul"; };
+  if (axis.name == "batch" && ops != nullptr && std::ranges::any_of(ops->children, is_matmul))
+    monitor.warn(
+        "each of a matmul's batch has its own weights; for tokens that share them, vary m");
 }
 
-void add_recorded(Study& study, const StudyOptions& options) {
-  for (Finding& finding : study.findings) {
-    finding.measured = recorded_curve(
-        finding.contest, study.axis,
-        read_measurements(options.measurements, options.device, finding.machine),
-        read_measurements(options.measurements, options.device, finding.variant_machine));
-    if (finding.measured->points.empty())
-      finding.measured->reason = "the file has no pair of rows for it";
+void warn_of_set_dtypes(const std::vector<Override>& keys, Monitor& monitor) {
+  for (const Override& change : keys) {
+    if (std::ranges::count(precision_parameters(), lower(change.path.back()), &Parameter::name) > 0)
+      monitor.warn(change.value.where.text() + ": this has no effect, since each variant sets it");
   }
-  if (std::ranges::all_of(study.findings,
-                          [](const Finding& finding) { return finding.measured->points.empty(); }))
-    throw InputError({options.measurements},
-                     "has no value in the range at which both sides were measured with this "
-                     "workload's other sizes");
 }
 
 }  // namespace
 
-Study run_study(const std::vector<Contest>& contests, const Axis& axis,
-                const StudyOptions& options) {
-  Study study{"", axis, {}, {}};
-  const Variant& first = contests.front().baseline;
-  study.workload =
-      first.workload_at(axis, round_up(axis.from, std::max<Count>(1, first.grain(axis)))).name;
-  std::vector<double> ties;
-  for (const Contest& contest : contests) {
-    const std::optional<Calibration>& errors =
-        study.findings.emplace_back(start(contest, axis)).calibration;
-    ties.push_back(std::max(least_tie, errors ? errors->median_error_pct / 100 : 0));
+SearchResponse crossover(const CrossoverRequest& request, const Observer& observer) {
+  const bool has_baseline = !request.baseline.empty();
+  if (request.overrides.precision.weights)
+    throw InputError({"--weight-dtype"}, "each variant sets this; name it in --against");
+  if (request.overrides.precision.base)
+    throw InputError({"--dtype"}, "here this is another name for --baseline; give one of them");
+  const std::vector<Variant> machines = usual_variants(request);
+  std::vector<Contest> contests;
+  for (const Variant& usual : machines) {
+    std::ranges::move(
+        precision_contests(usual, has_baseline ? request.baseline : "fp32", request.against),
+        std::back_inserter(contests));
   }
-  if (!options.measurements.empty()) add_recorded(study, options);
-  Count noisy = 0;
-  std::optional<Search> native;
-  if (options.measures) native.emplace(contests, axis, native_timer(axis, noisy));
-  Search search(contests, axis, simulated_timer(axis, options.fidelity, options.workers));
-  search.run(ties);
-
-  if (native) native->run(ties);
-  std::vector<std::vector<Count>> measured_values(contests.size());
-  for (std::size_t i = 0; i < contests.size(); ++i) {
-    std::optional<Curve>& measured = study.findings[i].measured;
-    if (native) measured = native->curves()[i];
-    if (!measured) continue;
-    measured->tie = ties[i];
-    for (const auto& point : measured->points) measured_values[i].push_back(point.first);
-  }
-  search.sample(measured_values);
-  for (std::size_t i = 0; i < contests.size(); ++i) {
-    Finding& finding = study.findings[i];
-    finding.predicted = search.curves()[i];
-    if (!finding.predicted.reason.empty() && !finding.predicted.points.empty())
-      study.warnings.push_back(fmt::format("{} skips some values: {}",
-                                           printable(finding.contest.variant.name),
-                                           finding.predicted.reason));
-  }
-  if (noisy > 0)
-    study.warnings.push_back(
-        fmt::format("this computer was too noisy to trust {} of the timings", noisy));
-  return study;
+  const Variant& first = machines.front();
+  const Axis axis = parse_axis(request.vary, first.document);
+  Monitor monitor(observer);
+  warn_of_surprises(first.document, axis, has_baseline, monitor);
+  warn_of_set_dtypes(request.overrides.keys, monitor);
+  return search_along(axis, contests, first, request, monitor);
 }
 
-}  // namespace xsim
+}  // namespace xsim::studies

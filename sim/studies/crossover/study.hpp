@@ -1,38 +1,19 @@
 #pragma once
 
-#include "sim/studies/crossover/timers.hpp"
+#include "sim/studies/crossover/findings_report.hpp"
+#include "sim/studies/crossover/search_request.hpp"
 
-namespace xsim {
+namespace xsim::studies {
 
-/// What became of one contest.
-struct Finding {
-  Contest contest;
-  /// The baseline's, and the variant's.
-  std::string machine;
-  std::string variant_machine;
-  /// Absent unless both are calibrated.
-  std::optional<Calibration> calibration;
-  Curve predicted;
-  std::optional<Curve> measured;
+struct CrossoverRequest : SearchRequest {
+  /// A dtype or a pair such as w4a16; empty for fp32.
+  std::string baseline{};
+  /// Empty for all that each machine has arithmetic or storage for.
+  std::vector<std::string> against{};
 };
 
-struct Study {
-  std::string workload;
-  Axis axis;
-  std::vector<Finding> findings;
-  std::vector<std::string> warnings;
-};
+/// Where does each precision pay?
+[[nodiscard]] SearchResponse crossover(const CrossoverRequest& request,
+                                       const Observer& observer = {});
 
-struct StudyOptions {
-  Fidelity fidelity = Fidelity::fast;
-  Workers workers{};
-  bool measures = false;
-  /// A file of measurements, and the device to take from it.
-  std::string measurements{};
-  std::string device{};
-};
-
-Study run_study(const std::vector<Contest>& contests, const Axis& axis,
-                const StudyOptions& options);
-
-}  // namespace xsim
+}  // namespace xsim::studies

@@ -127,7 +127,7 @@ Timer simulated_timer(const Axis& axis, Fidelity fidelity, const Workers& worker
 }
 
 Timer native_timer(const Axis& axis, Count& noisy) {
-  if (axis.kind == Axis::Kind::hardware)
+  if (axis.scope == KeyScope::machine)
     throw InputError({"--measure"}, "this computer's hardware cannot be varied");
   return [axis, &noisy](const std::vector<TrialRequest>& requests) {
     std::vector<Trial> trials;
@@ -142,7 +142,7 @@ Timer native_timer(const Axis& axis, Count& noisy) {
 Curve recorded_curve(const Contest& contest, const Axis& axis, const Measurements& of_baseline,
                      const Measurements& of_variant) {
   const Node* ops = contest.baseline.document.find("ops");
-  if (axis.kind != Axis::Kind::op || ops == nullptr || ops->children.size() != 1)
+  if (axis.scope != KeyScope::op || ops == nullptr || ops->children.size() != 1)
     throw InputError(
         {"--measurements"},
         "a row is one op, so this needs a workload of one op and an axis among its sizes");

@@ -2,35 +2,22 @@
 
 #include <algorithm>
 
-#include "sim/frontend/op_changes.hpp"
-#include "sim/machine/machine_loader.hpp"
-
 namespace xsim {
-namespace {
-
-Override setting(const Axis& axis, Count value) {
-  return parse_override(axis.name + '=' + axis.text(value), axis.where.source);
-}
-
-}  // namespace
 
 Workload Variant::workload_at(const Axis& axis, Count value) const {
-  Node sized = document;
-  WorkloadChanges own = changes;
-  if (axis.kind == Axis::Kind::llm) own.overrides.push_back(setting(axis, value));
-  if (axis.kind == Axis::Kind::op)
-    change_ops(sized, {{axis.name}, Node::scalar("", axis.text(value), axis.where)});
-  return build_workload(std::move(sized), own);
+  return with(axis.at(value)).workload();
+}
+
+Workload Variant::first_workload(const Axis& axis) const {
+  return workload_at(axis, round_up(axis.from, std::max<Count>(1, grain(axis))));
 }
 
 Machine Variant::machine_at(const Axis& axis, Count value) const {
-  std::vector<Override> own = machine_changes;
-  if (axis.kind == Axis::Kind::hardware) own.push_back(setting(axis, value));
-  return load_machine(config, own);
+  return with(axis.at(value)).machine();
 }
 
 Count Variant::grain(const Axis& axis) const {
-  if (axis.kind == Axis::Kind::hardware) return axis.unit == "B" ? axis.from & -axis.from : 1;
+  if (axis.scope == KeyScope::machine) return axis.unit == "B" ? axis.from & -axis.from : 1;
   constexpr std::array row_lengths{"k",
                                    "size",
                                    "hidden",
@@ -42,8 +29,8 @@ Count Variant::grain(const Axis& axis) const {
   if (std::ranges::count(row_lengths, axis.name) == 0) return 1;
   constexpr Count any_block = 256;
   Count grain = 1;
-  const Workload workload = workload_at(axis, round_up(std::max<Count>(1, axis.from), any_block));
-  for (const Stage& stage : workload.phases.front().stages) {
+  const Workload sized = workload_at(axis, round_up(std::max<Count>(1, axis.from), any_block));
+  for (const Stage& stage : sized.phases.front().stages) {
     for (const Op& op : stage.ops) {
       const Dtype stored = axis.name.ends_with("head_dim") ? op.precision.kv : op.precision.weights;
       grain = std::max(grain, row_grain(stored));
@@ -52,8 +39,8 @@ Count Variant::grain(const Axis& axis) const {
   return grain;
 }
 
-Variant Variant::with(std::string own_name, const std::string& key,
-                      const std::string& value) const {
+Variant Variant::with_op_key(std::string own_name, const std::string& key,
+                             const std::string& value) const {
   Variant changed = *this;
   changed.name = std::move(own_name);
   for (Node& op : changed.document.find("ops")->children)

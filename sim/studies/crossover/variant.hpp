@@ -1,31 +1,27 @@
 #pragma once
 
-#include "sim/frontend/workload_loader.hpp"
-#include "sim/input/yaml_reader.hpp"
+#include "sim/studies/common/scenario.hpp"
 #include "sim/studies/crossover/axis.hpp"
 #include "sim/studies/crossover/offload.hpp"
 
 namespace xsim {
 
 /// One way to run a workload.
-struct Variant {
-  std::string name;
-  std::string config;
-  std::vector<Override> machine_changes;
-  /// The workload as written, with this variant's keys in it.
-  Node document;
-  WorkloadChanges changes;
+struct Variant : Scenario {
+  std::string name{};
   /// Set if the machine `host_config` hands the work over.
   std::optional<Offload> offload{};
   std::string host_config{};
 
   [[nodiscard]] Workload workload_at(const Axis& axis, Count value) const;
+  /// At the first value that its dtypes allow.
+  [[nodiscard]] Workload first_workload(const Axis& axis) const;
   [[nodiscard]] Machine machine_at(const Axis& axis, Count value) const;
   /// The values of the axis must be multiples of this, for its dtypes' blocks.
   [[nodiscard]] Count grain(const Axis& axis) const;
   /// With `key` set in each op.
-  [[nodiscard]] Variant with(std::string own_name, const std::string& key,
-                             const std::string& value) const;
+  [[nodiscard]] Variant with_op_key(std::string own_name, const std::string& key,
+                                    const std::string& value) const;
 };
 
 /// A variant against its baseline.

@@ -6,11 +6,10 @@
 #include <set>
 
 #include "sim/base/text.hpp"
-#include "sim/frontend/op_changes.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/machine/extends.hpp"
 #include "sim/machine/machine_loader.hpp"
-#include "sim/studies/sweep/digest.hpp"
+#include "sim/studies/sweep/design_digest.hpp"
 
 namespace xsim {
 namespace {
@@ -31,49 +30,41 @@ std::string name_of(const Node& document) {
                          : std::filesystem::path(document.where.source).stem().string();
 }
 
-std::string key_of(const Override& change) {
-  const bool is_prefixed = change.path.size() > 2 && change.path.front() == "components";
-  return lower(fmt::format(
-      "{}", fmt::join(change.path.begin() + (is_prefixed ? 1 : 0), change.path.end(), ".")));
-}
-
 }  // namespace
 
 DesignSpace::DesignSpace(SweepSpec spec, const std::string& config, const std::string& workload,
-                         WorkloadChanges changes, const std::vector<Override>& sets)
+                         const Overrides& overrides)
     : spec_(std::move(spec)),
+      base_(read_scenario(config, workload, {.precision = overrides.precision})),
       machine_(expand_machine(read_machine_file(find_file(machine_shelf(), config, {})))),
-      workload_(read_workload_file(workload)),
       machine_name_(name_of(machine_)),
-      workload_name_(name_of(workload_)),
-      changes_(std::move(changes)),
+      workload_name_(name_of(base_.document)),
       program_(digest_of_program()) {
-  std::ranges::copy(sets, std::back_inserter(spec_.set));
-  std::ranges::move(changes_.overrides, std::back_inserter(spec_.set));
-  changes_.overrides.clear();
+  std::ranges::move(overrides.as_keys(), std::back_inserter(spec_.set));
   check_each_key_is_set_once();
-  for (const VariedKey& key : spec_.vary)
+  for (const GridAxis& key : spec_.vary)
     located(key.where, "", [&] { grid_size_ = product(grid_size_, key.values.size()); });
   if (spec_.sample > 0 && spec_.sample < grid_size_) {
     sample_ = draw(spec_.sample, grid_size_, spec_.seed);
-  } else if (grid_size_ > most_sweep_points) {
+  } else if (grid_size_ > max_sweep_points) {
     throw InputError(spec_.vary.back().where,
                      fmt::format("the grid has {} points, and the most is {}; take a --sample",
-                                 format_count(grid_size_), format_count(most_sweep_points)));
+                                 format_count(grid_size_), format_count(max_sweep_points)));
   }
   // Here, so that the workers inherit the digests of large files.
-  digest_of(workload_, changes_);
+  digest_of(base_.document, base_.changes);
 }
 
 void DesignSpace::check_each_key_is_set_once() const {
   std::map<std::string, std::string> setters;
-  for (const Override& change : spec_.set) setters[key_of(change)] = change.value.where.text();
-  if (changes_.precision.base) setters["dtype"] = "--dtype";
-  if (changes_.precision.weights) setters["weight_dtype"] = "--weight-dtype";
-  if (changes_.precision.kv) setters["kv_dtype"] = "--kv-dtype";
-  for (const VariedKey& key : spec_.vary) {
+  for (const Override& change : spec_.set)
+    setters[canonical_key(change)] = change.value.where.text();
+  if (base_.changes.precision.base) setters["dtype"] = "--dtype";
+  if (base_.changes.precision.weights) setters["weight_dtype"] = "--weight-dtype";
+  if (base_.changes.precision.kv) setters["kv_dtype"] = "--kv-dtype";
+  for (const GridAxis& key : spec_.vary) {
     for (const Override& change : key.changes_to({})) {
-      const auto [setter, is_new] = setters.emplace(key_of(change), key.where.text());
+      const auto [setter, is_new] = setters.emplace(canonical_key(change), key.where.text());
       if (!is_new)
         throw InputError(key.where, quote(setter->first) + " is also set by " + setter->second);
     }
@@ -101,18 +92,11 @@ Design DesignSpace::design_at(std::size_t point) const {
     const std::string& key = change.path.back();
     return key == "type" || key == "extends" || key == "stack" || key == "model";
   });
-  Node document = workload_;
-  WorkloadChanges changes = changes_;
-  std::vector<Override> of_machine;
-  for (Override& change : all) {
-    if (is_workload_override(change)) {
-      changes.overrides.push_back(std::move(change));
-    } else if (!change_ops(document, change)) {
-      of_machine.push_back(std::move(change));
-    }
-  }
-  Design design{build_machine(machine_, of_machine), build_workload(document, changes), ""};
-  design.key = digest_of(program_ + digest_of(design.machine) + digest_of(document, changes) +
+  Scenario scenario = base_;
+  for (const Override& change : all) scenario.set(change);
+  Design design{build_machine(machine_, scenario.machine_changes), scenario.workload(), ""};
+  design.key = digest_of(program_ + digest_of(design.machine) +
+                         digest_of(scenario.document, scenario.changes) +
                          name_in(fidelity_names, spec_.fidelity));
   return design;
 }

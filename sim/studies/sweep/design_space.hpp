@@ -1,7 +1,6 @@
 #pragma once
 
-#include "sim/frontend/workload_loader.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/studies/common/scenario.hpp"
 #include "sim/studies/sweep/sweep_file.hpp"
 
 namespace xsim {
@@ -14,12 +13,11 @@ struct Design {
   std::string key;
 };
 
-/// The points of a grid or of a sample of it, in the order in which the last axis turns fastest.
+/// The points of a grid or of a sample of it, in the order in which the last axis varies fastest.
 class DesignSpace {
  public:
-  /// `changes` has what the flags ask of the workload, and `sets` the other `--set` flags.
   DesignSpace(SweepSpec spec, const std::string& config, const std::string& workload,
-              WorkloadChanges changes, const std::vector<Override>& sets);
+              const Overrides& overrides);
 
   [[nodiscard]] const SweepSpec& spec() const { return spec_; }
   [[nodiscard]] const std::string& machine_name() const { return machine_name_; }
@@ -34,11 +32,11 @@ class DesignSpace {
   void check_each_key_is_set_once() const;
 
   SweepSpec spec_;
+  /// Without the keys in `spec_.set`, whose order depends on the point.
+  Scenario base_;
   Node machine_;
-  Node workload_;
   std::string machine_name_;
   std::string workload_name_;
-  WorkloadChanges changes_;
   std::string program_;
   Count grid_size_ = 1;
   std::vector<Count> sample_;

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "sim/jobs/store.hpp"
 #include "sim/jobs/workers.hpp"
+#include "sim/report/json.hpp"
 #include "sim/studies/sweep/design_space.hpp"
-#include "sim/studies/sweep/store.hpp"
 #include "sim/studies/sweep/watch.hpp"
 
 namespace xsim {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "sim/base/text.hpp"
-#include "sim/studies/sweep/slurm_client.hpp"
+#include "sim/jobs/slurm_client.hpp"
 
 namespace xsim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sim/jobs/slurm_host.hpp"
 #include "sim/studies/sweep/executor.hpp"
-#include "sim/studies/sweep/slurm_host.hpp"
 
 // Each task of a job array runs the user's own command again, with XSIM_SWEEP_BATCHES naming a
 // file that lists the points of every batch. It takes its batch and puts the results in the store.

@@ -19,19 +19,18 @@ Accepts<double> duration() {
 std::vector<Override> read_changes(const Node& map) {
   map.expect_map(map.key);
   std::vector<Override> changes;
-  for (const Node& entry : map.children) {
-    changes.push_back({split(entry.key, "."), entry});
-    if (changes.back().path.empty()) throw InputError(entry.where, quote(entry.key) + " is no key");
-  }
+  changes.reserve(map.children.size());
+  for (const Node& entry : map.children)
+    changes.push_back(VariedKey{entry.key, entry.where}.set_to(entry));
   return changes;
 }
 
-std::vector<VariedKey> read_axes(const Node& map) {
+std::vector<GridAxis> read_axes(const Node& map) {
   map.expect_map(map.key);
-  std::vector<VariedKey> axes;
+  std::vector<GridAxis> axes;
   std::size_t values = 0;
   for (const Node& entry : map.children) {
-    values += axes.emplace_back(read_varied_key(entry)).values.size();
+    values += axes.emplace_back(read_grid_axis(entry)).values.size();
     if (values > 500'000) throw InputError(entry.where, "vary: the axes have over 500,000 values");
   }
   return axes;
@@ -49,9 +48,9 @@ const Schema<SweepSpec>& schema() {
                    Accepts<std::vector<Override>>{"a map of KEY: VALUE", read_changes}, "none",
                    "Changes that all points share.")
           .derived("vary", &Spec::vary,
-                   Accepts<std::vector<VariedKey>>{"a map of KEY: [VALUES]", read_axes},
+                   Accepts<std::vector<GridAxis>>{"a map of KEY: [VALUES]", read_axes},
                    "the --vary flags", "The axes. A value may be a range.")
-          .derived("sample", &Spec::sample, accepts::count(1, most_sweep_points), "the whole grid",
+          .derived("sample", &Spec::sample, accepts::count(1, max_sweep_points), "the whole grid",
                    "Take this many different points of the grid, at random.")
           .optional("seed", &Spec::seed, accepts::count(0, Count{1} << 32), "0",
                     "Picks the sample.")
@@ -94,8 +93,8 @@ SweepSpec read_sweep(const std::string& path, const std::vector<Node>& flags,
   for (const Node& flag : flags) document.overlay(flag);
   SweepSpec spec = schema().parse(document, "");
   for (const std::string& text : varied) {
-    VariedKey key = parse_varied_key(text);
-    const auto old = std::ranges::find(spec.vary, key.name, &VariedKey::name);
+    GridAxis key = parse_grid_axis(text);
+    const auto old = std::ranges::find(spec.vary, key.name, &GridAxis::name);
     if (old != spec.vary.end() && old->where.line > 0) {
       *old = std::move(key);
     } else {

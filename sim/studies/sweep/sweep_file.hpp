@@ -2,7 +2,7 @@
 
 #include "sim/base/parameters.hpp"
 #include "sim/base/result.hpp"
-#include "sim/studies/sweep/varied_key.hpp"
+#include "sim/studies/sweep/grid_axis.hpp"
 
 namespace xsim {
 
@@ -11,7 +11,7 @@ struct SweepSpec {
   std::optional<Node> config;
   std::optional<Node> workload;
   std::vector<Override> set;
-  std::vector<VariedKey> vary;
+  std::vector<GridAxis> vary;
   /// 0 for the whole grid.
   Count sample = 0;
   Count seed = 0;
@@ -28,7 +28,7 @@ struct SweepSpec {
   bool must_fit = false;
 };
 
-constexpr Count most_sweep_points = 10'000'000;
+constexpr Count max_sweep_points = 10'000'000;
 
 const std::vector<Parameter>& sweep_parameters();
 

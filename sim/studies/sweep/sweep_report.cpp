@@ -8,7 +8,7 @@
 #include "sim/base/text.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/text_table.hpp"
-#include "sim/studies/sweep/digest.hpp"
+#include "sim/studies/sweep/design_digest.hpp"
 
 namespace xsim {
 namespace {
@@ -54,7 +54,7 @@ TextRow figure_cells(const SweepPoint& point) {
 
 Json SweepReport::heading() const {
   Json axes = Json::object();
-  for (const VariedKey& key : space.spec().vary) {
+  for (const GridAxis& key : space.spec().vary) {
     for (const Node& value : key.values) axes[key.name].push_back(value.flow_text());
   }
   Json counts = Json::object();
@@ -124,7 +124,7 @@ void SweepReport::write_json(std::ostream& out) const {
 void SweepReport::write_csv(std::ostream& out) const {
   const auto columns = figure_columns();
   std::vector<FieldValue> line;
-  for (const VariedKey& key : space.spec().vary) {
+  for (const GridAxis& key : space.spec().vary) {
     const bool is_taken =
         std::ranges::count(columns, key.name, &std::pair<std::string, std::string>::first) > 0;
     line.emplace_back(is_taken ? "settings." + key.name : key.name);

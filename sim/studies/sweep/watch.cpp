@@ -1,25 +1,20 @@
 #include "sim/studies/sweep/watch.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <csignal>
-#include <iostream>
 
 #include "sim/base/units.hpp"
-#include "sim/report/warning.hpp"
 
 namespace xsim {
 namespace {
 
-using namespace std::chrono_literals;
+constexpr std::array stop_signals{SIGINT, SIGTERM};
 
 volatile std::sig_atomic_t received_signal = 0;
 
-void handle_stop_signals(void (*handler)(int)) {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+void throw_if_stopped() {
+  if (received_signal != 0) throw Interrupted{received_signal};
 }
 
 std::string rough_time(double seconds) {
@@ -30,46 +25,43 @@ std::string rough_time(double seconds) {
 
 }  // namespace
 
-Watch::Watch() {
-  handle_stop_signals([](int number) { received_signal = number; });
-  // A limit on the size of files then reads as a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
+Watch::Watch(Monitor& monitor) : monitor_(&monitor) {
+  received_signal = 0;
+  for (std::size_t i = 0; i < stop_signals.size(); ++i) {
+    earlier_handlers_[i] =
+        std::signal(stop_signals[i], [](int number) { received_signal = number; });
+    if (earlier_handlers_[i] == SIG_IGN) std::signal(stop_signals[i], SIG_IGN);
+  }
+}
+
+void Watch::restore_handlers() {
+  for (std::size_t i = 0; i < stop_signals.size(); ++i)
+    std::signal(stop_signals[i], earlier_handlers_[i]);
 }
 
 void Watch::begin(std::string verb, std::size_t points) {
   verb_ = std::move(verb);
   points_ = points;
   done_ = 0;
-  start_ = last_logged_ = std::chrono::steady_clock::now();
+  start_ = std::chrono::steady_clock::now();
 }
 
 void Watch::update(const std::string& remark) {
-  if (received_signal != 0) throw Interrupted{received_signal};
-  const Time now = std::chrono::steady_clock::now();
-  const bool logs = now - last_logged_ > 10s && isatty(STDERR_FILENO) == 0;
-  if (!logs && !line_.is_due()) return;
+  throw_if_stopped();
+  if (!monitor_->is_status_due()) return;
   std::string text =
       fmt::format("{} {} of {} points", verb_, format_count(done_), format_count(points_));
   if (done_ > 0) {
-    const double each_s = std::chrono::duration<double>(now - start_).count() / real(done_);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
+    const double each_s = taken.count() / real(done_);
     text += fmt::format(", about {} left", rough_time(each_s * real(points_ - done_)));
   }
-  if (!remark.empty()) text += "; " + remark;
-  line_.show(text);
-  if (!logs) return;
-  std::cerr << "xsim: " << text << '\n';
-  last_logged_ = now;
+  monitor_->status(remark.empty() ? text : text + "; " + remark);
 }
 
 void Watch::end() {
-  handle_stop_signals(SIG_DFL);
-  update();
-  line_.wipe();
-}
-
-void Watch::warn(const std::string& warning) {
-  line_.wipe();
-  print_warning(warning);
+  restore_handlers();
+  throw_if_stopped();
 }
 
 }  // namespace xsim

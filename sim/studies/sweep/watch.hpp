@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <string>
 
-#include "sim/report/progress_line.hpp"
+#include "sim/studies/common/monitor.hpp"
 
 namespace xsim {
 
@@ -12,11 +13,14 @@ struct Interrupted {
   int signal;
 };
 
-/// Tells the user how far a sweep is, and hears Ctrl-C.
+/// Reports how far a sweep is, and hears Ctrl-C.
 class Watch {
  public:
-  /// From now on SIGINT and SIGTERM take effect in `update`.
-  Watch();
+  /// While it lives, SIGINT and SIGTERM take effect in `update`.
+  explicit Watch(Monitor& monitor);
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch() { restore_handlers(); }
 
   void begin(std::string verb, std::size_t points);
   /// Points that ended, or that turned out to need no work.
@@ -24,19 +28,19 @@ class Watch {
   void drop(std::size_t points) { points_ -= points; }
   /// Throws Interrupted.
   void update(const std::string& remark = "");
-  void warn(const std::string& warning);
-  /// The signals take effect at once again. Throws Interrupted.
+  void warn(const std::string& warning) { monitor_->warn(warning); }
+  /// The signals get their earlier handlers back. Throws Interrupted.
   void end();
 
  private:
-  using Time = std::chrono::steady_clock::time_point;
+  void restore_handlers();
 
-  ProgressLine line_;
+  Monitor* monitor_;
+  std::array<void (*)(int), 2> earlier_handlers_{};
   std::string verb_;
   std::size_t points_ = 0;
   std::size_t done_ = 0;
-  Time start_;
-  Time last_logged_;
+  std::chrono::steady_clock::time_point start_;
 };
 
 }  // namespace xsim

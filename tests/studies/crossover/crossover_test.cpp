@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "sim/studies/crossover/policy.hpp"
 #include "sim/studies/crossover/sentence.hpp"
+#include "sim/studies/policy/rule.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <fstream>
-#include <iostream>
 #include <sstream>
 
 #include "sim/studies/sweep/slurm_executor.hpp"
@@ -38,7 +37,7 @@ class MockSlurm : public SlurmHost {
   /// Runs ten points, one to a task, and returns how many have a result.
   int run_points(std::vector<std::string> sbatch = {}) {
     const DesignSpace space(read_sweep("", {}, {"llm.batch=1"}), source_path("configs/npu.yaml"),
-                            source_path("workloads/tiny-llm.yaml"), {}, {});
+                            source_path("workloads/tiny-llm.yaml"), {});
     std::vector<PointTask> tasks;
     tasks.reserve(10);
     for (std::size_t i = 0; i < 10; ++i) tasks.push_back({i, fmt::format("key{}", i)});
@@ -49,13 +48,10 @@ class MockSlurm : public SlurmHost {
     }));
   }
 
-  MockSlurm() : standard_error_(std::cerr.rdbuf(warnings.rdbuf())) {}
+  MockSlurm() = default;
   MockSlurm(const MockSlurm&) = delete;
   MockSlurm& operator=(const MockSlurm&) = delete;
-  virtual ~MockSlurm() {
-    watch_.end();
-    std::cerr.rdbuf(standard_error_);
-  }
+  virtual ~MockSlurm() = default;
 
   [[nodiscard]] double now_s() const override { return now_s_; }
 
@@ -119,8 +115,8 @@ class MockSlurm : public SlurmHost {
 
   Scratch scratch_;
   Store store_{scratch_.path("out"), 0};
-  Watch watch_;
-  std::streambuf* standard_error_;
+  Monitor monitor_{{.on_warning = [this](const std::string& text) { warnings << text << '\n'; }}};
+  Watch watch_{monitor_};
   double now_s_ = 0;
   double ends_at_s_ = 0;
   std::string own_job_;

@@ -10,7 +10,7 @@ using nlohmann::json;
 
 Words values_of(const std::string& text) {
   Words values;
-  for (const Node& value : parse_varied_key(text).values) values.push_back(value.flow_text());
+  for (const Node& value : parse_grid_axis(text).values) values.push_back(value.flow_text());
   return values;
 }
 

@@ -1,5 +1,5 @@
 #include "sim/report/errors.hpp"
-#include "sim/studies/calibrate/fitted_config.hpp"
+#include "sim/studies/validate/measurement_source.hpp"
 #include "sim/studies/validate/prediction.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/silicon_tables.hpp"

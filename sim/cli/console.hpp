@@ -1,0 +1,46 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "sim/cli/progress_line.hpp"
+#include "sim/studies/common/study.hpp"
+
+namespace xsim {
+
+/// Shows a running study on standard error. Its status line goes with it.
+class Console {
+ public:
+  /// Where the status goes unless standard error is a terminal.
+  enum class Log { nowhere, every_ten_seconds };
+
+  explicit Console(Log log = Log::nowhere) : log_(log) {}
+
+  /// It must not outlive the console.
+  [[nodiscard]] studies::Observer observer();
+
+ private:
+  void log_status(const std::string& text);
+
+  Log log_;
+  ProgressLine line_;
+  std::chrono::steady_clock::time_point last_logged_ = std::chrono::steady_clock::now();
+};
+
+/// Calls a study with a console.
+template <class Result, class Request>
+[[nodiscard]] Result shown(Result (*study)(const Request&, const studies::Observer&),
+                           const Request& request, Console::Log log = Console::Log::nowhere) {
+  Console console(log);
+  return study(request, console.observer());
+}
+
+/// A check that the user asked for has failed. The report is already printed.
+struct CheckFailed : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+inline void throw_if_failed(const studies::Response& response) {
+  if (!response.failure.empty()) throw CheckFailed(response.failure);
+}
+
+}  // namespace xsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/cli/flags.hpp"
+#include "sim/studies/crossover/search_request.hpp"
+
+namespace xsim {
+
+/// What `crossover` and `dispatch` share.
+struct SearchFlags {
+  std::string policy;
+  std::string header;
+
+  void declare(Flags& flags, studies::SearchRequest& request);
+  /// Opens the files, calls `study`, prints its findings and writes the files.
+  void report(const Arguments& arguments, const studies::SearchRequest& request,
+              const std::function<studies::SearchResponse()>& study) const;
+};
+
+}  // namespace xsim

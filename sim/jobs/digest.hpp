@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace xsim {
+
+/// A name for these bytes, as 32 hexadecimal digits.
+[[nodiscard]] std::string digest_of(const std::string& bytes);
+
+}  // namespace xsim

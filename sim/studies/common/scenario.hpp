@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sim/frontend/workload_loader.hpp"
+#include "sim/studies/common/overrides.hpp"
+#include "sim/studies/common/varied_key.hpp"
+
+namespace xsim {
+
+/// A machine and a workload before they are built, so that a study can still change their keys.
+struct Scenario {
+  /// The machine's path or bundled name; empty for none.
+  std::string config{};
+  std::vector<Override> machine_changes{};
+  /// The workload as written, with the changes to its listed ops.
+  Node document{};
+  WorkloadChanges changes{};
+
+  /// Hands a change to what its key addresses. Throws InputError for an op or a key that it lacks.
+  void set(const Override& change);
+  void apply(const Overrides& overrides);
+  [[nodiscard]] Scenario with(const Override& change) const;
+
+  [[nodiscard]] Machine machine() const;
+  [[nodiscard]] Workload workload() const;
+};
+
+/// The same workload on each of `configs`, which must not be empty.
+[[nodiscard]] std::vector<Scenario> read_scenarios(const std::vector<std::string>& configs,
+                                                   const std::string& workload,
+                                                   const Overrides& overrides);
+[[nodiscard]] Scenario read_scenario(const std::string& config, const std::string& workload,
+                                     const Overrides& overrides);
+
+/// The dtype of a SCALE-Sim topology on the machine of this name, if the machine has a say.
+[[nodiscard]] std::optional<Precision> topology_precision(const std::string& config);
+
+}  // namespace xsim

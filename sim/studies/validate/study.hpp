@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/studies/common/study.hpp"
+#include "sim/studies/validate/measurement_source.hpp"
+#include "sim/studies/validate/validation_report.hpp"
+
+namespace xsim::studies {
+
+struct ValidateRequest {
+  std::string machine{};
+  MeasurementSource measurements{};
+  /// Of the machine.
+  std::vector<Override> overrides{};
+  Fidelity fidelity = Fidelity::fast;
+  Count jobs = 0;
+};
+
+struct ValidateResponse : Response {
+  Validation validation;
+};
+
+/// How far is the model from these measurements?
+[[nodiscard]] ValidateResponse validate(const ValidateRequest& request,
+                                        const Observer& observer = {});
+
+}  // namespace xsim::studies

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/studies/common/study.hpp"
+#include "sim/studies/verify/verify_report.hpp"
+
+namespace xsim::studies {
+
+struct VerifyRequest {
+  std::string machine{};
+  std::string workload{};
+  Overrides overrides{};
+  Count jobs = 0;
+  /// A file that `tune` saved; empty for none.
+  std::string tilings{};
+  /// An op that does more in one run is skipped.
+  Count max_macs = VerifyOptions().most_macs;
+};
+
+/// It has failed if an op's trace is wrong.
+struct VerifyResponse : Response {
+  Verification verification;
+};
+
+/// Does the tile trace compute what plain loops do?
+[[nodiscard]] VerifyResponse verify(const VerifyRequest& request, const Observer& observer = {});
+
+}  // namespace xsim::studies
