@@ -28,12 +28,12 @@ std::string format_plain(double value) {
 }
 
 std::vector<std::size_t> ops_to_show(const std::vector<double>& weights, bool all_ops) {
-  constexpr std::size_t most_rows = 12;
+  constexpr std::size_t max_rows = 12;
   std::vector<std::size_t> shown(weights.size());
   std::iota(shown.begin(), shown.end(), 0);
-  if (all_ops || shown.size() <= most_rows) return shown;
+  if (all_ops || shown.size() <= max_rows) return shown;
   std::ranges::stable_sort(shown, std::greater(), [&](std::size_t i) { return weights[i]; });
-  shown.resize(most_rows - 1);
+  shown.resize(max_rows - 1);
   std::ranges::sort(shown);
   return shown;
 }

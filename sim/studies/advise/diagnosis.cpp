@@ -53,14 +53,14 @@ ByLimit seconds_by_limit(const OpResult& op, bool has_arrays) {
 
 Diagnosis diagnose(const RunResult& run, bool has_arrays) {
   Diagnosis diagnosis;
-  ByLimit most;
+  ByLimit worst;
   for (const OpResult& op : run.ops) {
     const ByLimit time = seconds_by_limit(op, has_arrays);
     for (std::size_t i = 0; i < limit_names.size(); ++i) {
       diagnosis.shares.values.at(i) +=
           share(time.values.at(i), run.total.time_s + run.overlapped_s);
-      if (time.values.at(i) <= most.values.at(i)) continue;
-      most.values.at(i) = time.values.at(i);
+      if (time.values.at(i) <= worst.values.at(i)) continue;
+      worst.values.at(i) = time.values.at(i);
       diagnosis.worst_ops.at(i) = op.name;
     }
   }

@@ -5,13 +5,13 @@
 namespace xsim {
 namespace {
 
-constexpr std::size_t fewest_rows_to_split = 8;
-constexpr std::size_t fewest_rows_to_trust = 4;
+constexpr std::size_t min_rows_to_split = 8;
+constexpr std::size_t min_rows_to_trust = 4;
 
 bool is_held_out(std::size_t row, std::size_t rows, Rows which) {
   if (which != Rows::all) return (row % 2 == 0) != (which == Rows::even);
   // Not every fourth, since tables often cycle through dtypes.
-  return rows >= fewest_rows_to_split && row % 4 == scramble(row / 4) % 4;
+  return rows >= min_rows_to_split && row % 4 == scramble(row / 4) % 4;
 }
 
 struct RowSet {
@@ -57,7 +57,7 @@ void add_warnings(CalibrationResult& result) {
     result.warnings.emplace_back("there are too few rows to hold any out, so the errors flatter");
   } else if (summarise(held_out.after).mean_pct > summarise(held_out.before).mean_pct) {
     result.warnings.emplace_back("the fit made the held-out rows worse");
-  } else if (held_out.after.size() < fewest_rows_to_trust) {
+  } else if (held_out.after.size() < min_rows_to_trust) {
     result.warnings.emplace_back(
         "so few rows are held out that their errors say little; measure 16 or more");
   }

@@ -13,12 +13,12 @@ namespace xsim {
 namespace {
 
 /// Enough to tell stacks apart.
-constexpr std::size_t most_rows_for_stacks = 48;
+constexpr std::size_t max_rows_for_stacks = 48;
 /// The share of the cost that a step or another stack must save to be worth taking.
-constexpr double least_gain = 0.01;
+constexpr double min_gain = 0.01;
 /// New slopes for all knobs cost about this many passes, so a round must save more to earn another.
 constexpr Count passes_of_probes = 2;
-constexpr double least_gain_of_round = 0.04;
+constexpr double min_gain_of_round = 0.04;
 
 using Times = std::vector<double>;
 
@@ -118,7 +118,7 @@ class Search {
       for (int steps = 0; steps < 3 && step(reach) && passes_ < options_->passes; ++steps) {
       }
       report(round);
-      if (round > 0 && model_.cost() > (1 - least_gain_of_round) * cost) break;
+      if (round > 0 && model_.cost() > (1 - min_gain_of_round) * cost) break;
     }
   }
 
@@ -233,7 +233,7 @@ class Search {
   /// Shortens `reach` if the step fails. False if no step promises enough.
   bool step(double& reach) {
     const Point target = snapped(model_.best_within(reach), model_.at);
-    if (model_.cost_at(target) > (1 - least_gain / 2) * model_.cost()) return false;
+    if (model_.cost_at(target) > (1 - min_gain / 2) * model_.cost()) return false;
     double longest = 0;
     for (std::size_t i = 0; i < target.size(); ++i) {
       if (!model_.is_exact[i]) longest = std::max(longest, std::abs(target[i] - model_.at[i]));
@@ -289,7 +289,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
                        const FitOptions& options) {
   std::vector<Measurement> sample;
   std::vector<Prediction> known;
-  const std::size_t size = std::min(rows.size(), most_rows_for_stacks);
+  const std::size_t size = std::min(rows.size(), max_rows_for_stacks);
   for (std::size_t i = 0; i < size; ++i) {
     // One of each stretch of rows, but not the same one, since tables often cycle through dtypes.
     const std::size_t first = i * rows.size() / size;
@@ -300,7 +300,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
   Search search(config, free.knobs, sample, options);
   must_start(search, config, known);
   search.measure_slopes(0.3);
-  double least = (1 - least_gain) * search.reachable_cost();
+  double min_cost = (1 - min_gain) * search.reachable_cost();
   const Node* best = nullptr;
   Count tried = 0;
   const std::vector<Setting> own = config.machine().settings;
@@ -311,7 +311,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
       continue;
     const double cost = search.reachable_cost();
     ++tried;
-    if (cost < least) std::tie(least, best) = std::pair(cost, &stack);
+    if (cost < min_cost) std::tie(min_cost, best) = std::pair(cost, &stack);
   }
   if (options.on_step && tried > 0) {
     options.on_step(fmt::format("of {} stacks, {} fits best", tried + 1,
@@ -325,11 +325,11 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
 Fit fit(const FittedConfig& config, const FreeParameters& free, std::span<const Measurement> rows,
         std::span<const Prediction> before, const FitOptions& options) {
   Search search(config, free.knobs, {rows.begin(), rows.end()}, options);
-  if (search.knobs_in_play() > most_knobs) {
+  if (search.knobs_in_play() > max_knobs) {
     throw InputError(
         free.knobs.back().where(),
         fmt::format("free: {} parameters bear on these rows, and a fit moves at most {}",
-                    search.knobs_in_play(), most_knobs));
+                    search.knobs_in_play(), max_knobs));
   }
   const Node* stack =
       free.stacks.empty() ? nullptr : best_stack(config, free, rows, before, options);

@@ -6,7 +6,7 @@
 namespace xsim {
 
 /// More would let a fit hide what the model lacks.
-constexpr std::size_t most_knobs = 12;
+constexpr std::size_t max_knobs = 12;
 
 struct FreeParameters {
   std::vector<Knob> knobs;

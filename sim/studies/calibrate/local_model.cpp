@@ -77,13 +77,13 @@ void LocalModel::learn(const Point& point, const std::vector<double>& simulated_
 bool LocalModel::pins(std::size_t knob) const {
   const auto loss = [&](const Point& point) { return loss_at(*this, point); };
   auto [low, high] = box_around(*this, 1);
-  const double least = loss(at);
+  const double min_cost = loss(at);
   // Twice the typical error is about two standard deviations, if errors follow Laplace's law.
-  const double clearly = 2 * std::max(0.01, least / real(std::ssize(times_us)));
+  const double clearly = 2 * std::max(0.01, min_cost / real(std::ssize(times_us)));
   for (const double position : {at[knob] - 0.25, at[knob] + 0.25}) {
     if (position < 0 || position > 1) continue;
     low[knob] = high[knob] = position;
-    if (loss(minimise(loss, at, low, high)) < least + clearly) return false;
+    if (loss(minimise(loss, at, low, high)) < min_cost + clearly) return false;
   }
   return true;
 }

@@ -13,13 +13,13 @@ namespace {
 struct Objective {
   const std::function<double(const Point&)>* cost;
   Point best;
-  double least;
+  double min_cost;
 
   static double evaluate(unsigned size, const double* values, double* /*gradient*/, void* self) {
     Objective& search = *static_cast<Objective*>(self);
     const Point point(values, values + size);
     const double cost = (*search.cost)(point);
-    if (cost < search.least) search = {search.cost, point, cost};
+    if (cost < search.min_cost) search = {search.cost, point, cost};
     return cost;
   }
 };

@@ -7,12 +7,12 @@ namespace {
 
 constexpr Count largest_batch = Count{1} << 20;
 
-/// The last batch up to `most` of which `holds` is true; 0 if there is none.
-Count last_that(const std::function<bool(Count)>& holds, Count most) {
+/// The last batch up to `max_batch` of which `holds` is true; 0 if there is none.
+Count last_that(const std::function<bool(Count)>& holds, Count max_batch) {
   Count low = 0;
   Count high = 1;
-  for (; high <= most && holds(high); high *= 2) low = high;
-  for (high = std::min(high, most + 1); high - low > 1;) {
+  for (; high <= max_batch && holds(high); high *= 2) low = high;
+  for (high = std::min(high, max_batch + 1); high - low > 1;) {
     const Count middle = (low + high) / 2;
     (holds(middle) ? low : high) = middle;
   }
@@ -39,18 +39,18 @@ Capacity find_capacity(const Machine& machine, const std::function<Workload(Coun
     return std::ranges::max(strain_of(capacity.tried.at(batch), limits));
   };
   // What the roofline rules out needs no simulation.
-  const Count most = last_that(
+  const Count max_batch = last_that(
       [&](Count batch) {
         return std::ranges::max(strain_of(
                    simulate(machine, workload_at(batch), {Fidelity::roofline}), limits)) <= 1;
       },
       capacity.largest_that_fits);
-  if (most == 0 || strain(most) <= 1) {
-    capacity.batch = most;
+  if (max_batch == 0 || strain(max_batch) <= 1) {
+    capacity.batch = max_batch;
   } else if (strain(1) <= 1) {
     Count low = 1;
     // Times are nearly linear in the batch; every third step halves the range in case they are not.
-    for (Count high = most, step = 1; high - low > 1; ++step) {
+    for (Count high = max_batch, step = 1; high - low > 1; ++step) {
       const double part = step % 3 == 0 ? 0.5 : (1 - strain(low)) / (strain(high) - strain(low));
       const Count next =
           std::clamp(low + static_cast<Count>(part * real(high - low)), low + 1, high - 1);

@@ -18,11 +18,11 @@ template <class FiguresOf>
 std::vector<std::string> leaders(const Results& results, const FiguresOf& figures_of) {
   const RunResult& best = *std::ranges::min_element(
       results, {}, [&](const RunResult& result) { return figures_of(result).time_s; });
-  const Figures least = figures_of(best);
+  const Figures fastest = figures_of(best);
   std::vector<std::string> names{best.machine};
   for (const RunResult& result : results) {
     const Figures own = figures_of(result);
-    if (&result != &best && is_tie(own.time_s, own.margin_s, least.time_s, least.margin_s))
+    if (&result != &best && is_tie(own.time_s, own.margin_s, fastest.time_s, fastest.margin_s))
       names.push_back(result.machine);
   }
   return names;

@@ -20,10 +20,10 @@ constexpr int timing_tries = 3;
 
 /// A thread must get several times the work that waking it costs.
 Count threads_that_pay(const Work& work, const InstructionSet& isa) {
-  constexpr Count least_cycles = 10'000;
+  constexpr Count min_cycles = 10'000;
   const Count cycles =
       std::max(work.macs / (2 * isa.lanes) + work.vector_flops / isa.lanes, work.bytes() / 32);
-  return std::clamp<Count>(cycles / least_cycles, 1, host().cores);
+  return std::clamp<Count>(cycles / min_cycles, 1, host().cores);
 }
 
 class Suite {
@@ -95,8 +95,8 @@ class Suite {
     double time_s = 0;
     double flops = 0;
     double bytes = 0;
-    double most_flops = 0;
-    double most_bytes = 0;
+    double max_flops = 0;
+    double max_bytes = 0;
     for (const KernelResult& kernel : kernels) {
       const double runs = counts_repeats ? real(kernel.count) : 1;
       const double spent = runs * kernel.timing->median_s;
@@ -104,11 +104,11 @@ class Suite {
       flops += runs * real(kernel.work.flops());
       bytes += runs * real(kernel.work.bytes());
       if (!budget.needs_peaks()) continue;
-      most_flops += spent * real(kernel.threads) * peak_flops(*kernel.op);
-      most_bytes += spent * peak_bandwidth(kernel.threads);
+      max_flops += spent * real(kernel.threads) * peak_flops(*kernel.op);
+      max_bytes += spent * peak_bandwidth(kernel.threads);
     }
     return budget.check(
-        Observed::native(time_s, flops, bytes, most_flops / time_s, most_bytes / time_s));
+        Observed::native(time_s, flops, bytes, max_flops / time_s, max_bytes / time_s));
   }
 
   double peak_flops(const Op& op) {

@@ -21,12 +21,12 @@ bool Front::beats(const Merit& merit) const {
 
 std::vector<std::string> violations(const SweepSpec& spec, const Json& record, bool is_bound) {
   std::vector<std::string> broken;
-  const auto check = [&](const std::string& name, std::optional<double> most, const char* part,
+  const auto check = [&](const std::string& name, std::optional<double> limit, const char* part,
                          const char* figure) {
-    if (!most) return;
+    if (!limit) return;
     if (!record.contains(part)) throw InputError({}, name + ": only an `llm` workload has tokens");
     const Json& value = record.at(part).at(figure);
-    if (value.is_number() && value.get<double>() * (is_bound ? bound_slack : 1) > *most)
+    if (value.is_number() && value.get<double>() * (is_bound ? bound_slack : 1) > *limit)
       broken.push_back(name);
   };
   check("max_area", spec.max_area, "total", "area_mm2");

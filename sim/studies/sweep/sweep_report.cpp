@@ -44,9 +44,9 @@ std::vector<std::pair<std::string, std::string>> figure_columns() {
 TextRow figure_cells(const SweepPoint& point) {
   if (point.status == Status::failed) return {"", "", "", ""};
   const Merit& merit = point.merit;
-  const std::string least = point.has_run() ? "" : ">";
-  return {least + format_seconds(merit.time_s), least + format_measure(merit.energy_j, "J"),
-          format_plain(merit.area_mm2) + " mm2",
+  const std::string bound_mark = point.has_run() ? "" : ">";
+  return {bound_mark + format_seconds(merit.time_s),
+          bound_mark + format_measure(merit.energy_j, "J"), format_plain(merit.area_mm2) + " mm2",
           point.has_run() ? format_measure(share(merit.energy_j, merit.time_s), "W") : ""};
 }
 
