@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/frontend/tiling_file.hpp"
 #include "sim/runtime/tile_search.hpp"
 #include "sim/studies/common/monitor.hpp"
 
