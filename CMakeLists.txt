@@ -113,7 +113,7 @@ if(XSIM_SANITIZE)
   target_link_options(xsim_runtime INTERFACE
     "LINKER:--whole-archive,$<TARGET_FILE:xsim_runtime>,$<TARGET_FILE:xsim_sampling>"
     "LINKER:$<TARGET_FILE:xsim_chip>,$<TARGET_FILE:xsim_tile>"
-    "LINKER:$<TARGET_FILE:xsim_compile>,$<TARGET_FILE:xsim_base>,--no-whole-archive")
+    "LINKER:$<TARGET_FILE:xsim_lowering>,$<TARGET_FILE:xsim_compile>,$<TARGET_FILE:xsim_base>,--no-whole-archive")
 endif()
 
 add_subdirectory(sim/report/page)

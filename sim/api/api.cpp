@@ -54,7 +54,8 @@ xsim::Fidelity internal(Fidelity fidelity) {
 }  // namespace
 
 struct Machine::Loaded {
-  xsim::Machine machine;
+  /// What it remembers changes no result.
+  mutable Simulator simulator;
   std::optional<Precision> of_topologies;
 };
 
@@ -76,8 +77,8 @@ struct Result::Part {
 
 Machine::Machine(const std::string& name, const Settings& settings)
     : loaded_(with_public_errors([&] {
-        return std::make_shared<const Loaded>(
-            Loaded{load_machine(name, overrides_of(settings)), topology_precision(name)});
+        return std::make_shared<const Loaded>(Loaded{
+            Simulator(load_machine(name, overrides_of(settings))), topology_precision(name)});
       })) {}
 
 Workload::Workload(const std::string& name, const Settings& settings)
@@ -88,7 +89,7 @@ Workload::Workload(const std::string& name, const Settings& settings)
 
 Result simulate(const Machine& machine, const Workload& workload, Fidelity fidelity) {
   return with_public_errors([&] {
-    const auto& [chip, of_topologies] = *machine.loaded_;
+    const std::optional<Precision>& of_topologies = machine.loaded_->of_topologies;
     const Workload::Loaded& given = *workload.loaded_;
     // A topology was loaded before its machine, which has a say in its dtype, was known.
     std::optional<xsim::Workload> rebuilt;
@@ -98,7 +99,8 @@ Result simulate(const Machine& machine, const Workload& workload, Fidelity fidel
       rebuilt = on_chip.workload();
     }
     const RunResult result =
-        checked_run(chip, rebuilt ? *rebuilt : given.workload, {.fidelity = internal(fidelity)});
+        checked_run(machine.loaded_->simulator, rebuilt ? *rebuilt : given.workload,
+                    {.fidelity = internal(fidelity)});
     std::ostringstream document;
     write_json(result, document);
     return Result({std::make_shared<const Json>(Json::parse(document.str())), "result"});

@@ -5,6 +5,7 @@
 #include "sim/chip/chip.hpp"
 #include "sim/machine/arithmetic_path.hpp"
 #include "sim/runtime/components.hpp"
+#include "sim/runtime/simulator.hpp"
 #include "sim/runtime/totals.hpp"
 #include "sim/runtime/trace_runner.hpp"
 
@@ -86,38 +87,39 @@ DramGeometry use_plain_address_map(Machine& machine, const Location& trace) {
 
 }  // namespace
 
-RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options) {
-  static_cast<void>(machine.require(Role::vector_unit));
-  const TraceRun run = run_trace(machine, trace, options, 0);
-  const Dtype dtype = fastest_dtype(trace, machine);
+RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
+  static_cast<void>(machine_.require(Role::vector_unit));
+  const TraceRun traced = run_trace(machine_, trace, options, launches_, 0);
+  const Dtype dtype = fastest_dtype(trace, machine_);
   RunResult result;
-  result.machine = machine.name;
+  result.machine = machine_.name;
   result.workload = trace.source;
   result.fidelity = options.fidelity;
   Tally whole;
   located({trace.source}, "", [&] {
     for (std::size_t i = 0; i < trace.ops.size(); ++i) {
       OpResult& op = result.ops.emplace_back(
-          OpResult{trace.ops[i].name, trace.ops[i].kind, run.counts[i], {}, {}});
-      const Work work = work_in(run.tallies[i], machine);
-      add_work(op.figures, work, roof_of(machine, work, {dtype, dtype, dtype}, false), 1);
-      run.tallies[i].fill_in(op.figures, machine);
-      op.host_step_s = machine.clock.seconds(run.host_steps[i]);
-      whole.add(run.tallies[i]);
+          OpResult{trace.ops[i].name, trace.ops[i].kind, traced.counts[i], {}, {}});
+      const Work work = work_in(traced.tallies[i], machine_);
+      add_work(op.figures, work, roof_of(machine_, work, {dtype, dtype, dtype}, false), 1);
+      traced.tallies[i].fill_in(op.figures, machine_);
+      op.host_step_s = machine_.clock.seconds(traced.host_steps[i]);
+      whole.add(traced.tallies[i]);
     }
     add_up_ops(result);
   });
-  result.warnings = machine.caveats;
-  add_components(machine, whole, result);
-  add_dirty_bytes(machine, run.dirty_bytes, result);
-  result.replay = {whole.counter(machine, Role::scratchpad, "requests"), result.total.bytes,
+  result.warnings = machine_.caveats;
+  add_components(machine_, whole, result);
+  add_dirty_bytes(machine_, traced.dirty_bytes, result);
+  result.replay = {whole.counter(machine_, Role::scratchpad, "requests"), result.total.bytes,
                    std::nullopt};
-  if (run.mean_read_latency_s) result.replay->mean_read_latency_ns = *run.mean_read_latency_s * 1e9;
+  if (traced.mean_read_latency_s)
+    result.replay->mean_read_latency_ns = *traced.mean_read_latency_s * 1e9;
   return result;
 }
 
-RunResult replay(const Machine& given, AddressTrace& trace, const RunOptions& options) {
-  Machine machine = given;
+RunResult Simulator::replay(AddressTrace& trace, const RunOptions& options) const {
+  Machine machine = machine_;
   const Player::Sizes sizes = access_sizes(machine);
   ReplayTarget target{machine.clock, machine.caches().empty() ? 0 : sizes.longest};
   if (trace.has_address_vectors()) target.dram = use_plain_address_map(machine, trace.where());

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "sim/compile/backends/backend.hpp"
-#include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/ops/matmul/matmul.hpp"
@@ -41,6 +40,17 @@ void keep_distinct(std::vector<Candidate>& ranked) {
     });
     return !seen.insert(outline.keys).second;
   });
+}
+
+/// What a search sees of a task besides its signature.
+std::vector<Count> layout_of(const Workload& workload, const Op& op, const Task& task) {
+  const Work work = task.shape.work(op.precision, 0);
+  std::vector<Count> layout{workload.memory_bytes, work.flops(), work.read_bytes, work.write_bytes};
+  for (const TensorRef& tensor : task.tensors) {
+    layout.push_back(tensor.address(0, 0));
+    for (const Size& extent : workload.storages.of(tensor).shape) layout.push_back(extent.whole());
+  }
+  return layout;
 }
 
 }  // namespace
@@ -85,13 +95,15 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   if (ranked.size() == 1 || is_too_costly || is_long_matmul || (is_credible && estimate <= floor))
     return best->tiling;
   double least = 0;
+  LaunchMemo launches;
   for (const Candidate& candidate : ranked) {
     Trace trace = map_workload(machine, alone(workload, op, task, candidate.tiling)).trace;
     // The host takes as long whatever the tiling.
     std::erase_if(trace.main.statements,
                   [](const Statement& statement) { return statement.verb == Verb::host; });
-    const double cycles =
-        real(run_trace(machine, trace, {.is_rough = !is_brief}, 0).tallies.front().cycles.total());
+    const double cycles = real(run_trace(machine, trace, {.is_rough = !is_brief}, launches, 0)
+                                   .tallies.front()
+                                   .cycles.total());
     // Behind caches a rough sample errs as much as the estimate does, so both count.
     const double score =
         machine.cache_capacity() > 0 && !is_brief ? std::sqrt(cycles * candidate.cycles) : cycles;
@@ -104,24 +116,27 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   return best->tiling;
 }
 
-std::vector<std::string> choose_tilings(const Machine& machine, Workload& workload,
-                                        const SavedTilings* saved, TilingBook* chosen,
-                                        const Workers& workers) {
-  add_harness_tasks(machine.stack.harness, workload);
-  std::vector<std::string> warnings =
-      tile_tasks(machine, workload, saved, [&](std::span<const TaskOfOp> tasks) {
-        std::vector<Tiling> tilings;
-        for (auto& keys : job_values(workers, tasks.size(), [&](std::size_t i) {
-               return search_tiling(machine, workload, *tasks[i].op, *tasks[i].task).keys;
-             }))
-          tilings.push_back({std::move(keys)});
-        return tilings;
-      });
-  for_each_task(workload, [&](const Op& op, const Task& task) {
-    if (chosen != nullptr) chosen->emplace(tiling_key(machine, task, op), task.tiling);
+std::vector<Tiling> TilingMemo::search(const Machine& machine, const Workload& workload,
+                                       std::span<const TaskOfOp> tasks, const Workers& workers) {
+  constexpr std::size_t max_tilings = 16'384;
+  if (found_.size() > max_tilings) found_.clear();
+  const auto key_of = [&](const TaskOfOp& of) {
+    return std::pair(tiling_key(machine, *of.task, *of.op) + of.task->tiling.text(),
+                     layout_of(workload, *of.op, *of.task));
+  };
+  std::vector<TaskOfOp> unknown;
+  std::ranges::copy_if(tasks, std::back_inserter(unknown),
+                       [&](const TaskOfOp& of) { return !found_.contains(key_of(of)); });
+  reused_ += std::ssize(tasks) - std::ssize(unknown);
+  auto choices = job_values(workers, unknown.size(), [&](std::size_t i) {
+    return search_tiling(machine, workload, *unknown[i].op, *unknown[i].task).keys;
   });
-  add_warmups(machine, workload);
-  return warnings;
+  for (std::size_t i = 0; i < unknown.size(); ++i)
+    found_[key_of(unknown[i])] = {std::move(choices[i])};
+  std::vector<Tiling> tilings;
+  tilings.reserve(tasks.size());
+  for (const TaskOfOp& of : tasks) tilings.push_back(found_.at(key_of(of)));
+  return tilings;
 }
 
 }  // namespace xsim

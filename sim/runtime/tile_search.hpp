@@ -8,11 +8,18 @@
 
 namespace xsim {
 
-/// Adds what the stack runs with each op. Gives every task a whole tiling: from its pins, from
-/// `saved`, or by simulating the mapper's best few. Returns the warnings about `saved`.
-std::vector<std::string> choose_tilings(const Machine& machine, Workload& workload,
-                                        const SavedTilings* saved, TilingBook* chosen = nullptr,
-                                        const Workers& workers = {});
+/// Remembers the tilings that were found on one machine, by all that the search depends on.
+class TilingMemo {
+ public:
+  /// `search_tiling` for each of a workload's tasks.
+  std::vector<Tiling> search(const Machine& machine, const Workload& workload,
+                             std::span<const TaskOfOp> tasks, const Workers& workers);
+  [[nodiscard]] Count reused() const { return reused_; }
+
+ private:
+  std::map<std::pair<std::string, std::vector<Count>>, Tiling> found_;
+  Count reused_ = 0;
+};
 
 /// The tiling that a run takes for one task, unless it is saved.
 Tiling search_tiling(const Machine& machine, const Workload& workload, const Op& op,

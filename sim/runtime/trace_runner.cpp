@@ -34,7 +34,7 @@ constexpr double usual_repeats = 16;
 class TraceRunner {
  public:
   TraceRunner(const Machine& machine, const Trace& trace, const RunOptions& options,
-              double at_least_s, LaunchPlan* plan = nullptr)
+              LaunchMemo& memo, double at_least_s, LaunchPlan* plan = nullptr)
       : machine_(machine),
         trace_(trace),
         options_(options),
@@ -48,7 +48,7 @@ class TraceRunner {
     result_.counts.resize(trace.ops.size());
     result_.host_steps.resize(trace.ops.size());
     if (options.fidelity == Fidelity::fast) {
-      if (plan == nullptr) uncached_.emplace(machine, options.is_rough);
+      if (plan == nullptr) uncached_.emplace(machine, options.is_rough, memo);
       return;
     }
     exact_.emplace(machine, options.dram_log);
@@ -253,13 +253,14 @@ class TraceRunner {
 }  // namespace
 
 TraceRun run_trace(const Machine& machine, const Trace& trace, const RunOptions& options,
-                   double at_least_s) {
+                   LaunchMemo& memo, double at_least_s) {
+  memo.trim();
   if (options.fidelity != Fidelity::fast || machine.caches().empty())
-    return TraceRunner(machine, trace, options, at_least_s).run();
+    return TraceRunner(machine, trace, options, memo, at_least_s).run();
   LaunchPlan plan(machine, options.is_rough);
-  TraceRunner(machine, trace, {}, at_least_s, &plan).run();
-  located({trace.source}, "", [&] { plan.simulate(options.workers); });
-  return TraceRunner(machine, trace, options, at_least_s, &plan).run();
+  TraceRunner(machine, trace, {}, memo, at_least_s, &plan).run();
+  located({trace.source}, "", [&] { plan.simulate(options.workers, memo); });
+  return TraceRunner(machine, trace, options, memo, at_least_s, &plan).run();
 }
 
 }  // namespace xsim

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "sim/chip/tally.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/run_options.hpp"
+#include "sim/sampling/launch_memo.hpp"
 
 namespace xsim {
 
@@ -19,6 +20,6 @@ struct TraceRun {
 /// Runs a trace's main program: every launch when `exact`, and a weighted sample when `fast`.
 /// `at_least_s` is only passed on to the progress reports.
 TraceRun run_trace(const Machine& machine, const Trace& trace, const RunOptions& options,
-                   double at_least_s);
+                   LaunchMemo& memo, double at_least_s);
 
 }  // namespace xsim

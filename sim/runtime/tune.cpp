@@ -4,12 +4,13 @@
 
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 namespace xsim {
 
 TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity) {
   TuneResult result{machine.name, workload.name, {}};
+  Simulator simulator(machine);
   add_harness_tasks(machine.stack.harness, workload);
   for_each_task(workload, [&](const Op& op, const Task& task) {
     const std::string signature = tiling_key(machine, task, op);
@@ -24,7 +25,7 @@ TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fid
     if (std::ranges::none_of(ranked, is_usual)) ranked.push_back({usual});
     for (const Candidate& candidate : ranked) {
       const OpResult run =
-          simulate(machine, alone(workload, op, task, candidate.tiling), {fidelity}).ops.front();
+          simulator.run(alone(workload, op, task, candidate.tiling), {fidelity}).ops.front();
       tuned.candidates.push_back(
           {candidate.tiling, is_usual(candidate), run.figures, run.occupancy});
     }

@@ -203,9 +203,19 @@ double LaunchPlan::budgets_for(const Stretch& stretch, const Budget& budget) {
   return budgets;
 }
 
-std::pair<std::vector<Tally>, std::vector<Count>> LaunchPlan::simulate(const Stretch& stretch,
-                                                                       const SliceSample& slices,
-                                                                       const Budget& budget) const {
+LaunchMemo::Key LaunchPlan::key_of(const Stretch& stretch, const SliceSample& slices,
+                                   const Budget& budget, LaunchMemo& memo) const {
+  LaunchMemo::Key key{is_rough_ ? 1 : 0, ends_run(stretch) ? 1 : 0, slices.stride(),
+                      std::bit_cast<Count>(budget.max_for_detail())};
+  for (const Entry* entry : stretch) {
+    key.insert(key.end(), {entry->run ? 1 : 0, static_cast<Count>(entry->held)});
+    memo.append(entry->launch, key);
+  }
+  return key;
+}
+
+LaunchMemo::Figures LaunchPlan::simulate(const Stretch& stretch, const SliceSample& slices,
+                                         const Budget& budget) const {
   SampledChip chip(machine_, slices, budget);
   std::vector<Tally> tallies;
   for (const Entry* entry : stretch) {
@@ -215,11 +225,10 @@ std::pair<std::vector<Tally>, std::vector<Count>> LaunchPlan::simulate(const Str
       chip.warm(entry->launch, *entry->profile, entry->held);
     }
   }
-  const bool ends_run = !is_rough_ && !stretch.empty() && stretch.back() == &entries_.back();
-  return {tallies, ends_run ? chip.dirty_bytes() : std::vector<Count>()};
+  return {tallies, ends_run(stretch) ? chip.dirty_bytes() : std::vector<Count>()};
 }
 
-void LaunchPlan::simulate(const Workers& workers) {
+void LaunchPlan::simulate(const Workers& workers, LaunchMemo& memo) {
   std::vector<Stretch> chosen = choose_stretches();
   const SliceSample slices = slices_for(chosen);
   const Budget whole(machine_, slices, is_rough_);
@@ -238,11 +247,26 @@ void LaunchPlan::simulate(const Workers& workers) {
     budgets += own;
   }
   const Budget budget = whole.shared_by(budgets);
-  for (auto& [tallies, dirty_bytes] : job_values(workers, stretches.size(), [&](std::size_t i) {
-         return simulate(stretches[i], slices, budget);
-       })) {
-    std::ranges::move(tallies, std::back_inserter(tallies_));
-    dirty_bytes_ = std::move(dirty_bytes);
+  std::vector<LaunchMemo::Figures> figures(stretches.size());
+  std::vector<std::pair<std::size_t, LaunchMemo::Key>> unknown;
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    LaunchMemo::Key key = key_of(stretches[i], slices, budget, memo);
+    if (const LaunchMemo::Figures* known = memo.find(key)) {
+      figures[i] = *known;
+    } else {
+      unknown.emplace_back(i, std::move(key));
+    }
+  }
+  auto simulated = job_values(workers, unknown.size(), [&](std::size_t i) {
+    return simulate(stretches[unknown[i].first], slices, budget);
+  });
+  for (std::size_t i = 0; i < unknown.size(); ++i) {
+    figures[unknown[i].first] = simulated[i];
+    memo.add(std::move(unknown[i].second), std::move(simulated[i]));
+  }
+  for (LaunchMemo::Figures& own : figures) {
+    std::ranges::move(own.tallies, std::back_inserter(tallies_));
+    dirty_bytes_ = std::move(own.dirty_bytes);
   }
   is_simulated_ = true;
 }

@@ -6,6 +6,7 @@
 #include "sim/jobs/workers.hpp"
 #include "sim/sampling/budget.hpp"
 #include "sim/sampling/cache_history.hpp"
+#include "sim/sampling/launch_memo.hpp"
 
 namespace xsim {
 
@@ -19,7 +20,7 @@ class LaunchPlan {
   /// Lists the run's next launch, which stands for `weight` of `op`'s. With no weight, it only
   /// leaves its mark on the caches.
   void add(const Launch& launch, std::size_t op, Count weight);
-  void simulate(const Workers& workers);
+  void simulate(const Workers& workers, LaunchMemo& memo);
   [[nodiscard]] bool is_simulated() const { return is_simulated_; }
   /// For each launch with a weight in turn, once they are simulated.
   TimedLaunch next();
@@ -69,9 +70,13 @@ class LaunchPlan {
   [[nodiscard]] Stretch choose_all();
   [[nodiscard]] SliceSample slices_for(std::span<const Stretch> stretches) const;
   static double budgets_for(const Stretch& stretch, const Budget& budget);
-  /// Its timed launches, and the dirty bytes that it leaves.
-  [[nodiscard]] std::pair<std::vector<Tally>, std::vector<Count>> simulate(
-      const Stretch& stretch, const SliceSample& slices, const Budget& budget) const;
+  [[nodiscard]] bool ends_run(const Stretch& stretch) const {
+    return !is_rough_ && !stretch.empty() && stretch.back() == &entries_.back();
+  }
+  [[nodiscard]] LaunchMemo::Key key_of(const Stretch& stretch, const SliceSample& slices,
+                                       const Budget& budget, LaunchMemo& memo) const;
+  [[nodiscard]] LaunchMemo::Figures simulate(const Stretch& stretch, const SliceSample& slices,
+                                             const Budget& budget) const;
 
   const Machine& machine_;
   bool is_rough_;

@@ -21,6 +21,7 @@ class SliceSample {
     return finer;
   }
 
+  [[nodiscard]] Count stride() const { return stride_; }
   [[nodiscard]] bool is_whole() const { return stride_ == 1; }
   /// The slices that each simulated one stands for.
   [[nodiscard]] double weight() const { return real(groups_) / real(ceil_div(groups_, stride_)); }

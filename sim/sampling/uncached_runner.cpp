@@ -21,11 +21,25 @@ constexpr Count short_periods = 16;
 
 }  // namespace
 
-UncachedRunner::UncachedRunner(const Machine& machine, bool is_rough)
+UncachedRunner::UncachedRunner(const Machine& machine, bool is_rough, LaunchMemo& memo)
     : machine_(&machine),
+      memo_(&memo),
       is_rough_(is_rough),
       reuse_(memory_period_of(machine)),
       chip_(machine, nullptr) {}
+
+std::optional<Tally> UncachedRunner::sample(const Launch& launch) {
+  LaunchMemo::Key key{is_rough_ ? 1 : 0};
+  memo_->append(launch, key);
+  if (const LaunchMemo::Figures* known = memo_->find(key)) return known->tallies.front();
+  const LaunchSampler sampler(*machine_, chip_, launch);
+  std::optional<Tally> sampled;
+  if (!is_rough_) sampled = sample_at_pace(*machine_, chip_, launch, sampler.planner());
+  if (!sampled) sampled = sampler.sample(is_rough_ ? rough : thorough);
+  if (sampled) hold_to_peaks(*machine_, *sampled);
+  if (sampled) memo_->add(std::move(key), {{*sampled}, {}});
+  return sampled;
+}
 
 TimedLaunch UncachedRunner::run(const Launch& launch, const LaunchReuse::Identity& identity,
                                 const LaunchReuse::Setting& setting) {
@@ -40,11 +54,7 @@ TimedLaunch UncachedRunner::run(const Launch& launch, const LaunchReuse::Identit
       return reused;
     }
   }
-  const LaunchSampler sampler(*machine_, chip_, launch);
-  std::optional<Tally> sampled;
-  if (!is_rough_) sampled = sample_at_pace(*machine_, chip_, launch, sampler.planner());
-  if (!sampled) sampled = sampler.sample(is_rough_ ? rough : thorough);
-  if (sampled) hold_to_peaks(*machine_, *sampled);
+  const std::optional<Tally> sampled = sample(launch);
   // The memory catches up on its refreshes during a short launch, and the next one gains by that.
   if (!sampled && skipped_) chip_.run(*skipped_);
   skipped_.reset();

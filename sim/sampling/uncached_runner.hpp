@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/launch_memo.hpp"
 #include "sim/sampling/launch_reuse.hpp"
 
 namespace xsim {
@@ -9,12 +10,16 @@ namespace xsim {
 class UncachedRunner {
  public:
   /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.
-  UncachedRunner(const Machine& machine, bool is_rough);
+  UncachedRunner(const Machine& machine, bool is_rough, LaunchMemo& memo);
   TimedLaunch run(const Launch& launch, const LaunchReuse::Identity& identity,
                   const LaunchReuse::Setting& setting);
 
  private:
+  /// Nothing if the launch is so short that it should run whole.
+  std::optional<Tally> sample(const Launch& launch);
+
   const Machine* machine_;
+  LaunchMemo* memo_;
   bool is_rough_;
   bool has_sampled_ = false;
   LaunchReuse reuse_;

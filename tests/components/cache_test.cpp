@@ -67,7 +67,7 @@ TEST_CASE("misses equal cachegrind's on the same binary", "[no-sanitizers]") {
                             geometry("d1", keys), geometry("ll", keys), geometry("i1", keys)));
     InputFile file(scratch.path("accesses"));
     AddressTrace trace(file);
-    const RunResult result = replay(chip, trace, {});
+    const RunResult result = Simulator(chip).replay(trace, {});
     CHECK(counter(result, "l1i", "reads") == std::stoll(summary.at(0)));
     CHECK(misses(result, "l1i") == std::stoll(summary.at(1)));
     CHECK(counter(result, "l1", "reads") == std::stoll(summary.at(3)));

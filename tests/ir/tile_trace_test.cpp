@@ -26,7 +26,7 @@ TEST_CASE("a replayed trace gives the cycles of the exact run, in either form", 
   const Machine chip = machine("npu", {"buffer.size=2MiB"});
   const RunResult exact = run(chip, workload(name));
   Workload tiled = workload(name);
-  choose_tilings(chip, tiled, nullptr);
+  Simulator(chip).prepare(tiled);
   const Trace trace = map_workload(chip, tiled).trace;
   for (const bool binary : {false, true}) {
     const RunResult replayed = replay_text(chip, written(trace, binary));
@@ -123,7 +123,7 @@ TEST_CASE("a stuck simulation stops and names who waits for whom") {
   const std::string trace = one_kernel("grid=3 cluster=3", "if block != 1\nbarrier\nend");
   const Fidelity fidelity = GENERATE(Fidelity::exact, Fidelity::fast);
   CHECK_THAT(
-      error_of([&] { replay(machine("npu"), trace_from(trace), {fidelity}); }),
+      error_of([&] { Simulator(machine("npu")).replay(trace_from(trace), {fidelity}); }),
       Contains("stuck") && Contains("core 2 (block 2) waits at the barrier on line 4 for block 1"));
 }
 

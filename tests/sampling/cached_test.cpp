@@ -39,8 +39,8 @@ TEST_CASE("a skip keeps the blocks of a cluster together, and sends with their r
   INFO(body);
   const Machine chip = machine(cached_npu);
   const Trace trace = looping("grid=4 cluster=4", "20000", body);
-  const RunResult fast = replay(chip, trace, {});
-  const RunResult exact = replay(chip, trace, {Fidelity::exact});
+  const RunResult fast = Simulator(chip).replay(trace, {});
+  const RunResult exact = Simulator(chip).replay(trace, {Fidelity::exact});
   CHECK(fast.total.simulated_fraction() < 1);
   CHECK(fast.total.time_s == Approx(exact.total.time_s).epsilon(0.1));
   check_causes(chip, fast);
@@ -81,17 +81,17 @@ TEST_CASE("loops are left whole where a sample of them would part blocks or mess
   const Machine chip = machine(cached_npu);
   const Trace unequal =
       looping("grid=4 cluster=4", "400000+block*1000", "if i<400000\n" + shared_load + "end");
-  CHECK(replay(chip, unequal, {}).total.bytes == Approx(400'000 * 256).margin(2));
+  CHECK(Simulator(chip).replay(unequal, {}).total.bytes == Approx(400'000 * 256).margin(2));
   const Trace lone =
       looping("", "1000000", own_load + "if i==700000\n" + send_tile + "end", receive_tile);
-  CHECK(replay(chip, lone, {}).total.bytes == Approx(1e6 * 256).margin(2));
+  CHECK(Simulator(chip).replay(lone, {}).total.bytes == Approx(1e6 * 256).margin(2));
 }
 
 TEST_CASE("small loads that wait for each other get all slices") {
   const Machine chip = machine("a100");
   const Trace chase = looping("", "20000", "load A cols=64 address=random(i,10000000)*1024\nwait");
-  CHECK(replay(chip, chase, {}).total.time_s ==
-        Approx(replay(chip, chase, {Fidelity::exact}).total.time_s).epsilon(0.05));
+  CHECK(Simulator(chip).replay(chase, {}).total.time_s ==
+        Approx(Simulator(chip).replay(chase, {Fidelity::exact}).total.time_s).epsilon(0.05));
 }
 
 TEST_CASE("a sampled stream writes back what exact does, with hit rates that are possible",

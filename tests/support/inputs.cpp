@@ -53,9 +53,9 @@ RunResult replay_text(const Machine& on, const std::string& text, std::ostream* 
   const Scratch scratch;
   InputFile file(scratch.write("test.trace", text));
   const RunOptions options{Fidelity::exact, dram_log};
-  if (is_tile_trace(file)) return replay(on, read_tile_trace(file), options);
+  if (is_tile_trace(file)) return Simulator(on).replay(read_tile_trace(file), options);
   AddressTrace trace(file);
-  return replay(on, trace, options);
+  return Simulator(on).replay(trace, options);
 }
 
 Trace trace_from(const std::string& bytes) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "components/dram/dram_config.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 // Machines, workloads and runs from text, for tests and benchmarks.
 namespace xsim::test {

@@ -187,7 +187,7 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision, C
   const Occupancy softmax = target.vector(VectorFunction::online_softmax, rows, width);
   const Occupancy rescale = target.vector(VectorFunction::rescale, rows, head_dim);
   const auto spent = [&](double instructions, Count count) {
-    return target.lanes.simt
+    return target.traits().launches_grids
                ? instructions * target.conversion(Dtype::fp32, Dtype::fp32, count, width)
                : 0;
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/base/units.hpp"
+#include "sim/compile/backends/backend.hpp"
 #include "sim/studies/advise/remedies.hpp"
 
 namespace xsim {
@@ -63,9 +64,9 @@ void add_memory(const Situation& given, std::vector<Remedy>& remedies) {
                         doubled_bandwidth(memory), promise});
   }
 
-  const Component& nearest = machine.architecture == Architecture::cpu
-                                 ? machine.first_level()
-                                 : machine.require(Role::scratchpad);
+  const Component& nearest = backend_of(machine).traits().has_scratchpad
+                                 ? machine.require(Role::scratchpad)
+                                 : machine.first_level();
   for (const char* key : {"requests_in_flight", "mshrs"}) {
     if (setting(nearest, key) == nullptr) continue;
     remedies.push_back({"memory", fmt::format("twice the requests in flight from {}", nearest.name),
@@ -87,7 +88,7 @@ void add_memory(const Situation& given, std::vector<Remedy>& remedies) {
 
 void add_banks(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
-  if (machine.architecture == Architecture::cpu) return;
+  if (!backend_of(machine).traits().has_scratchpad) return;
   const Component& scratchpad = machine.require(Role::scratchpad);
   const double load = load_of(scratchpad, run);
   // A unit has only one port, which it can fill while the others idle.
@@ -114,7 +115,7 @@ void add_buffers(const Situation& given, std::vector<Remedy>& remedies) {
                         set(level.name, "size", exact_size(2 * level.can.capacity)), promise});
   };
   const double saved = shares[memory_bandwidth] * std::max(rereads, 0.01);
-  if (machine.architecture != Architecture::cpu)
+  if (backend_of(machine).traits().has_scratchpad)
     add(machine.require(Role::scratchpad), saved + shares[latency] / 8 + shares[compute] / 100);
   for (const Component* cache : machine.caches())
     add(*cache, (cache == machine.caches().back() ? saved : 0) + shares[latency] / 10);
@@ -150,7 +151,8 @@ void add_arrays(const Situation& given, std::vector<Remedy>& remedies) {
   }
   constexpr std::array<std::pair<const char*, const char*>, 3> dataflows{
       {{"os", "output"}, {"ws", "weight"}, {"is", "input"}}};
-  for (std::size_t i = 0; i < dataflows.size() && machine.architecture != Architecture::gpu; ++i) {
+  for (std::size_t i = 0; i < dataflows.size() && !backend_of(machine).traits().launches_grids;
+       ++i) {
     if (static_cast<Dataflow>(i) == shape.dataflow) continue;
     const auto [key, operand] = dataflows.at(i);
     remedies.push_back({"mapping", fmt::format("{}-stationary dataflow", operand),
@@ -167,7 +169,7 @@ void add_software(const Situation& given, std::vector<Remedy>& remedies) {
                         set("stack", "buffering", stack.library.buffering + 1),
                         shares[latency] / 4 + shares[synchronisation] / 8});
   }
-  if (machine.architecture == Architecture::gpu) {
+  if (backend_of(machine).traits().launches_grids) {
     TileList tiles = stack.library.tiles;
     for (const Count m : {16, 32, 64, 128, 256}) {
       for (const Count n : {32, 64, 128, 256}) {

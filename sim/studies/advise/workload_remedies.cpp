@@ -4,6 +4,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
+#include "sim/compile/backends/backend.hpp"
 #include "sim/machine/arithmetic_path.hpp"
 #include "sim/studies/advise/remedies.hpp"
 
@@ -131,11 +132,11 @@ void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   if (!workload.llm) {
     const std::vector<Stage>& stages = workload.phases.front().stages;
-    const bool is_npu = machine.architecture == Architecture::npu;
     bool has_branches = false;
     for (std::size_t i = 1; i < stages.size(); ++i)
       has_branches |= std::ranges::count(stages[i].after, i - 1) == 0;
-    if (!is_npu || workload.overlaps || !has_branches) return;
+    if (!backend_of(machine).traits().overlaps_kernels || workload.overlaps || !has_branches)
+      return;
     remedies.push_back({"fusion",
                         "independent ops at once",
                         {.keys = {remedy_key("overlap", "true")}},

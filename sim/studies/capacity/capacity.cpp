@@ -29,20 +29,21 @@ std::array<double, 2> strain_of(const RunResult& result, const LatencyLimits& li
 
 Capacity find_capacity(const Machine& machine, const std::function<Workload(Count)>& workload_at,
                        const LatencyLimits& limits, const RunOptions& options) {
+  Simulator simulator(machine);
   Capacity capacity;
   capacity.largest_that_fits = last_that(
       [&](Count batch) { return memory_per_chip(workload_at(batch)) <= machine.memory_capacity(); },
       largest_batch);
   const auto strain = [&](Count batch) {
     if (!capacity.tried.contains(batch))
-      capacity.tried[batch] = simulate(machine, workload_at(batch), options);
+      capacity.tried[batch] = simulator.run(workload_at(batch), options);
     return std::ranges::max(strain_of(capacity.tried.at(batch), limits));
   };
   // What the roofline rules out needs no simulation.
   const Count max_batch = last_that(
       [&](Count batch) {
-        return std::ranges::max(strain_of(
-                   simulate(machine, workload_at(batch), {Fidelity::roofline}), limits)) <= 1;
+        return std::ranges::max(
+                   strain_of(simulator.run(workload_at(batch), {Fidelity::roofline}), limits)) <= 1;
       },
       capacity.largest_that_fits);
   if (max_batch == 0 || strain(max_batch) <= 1) {

@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "sim/report/report.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 namespace xsim {
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 #include "sim/studies/common/study.hpp"
 
 namespace xsim {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/frontend/tiling_file.hpp"
-#include "sim/runtime/tile_search.hpp"
+#include "sim/runtime/simulator.hpp"
 #include "sim/studies/common/monitor.hpp"
 
 namespace xsim {
@@ -15,8 +15,8 @@ namespace xsim {
 inline void tile_as_a_run(const Machine& machine, Workload& workload, const std::string& tilings,
                           Count jobs, Monitor& monitor) {
   const std::optional<SavedTilings> saved = saved_tilings(tilings);
-  monitor.warn_of_each(
-      choose_tilings(machine, workload, saved ? &*saved : nullptr, nullptr, {jobs}));
+  monitor.warn_of_each(Simulator(machine).prepare(
+      workload, {.tilings = saved ? &*saved : nullptr, .workers = {jobs}}));
 }
 
 }  // namespace xsim

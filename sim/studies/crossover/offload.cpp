@@ -10,7 +10,7 @@
 #include "sim/ops/attention/attention.hpp"
 #include "sim/ops/embedding/embedding.hpp"
 #include "sim/ops/matmul/matmul.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 namespace xsim {
 namespace {
@@ -54,7 +54,7 @@ double copy_time(const Machine& engine, Count bytes, bool to_host) {
   main.add(Verb::op, 0, {}, {});
   main.add(Verb::run, 0, {}, {});
   link_and_check(trace);
-  return replay(engine, trace, {Fidelity::fast}).total.time_s;
+  return Simulator(engine).replay(trace, {Fidelity::fast}).total.time_s;
 }
 
 /// One call from the host, made `count` times.

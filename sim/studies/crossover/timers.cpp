@@ -5,7 +5,7 @@
 #include "sim/base/units.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/machine/machine_loader.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 #include "sim/studies/kernels/suite.hpp"
 
 namespace xsim {

@@ -30,9 +30,9 @@ RunResponse replay(const ReplayRequest& request, const Observer& observer) {
   if (request.fidelity == Fidelity::exact || machine.caches().empty())
     monitor.warn_of_unused_jobs(request.jobs, "only a fast replay behind caches runs in parallel");
   const auto simulation = [&](const RunOptions& options) {
-    if (is_tiles) return xsim::replay(machine, read_tile_trace(file), options);
+    if (is_tiles) return Simulator(machine).replay(read_tile_trace(file), options);
     AddressTrace trace(file);
-    return xsim::replay(machine, trace, options);
+    return Simulator(machine).replay(trace, options);
   };
   return recorded_run(machine, request.recording,
                       monitor.run_options(request.fidelity, request.jobs), monitor, simulation);

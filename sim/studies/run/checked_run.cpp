@@ -4,11 +4,11 @@
 
 namespace xsim {
 
-RunResult checked_run(const Machine& machine, const Workload& workload, const RunOptions& options) {
+RunResult checked_run(Simulator& simulator, const Workload& workload, const RunOptions& options) {
   // First, so that a bad budget costs no simulation.
   const Budgets budgets(workload);
-  RunResult result = simulate(machine, workload, options);
-  budgets.check(result, machine.peak_bandwidth());
+  RunResult result = simulator.run(workload, options);
+  budgets.check(result, simulator.machine().peak_bandwidth());
   return result;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 namespace xsim {
 
-/// `simulate`, with the workload's budgets checked. It is `studies::run` for loaded inputs.
-RunResult checked_run(const Machine& machine, const Workload& workload, const RunOptions& options);
+/// A run with the workload's budgets checked. It is `studies::run` for loaded inputs.
+RunResult checked_run(Simulator& simulator, const Workload& workload, const RunOptions& options);
 
 }  // namespace xsim

@@ -9,7 +9,7 @@ namespace xsim::studies {
 
 RunResponse run(const RunRequest& request, const Observer& observer) {
   const Scenario scenario = read_scenario(request.machine, request.workload, request.overrides);
-  const Machine machine = scenario.machine();
+  Simulator simulator(scenario.machine());
   const Workload workload = scenario.workload();
   const std::optional<SavedTilings> tilings = saved_tilings(request.tilings);
   if (tilings && request.fidelity == Fidelity::roofline)
@@ -17,8 +17,8 @@ RunResponse run(const RunRequest& request, const Observer& observer) {
   Monitor monitor(observer);
   RunOptions options = monitor.run_options(request.fidelity, request.jobs);
   options.tilings = tilings ? &*tilings : nullptr;
-  return recorded_run(machine, request.recording, std::move(options), monitor,
-                      [&](const RunOptions& all) { return checked_run(machine, workload, all); });
+  return recorded_run(simulator.machine(), request.recording, std::move(options), monitor,
+                      [&](const RunOptions& all) { return checked_run(simulator, workload, all); });
 }
 
 }  // namespace xsim::studies

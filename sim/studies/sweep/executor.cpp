@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 namespace xsim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/jobs/job_values.hpp"
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 namespace xsim {
 

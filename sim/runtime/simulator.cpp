@@ -1,40 +1,21 @@
-#include "sim/runtime/simulate.hpp"
+#include "sim/runtime/simulator.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/runtime/components.hpp"
 #include "sim/runtime/op_bounds.hpp"
 #include "sim/runtime/overlap.hpp"
 #include "sim/runtime/pipeline.hpp"
-#include "sim/runtime/tile_search.hpp"
 #include "sim/runtime/totals.hpp"
 #include "sim/runtime/trace_runner.hpp"
 
 namespace xsim {
 namespace {
-
-TraceRun run_ops(const Machine& machine, const Workload& workload, const RunOptions& options,
-                 RunResult& result) {
-  double at_least_s = 0;
-  for (const OpResult& op : result.ops) at_least_s += op.figures.roofline_time_s;
-  Workload tiled = workload;
-  std::ranges::move(
-      choose_tilings(machine, tiled, options.tilings, options.chosen_tilings, options.workers),
-      std::back_inserter(result.warnings));
-  MappedWorkload mapped = map_workload(machine, tiled);
-  TraceRun run = run_trace(machine, mapped.trace, options, at_least_s);
-  for (std::size_t i = 0; i < result.ops.size(); ++i) {
-    run.tallies[i].fill_in(result.ops[i].figures, machine);
-    result.ops[i].tilings = std::move(mapped.tilings[i]);
-    result.ops[i].host_step_s = machine.clock.seconds(run.host_steps[i]);
-    result.ops[i].occupancy = mapped.occupancies[i];
-  }
-  return run;
-}
 
 LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunResult& result,
                      bool fits) {
@@ -71,37 +52,68 @@ Count memory_per_chip(const Workload& workload) {
   return workload.llm ? workload.llm->memory_bytes_per_chip : workload.memory_bytes;
 }
 
-RunResult simulate(const Machine& machine, const Workload& workload, const RunOptions& options) {
+std::vector<std::string> Simulator::prepare(Workload& workload, const RunOptions& options) {
+  add_harness_tasks(machine_.stack.harness, workload);
+  std::vector<std::string> warnings =
+      tile_tasks(machine_, workload, options.tilings, [&](std::span<const TaskOfOp> tasks) {
+        return tilings_.search(machine_, workload, tasks, options.workers);
+      });
+  for_each_task(workload, [&](const Op& op, const Task& task) {
+    if (options.chosen_tilings != nullptr)
+      options.chosen_tilings->emplace(tiling_key(machine_, task, op), task.tiling);
+  });
+  add_warmups(machine_, workload);
+  return warnings;
+}
+
+TraceRun Simulator::run_ops(const Workload& workload, const RunOptions& options,
+                            RunResult& result) {
+  double at_least_s = 0;
+  for (const OpResult& op : result.ops) at_least_s += op.figures.roofline_time_s;
+  Workload tiled = workload;
+  std::ranges::move(prepare(tiled, options), std::back_inserter(result.warnings));
+  MappedWorkload mapped = map_workload(machine_, tiled);
+  TraceRun traced = run_trace(machine_, mapped.trace, options, launches_, at_least_s);
+  for (std::size_t i = 0; i < result.ops.size(); ++i) {
+    traced.tallies[i].fill_in(result.ops[i].figures, machine_);
+    result.ops[i].tilings = std::move(mapped.tilings[i]);
+    result.ops[i].host_step_s = machine_.clock.seconds(traced.host_steps[i]);
+    result.ops[i].occupancy = mapped.occupancies[i];
+  }
+  return traced;
+}
+
+RunResult Simulator::run(const Workload& workload, const RunOptions& options) {
   RunResult result;
-  static_cast<void>(machine.require(Role::vector_unit));
-  result.machine = machine.name;
+  static_cast<void>(machine_.require(Role::vector_unit));
+  result.machine = machine_.name;
   result.workload = workload.name;
   result.fidelity = options.fidelity;
   result.notes = workload.notes;
-  result.warnings = machine.caveats;
+  result.warnings = machine_.caveats;
   result.warnings.insert(result.warnings.end(), workload.warnings.begin(), workload.warnings.end());
-  bound_ops(machine, workload, result);
+  bound_ops(machine_, workload, result);
   located({workload.source}, "", [&] {
-    TraceRun run;
-    if (options.fidelity != Fidelity::roofline) run = run_ops(machine, workload, options, result);
-    spread_over_chips(machine, workload, result);
+    TraceRun traced;
+    if (options.fidelity != Fidelity::roofline) traced = run_ops(workload, options, result);
+    spread_over_chips(machine_, workload, result);
     add_up_ops(result);
-    if (workload.overlaps) overlap_ops(machine, workload, run.tallies, result);
+    if (workload.overlaps) overlap_ops(machine_, workload, traced.tallies, result);
     Tally whole;
-    for (const Tally& tally : run.tallies) whole.add(tally, workload.parallelism.copies());
-    add_components(machine, whole, result);
-    add_dirty_bytes(machine, run.dirty_bytes, result);
+    for (const Tally& tally : traced.tallies) whole.add(tally, workload.parallelism.copies());
+    add_components(machine_, whole, result);
+    add_dirty_bytes(machine_, traced.dirty_bytes, result);
   });
-  if (has_uneven_arrays(machine))
+  if (has_uneven_arrays(machine_))
     result.warnings.emplace_back(
         "some cores have more arrays than others; all get equal shares, so the extra ones gain "
         "little");
-  const bool fits = memory_per_chip(workload) <= machine.memory_capacity();
+  const bool fits = memory_per_chip(workload) <= machine_.memory_capacity();
   if (!fits) {
     result.warnings.push_back(
         fmt::format("the workload needs {}{} and the memory holds {}; it is timed as if it fitted",
                     format_bytes(memory_per_chip(workload)), result.chips > 1 ? " on a chip" : "",
-                    format_bytes(machine.memory_capacity())));
+                    format_bytes(machine_.memory_capacity())));
   }
   if (workload.llm) result.llm = llm_result(workload, *workload.llm, result, fits);
   return result;

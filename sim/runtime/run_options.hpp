@@ -5,13 +5,8 @@
 
 #include "sim/base/result.hpp"
 #include "sim/compile/tiling.hpp"
-#include "sim/ir/graph/workload.hpp"
-#include "sim/ir/tile/address_trace.hpp"
-#include "sim/ir/tile/trace.hpp"
 #include "sim/jobs/workers.hpp"
-#include "sim/machine/machine.hpp"
 
-// The ways into the simulator. Each throws InputError, and builds a machine of its own.
 namespace xsim {
 
 struct Progress {
@@ -37,14 +32,5 @@ struct RunOptions {
   /// For the searches for tilings, and the launches that do not depend on each other.
   Workers workers{};
 };
-
-/// What the fullest chip must hold.
-Count memory_per_chip(const Workload& workload);
-
-RunResult simulate(const Machine& machine, const Workload& workload,
-                   const RunOptions& options = {});
-RunResult replay(const Machine& machine, const Trace& trace, const RunOptions& options);
-/// Always exact.
-RunResult replay(const Machine& given, AddressTrace& trace, const RunOptions& options);
 
 }  // namespace xsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "sim/ir/tile/address_trace.hpp"
+#include "sim/ir/tile/trace.hpp"
+#include "sim/runtime/run_options.hpp"
+#include "sim/runtime/tile_search.hpp"
+#include "sim/sampling/launch_memo.hpp"
+
+namespace xsim {
+
+struct TraceRun;
+
+/// A machine, with the tilings that were found for it and the launches that `fast` has sampled on
+/// it. These spare later calls work, and change no result. Every call throws InputError.
+class Simulator {
+ public:
+  explicit Simulator(Machine machine) : machine_(std::move(machine)) {}
+
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+
+  RunResult run(const Workload& workload, const RunOptions& options = {});
+  RunResult replay(const Trace& trace, const RunOptions& options);
+  /// Always exact.
+  RunResult replay(AddressTrace& trace, const RunOptions& options) const;
+
+  /// The passes that need the machine, after which `map_workload` gives the trace of a run: adds
+  /// what the harness runs with each op, and tiles every task. Returns the warnings.
+  std::vector<std::string> prepare(Workload& workload, const RunOptions& options = {});
+
+  /// How much was taken from memory so far.
+  [[nodiscard]] Count reused_tilings() const { return tilings_.reused(); }
+  [[nodiscard]] Count reused_launches() const { return launches_.reused(); }
+
+ private:
+  /// Fills in the figures of `result.ops`.
+  TraceRun run_ops(const Workload& workload, const RunOptions& options, RunResult& result);
+
+  Machine machine_;
+  TilingMemo tilings_;
+  LaunchMemo launches_;
+};
+
+/// One run on a simulator of its own.
+inline RunResult simulate(const Machine& machine, const Workload& workload,
+                          const RunOptions& options = {}) {
+  return Simulator(machine).run(workload, options);
+}
+
+/// What the fullest chip must hold.
+Count memory_per_chip(const Workload& workload);
+
+}  // namespace xsim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "sim/chip/tally.hpp"
+#include "sim/ir/tile/cursor.hpp"
+
+namespace xsim {
+
+/// Remembers what launches took on a chip that started empty, from one run on a machine to the
+/// next. A key holds all that the figures depend on, so remembering changes no result.
+class LaunchMemo {
+ public:
+  using Key = std::vector<Count>;
+  struct Figures {
+    /// Of the launches that were timed.
+    std::vector<Tally> tallies;
+    std::vector<Count> dirty_bytes;
+
+    template <class Archive>
+    void serialize(Archive& archive) {
+      archive(tallies, dirty_bytes);
+    }
+  };
+
+  /// Appends a launch's kernel, whatever its name, and its arguments.
+  void append(const Launch& launch, Key& key);
+  /// Null if they are not known.
+  const Figures* find(const Key& key);
+  void add(Key key, Figures figures);
+  /// Forgets all if it has grown large. Keys that were made before are void.
+  void trim();
+
+  /// The timed launches that `find` has given.
+  [[nodiscard]] Count reused() const { return reused_; }
+
+ private:
+  std::deque<Kernel> kernels_;
+  std::map<Key, Figures> figures_;
+  Count launches_ = 0;
+  Count reused_ = 0;
+};
+
+}  // namespace xsim
