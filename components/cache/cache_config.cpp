@@ -7,7 +7,7 @@
 namespace xsim {
 namespace {
 
-constexpr Count most_lines = Count{1} << 26;
+constexpr Count max_lines = Count{1} << 26;
 
 /// Lines are only ever given in bytes, so the unit may be left out.
 Accepts<Count> line_bytes() {
@@ -73,7 +73,7 @@ void check_geometry(const CacheConfig& config, const Node& keys) {
            fmt::format("{} B is not a whole number of sets of {} ways x {} B", config.size,
                        config.ways, config.line));
   }
-  if (config.size / config.line > most_lines) reject(keys, "size", "makes over 2^26 lines");
+  if (config.size / config.line > max_lines) reject(keys, "size", "makes over 2^26 lines");
   if (config.bank_width > config.line) reject(keys, "bank_width", "is wider than a line");
   for (const char* key : {"prefetch_degree", "prefetch_streams"}) {
     if (config.prefetcher == PrefetchKind::none && keys.find(key) != nullptr) {

@@ -42,12 +42,12 @@ TagArray::TagArray(const CacheConfig& config)
 /// Which way it is cannot be predicted, so the loop chooses without a branch.
 [[gnu::noinline]] Count TagArray::lowest(Count set) const {
   const int way_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(ways_)));
-  Count least = INT64_MAX;
+  Count minimum = INT64_MAX;
   for (Count way = 0; way < ways_; ++way)
-    least = std::min(least, standings_[set * ways_ + way] << way_bits | way);
-  if (policy_ == Replacement::random && least >= 0)
+    minimum = std::min(minimum, standings_[set * ways_ + way] << way_bits | way);
+  if (policy_ == Replacement::random && minimum >= 0)
     return static_cast<Count>(scramble(events_) % ways_);
-  return least & ((Count{1} << way_bits) - 1);
+  return minimum & ((Count{1} << way_bits) - 1);
 }
 
 [[gnu::noinline]] void TagArray::rank_new(Count set, Count way) {

@@ -27,7 +27,7 @@ std::string default_macs_text() {
   return fmt::format("{:g} to {:g} pJ", std::ranges::min(picojoules), std::ranges::max(picojoules));
 }
 
-struct UnitPrices {
+struct UnitCosts {
   MacEnergies macs = default_macs;
   double op_energy = 0;
   double area = 0;
@@ -46,14 +46,14 @@ MacEnergies read_mac_energies(const Node& map) {
   return energies;
 }
 
-Schema<UnitPrices> unit_schema() {
-  return Schema<UnitPrices>().derived(
-      "mac_energy", &UnitPrices::macs,
+Schema<UnitCosts> unit_schema() {
+  return Schema<UnitCosts>().derived(
+      "mac_energy", &UnitCosts::macs,
       Accepts<MacEnergies>{"a map of dtype to energy", read_mac_energies}, default_macs_text(),
       "Of one multiply-accumulate.");
 }
 
-Costs unit_costs(const UnitPrices& prices, Count pieces) {
+Costs unit_costs(const UnitCosts& prices, Count pieces) {
   Costs costs{{}, {}, prices.area * real(pieces)};
   for (const Dtype dtype : all_dtypes) {
     if (!is_blocked(dtype))
@@ -62,7 +62,7 @@ Costs unit_costs(const UnitPrices& prices, Count pieces) {
   return costs;
 }
 
-struct BytePrices {
+struct ByteCosts {
   std::optional<double> byte_energy;
   double area = 0;
 };
@@ -76,21 +76,21 @@ Costs byte_costs(const std::vector<std::string>& counters, double joules, double
 }  // namespace
 
 Pricing array_pricing() {
-  return price_with(unit_schema().optional("pe_area", &UnitPrices::area, accepts::area(), "700 um2",
-                                           "Of one PE."),
-                    [](const UnitPrices& prices, const Configured& unit) {
-                      return unit_costs(prices, unit.can.array.rows * unit.can.array.cols);
-                    });
+  return price_with(
+      unit_schema().optional("pe_area", &UnitCosts::area, accepts::area(), "700 um2", "Of one PE."),
+      [](const UnitCosts& prices, const Configured& unit) {
+        return unit_costs(prices, unit.can.array.rows * unit.can.array.cols);
+      });
 }
 
 Pricing lanes_pricing() {
   return price_with(
       unit_schema()
-          .optional("op_energy", &UnitPrices::op_energy, accepts::energy(), "0.85 pJ",
+          .optional("op_energy", &UnitCosts::op_energy, accepts::energy(), "0.85 pJ",
                     "Of each flop of a vector function, and of each value that it takes in.")
-          .optional("lane_area", &UnitPrices::area, accepts::area(), "3000 um2",
+          .optional("lane_area", &UnitCosts::area, accepts::area(), "3000 um2",
                     "Of one lane of one ALU, with its registers."),
-      [](const UnitPrices& prices, const Configured& unit) {
+      [](const UnitCosts& prices, const Configured& unit) {
         Costs costs = unit_costs(prices, unit.can.vector.lanes * unit.can.vector.alus);
         costs.joules["flops"] = costs.joules["elements"] = prices.op_energy;
         return costs;
@@ -99,11 +99,11 @@ Pricing lanes_pricing() {
 
 Pricing sram_pricing(std::vector<std::string> counters) {
   return price_with(
-      Schema<BytePrices>()
-          .derived("byte_energy", &BytePrices::byte_energy, accepts::energy(),
+      Schema<ByteCosts>()
+          .derived("byte_energy", &ByteCosts::byte_energy, accepts::energy(),
                    "0.875 pJ * (1 + sqrt(size / 1 MiB))", "To read or write a byte.")
-          .optional("mib_area", &BytePrices::area, accepts::area(), "0.875 mm2", "Of each MiB."),
-      [counters = std::move(counters)](const BytePrices& prices, const Configured& level) {
+          .optional("mib_area", &ByteCosts::area, accepts::area(), "0.875 mm2", "Of each MiB."),
+      [counters = std::move(counters)](const ByteCosts& prices, const Configured& level) {
         const double mib = real(level.can.capacity) / real(MiB);
         return byte_costs(counters, prices.byte_energy.value_or(0.875e-12 * (1 + std::sqrt(mib))),
                           prices.area * mib);
@@ -111,9 +111,9 @@ Pricing sram_pricing(std::vector<std::string> counters) {
 }
 
 Pricing wire_pricing(std::vector<std::string> counters, const std::string& usual) {
-  return price_with(Schema<BytePrices>().optional("byte_energy", &BytePrices::byte_energy,
-                                                  accepts::energy(), usual, "To carry a byte."),
-                    [counters = std::move(counters)](const BytePrices& prices, const Configured&) {
+  return price_with(Schema<ByteCosts>().optional("byte_energy", &ByteCosts::byte_energy,
+                                                 accepts::energy(), usual, "To carry a byte."),
+                    [counters = std::move(counters)](const ByteCosts& prices, const Configured&) {
                       return byte_costs(counters, *prices.byte_energy, 0);
                     });
 }

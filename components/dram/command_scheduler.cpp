@@ -98,8 +98,8 @@ Cycles CommandScheduler::soonest_among(Count ranks) {
       best = std::min(best, is_known(rank, command) ? contest(rank, command).cycle : never);
     });
   }
-  for (Count turn = 0, rank = ranks == 1 ? 0 : timing_.rank_of(last_served_); turn < ranks;
-       ++turn) {
+  for (Count offset = 0, rank = ranks == 1 ? 0 : timing_.rank_of(last_served_); offset < ranks;
+       ++offset) {
     for_each_command([&](DramCommand command) {
       if (!is_known(rank, command)) {
         const Cycles bound =
@@ -166,9 +166,9 @@ std::pair<Count, Count> CommandScheduler::first_in_order(DramCommand command, Co
                                                          Mask ready) const {
   const Count* keys = &keys_[command * bank_count_ + base];
   if (by_age_) {
-    Count least = INT64_MAX;
-    for_each_bit(ready, [&](int place) { least = std::min(least, keys[place] * 64 + place); });
-    return {base + (least & 63), least};
+    Count minimum = INT64_MAX;
+    for_each_bit(ready, [&](int place) { minimum = std::min(minimum, keys[place] * 64 + place); });
+    return {base + (minimum & 63), minimum};
   }
   const Count last = last_served_ - base;
   const Mask later = last >= 0 && last < banks_per_rank_ ? ready & ~bits(0, last) : 0;
@@ -182,14 +182,14 @@ CommandScheduler::Choice CommandScheduler::choose(Cycles cycle) {
 
 CommandScheduler::Choice CommandScheduler::choose_among(Count ranks, Cycles cycle) {
   Choice choice;
-  Count least = INT64_MAX;
+  Count minimum = INT64_MAX;
   for (Count rank = 0; rank < ranks; ++rank) {
     for_each_command([&](DramCommand command) {
       if (contest(rank, command).cycle != cycle) return;
       const auto [bank, order] =
           first_in_order(command, rank * banks_per_rank_, contest(rank, command).ready);
-      if (order < least) choice = {command, bank};
-      least = std::min(least, order);
+      if (order < minimum) choice = {command, bank};
+      minimum = std::min(minimum, order);
     });
   }
   last_served_ = choice.bank;

@@ -73,7 +73,7 @@ Schema<DramConfig> dram_schema() {
       .required("burst_length", &DramConfig::burst_length, count(1, 256), "Transfers in a burst.")
       .derived("burst_cycles", &DramConfig::burst_cycles, count(1, 256), "burst_length / 2",
                "Cycles for which a burst holds the bus.")
-      .optional("ranks", &DramConfig::ranks, count(1, most_ranks), "1",
+      .optional("ranks", &DramConfig::ranks, count(1, max_ranks), "1",
                 "Ranks, or stack IDs, on a channel.")
       .optional("ranks_are_stack_ids", &DramConfig::ranks_are_stack_ids, accepts::flag(), "false",
                 "The timings of a rank hold across all ranks, as for HBM's stack IDs.")
@@ -173,14 +173,14 @@ void check_geometry(const DramConfig& config, const Node& keys) {
       config.banks_per_rank() *
       std::max(config.ranks * bank_spacing,
                (config.ranks_are_stack_ids ? config.ranks : 1) * config.tPBR2PBR.cycles);
-  const Cycles least = std::max((per_bank ? config.tRFC_PB : config.tRFC).cycles + row_cycle +
-                                    closing + std::max(config.tRCD.cycles, config.tRCD_WR.cycles),
-                                per_bank ? bank_round : config.ranks * (row_cycle + closing));
-  if (config.tREFI.cycles <= least) {
+  const Cycles minimum = std::max((per_bank ? config.tRFC_PB : config.tRFC).cycles + row_cycle +
+                                      closing + std::max(config.tRCD.cycles, config.tRCD_WR.cycles),
+                                  per_bank ? bank_round : config.ranks * (row_cycle + closing));
+  if (config.tREFI.cycles <= minimum) {
     reject(keys, "tREFI",
            fmt::format("{} cycles leave no time between refreshes; with these timings it "
                        "must be over {}",
-                       config.tREFI.cycles, least));
+                       config.tREFI.cycles, minimum));
   }
 }
 

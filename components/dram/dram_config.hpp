@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-constexpr Count most_ranks = 16;
+constexpr Count max_ranks = 16;
 
 enum class Scheduler { fr_fcfs, fcfs };
 enum class BankOrder { oldest_first, round_robin };

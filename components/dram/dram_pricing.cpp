@@ -3,7 +3,7 @@
 namespace xsim {
 namespace {
 
-struct DramPrices {
+struct DramCosts {
   double read = 0;
   std::optional<double> write, activate, refresh;
   double idle_w = 0;
@@ -11,7 +11,7 @@ struct DramPrices {
   double channel_area = 0;
 };
 
-Costs costs_of(const DramPrices& prices, const Configured& memory) {
+Costs costs_of(const DramCosts& prices, const Configured& memory) {
   constexpr double activate_j_per_byte = 909e-12 / 1024;
   // Every row is refreshed once in this many commands.
   constexpr double refreshes_per_round = 8192;
@@ -32,7 +32,7 @@ Costs costs_of(const DramPrices& prices, const Configured& memory) {
 }  // namespace
 
 Pricing dram_pricing() {
-  using P = DramPrices;
+  using P = DramCosts;
   return price_with(
       Schema<P>()
           .optional("read_energy", &P::read, accepts::energy(), "28 pJ",

@@ -6,7 +6,7 @@ namespace xsim {
 namespace {
 
 /// Joined requests take no place in a queue, so they need a bound of their own.
-constexpr Count most_joined = 4096;
+constexpr Count max_joined = 4096;
 
 bool same_burst(const Run& a, const Run& b) {
   return a.column == b.column && a.row == b.row && a.bursts == 1 && b.bursts == 1;
@@ -44,7 +44,7 @@ RequestQueues::Outcome RequestQueues::add(const Run& run, Cycles cycle) {
   queued = {run, cycle, arrivals_++, run.is_write && read != nullptr};
   QueuedRun* const host = run.is_write ? write : read;
   if (host != nullptr &&
-      runs_.in_use() - waiting_count_[0] - waiting_count_[1] - admitted_ <= most_joined) {
+      runs_.in_use() - waiting_count_[0] - waiting_count_[1] - admitted_ <= max_joined) {
     queued.next_joined = std::exchange(host->next_joined, &queued);
     return Outcome::joined;
   }

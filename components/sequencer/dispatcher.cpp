@@ -9,7 +9,7 @@ void Dispatcher::launch(const Launch& launch, const CommandSource& source,
   launch_ = &launch;
   cores_ = std::move(cores);
   source_ = &source;
-  extra_turns_ = extra_blocks_ = 0;
+  extra_iterations_ = extra_blocks_ = 0;
   places_ = std::ssize(cores_) * launch.kernel->resident;
   cycles_left_out_ = 0;
   wake_at(cycle);
@@ -22,9 +22,9 @@ void Dispatcher::step(Cycles cycle) {
 }
 
 void Dispatcher::weight_changed(double by, double blocks, Cycles cycle) {
-  cycles_left_out_ += (share(extra_turns_, real(running_)) + extra_blocks_ / real(places_)) *
+  cycles_left_out_ += (share(extra_iterations_, real(running_)) + extra_blocks_ / real(places_)) *
                       real(cycle - std::exchange(weighed_until_, cycle));
-  extra_turns_ += by / blocks;
+  extra_iterations_ += by / blocks;
   extra_blocks_ += by - by / blocks;
 }
 
@@ -43,7 +43,7 @@ bool Dispatcher::start_cluster(Cycles cycle) {
   Cluster& cluster = clusters_.take();
   cluster.size = kernel.cluster;
   cluster.unfinished = kernel.cluster;
-  cluster.meetings_held = 0;
+  cluster.barriers_held = 0;
   for (Sequencer* core : with_room_) {
     weight_changed(0, 1, cycle);
     const CommandSource::Block block = core->start_block(cluster, cycle);

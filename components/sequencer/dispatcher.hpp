@@ -45,7 +45,7 @@ class Dispatcher final : public Module {
   Count running_ = 0;
   /// Over the running blocks: the turns, and the other blocks' turns, that they stand for besides
   /// their own. The second are shared out over all the places for blocks.
-  double extra_turns_ = 0;
+  double extra_iterations_ = 0;
   double extra_blocks_ = 0;
   Count places_ = 1;
   Cycles weighed_until_ = 0;

@@ -13,7 +13,7 @@ namespace {
 bool is_fence(const Command& command) {
   return command.verb == Verb::wait || command.verb == Verb::barrier;
 }
-bool same_meeting(const Command& a, const Command& b) {
+bool same_barrier(const Command& a, const Command& b) {
   if (a.verb != Verb::load || b.verb != Verb::load) return a.verb == b.verb;
   return a.address == b.address && a.rows == b.rows && a.row_bytes == b.row_bytes &&
          a.stride == b.stride && a.row_addresses == b.row_addresses;
@@ -56,7 +56,7 @@ CommandSource::Block Sequencer::start_block(Cluster& cluster, Cycles cycle) {
   block.window.resize(window_);
   block.dependencies.resize(window_);
   block.is_exhausted = false;
-  block.meetings = block.sends_fetched = block.receives_fetched = block.sends = block.receives = 0;
+  block.barriers = block.sends_fetched = block.receives_fetched = block.sends = block.receives = 0;
   block.arrivals.clear();
   block.starts_at = cycle + block_overhead_;
   ++resident_;
@@ -100,9 +100,9 @@ void Sequencer::fetch(Block& block) {
     block.is_exhausted = !source_->next(block.place, entry.command);
     if (block.is_exhausted) return;
     entry.age = fetched_++;
-    if (entry.command.is_meeting()) entry.meeting = block.meetings++;
+    if (entry.command.is_barrier()) entry.barrier = block.barriers++;
     if (entry.command.is_message())
-      entry.meeting =
+      entry.barrier =
           (entry.command.verb == Verb::send ? block.sends_fetched : block.receives_fetched)++;
     block.is_fenced = is_fence(entry.command);
     find_dependencies(block, place);
@@ -143,11 +143,11 @@ void Sequencer::release(Block& block, Mask Dependencies::*kind, Mask entry) {
 }
 
 bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) {
-  if (entry.command.is_meeting()) return entry.meeting == block.cluster->meetings_held;
+  if (entry.command.is_barrier()) return entry.barrier == block.cluster->barriers_held;
   if (entry.command.verb == Verb::load) return entry.age < block.waiting_age;
-  if (entry.command.verb == Verb::send) return entry.meeting == block.sends;
+  if (entry.command.verb == Verb::send) return entry.barrier == block.sends;
   if (entry.command.verb == Verb::receive)
-    return entry.meeting == block.receives && !block.arrivals.empty();
+    return entry.barrier == block.receives && !block.arrivals.empty();
   if (entry.command.verb != Verb::matmul && entry.command.verb != Verb::vector) return true;
   Cycles free_at = cycle;
   for (const ComputeUnit* unit : units_.serving(entry.command))
@@ -181,11 +181,11 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
   block.unissued &= ~self;
   entry.pieces_left = 1;
   entry.issued_at = cycle;
-  if (command.is_meeting()) {
+  if (command.is_barrier()) {
     block.waiting_age = entry.age;
     block.cluster->waiting.push_back(ticket);
     if (std::ssize(block.cluster->waiting) == block.cluster->size)
-      hold_meeting(*block.cluster, cycle);
+      hold_barrier(*block.cluster, cycle);
   } else if (command.is_transfer()) {
     units_.dma->enqueue(command, ticket, {}, cycle);
   } else if (command.is_message()) {
@@ -227,12 +227,12 @@ void Sequencer::exchange(Block& block, const Command& command, const Ticket& tic
   block.arrivals.erase(block.arrivals.begin());
 }
 
-void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
+void Sequencer::hold_barrier(Cluster& cluster, Cycles cycle) {
   const Command& first = entry_of(cluster.waiting.front()).command;
   const Multicast multicast = dispatcher_->new_multicast(cluster.size);
   for (const Ticket& ticket : cluster.waiting) {
     const Command& command = entry_of(ticket).command;
-    if (!same_meeting(command, first)) {
+    if (!same_barrier(command, first)) {
       throw InputError({*launch_->source, command.line},
                        fmt::format("the blocks of a cluster must make the same shared loads and "
                                    "barriers in the same order, and another's differs (line {})",
@@ -248,7 +248,7 @@ void Sequencer::hold_meeting(Cluster& cluster, Cycles cycle) {
     }
   }
   cluster.waiting.clear();
-  ++cluster.meetings_held;
+  ++cluster.barriers_held;
 }
 
 void Sequencer::finished(std::size_t block_index, std::size_t place, Cycles cycle) {
@@ -291,7 +291,7 @@ void Sequencer::explain_waits(std::vector<std::string>& lines) const {
   for (const Block& block : blocks_) {
     for_each_bit(block.unissued, [&](int place) {
       const Entry& entry = block.window[place];
-      if (entry.command.verb != Verb::receive || entry.meeting != block.receives ||
+      if (entry.command.verb != Verb::receive || entry.barrier != block.receives ||
           block.dependencies[place].after_end != 0)
         return;
       lines.push_back(fmt::format(
@@ -301,7 +301,7 @@ void Sequencer::explain_waits(std::vector<std::string>& lines) const {
     for_each_bit(block.live & ~block.unissued, [&](int place) {
       const Entry& entry = block.window[place];
       std::string whom = units_.dma->label();
-      if (entry.command.is_meeting() && entry.meeting == block.cluster->meetings_held) {
+      if (entry.command.is_barrier() && entry.barrier == block.cluster->barriers_held) {
         whom = absentees(*block.cluster);
       }
       lines.push_back(fmt::format("{} (block {}) waits at the {} on line {} for {}", label(),

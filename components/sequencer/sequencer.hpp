@@ -31,7 +31,7 @@ struct Cluster {
   Count first_block = 0;
   Count size = 1;
   Count unfinished = 0;
-  Count meetings_held = 0;
+  Count barriers_held = 0;
   /// Those who have come to the next meeting.
   std::vector<Ticket> waiting;
 };
@@ -69,7 +69,7 @@ class Sequencer final : public Module, public Issuer {
     Count age = 0;
     Count pieces_left = 0;
     /// Its place among the block's shared loads and barriers, its sends, or its receives.
-    Count meeting = 0;
+    Count barrier = 0;
     Cycles issued_at = 0;
   };
 
@@ -107,7 +107,7 @@ class Sequencer final : public Module, public Issuer {
     bool is_exhausted = false;
     /// A wait or a barrier holds back all that follows it.
     bool is_fenced = false;
-    Count meetings = 0;
+    Count barriers = 0;
     /// Its sends and receives so far: those fetched, and those issued.
     Count sends_fetched = 0, receives_fetched = 0, sends = 0, receives = 0;
     /// When the messages that it has not yet received arrive.
@@ -126,7 +126,7 @@ class Sequencer final : public Module, public Issuer {
   bool can_issue(const Block& block, const Entry& entry, Cycles cycle);
   void issue(const Ticket& ticket, Cycles cycle);
   void exchange(Block& block, const Command& command, const Ticket& ticket, Cycles cycle);
-  void hold_meeting(Cluster& cluster, Cycles cycle);
+  void hold_barrier(Cluster& cluster, Cycles cycle);
   static std::string absentees(const Cluster& cluster);
   static Block& block_of(const Ticket& ticket) {
     return static_cast<Sequencer*>(ticket.issuer)->blocks_[ticket.block];

@@ -10,6 +10,7 @@
 #include "components/common/pricing.hpp"
 #include "components/common/rates.hpp"
 #include "components/common/registry.hpp"
+#include "components/common/released_names.hpp"
 #include "components/tlm_memory/tlm_memory.hpp"
 
 namespace xsim {

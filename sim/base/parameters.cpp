@@ -33,32 +33,35 @@ Accepts<Value> parsed(std::string description, Value (*parse)(std::string_view),
 
 namespace accepts {
 
-Accepts<Count> count(Count least, Count most) {
-  return within(least, most, fmt::format("{} to {}", least, most), parse_count,
-                {Domain::Kind::integer, real(least), real(most)});
+Accepts<Count> count(Count minimum, Count maximum) {
+  return within(minimum, maximum, fmt::format("{} to {}", minimum, maximum), parse_count,
+                {Domain::Kind::integer, real(minimum), real(maximum)});
 }
 
-Accepts<Count> bytes(Count least, Count most) {
-  return within(least, most, format_bytes(least) + " to " + format_bytes(most), parse_bytes);
+Accepts<Count> bytes(Count minimum, Count maximum) {
+  return within(minimum, maximum, format_bytes(minimum) + " to " + format_bytes(maximum),
+                parse_bytes);
 }
 
-Accepts<double> number(double least, double most) {
-  return within(least, most, fmt::format("{} to {}", least, most), parse_number,
-                {Domain::Kind::number, least, most});
+Accepts<double> number(double minimum, double maximum) {
+  return within(minimum, maximum, fmt::format("{} to {}", minimum, maximum), parse_number,
+                {Domain::Kind::number, minimum, maximum});
 }
 
 Accepts<Delay> delay() { return parsed("a time or cycles", parse_delay); }
-Accepts<Count> cycles(Cycles most) {
-  return within<Count>(0, most, fmt::format("0 to {} cycles", most), [](std::string_view text) {
-    const Delay delay = parse_delay(text);
-    if (delay.femtoseconds > 0) throw ValueError(quote(text) + " is a time; give it in cycles");
-    return delay.cycles;
-  });
+Accepts<Count> cycles(Cycles maximum) {
+  return within<Count>(0, maximum, fmt::format("0 to {} cycles", maximum),
+                       [](std::string_view text) {
+                         const Delay delay = parse_delay(text);
+                         if (delay.femtoseconds > 0)
+                           throw ValueError(quote(text) + " is a time; give it in cycles");
+                         return delay.cycles;
+                       });
 }
 
 Accepts<Clock> clock() { return parsed("a frequency or a period", parse_clock); }
-Accepts<double> bandwidth(double least, double most) {
-  return within(least, most, format_si(least, "B/s") + " to " + format_si(most, "B/s"),
+Accepts<double> bandwidth(double minimum, double maximum) {
+  return within(minimum, maximum, format_si(minimum, "B/s") + " to " + format_si(maximum, "B/s"),
                 parse_bandwidth);
 }
 

@@ -45,14 +45,14 @@ struct Accepts {
 
 namespace accepts {
 
-Accepts<Count> count(Count least, Count most);
-Accepts<Count> bytes(Count least, Count most);
-Accepts<double> number(double least, double most);
+Accepts<Count> count(Count minimum, Count maximum);
+Accepts<Count> bytes(Count minimum, Count maximum);
+Accepts<double> number(double minimum, double maximum);
 Accepts<Delay> delay();
 /// A delay that stays the same in cycles at any clock.
-Accepts<Count> cycles(Cycles most);
+Accepts<Count> cycles(Cycles maximum);
 Accepts<Clock> clock();
-Accepts<double> bandwidth(double least, double most);
+Accepts<double> bandwidth(double minimum, double maximum);
 Accepts<double> energy();
 Accepts<double> power();
 Accepts<double> area();

@@ -168,10 +168,10 @@ void Chip::report_stuck(const Location& where, std::vector<std::string> lines) c
   for (const auto& instances : modules_) {
     for (const auto& instance : instances) instance->explain_waits(lines);
   }
-  constexpr std::size_t most_lines = 20;
-  if (lines.size() > most_lines) {
-    lines[most_lines - 1] = fmt::format("and {} more", lines.size() - most_lines + 1);
-    lines.resize(most_lines);
+  constexpr std::size_t max_lines = 20;
+  if (lines.size() > max_lines) {
+    lines[max_lines - 1] = fmt::format("and {} more", lines.size() - max_lines + 1);
+    lines.resize(max_lines);
   }
   throw InputError(where, fmt::format("the simulation is stuck:\n  {}", fmt::join(lines, "\n  ")));
 }

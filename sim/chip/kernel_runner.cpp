@@ -19,9 +19,9 @@ void for_each_unit(const Sequencer& core, Visit visit) {
 }  // namespace
 
 Cycles memory_period_of(const Machine& machine) {
-  constexpr Cycles least = 2000;
+  constexpr Cycles minimum = 2000;
   const Cycles refresh = machine.clock.cycle_at(machine.require(Role::memory).can.refresh_period);
-  return refresh > 0 ? round_up(least, refresh) : 2 * least;
+  return refresh > 0 ? round_up(minimum, refresh) : 2 * minimum;
 }
 
 Launch launch_of(const Machine& machine, const Trace& trace, const Statement& run,

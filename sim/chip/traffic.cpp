@@ -22,7 +22,7 @@ Traffic traffic_of(const Machine& machine, const Component& level, const Tally& 
   const Count reads = counter("read_bytes");
   const Count writes = counter("write_bytes");
   Traffic traffic{checked_add(reads, writes),
-                  machine.least_time_in(level, real(reads), real(writes))};
+                  machine.min_time_in(level, real(reads), real(writes))};
   if (const Capabilities& can = level.can; can.weight_port > 0) {
     const Count weights = counter("weight_port_bytes");
     const Count others = reads - weights + (can.write_port > 0 ? 0 : writes);

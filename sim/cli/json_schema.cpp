@@ -74,10 +74,10 @@ Json versioned(Json map) {
   return map;
 }
 
-Json extensible(Json map, const Shelf& shelf) {
+Json extensible(Json map, const SearchPath& search_path) {
   map["properties"]["extends"] = {{"description", "A file or a bundled name to start from."},
                                   {"type", "string"},
-                                  {"examples", bundled_names(shelf)}};
+                                  {"examples", bundled_names(search_path)}};
   return versioned(std::move(map));
 }
 
@@ -85,23 +85,23 @@ void constrain(Json& map, const std::string& key, const Json& rule) {
   map["properties"][key]["allOf"] = Json::array({rule});
 }
 
-Json name_or(const Json& map, const Shelf& shelf) {
+Json name_or(const Json& map, const SearchPath& search_path) {
   return {{"if", types({"object"})},
           {"then", map},
-          {"else", {{"type", {"string", "null"}}, {"examples", bundled_names(shelf)}}}};
+          {"else", {{"type", {"string", "null"}}, {"examples", bundled_names(search_path)}}}};
 }
 
 /// The keys of a component are those of its type, which it may also take from a bundled part. If
 /// it inherits its type from some other file, they must all be those of one type.
 void define_components(Json& definitions) {
   std::map<std::string, std::vector<std::string>> parts;
-  for (const std::string& part : bundled_names(part_shelf())) {
-    const Node keys = expand_component(read_yaml_file(*find_bundled(part_shelf(), part)));
+  for (const std::string& part : bundled_names(part_search_path())) {
+    const Node keys = expand_component(read_yaml_file(*find_bundled(part_search_path(), part)));
     if (const Node* type = keys.find("type")) parts[type->text].push_back(part);
   }
   Json component{{"type", {"object", "null"}}};
   for (const std::string& type : component_type_names()) {
-    definitions["type_" + type] = extensible(map_of({"component", type}), part_shelf());
+    definitions["type_" + type] = extensible(map_of({"component", type}), part_search_path());
     std::vector<std::string> names = parts[type];
     const std::string part = fmt::format("^(components/)?({})([.]yaml)?$", fmt::join(names, "|"));
     names.insert(names.begin(), type);
@@ -117,13 +117,13 @@ void define_components(Json& definitions) {
 
 Json config_schema() {
   Json definitions;
-  Json machine = extensible(map_of({"machine"}), machine_shelf());
-  constrain(machine, "stack", name_or(reference("stack"), stack_shelf()));
+  Json machine = extensible(map_of({"machine"}), machine_search_path());
+  constrain(machine, "stack", name_or(reference("stack"), stack_search_path()));
   constrain(machine, "calibration", map_of({"calibration"}));
   constrain(machine, "components",
             {{"type", {"object", "null"}}, {"additionalProperties", reference("component")}});
   definitions["machine"] = machine;
-  definitions["stack"] = extensible(map_of({"stack"}), stack_shelf());
+  definitions["stack"] = extensible(map_of({"stack"}), stack_search_path());
   definitions["host_link"] = versioned(map_of({"host_link"}));
   define_components(definitions);
   const Json otherwise{{"if", having("type")},
@@ -138,8 +138,8 @@ Json config_schema() {
 }
 
 Json model_map() {
-  Json model = extensible(map_of({"model"}), model_shelf());
-  const Shelf families = family_shelf();
+  Json model = extensible(map_of({"model"}), model_search_path());
+  const SearchPath families = family_search_path();
   for (const std::string& family : bundled_names(families)) {
     model["properties"]["model_type"]["examples"].push_back(family);
     const Node file = read_yaml_file(*find_bundled(families, family));
@@ -167,7 +167,7 @@ Json workload_schema() {
     op["allOf"].push_back({{"if", having("op", {{"const", kind.name}})}, {"then", keys}});
   }
   Json llm = map_of({"llm", "model"});
-  constrain(llm, "model", name_or(reference("model"), model_shelf()));
+  constrain(llm, "model", name_or(reference("model"), model_search_path()));
   Json workload = versioned(map_of({"workload", "precision"}));
   constrain(workload, "llm", llm);
   constrain(workload, "ops", {{"type", "array"}, {"minItems", 1}, {"items", op}});

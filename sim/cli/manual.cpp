@@ -168,8 +168,8 @@ void write_bash_completion(const CLI::App& app, std::ostream& out) {
       "  local command=run first=1 files=yes flags names\n  local -A values\n"
       "  if ((COMP_CWORD > 1)) && [[ \" $commands \" == *\" ${{COMP_WORDS[1]}} \"* ]]; then\n"
       "    command=${{COMP_WORDS[1]}} first=2\n  fi\n  case $command in\n",
-      plain(commands), plain(general), plain(bundled_names(machine_shelf())),
-      plain(bundled_names(workload_shelf())), plain(names_in(all_topics())));
+      plain(commands), plain(general), plain(bundled_names(machine_search_path())),
+      plain(bundled_names(workload_search_path())), plain(names_in(all_topics())));
   for (const CLI::App* command : commands_of(app)) write_completion_case(*command, out);
   out << completion_end;
 }

@@ -107,7 +107,7 @@ studies::SweepRequest sweep_request(const Arguments& arguments, const SweepFlags
   fill_request(arguments, request);
   // A name that stands alone is a sweep file.
   if (!arguments.config.empty() && arguments.workload.empty()) {
-    if (!flags.file.empty() || find_bundled(machine_shelf(), arguments.config))
+    if (!flags.file.empty() || find_bundled(machine_search_path(), arguments.config))
       throw InputError({arguments.config}, "name a WORKLOAD after the machine");
     request.file = std::exchange(request.machine, "");
   }

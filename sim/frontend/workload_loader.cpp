@@ -18,15 +18,15 @@ namespace xsim {
 namespace {
 
 const Schema<LlmRequest>& llm_schema() {
-  constexpr Count most_tokens = 100'000'000;
+  constexpr Count max_tokens = 100'000'000;
   static const auto schema =
       Schema<LlmRequest>()
           .required("model", &LlmRequest::model, accepts::node("a name, a path or a map"),
                     "A bundled model, a model file, a Hugging Face config.json, or its keys.")
           .optional("batch", &LlmRequest::batch, dimension(), "1", "Sequences served together.")
-          .optional("cached_tokens", &LlmRequest::cached_tokens, accepts::count(0, most_tokens),
-                    "0", "Tokens that are in the KV cache before the prompt.")
-          .optional("prompt_tokens", &LlmRequest::prompt_tokens, accepts::count(1, most_tokens),
+          .optional("cached_tokens", &LlmRequest::cached_tokens, accepts::count(0, max_tokens), "0",
+                    "Tokens that are in the KV cache before the prompt.")
+          .optional("prompt_tokens", &LlmRequest::prompt_tokens, accepts::count(1, max_tokens),
                     "2048", "Tokens of each prompt.")
           .derived("output_tokens", &LlmRequest::output_tokens, accepts::count(1, 1'000'000),
                    "128, or 1 for an encoder",
@@ -38,12 +38,12 @@ const Schema<LlmRequest>& llm_schema() {
                     accepts::choice<Fusion>({"none", "epilogues", "layer"}), "none",
                     "epilogues: SwiGLU and the residual adds run in their matmuls. layer: also, "
                     "each layer of a decode step is one kernel whose activations stay on one core.")
-          .optional("tensor_parallel", &LlmRequest::tensor_parallel, accepts::count(1, most_chips),
+          .optional("tensor_parallel", &LlmRequest::tensor_parallel, accepts::count(1, max_chips),
                     "1", "Chips that share each layer.")
           .optional("pipeline_parallel", &LlmRequest::pipeline_parallel,
-                    accepts::count(1, most_chips), "1",
+                    accepts::count(1, max_chips), "1",
                     "Stages, each with that many chips and a share of the layers.")
-          .derived("micro_batches", &LlmRequest::micro_batches, accepts::count(1, most_chips),
+          .derived("micro_batches", &LlmRequest::micro_batches, accepts::count(1, max_chips),
                    "pipeline_parallel",
                    "The most parts of the batch that are in different stages at once.")
           .optional("seed", &LlmRequest::seed, accepts::count(0, Count{1} << 32), "0",
@@ -327,7 +327,7 @@ Workload build_workload(Node document, const WorkloadChanges& changes) {
 }
 
 Node read_workload_file(const std::string& name) {
-  const std::string path = find_file(workload_shelf(), name, {});
+  const std::string path = find_file(workload_search_path(), name, {});
   const std::string suffix = lower(std::filesystem::path(path).extension().string());
   if (suffix != ".onnx" && suffix != ".csv" && suffix != ".tsv") return read_yaml_file(path);
   Node section = Node::map(suffix == ".onnx" ? "onnx" : "scalesim", {path});

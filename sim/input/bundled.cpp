@@ -19,12 +19,14 @@ bool is_readable_file(const fs::path& path) {
 
 }  // namespace
 
-Shelf machine_shelf() { return {"machine", {"configs", "configs/memory", "configs/components"}}; }
-Shelf part_shelf() { return {"part", {"configs/components", "configs"}}; }
-Shelf stack_shelf() { return {"stack", {"configs/stacks", "configs"}}; }
-Shelf workload_shelf() { return {"workload", {"workloads", "workloads/models"}}; }
-Shelf family_shelf() { return {"family", {"workloads/families"}}; }
-Shelf model_shelf() { return {"model", {"workloads/models", "workloads"}}; }
+SearchPath machine_search_path() {
+  return {"machine", {"configs", "configs/memory", "configs/components"}};
+}
+SearchPath part_search_path() { return {"part", {"configs/components", "configs"}}; }
+SearchPath stack_search_path() { return {"stack", {"configs/stacks", "configs"}}; }
+SearchPath workload_search_path() { return {"workload", {"workloads", "workloads/models"}}; }
+SearchPath family_search_path() { return {"family", {"workloads/families"}}; }
+SearchPath model_search_path() { return {"model", {"workloads/models", "workloads"}}; }
 
 fs::path data_root() {
   if (const char* chosen = std::getenv("XSIM_DATA")) return chosen;
@@ -38,11 +40,11 @@ fs::path data_root() {
   return XSIM_SOURCE_DIR;
 }
 
-std::vector<std::string> bundled_names(const Shelf& shelf) {
+std::vector<std::string> bundled_names(const SearchPath& search_path) {
   std::vector<std::string> names;
-  for (const std::string& folder : shelf.folders) {
+  for (const std::string& folder : search_path.folders) {
     // A parent folder is searched only so that "components/hbm2e" is found.
-    if (shelf.folders.front().starts_with(folder + '/')) continue;
+    if (search_path.folders.front().starts_with(folder + '/')) continue;
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(data_root() / folder, ignored)) {
       if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
@@ -53,11 +55,11 @@ std::vector<std::string> bundled_names(const Shelf& shelf) {
   return names;
 }
 
-std::optional<std::string> find_bundled(const Shelf& shelf, const std::string& name) {
+std::optional<std::string> find_bundled(const SearchPath& search_path, const std::string& name) {
   // Appended to a folder, such a path would take its place.
   if (fs::path(name).is_absolute()) return std::nullopt;
-  for (const std::string& folder : shelf.folders) {
-    const bool is_parent = shelf.folders.front().starts_with(folder + '/');
+  for (const std::string& folder : search_path.folders) {
+    const bool is_parent = search_path.folders.front().starts_with(folder + '/');
     if (is_parent && name.find('/') == std::string::npos) continue;
     for (const char* suffix : {"", ".yaml"}) {
       const fs::path path = data_root() / folder / (lower(name) + suffix);
@@ -67,7 +69,8 @@ std::optional<std::string> find_bundled(const Shelf& shelf, const std::string& n
   return std::nullopt;
 }
 
-std::string find_file(const Shelf& shelf, const std::string& name, const Location& mentioned) {
+std::string find_file(const SearchPath& search_path, const std::string& name,
+                      const Location& mentioned) {
   const bool in_a_file = mentioned.line > 0;
   if (name == "-" && !in_a_file) return name;
   const fs::path folder = in_a_file ? fs::path(mentioned.source).parent_path() : fs::path();
@@ -75,15 +78,17 @@ std::string find_file(const Shelf& shelf, const std::string& name, const Locatio
     const fs::path path = folder / (name + suffix);
     std::error_code ignored;
     // "extends: npu" in a user's own npu.yaml means the bundled one.
-    if (in_a_file && fs::equivalent(path, mentioned.source, ignored) && find_bundled(shelf, name)) {
+    if (in_a_file && fs::equivalent(path, mentioned.source, ignored) &&
+        find_bundled(search_path, name)) {
       break;
     }
     if (is_readable_file(path)) return path;
   }
-  if (std::optional<std::string> bundled = find_bundled(shelf, name)) return *bundled;
-  if (shelf.folders.empty()) throw InputError(mentioned, "no such file: " + quote(name));
-  throw InputError(mentioned, "no such file, and " + unknown_name("bundled " + shelf.what, name,
-                                                                  bundled_names(shelf)));
+  if (std::optional<std::string> bundled = find_bundled(search_path, name)) return *bundled;
+  if (search_path.folders.empty()) throw InputError(mentioned, "no such file: " + quote(name));
+  throw InputError(
+      mentioned, "no such file, and " +
+                     unknown_name("bundled " + search_path.what, name, bundled_names(search_path)));
 }
 
 }  // namespace xsim

@@ -10,25 +10,26 @@
 namespace xsim {
 
 /// A kind of file that ships with xsim, and the folders that hold it.
-struct Shelf {
+struct SearchPath {
   std::string what;
   std::vector<std::string> folders;
 };
 
-Shelf machine_shelf();
-Shelf part_shelf();
-Shelf stack_shelf();
-Shelf workload_shelf();
-Shelf model_shelf();
-Shelf family_shelf();
+SearchPath machine_search_path();
+SearchPath part_search_path();
+SearchPath stack_search_path();
+SearchPath workload_search_path();
+SearchPath model_search_path();
+SearchPath family_search_path();
 
 /// The folder that holds `configs` and `workloads`.
 std::filesystem::path data_root();
 
-std::vector<std::string> bundled_names(const Shelf& shelf);
-std::optional<std::string> find_bundled(const Shelf& shelf, const std::string& name);
+std::vector<std::string> bundled_names(const SearchPath& search_path);
+std::optional<std::string> find_bundled(const SearchPath& search_path, const std::string& name);
 
 /// Finds `name` as a path, relative to the file that mentions it, or else on the shelf.
-std::string find_file(const Shelf& shelf, const std::string& name, const Location& mentioned);
+std::string find_file(const SearchPath& search_path, const std::string& name,
+                      const Location& mentioned);
 
 }  // namespace xsim

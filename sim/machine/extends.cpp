@@ -17,9 +17,9 @@ constexpr std::size_t longest_chain = 64;
 /// The files being expanded, outermost first.
 using Chain = std::vector<std::filesystem::path>;
 
-Node read_base(const Node& extends, const Shelf& shelf, Chain& chain) {
+Node read_base(const Node& extends, const SearchPath& search_path, Chain& chain) {
   const std::string name = located(extends.where, "extends", [&] { return extends.value(); });
-  const std::string path = find_file(shelf, name, extends.where);
+  const std::string path = find_file(search_path, name, extends.where);
   const std::filesystem::path identity = std::filesystem::weakly_canonical(path);
   if (std::ranges::find(chain, identity) != chain.end()) {
     throw InputError(extends.where, "extends: " + quote(name) + " leads back to itself");
@@ -45,13 +45,13 @@ Node expand_component(Node component, Chain chain) {
   const Node* type = component.find("type");
   if (!extends && type != nullptr && find_component_type(lower(type->text)) == nullptr) {
     const bool is_path = type->text.starts_with('/');
-    if (const auto part = is_path ? type->text : find_bundled(part_shelf(), type->text)) {
+    if (const auto part = is_path ? type->text : find_bundled(part_search_path(), type->text)) {
       extends = Node::scalar("extends", *part, type->where);
       component.take("type");
     }
   }
   if (!extends) return component;
-  Node base = read_base(*extends, part_shelf(), chain);
+  Node base = read_base(*extends, part_search_path(), chain);
   if (base.find("components") != nullptr) {
     throw InputError(extends->where, "extends: this is a whole machine, not a component");
   }
@@ -63,7 +63,7 @@ bool is_lone_component(const Node& document, Chain chain) {
   if (document.find("type") != nullptr) return true;
   const Node* extends = document.find("extends");
   if (extends == nullptr) return false;
-  const Node base = read_base(*extends, machine_shelf(), chain);
+  const Node base = read_base(*extends, machine_search_path(), chain);
   return is_lone_component(base, std::move(chain));
 }
 
@@ -78,7 +78,7 @@ Node expand_machine(Node document, Chain chain) {
   }
   Node base;
   if (const std::optional<Node> extends = document.take("extends")) {
-    Node file = read_base(*extends, machine_shelf(), chain);
+    Node file = read_base(*extends, machine_search_path(), chain);
     base = expand_machine(std::move(file), std::move(chain));
     base.take("name");
   }
@@ -120,7 +120,7 @@ void expand_stack(Node& machine) {
     stack->overlay(Node::scalar("extends", stack->text, stack->where));
   Chain chain;
   while (const std::optional<Node> extends = stack->take("extends")) {
-    *stack = laid_over(read_base(*extends, stack_shelf(), chain), std::move(*stack));
+    *stack = laid_over(read_base(*extends, stack_search_path(), chain), std::move(*stack));
     stack->text = chain.back();
   }
 }

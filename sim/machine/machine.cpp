@@ -49,7 +49,7 @@ double Machine::peak_vector_flops(Dtype dtype) const {
   return real(vector->count) * vector->can.vector.flops_per_cycle(dtype) * clock.hertz();
 }
 
-double Machine::least_time_in(const Component& level, double reads, double writes) const {
+double Machine::min_time_in(const Component& level, double reads, double writes) const {
   // An interconnect carries reads and writes on separate links.
   if (level.role() == Role::interconnect)
     return share(std::max(reads, writes), bandwidth_of(level));

@@ -94,7 +94,7 @@ struct Machine {
   /// Of all instances of a level; of an interconnect, in one direction.
   [[nodiscard]] double bandwidth_of(const Component& level) const;
   /// What so many bytes take at its peak.
-  [[nodiscard]] double least_time_in(const Component& level, double reads, double writes) const;
+  [[nodiscard]] double min_time_in(const Component& level, double reads, double writes) const;
   [[nodiscard]] double peak_bandwidth() const;
   [[nodiscard]] Count memory_capacity() const;
   [[nodiscard]] Count cache_capacity() const;

@@ -14,7 +14,7 @@
 namespace xsim {
 namespace {
 
-constexpr std::size_t most_components = 64;
+constexpr std::size_t max_components = 64;
 
 struct MachineKeys {
   std::string name;
@@ -167,7 +167,7 @@ Component build_component(Node keys, const Clock& clock, std::optional<Node>& ne
   const ComponentType* type = find_component_type(lower(common.type));
   if (type == nullptr) {
     std::vector<std::string> choices = component_type_names();
-    std::ranges::copy(bundled_names(part_shelf()), std::back_inserter(choices));
+    std::ranges::copy(bundled_names(part_search_path()), std::back_inserter(choices));
     reject(common_keys, "type", unknown_name("type", common.type, choices));
   }
   check_keys(keys, keys.key,
@@ -225,7 +225,7 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
     machine.calibration = read_calibration(keys.calibration);
 
   keys.components.expect_map("components");
-  if (keys.components.children.size() > most_components) {
+  if (keys.components.children.size() > max_components) {
     throw InputError(keys.components.where, "components: at most 64; use `count` for alike ones");
   }
   std::vector<std::optional<Node>> nexts;
@@ -262,7 +262,7 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
 }
 
 Machine load_machine(const std::string& name, std::span<const Override> overrides) {
-  return build_machine(read_machine_file(find_file(machine_shelf(), name, {})), overrides);
+  return build_machine(read_machine_file(find_file(machine_search_path(), name, {})), overrides);
 }
 
 const std::vector<Parameter>& machine_parameters() { return machine_schema().parameters(); }

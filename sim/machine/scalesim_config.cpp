@@ -21,9 +21,9 @@ class IniReader {
   explicit IniReader(const std::string& path) : file_(path, largest_text_file) {}
 
   Node read() {
-    constexpr std::size_t most_lines = 10'000;
+    constexpr std::size_t max_lines = 10'000;
     while (const std::optional<std::string_view> line = file_.next_line()) {
-      if (lines_.size() == most_lines)
+      if (lines_.size() == max_lines)
         throw InputError(file_.where(), "the file has too many lines");
       std::string text = with_plain_spaces(*line);
       text = trim(std::string_view(text).substr(0, text.find('#')));

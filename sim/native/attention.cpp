@@ -10,7 +10,7 @@ namespace {
 
 constexpr Count max_queries_for_dots = 8;
 /// A multiple of every micro-kernel's rows.
-constexpr Count most_tile_rows = 96;
+constexpr Count max_tile_rows = 96;
 constexpr Count float_bytes = sizeof(float);
 
 float* floats(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
@@ -37,7 +37,7 @@ class Attention {
         packs_(execution.strategy == Strategy::matmuls ||
                (execution.strategy != Strategy::dots && rows_ > max_queries_for_dots)),
         factor_(1 / std::sqrt(static_cast<float>(task.head_dim))) {
-    const Count tiles = std::max(ceil_div(rows_, most_tile_rows), ceil_div(threads_, heads_));
+    const Count tiles = std::max(ceil_div(rows_, max_tile_rows), ceil_div(threads_, heads_));
     tile_rows_ = std::min(rows_, round_up(ceil_div(rows_, tiles), packs_ ? isa_.micro_rows : 1));
     tile_keys_ =
         round_up(std::min(task.kv_len, packs_ ? Count{128} : Count{64}), isa_.panel_cols());
@@ -47,7 +47,7 @@ class Attention {
   void run_flash() const {
     const Count score_pitch = tile_keys_ * float_bytes + 64;
     for_each_tile(tile_rows_ * score_pitch, [&](const Tile& tile) {
-      std::array<SoftmaxState, most_tile_rows> states{};
+      std::array<SoftmaxState, max_tile_rows> states{};
       load_queries(tile);
       const Count end = visible(tile.top + tile.rows - 1);
       for (Count first = 0; first < end; first += tile_keys_) {

@@ -10,15 +10,15 @@ namespace xsim::kernels {
 namespace {
 
 /// With more rows than this, packing the weights pays.
-constexpr Count most_rows_for_dots = 8;
+constexpr Count max_rows_for_dots = 8;
 constexpr Count word_bytes = 4;
 
 /// A row of this many words, in whole cache lines and off any power of two.
 Count padded_pitch(Count words) { return round_up(words * word_bytes, 128) + 64; }
 
 /// The size of equal pieces of at most about `most`.
-Count even_piece(Count extent, Count most, Count grain) {
-  return round_up(ceil_div(extent, ceil_div(extent, most)), grain);
+Count even_piece(Count extent, Count maximum, Count grain) {
+  return round_up(ceil_div(extent, ceil_div(extent, maximum)), grain);
 }
 
 class Matmul {
@@ -55,20 +55,20 @@ class Matmul {
                             ? shape_.k / block_values * Count{sizeof(Q8Block)}
                             : padded_pitch(ceil_div(shape_.k, routines_.values_per_word));
     std::byte* packed = workspace(Use::call, product(input_.rows(), pitch));
-    for_each_part(input_.rows(), most_rows_for_dots, threads_, [&](Count first, Count rows) {
+    for_each_part(input_.rows(), max_rows_for_dots, threads_, [&](Count first, Count rows) {
       routines_.pack_input(
           {input_.at(first), input_.pitch(), packed + first * pitch, pitch, rows, shape_.k});
     });
-    constexpr Count most_rows = 16;
-    constexpr Count most_cols = 512;
+    constexpr Count max_rows = 16;
+    constexpr Count max_cols = 512;
     for_each_part(
         weights_.rows(), task_.batch == 1 ? 16 : shape_.n, threads_, [&](Count first, Count count) {
           for (Count at = first, cols = 0; at < first + count; at += cols) {
             const Count left = at % shape_.n;
-            cols = std::min({most_cols, shape_.n - left, first + count - at});
-            for (Count top = 0; top < shape_.m; top += most_rows) {
-              dot_tile({at / shape_.n, top, left, std::min(most_rows, shape_.m - top), cols},
-                       packed, pitch);
+            cols = std::min({max_cols, shape_.n - left, first + count - at});
+            for (Count top = 0; top < shape_.m; top += max_rows) {
+              dot_tile({at / shape_.n, top, left, std::min(max_rows, shape_.m - top), cols}, packed,
+                       pitch);
             }
           }
         });
@@ -227,7 +227,7 @@ void matmul(const MatmulTask& task, const MatmulInputs& inputs, Matrix& output,
   if (execution.strategy == Strategy::library) {
     kernel.run_library();
   } else if (execution.strategy == Strategy::inline_lanes || !kernel.can_pack() ||
-             task.shape.m <= most_rows_for_dots) {
+             task.shape.m <= max_rows_for_dots) {
     kernel.run_dots();
   } else {
     kernel.run_packed();

@@ -33,10 +33,10 @@ void decode(const Q4Block& block, double* values) {
                        : (first >> 6) * 16 + (block.groups[4 + group] >> 4 * kind & 15);
     };
     const double step = double{to_float(block.scale)} * six_bits(0);
-    const double least = double{to_float(block.min_scale)} * six_bits(1);
+    const double minimum = double{to_float(block.min_scale)} * six_bits(1);
     for (Count i = 0; i < group_values; ++i) {
       const int nibble = block.nibbles[group / 2 * group_values + i] >> 4 * (group % 2) & 15;
-      *values++ = step * nibble - least;
+      *values++ = step * nibble - minimum;
     }
   }
 }

@@ -100,7 +100,7 @@ double rounding_tolerance(Dtype dtype) {
 }  // namespace
 
 Agreement compare(const Matrix& output, const std::function<oracle::Row(Count)>& expected,
-                  Count most_rows, double typical, double tolerance) {
+                  Count max_rows, double typical, double tolerance) {
   Agreement agreement{.tolerance = tolerance};
   const Count rows = output.rows();
   for (Count row = 0; row < rows && agreement.is_finite; ++row) {
@@ -109,9 +109,9 @@ Agreement compare(const Matrix& output, const std::function<oracle::Row(Count)>&
   }
   double largest = typical;
   double difference = 0;
-  for (Count i = 0; i < std::min(rows, most_rows); ++i) {
+  for (Count i = 0; i < std::min(rows, max_rows); ++i) {
     const Count seeded = i == 1 ? rows - 1 : static_cast<Count>(scramble(i) % rows);
-    const Count row = rows <= most_rows || i == 0 ? i : seeded;
+    const Count row = rows <= max_rows || i == 0 ? i : seeded;
     const oracle::Row got = output.row(row);
     const oracle::Row wanted = expected(row);
     for (std::size_t col = 0; col < got.size(); ++col) {
@@ -156,10 +156,9 @@ Problem::Problem(const Op& op)
   }
 }
 
-Agreement Problem::check(Count most_macs) const {
+Agreement Problem::check(Count max_macs) const {
   const Count per_row = work_.macs / output_->rows() + 20 * output_->cols();
-  return compare(*output_, expected_, std::max<Count>(2, most_macs / per_row), typical_,
-                 tolerance_);
+  return compare(*output_, expected_, std::max<Count>(2, max_macs / per_row), typical_, tolerance_);
 }
 
 /// With a deviation of 0, it is for results.

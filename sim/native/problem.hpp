@@ -23,7 +23,7 @@ struct Agreement {
 /// Compares the first row, the last, and seeded others up to `most_rows`. Values are taken to be
 /// at least `typical` in size, so that a lone result near zero is not held to every digit.
 Agreement compare(const Matrix& output, const std::function<oracle::Row(Count)>& expected,
-                  Count most_rows, double typical, double tolerance);
+                  Count max_rows, double typical, double tolerance);
 
 /// An op as a row of a measurements file names it.
 struct Description {
@@ -47,7 +47,7 @@ class Problem {
 
   void run(const InstructionSet& isa, Count threads) const { run_({&isa, threads, strategy_}); }
   /// Of the latest run. The oracle gets about `most_macs` of work, and at least two rows.
-  [[nodiscard]] Agreement check(Count most_macs) const;
+  [[nodiscard]] Agreement check(Count max_macs) const;
 
  private:
   Matrix& add_tensor(Dtype dtype, Count rows, Count cols, double deviation);

@@ -97,7 +97,7 @@ struct InstructionSet {
 
   /// For the probe. Each turn is `fma_chains` multiply-adds, which are independent or in a chain.
   static constexpr Count fma_chains = 12;
-  float (*fma_loop)(Count turns, bool is_chain);
+  float (*fma_loop)(Count iterations, bool is_chain);
   /// Loads every byte once; `bytes` is a multiple of 512.
   std::int32_t (*read)(const std::byte* from, Count bytes);
   void (*write)(std::byte* to, Count bytes);

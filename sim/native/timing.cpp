@@ -11,7 +11,7 @@ namespace xsim::kernels {
 namespace {
 
 constexpr double shortest_sample_s = 200e-6;
-constexpr std::size_t fewest_samples = 5;
+constexpr std::size_t min_samples = 5;
 
 double now(clockid_t clock) {
   timespec time{};
@@ -36,7 +36,7 @@ Timing time_once(const std::function<void()>& run, clockid_t clock, double secon
   std::vector<double> samples;
   const double start = now(CLOCK_MONOTONIC);
   const double cpu_start = now(CLOCK_THREAD_CPUTIME_ID);
-  while (samples.size() < fewest_samples || now(CLOCK_MONOTONIC) < start + seconds)
+  while (samples.size() < min_samples || now(CLOCK_MONOTONIC) < start + seconds)
     samples.push_back(sample() / real(repeats));
   const double running = now(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
   return summarise(samples, std::max(0.0, 1 - running / (now(CLOCK_MONOTONIC) - start)));

@@ -55,7 +55,7 @@ void check_name(const std::string& name, const std::vector<std::string>& taken) 
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
     throw ValueError("a name is made of a to z, digits and _");
   if (find_component_type(name) != nullptr || std::ranges::count(taken, name) > 0 ||
-      find_bundled(machine_shelf(), name))
+      find_bundled(machine_search_path(), name))
     throw ValueError("this name is taken; `xsim describe` lists those in use");
 }
 

@@ -67,21 +67,22 @@ void add_components(const Machine& machine, const Tally& whole, RunResult& resul
 
 void add_dirty_bytes(const Machine& machine, std::span<const Count> bytes, RunResult& result) {
   if (bytes.empty()) return;
-  Count most = 0;
+  Count maximum = 0;
   for (const Component* cache : machine.caches()) {
     const auto own = std::ranges::find(result.components, cache->name, &ComponentResult::name);
     if (own == result.components.end()) continue;
     const Count left = product(bytes[cache - machine.components.data()], result.chips);
     own->dirty_bytes = left;
-    most = std::max(most, left);
+    maximum = std::max(maximum, left);
   }
   constexpr double min_share = 0.02;
-  if (real(most) <= min_share * real(result.total.dram_read_bytes + result.total.dram_write_bytes))
+  if (real(maximum) <=
+      min_share * real(result.total.dram_read_bytes + result.total.dram_write_bytes))
     return;
   result.notes.push_back(
       fmt::format("an op pays for earlier ops' write-backs, not for its own last ones; {} are "
                   "still dirty at the end",
-                  format_si(real(most), "B")));
+                  format_si(real(maximum), "B")));
 }
 
 }  // namespace xsim

@@ -44,14 +44,14 @@ Eviction::Eviction(const Machine& machine, const Component& cache) {
             held_in_front / way_bytes_;
 }
 
-double Eviction::least_lines(const WeightMatrix& matrix, Count layers) const {
+double Eviction::min_lines(const WeightMatrix& matrix, Count layers) const {
   // Only adjacent bytes are sure to spread evenly over the sets.
   const double runs = matrix.tensor.per_layer == matrix.bytes ? 1 : real(layers);
   const double run_bytes = real(layers) * real(matrix.bytes) / runs;
   return runs * std::floor(std::max(0.0, run_bytes - uneven_bytes_) / way_bytes_);
 }
 
-double Eviction::most_lines(const WeightMatrix& matrix) const {
+double Eviction::max_lines(const WeightMatrix& matrix) const {
   return std::ceil((real(matrix.bytes) + uneven_bytes_) / way_bytes_) + 1;
 }
 

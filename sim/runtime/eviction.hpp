@@ -13,9 +13,9 @@ class Eviction {
   Eviction(const Machine& machine, const Component& cache);
 
   /// The fewest lines that reading `layers` such matrices puts into every set.
-  [[nodiscard]] double least_lines(const WeightMatrix& matrix, Count layers) const;
+  [[nodiscard]] double min_lines(const WeightMatrix& matrix, Count layers) const;
   /// The most that one of them puts into any set.
-  [[nodiscard]] double most_lines(const WeightMatrix& matrix) const;
+  [[nodiscard]] double max_lines(const WeightMatrix& matrix) const;
   [[nodiscard]] bool is_certain_after(double lines) const { return lines >= needed_; }
 
  private:

@@ -28,20 +28,20 @@ OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps, 
     const Count times = layers * alike;
     const Roof roof = roof_at(work, step, times);
     add_work(figures, work, roof, times);
-    figures.energy_j += least_energy(machine, work, op.precision, roof) * real(times);
+    figures.energy_j += min_energy(machine, work, op.precision, roof) * real(times);
     link_s += roof.link_s * real(times);
     figures.dram_read_bytes += std::llround(roof.memory_reads) * times;
     figures.dram_write_bytes += std::llround(roof.memory_writes) * times;
   }
   figures.time_s = figures.roofline_time_s;
-  figures.cycles[Cause::busy] = least_cycles_in(machine, figures.compute_roof_s);
+  figures.cycles[Cause::busy] = min_cycles_in(machine, figures.compute_roof_s);
   const bool waits_for_link = link_s >= figures.time_s;
   figures.cycles[waits_for_link ? Cause::link : Cause::memory] =
-      least_cycles_in(machine, figures.time_s) - figures.cycles[Cause::busy];
+      min_cycles_in(machine, figures.time_s) - figures.cycles[Cause::busy];
   figures.dram_peak_s =
       std::min(figures.time_s,
-               machine.least_time_in(machine.require(Role::memory), real(figures.dram_read_bytes),
-                                     real(figures.dram_write_bytes)));
+               machine.min_time_in(machine.require(Role::memory), real(figures.dram_read_bytes),
+                                   real(figures.dram_write_bytes)));
   figures.bottleneck = waits_for_link                            ? Bottleneck::link
                        : figures.compute_roof_s < figures.time_s ? Bottleneck::memory
                                                                  : Bottleneck::compute;

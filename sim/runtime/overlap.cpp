@@ -65,7 +65,7 @@ double makespan(const std::vector<Job>& jobs) {
 }
 
 /// No schedule beats its longest chain, either kind of unit, or the memory.
-double least_time(const std::vector<Job>& jobs, const Machine& machine, double& compute_roof_s) {
+double min_time(const std::vector<Job>& jobs, const Machine& machine, double& compute_roof_s) {
   std::vector<double> ends;
   std::array<double, 2> held{}, computing{};
   double memory_s = 0;
@@ -83,7 +83,7 @@ double least_time(const std::vector<Job>& jobs, const Machine& machine, double& 
 
 /// Waiting is what an overlap hides first.
 void shorten(Figures& total, double time_s, const Machine& machine) {
-  Cycles hidden = std::max<Cycles>(0, total.cycles.total() - least_cycles_in(machine, time_s));
+  Cycles hidden = std::max<Cycles>(0, total.cycles.total() - min_cycles_in(machine, time_s));
   using enum Cause;
   for (const Cause cause : {launch, idle, other_unit, memory, link, dependency, fill_drain, busy}) {
     const Cycles taken = std::min(hidden, total.cycles[cause]);
@@ -116,7 +116,7 @@ void overlap_ops(const Machine& machine, const Workload& workload, std::span<con
     jobs.push_back({&stage, &result.ops[i].figures, on_arrays, !on_arrays || uses_lanes});
   }
   Figures& total = result.total;
-  total.roofline_time_s = least_time(jobs, machine, total.compute_roof_s);
+  total.roofline_time_s = min_time(jobs, machine, total.compute_roof_s);
   const double time_s = tallies.empty() ? total.roofline_time_s : makespan(jobs);
   if (time_s >= total.time_s * (1 - 1e-9)) return;
   result.overlapped_s = total.time_s - time_s;

@@ -8,7 +8,7 @@
 
 namespace xsim {
 
-Cycles least_cycles_in(const Machine& machine, double time_s) {
+Cycles min_cycles_in(const Machine& machine, double time_s) {
   const double cycles = std::ceil(time_s * machine.clock.hertz() * (1 - 1e-12));
   if (cycles >= real(never)) throw_too_large();
   return static_cast<Cycles>(cycles);
@@ -45,7 +45,7 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
   auto kept = residency.kept_bytes.begin();
   double held = 0;
   for (const Component* level : machine.memory_path()) {
-    roof.memory_s = std::max(roof.memory_s, machine.least_time_in(*level, reads, writes));
+    roof.memory_s = std::max(roof.memory_s, machine.min_time_in(*level, reads, writes));
     if (level->role() != Role::cache) continue;
     // Inputs may be in a cache already, and outputs may stay in it or in its write buffer.
     held += bytes_held_by(*level);
@@ -58,8 +58,8 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
   return roof;
 }
 
-double least_energy(const Machine& machine, const Work& work, const Precision& precision,
-                    const Roof& roof) {
+double min_energy(const Machine& machine, const Work& work, const Precision& precision,
+                  const Roof& roof) {
   const auto each = [&](Role role, const std::string& counter) {
     const auto& joules = machine.require(role).costs.joules;
     return joules.contains(counter) ? joules.at(counter) : 0;
@@ -68,13 +68,13 @@ double least_energy(const Machine& machine, const Work& work, const Precision& p
     return each(path.on_lanes ? Role::vector_unit : Role::matrix_unit,
                 "macs_" + std::string(info(path.dtype).name));
   };
-  double least_mac = std::min(mac(path_for(machine, precision.activations)),
-                              mac(lanes_path(machine, precision.activations)));
+  double min_mac = std::min(mac(path_for(machine, precision.activations)),
+                            mac(lanes_path(machine, precision.activations)));
   if (has_integer_dot(machine, precision.weights))
-    least_mac = std::min(least_mac, mac({true, Dtype::int8}));
+    min_mac = std::min(min_mac, mac({true, Dtype::int8}));
   // A depthwise convolution's products are vector functions.
-  least_mac = std::min(least_mac, 3 * each(Role::vector_unit, "flops"));
-  return real(work.macs - work.skipped_macs) * least_mac +
+  min_mac = std::min(min_mac, 3 * each(Role::vector_unit, "flops"));
+  return real(work.macs - work.skipped_macs) * min_mac +
          roof.memory_reads * each(Role::memory, "read_bytes") +
          roof.memory_writes * each(Role::memory, "write_bytes");
 }

@@ -28,7 +28,7 @@ struct Residency {
 };
 
 /// Rounded up. Throws ValueError if they are too many.
-Cycles least_cycles_in(const Machine& machine, double time_s);
+Cycles min_cycles_in(const Machine& machine, double time_s);
 
 /// What all instances of a cache and their write buffers can hold.
 double bytes_held_by(const Component& cache);
@@ -39,7 +39,7 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
 Roof roof_of(const Machine& machine, const Work& work, const Precision& precision, bool is_cold);
 
 /// The least switching energy that the same can take.
-double least_energy(const Machine& machine, const Work& work, const Precision& precision,
-                    const Roof& roof);
+double min_energy(const Machine& machine, const Work& work, const Precision& precision,
+                  const Roof& roof);
 
 }  // namespace xsim

@@ -41,9 +41,9 @@ LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunR
 
 bool has_uneven_arrays(const Machine& machine) {
   const auto arrays = [](const Core& core) { return std::ssize(core.arrays); };
-  const Count most = arrays(std::ranges::max(machine.cores, {}, arrays));
+  const Count maximum = arrays(std::ranges::max(machine.cores, {}, arrays));
   return std::ranges::any_of(
-      machine.cores, [&](const Core& core) { return arrays(core) > 0 && arrays(core) < most; });
+      machine.cores, [&](const Core& core) { return arrays(core) > 0 && arrays(core) < maximum; });
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ void add_reads(const Machine& machine, double bytes, Figures& figures) {
   figures.time_s = figures.dram_peak_s;
   figures.bottleneck = Bottleneck::memory;
   figures.cycles[Cause::memory] +=
-      std::max<Cycles>(0, least_cycles_in(machine, figures.time_s) - figures.cycles.total());
+      std::max<Cycles>(0, min_cycles_in(machine, figures.time_s) - figures.cycles.total());
 }
 
 }  // namespace

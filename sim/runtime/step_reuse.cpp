@@ -17,15 +17,15 @@ bool is_evicted_by_step(const Eviction& eviction, const Phase& phase, const Op& 
   for (const Stage& stage : phase.stages) {
     for (const Op& each : stage.ops) {
       for (const WeightMatrix& matrix : weights_of(each)) {
-        const double all = eviction.least_lines(matrix, stage.layers);
-        lines += &each == &op ? std::max(0.0, all - eviction.most_lines(matrix)) : all;
+        const double all = eviction.min_lines(matrix, stage.layers);
+        lines += &each == &op ? std::max(0.0, all - eviction.max_lines(matrix)) : all;
       }
     }
   }
   return eviction.is_certain_after(lines);
 }
 
-double most_prefetched(const Machine& machine) {
+double max_prefetched(const Machine& machine) {
   double bytes = 0;
   for (const Component* cache : machine.caches()) {
     const auto* config = std::any_cast<CacheConfig>(&cache->config);
@@ -35,8 +35,8 @@ double most_prefetched(const Machine& machine) {
   return bytes;
 }
 
-double most_overfetch(const Machine& machine) {
-  double bytes = most_prefetched(machine);
+double max_overfetch(const Machine& machine) {
+  double bytes = max_prefetched(machine);
   for (const Component* cache : machine.caches()) bytes += 2 * real(cache->can.access_bytes);
   return bytes;
 }
@@ -55,12 +55,12 @@ const AttentionTask* attention_on_kv_cache(const Task& task) {
 
 StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Phase& phase,
                      const Stage& stage, const Op& op)
-    : op_(&op), overfetch_bytes_(most_overfetch(machine)) {
+    : op_(&op), overfetch_bytes_(max_overfetch(machine)) {
   const Task& embedding = phase.stages.front().ops.front().tasks.front();
   const auto& rows = *embedding.shape.as<EmbeddingTask>();
   for (const WeightMatrix& matrix : weights_of(op)) {
     // A prefetcher runs on from the tensor before.
-    weight_bytes_ += real(matrix.bytes) - most_prefetched(machine);
+    weight_bytes_ += real(matrix.bytes) - max_prefetched(machine);
     // The embedding gathers some rows of a tied head.
     if (matrix.tensor.base == embedding.tensors.front().base)
       weight_bytes_ -= real(rows.tokens) *

@@ -24,7 +24,7 @@ constexpr double brief_cycles = 10'000;
 /// A tiling this near the roofline leaves no other enough to gain.
 constexpr double near_the_roof = 1.12;
 /// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
-constexpr double least_gain = 1.02;
+constexpr double min_gain = 1.02;
 
 /// The smallest sample fills all scratchpads several times, which takes seconds beyond this.
 constexpr Count max_sampled_buffers = 512 * MiB;
@@ -94,7 +94,7 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   const bool is_long_matmul = is_cached_matmul && estimate > traits.well_estimated_cycles;
   if (ranked.size() == 1 || is_too_costly || is_long_matmul || (is_credible && estimate <= floor))
     return best->tiling;
-  double least = 0;
+  double minimum = 0;
   LaunchMemo launches;
   for (const Candidate& candidate : ranked) {
     Trace trace = map_workload(machine, alone(workload, op, task, candidate.tiling)).trace;
@@ -107,11 +107,11 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
     // Behind caches a rough sample errs as much as the estimate does, so both count.
     const double score =
         machine.cache_capacity() > 0 && !is_brief ? std::sqrt(cycles * candidate.cycles) : cycles;
-    if (least == 0 || least_gain * score < least) {
-      least = score;
+    if (minimum == 0 || min_gain * score < minimum) {
+      minimum = score;
       best = &candidate;
     }
-    if (least <= floor) break;
+    if (minimum <= floor) break;
   }
   return best->tiling;
 }

@@ -14,20 +14,20 @@ namespace xsim {
 namespace {
 
 /// The most turns sampled of any loop.
-constexpr Count most_strata = 256;
+constexpr Count max_strata = 256;
 /// The turns sampled of a loop over which sizes change.
 constexpr Count size_strata = 12;
 /// A long one gets up to four times as many: a launch that runs once a turn has no other samples.
-constexpr Count turns_per_stratum = 12;
+constexpr Count iterations_per_stratum = 12;
 /// It gets fewer if its sizes change by less than this share from one to the next.
 constexpr double spread_per_stratum = 0.0125;
-constexpr double least_size_strata = 4;
+constexpr double min_size_strata = 4;
 /// A loop this short gives too few runs to judge their spread, and reuse would save little.
-constexpr Count few_turns = 8;
+constexpr Count few_iterations = 8;
 /// Behind caches, this many first turns run for themselves while the caches fill, as long as all
 /// the loops around a launch run it no more than this often.
-constexpr Count most_warming_turns = 64;
-constexpr Count most_launch_samples = 4096;
+constexpr Count max_warming_iterations = 64;
+constexpr Count max_launch_samples = 4096;
 /// Without caches, a short launch that repeats is simulated about this often.
 constexpr double usual_repeats = 16;
 
@@ -120,62 +120,63 @@ class TraceRunner {
     const Statement& loop = statements_[at];
     const Count from = value(loop, attribute::from);
     const Count step = value(loop, attribute::step);
-    Count turns = turns_of(from, value(loop, attribute::to), step);
-    if (turns == 0) return;
-    const double times = standing.times * real(turns);
+    Count iterations = iterations_of(from, value(loop, attribute::to), step);
+    if (iterations == 0) return;
+    const double times = standing.times * real(iterations);
     Count warming = 0;
-    const bool has_few_turns = plan_ == nullptr && turns <= few_turns && standing.samples == 1;
-    const auto run_turn = [&](Count turn, Count stands_for) {
-      variables_[loop.subject] = from + (warming + turn) * step;
-      if (timeline_ != nullptr) timeline_->open_turn(at, warming + turn, stands_for);
+    const bool has_few_iterations =
+        plan_ == nullptr && iterations <= few_iterations && standing.samples == 1;
+    const auto run_iteration = [&](Count iteration, Count stands_for) {
+      variables_[loop.subject] = from + (warming + iteration) * step;
+      if (timeline_ != nullptr) timeline_->open_iteration(at, warming + iteration, stands_for);
       run_range(at + 1, loop.partner,
                 {product(standing.weight, stands_for), standing.samples, standing.size_samples,
-                 has_few_turns, times});
-      if (timeline_ != nullptr) timeline_->close_turn();
+                 has_few_iterations, times});
+      if (timeline_ != nullptr) timeline_->close_iteration();
     };
     const Variation variation = exact_ ? Variation::control : variation_in(trace_, at);
     if (variation == Variation::control) {
-      for (Count turn = 0; turn < turns; ++turn) run_turn(turn, 1);
+      for (Count iteration = 0; iteration < iterations; ++iteration) run_iteration(iteration, 1);
       return;
     }
-    Count strata = ceil_div(most_strata, standing.samples);
+    Count strata = ceil_div(max_strata, standing.samples);
     if (variation == Variation::sizes) {
-      const double spread = spread_of_sizes(trace_, at, variables_, from, step, turns);
-      const Count for_spread = std::llround(
-          std::clamp(spread / spread_per_stratum, least_size_strata, real(most_strata)));
-      strata =
-          std::min(for_spread, std::clamp(turns / turns_per_stratum, size_strata, 4 * size_strata));
+      const double spread = spread_of_sizes(trace_, at, variables_, from, step, iterations);
+      const Count for_spread =
+          std::llround(std::clamp(spread / spread_per_stratum, min_size_strata, real(max_strata)));
+      strata = std::min(for_spread, std::clamp(iterations / iterations_per_stratum, size_strata,
+                                               4 * size_strata));
     }
     if (plan_ != nullptr) {
       const bool has_sizes = variation == Variation::sizes;
       if (has_sizes) strata = std::min(strata, size_strata);
       const Count first =
-          std::min(turns, has_sizes ? 1
-                                    : std::clamp<Count>(most_launch_samples / standing.samples, 1,
-                                                        most_warming_turns));
+          std::min(iterations, has_sizes ? 1
+                                         : std::clamp<Count>(max_launch_samples / standing.samples,
+                                                             1, max_warming_iterations));
       const Count outer = std::exchange(
           standing.samples,
-          std::min(most_launch_samples, standing.samples * std::min(turns, first + strata)));
-      for (Count turn = 0; turn < first; ++turn) run_turn(turn, 1);
-      if (first == turns) return;
+          std::min(max_launch_samples, standing.samples * std::min(iterations, first + strata)));
+      for (Count iteration = 0; iteration < first; ++iteration) run_iteration(iteration, 1);
+      if (first == iterations) return;
       standing.samples = outer * 2;
-      turns -= warming = first;
+      iterations -= warming = first;
     }
-    strata = std::min(turns, strata + ((turns - strata) & 1));
+    strata = std::min(iterations, strata + ((iterations - strata) & 1));
     standing.samples =
-        std::min(plan_ != nullptr ? most_launch_samples : most_strata, standing.samples * strata);
+        std::min(plan_ != nullptr ? max_launch_samples : max_strata, standing.samples * strata);
     if (variation == Variation::sizes)
-      standing.size_samples = std::min(most_strata, standing.size_samples * strata);
+      standing.size_samples = std::min(max_strata, standing.size_samples * strata);
     // Only a loop's first few launches are simulated, so each entry starts somewhere else.
-    const Count start = plan_ != nullptr || has_few_turns
+    const Count start = plan_ != nullptr || has_few_iterations
                             ? 0
                             : static_cast<Count>(scramble(loops_entered_++) % strata);
-    const auto [pairs, longer] = std::div((turns - strata) / 2, strata);
+    const auto [pairs, longer] = std::div((iterations - strata) / 2, strata);
     is_reordered_ |= start != 0;
     for (Count i = 0; i < strata; ++i) {
       const Count stratum = (start + i) % strata;
       const Count size = 1 + 2 * (pairs + (stratum < longer ? 1 : 0));
-      run_turn(stratum * (1 + 2 * pairs) + 2 * std::min(stratum, longer) + size / 2, size);
+      run_iteration(stratum * (1 + 2 * pairs) + 2 * std::min(stratum, longer) + size / 2, size);
     }
   }
 

@@ -5,6 +5,7 @@
 namespace xsim {
 
 /// Simulates up to `candidates` tilings of each distinct task.
-TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity);
+TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity,
+                const Workers& workers = {});
 
 }  // namespace xsim

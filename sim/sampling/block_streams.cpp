@@ -112,7 +112,7 @@ bool BlockStreams::fetch(Stream& stream, Command& command) {
   } else if (!stream.cursor.next(command)) {
     return false;
   }
-  if (command.is_meeting()) {
+  if (command.is_barrier()) {
     Count& issued = cluster_of(stream).issued;
     issued = std::max(issued, ++stream.barriers);
   }
@@ -305,7 +305,7 @@ BlockStreams::StepEnd BlockStreams::step(std::size_t index, std::size_t oldest_w
     const std::size_t cost_class = class_of(*command, index);
     const std::optional<double> rate = costs_.rate(cost_class);
     if (!rate || !costs_.is_measured_since(cost_class, oldest_window)) return StepEnd::unknown_cost;
-    if (!command->is_meeting()) {
+    if (!command->is_barrier()) {
       pass(index, *rate);
     } else if (!pass_barrier(index)) {
       return StepEnd::barrier;

@@ -33,9 +33,9 @@ void CostModel::close_window(Count enough, const MemoryLoad& load) {
 }
 
 double CostModel::distance(const MemoryLoad& load) const {
-  double least = 1;
-  for (const MemoryLoad& window : windows_) least = std::min(least, window.distance(load));
-  return least;
+  double minimum = 1;
+  for (const MemoryLoad& window : windows_) minimum = std::min(minimum, window.distance(load));
+  return minimum;
 }
 
 void CostModel::close_skip(double cycles, const MemoryLoad& load) {

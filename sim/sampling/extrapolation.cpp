@@ -88,8 +88,8 @@ void Extrapolation::scale_counters(Tally& tally) const {
   }
 }
 
-Tally run_thinned(const Machine& machine, const Launch& launch, const Census& own,
-                  const Census& full) {
+Tally run_sampled(const Machine& machine, const Launch& launch, const FunctionalProfile& own,
+                  const FunctionalProfile& full) {
   KernelRunner runner(machine, nullptr);
   GridSource source(launch, std::ssize(machine.cores));
   const Extrapolation extrapolation(machine, launch, own, full);

@@ -2,7 +2,7 @@
 
 #include "sim/chip/tally.hpp"
 #include "sim/chip/unit_ledger.hpp"
-#include "sim/sampling/census.hpp"
+#include "sim/sampling/functional_profile.hpp"
 
 namespace xsim {
 
@@ -14,7 +14,8 @@ inline double peak_bytes_per_cycle(const Machine& machine) {
 /// lighter or heavier than the rest, the censuses tell by how much.
 class Extrapolation {
  public:
-  Extrapolation(const Machine& machine, const Launch& launch, const Census& own, const Census& full)
+  Extrapolation(const Machine& machine, const Launch& launch, const FunctionalProfile& own,
+                const FunctionalProfile& full)
       : machine_(&machine),
         own_(&own),
         full_(&full),
@@ -26,13 +27,13 @@ class Extrapolation {
 
  private:
   const Machine* machine_;
-  const Census* own_;
-  const Census* full_;
+  const FunctionalProfile* own_;
+  const FunctionalProfile* full_;
   bool skips_waves_;
 };
 
 /// Runs a thinned launch, whose census is `own`, on a fresh chip, and extrapolates to `full`.
-Tally run_thinned(const Machine& machine, const Launch& launch, const Census& own,
-                  const Census& full);
+Tally run_sampled(const Machine& machine, const Launch& launch, const FunctionalProfile& own,
+                  const FunctionalProfile& full);
 
 }  // namespace xsim

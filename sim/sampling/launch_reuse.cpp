@@ -7,11 +7,11 @@ namespace xsim {
 namespace {
 
 /// A kernel's runs add up to at least this many periods, unless there are `enough_for_spread`.
-constexpr double least_periods = 16;
+constexpr double min_periods = 16;
 constexpr double enough_for_spread = 64;
 /// The phase of the refresh shows less in runs of this length, so they need only add up to this.
 constexpr double long_periods = 2;
-constexpr double least_long_periods = 8;
+constexpr double min_long_periods = 8;
 /// A launch this short is promised only to a refresh. If it is also this little of the run, a few
 /// runs do.
 constexpr double minor_periods = 0.5;
@@ -19,7 +19,7 @@ constexpr double minor_share = 0.005;
 constexpr Count enough_if_minor = 8;
 /// More follow until the standard error of their mean is this small, or they hold `most_periods`.
 constexpr double wanted_error = 0.006;
-constexpr double most_periods = 96;
+constexpr double max_periods = 96;
 
 }  // namespace
 
@@ -32,11 +32,11 @@ const Tally* LaunchReuse::find(const Identity& identity, const Setting& setting)
   const bool is_minor = setting.times > enough_for_spread &&
                         setting.times * alike.mean_cycles < minor_share * setting.run_cycles;
   if (is_minor && periods < minor_periods && kernel.runs >= enough_if_minor) return &alike.next();
-  const double least = std::min(enough_for_spread, least_periods / periods);
-  const bool is_long = periods >= long_periods && real(kernel.runs) * periods >= least_long_periods;
-  if (!is_long && real(kernel.repeats + 1) < least) return nullptr;
+  const double minimum = std::min(enough_for_spread, min_periods / periods);
+  const bool is_long = periods >= long_periods && real(kernel.runs) * periods >= min_long_periods;
+  if (!is_long && real(kernel.repeats + 1) < minimum) return nullptr;
   const double variance = share(kernel.squares, real(kernel.repeats));
-  const double wanted = std::min(variance / (wanted_error * wanted_error), most_periods / periods);
+  const double wanted = std::min(variance / (wanted_error * wanted_error), max_periods / periods);
   const Count sharers = identity.sizes.empty() ? 1 : setting.size_samples;
   if (real(std::ssize(alike.runs) * sharers) < wanted) return nullptr;
   return &alike.next();

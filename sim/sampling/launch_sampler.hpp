@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/chip/kernel_runner.hpp"
-#include "sim/sampling/thinning_plan.hpp"
+#include "sim/sampling/sample_planner.hpp"
 
 namespace xsim {
 
@@ -18,10 +18,10 @@ class LaunchSampler {
     /// The first copy's length, in periods of the memory's refresh.
     double first_periods = 1;
     /// Sampling is not begun if the first two copies would keep more than this share of the launch.
-    double most_for_two = 2;
+    double max_for_two = 2;
     /// Cores that read and write drift apart slowly, so two copies may agree too soon. A third
     /// runs if it keeps less than this share.
-    double most_for_third = 0;
+    double max_for_third = 0;
   };
 
   /// `counter` has the cores of `machine`, and only counts.
@@ -29,21 +29,21 @@ class LaunchSampler {
 
   /// Nothing if the launch must run whole. `full` is its census, if the caller has it.
   [[nodiscard]] std::optional<Tally> sample(const Limits& limits,
-                                            std::optional<Census> full = {}) const;
+                                            std::optional<FunctionalProfile> full = {}) const;
 
-  [[nodiscard]] const ThinningPlanner& planner() const { return planner_; }
+  [[nodiscard]] const SamplePlanner& planner() const { return planner_; }
 
  private:
   /// Whether the memory sets its time, with much traffic in both directions.
   [[nodiscard]] bool mixes_directions(const Demand& demand) const;
   /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.
-  Census shuffle_fairly(Thinning& thinning, const Census& full) const;
+  FunctionalProfile shuffle_fairly(LaunchSample& sampling, const FunctionalProfile& full) const;
 
   const Machine* machine_;
   const KernelRunner* counter_;
   Launch launch_;
   Count cores_;
-  ThinningPlanner planner_;
+  SamplePlanner planner_;
 };
 
 }  // namespace xsim

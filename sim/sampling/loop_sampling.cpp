@@ -80,46 +80,46 @@ class LoopSampler {
 
 }  // namespace
 
-Thinning sample_loops(const Launch& launch, const Profile& profile, double share, Count places,
-                      Count window, bool is_rough) {
+LaunchSample sample_loops(const Launch& launch, const Profile& profile, double share, Count places,
+                          Count window, bool is_rough) {
   const Kernel& kernel = *launch.kernel;
   const std::size_t statements = kernel.body.statements.size();
-  Thinning thinning{
+  LaunchSample sampling{
       places / kernel.cluster * kernel.cluster, {}, std::vector<LoopSample>(statements)};
-  if (share > max_kept_share) return thinning;
+  if (share > max_kept_share) return sampling;
   const LoopSampler sampler(kernel, profile, window, is_rough);
   const Count blocks = launch.blocks();
   const auto sample_waves = [&](double wanted) {
     // The last wave may be short, so the one before it also runs for itself.
-    return sampler.choose(thinning.grid, real(ceil_div(blocks, thinning.wave)),
+    return sampler.choose(sampling.grid, real(ceil_div(blocks, sampling.wave)),
                           std::max(1.0, profile.whole.commands / real(blocks)), wanted, true, 2);
   };
   if (profile.has_like_blocks) {
     const double kept = sample_waves(share);
     // Each wave then finds in the caches what the one before it left.
-    thinning.grid.is_contiguous = !profile.has_trend;
-    sampler.sample(0, statements, share / kept, thinning.loops);
+    sampling.grid.is_contiguous = !profile.has_trend;
+    sampler.sample(0, statements, share / kept, sampling.loops);
   } else {
     // A few waves say little of blocks that differ, so their loops are sampled first.
-    sample_waves(share / sampler.sample(0, statements, share, thinning.loops));
-    thinning.grid.run = 1;
+    sample_waves(share / sampler.sample(0, statements, share, sampling.loops));
+    sampling.grid.run = 1;
   }
-  return thinning;
+  return sampling;
 }
 
-Volume kept_volume(const Launch& launch, const Profile& profile, const Thinning& thinning) {
+Volume kept_volume(const Launch& launch, const Profile& profile, const LaunchSample& sampling) {
   const auto kept_share = [](const LoopSample& sample, double iterations) {
     const double ends = std::min(real(sample.head + sample.tail), iterations);
     return share(ends + sample.keep * (iterations - ends), iterations);
   };
   const std::vector<Statement>& statements = launch.kernel->body.statements;
   std::vector<double> shares{
-      kept_share(thinning.grid, real(ceil_div(launch.blocks(), thinning.wave)))};
+      kept_share(sampling.grid, real(ceil_div(launch.blocks(), sampling.wave)))};
   Volume kept;
   for (std::size_t at = 0; at < statements.size(); ++at) {
     const auto [entries, iterations] = profile.loops[at];
     if (statements[at].verb == Verb::loop) {
-      shares.push_back(shares.back() * kept_share(thinning.loops[at], share(iterations, entries)));
+      shares.push_back(shares.back() * kept_share(sampling.loops[at], share(iterations, entries)));
     } else if (statements[at].verb == Verb::end &&
                statements[statements[at].partner].verb == Verb::loop) {
       shares.pop_back();

@@ -10,7 +10,7 @@ using Sizes = std::vector<std::vector<double>>;
 
 /// Adds those of each launch in the loop at `at`, with the loops inside all in their first turns or
 /// all in their last.
-void add_sizes(const Trace& trace, std::size_t at, bool in_last_turns,
+void add_sizes(const Trace& trace, std::size_t at, bool in_last_iterations,
                std::vector<Count>& variables, Sizes& sizes) {
   const std::vector<Statement>& statements = trace.main.statements;
   for (std::size_t i = at + 1; i < statements[at].partner; ++i) {
@@ -26,9 +26,10 @@ void add_sizes(const Trace& trace, std::size_t at, bool in_last_turns,
       } else if (statement.verb == Verb::loop) {
         const Count from = value(attribute::from);
         const Count step = value(attribute::step);
-        const Count turns = turns_of(from, value(attribute::to), step);
-        if (turns == 0) i = statement.partner;
-        variables[statement.subject] = from + (in_last_turns && turns > 0 ? (turns - 1) * step : 0);
+        const Count iterations = iterations_of(from, value(attribute::to), step);
+        if (iterations == 0) i = statement.partner;
+        variables[statement.subject] =
+            from + (in_last_iterations && iterations > 0 ? (iterations - 1) * step : 0);
       } else if (statement.verb == Verb::run) {
         std::vector<double>& own = sizes.emplace_back();
         for (std::size_t index = 0; index < statement.values.size(); ++index) {
@@ -78,16 +79,16 @@ Variation variation_in(const Trace& trace, std::size_t at) {
 }
 
 double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> variables, Count from,
-                       Count step, Count turns) {
+                       Count step, Count iterations) {
   // Sizes need not grow evenly, so a few turns between are tried too.
   constexpr Count tries = 7;
   Sizes at_first;
   double spread = 0;
   for (Count i = 0; i <= tries; ++i) {
-    variables[trace.main.statements[at].subject] = from + scaled(turns - 1, i, tries) * step;
+    variables[trace.main.statements[at].subject] = from + scaled(iterations - 1, i, tries) * step;
     Sizes sizes;
-    for (const bool in_last_turns : {false, true})
-      add_sizes(trace, at, in_last_turns, variables, sizes);
+    for (const bool in_last_iterations : {false, true})
+      add_sizes(trace, at, in_last_iterations, variables, sizes);
     if (i == 0) at_first = sizes;
     for (std::size_t run = 0; run < std::min(sizes.size(), at_first.size()); ++run) {
       if (sizes[run].size() == at_first[run].size())

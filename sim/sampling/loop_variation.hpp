@@ -10,6 +10,6 @@ enum class Variation { addresses, sizes, control };
 Variation variation_in(const Trace& trace, std::size_t at);
 /// By what share the launches' sizes differ, at most, over the `turns` of that loop.
 double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> variables, Count from,
-                       Count step, Count turns);
+                       Count step, Count iterations);
 
 }  // namespace xsim

@@ -11,11 +11,11 @@ namespace xsim {
 namespace {
 
 /// With fewer, the memory would idle while they travel, or a transfer's parts would not overlap.
-constexpr Count least_in_flight = 4;
-constexpr double least_per_command = 4;
+constexpr Count min_in_flight = 4;
+constexpr double min_per_command = 4;
 /// Large requests take longer to pass, for which a pace over the peak may make up.
-constexpr double least_slowness = 0.9;
-constexpr double most_slowness = 4;
+constexpr double min_slowness = 0.9;
+constexpr double max_slowness = 4;
 
 }  // namespace
 
@@ -26,8 +26,8 @@ PacedMachine::PacedMachine(const Machine& real_machine, const Demand& demand)
   const double per_command = share(demand.traffic() + demand.copied_bytes, demand.commands);
   const auto can_join = [&](Count requests) {
     return dma.requests_in_flight % requests == 0 &&
-           dma.requests_in_flight >= requests * least_in_flight &&
-           real(requests * dma.request_size) * least_per_command <= per_command;
+           dma.requests_in_flight >= requests * min_in_flight &&
+           real(requests * dma.request_size) * min_per_command <= per_command;
   };
   Count joined = 1;
   while (can_join(2 * joined)) joined *= 2;
@@ -55,7 +55,7 @@ const Machine& PacedMachine::set_slowness(double slowness) {
 
 /// The time is nearly linear in the slowness, so a few secants find it.
 std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycles) {
-  constexpr int most_steps = 5;
+  constexpr int max_steps = 5;
   constexpr double near_enough = 0.0005;
   constexpr double too_far = 0.004;
   struct Try {
@@ -68,11 +68,11 @@ std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycl
   };
   Try before = attempt(1.1);
   Try last = attempt(1);
-  for (int step = 0; step < most_steps && std::abs(last.excess) > near_enough; ++step) {
+  for (int step = 0; step < max_steps && std::abs(last.excess) > near_enough; ++step) {
     const double slope = (last.excess - before.excess) / (last.slowness - before.slowness);
     const double next = std::clamp(slope > 0 ? last.slowness - last.excess / slope
                                              : last.slowness * (last.excess < 0 ? 1.5 : 1),
-                                   least_slowness, most_slowness);
+                                   min_slowness, max_slowness);
     if (next == last.slowness) break;
     before = std::exchange(last, attempt(next));
   }

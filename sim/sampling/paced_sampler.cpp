@@ -30,15 +30,15 @@ constexpr double cautious_slowness = 1.15;
 
 /// As shares of a launch's time, what makes it clearly bound by one side. Near the knee between
 /// them, and where reads and writes mix, the pace drifts long after the opening.
-constexpr double least_streaming_load = 0.95;
-constexpr double most_streaming_compute = 0.8;
-constexpr double most_against_the_stream = 0.025;
+constexpr double min_streaming_load = 0.95;
+constexpr double max_streaming_compute = 0.8;
+constexpr double max_against_the_stream = 0.025;
 /// Further from the peak, an opening cannot tell a slower pace from the cost of its own end.
-constexpr double most_streaming_slowness = 1.009;
-constexpr double most_computing_load = 0.7;
-constexpr double most_computing_stalls = 0.08;
+constexpr double max_streaming_slowness = 1.009;
+constexpr double max_computing_load = 0.7;
+constexpr double max_computing_stalls = 0.08;
 
-constexpr double most_counted_commands = 1e5;
+constexpr double max_counted_commands = 1e5;
 constexpr LaunchSampler::Limits outline{0, 0, 4};
 constexpr LaunchSampler::Limits in_full{0.005, INT32_MAX, 12};
 
@@ -47,7 +47,7 @@ double bytes_per_period(const Machine& machine) {
 }
 
 bool is_one_way(const Demand& demand) {
-  return std::ranges::min(demand.memory_bytes) <= most_against_the_stream * demand.memory_traffic();
+  return std::ranges::min(demand.memory_bytes) <= max_against_the_stream * demand.memory_traffic();
 }
 
 /// Whether later turns move tiles of the same layout as the first.
@@ -73,7 +73,7 @@ Machine without_launch_overhead(Machine machine) {
 class PacedSampler {
  public:
   PacedSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch,
-               const ThinningPlanner& planner)
+               const SamplePlanner& planner)
       : machine_(machine),
         bare_(without_launch_overhead(machine)),
         counter_(counter),
@@ -81,29 +81,29 @@ class PacedSampler {
         planner_(planner),
         paced_(machine, planner.estimate()),
         bare_paced_(bare_, planner.estimate()),
-        full_(take_census(
+        full_(functional_profile(
             counter,
-            with_thinning(launch, planner.plan_share(
-                                      most_counted_commands / planner.estimate().commands, 2)))) {}
+            with_sampling(launch, planner.plan_share(
+                                      max_counted_commands / planner.estimate().commands, 2)))) {}
 
   /// It tries openings of `periods` up to `most`.
-  std::optional<Tally> sample(double periods, double most) {
+  std::optional<Tally> sample(double periods, double maximum) {
     if (!full_.clusters_agree) return std::nullopt;
     const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
     if (!cautious) return std::nullopt;
     const bool streams = is_stream(*cautious, cautious_slowness);
     if (!streams && doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
     const double period_bytes = bytes_per_period(machine_);
-    while (periods <= most) {
-      const Thinning thinning = planner_.plan_opening(periods * period_bytes);
-      const Launch opening = with_thinning(launch_, thinning);
-      const Census own = take_census(counter_, opening);
+    while (periods <= maximum) {
+      const LaunchSample sampling = planner_.plan_opening(periods * period_bytes);
+      const Launch opening = with_sampling(launch_, sampling);
+      const FunctionalProfile own = functional_profile(counter_, opening);
       if (!is_telling(own)) break;
-      const Tally opened = run_thinned(bare_, opening, own, full_);
+      const Tally opened = run_sampled(bare_, opening, own, full_);
       simulated_ += opened.simulated_cycles;
       const std::optional<double> found =
           bare_paced_.slowness_for(opening, opened.host_cycles + opened.simulated_cycles);
-      if (!found || (streams && *found > most_streaming_slowness)) break;
+      if (!found || (streams && *found > max_streaming_slowness)) break;
       const double slowness = std::max(1.0, *found);
       const Tally paced = run_paced(slowness);
       const double needed = doubt_in(paced, slowness) / doubt_per_period;
@@ -122,7 +122,7 @@ class PacedSampler {
 
   Tally run_paced(double slowness) {
     const std::optional<Tally> sampled = sample_paced(slowness, in_full);
-    return sampled ? *sampled : run_thinned(paced_.set_slowness(slowness), launch_, full_, full_);
+    return sampled ? *sampled : run_sampled(paced_.set_slowness(slowness), launch_, full_, full_);
   }
 
   [[nodiscard]] double load_in(const Tally& paced, double slowness) const {
@@ -131,22 +131,21 @@ class PacedSampler {
   }
 
   [[nodiscard]] bool is_stream(const Tally& paced, double slowness) const {
-    return load_in(paced, slowness) >= least_streaming_load && is_one_way(full_.whole) &&
-           real(paced.cycles.compute()) <= most_streaming_compute * real(paced.cycles.total());
+    return load_in(paced, slowness) >= min_streaming_load && is_one_way(full_.whole) &&
+           real(paced.cycles.compute()) <= max_streaming_compute * real(paced.cycles.total());
   }
 
   /// The share of a paced run's time that the real memory might change; 1 if it is of neither kind.
   [[nodiscard]] double doubt_in(const Tally& paced, double slowness) const {
-    if (is_stream(paced, slowness))
-      return slowness <= most_streaming_slowness ? doubt_in_stream : 1;
+    if (is_stream(paced, slowness)) return slowness <= max_streaming_slowness ? doubt_in_stream : 1;
     const double stalls = real(paced.cycles[Cause::memory]) / real(paced.cycles.total());
-    return load_in(paced, slowness) <= most_computing_load && stalls <= most_computing_stalls
+    return load_in(paced, slowness) <= max_computing_load && stalls <= max_computing_stalls
                ? doubt_in_stalls * stalls
                : 1;
   }
 
   /// An opening must be short, and hold every kind of transfer and every statement that matters.
-  [[nodiscard]] bool is_telling(const Census& own) const {
+  [[nodiscard]] bool is_telling(const FunctionalProfile& own) const {
     constexpr double overshoot = 1.2;
     constexpr double matters = 0.01;
     const Demand& whole = full_.whole;
@@ -184,30 +183,30 @@ class PacedSampler {
   Machine bare_;
   const KernelRunner& counter_;
   const Launch& launch_;
-  const ThinningPlanner& planner_;
+  const SamplePlanner& planner_;
   PacedMachine paced_;
   PacedMachine bare_paced_;
-  Census full_;
+  FunctionalProfile full_;
   Cycles simulated_ = 0;
 };
 
 }  // namespace
 
 std::optional<Tally> sample_at_pace(const Machine& machine, const KernelRunner& counter,
-                                    const Launch& launch, const ThinningPlanner& planner) {
+                                    const Launch& launch, const SamplePlanner& planner) {
   // A pace is one rate, which cannot stand for several ports.
   const auto* ideal = std::any_cast<IdealMemoryConfig>(&machine.require(Role::memory).config);
   if (ideal != nullptr && ideal->has_several_ports()) return std::nullopt;
   const Demand& demand = planner.estimate();
   const double memory_cycles = demand.memory_traffic() / peak_bytes_per_cycle(machine);
-  const bool streams = cautious_slowness * memory_cycles >= planner.least_cycles(demand);
+  const bool streams = cautious_slowness * memory_cycles >= planner.min_cycles(demand);
   const double periods = streams ? streaming_periods : min_opening_periods;
-  const double most = std::min(
+  const double maximum = std::min(
       max_opening_periods, max_opening_share * demand.memory_traffic() / bytes_per_period(machine));
-  if (periods > most || (streams && !is_one_way(demand)) || launch.kernel->uses_link() ||
+  if (periods > maximum || (streams && !is_one_way(demand)) || launch.kernel->uses_link() ||
       !has_fixed_strides(*launch.kernel))
     return std::nullopt;
-  return PacedSampler(machine, counter, launch, planner).sample(periods, most);
+  return PacedSampler(machine, counter, launch, planner).sample(periods, maximum);
 }
 
 }  // namespace xsim

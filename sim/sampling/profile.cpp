@@ -105,9 +105,9 @@ Profile::Profile(const Launch& launch)
   constexpr double middle_blocks = 7;
   constexpr double max_like_ratio = 1.1;
   const Count grid = launch.blocks();
-  const Thinning sketch{
+  const LaunchSample sketch{
       1, {1, 1, 1, middle_blocks / real(grid)}, std::vector(statements.size(), few_iterations)};
-  const Launch sketched = with_thinning(launch, sketch);
+  const Launch sketched = with_sampling(launch, sketch);
   std::vector<AddressRange> ranges(statements.size());
   Cursor cursor;
   cursor.count_loops_in(loops);
@@ -129,8 +129,8 @@ Profile::Profile(const Launch& launch)
     statements[at].commands += control * loops[at].turns;
     whole.add(statements[at]);
   }
-  const auto [fewest, most] = std::ranges::minmax(block_commands);
-  has_like_blocks = most <= max_like_ratio * fewest;
+  const auto [minimum, maximum] = std::ranges::minmax(block_commands);
+  has_like_blocks = maximum <= max_like_ratio * minimum;
   // A block at a tensor's edge does less, so each half is judged by its largest.
   const auto middle = block_work.begin() + std::ssize(block_work) / 2;
   const double early =

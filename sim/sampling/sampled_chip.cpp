@@ -4,8 +4,8 @@
 
 #include "components/cache/cache_config.hpp"
 #include "sim/chip/traffic.hpp"
-#include "sim/sampling/census.hpp"
 #include "sim/sampling/error_model.hpp"
+#include "sim/sampling/functional_profile.hpp"
 #include "sim/sampling/loop_sampling.hpp"
 #include "sim/sampling/sampled_crossbar.hpp"
 #include "sim/sampling/windowed_launch.hpp"
@@ -63,17 +63,17 @@ double SampledChip::warmed_share(const Profile& profile, double budget) const {
              : std::clamp(share_to_fill_caches(profile), affordable, max_overrun * affordable);
 }
 
-Thinning SampledChip::loops_within(const Launch& launch, const Profile& profile,
-                                   double share) const {
+LaunchSample SampledChip::loops_within(const Launch& launch, const Profile& profile,
+                                       double share) const {
   const Count places = places_for(launch);
   const auto keeping = [&](double kept) {
     return sample_loops(launch, profile, kept, places, machine_.command_window, budget_.is_rough());
   };
-  Thinning thinning = keeping(share);
+  LaunchSample sampling = keeping(share);
   const bool has_partners = launch.kernel->cluster > 1 || launch.kernel->uses_link();
-  if (has_partners && !take_census(runner_, with_thinning(launch, thinning)).clusters_agree)
+  if (has_partners && !functional_profile(runner_, with_sampling(launch, sampling)).clusters_agree)
     return keeping(1);
-  return thinning;
+  return sampling;
 }
 
 /// A short last wave may spread over the cores, or crowd those that are free first. That turns on a
@@ -140,11 +140,11 @@ double SampledChip::age_caches(const Launch& kept, const Profile& profile, Mask 
 
 Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile, Mask held) {
   has_sampled_ = true;
-  const Thinning thinning = loops_within(
+  const LaunchSample sampling = loops_within(
       launch, profile,
       budget_.is_rough() ? budget_.for_detail() / budget_.detailed_cost(profile.whole, profile)
                          : warmed_share(profile, budget_.for_warming()));
-  const Launch kept = with_thinning(launch, thinning);
+  const Launch kept = with_sampling(launch, sampling);
   // So few iterations would else miss on scratch data that those left out had written.
   if (budget_.is_rough() && std::ranges::count(profile.is_scratch, true) > 0)
     pass_transfers(kept, profile.is_scratch);
@@ -158,8 +158,8 @@ Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile, 
   scale_slices(machine_, slices_, tally);
   skipped.add_counters(tally, slices_);
   const bool keeps_all =
-      thinning.grid.keep >= 1 &&
-      std::ranges::all_of(thinning.loops, [](const LoopSample& loop) { return loop.keep >= 1; });
+      sampling.grid.keep >= 1 &&
+      std::ranges::all_of(sampling.loops, [](const LoopSample& loop) { return loop.keep >= 1; });
   allow_for(keeps_all && warmer_.is_complete() ? Sampling::time : Sampling::loops, machine_, tally);
   allow_for_surprise(source.mean_surprise(), tally);
   return tally;
@@ -171,22 +171,22 @@ void SampledChip::warm(const Launch& launch, const Profile& profile, Mask held) 
     run(launch, profile, held);
     return;
   }
-  const Thinning thinning = loops_within(
+  const LaunchSample sampling = loops_within(
       launch, profile,
       std::min(share_to_fill_caches(profile), warmed_share(profile, budget_.for_warming() / 2)));
-  const Launch kept = with_thinning(launch, thinning);
+  const Launch kept = with_sampling(launch, sampling);
   age_caches(kept, profile, held);
   pass_transfers(kept, std::vector(profile.statements.size(), true));
 }
 
 /// The places take turns, a transfer each.
 void SampledChip::pass_transfers(Launch kept, const std::vector<bool>& sites) {
-  const Thinning& thinning = *kept.thinning;
+  const LaunchSample& sampling = *kept.thinning;
   kept.transfers_only = true;
   const std::vector<std::size_t> cores = cores_able_to_run(machine_, kept);
-  Blocks unstarted(kept.blocks(), &thinning);
+  Blocks unstarted(kept.blocks(), &sampling);
   std::vector<std::pair<Cursor, std::size_t>> places;
-  for (; !unstarted.is_over() && std::ssize(places) < thinning.wave; unstarted.advance()) {
+  for (; !unstarted.is_over() && std::ssize(places) < sampling.wave; unstarted.advance()) {
     const std::size_t core = cores[places.size() % cores.size()];
     places.emplace_back(Cursor(), core).first.start(kept, unstarted.block());
   }

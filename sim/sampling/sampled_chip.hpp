@@ -25,8 +25,8 @@ class SampledChip {
   double age_caches(const Launch& kept, const Profile& profile, Mask held);
   Tally run_whole(const Launch& launch);
   Tally run_in_windows(const Launch& launch, const Profile& profile, Mask held);
-  [[nodiscard]] Thinning loops_within(const Launch& launch, const Profile& profile,
-                                      double share) const;
+  [[nodiscard]] LaunchSample loops_within(const Launch& launch, const Profile& profile,
+                                          double share) const;
   /// How many of its blocks can run at once.
   [[nodiscard]] Count places_for(const Launch& launch) const;
   [[nodiscard]] bool hangs_on_last_wave(const Launch& launch) const;

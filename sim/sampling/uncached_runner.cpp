@@ -13,8 +13,8 @@ constexpr LaunchSampler::Limits rough{0, 0, 4};
 constexpr LaunchSampler::Limits thorough{.tolerance = 0.0075,
                                          .last_level = INT32_MAX,
                                          .first_periods = 4,
-                                         .most_for_two = 0.5,
-                                         .most_for_third = 0.15};
+                                         .max_for_two = 0.5,
+                                         .max_for_third = 0.15};
 
 /// In refresh periods: a launch under this costs no more than a sample of it.
 constexpr Count short_periods = 16;

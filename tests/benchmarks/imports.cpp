@@ -11,12 +11,12 @@ namespace xsim::test {
 
 void benchmark_models() {
   std::vector<TextRow> rows{{"run", "CPU time", "memory", "goal", ""}};
-  const auto add = [&](const std::vector<std::string>& words, double most_s) {
+  const auto add = [&](const std::vector<std::string>& words, double max_s) {
     const Process run = measure_one_job(words);
     rows.push_back({fmt::format("xsim {}", fmt::join(words, " ")),
                     fmt::format("{:.2f} s", run.cpu_s), fmt::format("{:.0f} MiB", run.peak_mib),
-                    fmt::format("{} s, 500 MiB", most_s),
-                    verdict(run.cpu_s <= most_s && run.peak_mib <= 500)});
+                    fmt::format("{} s, 500 MiB", max_s),
+                    verdict(run.cpu_s <= max_s && run.peak_mib <= 500)});
   };
   for (const char* chip : {"npu", "h100"}) {
     for (const char* model : {"llama-2-70b", "deepseek-v3"})

@@ -53,9 +53,9 @@ void compare_with_bandwidth(Count threads) {
   const Matrix input = Matrix::random(Dtype::fp32, 1, k, 1, 1);
   Matrix output(Dtype::fp32, 1, n);
   const kernels::Execution execution{.threads = threads};
-  std::size_t turn = 0;
+  std::size_t iteration = 0;
   const auto gemv = [&] {
-    kernels::matmul({{1, n, k}}, {input, weights[turn++ % weights.size()]}, output, execution);
+    kernels::matmul({{1, n, k}}, {input, weights[iteration++ % weights.size()]}, output, execution);
   };
   const Count bytes = std::ssize(weights) * each;
   const double reached = real(each) / kernels::time_runs(gemv, threads, 1, 2).median_s;

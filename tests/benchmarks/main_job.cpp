@@ -14,11 +14,11 @@ using Words = std::vector<std::string>;
 
 class Timings {
  public:
-  Process within(const std::string& name, const Words& words, double most_s, double most_mib = 0) {
+  Process within(const std::string& name, const Words& words, double max_s, double max_mib = 0) {
     const Process run = measure_one_job(words);
     add(name, run,
-        fmt::format("{} s{}", most_s, most_mib > 0 ? fmt::format(", {} MiB", most_mib) : ""),
-        run.cpu_s <= most_s && (most_mib == 0 || run.peak_mib <= most_mib));
+        fmt::format("{} s{}", max_s, max_mib > 0 ? fmt::format(", {} MiB", max_mib) : ""),
+        run.cpu_s <= max_s && (max_mib == 0 || run.peak_mib <= max_mib));
     return run;
   }
   void ten_times(const std::string& name, const Words& words, const Process& usual) {

@@ -99,8 +99,7 @@ TEST_CASE("a key or --jobs that can have no effect gets a warning") {
              Contains("--set m=4: this has no effect, since the axis sets it") &&
                  Contains("--set dtype=fp16: this has no effect, since each variant sets it"));
   for (const std::string& command :
-       {std::string("describe npu"), "tune npu " + ops + " --candidates 1",
-        "replay npu " + source_path("traces/matmul.trace")})
+       {std::string("describe npu"), "replay npu " + source_path("traces/matmul.trace")})
     CHECK_THAT(run_line(command + " -j2").err, Contains("--jobs: this has no effect"));
 }
 

@@ -65,7 +65,7 @@ TEST_CASE("overlap gets a warning where kernels take all the cores") {
 }
 
 TEST_CASE("no bundled workload has a key without effect") {
-  for (const std::string& name : bundled_names(workload_shelf())) {
+  for (const std::string& name : bundled_names(workload_search_path())) {
     INFO(name);
     CHECK_THAT(workload_warnings(name), !Contains("no effect"));
   }

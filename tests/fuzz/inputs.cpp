@@ -32,7 +32,7 @@ Documents::Documents(const std::string& name, const std::string& input) {
 }
 
 std::vector<std::string> samples(const std::string& folder, const std::string& suffix,
-                                 std::size_t most_lines) {
+                                 std::size_t max_lines) {
   std::vector<std::string> texts;
   std::error_code ignored;
   for (const std::filesystem::path& path :
@@ -40,7 +40,7 @@ std::vector<std::string> samples(const std::string& folder, const std::string& s
     if (!path.string().ends_with(suffix)) continue;
     std::vector<std::string> lines = split(test::read_file(path), "\n");
     std::erase_if(lines, [](const std::string& line) { return trim(line).starts_with('#'); });
-    lines.resize(std::min(lines.size(), most_lines));
+    lines.resize(std::min(lines.size(), max_lines));
     std::string& text = texts.emplace_back();
     for (const std::string& line : lines) text += line.substr(0, line.find(" #")) + '\n';
   }

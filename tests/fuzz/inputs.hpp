@@ -25,7 +25,7 @@ struct Documents {
 /// The starts of the files under a folder of the tree, without their comment lines. A folder that
 /// is absent, as the reference data may be, has none.
 std::vector<std::string> samples(const std::string& folder, const std::string& suffix,
-                                 std::size_t most_lines = 200);
+                                 std::size_t max_lines = 200);
 
 std::vector<std::string> joined(std::initializer_list<std::vector<std::string>> lists);
 

@@ -6,8 +6,8 @@ namespace xsim::test {
 namespace {
 
 TEST_CASE("a file elsewhere is not taken for a bundled one") {
-  CHECK(find_bundled(machine_shelf(), "memory/ddr4").has_value());
-  CHECK_FALSE(find_bundled(machine_shelf(), "/dev/null").has_value());
+  CHECK(find_bundled(machine_search_path(), "memory/ddr4").has_value());
+  CHECK_FALSE(find_bundled(machine_search_path(), "/dev/null").has_value());
 }
 
 TEST_CASE("a component's type may be the absolute path of a part") {

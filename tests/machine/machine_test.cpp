@@ -13,7 +13,7 @@ TEST_CASE("npu has the peaks that it states") {
 }
 
 TEST_CASE("every bundled machine and part serves a read, or joins chips") {
-  for (const std::string& name : bundled_names(machine_shelf())) {
+  for (const std::string& name : bundled_names(machine_search_path())) {
     INFO(name);
     if (!name.starts_with("nvlink") && !name.starts_with("pcie")) {
       CHECK(replay_text(machine(name), "0x0 READ 0").total.dram_read_bytes > 0);

@@ -12,7 +12,9 @@ class Rules {
   void require(const char* name, bool holds) {
     if (!holds && broken_ == nullptr) broken_ = name;
   }
-  void gap(const char* name, Cycles since, Cycles least) { require(name, now_ - since >= least); }
+  void gap(const char* name, Cycles since, Cycles minimum) {
+    require(name, now_ - since >= minimum);
+  }
   [[nodiscard]] const char* broken() const { return broken_; }
 
  private:

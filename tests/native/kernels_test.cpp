@@ -186,9 +186,9 @@ TEST_CASE("large values do not overflow the exponentials") {
 }
 
 TEST_CASE("the comparison finds a wrong value, a NaN and an Inf") {
-  const auto agreement = [](const std::vector<float>& values, Count most_rows) {
+  const auto agreement = [](const std::vector<float>& values, Count max_rows) {
     return kernels::compare(
-        floats(3, 1, values), [](Count) { return Row{2}; }, most_rows, 1, 0.01);
+        floats(3, 1, values), [](Count) { return Row{2}; }, max_rows, 1, 0.01);
   };
   CHECK(agreement({2, 2.01F, 2}, 3).holds());
   CHECK_FALSE(agreement({2, 2.03F, 2}, 3).holds());

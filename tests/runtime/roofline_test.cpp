@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE("no bundled workload beats the roofline, and its accounts add up", "[long]") {
   const Machine chip = machine("npu");
-  for (const std::string& name : bundled_names(workload_shelf())) {
+  for (const std::string& name : bundled_names(workload_search_path())) {
     INFO(name);
     const RunResult result = run(chip, workload(name), Fidelity::fast);
     const RunResult roofline = run(chip, workload(name), Fidelity::roofline);

@@ -13,12 +13,12 @@ void check_within_interval(const RunResult& fast, const RunResult& exact) {
   CHECK(fast.total.time_high_s() >= exact.total.time_s);
 }
 
-Trace looping(const std::string& attributes, const std::string& turns, const std::string& body,
+Trace looping(const std::string& attributes, const std::string& iterations, const std::string& body,
               const std::string& after = "") {
   return trace_from(one_kernel(
       attributes, fmt::format("buffer A int8 bytes=256 slots=3\nbuffer B int8 bytes=256 slots=3\n"
                               "for i = 0 to {}\n{}\nend\n{}",
-                              turns, body, after)));
+                              iterations, body, after)));
 }
 
 const std::string own_load = "load A cols=256 address=block*10000000+i*256\n";

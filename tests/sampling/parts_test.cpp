@@ -73,19 +73,19 @@ TEST_CASE("sampled loops keep about their share, and their weights add up to the
   const Copies copies(1000, 500);
   const Launch launch = copies.between(0, 8 * GiB);
   const Profile profile(launch);
-  const Thinning thinning = sample_loops(launch, profile, wanted, 10, 32, false);
-  const Launch kept = with_thinning(launch, thinning);
+  const LaunchSample sampling = sample_loops(launch, profile, wanted, 10, 32, false);
+  const Launch kept = with_sampling(launch, sampling);
   double commands = 0;
   double weights = 0;
   Cursor cursor;
   Command command;
-  for (Blocks blocks(1000, &thinning); !blocks.is_over(); blocks.advance()) {
+  for (Blocks blocks(1000, &sampling); !blocks.is_over(); blocks.advance()) {
     for (cursor.start(kept, blocks.block(), blocks.weight()); cursor.next(command); ++commands)
       weights += command.weight;
   }
   CHECK(weights == Approx(1e6));
   CHECK(commands == Approx(wanted * 1e6).epsilon(0.2));
-  CHECK(kept_volume(launch, profile, thinning).transfers == Approx(commands).epsilon(0.1));
+  CHECK(kept_volume(launch, profile, sampling).transfers == Approx(commands).epsilon(0.1));
 }
 
 TEST_CASE("a class has no cost while its first commands are under way") {

@@ -20,7 +20,7 @@ std::string record_line(const FidelityCase& test) {
                        {"hit_rates", exact.hit_rates}};
   for (const auto& [task, tiling] : exact.tilings) {
     for (const auto& [key, choice] : tiling.keys)
-      entry["tilings"][task].push_back(std::pair(key, text_of(choice)));
+      entry["tilings"][task].push_back(nlohmann::json::array({key, text_of(choice)}));
   }
   return entry.dump();
 }

@@ -60,13 +60,13 @@ class Random {
   explicit Random(std::uint64_t seed) : state_(scramble(seed)) {}
 
   /// Both ends included.
-  Count between(Count least, Count most) {
-    return least + static_cast<Count>(scramble(state_++) % (most - least + 1));
+  Count between(Count minimum, Count maximum) {
+    return minimum + static_cast<Count>(scramble(state_++) % (maximum - minimum + 1));
   }
   /// As likely in each octave.
-  Count up_to(Count most) {
-    const auto octaves = static_cast<Count>(std::bit_width(static_cast<std::uint64_t>(most)));
-    const Count top = std::min(most, Count{1} << between(0, octaves));
+  Count up_to(Count maximum) {
+    const auto octaves = static_cast<Count>(std::bit_width(static_cast<std::uint64_t>(maximum)));
+    const Count top = std::min(maximum, Count{1} << between(0, octaves));
     return between(top / 2 + 1, top);
   }
   template <class Value>

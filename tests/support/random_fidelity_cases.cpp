@@ -19,10 +19,10 @@ std::vector<std::string> npu_variant(Random& random) {
           fmt::format("stack.buffering={}", random.among({1, 2, 2, 2, 3}))};
 }
 
-std::string op_up_to(Random& random, Count most_rows, Count most_side) {
-  const Count rows = random.up_to(most_rows);
-  const std::array<Count, 3> sizes{random.between(most_side / 12, most_side),
-                                   random.between(most_side / 12, most_side), random.between(1, 8)};
+std::string op_up_to(Random& random, Count max_rows, Count max_side) {
+  const Count rows = random.up_to(max_rows);
+  const std::array<Count, 3> sizes{random.between(max_side / 12, max_side),
+                                   random.between(max_side / 12, max_side), random.between(1, 8)};
   switch (random.between(0, 4)) {
     case 0:
       return fmt::format("op: {}, m: {}, n: {}", random.among({"softmax", "norm", "swiglu"}),

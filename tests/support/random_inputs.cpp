@@ -17,8 +17,8 @@ struct Draw {
   [[nodiscard]] std::string any(std::initializer_list<const char*> words) const {
     return random->among(words);
   }
-  [[nodiscard]] std::string up_to(Count most, Count times = 1) const {
-    return std::to_string(random->up_to(most) * times);
+  [[nodiscard]] std::string up_to(Count maximum, Count times = 1) const {
+    return std::to_string(random->up_to(maximum) * times);
   }
   [[nodiscard]] std::string flag() const { return any({"true", "false"}); }
 };

@@ -8,25 +8,25 @@
 namespace xsim {
 
 std::vector<Count> Ranking::choices(std::string_view key, std::vector<Count> usual, Count grain,
-                                    Count most) const {
+                                    Count maximum) const {
   const Tiling::Choice* pinned = context_->pins.find(key);
   if (pinned == nullptr) return usual;
   return located(context_->pins.where, fmt::format("tiling.{}", key), [&] {
     if (!std::holds_alternative<Count>(*pinned))
       throw ValueError(quote(text_of(*pinned)) + " is not a number");
     const Count value = std::get<Count>(*pinned);
-    if (value < 1 || value > most)
-      throw ValueError(fmt::format("{} is out of range: 1 to {}", value, most));
+    if (value < 1 || value > maximum)
+      throw ValueError(fmt::format("{} is out of range: 1 to {}", value, maximum));
     if (value % grain != 0 && std::ranges::find(usual, value) == usual.end())
       throw ValueError(fmt::format("{} must be a multiple of {}", value, grain));
     return std::vector{value};
   });
 }
 
-std::vector<Count> Ranking::stages(Count most) const {
+std::vector<Count> Ranking::stages(Count maximum) const {
   std::vector<Count> usual;
-  for (Count stages = most > 0 ? most : context_->machine->stack.library.buffering; stages > 0;
-       --stages)
+  for (Count stages = maximum > 0 ? maximum : context_->machine->stack.library.buffering;
+       stages > 0; --stages)
     usual.push_back(stages);
   return choices("stages", std::move(usual), 1, 16);
 }
@@ -37,7 +37,7 @@ bool Ranking::allows(std::string_view key, std::string_view word) const {
 }
 
 Count Ranking::resident(const Target& target, Count scratchpad_use, Count register_use) {
-  least_bytes_ = std::min(least_bytes_, checked_add(scratchpad_use, register_use));
+  min_bytes_ = std::min(min_bytes_, checked_add(scratchpad_use, register_use));
   return target.resident(scratchpad_use, register_use);
 }
 
@@ -56,7 +56,7 @@ bool Ranking::insert(Candidate candidate) {
 
 const std::vector<Candidate>& Ranking::ranked(const Target& target) const {
   const Tiling& pins = context_->pins;
-  if (ranked_.empty() && pins.keys.empty()) target.refuse(context_->op->name, least_bytes_);
+  if (ranked_.empty() && pins.keys.empty()) target.refuse(context_->op->name, min_bytes_);
   if (ranked_.empty()) {
     throw InputError(pins.where, fmt::format("tiling: no tiling of op {} with {{{}}} fits this "
                                              "machine and shape; `xsim tune` lists some that do",

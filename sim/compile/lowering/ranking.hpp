@@ -15,9 +15,9 @@ class Ranking {
 
   /// The pinned value of `key`, which must be a multiple of `grain`, or else `usual`.
   [[nodiscard]] std::vector<Count> choices(std::string_view key, std::vector<Count> usual,
-                                           Count grain = 1, Count most = Count{1} << 32) const;
+                                           Count grain = 1, Count maximum = Count{1} << 32) const;
   /// From `most`, or else the stack's buffering, down to 1.
-  [[nodiscard]] std::vector<Count> stages(Count most = 0) const;
+  [[nodiscard]] std::vector<Count> stages(Count maximum = 0) const;
   [[nodiscard]] bool allows(std::string_view key, std::string_view word) const;
   /// Blocks that a core can hold. It notes the least room that any plan needed.
   Count resident(const Target& target, Count scratchpad_use, Count register_use = 0);
@@ -46,7 +46,7 @@ class Ranking {
   const TaskContext* context_;
   std::vector<Candidate> ranked_;
   std::any best_;
-  Count least_bytes_ = INT64_MAX;
+  Count min_bytes_ = INT64_MAX;
 };
 
 }  // namespace xsim

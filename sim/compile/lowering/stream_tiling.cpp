@@ -12,17 +12,18 @@ double cost(const StreamTiling& tiling, const StreamWork& work, const Target& ta
   const double weighted = bytes * target.byte_cost(2 * tiling.tile_cols, 2 * tiling.cols);
   const double all = real(tiling.planes) * real(tiling.rows) * real(tiling.cols) /
                      real(tiling.tile_rows * tiling.tile_cols);
-  const double turns = real(ceil_div(tiling.tiles(), tiling.blocks) * work.passes);
+  const double iterations = real(ceil_div(tiling.tiles(), tiling.blocks) * work.passes);
   const double compute =
       real(target.vector(work.function, tiling.tile_rows, tiling.tile_cols).latency);
   const double alone = target.transfer_cycles(weighted, weighted);
   const double memory =
-      target.transfer_cycles(all * real(work.passes) * weighted, turns * weighted);
-  const double chain = (turns - 1) * (target.memory_latency + alone + compute) / real(tiling.slots);
-  const double computing = turns * compute;
+      target.transfer_cycles(all * real(work.passes) * weighted, iterations * weighted);
+  const double chain =
+      (iterations - 1) * (target.memory_latency + alone + compute) / real(tiling.slots);
+  const double computing = iterations * compute;
   return target.launch_cycles(tiling.blocks) + 2 * target.memory_latency +
-         std::max({memory, computing, chain}) + 0.1 * chain + std::min(memory, computing) / turns +
-         0.25 * memory / turns;
+         std::max({memory, computing, chain}) + 0.1 * chain +
+         std::min(memory, computing) / iterations + 0.25 * memory / iterations;
 }
 
 }  // namespace

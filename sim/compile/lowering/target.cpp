@@ -121,14 +121,14 @@ std::vector<Count> Target::thread_counts() const {
 }
 
 Count Target::resident(Count scratchpad_use, Count register_use) const {
-  const Count most = backend->max_resident(stack->library);
+  const Count maximum = backend->max_resident(stack->library);
   if (register_bytes == 0)
-    return std::min(most, scratchpad_bytes / checked_add(scratchpad_use, register_use));
-  return std::min(
-      {most, scratchpad_bytes / scratchpad_use, register_bytes / std::max<Count>(1, register_use)});
+    return std::min(maximum, scratchpad_bytes / checked_add(scratchpad_use, register_use));
+  return std::min({maximum, scratchpad_bytes / scratchpad_use,
+                   register_bytes / std::max<Count>(1, register_use)});
 }
 
-void Target::refuse(const std::string& op_name, Count least_bytes) const {
+void Target::refuse(const std::string& op_name, Count min_bytes) const {
   throw InputError(
       scratchpad_->place_of("size"),
       fmt::format(
@@ -136,7 +136,7 @@ void Target::refuse(const std::string& op_name, Count least_bytes) const {
           traits().has_scratchpad ? scratchpad_->name + ".size" : "size",
           format_bytes(scratchpad_bytes),
           register_bytes > 0 ? " with " + format_bytes(register_bytes) + " of registers" : "",
-          quote(op_name), format_bytes(least_bytes)));
+          quote(op_name), format_bytes(min_bytes)));
 }
 
 }  // namespace xsim

@@ -42,7 +42,7 @@ class Target {
   /// Blocks that a core can hold at once; 0 if one is too large.
   [[nodiscard]] Count resident(Count scratchpad_use, Count register_use) const;
   /// Throws the InputError for a scratchpad that cannot hold an op's smallest tiles.
-  [[noreturn]] void refuse(const std::string& op_name, Count least_bytes) const;
+  [[noreturn]] void refuse(const std::string& op_name, Count min_bytes) const;
 
   const Backend* backend;
   ArithmeticPath path;

@@ -12,17 +12,18 @@ double cost(const WindowWork& work, const StreamTiling& tiling, const Target& ta
   const Count run = row_bytes(dtype, tiling.tile_cols);
   const double bytes = real(work.pixels(tiling.tile_rows) + work.outputs(tiling.tile_rows)) *
                        real(run) * target.byte_cost(run, row_bytes(dtype, tiling.cols));
-  const double turns = real(ceil_div(tiling.tiles(), tiling.blocks));
-  const double memory = target.transfer_cycles(real(tiling.tiles()) * bytes, turns * bytes);
+  const double iterations = real(ceil_div(tiling.tiles(), tiling.blocks));
+  const double memory = target.transfer_cycles(real(tiling.tiles()) * bytes, iterations * bytes);
   const double compute =
-      turns *
+      iterations *
       real(target
                .vector(work.function, product(work.outputs(tiling.tile_rows), work.window.taps()),
                        tiling.tile_cols)
                .latency);
-  const double chain = (turns * 2 * target.memory_latency + memory + compute) / real(tiling.slots);
+  const double chain =
+      (iterations * 2 * target.memory_latency + memory + compute) / real(tiling.slots);
   return target.launch_cycles(tiling.blocks) + std::max({memory, compute, chain}) +
-         std::min(memory, compute) / turns;
+         std::min(memory, compute) / iterations;
 }
 
 void rank(const WindowWork& work, const Precision& precision, const Target& target,
@@ -68,7 +69,7 @@ Call write(const WindowWork& work, const StreamTiling& tiling, const Precision& 
            const std::array<Expr, 4>& tensors) {
   const ImageWindow& window = work.window;
   const Dtype dtype = precision.activations;
-  const Count most_outputs = work.outputs(tiling.tile_rows);
+  const Count max_outputs = work.outputs(tiling.tile_rows);
   Call call;
   KernelBuilder kernel(call, work.has_weights() ? "depthwise" : "pool", tiling.blocks);
   const Expr images = kernel.tensor("input", tensors[0]);
@@ -77,7 +78,7 @@ Call write(const WindowWork& work, const StreamTiling& tiling, const Precision& 
   const Expr addend = work.has_addend() ? kernel.tensor("addend", tensors[3]) : Expr();
   const Operand in =
       kernel.buffer("In", dtype, work.input_room(tiling.tile_rows), tiling.tile_cols, tiling.slots);
-  const Operand out = kernel.buffer("Out", dtype, most_outputs, tiling.tile_cols, tiling.slots);
+  const Operand out = kernel.buffer("Out", dtype, max_outputs, tiling.tile_cols, tiling.slots);
   std::vector operands{out, in};
   if (work.has_weights())
     operands.push_back(
@@ -85,7 +86,7 @@ Call write(const WindowWork& work, const StreamTiling& tiling, const Precision& 
   std::vector finishing{out, out};
   if (work.has_addend())
     finishing.push_back(
-        kernel.buffer("Addend", dtype, most_outputs, tiling.tile_cols, tiling.slots));
+        kernel.buffer("Addend", dtype, max_outputs, tiling.tile_cols, tiling.slots));
   for_each_tile(kernel, tiling, [&](const StreamTile& tile) {
     const Slide& y = window.y;
     const Expr top = kernel.let("from", min(y.size, max(0, tile.row * y.stride - y.before)));

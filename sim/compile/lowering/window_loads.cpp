@@ -122,18 +122,18 @@ WindowCover::WindowCover(const ImageWindow& window, Count rows, Count depth)
       longest_range_(longest_range_of(window, rows)) {}
 
 /// A tile may start and end among the taps of a channel.
-Count WindowCover::most_channels() const {
+Count WindowCover::max_channels() const {
   return std::min(window_.channels, ceil_div(depth_ - 1, window_.taps()) + 1);
 }
 
 Count WindowCover::usual_channels() const {
-  return depth_ % window_.taps() == 0 ? depth_ / window_.taps() : most_channels();
+  return depth_ % window_.taps() == 0 ? depth_ / window_.taps() : max_channels();
 }
 
 /// A matmul's input takes the room of its shape, whatever the view.
 Count WindowCover::room() const {
   return std::max(product(rows_, depth_),
-                  product(std::min(longest_range_, product(rows_, taps_)), most_channels()));
+                  product(std::min(longest_range_, product(rows_, taps_)), max_channels()));
 }
 
 double WindowCover::usual_pixels() const {

@@ -57,7 +57,7 @@ class WindowCover {
                  const StreamTile& tile) const;
 
  private:
-  [[nodiscard]] Count most_channels() const;
+  [[nodiscard]] Count max_channels() const;
   [[nodiscard]] bool gathers() const { return longest_range_ > product(rows_, taps_); }
 
   ImageWindow window_;

@@ -78,9 +78,9 @@ class OpWriter {
   }
 
  private:
-  [[nodiscard]] const OnnxTensor& input(std::size_t index, std::size_t least_rank = 0) const {
+  [[nodiscard]] const OnnxTensor& input(std::size_t index, std::size_t min_rank = 0) const {
     const OnnxTensor* tensor = graph_.input(node_, index);
-    if (tensor == nullptr || tensor->shape.size() < least_rank)
+    if (tensor == nullptr || tensor->shape.size() < min_rank)
       throw ValueError(fmt::format("input {} is missing, or has too few axes", index + 1));
     return *tensor;
   }

@@ -12,7 +12,7 @@ namespace xsim {
 namespace {
 
 Node read_family(const std::string& name) {
-  Node file = read_yaml_file(find_bundled(family_shelf(), name).value_or(name));
+  Node file = read_yaml_file(find_bundled(family_search_path(), name).value_or(name));
   take_format_version(file);
   const std::optional<Node> extends = file.take("extends");
   if (!extends) return file;
@@ -40,7 +40,7 @@ Family::Family(const Node& keys) {
   defaults_ = file.take("defaults").value_or(Node());
 }
 
-std::vector<std::string> Family::names() { return bundled_names(family_shelf()); }
+std::vector<std::string> Family::names() { return bundled_names(family_search_path()); }
 
 std::vector<std::string> Family::renamed_keys() {
   std::vector<std::string> keys;

@@ -105,8 +105,8 @@ class Experts final : public Block {
                                model_.experts, model_.hidden, layers, false,
                                PipelinePlace::spread)),
         scores_(tensors.per_token("scores", model_.experts)),
-        routed_(tensors.activations("routed", {most_rows(), model_.hidden})),
-        experts_(tensors, model_.expert_intermediate, layers, model_.experts, most_rows(), false) {
+        routed_(tensors.activations("routed", {max_rows(), model_.hidden})),
+        experts_(tensors, model_.expert_intermediate, layers, model_.experts, max_rows(), false) {
     if (model_.shared_experts > 0)
       shared_.emplace(tensors, product(model_.shared_experts, model_.expert_intermediate), layers,
                       0, prompt_rows(tensors), false);
@@ -123,13 +123,13 @@ class Experts final : public Block {
   }
 
  private:
-  [[nodiscard]] Count most_rows() const {
+  [[nodiscard]] Count max_rows() const {
     return checked_add(product(prompt_rows(tensors_), model_.experts_per_token), model_.experts);
   }
 
   [[nodiscard]] Count reached_in_all_layers(const Pass& pass) const {
-    constexpr Count most_draws = 512;
-    const Count draws = std::min(most_draws, product(layers_, pass.steps));
+    constexpr Count max_draws = 512;
+    const Count draws = std::min(max_draws, product(layers_, pass.steps));
     return std::llround(real(layers_) * experts_reached(product(tensors_.batch, pass.tokens),
                                                         model_.experts, model_.experts_per_token,
                                                         draws, tensors_.request.seed));

@@ -235,10 +235,10 @@ std::vector<std::string> settle(const Model& model, LlmRequest& request) {
   }
   if (request.output_tokens == 0) request.output_tokens = usual_output_tokens;
   const Count context = request.cached_tokens + request.prompt_tokens + request.output_tokens - 1;
-  if (model.positions == Model::Positions::learned && context > model.most_positions)
+  if (model.positions == Model::Positions::learned && context > model.max_positions)
     warnings.push_back(fmt::format(
         "the model has {} positions and the request {} tokens; it is timed as if it had enough",
-        model.most_positions, context));
+        model.max_positions, context));
   return warnings;
 }
 

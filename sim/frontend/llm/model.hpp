@@ -34,7 +34,7 @@ struct Model {
   bool has_mlp_bias = false;
 
   Positions positions = Positions::rotary;
-  Count most_positions = 0;
+  Count max_positions = 0;
   Count spare_positions = 0;
   Count token_types = 0;
   Count embedding_width = 0;
@@ -73,7 +73,7 @@ struct Model {
   [[nodiscard]] Count expert_layers() const;
   /// Rows of the tables for positions and for token types.
   [[nodiscard]] Count position_rows() const {
-    return (positions == Positions::learned ? most_positions + spare_positions : 0) + token_types;
+    return (positions == Positions::learned ? max_positions + spare_positions : 0) + token_types;
   }
   /// Matrices of `hidden` x an inner width in a feed-forward block.
   [[nodiscard]] Count ffn_matrices() const { return activation == Activation::gated ? 3 : 2; }

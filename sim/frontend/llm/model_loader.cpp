@@ -14,7 +14,7 @@ namespace xsim {
 namespace {
 
 constexpr int longest_chain = 16;
-constexpr Count most_layers = 1'000'000;
+constexpr Count max_layers = 1'000'000;
 
 /// Keys of a config.json that change no shape. They may be pasted into a workload.
 constexpr std::array<std::string_view, 16> harmless_keys{
@@ -40,7 +40,7 @@ void add_shape(Schema<Model>& schema) {
   schema
       .optional("model_type", &Model::family, Accepts<std::string>{"a family", &Node::value},
                 "llama", "The family, which changes the defaults of the other keys.")
-      .required("num_hidden_layers", &Model::layers, accepts::count(1, most_layers), "Layers.")
+      .required("num_hidden_layers", &Model::layers, accepts::count(1, max_layers), "Layers.")
       .required("hidden_size", &Model::hidden, dimension(), "Values of a token.")
       .derived("intermediate_size", &Model::intermediate, dimension(),
                "4 * hidden_size without a gate", "Values inside the feed-forward block.")
@@ -57,7 +57,7 @@ void add_shape(Schema<Model>& schema) {
       .optional("positions", &Model::positions,
                 accepts::choice<Model::Positions>({"rotary", "learned"}), "rotary",
                 "Queries and keys are rotated, or a table's row is added to each token.")
-      .optional("max_position_embeddings", &Model::most_positions, width_or_none(), "0",
+      .optional("max_position_embeddings", &Model::max_positions, width_or_none(), "0",
                 "Learned positions.")
       .optional("spare_positions", &Model::spare_positions, width_or_none(), "0",
                 "Further rows of their table.")
@@ -98,9 +98,9 @@ void add_windows(Schema<Model>& schema) {
                 "The keys that a sliding layer sees and keeps; 0 for all.")
       .optional("use_sliding_window", &Model::uses_window, accepts::flag(), "true",
                 "If not, no layer slides.")
-      .optional("max_window_layers", &Model::full_layers_first, accepts::count(0, most_layers), "0",
+      .optional("max_window_layers", &Model::full_layers_first, accepts::count(0, max_layers), "0",
                 "This many first layers do not slide.")
-      .optional("sliding_window_pattern", &Model::full_layer_period, accepts::count(0, most_layers),
+      .optional("sliding_window_pattern", &Model::full_layer_period, accepts::count(0, max_layers),
                 "0", "Nor does the last of each so many.")
       .derived("layer_types", &Model::slides,
                list_of<bool>("a list of full_attention, sliding_attention", slides), "by those two",
@@ -108,22 +108,22 @@ void add_windows(Schema<Model>& schema) {
 }
 
 void add_experts(Schema<Model>& schema) {
-  constexpr Count most_experts = 65536;
+  constexpr Count max_experts = 65536;
   schema
-      .optional("num_experts", &Model::experts, accepts::count(0, most_experts), "0",
+      .optional("num_experts", &Model::experts, accepts::count(0, max_experts), "0",
                 "Routed experts of a layer.")
-      .optional("num_experts_per_tok", &Model::experts_per_token, accepts::count(1, most_experts),
+      .optional("num_experts_per_tok", &Model::experts_per_token, accepts::count(1, max_experts),
                 "2", "Those that a token goes to.")
       .derived("moe_intermediate_size", &Model::expert_intermediate, dimension(),
                "intermediate_size", "Values inside an expert.")
-      .optional("n_shared_experts", &Model::shared_experts, accepts::count(0, most_experts), "0",
+      .optional("n_shared_experts", &Model::shared_experts, accepts::count(0, max_experts), "0",
                 "Experts that every token goes to.")
-      .optional("first_k_dense_replace", &Model::dense_layers_first, accepts::count(0, most_layers),
+      .optional("first_k_dense_replace", &Model::dense_layers_first, accepts::count(0, max_layers),
                 "0", "This many first layers are dense.")
-      .optional("decoder_sparse_step", &Model::expert_layer_period, accepts::count(1, most_layers),
+      .optional("decoder_sparse_step", &Model::expert_layer_period, accepts::count(1, max_layers),
                 "1", "Only the last of each so many layers has experts.")
       .derived("mlp_only_layers", &Model::dense_layers,
-               list_of<Count>("a list of layers, from 0", accepts::count(0, most_layers).read),
+               list_of<Count>("a list of layers, from 0", accepts::count(0, max_layers).read),
                "none", "These are dense too.");
 }
 
@@ -153,7 +153,7 @@ Node expand(const Node& model, int depth) {
   if (depth > longest_chain) throw InputError(model.where, "extends: this leads back to itself");
   if (model.kind != Node::Kind::map) {
     const std::string name = located(model.where, model.key, [&] { return model.value(); });
-    const std::string path = find_file(model_shelf(), name, model.where);
+    const std::string path = find_file(model_search_path(), name, model.where);
     Node file = read_yaml_file(path);
     if (file.kind != Node::Kind::map) throw InputError(file.where, "a model must be a map of keys");
     if (lower(path).ends_with(".json")) return Family(file).keys_of_config(file);

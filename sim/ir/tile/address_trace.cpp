@@ -198,10 +198,10 @@ std::vector<std::string> AddressTrace::warnings() const {
   return all;
 }
 
-void AddressTrace::expect_fields(std::size_t least, std::size_t most, const char* form) const {
-  if (field_count_ < least || field_count_ > most) {
+void AddressTrace::expect_fields(std::size_t minimum, std::size_t maximum, const char* form) const {
+  if (field_count_ < minimum || field_count_ > maximum) {
     throw ValueError(fmt::format("too {} fields; a line of this trace is `{}`",
-                                 field_count_ < least ? "few" : "many", form));
+                                 field_count_ < minimum ? "few" : "many", form));
   }
 }
 

@@ -76,7 +76,7 @@ class AddressTrace {
   void parse_vector(TracedAccess& access);
   bool parse_gem5(TracedAccess& access);
   void parse_lackey(TracedAccess& access);
-  void expect_fields(std::size_t least, std::size_t most, const char* form) const;
+  void expect_fields(std::size_t minimum, std::size_t maximum, const char* form) const;
   void split_at_line(TracedAccess& access);
   void note(NotedLines& lines) const;
 

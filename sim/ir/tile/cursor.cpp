@@ -70,7 +70,7 @@ bool Cursor::next(Command& command) {
 
 void Cursor::follow_control(const Statement& statement) {
   if (statement.verb == Verb::end) {
-    next_turn(statement);
+    next_iteration(statement);
   } else if (const Count value = statement.values[0].evaluate(variables_);
              statement.verb == Verb::let) {
     variables_[statement.subject] = value;
@@ -84,35 +84,36 @@ void Cursor::follow_control(const Statement& statement) {
 
 void Cursor::open_loop(const Statement& statement, Count from) {
   const Count step = statement.values[attribute::step].evaluate(variables_);
-  const Count turns = turns_of(from, statement.values[attribute::to].evaluate(variables_), step);
-  if (turns == 0) {
+  const Count iterations =
+      iterations_of(from, statement.values[attribute::to].evaluate(variables_), step);
+  if (iterations == 0) {
     position_ = statement.partner;
     return;
   }
-  const Thinning* thinning = launch_->thinning;
+  const LaunchSample* sampling = launch_->thinning;
   loops_.push_back({from,
                     step,
-                    {turns, thinning != nullptr ? thinning->loops[position_] : LoopSample{}},
+                    {iterations, sampling != nullptr ? sampling->loops[position_] : LoopSample{}},
                     weight_});
   if (!loop_totals_.empty()) {
     loop_totals_[position_].entries += weight_;
-    loop_totals_[position_].turns += weight_ * real(turns);
+    loop_totals_[position_].turns += weight_ * real(iterations);
   }
-  variables_[statement.subject] = from + loops_.back().turns.turn() * step;
-  weight_ *= loops_.back().turns.weight();
+  variables_[statement.subject] = from + loops_.back().iterations.iteration() * step;
+  weight_ *= loops_.back().iterations.weight();
 }
 
-void Cursor::next_turn(const Statement& end) {
+void Cursor::next_iteration(const Statement& end) {
   const Statement& opening = launch_->kernel->body.statements[end.partner];
   if (opening.verb != Verb::loop) return;
   OpenLoop& loop = loops_.back();
-  loop.turns.advance();
-  weight_ = loop.outer_weight * loop.turns.weight();
-  if (loop.turns.is_over()) {
+  loop.iterations.advance();
+  weight_ = loop.outer_weight * loop.iterations.weight();
+  if (loop.iterations.is_over()) {
     loops_.pop_back();
     return;
   }
-  variables_[opening.subject] = loop.from + loop.turns.turn() * loop.step;
+  variables_[opening.subject] = loop.from + loop.iterations.iteration() * loop.step;
   position_ = end.partner;
 }
 
@@ -123,7 +124,7 @@ bool Cursor::resolve(const Statement& statement, Command& command) {
   command.use_count = 0;
   command.shared = false;
   command.on_array = false;
-  command.iteration = loops_.empty() ? 0 : loops_.back().turns.turn();
+  command.iteration = loops_.empty() ? 0 : loops_.back().iterations.iteration();
   switch (statement.verb) {
     case Verb::load:
     case Verb::store: return resolve_transfer(statement, command);
@@ -223,12 +224,12 @@ bool Cursor::resolve_vector(const Statement& statement, Command& command) {
 }
 
 bool Cursor::resolve_message(const Statement& statement, Command& command) {
-  constexpr Count most_chips = 1 << 20;
+  constexpr Count max_chips = 1 << 20;
   command.rows = extent(statement, attribute::rows);
   command.cols = extent(statement, attribute::cols);
   if (command.rows == 0 || command.cols == 0) return false;
   command.peer = extent(statement, attribute::peer);
-  if (command.peer < 1 || command.peer > most_chips)
+  if (command.peer < 1 || command.peer > max_chips)
     throw ValueError("peer counts the chips from this one to the other, from 1");
   use(statement.operands[0], command.rows, command.cols, statement.verb == Verb::send ? 'r' : 'w',
       command);

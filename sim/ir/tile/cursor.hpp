@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/ir/tile/thinning.hpp"
+#include "sim/ir/tile/launch_sample.hpp"
 #include "sim/ir/tile/trace.hpp"
 
 namespace xsim {
@@ -68,7 +68,9 @@ struct Command {
   [[nodiscard]] bool is_transfer() const { return verb == Verb::load || verb == Verb::store; }
   [[nodiscard]] bool is_message() const { return verb == Verb::send || verb == Verb::receive; }
   /// Whether the blocks of a cluster come together for it.
-  [[nodiscard]] bool is_meeting() const { return shared || verb == Verb::barrier; }
+  [[nodiscard]] bool is_barrier() const { return shared || verb == Verb::barrier; }
+  /// Its name in 0.1.
+  [[nodiscard]] bool is_meeting() const { return is_barrier(); }
 };
 
 /// A kernel and its arguments.
@@ -78,7 +80,7 @@ struct Launch {
   /// The file that errors name.
   const std::string* source = nullptr;
   /// Null to run everything.
-  const Thinning* thinning = nullptr;
+  const LaunchSample* thinning = nullptr;
   bool has_register_file = false;
   /// Matmuls and vector functions are passed over.
   bool transfers_only = false;
@@ -87,8 +89,8 @@ struct Launch {
   [[nodiscard]] Count blocks() const;
 };
 
-inline Launch with_thinning(Launch launch, const Thinning& thinning) {
-  launch.thinning = &thinning;
+inline Launch with_sampling(Launch launch, const LaunchSample& sampling) {
+  launch.thinning = &sampling;
   return launch;
 }
 
@@ -115,13 +117,13 @@ class Cursor {
   struct OpenLoop {
     Count from = 0;
     Count step = 1;
-    Turns turns;
+    SampledIterations iterations;
     double outer_weight = 1;
   };
 
   void follow_control(const Statement& statement);
   void open_loop(const Statement& statement, Count from);
-  void next_turn(const Statement& end);
+  void next_iteration(const Statement& end);
   bool resolve(const Statement& statement, Command& command);
   bool resolve_transfer(const Statement& statement, Command& command);
   bool resolve_matmul(const Statement& statement, Command& command);

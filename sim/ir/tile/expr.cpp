@@ -146,8 +146,8 @@ std::string Expr::text(std::span<const std::string> names) const {
     } else {
       const OperatorSyntax& syntax = *std::ranges::find(operators, token.op, &OperatorSyntax::op);
       const std::size_t first = texts.size() - token.value;
-      const auto operand = [&](std::size_t i, int least) {
-        return precedences[first + i] < least ? '(' + texts[first + i] + ')' : texts[first + i];
+      const auto operand = [&](std::size_t i, int minimum) {
+        return precedences[first + i] < minimum ? '(' + texts[first + i] + ')' : texts[first + i];
       };
       if (syntax.precedence == 0) {
         text = fmt::format("{}({})", syntax.name, fmt::join(std::span(texts).subspan(first), ", "));

@@ -136,13 +136,13 @@ Expr LineScanner::operand() {
   throw ValueError(unknown_name("variable", name, names));
 }
 
-Expr LineScanner::expression(int least_precedence) {
+Expr LineScanner::expression(int min_precedence) {
   if (++nesting_ > max_expression_depth) throw ValueError("the expression is nested too deep");
   Expr left = operand();
   for (int terms = 0;; ++terms) {
     const auto known = operator_syntax();
     const auto found = std::ranges::find_if(known, [&](const OperatorSyntax& syntax) {
-      return syntax.precedence >= least_precedence && accept(syntax.name);
+      return syntax.precedence >= min_precedence && accept(syntax.name);
     });
     if (found == known.end()) break;
     if (terms == 1024) throw ValueError("the expression is too long");

@@ -28,7 +28,7 @@ class LineScanner {
   std::string label();
   /// Whether `NAME=` comes next.
   bool at_attribute();
-  Expr expression(int least_precedence = 1);
+  Expr expression(int min_precedence = 1);
 
  private:
   void skip_blanks();

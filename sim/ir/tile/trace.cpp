@@ -8,7 +8,7 @@
 namespace xsim {
 namespace {
 
-constexpr Count most_slots = Count{1} << 20;
+constexpr Count max_slots = Count{1} << 20;
 constexpr std::size_t deepest_nesting = 64;
 
 void require(bool condition, const std::string& problem) {
@@ -16,22 +16,22 @@ void require(bool condition, const std::string& problem) {
 }
 
 void check_operands(const Statement& statement, const Kernel* kernel) {
-  std::size_t least = 0;
+  std::size_t minimum = 0;
   switch (statement.verb) {
     case Verb::load:
     case Verb::store:
     case Verb::send:
-    case Verb::receive: least = 1; break;
-    case Verb::matmul: least = 3; break;
+    case Verb::receive: minimum = 1; break;
+    case Verb::matmul: minimum = 3; break;
     case Verb::vector:
       require(statement.subject < vector_functions.size(), "unknown vector function");
-      least = vector_functions.at(statement.subject).access.size();
+      minimum = vector_functions.at(statement.subject).access.size();
       break;
     default: break;
   }
   const std::size_t given = statement.operands.size();
-  require(given == least || (statement.verb == Verb::matmul && given == least + 1),
-          fmt::format("takes {} buffers, not {}", least, given));
+  require(given == minimum || (statement.verb == Verb::matmul && given == minimum + 1),
+          fmt::format("takes {} buffers, not {}", minimum, given));
   for (const Operand& operand : statement.operands) {
     require(operand.buffer < kernel->buffers.size(), "unknown buffer");
     operand.slot.check(kernel->body.variables.size());
@@ -118,8 +118,8 @@ void check_kernel(const Kernel& kernel) {
   for (const Buffer& buffer : kernel.buffers) {
     require(static_cast<std::size_t>(buffer.dtype) < dtypes.size(), "unknown dtype");
     require(
-        buffer.slot_bytes >= 1 && buffer.slots >= 1 && buffer.slots <= most_slots,
-        fmt::format("buffer {} needs 1 to {} slots of at least a byte", buffer.name, most_slots));
+        buffer.slot_bytes >= 1 && buffer.slots >= 1 && buffer.slots <= max_slots,
+        fmt::format("buffer {} needs 1 to {} slots of at least a byte", buffer.name, max_slots));
   }
   checked_add(kernel.buffer_bytes(false), kernel.buffer_bytes(true));
 }
@@ -202,7 +202,7 @@ bool Kernel::uses_link() const {
   return std::ranges::any_of(body.statements, &Statement::is_message);
 }
 
-Count turns_of(Count from, Count to, Count step) {
+Count iterations_of(Count from, Count to, Count step) {
   if (step < 1) throw ValueError("the step must be positive");
   return std::max<Count>(0, ceil_div(checked_add(to, product(from, -1)), step));
 }

@@ -159,7 +159,7 @@ struct Trace {
 };
 
 /// The turns of a loop. Throws ValueError.
-Count turns_of(Count from, Count to, Count step);
+Count iterations_of(Count from, Count to, Count step);
 
 /// Pairs each loop and if with its end, and throws InputError unless the trace is safe to run.
 void link_and_check(Trace& trace);

@@ -7,15 +7,15 @@ namespace xsim {
 
 std::pair<Count, Count> LaneMatmul::register_tile(Count rows, Count cols) const {
   std::pair<Count, Count> best{1, 1};
-  double fewest_loads = 3;
+  double min_loads = 3;
   for (Count across = 1; across <= std::min<Count>(cols, 8); ++across) {
     Count down = std::min(rows, shape_.registers / across);
     while (down > 1 && MicroKernel{down, across}.registers() > shape_.registers) --down;
     if (down < 1 || MicroKernel{down, across}.registers() > shape_.registers) break;
     const double loads =
         real(ceil_div(cols, across)) / real(cols) + real(ceil_div(rows, down)) / real(rows);
-    if (loads < fewest_loads) best = {down, across};
-    fewest_loads = std::min(fewest_loads, loads);
+    if (loads < min_loads) best = {down, across};
+    min_loads = std::min(min_loads, loads);
   }
   return best;
 }
@@ -65,7 +65,7 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
       if (found == timings_.end())
         found = timings_.try_emplace(kernel, shape_.pipeline, kernel.body()).first;
       const Cycles reducing = ceil_div(height * width * reduction, shape_.alus);
-      const double issuing = found->second.issue_cycles_per_turn() * real(steps);
+      const double issuing = found->second.issue_cycles_per_iteration() * real(steps);
       // One micro-kernel's last latency passes under the next one's start.
       const Cycles running =
           std::max(static_cast<Cycles>(std::ceil(issuing)), found->second.cycles(steps) - drain);

@@ -26,7 +26,7 @@ LoopTiming::LoopTiming(const Pipeline& pipeline, const std::vector<Instruction>&
   const auto back = [](const std::vector<Cycles>& cycles, Count steps, Cycles none) {
     return std::ssize(cycles) >= steps ? cycles[cycles.size() - steps] : none;
   };
-  for (Count turn = 0; turn < 2 * half; ++turn) {
+  for (Count iteration = 0; iteration < 2 * half; ++iteration) {
     for (const Instruction& instruction : body) {
       const auto port = static_cast<std::size_t>(instruction.port);
       Cycles cycle = std::max({back(entered, 1, 0), back(entered, pipeline.issue_width, -1) + 1,
@@ -46,9 +46,9 @@ LoopTiming::LoopTiming(const Pipeline& pipeline, const std::vector<Instruction>&
   period_ = std::max(issue_cycles_, real(ends_.back() - ends_[half - 1]) / real(half));
 }
 
-Cycles LoopTiming::cycles(Count turns) const {
-  if (turns <= std::ssize(ends_)) return ends_[turns - 1];
-  return ends_.back() + std::llround(real(turns - std::ssize(ends_)) * period_);
+Cycles LoopTiming::cycles(Count iterations) const {
+  if (iterations <= std::ssize(ends_)) return ends_[iterations - 1];
+  return ends_.back() + std::llround(real(iterations - std::ssize(ends_)) * period_);
 }
 
 }  // namespace xsim

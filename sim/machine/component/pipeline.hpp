@@ -32,8 +32,10 @@ class LoopTiming {
  public:
   LoopTiming(const Pipeline& pipeline, const std::vector<Instruction>& body);
   /// Until the last result of `turns` turns.
-  [[nodiscard]] Cycles cycles(Count turns) const;
+  [[nodiscard]] Cycles cycles(Count iterations) const;
   /// The same if the busiest port, or the issue width, were the only limit.
+  [[nodiscard]] double issue_cycles_per_iteration() const { return issue_cycles_; }
+  /// Its name in 0.1.
   [[nodiscard]] double issue_cycles_per_turn() const { return issue_cycles_; }
 
  private:

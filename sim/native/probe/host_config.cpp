@@ -21,8 +21,8 @@ constexpr double channel_bandwidth = 25.6e9;
 constexpr double stream_share = 0.93;
 constexpr double dram_latency_s = 40e-9;
 
-Count nearest(double value, Count least, Count most) {
-  return std::clamp<Count>(std::llround(value), least, most);
+Count nearest(double value, Count minimum, Count maximum) {
+  return std::clamp<Count>(std::llround(value), minimum, maximum);
 }
 
 std::string format_rate(double bytes_per_s) { return format_si(bytes_per_s, "B/s"); }

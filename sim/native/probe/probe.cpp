@@ -44,15 +44,15 @@ class Prober {
 
   /// It is called several times, since a core may be shared for a while.
   void measure_core() {
-    constexpr Count turns = 20'000;
-    constexpr double fmas = turns * InstructionSet::fma_chains;
+    constexpr Count iterations = 20'000;
+    constexpr double fmas = iterations * InstructionSet::fma_chains;
     const auto raise = [](double& best, double rate) { best = std::max(best, rate); };
     const auto lower = [](double& best, double cost) {
       best = best > 0 ? std::min(best, cost) : cost;
     };
-    raise(found_.clock_hz, 8 * turns / best_of([] { add_in_a_chain(8 * turns); }));
-    raise(found_.fmas_per_s, fmas / best_of([&] { isa_.fma_loop(turns, false); }));
-    lower(found_.fma_latency_s, best_of([&] { isa_.fma_loop(turns, true); }) / fmas);
+    raise(found_.clock_hz, 8 * iterations / best_of([] { add_in_a_chain(8 * iterations); }));
+    raise(found_.fmas_per_s, fmas / best_of([&] { isa_.fma_loop(iterations, false); }));
+    lower(found_.fma_latency_s, best_of([&] { isa_.fma_loop(iterations, true); }) / fmas);
     const auto sample_flops = [&](Dtype dtype, double& median) {
       flops_[dtype].push_back(core_flops(isa_, dtype, dtype).sustained);
       std::ranges::sort(flops_[dtype]);

@@ -54,7 +54,7 @@ struct MatmulLoops {
       }
       const Count ahead = first + 2 * lanes <= job.rows ? lanes * job.from_pitch : 0;
       std::byte* to = job.to + first / (2 * lanes) * job.to_pitch + first / lanes % 2 * V::bytes;
-      const auto turn = [&](auto load) {
+      const auto iteration = [&](auto load) {
         std::array<Words, lanes> square{};
         unrolled<lanes>([&](auto i) { square[i] = load(rows[i]); });
         V::transpose(square);
@@ -63,13 +63,13 @@ struct MatmulLoops {
       };
       Count at = 0;
       for (; at + step <= depth; at += step) {
-        turn([&](const Value* row) {
+        iteration([&](const Value* row) {
           __builtin_prefetch(reinterpret_cast<const std::byte*>(row + at) + ahead, 0, 2);
           return Arithmetic::weights(row + at);
         });
       }
       if (at == depth) continue;
-      turn([&](const Value* row) {
+      iteration([&](const Value* row) {
         return Arithmetic::weights(padded(row + at, depth - at).data());
       });
     }
@@ -117,12 +117,12 @@ struct MatmulLoops {
   /// A panel of the weights stays in the first cache while the input's rows pass.
   template <class Stored, bool may_prefetch = false>
   static void multiply(const Product& job) {
-    constexpr int most = Isa::micro_rows;
+    constexpr int maximum = Isa::micro_rows;
     for (Count panel = 0; panel * 2 * lanes < job.cols; ++panel) {
       Count row = 0;
       // Two rows alone would wait for their own sums, so eight are two fours.
-      for (; job.rows - row >= most && job.rows - row != most + 2; row += most)
-        micro_kernel<Stored, most, may_prefetch>(job, row, panel);
+      for (; job.rows - row >= maximum && job.rows - row != maximum + 2; row += maximum)
+        micro_kernel<Stored, maximum, may_prefetch>(job, row, panel);
       for (; job.rows - row >= 4; row += 4) micro_kernel<Stored, 4, may_prefetch>(job, row, panel);
       for (; job.rows - row >= 2; row += 2) micro_kernel<Stored, 2, may_prefetch>(job, row, panel);
       if (row < job.rows) micro_kernel<Stored, 1, may_prefetch>(job, row, panel);
@@ -138,7 +138,7 @@ struct MatmulLoops {
     });
     const std::byte* input = job.input + row * job.input_pitch;
     std::array<std::array<Sums, dot_cols>, rows> sums{};
-    const auto turn = [&](auto load) {
+    const auto iteration = [&](auto load) {
       unrolled<dot_cols>([&](auto j) {
         const Words words = load(weights[j]);
         unrolled<rows>([&](auto i) {
@@ -155,12 +155,12 @@ struct MatmulLoops {
       for (; at + step <= job.depth; at += step, ahead += dot_cols * step * sizeof(Value)) {
         unrolled<(dot_cols * step * sizeof(Value) + 63) / 64>(
             [&](auto line) { __builtin_prefetch(ahead + 64 * line); });
-        turn(whole_step);
+        iteration(whole_step);
       }
     }
-    for (; at + step <= job.depth; at += step) turn(whole_step);
+    for (; at + step <= job.depth; at += step) iteration(whole_step);
     if (at < job.depth) {
-      turn([&](const Value* from) {
+      iteration([&](const Value* from) {
         return Arithmetic::weights(padded(from + at, job.depth - at).data());
       });
     }

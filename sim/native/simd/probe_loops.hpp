@@ -10,17 +10,17 @@ struct ProbeLoops {
   using V = Vectors<Isa>;
   static constexpr int unrolling = 8;
 
-  [[gnu::flatten]] static float fma_loop(Count turns, bool is_chain) {
+  [[gnu::flatten]] static float fma_loop(Count iterations, bool is_chain) {
     constexpr int chains = InstructionSet::fma_chains;
     // It depends on an argument so that the compiler cannot work the loop out.
-    const auto factor = V::splat(1 / static_cast<float>(turns + 1));
+    const auto factor = V::splat(1 / static_cast<float>(iterations + 1));
     std::array<typename V::Floats, chains> sums{};
     unrolled<chains>([&](auto i) { sums[i] = factor + static_cast<float>(i); });
     if (is_chain) {
-      for (Count turn = 0; turn < turns; ++turn)
+      for (Count iteration = 0; iteration < iterations; ++iteration)
         unrolled<chains>([&](auto) { sums[0] = sums[0] * factor + factor; });
     } else {
-      for (Count turn = 0; turn < turns; ++turn)
+      for (Count iteration = 0; iteration < iterations; ++iteration)
         unrolled<chains>([&](auto i) { sums[i] = sums[i] * factor + factor; });
     }
     typename V::Floats all{};

@@ -113,18 +113,18 @@ struct Vectors {
   }
 
   /// Combines the lanes that are a multiple of `least` apart.
-  template <int least = 1, int distance = lanes / 2, class Vector, class Combine>
+  template <int minimum = 1, int distance = lanes / 2, class Vector, class Combine>
   static Vector across(Vector values, Combine combine) {
-    if constexpr (distance < least) {
+    if constexpr (distance < minimum) {
       return values;
     } else {
       const Vector partners = shuffled(values, values, [](int lane) { return lane ^ distance; });
-      return across<least, distance / 2>(combine(values, partners), combine);
+      return across<minimum, distance / 2>(combine(values, partners), combine);
     }
   }
-  template <int least = 1, class Vector>
+  template <int minimum = 1, class Vector>
   static Vector total(Vector values) {
-    return across<least>(values, [](Vector a, Vector b) { return a + b; });
+    return across<minimum>(values, [](Vector a, Vector b) { return a + b; });
   }
 
   /// Transposes each square of four lanes by four vectors.

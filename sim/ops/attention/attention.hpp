@@ -33,7 +33,7 @@ struct AttentionTask {
     return std::min(kv_len + step * kv_growth, kv_capacity);
   }
 
-  [[nodiscard]] Count most_keys() const { return kv_growth > 0 ? kv_capacity : kv_len; }
+  [[nodiscard]] Count max_keys() const { return kv_growth > 0 ? kv_capacity : kv_len; }
   /// Under a mask, every part must hold keys that the first query sees.
   [[nodiscard]] bool can_split_keys(Count parts) const {
     return parts == 1 || (window == 0 && kv_len / parts >= (causal ? q_len : 1));

@@ -16,7 +16,7 @@ class GridAttentionPlanner {
         ranking_(ranking),
         group_(task.heads / task.kv_heads),
 
-        keys_((task.kv_len + task.most_keys()) / 2) {}
+        keys_((task.kv_len + task.max_keys()) / 2) {}
 
   void rank(bool as_dots) {
     const Stack& stack = *target_.stack;
@@ -55,7 +55,7 @@ class GridAttentionPlanner {
     const Stack& stack = *target_.stack;
     const Count sets = product(task_.batch, task_.heads / plan.heads);
     // The heads whose keys and values the cache can hold run together, longest tiles first.
-    const Count head_bytes = tile_bytes(precision_.kv, 2 * task_.most_keys(), task_.head_dim);
+    const Count head_bytes = tile_bytes(precision_.kv, 2 * task_.max_keys(), task_.head_dim);
     plan.section = std::clamp<Count>(
         target_.last_cache_bytes / 2 / head_bytes * (group_ / plan.heads), 1, sets);
     while (sets % plan.section != 0) --plan.section;
@@ -63,13 +63,14 @@ class GridAttentionPlanner {
         stack.library.splits_keys != KernelLibrary::KeySplits::grouped_heads || group_ > 1;
     const Count sharers =
         stack.library.splits_keys == KernelLibrary::KeySplits::per_batch ? task_.batch : 1;
-    const Count most = may_split ? std::max<Count>(1, stack.library.max_key_splits / sharers) : 1;
+    const Count maximum =
+        may_split ? std::max<Count>(1, stack.library.max_key_splits / sharers) : 1;
     std::vector<Count> splits{1};
-    for (Count parts = 2; parts <= most && parts * sets * plan.q_splits <= 4 * target_.cores &&
+    for (Count parts = 2; parts <= maximum && parts * sets * plan.q_splits <= 4 * target_.cores &&
                           (parts - 1) * plan.kv_tile < keys_;
          parts += std::max<Count>(1, parts / 6))
       splits.push_back(parts);
-    for (const Count kv_splits : ranking_.choices("split_k", splits, 1, most)) {
+    for (const Count kv_splits : ranking_.choices("split_k", splits, 1, maximum)) {
       plan.kv_splits = kv_splits;
       if (task_.can_split_keys(kv_splits))
         try_stages(plan, product(sets, plan.q_splits, kv_splits));

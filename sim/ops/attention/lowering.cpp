@@ -67,11 +67,12 @@ class AttentionKernel {
                                       unsplit % plan_.section);
       first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
       end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
-      const Expr turn = unsplit / plan_.section % plan_.q_splits;
+      const Expr iteration = unsplit / plan_.section % plan_.q_splits;
       // Under a mask the last queries take longest, so a grid starts with them.
       if (plan_.is_grid)
-        return write_query_tile(kernel_.let("token", (plan_.q_splits - 1 - turn) * plan_.q_tile));
-      kernel_.loop("token", turn * plan_.q_tile, task_.q_len, token_step(),
+        return write_query_tile(
+            kernel_.let("token", (plan_.q_splits - 1 - iteration) * plan_.q_tile));
+      kernel_.loop("token", iteration * plan_.q_tile, task_.q_len, token_step(),
                    [&](const Expr& token) { write_query_tile(token); });
     };
     if (plan_.is_grid) return write_item(kernel_.block());

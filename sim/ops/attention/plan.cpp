@@ -18,7 +18,7 @@ class AttentionPlanner {
         target_(target),
         group_(task.heads / task.kv_heads),
         heads_(product(task.batch, task.kv_heads)),
-        most_keys_(task.most_keys()),
+        max_keys_(task.max_keys()),
         ranking_(ranking) {}
 
   void rank(Count threads) {
@@ -48,7 +48,7 @@ class AttentionPlanner {
                  "tile_m", as_dots_ ? std::vector<Count>{1} : tile_sizes(task_.q_len, q_grain))) {
           if (ceil_div(task_.q_len, q_tile) < q_splits) continue;
           for (const Count kv_tile :
-               ranking_.choices("tile_n", tile_sizes(ceil_div(most_keys_, kv_splits), kv_grain))) {
+               ranking_.choices("tile_n", tile_sizes(ceil_div(max_keys_, kv_splits), kv_grain))) {
             plan.q_tile = q_tile;
             plan.kv_tile = kv_tile;
             try_tile(plan);
@@ -63,7 +63,7 @@ class AttentionPlanner {
   }
 
   void try_tile(AttentionPlan plan) {
-    const Count kv_tiles = ceil_div(ceil_div(most_keys_, plan.kv_splits), plan.kv_tile);
+    const Count kv_tiles = ceil_div(ceil_div(max_keys_, plan.kv_splits), plan.kv_tile);
     for (const bool keeps_kv : {false, true}) {
       // What a CPU keeps is up to its caches.
       if (keeps_kv && (q_tiles(plan) == 1 || task_.window > 0 || !target_.traits().places_tiles))
@@ -84,7 +84,7 @@ class AttentionPlanner {
     const Dtype dtype = precision_.activations;
     const Count rows = plan.q_tile * group_;
     const Count d = task_.head_dim;
-    const Count keys = ceil_div((task_.kv_len + most_keys_) / 2, plan.kv_splits);
+    const Count keys = ceil_div((task_.kv_len + max_keys_) / 2, plan.kv_splits);
     // A tile of queries meets the keys up to its last token's, and the splits take turns at them.
     const Count masked =
         task_.causal ? task_.q_len - std::min(task_.q_len, plan.q_tile * plan.q_splits) : 0;
@@ -134,7 +134,7 @@ class AttentionPlanner {
   const Target& target_;
   Count group_;
   Count heads_;
-  Count most_keys_;
+  Count max_keys_;
   Ranking& ranking_;
   std::vector<Count> stages_ = ranking_.stages();
 };

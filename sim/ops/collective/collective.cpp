@@ -15,7 +15,7 @@ OpKind collective_kind(CollectiveTask::Kind kind, std::string summary) {
                    Schema<Keys>()
                        .optional("m", &Keys::m, dimension(), "1", "Rows of the result.")
                        .required("n", &Keys::n, dimension(), "Values in a row.")
-                       .required("chips", &Keys::chips, accepts::count(2, most_chips),
+                       .required("chips", &Keys::chips, accepts::count(2, max_chips),
                                  "Those that take part. The figures are one chip's."),
                    [kind](Keys keys, OpBuilder& builder) {
                      const CollectiveTask task{kind, product(keys.m, keys.n), keys.chips};

@@ -103,21 +103,21 @@ class ExchangeKernel {
 
 Mapping map_task(const CollectiveTask& task, const TaskContext& context) {
   // A few cores fill a link, if each has enough on its way. Smaller messages are mostly headers.
-  constexpr Count most_blocks = 32;
+  constexpr Count max_blocks = 32;
   constexpr Count bytes_under_way = 2 * MiB;
-  constexpr Count least_piece = 512;
+  constexpr Count min_piece = 512;
   const Dtype dtype = context.op->precision.activations;
   const Target target(context);
   Ranking ranking(context);
   const Count blocks = ranking
                            .choices("blocks",
-                                    {std::min({most_blocks, target.thread_counts().front(),
-                                               ceil_div(task.part(), least_piece)})},
+                                    {std::min({max_blocks, target.thread_counts().front(),
+                                               ceil_div(task.part(), min_piece)})},
                                     1, target.cores)
                            .front();
   const Count largest =
-      std::min(round_up(ceil_div(task.part(), blocks), least_piece),
-               std::max(least_piece, bytes_under_way / (2 * blocks) / row_bytes(dtype, 1)));
+      std::min(round_up(ceil_div(task.part(), blocks), min_piece),
+               std::max(min_piece, bytes_under_way / (2 * blocks) / row_bytes(dtype, 1)));
   const Count slots = ranking.choices("stages", {4}, 1, 16).front();
   for (const Count piece : ranking.choices("tile_n", tile_sizes(largest, 32))) {
     if (ranking.resident(target, tile_bytes(dtype, 2 * slots, piece)) == 0) continue;

@@ -9,23 +9,24 @@ namespace {
 
 /// Keeps the positions along a side, and their products, far from wrapping.
 constexpr Count longest_side = Count{1} << 28;
-constexpr Count most_taps = Count{1} << 22;
+constexpr Count max_taps = Count{1} << 22;
 
-Accepts<Sides> sides(Count least, Count most, std::size_t length) {
+Accepts<Sides> sides(Count minimum, Count maximum, std::size_t length) {
   const std::string forms =
       length == 2 ? "3, 3x5 or [3, 5]" : "1, 1x2 or [top, left, bottom, right]";
-  return {
-      forms, [=](const Node& node) {
-        Sides given;
-        for (const std::string& text : node.values()) {
-          for (const std::string& side : split(lower(text), "x, "))
-            given.push_back(accepts::count(least, most).read(Node::scalar("", side, node.where)));
-        }
-        if (given.empty() || length % given.size() != 0) throw ValueError("write it as " + forms);
-        Sides all(length);
-        for (std::size_t i = 0; i < length; ++i) all[i] = given[i % given.size()];
-        return all;
-      }};
+  return {forms, [=](const Node& node) {
+            Sides given;
+            for (const std::string& text : node.values()) {
+              for (const std::string& side : split(lower(text), "x, "))
+                given.push_back(
+                    accepts::count(minimum, maximum).read(Node::scalar("", side, node.where)));
+            }
+            if (given.empty() || length % given.size() != 0)
+              throw ValueError("write it as " + forms);
+            Sides all(length);
+            for (std::size_t i = 0; i < length; ++i) all[i] = given[i % given.size()];
+            return all;
+          }};
 }
 
 }  // namespace
@@ -38,12 +39,12 @@ Schema<ImageKeys> image_schema() {
       .required("width", &ImageKeys::width, accepts::count(1, longest_side),
                 "Of the input, without its padding.")
       .required("channels", &ImageKeys::channels, dimension(), "Of the input.")
-      .required("filter", &ImageKeys::filter, sides(1, most_taps, 2),
+      .required("filter", &ImageKeys::filter, sides(1, max_taps, 2),
                 "The window's height and width.")
-      .optional("stride", &ImageKeys::stride, sides(1, most_taps, 2), "1",
+      .optional("stride", &ImageKeys::stride, sides(1, max_taps, 2), "1",
                 "From one window to the next.")
       .optional("padding", &ImageKeys::padding, sides(0, longest_side, 4), "0", "Around the input.")
-      .optional("dilation", &ImageKeys::dilation, sides(1, most_taps, 2), "1",
+      .optional("dilation", &ImageKeys::dilation, sides(1, max_taps, 2), "1",
                 "From one tap to the next.");
 }
 

@@ -58,7 +58,7 @@ struct RegisteredOp {
 /// By name.
 const std::vector<OpKind>& op_kinds();
 
-constexpr Count most_chips = 1024;
+constexpr Count max_chips = 1024;
 
 /// The range of every dimension.
 Accepts<Count> dimension();

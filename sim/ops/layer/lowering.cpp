@@ -46,7 +46,7 @@ class LayerKernel {
     weights_ = kernel_.buffer("W", precision_.weights, width_, width_, plan.stages);
     kv_ = kernel_.buffer("Kv", precision_.kv, plan.keys_per_tile, width_, 2 * plan.stages);
     scores_ = kernel_.buffer("Scores", Dtype::fp32, 1, plan.keys_per_tile, 2);
-    odds_ = kernel_.buffer("Odds", path.dtype, 1, plan.keys_per_tile, 2);
+    probabilities_ = kernel_.buffer("Odds", path.dtype, 1, plan.keys_per_tile, 2);
     mixed_ = row("Mixed", Dtype::fp32, width_);
     query_ = row("Query", path.dtype, width_);
     wide_weights_ = {kernel_, "WideW", precision_.weights, path, width_, width_, 1};
@@ -144,12 +144,12 @@ class LayerKernel {
           return wide_kv_.widen(kernel_, kv_, count, width_);
         };
         kernel_.matmul({scores_, query_, fetch(0)}, 1, count, width_, {}, true, path_.on_lanes);
-        kernel_.vector(VectorFunction::online_softmax, {odds_, scores_, statistics_}, 1, count,
-                       equal(key, 0));
+        kernel_.vector(VectorFunction::online_softmax, {probabilities_, scores_, statistics_}, 1,
+                       count, equal(key, 0));
         kernel_.when(less(0, key), [&] {
           kernel_.vector(VectorFunction::rescale, {mixed_, statistics_}, 1, width_);
         });
-        kernel_.matmul({mixed_, odds_, fetch(1)}, 1, width_, count, less(0, key), false,
+        kernel_.matmul({mixed_, probabilities_, fetch(1)}, 1, width_, count, less(0, key), false,
                        path_.on_lanes);
       });
       kernel_.vector(VectorFunction::normalize, {at(in_, head), mixed_, statistics_}, 1, width_);
@@ -164,8 +164,8 @@ class LayerKernel {
   KernelBuilder kernel_;
   std::vector<Expr> tensors_;
   Expr kv_len_;
-  Operand x_, in_, sums_, gated_, gain_, new_kv_, statistics_, weights_, kv_, scores_, odds_,
-      mixed_, query_;
+  Operand x_, in_, sums_, gated_, gain_, new_kv_, statistics_, weights_, kv_, scores_,
+      probabilities_, mixed_, query_;
   Widener wide_weights_, wide_kv_;
 };
 

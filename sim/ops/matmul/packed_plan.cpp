@@ -50,25 +50,25 @@ class PackedPlanner {
     return tiles;
   }
 
-  static std::vector<Count> largest_sizes(Count extent, Count grain, Count most,
+  static std::vector<Count> largest_sizes(Count extent, Count grain, Count maximum,
                                           std::size_t count) {
     std::vector<Count> sizes = tile_sizes(extent, grain);
     sizes.erase(sizes.begin(), std::find_if(sizes.begin(), sizes.end() - 1,
-                                            [&](Count size) { return size <= most; }));
+                                            [&](Count size) { return size <= maximum; }));
     sizes.resize(std::min(count, sizes.size()));
     return sizes;
   }
 
   void try_blocks(PackedPlan plan) {
-    const Count most_rows = target_.scratchpad_bytes / tile_bytes(plan.path.dtype, 1, plan.tile.k);
+    const Count max_rows = target_.scratchpad_bytes / tile_bytes(plan.path.dtype, 1, plan.tile.k);
     const double call = real(target_
                                  .matmul({plan.micro_m, plan.micro_n, plan.tile.k},
                                          {plan.path.dtype, plan.path.dtype, false})
                                  .interval);
     for (const Count m :
-         ranking_.choices("tile_m", largest_sizes(task_.shape.m, plan.micro_m, most_rows / 2, 8))) {
+         ranking_.choices("tile_m", largest_sizes(task_.shape.m, plan.micro_m, max_rows / 2, 8))) {
       for (const Count n :
-           ranking_.choices("tile_n", largest_sizes(task_.shape.n, plan.micro_n, 2 * most_rows, 10),
+           ranking_.choices("tile_n", largest_sizes(task_.shape.n, plan.micro_n, 2 * max_rows, 10),
                             task_.column_grain())) {
         plan.tile.m = m;
         plan.tile.n = n;

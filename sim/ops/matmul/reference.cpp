@@ -59,12 +59,12 @@ void convolve_depthwise(const MatmulTask& task, const ReferenceContext& run) {
 void compute_reference(const MatmulTask& task, const ReferenceContext& run) {
   if (runs_by_channel(*run.machine, task)) return convolve_depthwise(task, run);
   // A convolution's rows are many times its image, so only some are held at once.
-  constexpr Count most_rows = 1024;
+  constexpr Count max_rows = 1024;
   const auto [m, n, k] = task.shape;
   for (Count batch = 0; batch < task.batch; ++batch) {
-    for (Count first = 0; first < m; first += most_rows) {
+    for (Count first = 0; first < m; first += max_rows) {
       const ValueMatrix sums =
-          multiply_rows(input_rows(task, batch, first, std::min(most_rows, m - first), run),
+          multiply_rows(input_rows(task, batch, first, std::min(max_rows, m - first), run),
                         run.tensor(1, run.op->precision.weights, k), batch * n, n);
       for (Count i = 0; i < std::ssize(sums); ++i)
         finish_row(task, sums[i], batch * m + first + i, task.has_group_biases ? batch : 0, run);

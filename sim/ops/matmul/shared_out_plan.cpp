@@ -26,8 +26,8 @@ class SharedOutPlanner {
 
   void rank() {
     const Count cores = target_.cores;
-    const auto splits = [&](const char* key, Count most) {
-      return ranking_.choices(key, split_counts(most), 1, cores);
+    const auto splits = [&](const char* key, Count maximum) {
+      return ranking_.choices(key, split_counts(maximum), 1, cores);
     };
     for (const Count batch_cores : splits("split_batch", std::min(cores, task_.batch))) {
       for (const Count n_cores : splits("split_n", cores / batch_cores)) {
@@ -79,17 +79,17 @@ class SharedOutPlanner {
                        .tile = {*m, *n, *k},
                        .path = target_.path,
                        .transposes = transposes_};
-    const double least =
+    const double minimum =
         real(ceil_div(task_.batch, batch_cores)) * real(multiply(plan.share).interval);
-    if (!ranking_.could_win(least)) return;
+    if (!ranking_.could_win(minimum)) return;
     // Without overlap, every cut of the streaming dimension pays another fill and drain.
     const bool keeps_stream_whole = !target_.array.overlap_folds && !target_.array.resumes_folds &&
                                     ranking_.resident(target_, footprint(plan)) > 0;
-    const auto sizes = [&](const char* key, Count MatmulShape::*side, Count least_grain) {
+    const auto sizes = [&](const char* key, Count MatmulShape::*side, Count min_grain) {
       const bool is_whole = keeps_stream_whole && side == target_.array.streaming_side();
       std::vector<Count> usual =
           tile_sizes(plan.share.*side, is_whole ? plan.share.*side : grain_.*side);
-      return ranking_.choices(key, std::move(usual), least_grain);
+      return ranking_.choices(key, std::move(usual), min_grain);
     };
     const std::vector<Count> n_sizes = sizes("tile_n", &MatmulShape::n, task_.column_grain());
     const std::vector<Count> k_sizes =

@@ -79,8 +79,8 @@ class TiledPlanner {
       // Every block reads the input, from the same few slices, so that must stay a small part.
       const Count even =
           std::max<Count>(1, row_bytes(input_, 1024) * 9 / 8 / row_bytes(precision_.weights, 1024));
-      const Count least = task_.shape.n >= 8 * even * target_.cores ? 8 * even : 8;
-      return {{few_rows, least}, {few_rows, 2 * least}, {few_rows, 4 * least}};
+      const Count minimum = task_.shape.n >= 8 * even * target_.cores ? 8 * even : 8;
+      return {{few_rows, minimum}, {few_rows, 2 * minimum}, {few_rows, 4 * minimum}};
     }
     return {{1, 8}, {2, 8}, {4, 4}, {6, 4}, {3, 6}, {2, 2}};
   }

@@ -13,7 +13,7 @@ namespace xsim {
 namespace {
 
 /// Fewer events show nothing of a launch.
-constexpr Count least_room = 24;
+constexpr Count min_room = 24;
 /// What the launches of an overview transfer in all, when they are simulated again.
 constexpr Count overview_bytes = Count{1} << 29;
 
@@ -68,8 +68,8 @@ void TimelineRecorder::open_loop(std::size_t site) {
   tree_.open({Scope::Kind::loop, ""});
 }
 
-void TimelineRecorder::open_turn(std::size_t site, Count turn, Count stands_for) {
-  tree_.open({Scope::Kind::turn, loop_name(trace_, site), 0, 0, {}, turn, stands_for});
+void TimelineRecorder::open_iteration(std::size_t site, Count iteration, Count stands_for) {
+  tree_.open({Scope::Kind::iteration, loop_name(trace_, site), 0, 0, {}, iteration, stands_for});
 }
 
 void TimelineRecorder::open_op(std::size_t op) {
@@ -113,11 +113,11 @@ Count TimelineRecorder::room_for(std::size_t site, bool may_repeat) {
   Count room = left - awaiting_ * share_;
   if (awaits_share_[site]) {
     awaits_share_[site] = false;
-    room = std::min(left, std::max(least_room, left / awaiting_--));
+    room = std::min(left, std::max(min_room, left / awaiting_--));
   } else if (!may_repeat) {
     return 0;
   }
-  if (room >= least_room) return room;
+  if (room >= min_room) return room;
   lacks_tiles_ = true;
   return 0;
 }

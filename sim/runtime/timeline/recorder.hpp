@@ -38,8 +38,8 @@ class TimelineRecorder {
 
   /// `site` is a statement's place in the main program.
   void open_loop(std::size_t site);
-  void open_turn(std::size_t site, Count turn, Count stands_for);
-  void close_turn() { tree_.close(Scope::Kind::turn); }
+  void open_iteration(std::size_t site, Count iteration, Count stands_for);
+  void close_iteration() { tree_.close(Scope::Kind::iteration); }
   void close_loop() { tree_.close(Scope::Kind::loop); }
   void open_op(std::size_t op);
   void add_host_work(HostWork work, Cycles cycles);

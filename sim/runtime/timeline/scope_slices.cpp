@@ -16,16 +16,17 @@ Timeline::Slice slice_of(const Span& span, const Interval& window) {
             from,
             to,
             "left out",
-            fmt::format("{} more", span.turns),
+            fmt::format("{} more", span.iterations),
             "left out"};
   }
   const Scope& scope = *span.scope;
   Timeline::Slice slice{Timeline::scope_track, from, to,
                         categories.at(static_cast<std::size_t>(scope.kind)), scope.name};
-  if (scope.kind == Scope::Kind::turn) {
+  if (scope.kind == Scope::Kind::iteration) {
     slice.category = scope.name;
-    slice.name += fmt::format(" {}", span.turn);
-    if (span.turns > 1) slice.name += fmt::format("..{}", span.turn + span.turns - 1);
+    slice.name += fmt::format(" {}", span.iteration);
+    if (span.iterations > 1)
+      slice.name += fmt::format("..{}", span.iteration + span.iterations - 1);
   }
   slice.mark = span.is_fast_forwarded  ? "fast-forwarded"
                : scope.is_reused       ? "reused"
@@ -38,7 +39,7 @@ Timeline::Slice slice_of(const Span& span, const Interval& window) {
 void shorten(std::vector<Span>& spans, Count room) {
   Span rest{nullptr, {spans[room - 1].time.from, spans.back().time.to}, false, 0, 0, 0, false};
   for (; std::ssize(spans) >= room; spans.pop_back()) {
-    rest.turns += spans.back().turns;
+    rest.iterations += spans.back().iterations;
     rest.memory_bytes += spans.back().memory_bytes;
   }
   spans.push_back(rest);

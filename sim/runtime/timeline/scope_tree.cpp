@@ -6,7 +6,7 @@
 namespace xsim {
 namespace {
 
-constexpr Count most_unfolded_turns = 256;
+constexpr Count max_unfolded_iterations = 256;
 
 void adopt(Scope& parent, Scope child) {
   if (child.cycles == 0) return;
@@ -22,11 +22,11 @@ std::string phase_of(const Scope& scope) {
   return dot == std::string::npos ? "" : scope.name.substr(0, dot);
 }
 
-void add_turns(const Span& loop, Cycles start, const Interval& window, bool unfolds,
-               std::vector<Span>& spans) {
-  Count copies_left = unfolds ? most_unfolded_turns : 0;
+void add_iterations(const Span& loop, Cycles start, const Interval& window, bool unfolds,
+                    std::vector<Span>& spans) {
+  Count copies_left = unfolds ? max_unfolded_iterations : 0;
   for (const Scope& sample : loop.scope->children) {
-    const Count first = sample.turn - sample.stands_for / 2;
+    const Count first = sample.iteration - sample.stands_for / 2;
     const Interval all{start, start + sample.cycles * sample.stands_for};
     start = all.to;
     if (!all.overlaps(window)) continue;
@@ -35,25 +35,25 @@ void add_turns(const Span& loop, Cycles start, const Interval& window, bool unfo
       const Span span{
           &sample,
           {all.from + (from - first) * sample.cycles, all.from + (to - first) * sample.cycles},
-          loop.is_fast_forwarded || from != sample.turn,
+          loop.is_fast_forwarded || from != sample.iteration,
           from,
           to - from,
           sample.memory_bytes * real(to - from),
           is_open};
       if (is_open || spans.empty() || spans.back().is_open ||
-          spans.back().turn + spans.back().turns != from)
+          spans.back().iteration + spans.back().iterations != from)
         return spans.push_back(span);
       spans.back().time.to = span.time.to;
-      spans.back().turns += span.turns;
+      spans.back().iterations += span.iterations;
       spans.back().memory_bytes += span.memory_bytes;
     };
     const Interval seen = all.within(window);
     Count next = first + (seen.from - all.from) / sample.cycles;
     const Count last = first + ceil_div(seen.to - all.from, sample.cycles);
     for (; copies_left > 0 && next < last; --copies_left, ++next) add(next, next + 1, true);
-    add(next, std::min(last, sample.turn), false);
-    add(std::max(next, sample.turn), std::min(last, sample.turn + 1), true);
-    add(std::max(next, sample.turn + 1), last, false);
+    add(next, std::min(last, sample.iteration), false);
+    add(std::max(next, sample.iteration), std::min(last, sample.iteration + 1), true);
+    add(std::max(next, sample.iteration + 1), last, false);
   }
 }
 
@@ -66,7 +66,7 @@ void ScopeTree::close(Scope::Kind kind) {
     open_.pop_back();
     is_done = scope.kind == kind;
     // `fast` runs a loop's samples out of order.
-    if (scope.kind == Scope::Kind::loop) std::ranges::sort(scope.children, {}, &Scope::turn);
+    if (scope.kind == Scope::Kind::loop) std::ranges::sort(scope.children, {}, &Scope::iteration);
     add(std::move(scope));
   }
 }
@@ -98,7 +98,7 @@ std::vector<Span> spans_in(const Span& parent, const Interval& window, bool unfo
     const Span span{
         &child, {start, start + child.cycles}, parent.is_fast_forwarded, 0, 1, child.memory_bytes};
     if (child.kind == Scope::Kind::loop) {
-      add_turns(span, start, window, unfolds, spans);
+      add_iterations(span, start, window, unfolds, spans);
     } else if (span.time.overlaps(window)) {
       spans.push_back(span);
     }

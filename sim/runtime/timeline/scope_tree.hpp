@@ -23,7 +23,7 @@ struct Interval {
 
 /// A part of the main program as it ran once.
 struct Scope {
-  enum class Kind { phase, loop, turn, op, launch, host };
+  enum class Kind { phase, loop, iteration, op, launch, host };
 
   Kind kind = Kind::phase;
   /// Of a loop and its turns: the variable's.
@@ -34,7 +34,7 @@ struct Scope {
   std::vector<Scope> children{};
 
   /// Of a turn: its number. It is the middle one of those that it stands for.
-  Count turn = 0;
+  Count iteration = 0;
   Count stands_for = 1;
 
   /// Of a launch: its op, and its statement in the main program.
@@ -66,8 +66,8 @@ struct Span {
   Interval time;
   bool is_fast_forwarded = false;
   /// Of turns: the first, and how many.
-  Count turn = 0;
-  Count turns = 1;
+  Count iteration = 0;
+  Count iterations = 1;
   double memory_bytes = 0;
   /// Whether the scope's children lie in it.
   bool is_open = true;

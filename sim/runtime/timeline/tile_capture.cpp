@@ -8,7 +8,7 @@ namespace xsim {
 namespace {
 
 /// A shorter interval would show single bursts rather than a bandwidth.
-constexpr Cycles least_between_readings = 64;
+constexpr Cycles min_between_readings = 64;
 
 std::string detail_of(const Command& command) {
   if (command.verb == Verb::matmul)
@@ -43,7 +43,7 @@ void TileCapture::ran(const Module& core, const Module& unit, const Command& com
   const Cycles now = core.now() + offset_;
   const Interval time{from + offset_, to + offset_};
   const bool is_transfer = command.verb != Verb::matmul && command.verb != Verb::vector;
-  if (readings.back().cycle < covered.to && now >= readings.back().cycle + least_between_readings)
+  if (readings.back().cycle < covered.to && now >= readings.back().cycle + min_between_readings)
     read_counters(now);
   cores_.insert(&core);
   if (time.overlaps(covered)) {

@@ -42,16 +42,17 @@ Override in_document(Override change) {
 }
 
 /// Makes a map's `extends` name the same file from within `written`.
-void rebase(Node* map, const Shelf& shelf, const fs::path& written) {
+void rebase(Node* map, const SearchPath& search_path, const fs::path& written) {
   Node* extends = map != nullptr ? map->find("extends") : nullptr;
   if (extends == nullptr) return;
-  const std::string file = find_file(shelf, extends->text, extends->where);
+  const std::string file = find_file(search_path, extends->text, extends->where);
   const fs::path folder = fs::absolute(written).parent_path();
   const auto is_hidden_by = [&](const char* suffix) {
     const fs::path neighbour = folder / (extends->text + suffix);
     return fs::is_regular_file(neighbour) && !is_same_file(neighbour, written);
   };
-  if (file == find_bundled(shelf, extends->text) && !is_hidden_by("") && !is_hidden_by(".yaml"))
+  if (file == find_bundled(search_path, extends->text) && !is_hidden_by("") &&
+      !is_hidden_by(".yaml"))
     return;
   extends->text = fs::proximate(file, folder);
   // A bare name that is also that of the written file would mean the bundled one.
@@ -114,7 +115,7 @@ Machine FittedConfig::machine() const { return build_machine(document()); }
 bool FittedConfig::is_read_from(const fs::path& file) const {
   Node link = document();
   while (const Node* extends = link.find("extends")) {
-    const std::string base = find_file(machine_shelf(), extends->text, extends->where);
+    const std::string base = find_file(machine_search_path(), extends->text, extends->where);
     if (is_same_file(base, file)) return true;
     link = read_machine_file(base);
   }
@@ -127,10 +128,10 @@ void FittedConfig::write(const Calibration& calibration, const fs::path& path,
                          std::ostream& out) const {
   Node written = document();
   written.take("calibration");
-  rebase(&written, machine_shelf(), path);
-  rebase(written.find("stack"), stack_shelf(), path);
+  rebase(&written, machine_search_path(), path);
+  rebase(written.find("stack"), stack_search_path(), path);
   if (Node* components = written.find("components")) {
-    for (Node& component : components->children) rebase(&component, part_shelf(), path);
+    for (Node& component : components->children) rebase(&component, part_search_path(), path);
   }
   YAML::Emitter yaml;
   emit(written, yaml);

@@ -64,10 +64,11 @@ Node usual_free(const Machine& machine) {
 
 /// The bundled stacks that extend the same file as the machine's does.
 Node stack_family(const Machine& machine) {
-  std::vector<std::string> names = bundled_names(stack_shelf());
+  std::vector<std::string> names = bundled_names(stack_search_path());
   std::erase_if(names, [&](const std::string& name) {
     Node holder;
-    holder.overlay(Node::scalar("stack", find_bundled(stack_shelf(), name).value_or(name), {}));
+    holder.overlay(
+        Node::scalar("stack", find_bundled(stack_search_path(), name).value_or(name), {}));
     expand_stack(holder);
     return holder.find("stack")->text != machine.stack_family;
   });

@@ -19,8 +19,8 @@ HostCharges host_charges(const Machine& machine, const Case& subject) {
   for (const Statement& statement : trace.main.statements) {
     const auto value = [&](std::size_t i) { return statement.values[i].evaluate(variables); };
     if (statement.verb == Verb::loop) {
-      runs.push_back(runs.back() * real(turns_of(value(attribute::from), value(attribute::to),
-                                                 value(attribute::step))));
+      runs.push_back(runs.back() * real(iterations_of(value(attribute::from), value(attribute::to),
+                                                      value(attribute::step))));
     } else if (statement.verb == Verb::when) {
       runs.push_back(value(0) != 0 ? runs.back() : 0);
     } else if (statement.verb == Verb::end) {

@@ -15,11 +15,11 @@ namespace {
 void refuse_unknown_word(const std::string& subject, const std::vector<Topic>& topics) {
   std::error_code ignored;
   if (subject == "-" || subject.find_first_of("./") != std::string::npos ||
-      find_bundled(machine_shelf(), subject) || std::filesystem::exists(subject, ignored) ||
+      find_bundled(machine_search_path(), subject) || std::filesystem::exists(subject, ignored) ||
       std::filesystem::exists(subject + ".yaml", ignored))
     return;
   std::vector<std::string> choices = names_in(topics);
-  std::ranges::copy(bundled_names(machine_shelf()), std::back_inserter(choices));
+  std::ranges::copy(bundled_names(machine_search_path()), std::back_inserter(choices));
   throw InputError({}, unknown_name("type or machine", subject, choices));
 }
 

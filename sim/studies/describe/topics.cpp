@@ -113,8 +113,8 @@ void write_topic_list(Format format, std::ostream& out) {
         {std::exchange(group, topic.group) == topic.group ? "" : group, topic.name, topic.summary});
   }
   if (format == Format::csv) return write_csv_rows(rows, out);
-  const std::vector<std::string> machines = bundled_names(machine_shelf());
-  const std::vector<std::string> workloads = bundled_names(workload_shelf());
+  const std::vector<std::string> machines = bundled_names(machine_search_path());
+  const std::vector<std::string> workloads = bundled_names(workload_search_path());
   if (format == Format::json) {
     return write_document(
         {{"topics", to_list(rows)}, {"machines", machines}, {"workloads", workloads}}, out);

@@ -72,7 +72,7 @@ void add_named_files(const Node& node, const std::string& key, Row& row, int dep
     return;
   std::string path;
   try {
-    path = find_file(is_model ? model_shelf() : Shelf(), node.text, node.where);
+    path = find_file(is_model ? model_search_path() : SearchPath(), node.text, node.where);
   } catch (const InputError&) {
     // Either another value replaces this one, or the loader reports it.
     return;
@@ -128,7 +128,7 @@ std::string digest_of(const Node& document, const WorkloadChanges& changes) {
     row.add(given.has_value());
     if (given) row.add(name(given->activations), name(given->weights), name(given->kv));
   }
-  const Shelf families = family_shelf();
+  const SearchPath families = family_search_path();
   for (const std::string& family : bundled_names(families))
     row.add(digest_of_file(find_bundled(families, family).value_or(family)));
   return digest_of(row.bytes);

@@ -36,7 +36,7 @@ DesignSpace::DesignSpace(SweepSpec spec, const std::string& config, const std::s
                          const Overrides& overrides)
     : spec_(std::move(spec)),
       base_(read_scenario(config, workload, {.precision = overrides.precision})),
-      machine_(expand_machine(read_machine_file(find_file(machine_shelf(), config, {})))),
+      machine_(expand_machine(read_machine_file(find_file(machine_search_path(), config, {})))),
       machine_name_(name_of(machine_)),
       workload_name_(name_of(base_.document)),
       program_(digest_of_program()) {

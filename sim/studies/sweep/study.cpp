@@ -7,7 +7,7 @@
 namespace xsim::studies {
 namespace {
 
-std::string file_named(const std::optional<Node>& name, const Shelf& search_path) {
+std::string file_named(const std::optional<Node>& name, const SearchPath& search_path) {
   if (!name) throw InputError({}, "name a CONFIG and a WORKLOAD, here or in the sweep file");
   return find_file(search_path, located(name->where, name->key, [&] { return name->value(); }),
                    name->where);
@@ -17,8 +17,8 @@ std::string file_named(const std::optional<Node>& name, const Shelf& search_path
 std::vector<std::string> inputs_of(const SweepRequest& request, const SweepSpec& spec) {
   std::vector<std::string> inputs{request.machine, request.workload};
   if (request.workload.empty())
-    inputs = {file_named(spec.config, machine_shelf()),
-              file_named(spec.workload, workload_shelf())};
+    inputs = {file_named(spec.config, machine_search_path()),
+              file_named(spec.workload, workload_search_path())};
   for (const std::string& input : {request.file, inputs[0], inputs[1]}) {
     std::error_code ignored;
     if (request.slurm && (input == "-" || std::filesystem::is_other(input, ignored)))

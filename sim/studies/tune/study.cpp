@@ -14,8 +14,8 @@ TuneResponse tune(const TuneRequest& request, const Observer& observer) {
   const Workload workload = scenario.workload();
   Monitor monitor(observer);
   monitor.warn_of_inputs(machine, workload);
-  monitor.warn_of_unused_jobs(request.jobs, "the tilings are simulated one after another");
-  return {monitor.response(), xsim::tune(machine, workload, request.candidates, request.fidelity)};
+  return {monitor.response(),
+          xsim::tune(machine, workload, request.candidates, request.fidelity, {request.jobs})};
 }
 
 }  // namespace xsim::studies

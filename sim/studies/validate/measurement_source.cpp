@@ -24,7 +24,7 @@ std::string original_of(const std::string& path) {
   if (const Node* name = file.find("name")) return name->text;
   if (extends == nullptr || file.find("calibration") == nullptr)
     return std::filesystem::path(path).stem();
-  return original_of(find_file(machine_shelf(), extends->text, extends->where));
+  return original_of(find_file(machine_search_path(), extends->text, extends->where));
 }
 
 }  // namespace xsim

@@ -111,9 +111,9 @@ std::string why_not_described(const std::string& op, const Sheet& sheet) {
 /// Vendors' tables leave the generation out of a model's name.
 std::string model_name(const std::string& written) {
   const std::string name = lower(written);
-  if (!name.starts_with("llama-") || find_bundled(model_shelf(), name)) return written;
+  if (!name.starts_with("llama-") || find_bundled(model_search_path(), name)) return written;
   const std::string second = "llama-2-" + name.substr(6);
-  return find_bundled(model_shelf(), second) ? second : written;
+  return find_bundled(model_search_path(), second) ? second : written;
 }
 
 }  // namespace

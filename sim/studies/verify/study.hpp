@@ -13,7 +13,7 @@ struct VerifyRequest {
   /// A file that `tune` saved; empty for none.
   std::string tilings{};
   /// An op that does more in one run is skipped.
-  Count max_macs = VerifyOptions().most_macs;
+  Count max_macs = VerifyOptions().max_macs;
 };
 
 /// It has failed if an op's trace is wrong.

@@ -48,7 +48,7 @@ class RunCollector {
       values.reserve(statement.values.size());
       for (const Expr& value : statement.values) values.push_back(value.evaluate_or(0, variables_));
       if (statement.verb == Verb::loop) {
-        walk_loop(at, values[0], turns_of(values[0], values[1], values[2]), values[2]);
+        walk_loop(at, values[0], iterations_of(values[0], values[1], values[2]), values[2]);
         at = statement.partner;
       } else if (statement.verb == Verb::when && values[0] == 0) {
         at = statement.partner;
@@ -131,12 +131,12 @@ bool has_known_macs(const Op& op) {
 }
 
 OpVerdict check(const Machine& machine, const OpRun& run, const PlacedOp& placed, Count workspace,
-                Count most_macs) {
+                Count max_macs) {
   const Op& op = *placed.op;
   const Count step = run.ordinal / placed.layers;
   const Work work = work_of(op, step);
   OpVerdict verdict;
-  if (!has_reference(op) || effort_of(op, work) > most_macs) {
+  if (!has_reference(op) || effort_of(op, work) > max_macs) {
     verdict.reason = !has_reference(op)
                          ? "beyond what a trace can compute: sparse weights or an exchange"
                          : fmt::format("too large; it needs --max-macs {}", effort_of(op, work));
@@ -192,8 +192,7 @@ std::vector<OpVerdict> verify(const Machine& machine, const Workload& workload, 
   const std::vector<OpRun> runs = RunCollector(trace).runs();
   const std::vector<OpVerdict> checked =
       job_values(options.workers, runs.size(), [&](std::size_t i) {
-        return check(machine, runs[i], ops.at(runs[i].op), workload.memory_bytes,
-                     options.most_macs);
+        return check(machine, runs[i], ops.at(runs[i].op), workload.memory_bytes, options.max_macs);
       });
   for (std::size_t i = 0; i < runs.size(); ++i) add_run(verdicts[runs[i].op], checked[i]);
   for (OpVerdict& verdict : verdicts) {

@@ -9,7 +9,7 @@ namespace xsim {
 
 struct VerifyOptions {
   /// An op that does more in one run is skipped.
-  Count most_macs = 10'000'000'000;
+  Count max_macs = 10'000'000'000;
   Workers workers{};
 };
 

@@ -143,10 +143,11 @@ TEST_CASE("timeline: caches, host work and chips keep the time whole") {
 
 TEST_CASE("timeline: the events stay within their bound") {
   const std::string fidelity = GENERATE("exact", "fast");
-  const std::size_t most = GENERATE(100, 777);
-  const Drawn drawn(fmt::format("npu tiny-llm --fidelity {} --timeline-events {}", fidelity, most));
-  CHECK(drawn.events.size() <= most);
-  CHECK(drawn.events.size() > most / 2);
+  const std::size_t maximum = GENERATE(100, 777);
+  const Drawn drawn(
+      fmt::format("npu tiny-llm --fidelity {} --timeline-events {}", fidelity, maximum));
+  CHECK(drawn.events.size() <= maximum);
+  CHECK(drawn.events.size() > maximum / 2);
   CHECK(drawn.is_nested());
   CHECK(drawn.cycles_of("phase") == drawn.total("cycles"));
   CHECK_FALSE(drawn.of("tile").empty());

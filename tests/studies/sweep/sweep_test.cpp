@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Sweeps,
   for (std::size_t i = 0; i < all.size(); ++i) {
     CHECK(some[i].at("pareto") == all[i].at("pareto"));
     const json bound = some[i].value("bound", json::object());
-    for (const auto& [name, least] : bound.items()) CHECK(least <= all[i].at("total").at(name));
+    for (const auto& [name, minimum] : bound.items()) CHECK(minimum <= all[i].at("total").at(name));
   }
   CHECK(run(axes + Words{"--screen"}).out == screened.out);
 }

@@ -120,10 +120,10 @@ std::string random_windows(Random& random) {
     dilation.at(side) = random.up_to(3);
     before.at(side) = random.up_to(5) - 1;
     after.at(side) = random.up_to(5) - 1;
-    const Count least =
+    const Count minimum =
         (taps.at(side) - 1) * dilation.at(side) + 1 - before.at(side) - after.at(side);
-    keys +=
-        fmt::format(", {}: {}", side == 0 ? "height" : "width", std::max(least, random.up_to(20)));
+    keys += fmt::format(", {}: {}", side == 0 ? "height" : "width",
+                        std::max(minimum, random.up_to(20)));
   }
   const std::array stride{random.up_to(5), random.up_to(5)};
   keys += fmt::format(", filter: {}x{}, stride: {}x{}, dilation: {}x{}, padding: [{}, {}, {}, {}]",

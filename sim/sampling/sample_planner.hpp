@@ -1,11 +1,11 @@
 #pragma once
 
-#include "sim/sampling/census.hpp"
+#include "sim/sampling/functional_profile.hpp"
 
 namespace xsim {
 
 /// Chooses the turns of a launch that `fast` runs.
-class ThinningPlanner {
+class SamplePlanner {
  public:
   /// What the cores that run the launch can do together.
   struct Capacity {
@@ -16,29 +16,29 @@ class ThinningPlanner {
   };
 
   /// The thinning under which a census is quick, and good enough to plan by.
-  static Thinning sketch(const Launch& launch, Count cores);
+  static LaunchSample sketch(const Launch& launch, Count cores);
 
-  ThinningPlanner(const Launch& launch, Census sketched, Capacity capacity);
+  SamplePlanner(const Launch& launch, FunctionalProfile sketched, Capacity capacity);
 
-  [[nodiscard]] const Demand& estimate() const { return census_.whole; }
+  [[nodiscard]] const Demand& estimate() const { return profile_.whole; }
   /// No run of these commands is shorter. It only sizes samples.
-  [[nodiscard]] double least_cycles(const Demand& demand) const;
+  [[nodiscard]] double min_cycles(const Demand& demand) const;
   /// Whether a sample's weighted demand is near enough to the whole's to be extrapolated.
   [[nodiscard]] bool is_fair(const Demand& sample, const Demand& whole) const;
   /// Keeps about `cycles` of the launch, and more turns of every loop at each higher `level`.
-  [[nodiscard]] Thinning plan(double cycles, int level) const;
+  [[nodiscard]] LaunchSample plan(double cycles, int level) const;
   /// Keeps the first turns of each loop: the fewest that move `bytes`.
-  [[nodiscard]] Thinning plan_opening(double bytes) const;
+  [[nodiscard]] LaunchSample plan_opening(double bytes) const;
   /// Keeps about `share` of it.
-  [[nodiscard]] Thinning plan_share(double share, int level) const;
+  [[nodiscard]] LaunchSample plan_share(double share, int level) const;
 
  private:
   void plan_loops(std::size_t begin, std::size_t end, double share, int level,
-                  Thinning& thinning) const;
+                  LaunchSample& sampling) const;
 
   const Kernel* kernel_;
   Count blocks_;
-  Census census_;
+  FunctionalProfile profile_;
   Capacity capacity_;
 };
 

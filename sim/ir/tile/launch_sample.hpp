@@ -21,7 +21,7 @@ struct LoopSample {
   bool operator==(const LoopSample&) const = default;
 };
 
-struct Thinning {
+struct LaunchSample {
   /// The blocks that the machine holds at once. The grid is a loop over such waves.
   Count wave = 1;
   LoopSample grid;
@@ -30,27 +30,29 @@ struct Thinning {
   /// If not 0, the weighted waves are made of blocks from all over the grid, which this picks.
   Count shuffle = 0;
 
-  bool operator==(const Thinning&) const = default;
+  bool operator==(const LaunchSample&) const = default;
 };
 
 /// Steps through the turns of a loop that a sample keeps.
-class Turns {
+class SampledIterations {
  public:
-  Turns() = default;
-  Turns(Count count, const LoopSample& sample);
+  SampledIterations() = default;
+  SampledIterations(Count count, const LoopSample& sample);
 
-  [[nodiscard]] bool is_over() const { return turn_ >= count_; }
-  [[nodiscard]] Count turn() const { return turn_; }
+  [[nodiscard]] bool is_over() const { return iteration_ >= count_; }
+  [[nodiscard]] Count iteration() const { return iteration_; }
+  /// Its name in 0.1.
+  [[nodiscard]] Count turn() const { return iteration_; }
   [[nodiscard]] double weight() const { return weight_; }
   void advance() {
-    if (++turn_ == jump_at_) jump();
+    if (++iteration_ == jump_at_) jump();
   }
 
  private:
   void jump();
 
   Count count_ = 0;
-  Count turn_ = 0;
+  Count iteration_ = 0;
   double weight_ = 1;
   Count head_ = 0;
   Count middle_ = 0;
@@ -65,17 +67,17 @@ class Turns {
 class Blocks {
  public:
   Blocks() = default;
-  Blocks(Count grid, const Thinning* thinning)
+  Blocks(Count grid, const LaunchSample* sampling)
       : grid_(grid),
-        wave_(thinning != nullptr ? thinning->wave : grid),
-        waves_(ceil_div(grid, wave_), thinning != nullptr ? thinning->grid : LoopSample{}),
-        thinning_(thinning) {}
+        wave_(sampling != nullptr ? sampling->wave : grid),
+        waves_(ceil_div(grid, wave_), sampling != nullptr ? sampling->grid : LoopSample{}),
+        sampling_(sampling) {}
 
   [[nodiscard]] bool is_over() const { return position() >= grid_; }
   /// Whether the machine could hold all the blocks that are left.
   [[nodiscard]] bool is_near_end() const { return grid_ - position() <= wave_; }
   [[nodiscard]] Count block() const {
-    return waves_.weight() > 1 && thinning_->shuffle != 0 ? shuffled() : position();
+    return waves_.weight() > 1 && sampling_->shuffle != 0 ? shuffled() : position();
   }
   [[nodiscard]] double weight() const { return waves_.weight(); }
   void advance() {
@@ -86,16 +88,16 @@ class Blocks {
   }
 
  private:
-  [[nodiscard]] Count position() const { return waves_.turn() * wave_ + in_wave_; }
+  [[nodiscard]] Count position() const { return waves_.iteration() * wave_ + in_wave_; }
 
   [[nodiscard]] Count shuffled() const;
 
   Count grid_ = 0;
   Count wave_ = 1;
-  Turns waves_;
+  SampledIterations waves_;
   Count in_wave_ = 0;
   Count started_ = 0;
-  const Thinning* thinning_ = nullptr;
+  const LaunchSample* sampling_ = nullptr;
 };
 
 }  // namespace xsim

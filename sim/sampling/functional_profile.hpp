@@ -31,7 +31,7 @@ struct Demand {
 };
 
 /// A launch's commands, counted without being timed.
-struct Census {
+struct FunctionalProfile {
   /// The commands that the launch's thinning keeps: as they are, and with their weights.
   Demand kept;
   Demand whole;
@@ -46,11 +46,11 @@ struct Census {
 };
 
 /// Counts commands as if all cores had `units`.
-class CensusTaker {
+class FunctionalProfiler {
  public:
-  CensusTaker(const Machine& machine, const Launch& launch, const CoreUnits& units);
+  FunctionalProfiler(const Machine& machine, const Launch& launch, const CoreUnits& units);
   /// Walks the launch's blocks one after another.
-  Census walk();
+  FunctionalProfile walk();
 
  private:
   /// A statement's last piece of work, which the next one nearly always repeats.
@@ -62,7 +62,7 @@ class CensusTaker {
     double weight = 0;
   };
   void count(const Command& command, Count block);
-  Census finish();
+  FunctionalProfile finish();
   const Work& work_of(const Command& command);
   void add_counters(Work& work);
   [[nodiscard]] double in_bursts(const Command& command) const;
@@ -72,10 +72,10 @@ class CensusTaker {
   bool can_multicast_;
   Divisor burst_;
   std::vector<Work> works_;
-  Census census_;
+  FunctionalProfile profile_;
 };
 
 /// Counts a launch on the cores of `runner`, which runs nothing.
-Census take_census(const KernelRunner& runner, const Launch& launch);
+FunctionalProfile functional_profile(const KernelRunner& runner, const Launch& launch);
 
 }  // namespace xsim

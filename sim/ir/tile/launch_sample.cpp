@@ -1,11 +1,11 @@
-#include "sim/ir/tile/thinning.hpp"
+#include "sim/ir/tile/launch_sample.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace xsim {
 
-Turns::Turns(Count count, const LoopSample& sample)
+SampledIterations::SampledIterations(Count count, const LoopSample& sample)
     : count_(count),
       head_(sample.head),
       middle_(count - sample.head - sample.tail),
@@ -19,24 +19,24 @@ Turns::Turns(Count count, const LoopSample& sample)
 }
 
 /// Each run lies in the middle of its share, so that what grows evenly comes out right.
-void Turns::jump() {
+void SampledIterations::jump() {
   if (runs_begun_ == runs_) {
-    turn_ = head_ + middle_;
+    iteration_ = head_ + middle_;
     weight_ = 1;
     return;
   }
   const Count left_out = is_contiguous_ ? 0 : middle_ - runs_ * run_;
-  turn_ = head_ + runs_begun_ * run_ + scaled(left_out, 2 * runs_begun_ + 1, 2 * runs_);
-  jump_at_ = turn_ + run_;
+  iteration_ = head_ + runs_begun_ * run_ + scaled(left_out, 2 * runs_begun_ + 1, 2 * runs_);
+  jump_at_ = iteration_ + run_;
   weight_ = real(middle_) / real(runs_ * run_);
   ++runs_begun_;
 }
 
 Count Blocks::shuffled() const {
   const std::uint64_t fraction =
-      scramble(thinning_->shuffle) + golden_ratio * static_cast<std::uint64_t>(started_);
-  const Count first = thinning_->grid.head * wave_;
-  const Count end = (ceil_div(grid_, wave_) - thinning_->grid.tail) * wave_;
+      scramble(sampling_->shuffle) + golden_ratio * static_cast<std::uint64_t>(started_);
+  const Count first = sampling_->grid.head * wave_;
+  const Count end = (ceil_div(grid_, wave_) - sampling_->grid.tail) * wave_;
   return first + static_cast<Count>(WideCount{end - first} * fraction >> 64);
 }
 

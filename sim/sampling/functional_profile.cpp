@@ -1,4 +1,4 @@
-#include "sim/sampling/census.hpp"
+#include "sim/sampling/functional_profile.hpp"
 
 #include <numeric>
 
@@ -30,38 +30,39 @@ double Demand::amount(Growth growth, Role role) const {
   }
 }
 
-CensusTaker::CensusTaker(const Machine& machine, const Launch& launch, const CoreUnits& units)
+FunctionalProfiler::FunctionalProfiler(const Machine& machine, const Launch& launch,
+                                       const CoreUnits& units)
     : launch_(&launch),
       units_(&units),
       can_multicast_(machine.can_multicast()),
       burst_(machine.require(Role::memory).can.access_bytes),
       works_(launch.kernel->body.statements.size()) {
-  census_.statements.resize(works_.size());
-  census_.loops.resize(works_.size());
+  profile_.statements.resize(works_.size());
+  profile_.loops.resize(works_.size());
 }
 
-Census CensusTaker::walk() {
+FunctionalProfile FunctionalProfiler::walk() {
   Cursor cursor;
-  cursor.count_loops_in(census_.loops);
+  cursor.count_loops_in(profile_.loops);
   Command command;
-  std::uint64_t leaders_meetings = 0;
+  std::uint64_t leaders_barriers = 0;
   for (Blocks blocks(launch_->blocks(), launch_->thinning); !blocks.is_over(); blocks.advance()) {
-    std::uint64_t meetings = 0;
+    std::uint64_t barriers = 0;
     Count messages = 0;
     const Count block = blocks.block();
     for (cursor.start(*launch_, block, blocks.weight()); cursor.next(command);) {
       count(command, block);
       if (command.is_message()) messages += command.verb == Verb::send ? 1 : -1;
-      if (command.is_meeting())
-        meetings = scramble(meetings + (command.shared ? command.address : 0));
+      if (command.is_barrier())
+        barriers = scramble(barriers + (command.shared ? command.address : 0));
     }
-    if (block % launch_->kernel->cluster == 0) leaders_meetings = meetings;
-    census_.clusters_agree &= meetings == leaders_meetings && messages >= 0;
+    if (block % launch_->kernel->cluster == 0) leaders_barriers = barriers;
+    profile_.clusters_agree &= barriers == leaders_barriers && messages >= 0;
   }
   return finish();
 }
 
-void CensusTaker::count(const Command& command, Count block) {
+void FunctionalProfiler::count(const Command& command, Count block) {
   Demand demand{.commands = 1};
   const bool is_store = command.verb == Verb::store;
   if (command.shared && can_multicast_ && block % launch_->kernel->cluster != 0) {
@@ -78,12 +79,12 @@ void CensusTaker::count(const Command& command, Count block) {
     const Work& work = work_of(command);
     demand.unit_cycles[work.kind] = work.cycles;
   }
-  census_.kept.add(demand);
-  census_.statements[command.site].add(demand, command.weight);
+  profile_.kept.add(demand);
+  profile_.statements[command.site].add(demand, command.weight);
 }
 
 /// Rows come back to the same place in a burst after a period, so only that many are counted.
-double CensusTaker::in_bursts(const Command& command) const {
+double FunctionalProfiler::in_bursts(const Command& command) const {
   const auto bursts = [&](Count address, Count bytes) {
     return burst_.ceiling(address + bytes) - burst_.quotient(address);
   };
@@ -104,7 +105,7 @@ double CensusTaker::in_bursts(const Command& command) const {
   return real(sum * burst_.value());
 }
 
-const CensusTaker::Work& CensusTaker::work_of(const Command& command) {
+const FunctionalProfiler::Work& FunctionalProfiler::work_of(const Command& command) {
   Work& work = works_[command.site];
   const std::array shape{command.padded.m, command.padded.n, command.padded.k};
   if (shape != work.shape) {
@@ -125,22 +126,23 @@ const CensusTaker::Work& CensusTaker::work_of(const Command& command) {
   return work;
 }
 
-void CensusTaker::add_counters(Work& work) {
-  std::vector<double>& sums = census_.unit_counters.at(work.kind);
+void FunctionalProfiler::add_counters(Work& work) {
+  std::vector<double>& sums = profile_.unit_counters.at(work.kind);
   sums.resize(std::max(sums.size(), work.counters.size()));
   for (std::size_t i = 0; i < work.counters.size(); ++i)
     sums[i] += real(work.counters[i]) * work.weight;
   work.weight = 0;
 }
 
-Census CensusTaker::finish() {
+FunctionalProfile FunctionalProfiler::finish() {
   for (Work& work : works_) add_counters(work);
-  for (const Demand& statement : census_.statements) census_.whole.add(statement);
-  return std::move(census_);
+  for (const Demand& statement : profile_.statements) profile_.whole.add(statement);
+  return std::move(profile_);
 }
 
-Census take_census(const KernelRunner& runner, const Launch& launch) {
-  return CensusTaker(runner.machine(), launch, runner.cores_for(launch).front()->units()).walk();
+FunctionalProfile functional_profile(const KernelRunner& runner, const Launch& launch) {
+  return FunctionalProfiler(runner.machine(), launch, runner.cores_for(launch).front()->units())
+      .walk();
 }
 
 }  // namespace xsim
