@@ -86,7 +86,7 @@ TEST_CASE("every byte of an op's output is stored exactly once") {
     const Workload what = one_op(keys);
     const Op& op = what.phases[0].stages[0].ops[0];
     const Task& last = op.tasks.back();
-    const Tensor& output =
+    const TensorRef& output =
         last.shape.as<RowTask>() != nullptr ? last.tensors.front() : last.tensors.back();
     const std::vector<int> stores = stores_per_byte(map_workload(machine(config), what).trace,
                                                     output.base, work_of(op, 0).write_bytes);

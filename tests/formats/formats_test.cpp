@@ -1,5 +1,6 @@
 // The files beside this one are what users of a release have stored. They are never rewritten: a
 // new version of a format adds a sample.
+#include "sim/frontend/tiling_file.hpp"
 #include "sim/jobs/store.hpp"
 #include "sim/studies/sweep/merit.hpp"
 #include "tests/support/output.hpp"

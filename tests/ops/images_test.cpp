@@ -1,5 +1,6 @@
 #include <set>
 
+#include "sim/ir/graph/image_window.hpp"
 #include "tests/support/accounts.hpp"
 #include "tests/support/checks.hpp"
 

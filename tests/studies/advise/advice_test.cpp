@@ -114,7 +114,7 @@ TEST_CASE("advice: an LLM whose 16-bit head takes longest is offered a quantised
 }
 
 TEST_CASE("advice: an op's cycles are shared out as the manual says") {
-  OpResult op{"op", "matmul", 1, "", {}, {6, 1, 4}};
+  OpResult op{"op", "matmul", 1, {}, {}, {6, 1, 4}};
   Figures& figures = op.figures;
   figures.time_s = 100;
   figures.macs = 1;

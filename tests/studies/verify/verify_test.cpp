@@ -206,7 +206,7 @@ TEST_CASE("the kernels that a stack adds compute what the oracle does") {
   Workload work = workload(
       "ops:\n- {op: matmul, m: 9, n: 70, k: 130, dtype: fp8}\n"
       "- {op: attention, heads: 4, kv_heads: 2, head_dim: 64, q_len: 9, kv_len: 70, causal: true}");
-  add_harness_tasks(timed.stack, work);
+  add_harness_tasks(timed.stack.harness, work);
   add_warmups(timed, work);
   check_agrees(timed, work);
 }
