@@ -13,8 +13,8 @@ const Registered<Cache, CacheConfig> cache_entry(cache_type());
 
 }  // namespace
 
-/// Sends what a lookup that is answered at `cycle` asks for, through the MSHRs and the write
-/// buffer.
+/// Sends the fills and writes of a lookup that is answered at `cycle`, through the MSHRs and the
+/// write buffer.
 struct Cache::TimedPort {
   Cache& cache;
   Cycles cycle;
@@ -42,7 +42,7 @@ struct Cache::TimedPort {
     return std::ssize(cache.queued_prefetches_) <
            cache.config().prefetch_degree * cache.config().prefetch_streams;
   }
-  /// It waits in a queue of its own if no MSHR is free.
+  /// A prefetch queues until an MSHR is free.
   void prefetch(CacheLine& way) const {
     way.mshr = no_mshr_yet;
     cache.queued_prefetches_.push_back(&way);
@@ -54,7 +54,7 @@ struct Cache::TimedPort {
   }
 };
 
-/// Passes the same on as functional accesses, adjacent lines together.
+/// Passes fills and writes on as functional accesses, merging adjacent lines.
 class Cache::FunctionalPort {
  public:
   FunctionalPort(Cache& cache, std::span<Count> counters)
@@ -104,9 +104,9 @@ class Cache::FunctionalPort {
 
   Cache& cache_;
   std::span<Count> counters_;
-  /// A memory keeps nothing warm.
+  /// False if the level behind takes no functional accesses, as a main memory does not.
   bool passes_on_;
-  /// The fill, and the write, that may still grow.
+  /// The last fill and the last write, which adjacent lines may still join.
   std::array<Extent, 2> runs_{};
 };
 

@@ -12,12 +12,12 @@ namespace xsim {
 struct CacheJob {
   Request* request = nullptr;
   std::size_t input = 0;
-  /// How far the lookups have come.
+  /// The position of the next lookup.
   Count row = 0;
   Count offset = 0;
   /// Whether the access under way has been counted as a miss.
   bool has_missed = false;
-  /// Its own lookups, and each line that it waits for.
+  /// Outstanding parts: one for the lookups, and one for each line that the request waits for.
   Count unfinished = 0;
   Cycles ready = 0;
 };
@@ -45,7 +45,7 @@ class Cache final : public CacheFront {
 
  private:
   using Access = LineAccess;
-  /// Of a prefetched line that waits for one.
+  /// The `mshr` of a prefetched line that is waiting for an MSHR.
   static constexpr std::uint32_t no_mshr_yet = 1;
   struct TimedPort;
   class FunctionalPort;
@@ -55,7 +55,7 @@ class Cache final : public CacheFront {
     Cycles ready = 0;
     std::vector<Mshr*> mshrs;
     Count buffered_lines = 0;
-    /// In the cache's own addresses: where it ends, and up to where it can surely grow.
+    /// In the cache's own addresses: the request's end, and the limit up to which it may grow.
     Count local_end = 0;
     Count local_limit = 0;
   };
@@ -87,7 +87,7 @@ class Cache final : public CacheFront {
   Pool<CacheJob> jobs_;
   CacheJob* current_ = nullptr;
 
-  /// By number, from the first after `no_mshr_yet`.
+  /// Indexed by MSHR number, which starts after `no_mshr_yet`.
   std::vector<Mshr> mshrs_;
   std::vector<std::uint32_t> free_mshrs_;
   /// Lines that wait for an MSHR.
@@ -95,7 +95,7 @@ class Cache final : public CacheFront {
   Count buffered_lines_ = 0;
   Pool<Outgoing> outgoing_;
   std::deque<Outgoing*> outbox_;
-  /// The fill, and the write, of this request that may still grow.
+  /// The current request's last fill and last write, which adjacent lines may still join.
   std::array<Outgoing*, 2> growing_{};
   Agenda<Outgoing*> returns_;
   Cycles last_return_ = 0;

@@ -6,8 +6,8 @@
 
 namespace xsim {
 
-/// What a cache holds, and the rules by which an access changes that. They know no time, so timed
-/// and functional accesses share them. A `Port` carries out what goes to the level behind.
+/// A cache's contents and the untimed rules by which an access changes them, shared by timed and
+/// functional accesses. A `Port` sends the resulting traffic to the level behind.
 class CacheContents {
  public:
   /// What an access would do.
@@ -15,7 +15,7 @@ class CacheContents {
     TagArray::Way way;
     Mask missing;
     Mask to_fetch;
-    /// It is a write that takes no line; it is a write that goes on at once.
+    /// Whether the access is a write that allocates no line, and whether it is sent on at once.
     bool passes_by;
     bool writes_out;
   };
@@ -30,7 +30,7 @@ class CacheContents {
   void expect(Count number) { tags_.expect(number); }
   [[nodiscard]] Count dirty_sectors() const { return tags_.dirty_sectors(); }
   [[nodiscard]] bool is_dirty(const CacheLine& line) const { return tags_.dirty(line) != 0; }
-  /// For a prefetch, once it is sent.
+  /// Called when a prefetch is sent.
   void add_valid(CacheLine& line, Mask sectors) { tags_.add_valid(line, sectors); }
 
   /// Calls `visit(access)` for each line's part of `length` bytes at `address`, until it returns
@@ -105,7 +105,7 @@ class CacheContents {
     tags_.install(way, place);
   }
 
-  /// A prefetch takes its way at once.
+  /// A prefetch allocates its way at once.
   template <class Port>
   [[gnu::noinline]] void prefetch(Count number, Port& port) {
     const Count step = prefetcher_.observe(number);

@@ -27,7 +27,7 @@ std::optional<Time> CacheFront::offer(std::size_t input, Request& request, Time 
   return accepted_in(cycle);
 }
 
-/// Inputs take turns at ties.
+/// Ties between inputs go round robin.
 CacheFront::Arrival CacheFront::take_oldest(Cycles cycle) {
   do {
     last_input_ = last_input_ + 1 == arrivals_.size() ? 0 : last_input_ + 1;

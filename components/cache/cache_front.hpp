@@ -26,8 +26,8 @@ class CacheFront : public MemoryModule {
 
   [[nodiscard]] const CacheConfig& config() const { return config_; }
 
-  /// Takes up requests and calls `walk` on them until one must wait, and returns when to go on.
-  /// `start(arrival)` begins a request; `walk()` returns whether it is through.
+  /// Serves requests until one stalls, and returns the cycle at which to resume. `start(arrival)`
+  /// begins a request; `walk()` does its lookups and returns whether all are done.
   template <class Start, class Walk>
   Cycles serve(Cycles cycle, Start start, Walk walk) {
     if (is_stalled_ && cycle > lookup_at_)
@@ -67,9 +67,9 @@ class CacheFront : public MemoryModule {
   CacheConfig config_;
   Divisor banks_, bank_width_;
   Cycles hit_latency_;
-  /// For each input. One more than `queue_depth` is a held request.
+  /// A queue for each input. An entry beyond `queue_depth` is a request not yet accepted.
   std::vector<std::deque<Arrival>> arrivals_;
-  /// When the first of each queue arrives, or `never`; and the soonest of those.
+  /// The arrival cycle of each queue's head, or `never`; and the minimum of those.
   std::vector<Cycles> fronts_;
   Cycles next_arrival_ = never;
   std::size_t last_input_ = 0;

@@ -21,7 +21,7 @@ Count Prefetcher::observe(Count line) {
     }
     if (nearest == nullptr || std::abs(step) < std::abs(line - nearest->last)) nearest = &stream;
   }
-  // A guess takes a place of its own, so that a stray access cannot derail a stream.
+  // A new stride gets its own entry, so that a stray access cannot break an existing stream.
   const Count guess = nearest != nullptr ? line - nearest->last : 0;
   const bool extends = nearest != nullptr && nearest->step == 0;
   *(extends ? nearest : &*std::ranges::min_element(streams_, {}, &Stream::used)) = {

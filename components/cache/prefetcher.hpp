@@ -24,7 +24,7 @@ class Prefetcher {
     Count used = 0;
   };
 
-  /// The longest step that it follows.
+  /// The maximum stride that is detected.
   Count reach_;
   std::vector<Stream> streams_;
   Count observations_ = 0;

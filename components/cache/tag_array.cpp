@@ -39,7 +39,7 @@ TagArray::TagArray(const CacheConfig& config)
   for (Header& header : headers_) header.order = order;
 }
 
-/// Which way it is cannot be predicted, so the loop chooses without a branch.
+/// The victim is unpredictable, so the loop is branchless.
 [[gnu::noinline]] Count TagArray::lowest(Count set) const {
   const int way_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(ways_)));
   Count minimum = INT64_MAX;

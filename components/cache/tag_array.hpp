@@ -21,7 +21,7 @@ struct alignas(16) CacheLine {
   /// The number of its MSHR, while a fill is on its way.
   std::uint32_t mshr = no_mshr;
   bool is_unused_prefetch = false;
-  /// Use these through the TagArray, which keeps them elsewhere if a line has more sectors.
+  /// Access these through TagArray, which stores them elsewhere for lines of over `max_sectors`.
   Sectors valid{};
   Sectors dirty{};
 };
@@ -35,7 +35,7 @@ class TagArray {
   enum class Mark : std::uint8_t {};
   static constexpr Count ways_per_header = 16;
 
-  /// A set has one, or more if it has more ways.
+  /// The lookup state of up to `ways_per_header` ways. A larger set has several headers.
   struct Header {
     /// The ways from the newest up, four bits each.
     Mask order = 0;
@@ -52,7 +52,7 @@ class TagArray {
   /// The way that holds a line, or else the one that it would take.
   struct Way {
     CacheLine* line;
-    /// Its set's first.
+    /// The set's first header.
     Header* header;
     Count index;
     bool is_hit;
@@ -70,7 +70,7 @@ class TagArray {
                                          : place_of(place.number + 1);
   }
 
-  /// Asking changes nothing.
+  /// Does not update the replacement state.
   Way find(const Place& place) {
     Header* const header = &headers_[place.set * headers_per_set_];
     Count way = way_in(*header, 0, place);
@@ -83,8 +83,8 @@ class TagArray {
     return {&line_at(place.set, way), header, way, false};
   }
 
-  /// Puts a line in the way that `find` gave, with no valid sectors. Only a functional access takes
-  /// a way that waits for a fill, and the way goes on waiting.
+  /// Puts a line in the way that `find` gave, with no valid sectors. Only a functional access
+  /// replaces a way with a pending fill, and the fill stays pending.
   void install(const Way& way, const Place& place) {
     way.line->number = place.number;
     way.line->valid = way.line->dirty = {};
@@ -131,7 +131,7 @@ class TagArray {
     order = (order & ~newer << 4) | (order & newer) << 4 | static_cast<Mask>(way.index);
   }
 
-  /// Large tags miss in the host's own caches. This fetches a line's way ahead of its lookup.
+  /// Prefetches a line's way into the host's caches, which a large tag array does not fit.
   void expect(Count number) {
     if (!is_large_) return;
     const Place place = place_of(number);
@@ -142,7 +142,7 @@ class TagArray {
                                   : oldest(header);
     __builtin_prefetch(&line_at(place.set, way), 1);
   }
-  /// The same for the lines that follow the one in `way`, if it is part of a stream.
+  /// Prefetches into the host's caches the entries that a stream would use after `way`.
   static void expect_stream(const Way& way) { __builtin_prefetch(way.line + lines_ahead, 1); }
   [[nodiscard]] Count dirty_sectors() const;
 
@@ -165,7 +165,7 @@ class TagArray {
     return std::bit_cast<std::array<Mask, 2>>(std::bit_cast<Bytes>(header.marks) ==
                                               static_cast<std::uint8_t>(place.mark));
   }
-  /// -1 if none of the ways from `first` on that `header` has holds the line.
+  /// The way that holds the line, among those of `header`, which start at `first`; or -1.
   Count way_in(const Header& header, Count first, const Place& place) {
     const auto [low, high] = like_marks(header, place);
     constexpr Mask low_bits = 0x0101010101010101;
@@ -197,7 +197,8 @@ class TagArray {
   bool is_ordered_;
   bool has_wide_masks_;
   std::vector<Header> headers_;
-  /// Where a header's order will not do, for each way of each set: the lowest leaves first.
+  /// Replacement priority by set and way, where `Header::order` cannot be used. The lowest is
+  /// evicted.
   std::vector<Count> standings_;
   std::vector<CacheLine> lines_;
   /// By line, if lines have more sectors than a CacheLine holds.

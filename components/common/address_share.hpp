@@ -4,8 +4,8 @@
 
 namespace xsim {
 
-/// Deals granules of addresses to `targets` in turn. A stripe is one granule for each; when hashed,
-/// each stripe starts at another target, so that no stride keeps to a few.
+/// Interleaves granules of addresses over `targets`. A stripe is one granule for each; when hashed,
+/// each stripe starts at a different target, so that every stride reaches all of them.
 class Interleave {
  public:
   struct Place {

@@ -73,7 +73,7 @@ CyclesByCause ComputeUnit::ledger(Cycles core_done, Cause last) const {
   CyclesByCause spent;
   std::ranges::transform(ledger_, spent.spent.begin(),
                          [](double cycles) { return std::llround(cycles); });
-  // Only the last drain is the unit's own: earlier ones show only because it had to wait.
+  // Only the last drain counts as fill_drain: earlier ones are exposed only by other stalls.
   spent[Cause::fill_drain] += drained_at_ - free_at_;
   spent[last] += core_done - drained_at_;
   return spent;

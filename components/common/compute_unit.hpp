@@ -17,7 +17,7 @@ constexpr std::size_t count_plain_dtypes(std::size_t rows) {
   for (std::size_t i = 0; i < rows; ++i) count += is_blocked(static_cast<Dtype>(i)) ? 0 : 1;
   return count;
 }
-/// Units multiply in these, and each has a counter.
+/// The number of unblocked dtypes. Units multiply in these, and count MACs for each.
 constexpr std::size_t plain_dtypes = count_plain_dtypes(dtypes.size());
 
 inline std::string macs_counter_name(Dtype plain) {
@@ -36,14 +36,14 @@ class ComputeUnit : public Module {
     Count scratchpad_bytes = 0;
   };
 
-  /// What piece `index` of `pieces` of a command takes; all zero if it is empty. Adds its work to
-  /// `counters`.
+  /// The resources that piece `index` of `pieces` of a command uses; all zero if it is empty. Adds
+  /// its work to `counters`.
   virtual Use take(const Command& command, Count index, Count pieces,
                    std::span<Count> counters) const = 0;
 
-  /// The share of its busy cycles that its core's arrays lose.
+  /// The share of this unit's busy cycles during which the core's arrays cannot issue.
   [[nodiscard]] virtual double issue_share() const { return 0; }
-  /// It starts nothing for `cycles` after `from`, or after the command under way.
+  /// Stalls the unit for `cycles`, from `from` or from the end of its current command.
   void lose(Cycles cycles, Cycles from) {
     lost_until_ = std::max({lost_until_, free_at_, from}) + cycles;
     lost_ += cycles;
@@ -58,8 +58,7 @@ class ComputeUnit : public Module {
              Cause waited);
 
   void open_kernel(Cycles launched, Cycles first_command);
-  /// Its cycles, with their commands' weights, until its core ended at `core_done` on something of
-  /// cause `last`.
+  /// The unit's weighted cycles by cause, up to `core_done`. The final wait is charged to `last`.
   [[nodiscard]] CyclesByCause ledger(Cycles core_done, Cause last) const;
   /// Adds the kernel's cycles to its counters.
   void close_kernel(const CyclesByCause& spent);
@@ -84,7 +83,7 @@ class ComputeUnit : public Module {
 
   void step(Cycles cycle) override;
 
-  /// Null on a CPU.
+  /// Null on a CPU, which has no scratchpad.
   ScratchpadBanks* banks_ = nullptr;
   std::deque<Pending> pending_;
   /// By cause. Weights make fractions of cycles, which are rounded only once.
@@ -93,7 +92,7 @@ class ComputeUnit : public Module {
   Cycles free_at_ = 0;
   Cycles drained_at_ = 0;
   Cycles lost_until_ = 0;
-  /// Since its last command began.
+  /// Cycles lost through `lose` since the last command began.
   Cycles lost_ = 0;
 };
 

@@ -50,7 +50,7 @@ class RequestPort final : public tlm::tlm_bw_transport_if<MemoryProtocol> {
  public:
   explicit RequestPort(MemoryModule& owner);
 
-  /// A request that the target has not yet accepted holds back all others.
+  /// True while the target has not accepted the last request; no other may be sent until then.
   [[nodiscard]] bool is_held() const { return is_held_; }
   /// When the target accepted the last request.
   [[nodiscard]] Time accepted_at() const { return accepted_at_; }
@@ -107,9 +107,9 @@ class MemoryModule : public Module {
   /// A functional access: it changes what the module holds, in no time. It adds to `counters`
   /// instead of the module's own; those of the levels behind follow.
   virtual void warm(const Request& /*request*/, std::span<Count> /*counters*/) {}
-  /// Whether it has such accesses, and passes them on.
+  /// Whether the module implements `warm`.
   [[nodiscard]] virtual bool can_warm() const { return false; }
-  /// What it holds that the level behind has not yet been sent.
+  /// Bytes written to the module and not yet to the level behind.
   [[nodiscard]] virtual Count dirty_bytes() const { return 0; }
 
  protected:
@@ -122,14 +122,13 @@ class MemoryModule : public Module {
   virtual void on_accepted(Time at) { wake_at(clock().cycle_at(at)); }
   virtual void on_response(Request& /*request*/, Time /*at*/) {}
 
-  /// For `offer` to return. An optional made on the spot is read back before its flag is stored,
-  /// which stalls the host.
+  /// For `offer` to return. A temporary optional would cause a store-forwarding stall on the host.
   const std::optional<Time>& accepted_in(Cycles cycle) {
     *acceptance_ = clock().edge(cycle);  // NOLINT(*-unchecked-optional-access): never empty
     return acceptance_;
   }
 
-  /// Passes a functional access on. `counters` are those that `warm` was given.
+  /// Passes a functional access on. `counters` are the ones that `warm` was given.
   void warm_behind(std::size_t index, const Request& request, std::span<Count> counters) {
     outputs_[index]->target->warm(request, counters.subspan(own_counters().size()));
   }

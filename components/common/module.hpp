@@ -19,14 +19,14 @@ struct Placement {
   /// For messages: "buffer[2]".
   std::string label;
   Clock clock;
-  /// Links into it and out of it.
+  /// The number of incoming links, and of outgoing ones.
   Count senders = 0;
   Count targets = 0;
   AddressShare share{};
   CommandLog* command_log = nullptr;
 };
 
-/// A component that sleeps until its next interesting cycle. Nothing ticks.
+/// An event-driven component: it sleeps until a requested cycle, and has no clock process.
 class Module : public sc_core::sc_module {
  public:
   [[nodiscard]] const std::string& label() const { return label_; }
@@ -40,7 +40,7 @@ class Module : public sc_core::sc_module {
 
   /// Brings counters that are kept lazily up to `until`.
   virtual void settle(Time /*until*/) {}
-  /// When the last work that it has taken on for itself ends.
+  /// When the module's last outstanding work ends.
   [[nodiscard]] virtual Time busy_until() const { return Time{0}; }
   /// Adds a line for each thing that it waits for, when the simulation is stuck.
   virtual void explain_waits(std::vector<std::string>& /*lines*/) const {}

@@ -10,7 +10,7 @@
 namespace xsim {
 namespace {
 
-/// By dtype.
+/// The default energy of a multiply-accumulate, by dtype.
 using MacEnergies = std::array<double, dtypes.size()>;
 
 constexpr MacEnergies default_macs = [] {

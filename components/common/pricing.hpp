@@ -13,7 +13,7 @@ Pricing array_pricing();
 Pricing lanes_pricing();
 /// `counters` name the bytes that pass through its cells.
 Pricing sram_pricing(std::vector<std::string> counters);
-/// For what only carries bytes. `usual` is the default for one of them.
+/// For components that only move data. `usual` is the default energy per byte.
 Pricing wire_pricing(std::vector<std::string> counters, const std::string& usual);
 
 }  // namespace xsim

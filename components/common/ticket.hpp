@@ -4,7 +4,7 @@
 
 namespace xsim {
 
-/// Whoever issues commands to units.
+/// The interface through which units report finished commands.
 class Issuer {
  public:
   virtual void finished(std::size_t block, std::size_t entry, Cycles cycle) = 0;

@@ -8,7 +8,8 @@ namespace xsim {
 
 namespace {
 
-/// Gathered rows share a request while they are evenly spaced. Any two are, so it takes three.
+/// Gathered rows share a request while they are evenly spaced. Any two rows are, so at least three
+/// are required.
 void take_even_rows(std::span<const Count> addresses, Request& request) {
   const Count stride = addresses.size() > 1 ? addresses[1] - addresses[0] : 0;
   Count rows = 1;

@@ -22,11 +22,11 @@ class DmaEngine : public MemoryModule {
  public:
   enum Counter { load_bytes, store_bytes, requests, dma_busy_cycles, message_bytes, counter_count };
 
-  /// Those that the core's units share with it; null if there are none.
+  /// The banks that the engine shares with the core's units; null if there are none.
   virtual ScratchpadBanks* banks() { return nullptr; }
   /// `command` must stay in place until its ticket is handed back.
   void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle);
-  /// Passes a message between the core and another chip, and returns when it is through.
+  /// Passes a message between the core and another chip, and returns when it finishes.
   Cycles pass_message(Count bytes, Cycles cycle);
   /// Summed over the requests of loads: how many, and the time from each offer to its data.
   [[nodiscard]] std::pair<Count, double> read_latency() const { return {reads_, read_seconds_}; }
@@ -48,7 +48,7 @@ class DmaEngine : public MemoryModule {
   struct Piece : Request {
     Transfer* transfer = nullptr;
     Time offered_at{0};
-    /// For the subclass to know it by.
+    /// An identifier for the subclass's use.
     Count booking = 0;
   };
 
@@ -56,9 +56,9 @@ class DmaEngine : public MemoryModule {
             Count max_in_flight);
 
   void step(Cycles cycle) override;
-  /// Books a piece's way between the engine and the core, and returns when it is through.
+  /// Reserves bandwidth for a piece between the engine and the core, and returns when it finishes.
   virtual Cycles pass(Piece& piece, Cycles start) = 0;
-  /// When a piece that is due now is through, if it has been held up since it was booked.
+  /// The new end time of a piece that was due now, if it has been delayed since `pass`.
   [[nodiscard]] virtual std::optional<Cycles> delayed_until(const Piece& /*piece*/) const {
     return std::nullopt;
   }
@@ -73,7 +73,7 @@ class DmaEngine : public MemoryModule {
   Count max_in_flight_;
 
   Pool<Transfer> transfers_;
-  /// Those that have pieces left to send.
+  /// Transfers that have pieces left to send.
   std::deque<Transfer*> unsent_;
   Pool<Piece> pieces_;
   Agenda<Piece*> arrivals_;

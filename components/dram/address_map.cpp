@@ -67,7 +67,7 @@ DramCoordinates AddressMap::locate(Count burst) const {
     burst = above;
   }
   if (!hashed_) return at;
-  // Each field is shifted by a function of those above it, so no two bursts ever meet.
+  // Each field is shifted by a function of those above it, so the map stays one-to-one.
   if (channels_.value() > 1) {
     const Count above =
         ((at[row] * sizes_[rank] + at[rank]) * sizes_[bank] + at[bank]) * sizes_[bank_group] +

@@ -36,7 +36,7 @@ class AddressMap {
   struct Digit {
     AddressField field = AddressField::column;
     Divisor size;
-    /// The values of the same field's lower digits.
+    /// The product of the sizes of the same field's lower digits.
     Count weight = 1;
   };
 

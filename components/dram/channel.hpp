@@ -6,8 +6,8 @@
 
 namespace xsim {
 
-/// One channel and its controller. It is lazy: it moves from one command to the next in a plain
-/// loop, and only as far as it is asked to.
+/// One channel and its controller. It is simulated lazily, from command to command, and only up to
+/// the cycle that the caller asks for.
 class Channel {
  public:
   class Listener {
@@ -19,13 +19,13 @@ class Channel {
     ~Listener() = default;
   };
 
-  /// It adds to `counters`, which are those of `dram_counter`.
+  /// `counters` is indexed by `dram_counter`.
   Channel(const DramConfig& config, Listener& listener, std::span<Count> counters, CommandLog* log);
 
   /// Takes `run` at `cycle`, or as soon after as its queue has room, and returns when. Nothing
   /// else may arrive before that.
   Cycles accept(const Run& run, Cycles cycle);
-  /// Plays out every cycle before `until`.
+  /// Simulates every cycle before `until`.
   void advance(Cycles until) {
     while (next_event() < until) step(until);
   }
@@ -39,17 +39,17 @@ class Channel {
   struct Bank {
     Count open_row = -1;
     Count bursts_since_open = 0;
-    /// The places in its queue of the reads, and of the writes, that hit the open row.
+    /// The queue positions of the reads, and of the writes, that hit the open row.
     std::array<Mask, 2> hits{};
-    /// A bit for each command that it wants next.
+    /// A bit for each command that the bank needs next.
     Mask wanted = 0;
-    /// The places of the read, and of the write, that it would serve next.
+    /// The queue positions of the next read and the next write to serve.
     std::array<int, 2> next{};
   };
 
   struct Rank {
     Mask open = 0;
-    /// While a row is open: up to when that has been counted.
+    /// The cycle up to which the time with an open row has been counted.
     Cycles open_counted = 0;
   };
 
@@ -62,7 +62,7 @@ class Channel {
 
   Cycles next_event() {
     if (is_stale_) {
-      // A move that no command can precede would only make the choice stale again.
+      // If a queue move comes before any command could, choosing a command now would be wasted.
       if (move_at_ < std::min(scheduler_.held_until(), refresh_at_)) return move_at_;
       find_next_command();
     }

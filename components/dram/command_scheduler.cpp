@@ -62,8 +62,8 @@ void CommandScheduler::forget_columns() {
   for (Count other = 0; other < ranks_; ++other) contest(other, command).forget();
 }
 
-/// Bursts of one rank and direction are always ready before any that need the bus to turn, and
-/// would starve them.
+/// Bursts of the same rank and direction are always ready before any that need a bus turnaround,
+/// and would starve them.
 void CommandScheduler::limit_overtaking(Count ranks) {
   int kinds = 0;
   for (Count rank = 0; rank < ranks; ++rank) {
@@ -92,7 +92,7 @@ Cycles CommandScheduler::soonest_among(Count ranks) {
   const auto is_known = [&](Count rank, DramCommand command) {
     return contest(rank, command).cycle >= bus_free_[is_column(command) ? 1 : 0];
   };
-  // With several ranks, what is known spares most searches among the others.
+  // With several ranks, the cached results bound the search in the others.
   for (Count rank = 0; ranks > 1 && rank < ranks; ++rank) {
     for_each_command([&](DramCommand command) {
       best = std::min(best, is_known(rank, command) ? contest(rank, command).cycle : never);
@@ -160,8 +160,7 @@ void CommandScheduler::search(DramCommand command, Count rank, Cycles bound) {
   rivals.is_at_floor = cycle == floor;
 }
 
-/// In round robin, turns start after the bank last served, and in one bank the older run goes
-/// first.
+/// Round robin starts after the bank last served. Within a bank, the older run goes first.
 std::pair<Count, Count> CommandScheduler::first_in_order(DramCommand command, Count base,
                                                          Mask ready) const {
   const Count* keys = &keys_[command * bank_count_ + base];

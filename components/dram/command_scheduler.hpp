@@ -5,8 +5,8 @@
 
 namespace xsim {
 
-/// Knows what each bank of a channel wants next, and which of those commands the rules and the
-/// buses let go first. It keeps its answer for each command of each rank until an issue upsets it.
+/// Tracks each bank's next commands, and picks the first that the timing rules and the buses allow.
+/// It caches the result for each rank and command until an issue invalidates it.
 class CommandScheduler {
  public:
   struct Choice {
@@ -16,12 +16,12 @@ class CommandScheduler {
 
   explicit CommandScheduler(const DramConfig& config);
 
-  /// `age` and `position` are those of the run that wants it.
+  /// `age` and `position` are those of the run that needs the command.
   void describe_want(DramCommand command, Count bank, Count age, Count position) {
     keys_[command * bank_count_ + bank] = by_age_ ? age : position;
   }
   void toggle_want(DramCommand command, Count bank);
-  /// These banks of `rank` get no command. One rank at a time has any.
+  /// Blocks all commands to these banks of `rank`. Only one rank at a time has blocked banks.
   void bar(Count rank, Mask banks);
   /// Only this bank gets commands.
   void keep_to(Count bank);
@@ -33,7 +33,7 @@ class CommandScheduler {
 
   /// When the next wanted command can issue; `never` if there is none.
   Cycles soonest();
-  /// Which one it is, given what `soonest` returned. The next turn starts after its bank.
+  /// The command to issue at the cycle that `soonest` returned. Round robin resumes after its bank.
   Choice choose(Cycles cycle);
   /// Returns when its last burst starts.
   Cycles issue(DramCommand command, Count bank, Cycles cycle, Count bursts = 1);
@@ -44,18 +44,18 @@ class CommandScheduler {
     return on_bus(activate, std::max(cycle, bus_free_[0]));
   }
   [[nodiscard]] Cycles burst_period(DramCommand command) const { return slots_.period(command); }
-  /// Changes through this are for barred or closed banks, or are followed by `bar`.
+  /// A caller may change only barred or closed banks through this, or must call `bar` afterwards.
   ChannelTiming& timing() { return timing_; }
 
  private:
   /// The banks of one rank that want one command.
   struct Contest {
     Mask wanting = 0;
-    /// The first cycle at which any can have it, and those that can then. A cycle before the bus is
-    /// free means that both must be found again.
+    /// The first cycle at which any of the banks can issue the command, and the banks that can
+    /// then. A cycle before the bus is free marks both as stale.
     Cycles cycle = never;
     Mask ready = 0;
-    /// No bank could be sooner.
+    /// `cycle` equals the lower bound for the whole rank.
     bool is_at_floor = false;
 
     void forget() { cycle = wanting != 0 ? -1 : never; }
@@ -74,7 +74,7 @@ class CommandScheduler {
   void search(DramCommand command, Count rank, Cycles bound);
   [[nodiscard]] Mask allowed_banks(DramCommand command, Count rank, Mask banks) const;
   [[nodiscard]] Cycles on_bus(DramCommand command, Cycles cycle) const;
-  /// The first of `ready` banks, and its place in the order of all.
+  /// The bank of `ready` that arbitration puts first, and its priority key.
   [[nodiscard]] std::pair<Count, Count> first_in_order(DramCommand command, Count base,
                                                        Mask ready) const;
 

@@ -54,7 +54,7 @@ class Dram final : public MemoryModule, Channel::Listener {
     return accepted_in(door_);
   }
 
-  /// Where the first of some bursts that lie side by side is.
+  /// The coordinates of the first of some adjacent bursts.
   struct Place {
     Count burst = 0;
     Count end = 0;
@@ -89,7 +89,7 @@ class Dram final : public MemoryModule, Channel::Listener {
                     &job};
       ++job.unserved;
       door_ = channels_[at.channel].accept(run, door_);
-      // Its next command cannot come before the door's cycle, which is all that a wake needs.
+      // The channel's next command cannot come before `door_`, a bound that suffices for waking.
       next_work_[at.channel] = door_;
       wake_at(door_ + lookahead_);
       burst += run.bursts;
@@ -133,7 +133,7 @@ class Dram final : public MemoryModule, Channel::Listener {
   std::vector<std::size_t> due_;
   Pool<Job> jobs_;
   Place last_place_;
-  /// When the latest run entered its channel.
+  /// The cycle at which the latest run entered its channel.
   Cycles door_ = 0;
 };
 

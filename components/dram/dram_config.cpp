@@ -184,7 +184,8 @@ void check_geometry(const DramConfig& config, const Node& keys) {
   }
 }
 
-/// A device's file lists the timings of every mode, so a key beside a required timing is not named.
+/// A device's file lists the timings of every refresh mode, so keys from such a file get no
+/// warning.
 std::vector<std::string> unused_refresh_keys(const DramConfig& config, const Node& keys) {
   std::vector<std::string> warnings;
   if (config.refresh == RefreshMode::per_bank) return warnings;

@@ -51,12 +51,12 @@ struct DramConfig {
 
   [[nodiscard]] Count burst_bytes() const { return bus_width * burst_length; }
   [[nodiscard]] Count banks_per_rank() const { return bank_groups * banks_per_group; }
-  /// The least spacing of bursts in different bank groups, and in one.
+  /// The minimum spacing of bursts in different bank groups, and in one.
   [[nodiscard]] Cycles short_spacing() const { return std::max(burst_cycles, tCCD_S.cycles); }
   [[nodiscard]] Cycles long_spacing(bool is_write) const {
     return std::max(short_spacing(), (is_write ? tCCD_L_WR : tCCD_L).cycles);
   }
-  /// Between two refresh commands of a channel.
+  /// The cycles between two refresh commands of a channel.
   [[nodiscard]] Cycles refresh_interval() const {
     return tREFI.cycles / (ranks * (refresh == RefreshMode::per_bank ? banks_per_rank() : 1));
   }

@@ -16,7 +16,7 @@ struct Run {
   Count column = 0;
   Count bursts = 1;
   bool is_write = false;
-  /// The caller's, handed back when the run is served.
+  /// An opaque pointer that is handed back when the run is served.
   void* owner = nullptr;
 };
 
@@ -75,12 +75,12 @@ class RequestQueues {
   };
 
   struct Bank {
-    /// Reads, and writes.
+    /// Waiting reads, and waiting writes.
     std::array<Fifo, 2> waiting;
     std::vector<QueuedRun*> admitted;
   };
 
-  /// Banks, in any order. It is nearly always empty or holds one.
+  /// An unordered set of banks, which nearly always has at most one member.
   class BankSet {
    public:
     [[nodiscard]] bool any() const { return !members_.empty(); }
@@ -101,7 +101,7 @@ class RequestQueues {
     return writes == capacity_[1] || (admitted_ == 0 && writes > threshold);
   }
   std::uint16_t& pending_at(const Run& run) {
-    // A row's bursts get neighbouring counts, which the host then has at hand.
+    // A row's bursts get adjacent counters, for locality in the host's cache.
     const std::uint64_t row = scramble((run.row << 10) + run.bank) >> (64 - filter_bits);
     return pending_[(row + run.column) % (std::size_t{1} << filter_bits)];
   }

@@ -30,7 +30,7 @@ class ChannelTiming {
   [[nodiscard]] Cycles bank_refresh_ready(Count bank) const {
     return std::max(ready(activate, bank), ranks_[rank_of(bank)].bank_refresh_ready);
   }
-  /// When the bank is closed and rested, whatever its neighbours do.
+  /// When the bank's own timing allows an activate, ignoring the other banks.
   [[nodiscard]] Cycles rested(Count bank) const { return banks_[bank].ready[activate]; }
 
   /// Records `command` at `first`. A run of bursts repeats it up to `last`, and leaves it to
@@ -43,9 +43,9 @@ class ChannelTiming {
       case write_burst: return apply<write_burst>(bank, first, last);
     }
   }
-  /// Records what a per-bank refresh holds up besides what an activate does.
+  /// Records the constraints that a per-bank refresh adds to those of an activate.
   void note_bank_refresh(Count rank, Cycles cycle);
-  /// Makes what a row command of `rank` at `cycle` holds up there hold for every stack ID.
+  /// Applies the constraints of a row command of `rank` at `cycle` to every stack ID.
   void spread(DramCommand command, Count rank, Cycles cycle);
   /// Closes the bank as soon as the rules allow, without a command.
   void auto_precharge(Count bank) { rest_until(bank, banks_[bank].ready[precharge] + precharge_); }
@@ -96,7 +96,7 @@ class ChannelTiming {
   std::vector<Bank> banks_;
   std::vector<CommandCycles> groups_;
   std::vector<Rank> ranks_;
-  /// For each of the rules.
+  /// The gap of each of `timing_rules`.
   std::array<Cycles, timing_rules.size()> gaps_{};
   Cycles four_activates_;
   Cycles thirty_two_activates_;

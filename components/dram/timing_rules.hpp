@@ -12,7 +12,7 @@ constexpr std::size_t dram_commands = 4;
 
 constexpr bool is_column(DramCommand command) { return command >= read_burst; }
 
-/// Written out, so that each call is compiled for its own command.
+/// Unrolled, so that each call is compiled for its own command.
 template <class Visit>
 void for_each_command(Visit visit) {
   visit(read_burst);
@@ -21,7 +21,7 @@ void for_each_command(Visit visit) {
   visit(write_burst);
 }
 
-/// The least gap from one command to a later one.
+/// The minimum gap from one command to a later one.
 struct TimingRule {
   enum Scope : std::uint8_t { same_bank, same_group, same_rank, other_ranks };
 

@@ -7,8 +7,8 @@
 
 namespace xsim {
 
-/// An Agenda for many items that mostly fall due soon: it takes a constant time for each.
-/// Ties go by `rank`, lowest first, and then by arrival.
+/// A calendar queue: an Agenda with constant time per item, for items that mostly fall due soon. A
+/// "day" is one cycle. Ties go by `rank`, lowest first, and then by arrival.
 template <class Item>
 class Calendar {
  public:
@@ -65,7 +65,7 @@ class Calendar {
       marks[index / 64] &= ~bit(static_cast<Count>(index % 64));
       --filled;
     }
-    /// It goes round the end, and some list must hold a node.
+    /// The first non-empty list from `index`, wrapping around. One must exist.
     [[nodiscard]] Count first_from(std::size_t index) const {
       std::size_t word = index / 64;
       Mask rest = marks[word] & ~Mask{0} << index % 64;
@@ -103,14 +103,14 @@ class Calendar {
 
   void turn_page() {
     date_ = next_date_;
-    // These were added before any later item of their day could be.
+    // Far items move in first, which keeps each day's list in the order of arrival.
     while (far_.next_due() - date_ < days_ahead) {
       const Cycles due = far_.next_due();
       append(days_, due % days_ahead, far_.pop());
     }
     const Count day = date_ % days_ahead;
     for (Index node = days_.lists[day].head; node != none;) {
-      // The day's items then come from memory side by side.
+      // Prefetching overlaps the host's cache misses for the day's items.
       host_prefetch(*nodes_[node].item);
       const Index next = std::exchange(nodes_[node].next, none);
       append(today_, nodes_[node].rank, node);

@@ -44,7 +44,7 @@ class Interconnect final : public MemoryModule {
     Count undelivered = 0;
     Count unanswered = 0;
     Cycles answered_at = 0;
-    /// The others that a multicast read serves.
+    /// The next transaction that the same multicast read serves.
     Transaction* next_sharer = nullptr;
     Count sharers_present = 0;
   };
@@ -65,7 +65,7 @@ class Interconnect final : public MemoryModule {
 
   struct Sender {
     Count in_network = 0;
-    /// Places in its queue that are known to free up.
+    /// The cycles at which entries of the sender's queue are known to free up.
     Agenda<bool> releases;
     Request* held = nullptr;
     Cycles held_since = 0;
@@ -97,7 +97,7 @@ class Interconnect final : public MemoryModule {
     counter(request.is_write ? interconnect_counter::write_bytes
                              : interconnect_counter::read_bytes) += request.bytes();
     counter(interconnect_counter::multicast_bytes) += (request.sharers - 1) * request.bytes();
-    // A cycle's wait lets all requests of this cycle meet in the arbitration.
+    // Waiting one cycle lets all requests of this cycle take part in the arbitration.
     const Cycles start = transaction.answered_at + 1;
     if (interleave_.targets() == 1) {
       Packet& packet = new_packet(transaction, 0, start);
@@ -224,7 +224,7 @@ class Interconnect final : public MemoryModule {
     }
   }
 
-  /// The copies part ways at the first router.
+  /// A multicast response is copied at the first router.
   void copy_for_sharers(const Packet& packet, Cycles cycle) {
     for (Transaction* sharer = packet.transaction->next_sharer; sharer != nullptr;
          sharer = sharer->next_sharer) {
@@ -278,10 +278,10 @@ class Interconnect final : public MemoryModule {
   }
 
   struct Target {
-    /// Its part of the request that is being cut up.
+    /// The target's part of the request that is being split.
     Packet* filling = nullptr;
     std::deque<Packet*> arrived;
-    /// Whose packet it was last offered, until its acceptance is noted.
+    /// The transaction of the packet last offered to the target, until its acceptance is noted.
     Transaction* offered = nullptr;
   };
 

@@ -30,7 +30,7 @@ Network::Network(const InterconnectConfig& config, const Clock& clock, Count sen
   }
 }
 
-/// Along the row first, then the column.
+/// XY routing: along the row first, then the column.
 const Network::Route& Network::mesh_route(Count sender, Count target, bool is_response) {
   Route& route = routes_[is_response ? 1 : 0][sender * targets_ + target];
   if (!route.empty()) return route;

@@ -40,7 +40,7 @@ class Network {
   /// Routers with a sender or a target; 0 in a crossbar.
   Count nodes_ = 0;
   Count columns_ = 1;
-  /// Each by direction: requests, then responses.
+  /// Each array is indexed by direction: requests, then responses.
   std::array<std::vector<Link>, 2> sender_links_;
   std::array<std::vector<Link>, 2> target_links_;
   std::array<std::vector<Link>, 2> mesh_links_;

@@ -23,7 +23,7 @@ void for_each_part(const Request& given, const Interleave& shared, Visit visit) 
 
 /// The parts of a request that go to one target.
 struct PartialRequest : Request {
-  /// Empty if it has one part.
+  /// Empty if the request has one part.
   std::vector<Extent> parts;
 
   void begin_with(const Request& whole, const Extent& part) {

@@ -11,7 +11,7 @@ Link::Link(sc_core::sc_module_name name, const Placement& placement, const LinkC
     : Module(name, placement, counter_count), config_(config) {}
 
 Cycles Link::send(Count bytes, Count peer, Ticket ticket, Cycles cycle) {
-  // On a ring, this chip also passes on the like messages of those behind it.
+  // On a ring, this chip also forwards the equal messages of the chips behind it.
   const Count hops = config_.topology == LinkTopology::ring ? peer : 1;
   const Count on_wire =
       product(hops, bytes + ceil_div(bytes, config_.packet_payload) * config_.packet_header);

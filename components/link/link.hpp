@@ -17,8 +17,8 @@ struct LinkConfig {
   Count packet_header = 0;
 };
 
-/// A chip's way to the others. All chips run the same program in step, so a message that leaves
-/// this one stands for another that reaches it.
+/// The link to the other chips. All chips run the same program in lockstep, so each message sent
+/// stands for an equal one received.
 class Link final : public Module {
  public:
   enum Counter { sent_bytes, wire_bytes, messages, counter_count };

@@ -13,11 +13,11 @@ namespace xsim {
 /// any number in a cycle. A line that is refused holds back all later ones.
 class Player final : public MemoryModule {
  public:
-  /// Its outputs, in the order in which they are connected.
+  /// The player's outputs, in the order in which they are connected.
   enum Output { data, instructions };
 
   struct Sizes {
-    /// Of a line that gives no size: one aligned burst or cache line.
+    /// The size of an access for which the trace gives none: one aligned burst or cache line.
     Count whole = 1;
     /// Longer accesses are cut to this, as cachegrind does.
     Count longest = 1;
@@ -55,7 +55,7 @@ class Player final : public MemoryModule {
   Count requests_ = 0;
   Count bytes_ = 0;
   Count reads_ = 0;
-  /// All answer times of reads, less their acceptance times.
+  /// The sum of all reads' latencies, from acceptance to response.
   WideCount read_picoseconds_ = 0;
 };
 

@@ -22,10 +22,10 @@ class Dispatcher final : public Module {
               Cycles cycle);
   [[nodiscard]] bool is_done() const { return running_ == 0 && !source_->has_blocks(); }
 
-  /// The cycles that a thinned launch has left out so far. Each cycle stands for the mean weight of
-  /// what the running blocks are at.
+  /// The cycles that a sampled launch has left out so far. Each simulated cycle stands for the mean
+  /// weight of the running blocks' current commands.
   [[nodiscard]] double cycles_left_out() const { return cycles_left_out_; }
-  /// A block that stands for `blocks` is now at commands that stand for `by` more.
+  /// Notes that the command weight of a block that stands for `blocks` has changed by `by`.
   void weight_changed(double by, double blocks, Cycles cycle);
 
   void block_ended(Cluster& cluster, double weight, double blocks, Cycles cycle);
@@ -43,8 +43,8 @@ class Dispatcher final : public Module {
   Pool<Cluster> clusters_;
   const CommandSource* source_ = nullptr;
   Count running_ = 0;
-  /// Over the running blocks: the turns, and the other blocks' turns, that they stand for besides
-  /// their own. The second are shared out over all the places for blocks.
+  /// Summed over the running blocks: the extra iterations, and the extra blocks' iterations, that
+  /// they stand for. The latter are divided among all block places.
   double extra_iterations_ = 0;
   double extra_blocks_ = 0;
   Count places_ = 1;

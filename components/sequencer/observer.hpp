@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-/// Is told of each command, for a timeline.
+/// Is notified of each command, for a timeline.
 class CommandObserver {
  public:
   /// `unit` worked on the command from one cycle up to the other. `core` issued it.

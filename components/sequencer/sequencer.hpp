@@ -14,7 +14,7 @@ class Link;
 
 /// The modules of one core.
 struct CoreUnits {
-  /// Its scratchpad, or its load queue.
+  /// The core's scratchpad or load queue.
   DmaEngine* dma = nullptr;
   std::vector<ComputeUnit*> arrays;
   std::vector<ComputeUnit*> vectors;
@@ -26,13 +26,13 @@ struct CoreUnits {
   }
 };
 
-/// Blocks that run together and meet, in program order, at their shared loads and barriers.
+/// Blocks that run together and synchronise, in program order, at their shared loads and barriers.
 struct Cluster {
   Count first_block = 0;
   Count size = 1;
   Count unfinished = 0;
   Count barriers_held = 0;
-  /// Those who have come to the next meeting.
+  /// The commands that have arrived at the next barrier.
   std::vector<Ticket> waiting;
 };
 
@@ -44,7 +44,7 @@ class Sequencer final : public Module, public Issuer {
 
   [[nodiscard]] const CoreUnits& units() const { return units_; }
   [[nodiscard]] Count resident_blocks() const { return resident_; }
-  /// When its last command ended, and what a unit that waited for it would blame.
+  /// When the core's last command ended, and the stall cause of a unit that waited for it.
   [[nodiscard]] Cycles last_end() const { return last_end_; }
   [[nodiscard]] Cause last_cause() const { return last_cause_; }
 
@@ -68,7 +68,7 @@ class Sequencer final : public Module, public Issuer {
     Command command;
     Count age = 0;
     Count pieces_left = 0;
-    /// Its place among the block's shared loads and barriers, its sends, or its receives.
+    /// The command's index among the block's shared loads and barriers, its sends, or its receives.
     Count barrier = 0;
     Cycles issued_at = 0;
   };
@@ -86,22 +86,23 @@ class Sequencer final : public Module, public Issuer {
   };
 
   struct Block {
-    /// As the source knows it.
+    /// The block's place in the CommandSource.
     std::size_t place = 0;
     Count index = 0;
-    /// That of its oldest unfinished command.
+    /// The weight of the oldest unfinished command.
     double weight = 1;
-    /// The blocks that it stands for.
+    /// The number of blocks that this one stands for.
     double blocks = 1;
     /// Null while this place holds no block.
     Cluster* cluster = nullptr;
     std::vector<Entry> window;
     Mask live = 0;
     Mask unissued = 0;
-    /// Those of the unissued that wait for others, and those of the live that are matmuls.
+    /// Unissued entries that wait for others, and live entries that are matmuls.
     Mask blocked = 0;
     Mask matmuls = 0;
-    /// By entry, and by slot. They lie apart from the entries, since each command scans them.
+    /// By entry, and by slot. They are stored apart from the entries, since each command scans
+    /// them.
     std::vector<Dependencies> dependencies;
     std::vector<SlotUsers> slots;
     bool is_exhausted = false;
@@ -113,7 +114,7 @@ class Sequencer final : public Module, public Issuer {
     /// When the messages that it has not yet received arrive.
     std::vector<Cycles> arrivals;
     Cycles starts_at = 0;
-    /// The age of the meeting that it waits at. Later loads wait too, so as not to delay it.
+    /// The age of the barrier that the block waits at. Later loads wait too, so as not to delay it.
     Count waiting_age = INT64_MAX;
   };
 

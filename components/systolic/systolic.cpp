@@ -44,7 +44,7 @@ class SystolicArray final : public ComputeUnit {
     const Folds cut = shape_.folds(piece, command.dtype);
     const bool holds_outputs = shape_.dataflow == Dataflow::output_stationary;
     const bool holds_inputs = shape_.dataflow == Dataflow::input_stationary;
-    // What stays in the PEs is fed in once for a whole stream.
+    // The stationary operand is loaded once for a whole stream.
     const bool is_resumed = command.resumes && shape_.resumes_folds;
     const Count stationary_passes = is_resumed ? 0 : 1;
     const Count inputs = m * k * (holds_inputs ? stationary_passes : cut.along_cols);

@@ -7,7 +7,7 @@
 namespace xsim {
 namespace {
 
-/// Ending one thread lets any other that was due go on, although its senders may be gone.
+/// Killing one thread lets other runnable ones resume, although their senders may be destroyed.
 bool are_threads_ending = false;
 
 void find_threads(const sc_core::sc_object& parent,

@@ -40,7 +40,7 @@ class TlmAdapter : public MemoryModule,
   struct Job {
     std::size_t sender;
     Request* request;
-    /// How far it has been sent.
+    /// The position up to which the request has been sent.
     Count row = 0;
     Count offset = 0;
     Count unanswered_bytes;
@@ -69,7 +69,7 @@ class TlmAdapter : public MemoryModule,
   SystemcContext* kernel_;
   AddressShare share_;
   TlmLimits limits_;
-  /// By when they arrive. Each sender is held until its request is sent, so it has one at most.
+  /// By arrival time. A sender is held until its request is sent, so each has at most one entry.
   std::multimap<Time, std::shared_ptr<Job>> waiting_;
   /// The transaction whose END_REQ is still to come, and when the last one came.
   const Transaction* open_ = nullptr;

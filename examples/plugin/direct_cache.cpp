@@ -1,4 +1,4 @@
-// A cache of one's own: direct-mapped, with writes that go straight through.
+// An example cache: direct-mapped and write-through.
 
 #include <deque>
 #include <xsim/plugin.hpp>
@@ -25,7 +25,7 @@ class DirectCache final : public MemoryModule {
         share_(placement.share),
         tags_(config.size / config.line, -1) {}
 
-  /// With these two, `fast` keeps the tags up to date over the time that it skips.
+  /// With `warm` and `can_warm`, `fast` keeps the tags up to date over the time that it skips.
   void warm(const Request& request, std::span<Count> counters) override {
     Miss miss;
     if (look_up(request, miss, counters)) warm_behind(0, miss, counters);
@@ -41,7 +41,7 @@ class DirectCache final : public MemoryModule {
     Cycles due = 0;
   };
 
-  /// False if all of it hits. A line counts as there from when it is first asked for.
+  /// Returns false if the whole request hits. A line counts as present from its first miss.
   bool look_up(const Request& request, Miss& miss, std::span<Count> counters) {
     miss.runs.clear();
     for (Count row = 0; row < request.rows; ++row) {
@@ -64,7 +64,7 @@ class DirectCache final : public MemoryModule {
   }
 
   std::optional<Time> offer(std::size_t sender, Request& request, Time at) override {
-    // It takes a line in each cycle.
+    // The cache serves one line a cycle.
     free_at_ = std::max(free_at_, clock().cycle_at(at)) + ceil_div(request.bytes(), line_);
     Miss& miss = misses_.take();
     if (look_up(request, miss, own_counters())) {

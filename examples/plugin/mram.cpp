@@ -26,7 +26,7 @@ class Mram final : public MemoryModule {
         free_at_(config.banks) {}
 
  private:
-  /// Each word takes its turn in its bank, so the answer's time is known at once.
+  /// Each bank serves its words in order, so the response time is known at once.
   std::optional<Time> offer(std::size_t sender, Request& request, Time at) override {
     const Cycles busy = clock().cycles(request.is_write ? config_.write_time : config_.read_time);
     const Cycles arrival = clock().cycle_at(at);

@@ -8,7 +8,7 @@
 
 namespace xsim {
 
-/// Sizes, addresses and counters. Signed, so that a difference is never a trap.
+/// Sizes, addresses and counters. Signed, so that a difference cannot wrap.
 using Count = std::int64_t;
 __extension__ using WideCount = __int128;
 
@@ -64,10 +64,10 @@ inline Count rounded(double value) {
   return std::llround(value);
 }
 
-/// part / whole, or 0 when there is no whole.
+/// part / whole, or 0 unless whole is positive.
 constexpr double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-/// As a fraction of 2^64. Its multiples spread as evenly as any sequence can.
+/// The golden ratio's fractional part, times 2^64. Its multiples are a low-discrepancy sequence.
 constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
 
 /// A well-spread function of `value` (the SplitMix64 finaliser), for seeded choices.

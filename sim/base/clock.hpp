@@ -8,7 +8,7 @@
 
 namespace xsim {
 
-/// Simulated time. Only a Clock turns it into cycles, or cycles into it.
+/// Simulated time. Only a Clock converts between time and cycles.
 using Time = std::chrono::duration<Count, std::pico>;
 using Cycles = Count;
 

@@ -20,25 +20,25 @@ struct DtypeInfo {
   Count scale_bytes = 0;
   /// A row may end in a short block.
   bool allows_partial_block = false;
-  /// Another dtype that reads its bits as they are.
+  /// Another dtype with the same bit layout.
   std::optional<Dtype> stored_as{};
   /// The 16-bit dtype of the weights that a model with these activations leaves unquantised.
   Dtype unquantised = Dtype::fp16;
 
-  /// Of a plain dtype: joules for a multiplication and an addition into 32 bits, at 7 nm.
+  /// For a plain dtype: joules for a multiplication and an addition into 32 bits, at 7 nm.
   double mac_energy = 0;
   /// Multiply-accumulates of a PE in a cycle, on an array whose `rates` do not name it.
   double array_rate = 1;
-  /// Of a blocked dtype: CPUs and GPUs have kernels that multiply it by int8 activations.
+  /// For a blocked dtype: CPUs and GPUs have kernels that multiply it by int8 activations.
   bool has_integer_dot = false;
 
-  /// Instructions that turn a vector of it into floats; 0 if it holds floats.
+  /// Instructions that convert a vector of this dtype to floats; 0 if it holds floats.
   Count to_float_steps = 0;
-  /// Instructions that make a vector of it from floats of another dtype.
+  /// Instructions that make a vector of this dtype from floats of another.
   Count from_float_steps = 1;
-  /// Of a blocked dtype: instructions that unpack a vector to int8. Scales are applied to the sums.
+  /// For a blocked dtype: instructions that unpack a vector to int8. Scales apply to the sums.
   Count to_int8_steps = 0;
-  /// A unit with packed arithmetic in it also converts to it at that rate.
+  /// A unit with packed arithmetic in this dtype also converts to it at that rate.
   bool has_packed_conversion = false;
 };
 
@@ -71,7 +71,7 @@ inline constexpr std::array dtypes{
 
 constexpr const DtypeInfo& info(Dtype dtype) { return dtypes.at(static_cast<std::size_t>(dtype)); }
 constexpr bool is_blocked(Dtype dtype) { return info(dtype).block_values > 1; }
-/// The plain dtype of its values, without their scales.
+/// The plain dtype of the values, without their scales.
 constexpr Dtype unpacked(Dtype dtype) { return is_blocked(dtype) ? Dtype::int8 : dtype; }
 /// A row's length must be a multiple of this.
 constexpr Count row_grain(Dtype dtype) {

@@ -41,7 +41,7 @@ std::string unknown_name(std::string_view what, std::string_view word,
   const std::string* nearest = nullptr;
   std::size_t minimum = word.size() <= 4 ? 2 : 3;
   for (const std::string& choice : choices) {
-    // The distance takes the product of their lengths, and both may come from a file.
+    // Edit distance takes quadratic time, and both strings may come from a file.
     constexpr std::size_t longest_name = 200;
     if (std::max(word.size(), choice.size()) > longest_name) continue;
     const std::size_t distance = edit_distance(lower(word), lower(choice));

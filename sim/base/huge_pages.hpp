@@ -2,8 +2,8 @@
 
 namespace xsim {
 
-/// Asks Linux to back this process's heap with huge pages. A chip's tags and queues are read all
-/// over, so a simulation then takes up to a third less. It is for a program's `main`.
+/// Asks Linux to back the heap with huge pages. Tags and queues are accessed at random, so this
+/// saves up to a third of a simulation's time. Call it from `main`.
 void prefer_huge_pages();
 
 }  // namespace xsim

@@ -20,7 +20,7 @@ constexpr std::size_t largest_text_file = std::size_t{16} << 20;
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
-  /// Reads it whole, so that one over `limit` bytes is refused before any of it is parsed.
+  /// Reads the whole file at once, so that one over `limit` bytes is refused before any parsing.
   InputFile(const std::string& path, std::size_t limit);
 
   /// The next bytes, without taking them: at least `count` unless the file ends first.

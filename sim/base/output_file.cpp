@@ -16,9 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The open drafts, where a signal's handler may read them. A command has fewer outputs than this.
+/// The paths of the open temporary files, for the signal handler. No command has more outputs.
 std::array<std::atomic<const char*>, 16> drafts;
-/// A forked worker must leave its parent's drafts.
+/// A forked worker must not remove its parent's temporary files.
 std::atomic<pid_t> owner_of_drafts;
 
 void remove_drafts_and_die(int signal) {

@@ -38,7 +38,7 @@ struct Accepts {
   /// For users only. Programs read `words` and `domain`.
   std::string description;
   std::function<Value(const Node&)> read;
-  /// The words that it takes, if it takes nothing else.
+  /// The accepted words, if nothing else is accepted.
   std::vector<std::string> words{};
   Domain domain{};
 };
@@ -124,7 +124,7 @@ class Schema {
                std::move(fallback), std::move(doc));
   }
 
-  /// Left alone when absent; `rule` tells the user what the owner then does.
+  /// A key whose field is left unchanged when absent; `rule` tells the user how it is then derived.
   template <class Field, class Value>
   Schema& derived(std::string name, Field Owner::*field, Accepts<Value> values, std::string rule,
                   std::string doc) {
@@ -132,7 +132,7 @@ class Schema {
                std::move(rule), std::move(doc));
   }
 
-  /// Takes the keys of a member as its own.
+  /// Adds the keys of the member `part` to this schema.
   template <class Part>
   Schema& include(Part Owner::*part, const Schema<Part>& keys) {
     for (Parameter parameter : keys.parameters()) {

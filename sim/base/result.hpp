@@ -74,15 +74,15 @@ struct OpResult {
   std::string name;
   std::string op;
   Count count = 0;
-  /// One for each of its tasks; none if it was not mapped.
+  /// One for each of the op's tasks; none if it was not mapped.
   std::vector<Tiling> tilings;
   Figures figures;
   BlockOccupancy occupancy{};
-  /// Of one run.
+  /// The checks of `expect:`, for one run of the op.
   std::vector<BudgetCheck> budget{};
   /// The part of its `host_s` that prepares a model's step, which the step's first op waits for.
   double host_step_s = 0;
-  /// Of an LLM: 0 in the prefill, and 1 in decoding.
+  /// For an LLM: 0 in the prefill, and 1 in decoding.
   std::size_t phase = 0;
 };
 
@@ -91,18 +91,18 @@ struct ComponentResult {
   std::string type;
   std::vector<std::pair<std::string, Count>> counters;
   std::vector<std::pair<std::string, double>> ratios;
-  /// On one chip.
+  /// The number of instances on one chip.
   Count instances = 1;
   /// The level behind it, or else empty.
   std::string next{};
-  /// Of a level of the memory system or a link: what passed, and its peak, on all chips.
+  /// For a memory level or a link: the bytes moved and the peak bandwidth, over all chips.
   Count traffic_bytes = 0;
   double peak_bytes_per_second = 0;
-  /// The share of its peak that it ran at.
+  /// The share of its peak that the component ran at.
   double load = 0;
   double energy_j = 0;
   double area_mm2 = 0;
-  /// Of a cache: what it has yet to write back when the run ends.
+  /// For a cache: the bytes still dirty when the run ends.
   std::optional<Count> dirty_bytes{};
 };
 
@@ -114,9 +114,9 @@ struct LlmSizes {
   Count weight_bytes = 0;
   Count kv_bytes = 0;
   Count activation_bytes = 0;
-  /// On the chip that holds most.
+  /// The maximum over the chips.
   Count memory_bytes_per_chip = 0;
-  /// Of the routed experts, in a decode step or else in the prefill.
+  /// The bytes of routed experts that a decode step reads, or else the prefill.
   Count expert_bytes_per_step = 0;
 };
 
@@ -157,7 +157,7 @@ struct RunResult {
   /// What a reader of the figures should know, such as a dtype that the machine lacks.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
-  /// Of the whole workload.
+  /// The checks of `expect:` for the whole workload.
   std::vector<BudgetCheck> budget;
 
   [[nodiscard]] double time_bound_by(Bottleneck bottleneck) const {
@@ -168,7 +168,7 @@ struct RunResult {
     return time_s;
   }
 
-  /// Over the ops, each counted once however long it takes.
+  /// The unweighted mean over the ops.
   [[nodiscard]] double mean_utilization() const {
     double sum = 0;
     for (const OpResult& op : ops) sum += op.figures.utilization();
@@ -184,7 +184,7 @@ struct TunedCandidate {
 };
 
 struct TunedTask {
-  /// The first op that has it.
+  /// The first op that has this task.
   std::string op;
   std::string signature;
   /// The fastest first.

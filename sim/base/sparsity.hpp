@@ -16,7 +16,7 @@ struct Sparsity {
   [[nodiscard]] std::string text() const {
     return std::to_string(kept) + ':' + std::to_string(block);
   }
-  /// The weights that are kept of `depth`.
+  /// How many of `depth` weights are kept.
   [[nodiscard]] Count kept_of(Count depth) const { return ceil_div(product(depth, kept), block); }
   /// The bits that say where in its block a kept weight lies.
   [[nodiscard]] Count index_bits() const {

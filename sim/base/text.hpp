@@ -10,7 +10,7 @@ std::string lower(std::string_view text);
 bool equal_but_for_case(std::string_view one, std::string_view other);
 std::string_view trim(std::string_view text);
 
-/// With a space for each no-break space.
+/// Replaces each no-break space by a space.
 std::string with_plain_spaces(std::string_view text);
 /// The non-empty pieces of `text` between any of `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators);

@@ -29,7 +29,7 @@ struct Tiling {
 };
 
 std::string text_of(const Tiling::Choice& choice);
-/// Of an op's tasks, in one line.
+/// The tilings of an op's tasks, on one line.
 std::string text_of(std::span<const Tiling> tilings);
 
 }  // namespace xsim

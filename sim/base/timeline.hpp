@@ -27,7 +27,7 @@ struct Timeline {
     /// A tile, or the level of a scope: phase, a loop's variable, op, launch or host.
     std::string category;
     std::string name;
-    /// How its time was found, unless the run simulated it.
+    /// How the slice's time was estimated; empty if the run simulated it.
     std::string_view mark{};
     std::string detail{};
   };
@@ -52,7 +52,7 @@ struct Timeline {
   std::vector<Counter> counters;
   std::vector<std::string> warnings;
 
-  /// As a Chrome trace counts them: each track has one for its name, and so has the process.
+  /// The number of Chrome trace events, including a name event for each track and for the process.
   [[nodiscard]] Count events() const {
     Count sum = 1 + std::ssize(tracks) + std::ssize(slices);
     for (const Counter& counter : counters) sum += std::ssize(counter.values);

@@ -91,7 +91,7 @@ class Quantity {
     return result;
   }
 
-  /// Its value in the base of `units`. Zero needs no unit.
+  /// The value in the base unit of `units`. Zero needs no unit.
   [[nodiscard]] double in(std::span<const Unit> units, std::string_view first,
                           std::string_view second) const {
     if (value_ < 0) fail("is negative");

@@ -108,7 +108,7 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
   });
 }
 
-/// SystemC looks for each process that ends in a list that starts with the newest.
+/// Destroys modules newest first, since SystemC searches its process list from the newest.
 Chip::~Chip() {
   for (; !modules_.empty(); modules_.pop_back()) {
     while (!modules_.back().empty()) modules_.back().pop_back();

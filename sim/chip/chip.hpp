@@ -9,12 +9,12 @@
 
 namespace xsim {
 
-/// What each instance sees of the addresses, when all that is in front of it shares one interleave.
+/// The addresses that reach each instance of `component`, if all paths to it share one interleave.
 std::vector<AddressShare> address_shares(const Machine& machine, const Component& component);
 
 /// For a caller that simulates only a part of a machine. Either function may be empty.
 struct ChipOverrides {
-  /// Whether an instance is built. One that is not counts nothing.
+  /// Whether to build an instance. An omitted instance adds nothing to the counters.
   std::function<bool(const Component&, Count instance)> keeps;
   /// A module to take the place of a component's own, or null.
   std::function<std::unique_ptr<Module>(const Component&, const Placement&)> substitute;
@@ -40,7 +40,7 @@ class Chip {
 
   void run() { context_.run(); }
   [[nodiscard]] Count steps() const { return context_.steps(); }
-  /// As it stands, over all instances: one that is kept lazily may lag.
+  /// A counter's current sum over all instances. A lazily updated counter may lag.
   [[nodiscard]] Count counter(const Component& component, std::size_t index) const;
   /// Each component's counters up to `until`, summed over its instances.
   std::vector<std::vector<Count>> counters(Time until);
@@ -60,7 +60,7 @@ class Chip {
   const Machine* machine_;
   SystemcContext context_;
   std::optional<CommandLog> log_;
-  /// By component, those that are simulated.
+  /// The built instances, by component.
   std::vector<std::vector<std::unique_ptr<Module>>> modules_;
 };
 

@@ -170,7 +170,7 @@ std::vector<UnitLedger> KernelRunner::ledgers() const {
                         pieces.at(is_array ? 0 : 1)++});
       CyclesByCause& spent = result.back().spent;
       spent[Cause::idle] += idle;
-      // Whatever ends a wait, it is the link's doing while a message is under way.
+      // Stalls are charged to the link in proportion to the time with a message in flight.
       for (const Cause cause : {Cause::memory, Cause::other_unit}) {
         const Cycles moved = std::llround(real(spent[cause]) * core->message_share());
         spent[cause] -= moved;

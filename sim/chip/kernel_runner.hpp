@@ -20,7 +20,7 @@ class KernelRunner {
   KernelRunner(const Machine& machine, std::ostream* dram_log, const ChipOverrides& overrides = {});
   KernelRunner(const KernelRunner&) = delete;
   KernelRunner& operator=(const KernelRunner&) = delete;
-  /// The newest first, as the chip does it.
+  /// Destroys cores newest first, for the same reason as Chip.
   ~KernelRunner() {
     while (!cores_.empty()) cores_.pop_back();
   }
@@ -44,11 +44,11 @@ class KernelRunner {
   [[nodiscard]] const Machine& machine() const { return *machine_; }
   [[nodiscard]] const Chip& chip() const { return chip_; }
   void flush_log() { chip_.flush_log(); }
-  /// Of the DMA engines' reads; nothing if there were none.
+  /// The mean latency of the DMA engines' reads; nothing if there were none.
   [[nodiscard]] std::optional<double> mean_read_latency_s() const;
 
  private:
-  /// Runs a launch to its end. Of the tally it fills in the simulated and the transfer cycles.
+  /// Runs a launch to its end, and fills in only the tally's simulated and transfer cycles.
   Tally play(const Launch& launch, CommandSource& source);
   [[nodiscard]] std::vector<UnitLedger> ledgers() const;
   void close(const Launch& launch, const std::vector<UnitLedger>& ledgers, Tally& tally);

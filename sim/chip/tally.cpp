@@ -83,7 +83,7 @@ void Tally::fill_in(Figures& figures, const Machine& machine) const {
   for (const Component& component : machine.components)
     figures.energy_j += switching_energy(machine, component);
   const Cycles compute = cycles.compute() + cycles[Cause::dependency];
-  // Loads that run far ahead keep an engine busy without holding the units back.
+  // Loads that run far ahead keep a DMA engine busy without stalling the units.
   const bool is_hidden =
       4 * cycles[Cause::memory] < compute && figures.dram_peak_s < machine.clock.seconds(compute);
   const Cycles memory =

@@ -9,11 +9,11 @@ namespace xsim {
 
 /// The raw counts of one launch, or of many added up.
 struct Tally {
-  /// Those of each launch's busiest compute unit.
+  /// The cycles of each launch's busiest compute unit.
   CyclesByCause cycles;
-  /// Those of each launch's busiest DMA engine.
+  /// The busy cycles of each launch's busiest DMA engine.
   Cycles transfer_cycles = 0;
-  /// Of `cycles`: the constants of the software stack, and those of the rest that were simulated.
+  /// Parts of `cycles`: the software stack's fixed overheads, and the cycles simulated in detail.
   Cycles host_cycles = 0;
   Cycles simulated_cycles = 0;
   /// `exact` lies within this of `cycles`.
@@ -31,7 +31,7 @@ struct Tally {
   [[nodiscard]] Count counter(const Machine& machine, const Component& component,
                               std::string_view name) const;
   Count& counter(const Machine& machine, const Component& component, std::string_view name);
-  /// What its counts cost, without the static power.
+  /// The dynamic energy of a component's counted events, in joules.
   [[nodiscard]] double switching_energy(const Machine& machine, const Component& component) const;
   /// Sets time, stalls, memory traffic, bottleneck and switching energy, and leaves the work and
   /// the roofline.
@@ -45,7 +45,7 @@ struct Tally {
 
 struct TimedLaunch {
   Tally tally;
-  /// If not, it took the figures of a like launch.
+  /// False if the launch reused the figures of a similar one.
   bool was_simulated = true;
 };
 

@@ -7,7 +7,7 @@ namespace xsim {
 /// What a scratchpad, a level of the memory system or a link moved.
 struct Traffic {
   Count bytes = 0;
-  /// What that takes at its peak.
+  /// The time that those bytes take at the peak bandwidth.
   double min_time_s = 0;
 };
 

@@ -14,12 +14,12 @@ struct UnitLedger {
   std::size_t piece = 0;
 };
 
-/// Those in which a unit waits for nothing.
+/// The cycles in which a unit waits for no other component.
 inline Cycles own_cycles(const CyclesByCause& spent) {
   return spent.compute() + spent[Cause::dependency] + spent[Cause::launch];
 }
 
-/// Scales a unit's waits so that its cycles add up to `total`, which is no less than its own.
+/// Scales a unit's waits so that its cycles add up to `total`, which is at least `own_cycles`.
 void fit_waits(CyclesByCause& spent, Cycles total);
 
 }  // namespace xsim

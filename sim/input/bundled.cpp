@@ -56,7 +56,7 @@ std::vector<std::string> bundled_names(const SearchPath& search_path) {
 }
 
 std::optional<std::string> find_bundled(const SearchPath& search_path, const std::string& name) {
-  // Appended to a folder, such a path would take its place.
+  // Appending an absolute path would replace the folder.
   if (fs::path(name).is_absolute()) return std::nullopt;
   for (const std::string& folder : search_path.folders) {
     const bool is_parent = search_path.folders.front().starts_with(folder + '/');

@@ -66,7 +66,7 @@ class JsonEvents final : public nlohmann::json::json_sax_t {
     return add(tree_.close());
   }
 
-  /// Of the token that was just read. Only blanks, separators and comments lie before it.
+  /// The location of the token just read. Only blanks, separators and comments precede it.
   Location token_start() {
     const auto end = static_cast<std::size_t>(
         static_cast<std::streamoff>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)));
@@ -82,7 +82,7 @@ class JsonEvents final : public nlohmann::json::json_sax_t {
     return place_of(start);
   }
 
-  /// Places are asked for in their order.
+  /// Offsets must not decrease from call to call.
   Location place_of(std::size_t offset) {
     for (; counted_ < offset; ++counted_) {
       if (text_[counted_] != '\n') continue;

@@ -49,7 +49,7 @@ bool marks_thousands(std::string_view number, char mark) {
 
 }  // namespace
 
-/// What the number shows by itself.
+/// The decimal mark, if the number alone determines it; else `unknown_mark`.
 char NumberFormat::decimal_mark_in(const std::string& number, NumberKind kind) const {
   const char last = number[number.find_last_of(".,")];
   if (!marks_thousands(number, last)) return last;
@@ -64,11 +64,11 @@ char NumberFormat::decimal_mark_in(const std::string& number, NumberKind kind) c
 char NumberFormat::assumed_mark_in(const std::string& number, NumberKind kind) const {
   if (is_known()) return has_decimal_comma_ ? ',' : '.';
   if (has_decimal_point_) return unknown_mark;
-  // A program that prints all its numbers with three decimals.
+  // Assume a program that prints all its numbers with three decimals.
   if (separator_ == ',' && !has_bare_count_ && number.ends_with(".000")) return '.';
   // Spreadsheets separate with semicolons where the comma is the decimal mark.
   const char usual = separator_ == ';' ? ',' : '.';
-  // So a count has the other mark, for thousands, and a measure has that one.
+  // So a count's mark must be the thousands mark, and a measure's the decimal mark.
   const bool has_usual = number.find(usual) != std::string::npos;
   return has_usual == (kind == NumberKind::measure) ? usual : unknown_mark;
 }

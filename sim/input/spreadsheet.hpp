@@ -50,7 +50,7 @@ void refuse_spreadsheet_error(std::string_view cell);
 bool is_csv_comment(std::string_view line);
 /// What spreadsheets write before a row of sums.
 bool is_total_label(std::string_view cell);
-/// Warns of a label that an op may have too, such as Sum.
+/// Warns of a label, such as Sum, that may name either an op or a summary row.
 void note_summary_label(std::string_view cell, const Location& where, Omissions& omissions);
 /// Whether a line holds more than separators, or Excel's `sep=;`.
 bool has_csv_content(std::string_view line);

@@ -24,7 +24,7 @@ class TreeBuilder {
 
   /// Starts a map or a list.
   void open(Node::Kind kind, const Location& where);
-  /// Ends it, and returns it for `add`.
+  /// Ends the open map or list, and returns it for `add`.
   Node close();
   Node scalar(std::string text, const Location& where);
   Node null(const Location& where);
@@ -42,10 +42,10 @@ class TreeBuilder {
   struct Open {
     Node node;
     std::optional<Node> key{};
-    /// The line of each key, as it is compared.
+    /// The line of each key, by its normalised spelling.
     std::map<std::string, std::int64_t> lines{};
 
-    /// Whether it is new.
+    /// Returns whether the key is new.
     bool note_key(const std::string& name, const Location& where);
     void merge(const Node& merged);
   };

@@ -94,7 +94,7 @@ std::string with_tabs_as(std::size_t width, std::string_view text) {
   return result;
 }
 
-/// YAML forbids tabs as indentation. They are taken if the usual widths that parse all agree.
+/// YAML forbids tabs as indentation. They are accepted if all usual tab widths that parse agree.
 Node read_with_tabs(const std::string& text, const std::string& source) {
   std::optional<Node> read;
   std::exception_ptr failure;
@@ -205,7 +205,7 @@ std::string yaml_string(const std::string& text) {
 
 Override parse_override(const std::string& assignment, std::string source) {
   if (source.empty()) source = "--set " + printable(assignment);
-  // Each of its values keeps a copy.
+  // Every node of the value stores a copy of `source`, so its length is limited.
   constexpr std::size_t longest_source = 400;
   if (source.size() > longest_source) source.replace(longest_source, std::string::npos, "...");
   const Location where{std::move(source)};

@@ -9,7 +9,7 @@ namespace xsim {
 
 /// Reads a YAML or JSON file. A repeated key is an error, and `<<` merges.
 Node read_yaml_file(const std::string& path);
-/// Gives a tree one place, for text that was made rather than read.
+/// Sets the location of every node of a tree that was generated rather than read.
 void relocate(Node& node, const Location& where);
 Node read_yaml_text(const std::string& text, const std::string& source);
 

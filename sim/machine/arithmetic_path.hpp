@@ -8,7 +8,7 @@ namespace xsim {
 struct ArithmeticPath {
   bool on_lanes = false;
   Dtype dtype = Dtype::bf16;
-  /// It is the stack's `fallback_dtype`.
+  /// Whether `dtype` is the stack's `fallback_dtype`.
   bool is_fallback = false;
 };
 
@@ -19,7 +19,7 @@ ArithmeticPath lanes_path(const Machine& machine, Dtype activations);
 bool has_integer_dot(const Machine& machine, Dtype weights);
 /// The peak of the fastest path that a mapper may take for these operands.
 double peak_flops(const Machine& machine, Dtype activations, Dtype weights);
-/// Empty unless the machine lacks the dtype.
+/// A note for the report if the machine lacks the dtype; else empty.
 std::string fallback_note(const Machine& machine, Dtype activations);
 
 }  // namespace xsim

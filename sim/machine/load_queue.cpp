@@ -7,7 +7,8 @@
 namespace xsim {
 namespace {
 
-/// Reports have always given it a scratchpad's type name and counters, and readers rely on that.
+/// Reports give the load queue a scratchpad's type name and counters, and their readers rely on
+/// that.
 const ComponentType& load_queue_type() {
   static const ComponentType type{.name = "scratchpad",
                                   .role = Role::scratchpad,

@@ -69,9 +69,9 @@ struct Machine {
   /// What `calibrate` may change, by dotted key: two bounds each, or for `stack` its choices.
   std::optional<Node> free;
   std::optional<Calibration> calibration;
-  /// The most that it may draw for long; 0 if that is not known.
+  /// The thermal design power; 0 if unknown.
   double tdp_w = 0;
-  /// What each run warns of.
+  /// Warnings that every run prints.
   std::vector<std::string> caveats;
   std::vector<Setting> settings;
   std::vector<Component> components;
@@ -91,9 +91,9 @@ struct Machine {
 
   [[nodiscard]] double peak_flops(Dtype dtype) const;
   [[nodiscard]] double peak_vector_flops(Dtype dtype = Dtype::fp32) const;
-  /// Of all instances of a level; of an interconnect, in one direction.
+  /// The peak bandwidth of all instances of a level; for an interconnect, in one direction.
   [[nodiscard]] double bandwidth_of(const Component& level) const;
-  /// What so many bytes take at its peak.
+  /// The seconds that these bytes take at the level's peak bandwidth.
   [[nodiscard]] double min_time_in(const Component& level, double reads, double writes) const;
   [[nodiscard]] double peak_bandwidth() const;
   [[nodiscard]] Count memory_capacity() const;
@@ -102,9 +102,9 @@ struct Machine {
   [[nodiscard]] std::vector<const Component*> caches() const;
   /// Where a core's tiles lie: the scratchpad, or a CPU's second cache, or its only one.
   [[nodiscard]] const Component& tile_store() const;
-  /// One core's share of that.
+  /// One core's share of `tile_store`, in bytes.
   [[nodiscard]] Count tile_capacity() const;
-  /// Of one core; 0 if it has none.
+  /// The bytes of one core's register file; 0 if it has none.
   [[nodiscard]] Count register_file() const;
   /// Whether one read can fill the scratchpads of several cores.
   [[nodiscard]] bool can_multicast() const;

@@ -27,7 +27,7 @@ class IniReader {
         throw InputError(file_.where(), "the file has too many lines");
       std::string text = with_plain_spaces(*line);
       text = trim(std::string_view(text).substr(0, text.find('#')));
-      // Above the first key, a line without one is a title.
+      // Above the first key, any other line is a title.
       has_keys_ |= !text.starts_with(';') && text.find_first_of(":=") != std::string::npos;
       if (!has_keys_ && !text.empty() && !text.starts_with(';') && !text.starts_with('['))
         omissions.skip_line(file_.where(), text, "as a title");
@@ -121,7 +121,7 @@ double read_bandwidth(const Node& key, const std::string& text) {
   });
 }
 
-/// Of a list, SCALE-Sim takes the first.
+/// SCALE-Sim uses only the first value of a list.
 double first_bandwidth(const Node& key, Omissions& omissions) {
   const std::string& list = key.text;
   if (list.find(",0") != std::string::npos) {

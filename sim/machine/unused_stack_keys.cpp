@@ -23,7 +23,7 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
           "score_instructions", "cache_instructions", "result_instructions", "most_packed_heads",
           "fewest_packed_heads", "most_resident", "fp8_row_blocks"},
          reason);
-    // A CPU's dot products follow these two.
+    // These two keys also apply to a CPU's dot products.
     if (machine.architecture != Architecture::cpu)
       warn({"batched_tiles", "quantised_splits"}, reason);
   }

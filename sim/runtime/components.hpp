@@ -8,7 +8,7 @@ namespace xsim {
 /// each component's figures. `whole` is of all chips, and empty if nothing was simulated.
 void add_components(const Machine& machine, const Tally& whole, RunResult& result);
 
-/// Adds what the caches have yet to write back, by component, and a note where that sways the ops.
+/// Adds each cache's dirty bytes, and a note if they are enough to affect the ops' figures.
 void add_dirty_bytes(const Machine& machine, std::span<const Count> bytes, RunResult& result);
 
 }  // namespace xsim

@@ -12,16 +12,16 @@ namespace {
 double refills_to_evict(Replacement policy) {
   switch (policy) {
     case Replacement::lru: return 1;
-    // Lines that hit push nothing out.
+    // With FIFO, lines that hit evict nothing.
     case Replacement::fifo: return 2;
-    // And a line that has hit outlasts three rounds of ageing.
+    // As with FIFO, and a line that has hit also survives three rounds of ageing.
     case Replacement::srrip: return 5;
     case Replacement::random: break;
   }
   return HUGE_VAL;
 }
 
-/// For `fast`, whose caches see only a sample of the traffic.
+/// A safety margin for `fast`, whose caches see only a sample of the traffic.
 constexpr double spare_refills = 0.25;
 
 }  // namespace

@@ -14,7 +14,7 @@
 namespace xsim {
 namespace {
 
-/// Over all of its runs. `roof_at(work, step, times)` bounds one of `times` that are alike.
+/// An op's bound over all its runs. `roof_at(work, step, times)` bounds one of `times` equal runs.
 template <class RoofAt>
 OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps, RoofAt roof_at) {
   OpResult result{op.name, op.kind, product(layers, steps), {}, {}};
@@ -52,7 +52,7 @@ void add_note(RunResult& result, const std::string& note) {
   if (!note.empty() && std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
 }
 
-/// The op as the machine runs it, whose arrays may have no use for its zeros.
+/// The op as the machine runs it: dense, if the arrays cannot skip its zeros.
 Op as_run(const Machine& machine, Op op, RunResult& result) {
   for (Task& task : op.tasks) {
     auto* matmul = task.shape.as<MatmulTask>();
@@ -68,7 +68,7 @@ Op as_run(const Machine& machine, Op op, RunResult& result) {
   return op;
 }
 
-/// Whether its products go where `path_for` says.
+/// Whether the op's matmuls run on the units that `path_for` selects.
 bool takes_usual_path(const Machine& machine, const Op& op) {
   if (op.strategy == Strategy::inline_lanes || op.strategy == Strategy::dots) return false;
   return std::ranges::none_of(op.tasks, [&](const Task& task) {

@@ -81,7 +81,7 @@ double min_time(const std::vector<Job>& jobs, const Machine& machine, double& co
   return std::max({std::ranges::max(ends), std::ranges::max(held), memory_s});
 }
 
-/// Waiting is what an overlap hides first.
+/// Shortens the total to `time_s`, removing stall cycles before busy ones.
 void shorten(Figures& total, double time_s, const Machine& machine) {
   Cycles hidden = std::max<Cycles>(0, total.cycles.total() - min_cycles_in(machine, time_s));
   using enum Cause;

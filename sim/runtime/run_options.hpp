@@ -24,12 +24,12 @@ struct RunOptions {
   std::ostream* dram_log = nullptr;
   std::function<void(const Progress&)> on_progress{};
   const SavedTilings* tilings = nullptr;
-  /// With `fast`: one small sample of each launch will do.
+  /// With `fast`: take only one small sample of each launch.
   bool is_rough = false;
   /// Gets the tilings that the run takes.
   TilingBook* chosen_tilings = nullptr;
   TimelineRecorder* timeline = nullptr;
-  /// For the searches for tilings, and the launches that do not depend on each other.
+  /// Worker processes for the tiling searches, and for independent launches.
   Workers workers{};
 };
 

@@ -27,7 +27,7 @@ class Simulator {
   /// what the harness runs with each op, and tiles every task. Returns the warnings.
   std::vector<std::string> prepare(Workload& workload, const RunOptions& options = {});
 
-  /// How much was taken from memory so far.
+  /// How many tilings and launches have been reused so far.
   [[nodiscard]] Count reused_tilings() const { return tilings_.reused(); }
   [[nodiscard]] Count reused_launches() const { return launches_.reused(); }
 

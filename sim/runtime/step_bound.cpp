@@ -28,7 +28,7 @@ void share_caches(const Machine& machine, Count steps, std::span<const double> o
   for (const Component* cache : machine.caches()) missing -= real(steps) * bytes_held_by(*cache);
   for (std::size_t i = 0; i < ops.size(); ++i)
     missing += std::max(0.0, old_bytes[i] - real(ops[i].figures.dram_read_bytes));
-  // First what the ops can read while something else holds them up.
+  // First the reads that ops can make for free, while bound by something else.
   for (const bool is_free : {true, false}) {
     if (missing <= 0) return;
     std::vector<double> room;

@@ -7,10 +7,9 @@
 
 namespace xsim {
 
-/// An op's own bound may give it all of the caches, but the ops of a step share them. This adds the
-/// reads from memory that `steps` steps need beyond those bounds, where they cost least. The times
-/// then bound the steps, and no longer each op. `old_bytes` has each op's weights and KV cache,
-/// over all of its runs.
+/// Each op's bound assumes the whole of the caches, but a step's ops share them. This adds the
+/// extra memory reads of `steps` steps to the ops where they cost least, so the times bound the
+/// steps and no longer each op. `old_bytes` has each op's weights and KV cache, over all its runs.
 void share_caches(const Machine& machine, Count steps, std::span<const double> old_bytes,
                   std::span<OpResult> ops);
 

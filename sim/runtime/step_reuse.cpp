@@ -59,7 +59,7 @@ StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Pha
   const Task& embedding = phase.stages.front().ops.front().tasks.front();
   const auto& rows = *embedding.shape.as<EmbeddingTask>();
   for (const WeightMatrix& matrix : weights_of(op)) {
-    // A prefetcher runs on from the tensor before.
+    // A prefetcher may have fetched the start of the matrix while reading the tensor before it.
     weight_bytes_ += real(matrix.bytes) - max_prefetched(machine);
     // The embedding gathers some rows of a tied head.
     if (matrix.tensor.base == embedding.tensors.front().base)

@@ -19,7 +19,7 @@ class StepReuse {
 
  private:
   const Op* op_;
-  /// Those that no other op touches.
+  /// The weights that no other op touches.
   double weight_bytes_ = 0;
   /// What an access brings into the caches beside its own bytes, at most.
   double overfetch_bytes_;

@@ -19,17 +19,17 @@ constexpr Count usual_candidates = 3;
 constexpr double near_in_estimate = 1.15;
 /// Without caches, a kernel this short costs so little that three times as many are tried.
 constexpr double cheap_cycles = 30'000;
-/// Behind caches, a few slices say too little of a matmul this short, and all cost little.
+/// Behind caches, a rough sample is too inaccurate for a matmul this short, and `fast` is cheap.
 constexpr double brief_cycles = 10'000;
-/// A tiling this near the roofline leaves no other enough to gain.
+/// The search stops at a tiling within this factor of the roofline.
 constexpr double near_the_roof = 1.12;
-/// A rough sample is no better than this, so a smaller gain does not overrule the estimate.
+/// A smaller gain is within a rough sample's error, and does not overrule the estimate.
 constexpr double min_gain = 1.02;
 
 /// The smallest sample fills all scratchpads several times, which takes seconds beyond this.
 constexpr Count max_sampled_buffers = 512 * MiB;
 
-/// Of tilings that differ only in their steps, the estimate picks well enough.
+/// Keeps only the best estimate among tilings that differ only in tile_k, stages and the like.
 void keep_distinct(std::vector<Candidate>& ranked) {
   std::set<decltype(Tiling::keys)> seen;
   std::erase_if(ranked, [&](const Candidate& candidate) {
@@ -98,7 +98,7 @@ Tiling search_tiling(const Machine& machine, const Workload& workload, const Op&
   LaunchMemo launches;
   for (const Candidate& candidate : ranked) {
     Trace trace = map_workload(machine, alone(workload, op, task, candidate.tiling)).trace;
-    // The host takes as long whatever the tiling.
+    // The host's time does not depend on the tiling.
     std::erase_if(trace.main.statements,
                   [](const Statement& statement) { return statement.verb == Verb::host; });
     const double cycles = real(run_trace(machine, trace, {.is_rough = !is_brief}, launches, 0)

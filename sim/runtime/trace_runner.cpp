@@ -13,19 +13,20 @@
 namespace xsim {
 namespace {
 
-/// The most turns sampled of any loop.
+/// The maximum number of sampled iterations of any loop.
 constexpr Count max_strata = 256;
-/// The turns sampled of a loop over which sizes change.
+/// The number of sampled iterations of a loop over which sizes change.
 constexpr Count size_strata = 12;
-/// A long one gets up to four times as many: a launch that runs once a turn has no other samples.
+/// A long loop gets up to four times as many: a launch that runs once per iteration has no other
+/// samples.
 constexpr Count iterations_per_stratum = 12;
-/// It gets fewer if its sizes change by less than this share from one to the next.
+/// A loop gets fewer strata if its sizes would change by less than this share between them.
 constexpr double spread_per_stratum = 0.0125;
 constexpr double min_size_strata = 4;
 /// A loop this short gives too few runs to judge their spread, and reuse would save little.
 constexpr Count few_iterations = 8;
-/// Behind caches, this many first turns run for themselves while the caches fill, as long as all
-/// the loops around a launch run it no more than this often.
+/// Behind caches, up to this many first iterations have weight 1 while the caches fill, as long as
+/// the enclosing loops run a launch at most `max_launch_samples` times.
 constexpr Count max_warming_iterations = 64;
 constexpr Count max_launch_samples = 4096;
 /// Without caches, a short launch that repeats is simulated about this often.
@@ -68,16 +69,16 @@ class TraceRunner {
   }
 
  private:
-  /// Where a statement stands in the sampled loops around it.
+  /// A statement's context in the sampled loops around it.
   struct Standing {
     /// How many runs of it this one stands for.
     Count weight = 1;
-    /// The turns sampled of those loops, and of those among them that change sizes.
+    /// The sampled iterations of the enclosing loops, and of those among them that change sizes.
     Count samples = 1;
     Count size_samples = 1;
-    /// It is in an outermost loop of few turns, which runs in order.
+    /// The statement is in an outermost loop of few iterations, which runs in order.
     bool is_one_of_few = false;
-    /// The turns of those loops, multiplied.
+    /// The product of the enclosing loops' iteration counts.
     double times = 1;
   };
 
@@ -114,8 +115,8 @@ class TraceRunner {
     return statement.values[index].evaluate(variables_);
   }
 
-  /// The turns are cut into strata, and the middle turn of each stands for it. Strata are odd, so
-  /// that what grows evenly over the turns comes out exactly.
+  /// Stratified sampling: the middle iteration of each stratum stands for it. Strata have odd
+  /// lengths, so that a linear trend is exact.
   void run_loop(std::size_t at, Standing standing) {
     const Statement& loop = statements_[at];
     const Count from = value(loop, attribute::from);
@@ -245,7 +246,7 @@ class TraceRunner {
   Count loops_entered_ = 0;
   /// Some loop has run its iterations in another order than `exact` does.
   bool is_reordered_ = false;
-  /// Launches only leave their mark on the caches.
+  /// Launches only warm the caches, and are not timed.
   bool is_warming_ = false;
   double done_cycles_ = 0;
   TraceRun result_;

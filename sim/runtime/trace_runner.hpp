@@ -10,9 +10,9 @@ struct TraceRun {
   /// For each op of the trace: what its launches took, and how often it ran.
   std::vector<Tally> tallies;
   std::vector<Count> counts;
-  /// Of those cycles: what the host took to prepare a model's steps.
+  /// The part of each op's cycles that the host took to prepare a model's steps.
   std::vector<Cycles> host_steps;
-  /// By component, at the end; empty if it is not known.
+  /// Dirty bytes by component, at the end; empty if unknown.
   std::vector<Count> dirty_bytes;
   std::optional<double> mean_read_latency_s;
 };

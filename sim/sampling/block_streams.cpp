@@ -21,7 +21,7 @@ constexpr Count unsettled_commands = 4;
 
 constexpr double max_lead = 0.5;
 
-/// What a command's cost is taken to grow with.
+/// The amount of work that a command's cost is assumed to be proportional to.
 double work_in(const Command& command, const SkippedWork::UnitWork* on_units) {
   if (on_units != nullptr) return real(std::max<Cycles>(1, on_units->cycles));
   return command.is_transfer() || command.is_message() ? real(command.bytes()) : 1;
@@ -86,14 +86,14 @@ CommandSource::Block BlockStreams::start(std::size_t index, Cycles cycle) {
 }
 
 /// A pipeline may have several steady states, and one wrong dependency can tip it into another. So
-/// the buffers' slots go on in turn as if nothing had been skipped.
+/// the buffers' slots keep rotating as if nothing had been skipped.
 void BlockStreams::close_seam(Stream& stream) {
   Seam seam = *std::exchange(stream.seam, std::nullopt);
   if (stream.peek() == nullptr) return;
   Command& next = stream.ahead;
   if (next.site != seam.command.site || next.use_count != seam.command.use_count) {
     stream.unsettled = unsettled_commands;
-    // Else what follows a skipped wait would run in the shadow of the commands under way.
+    // Otherwise the commands after a skipped wait would overlap those still in flight.
     if (seam.wait) stream.owed.push_front(*std::move(seam.wait));
     return;
   }
@@ -154,9 +154,9 @@ void BlockStreams::finished(std::size_t index, const Command& command, Cycles cy
   retire(place, index);
 }
 
-/// Commands retire in program order, so one that ends in another's shadow costs nothing. Each is
-/// charged the time since its core last retired one, for all the core's blocks: how those take
-/// turns changes what each waits, but not what all take.
+/// Commands retire in program order, so one that overlaps an earlier one costs nothing. Each is
+/// charged the time since its core last retired a command of any block, which makes the total
+/// independent of how the blocks interleave.
 void BlockStreams::retire(Place& place, std::size_t index) {
   CoreState& core = cores_[core_of(index)];
   for (; !place.in_flight.empty() && place.in_flight.front().finished_at >= 0;
@@ -187,8 +187,8 @@ void BlockStreams::weigh(Place& place, double cycles, double weight) {
   weighted_now_ += cycles * (weight - 1) / real(running_);
 }
 
-/// Arbitration may favour some cores for long. A skip carries on as much of each one's lead as has
-/// lasted from one window to the next.
+/// Arbitration may favour some cores for long. A skip keeps as much of each core's lead as has
+/// persisted from one window to the next.
 double BlockStreams::close_window(const MemoryLoad& load) {
   costs_.close_window(std::max<Count>(1, running_ / 2), load);
   double taken = 0;
@@ -257,12 +257,12 @@ double BlockStreams::skip(double span, std::size_t oldest_window) {
   return settle_clocks();
 }
 
-/// Returns the mean of the clocks, and leaves each with what it differs by.
+/// Returns the mean of the places' clocks, and leaves each clock relative to that mean.
 double BlockStreams::settle_clocks() {
   double sum = 0;
   double places = 0;
   for (auto& [number, cluster] : clusters_) {
-    // They have waited for as long as the slowest of their cluster has run.
+    // Blocks at a barrier have waited for as long as their cluster's slowest block has run.
     for (const Place& other : cluster.waiting.empty() ? std::span<Place>() : places_) {
       if (other.stream.block < 0 || other.stream.block / launch_.kernel->cluster != number)
         continue;
@@ -280,14 +280,14 @@ double BlockStreams::settle_clocks() {
   return mean;
 }
 
-/// Passes commands up to the seam's statement or until one comes round again, so that the cores go
-/// on where they were in a loop. A block that fits the window is passed whole.
+/// Skips commands up to the seam's statement or until a statement repeats, so that cores resume at
+/// the same point of a loop. A block that fits the command window is skipped whole.
 BlockStreams::StepEnd BlockStreams::step(std::size_t index, std::size_t oldest_window) {
   Place& place = places_[index];
   Stream& stream = place.stream;
   const bool is_new = stream.peek() == nullptr;
   if (is_new) {
-    // Which cores get the last blocks decides the launch's end, so that is left to the dispatcher.
+    // The assignment of the last blocks decides the launch's end, so the dispatcher makes it.
     if (unstarted_.is_over() || launch_.kernel->cluster > 1 || !stream.owed.empty())
       return StepEnd::no_blocks;
     if (unstarted_.is_near_end()) return StepEnd::last_wave;
@@ -318,8 +318,8 @@ BlockStreams::StepEnd BlockStreams::step(std::size_t index, std::size_t oldest_w
   return StepEnd::iteration;
 }
 
-/// The blocks of a cluster skip a shared load or a barrier all together, or not at all. False if
-/// this one must wait for others.
+/// The blocks of a cluster skip a shared load or a barrier all together, or not at all. Returns
+/// false if this block must wait for others.
 bool BlockStreams::pass_barrier(std::size_t index) {
   Stream& stream = places_[index].stream;
   ClusterState& cluster = cluster_of(stream);
@@ -332,7 +332,7 @@ bool BlockStreams::pass_barrier(std::size_t index) {
   cluster.waiting.push_back(index);
   if (std::ssize(cluster.waiting) < launch_.kernel->cluster) return false;
   double latest = places_[index].clock;
-  // What a barrier was measured at is mostly this wait. The block that waits least shows the rest.
+  // A barrier's measured cost is mostly this wait; the minimum over the blocks is its own cost.
   double own_rate = std::numeric_limits<double>::max();
   const auto rate_of = [&](std::size_t member) {
     return costs_.rate(class_of(places_[member].stream.ahead, member)).value_or(0);

@@ -9,9 +9,9 @@
 
 namespace xsim {
 
-/// Feeds a launch to the cores, measures what its commands cost, and can move all blocks on by a
-/// span of time without simulating it. The commands under way stay, so queues stay full and blocks
-/// keep their phases.
+/// Feeds a launch to the cores, measures what its commands cost, and can skip: fast-forward all
+/// blocks without simulating them. Commands in flight stay, so queues stay full and blocks keep
+/// their phases.
 class BlockStreams : public CommandSource {
  public:
   BlockStreams(const Machine& machine, const Launch& launch, SkippedWork& skipped);
@@ -29,30 +29,30 @@ class BlockStreams : public CommandSource {
  protected:
   ~BlockStreams() = default;
 
-  /// Takes up what was measured since the last call. Returns by what share it differs from what the
-  /// latest rates had predicted.
+  /// Updates the rates from the window that just ended. Returns the relative error with which the
+  /// previous rates predicted that window.
   double close_window(const MemoryLoad& load);
-  /// Moves on by up to `span` cycles, and returns by how many. It stops at a command that no window
-  /// from `oldest_window` on has measured, at the last wave, and when blocks run out, since the
-  /// others then get faster.
+  /// Fast-forwards by up to `span` cycles, and returns the cycles skipped. It stops at a command
+  /// that no window since `oldest_window` has measured, at the last wave, and when blocks run out.
   double skip(double span, std::size_t oldest_window);
-  /// Call it before a skip, so that the skip does not fetch what these loads are about to miss.
+  /// Call before a skip, so that warming does not fetch lines that in-flight loads are about to
+  /// miss.
   void leave_loads_under_way(CacheWarmer& warmer) const;
-  /// Books the skip that `cycles` came from. Returns how unlike all windows its load is.
+  /// Records a skip of `cycles`. Returns the distance from its load to the nearest window's.
   double close_skip(double cycles, const MemoryLoad& load);
   [[nodiscard]] bool was_stopped() const { return was_stopped_; }
 
   [[nodiscard]] Count running() const { return running_; }
-  /// The commands so far, without their weights: those that have retired, and those skipped.
+  /// Unweighted totals of the commands that have retired, and of those that were skipped.
   [[nodiscard]] const Volume& simulated() const { return simulated_; }
   [[nodiscard]] const Volume& passed() const { return passed_; }
 
  private:
-  /// The command that a core would have fetched next, and the cursor's slots after it.
+  /// Where a skip left detailed simulation: the core's next command, and the cursor's slots then.
   struct Seam {
     Command command;
     std::vector<Count> latest_slots;
-    /// The last that a skip has passed since.
+    /// The last wait command skipped since then.
     std::optional<Command> wait;
   };
 
@@ -62,14 +62,14 @@ class BlockStreams : public CommandSource {
     Count block = -1;
     Command ahead;
     bool has_ahead = false;
-    /// Shared loads and barriers that were skipped to, but that another block already waits at.
+    /// Shared loads and barriers that cannot be skipped, since another block already waits at them.
     std::deque<Command> owed;
     Count barriers = 0;
-    /// Sends less receives that skips have passed since a core last ended a block of it.
+    /// Skipped sends minus skipped receives, since a core last ended a block of this stream.
     Count messages = 0;
-    /// Where it was before the skips since its core last fetched.
+    /// The position before any skips since the core's last fetch.
     std::optional<Seam> seam;
-    /// The next commands whose costs tell nothing, since they are out of step with those before.
+    /// How many of the next commands go unmeasured, while the pipeline settles after a skip.
     Count unsettled = 0;
 
     /// Null at the block's end.
@@ -91,35 +91,35 @@ class BlockStreams : public CommandSource {
 
   struct Place {
     Stream stream;
-    /// Its core runs a block here, and that still fetches from the stream.
+    /// Whether the core runs a block in this place, and whether that block still fetches commands.
     bool is_running = false;
     bool is_attached = false;
     std::deque<InFlight> in_flight;
     Count retired = 0;
-    /// What its sampled loops have left out.
+    /// The cycles that the block's sampled loops have left out.
     double weighted_cycles = 0;
 
-    /// In a skip: how far it has come. Afterwards: by how much it is ahead of the others.
+    /// During a skip: the cycles skipped so far. Afterwards: the lead over the mean of all places.
     double clock = 0;
     double last_step = 0;
     bool is_skipping = false;
   };
 
   struct CoreState {
-    /// Its places that have work.
+    /// The core's places that have work.
     std::size_t blocks = 0;
     Cycles retired_at = 0;
     /// What the window's commands took, and what they would have at the latest rates.
     double taken = 0;
     double expected = 0;
-    /// By what share it was faster than that in the last window.
+    /// The core's relative speedup over the prediction, in the last window.
     double lead = 0;
   };
 
   struct ClusterState {
     /// The barriers that some block has issued.
     Count issued = 0;
-    /// In a skip: the places that wait at the next.
+    /// During a skip: the places that wait at the next barrier.
     std::vector<std::size_t> waiting;
   };
 
@@ -145,7 +145,7 @@ class BlockStreams : public CommandSource {
   const Launch& launch_;
   SkippedWork& skipped_;
   std::size_t resident_;
-  /// The kinds of block whose costs are kept apart.
+  /// Blocks in a cluster; each has its own cost classes.
   std::size_t members_;
   Count window_;
   bool can_multicast_;
@@ -158,10 +158,10 @@ class BlockStreams : public CommandSource {
   Count unattached_ = 0;
   CostModel costs_;
   Agenda<std::size_t> order_;
-  /// Over all cores and windows: each lead times the one before, and the squares of those.
+  /// Sums over cores and windows, for the lag-1 autocorrelation of the leads.
   double lead_products_ = 0;
   double lead_squares_ = 0;
-  /// The share of a lead that lasts.
+  /// The share of a core's lead that carries over to the next window.
   double persistence_ = 0;
   bool was_stopped_ = false;
   Volume simulated_;

@@ -17,24 +17,24 @@ constexpr double budgets_per_run = 20;
 
 /// A launch of up to this many budgets runs whole.
 constexpr double whole_budgets = 1.5;
-/// A thin matmul on a CPU packs new data and computes in turn. Its cores drift apart in ways that a
-/// skip misses, and the packing makes a sample cost nearly as much as the whole.
+/// A matmul of few rows on a CPU alternates between packing and computing. Its cores drift apart in
+/// ways that a skip misses, and the packing makes a sample cost nearly as much as the whole.
 constexpr double whole_budgets_in_phases = 12;
 constexpr double min_new_share = 0.04;
 
 constexpr double module_step = 150;
 constexpr double detailed_command = 1200;
 constexpr double detailed_hit = 50;
-/// For each level that it passes.
+/// Per level that the miss passes through.
 constexpr double detailed_miss = 70;
-/// A row behind a crossbar is a packet of its own, and its slice must be found.
+/// Behind a crossbar each row is a separate packet, and its slice must be computed.
 constexpr double detailed_packet = 600;
 constexpr double routed_row = 5;
 constexpr double detailed_gather = 300;
 constexpr double functional_command = 100;
 constexpr double functional_line = 10;
 constexpr double functional_gather = 25;
-/// Of the loads of a tile that was loaded before, warming leaves out those that are sure to hit.
+/// The share of repeated tile loads that warming performs; it omits those that are sure to hit.
 constexpr double repeats_warmed = 0.15;
 
 }  // namespace
@@ -59,7 +59,7 @@ Budget Budget::shared_by(double launches) const {
 }
 
 double Budget::detailed_cost(const Volume& part, const Profile& profile) const {
-  // What is written passes each level twice: it is fetched, and written back.
+  // Written data passes each level twice: as a fill, and as a write-back.
   const double miss_ratio = std::min(1.0, share(profile.footprint, profile.whole.bytes())) *
                             (1 + share(profile.whole.write_bytes, profile.whole.bytes()));
   return part.commands * detailed_command + part.rows * row_cost_ +

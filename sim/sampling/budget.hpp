@@ -5,33 +5,33 @@
 
 namespace xsim {
 
-/// What simulating a launch costs the host, roughly in nanoseconds, and how much of that `fast`
+/// Estimates the host time of simulating a launch, roughly in nanoseconds, and limits what `fast`
 /// spends. These figures trade speed for error; none enters a simulated time.
 class Budget {
  public:
-  /// With `is_rough`, a small sample will do, as it does to compare tilings.
+  /// With `is_rough`, a small sample suffices, as when tilings are compared.
   Budget(const Machine& machine, const SliceSample& slices, bool is_rough);
 
-  /// That of each launch in a run whose launches would take `launches` whole budgets.
+  /// The budget of each launch, in a run whose launches would take `launches` whole budgets.
   [[nodiscard]] Budget shared_by(double launches) const;
   [[nodiscard]] bool is_rough() const { return is_rough_; }
 
-  /// Of a part of the launch that `profile` is of, in detail.
+  /// The cost of simulating `part` of the profiled launch in detail.
   [[nodiscard]] double detailed_cost(const Volume& part, const Profile& profile) const;
   [[nodiscard]] double functional_cost(const Profile& profile) const;
-  /// About how many budgets for detail a launch takes, to be timed or only to warm the caches.
+  /// The approximate cost of timing a launch, or only warming with it, in units of `for_detail`.
   [[nodiscard]] double budgets_for(const Profile& profile, bool is_timed) const;
-  /// The least that so many steps of modules cost.
+  /// The minimum cost of `steps` module wake-ups.
   static double cost_of_steps(Count steps);
 
-  /// For one launch.
+  /// The budget for detailed simulation of one launch.
   [[nodiscard]] double for_detail() const { return for_detail_; }
-  /// For one whose costs keep changing.
+  /// The larger budget of a launch whose command costs keep changing.
   [[nodiscard]] double max_for_detail() const { return max_for_detail_; }
   [[nodiscard]] double for_warming() const { return for_warming_; }
   /// Whether a launch costs so little that sampling it would gain nothing.
   [[nodiscard]] bool runs_whole(const Profile& profile) const;
-  /// Whether one that a sample would get wrong may run whole.
+  /// Whether a launch that samples badly is cheap enough to run whole.
   [[nodiscard]] bool can_afford(const Profile& profile) const;
 
  private:

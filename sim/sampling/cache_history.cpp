@@ -13,7 +13,7 @@ constexpr double dirty_steps = 8;
 constexpr double filled_steps = 4;
 /// Sets fill unevenly, so some lines outlast the capacity.
 constexpr double horizon_in_capacities = 1.5;
-/// What the caches hold hardly matters to a launch that touches this many times as much.
+/// The caches' initial state hardly matters to a launch with this many times their capacity.
 constexpr double unswayed_footprint = 16;
 constexpr std::size_t max_tensors = 4096;
 
@@ -44,15 +44,15 @@ CacheHistory::State CacheHistory::state_for(const Launch& launch, const Profile&
     distance += tensor.bytes;
     for (std::size_t i = 0; i < profile.regions.size(); ++i) {
       if (profile.regions[i].start(launch) != tensor.start) continue;
-      // Near the capacity, a little more decides whether all of it is there or none.
+      // Near the capacity, a small change in reuse distance turns all hits into misses.
       const double near = std::clamp(distance / capacity_, 0.5, horizon_in_capacities);
       is_borderline |= near > 0.5 && 2 * profile.regions[i].bytes > profile.footprint;
       state[3 * i] =
           std::llround(steps_per_doubling * std::log2(std::max(1.0, distance / nearest_)) +
                        steps_near_capacity * near);
-      // Another kernel has touched it in another order, and from other cores.
+      // A different kernel touches the tensor in another order, and from other cores.
       state[3 * i + 1] = tensor.user == launch.kernel ? 1 : 0;
-      // Only what was new since then can have pushed it out.
+      // Only bytes brought in since the last use can have evicted the tensor.
       state[3 * i + 2] = std::llround(
           std::log2(1 + filled_steps * filled_steps * (brought_ - tensor.brought) / capacity_));
     }
@@ -70,7 +70,7 @@ Mask CacheHistory::held_regions(const Launch& launch, const Profile& profile) co
     if (distance > capacity_) break;
     for (Count i = 0; i < std::min<Count>(64, std::ssize(profile.regions)); ++i) {
       const TensorUse& region = profile.regions[i];
-      // An earlier launch may have touched only the start of it.
+      // An earlier launch may have touched only the start of the tensor.
       if (region.start(launch) == tensor.start && region.bytes <= capacity_) held |= bit(i);
     }
   }
@@ -79,7 +79,7 @@ Mask CacheHistory::held_regions(const Launch& launch, const Profile& profile) co
 
 double CacheHistory::add(const Launch& launch, const Profile& profile) {
   double new_bytes = 0;
-  // What it writes is the last that it touches.
+  // Written regions count as the most recently used.
   for (const bool is_written : {false, true}) {
     for (const TensorUse& region : profile.regions) {
       if (region.is_written != is_written) continue;

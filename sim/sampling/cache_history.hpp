@@ -18,7 +18,7 @@ class CacheHistory {
     /// Equal for two runs of a launch that find about as much of each tensor in each level, and the
     /// caches about as full and as dirty.
     std::vector<Count> key;
-    /// Most of its data is about to leave the caches, so such runs may still differ much.
+    /// Most of the launch's data is near eviction, so runs with equal keys may still differ much.
     bool is_borderline = false;
   };
 
@@ -27,7 +27,7 @@ class CacheHistory {
   [[nodiscard]] Mask held_regions(const Launch& launch, const Profile& profile) const;
   /// Returns the bytes that the launch brings into the caches.
   double add(const Launch& launch, const Profile& profile);
-  /// After this many new bytes, nothing older is left.
+  /// The number of new bytes after which all older data has been evicted.
   [[nodiscard]] double horizon() const { return horizon_; }
 
  private:
@@ -36,7 +36,7 @@ class CacheHistory {
     double bytes = 0;
     bool is_dirty = false;
     const Kernel* user = nullptr;
-    /// `brought_` before that launch.
+    /// `brought_` before the launch that last touched the tensor.
     double brought = 0;
   };
 
@@ -44,7 +44,7 @@ class CacheHistory {
   double horizon_;
   /// Reuse within this many bytes hits in the first cache.
   double nearest_;
-  /// All that launches have brought in.
+  /// Total bytes that launches have brought into the caches.
   double brought_ = 0;
   std::deque<Tensor> tensors_;
 };

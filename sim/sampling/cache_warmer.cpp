@@ -9,8 +9,8 @@ namespace xsim {
 namespace {
 
 constexpr std::size_t remembered_tiles = 8192;
-/// A tile that is left out is not made recent, so it may leave early by this share of the home.
-/// That matters less if another cache lies behind.
+/// An omitted load does not update recency, so its tile may be evicted early by this share of the
+/// home cache. That matters less if another cache lies behind.
 constexpr double max_age_in_last = 0.0625;
 constexpr double max_age_in_others = 0.25;
 

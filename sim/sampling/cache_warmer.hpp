@@ -7,10 +7,10 @@
 
 namespace xsim {
 
-/// Sends transfers through a chip's caches in no time.
+/// Functional warming: applies transfers to a chip's caches without simulating time.
 class CacheWarmer {
  public:
-  /// What a load reads. It has no bytes for a gather, or for any other command.
+  /// The tile that a load reads; empty for a gather or any other command.
   struct Tile {
     Count address = -1;
     Count bytes = 0;
@@ -25,40 +25,40 @@ class CacheWarmer {
 
   /// Whether the machine has caches, and all take functional accesses. If not, it does nothing.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
-  /// Those of all levels of the memory path, one after another.
+  /// The number of counters of all levels of the memory path.
   [[nodiscard]] std::size_t counters() const { return counters_; }
-  /// A cache that does not see all of them, so that its counts say nothing; or null.
+  /// A cache that sees only some warming accesses, so that its counts are unusable; or null.
   [[nodiscard]] const Component* bypassed() const { return inner_; }
 
   [[nodiscard]] const Chip& chip() const { return chip_; }
   /// Call it when the caches have changed by other means.
   void forget_tiles();
-  /// For a load under way. A core that works from its caches reads one tile many times in a row,
-  /// and passing the later reads would turn this one's misses into hits.
+  /// Excludes the tile of an in-flight load from warming. A CPU core reads one tile many times in a
+  /// row, and warming with the later reads would turn this load's misses into hits.
   void leave_to_core(const Tile& tile, std::size_t core);
   void pass(const Command& transfer, std::size_t core, std::span<Count> counters);
   /// Passes `bytes` that no launch uses, `dirty_share` of them as writes, and then reads `kept`.
   /// Returns what the simulated slices wrote back meanwhile, less their part of those writes.
   double fill(Count bytes, double dirty_share, std::span<const Extent> kept);
-  /// Adds bytes that the last cache wrote back, or takes them off.
+  /// Adds `bytes`, which may be negative, to the last cache's write-backs.
   void add_write_backs(double bytes, std::span<double> counters) const;
-  /// What the last cache sent on, by such counters, or by its own.
+  /// The last cache's traffic to memory, from warming's `counters` or from the module's own.
   [[nodiscard]] Flow memory_flow(std::span<const Count> counters) const;
   [[nodiscard]] Flow simulated_memory_flow() const;
 
  private:
-  /// Most loads are of a tile that was loaded a moment ago. If little has entered the home cache
-  /// since, it is still there, and nothing behind would see it. So it is left out.
+  /// A recently loaded tile. If few lines have entered the home cache (see `home_counters_`) since,
+  /// loading it again would hit and change nothing behind, so warming omits that load.
   struct KnownTile {
     Tile tile;
     std::size_t owner = 0;
-    /// The home's `filled_` when it last passed.
+    /// The home cache's `filled_` when the tile was last loaded.
     Count filled = 0;
   };
 
   struct CoreState {
     MemoryModule* first_level = nullptr;
-    /// The instance of the home cache that it reaches; 0 if it reaches them all.
+    /// The home cache instance that the core reaches; 0 if it reaches them all.
     std::size_t home = 0;
   };
 
@@ -75,15 +75,15 @@ class CacheWarmer {
   std::size_t last_counters_ = 0;
   std::size_t counters_ = 0;
   std::vector<CoreState> cores_;
-  /// Stores go in pieces of this size if that splits lines, which then need a fetch; or 0.
+  /// If not 0, stores are split at this size, since partly written lines then need a fetch.
   Count store_piece_ = 0;
 
-  /// The home is the first cache, or the second where cores work from the first. This is where its
-  /// counters start.
+  /// Where the home cache's counters start. The home cache is the one that keeps tiles: the first,
+  /// or the second if the first holds only the operands in use.
   std::size_t home_counters_ = 0;
   /// A cache in front of the home; null if there is none.
   const Component* inner_ = nullptr;
-  /// By instance of the home: the lines that have entered. A tile stays for this many; 0 for none.
+  /// Lines that have entered each home instance, and how many more a tile survives (0: none).
   std::vector<Count> filled_;
   Count stays_for_ = 0;
   std::vector<KnownTile> tiles_;

@@ -9,7 +9,7 @@ namespace {
 
 /// Loads nearer than this count as alike.
 constexpr double like_distance = 0.1;
-/// The opening window fills the queues, so it counts only where no other has a class.
+/// The opening window fills the queues, so it counts only for classes that no other measured.
 constexpr double opening_weight = 0.01;
 
 }  // namespace

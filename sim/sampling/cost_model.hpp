@@ -9,13 +9,13 @@ namespace xsim {
 
 /// How a stretch of a launch uses the main memory. Statements cost more where it is busier.
 struct MemoryLoad {
-  /// Bytes for each that the cores ask for.
+  /// Memory bytes per byte that the cores request.
   double reads = 0;
   double writes = 0;
-  /// Traffic of this much for each byte would hardly hold the cores up.
+  /// The level of `reads` plus `writes` below which memory hardly stalls the cores.
   double slight = 1;
 
-  /// From 0 for a like load to about 1.
+  /// 0 for equal loads, up to about 1 for very different ones.
   [[nodiscard]] double distance(const MemoryLoad& other) const;
 };
 
@@ -33,11 +33,11 @@ class CostModel {
   void measure(std::size_t index, double work, double cycles) {
     classes_[index].open.add({work, cycles, 1});
   }
-  /// A class gets a new rate once it has `enough` measurements. Its first may come from fewer,
-  /// unless some of its commands are under way: those that end first are the quick ones.
+  /// A class gets a new rate once it has `enough` measurements. Its first rate may come from fewer,
+  /// unless some of its commands are in flight, which would bias it towards the quick ones.
   void close_window(Count enough, const MemoryLoad& load);
 
-  /// The latest; nothing for a class that was never measured.
+  /// The latest cycles per unit of work; nothing for a class that was never measured.
   [[nodiscard]] const std::optional<double>& rate(std::size_t index) const {
     return classes_[index].rate;
   }
@@ -45,15 +45,14 @@ class CostModel {
   [[nodiscard]] bool is_measured_since(std::size_t index, std::size_t window) const {
     return classes_[index].last_window >= window;
   }
-  /// To the most like window.
+  /// The distance from `load` to the most similar window's.
   [[nodiscard]] double distance(const MemoryLoad& load) const;
 
   /// Notes that a skip passed over this much work.
   void use(std::size_t index, double work) { classes_[index].used += work; }
   /// Ends a skip that stands for `cycles` at the latest rates.
   void close_skip(double cycles, const MemoryLoad& load);
-  /// What all skips stand for, each at the rates of the windows that are near it in time, before
-  /// or after, and like it in their load.
+  /// The cycles of all skips, each at the rates of windows near it in time and in memory load.
   [[nodiscard]] double skipped_cycles() const;
 
  private:
@@ -70,10 +69,10 @@ class CostModel {
   };
 
   struct Class {
-    /// By window.
+    /// Measurements by window.
     std::vector<Measured> windows;
     Measured open;
-    /// Since its rate was last set.
+    /// Measurements since the rate was last set.
     Measured fresh;
     std::optional<double> rate;
     std::size_t last_window = 0;
@@ -94,8 +93,8 @@ class CostModel {
     std::vector<Use> uses;
   };
 
-  /// Of a window's cycles, those of classes that the skip did not pass. Commands end in the shadow
-  /// of others, so among other neighbours they cost otherwise.
+  /// The share of a window's cycles in classes that the skip did not contain. Commands overlap, so
+  /// their costs depend on the mix.
   [[nodiscard]] double foreign_share(std::size_t window, const Skip& skip) const;
   [[nodiscard]] double weight_of(std::size_t window, const Skip& skip) const;
 

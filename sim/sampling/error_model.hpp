@@ -6,7 +6,7 @@ namespace xsim {
 
 /// The coarsest step that `fast` took to time a launch.
 enum class Sampling : std::uint8_t {
-  /// It ran in full, but after launches that did not, or it stands for like ones.
+  /// The launch ran in full, but after sampled launches, or it stands for similar ones.
   surroundings,
   slices,
   time,
@@ -14,19 +14,16 @@ enum class Sampling : std::uint8_t {
   loops
 };
 
-/// Widens a launch's margin to that within which `exact` lies 9 times in 10 or more after such
-/// sampling.
+/// Widens a launch's margin to a 90% bound on the error of this kind of sampling.
 void allow_for(Sampling sampling, const Machine& machine, Tally& launch);
 
-/// Widens it for a launch whose windows differed from their predictions by this share.
+/// Widens the margin of a launch whose windows missed their predictions by the share `surprise`.
 void allow_for_surprise(double surprise, Tally& launch);
 
-/// Adds what it means to a launch if a few percent more or less of the `bytes` that it should find
-/// in the caches are there.
+/// Widens the margin for an error of a few percent in the `bytes` assumed to be cached.
 void allow_for_contents(const Machine& machine, double bytes, Tally& launch);
 
-/// Adds what a refresh that falls in it, or does not, means to a launch that is not exact, if its
-/// figures are from one of `runs` like ones.
+/// Widens a sampled launch's margin for the unknown phase of DRAM refresh, averaged over `runs`.
 void allow_for_refresh(const Machine& machine, Count runs, Tally& launch);
 
 }  // namespace xsim

@@ -50,7 +50,7 @@ void Extrapolation::stretch(std::vector<UnitLedger>& ledgers, double weighted_cy
       ledger.spent[cause] = rounded(real(ledger.spent[cause]) * scale);
     total = std::max(total, own_cycles(ledger.spent));
   }
-  // What neither keeps busy waits for round trips, which grow with neither.
+  // Time bound by neither compute nor memory is latency, which does not scale with either.
   const double busy_share = std::min(1.0, 2 * std::max(compute_share, memory_share));
   const double scale =
       1 + busy_share * ((compute_share > memory_share

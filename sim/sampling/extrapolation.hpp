@@ -10,8 +10,8 @@ inline double peak_bytes_per_cycle(const Machine& machine) {
   return machine.peak_bandwidth() / machine.clock.hertz();
 }
 
-/// From the figures of a thinned launch to those of the whole. Where the kept turns were a little
-/// lighter or heavier than the rest, the censuses tell by how much.
+/// Scales a sampled launch's figures to the whole launch. The two functional profiles correct for
+/// kept iterations that are lighter or heavier than the rest.
 class Extrapolation {
  public:
   Extrapolation(const Machine& machine, const Launch& launch, const FunctionalProfile& own,
@@ -32,7 +32,7 @@ class Extrapolation {
   bool skips_waves_;
 };
 
-/// Runs a thinned launch, whose census is `own`, on a fresh chip, and extrapolates to `full`.
+/// Runs a sampled launch with functional profile `own` on a fresh chip, and extrapolates to `full`.
 Tally run_sampled(const Machine& machine, const Launch& launch, const FunctionalProfile& own,
                   const FunctionalProfile& full);
 

@@ -83,7 +83,7 @@ void FunctionalProfiler::count(const Command& command, Count block) {
   profile_.statements[command.site].add(demand, command.weight);
 }
 
-/// Rows come back to the same place in a burst after a period, so only that many are counted.
+/// The rows' alignment to bursts is periodic, so only one period is counted.
 double FunctionalProfiler::in_bursts(const Command& command) const {
   const auto bursts = [&](Count address, Count bytes) {
     return burst_.ceiling(address + bytes) - burst_.quotient(address);

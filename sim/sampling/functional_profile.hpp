@@ -7,20 +7,20 @@
 
 namespace xsim {
 
-/// What some commands ask of the machine.
+/// The resources that a set of commands uses.
 struct Demand {
   double commands = 0;
-  /// Of transfers; dense ones count as one.
+  /// Rows of transfers; a dense transfer counts as one.
   double rows = 0;
-  /// What the memory system is asked for, and what multicast delivers on top of that.
+  /// Bytes requested from the memory system, and the extra bytes that multicast delivers.
   double read_bytes = 0;
   double write_bytes = 0;
   double copied_bytes = 0;
-  /// To other chips.
+  /// Bytes sent to other chips.
   double sent_bytes = 0;
   /// What the main memory then moves for the loads, and for the stores.
   std::array<double, 2> memory_bytes{};
-  /// The cycles for which they hold one array, and one vector unit, of their cores.
+  /// The cycles for which the commands hold one array, and one vector unit, of their cores.
   std::array<double, 2> unit_cycles{};
 
   void add(const Demand& other, double times = 1);
@@ -32,16 +32,15 @@ struct Demand {
 
 /// A launch's commands, counted without being timed.
 struct FunctionalProfile {
-  /// The commands that the launch's thinning keeps: as they are, and with their weights.
+  /// Totals of the commands that the sample keeps: unweighted, and weighted.
   Demand kept;
   Demand whole;
-  /// With their weights, by statement.
+  /// Weighted totals, by statement.
   std::vector<Demand> statements;
   std::vector<Cursor::LoopTotal> loops;
-  /// With their weights: the arrays' own counters, and the vector units'.
+  /// Weighted counters of the arrays, and of the vector units.
   std::array<std::vector<double>, 2> unit_counters;
-  /// False if the blocks of some cluster would not meet as they must, or a receive would
-  /// lack its send.
+  /// False if a cluster's blocks would not reach the same barriers, or a receive lacks its send.
   bool clusters_agree = true;
 };
 

@@ -27,7 +27,7 @@ void LaunchMemo::add(Key key, Figures figures) {
 }
 
 void LaunchMemo::trim() {
-  // Each takes a few KiB.
+  // Each launch takes a few KiB.
   constexpr Count max_launches = 8192;
   constexpr std::size_t max_kernels = 1024;
   if (launches_ <= max_launches && kernels_.size() <= max_kernels) return;

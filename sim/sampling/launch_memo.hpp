@@ -14,7 +14,7 @@ class LaunchMemo {
  public:
   using Key = std::vector<Count>;
   struct Figures {
-    /// Of the launches that were timed.
+    /// One for each timed launch.
     std::vector<Tally> tallies;
     std::vector<Count> dirty_bytes;
 
@@ -26,13 +26,13 @@ class LaunchMemo {
 
   /// Appends a launch's kernel, whatever its name, and its arguments.
   void append(const Launch& launch, Key& key);
-  /// Null if they are not known.
+  /// Null if the key is not stored.
   const Figures* find(const Key& key);
   void add(Key key, Figures figures);
-  /// Forgets all if it has grown large. Keys that were made before are void.
+  /// Clears the memo if it has grown large, which invalidates earlier keys.
   void trim();
 
-  /// The timed launches that `find` has given.
+  /// The number of timed launches that `find` has returned.
   [[nodiscard]] Count reused() const { return reused_; }
 
  private:

@@ -14,20 +14,20 @@ namespace {
 constexpr double max_repeats = 16;
 constexpr double max_repeats_share = 0.3;
 constexpr double borderline_repeats_share = 2;
-/// A state in which less than this share of an op's launches come, and of its misses, such as that
-/// of a model's first layer, takes the figures of the usual one.
+/// A cache state with less than this share of an op's launches and misses, such as that of a
+/// model's first layer, takes the figures of the most common state.
 constexpr double min_state_share = 0.04;
-/// A run takes more slices while its launches then average this share of the budget for one.
+/// More slices are simulated as long as the launches average at most this share of a budget.
 constexpr double short_launch_share = 0.5;
 constexpr std::size_t max_postponed = 4096;
-/// Where the launches that are chosen cost this share of all, or all cost this little, the rest run
-/// too. With all slices, that often gives the figures of `exact`.
+/// If the chosen launches cost this share of all, or all cost this few budgets, every launch runs.
+/// With all slices, that often gives the figures of `exact`.
 constexpr double max_chosen_share = 0.45;
 constexpr double cheap_run_budgets = 10;
-/// A chip of its own is only worth building for this much work.
+/// A separate chip is only worth building for at least this many budgets of work.
 constexpr double min_stretch_budgets = 1;
 
-/// The launches since the last one that was simulated, as far as the next may find their data.
+/// The launches since the last simulated one whose data may still be in the caches.
 template <class Entry>
 class Postponed {
  public:
@@ -51,14 +51,14 @@ class Postponed {
       bytes_ -= launches_.front().second;
   }
 
-  /// Whether warming the caches with them costs no more than `limit`, which it reduces by that.
+  /// Subtracts the cost of warming with these launches from `limit`; false if it exceeds that.
   bool fit(const Budget& budget, double& limit) const {
     for (auto launch = launches_.begin(); launch != launches_.end() && limit >= 0; ++launch)
       limit -= budget.functional_cost(*launch->first->profile);
     return limit >= 0;
   }
 
-  /// Moves them to the last stretch, or to a new one if they leave nothing of what that did.
+  /// Moves the launches to the last stretch, or to a new one if they evict all of its data.
   void move_to(std::vector<std::vector<const Entry*>>& stretches) {
     if (std::exchange(has_gap_, false)) stretches.emplace_back();
     for (const auto& [entry, bytes] : std::exchange(launches_, {}))
@@ -83,7 +83,7 @@ void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     if (launch.kernel->parameters[i].is_size) identity.second.push_back(launch.arguments[i]);
   }
-  // This refuses a kernel that the machine cannot run.
+  // Throws if the machine cannot run the kernel.
   if (!profiles_.contains(identity)) cores_able_to_run(machine_, launch);
   const Profile& profile = profiles_.try_emplace(std::move(identity), launch).first->second;
   auto [key, is_borderline] = history_.state_for(launch, profile);
@@ -135,7 +135,7 @@ std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
     postponed.move_to(stretches);
     stretches.back().push_back(&entry);
   }
-  // What the last launches leave dirty is reported.
+  // The report includes what the last launches leave dirty.
   if (!is_rough_) postponed.move_to(stretches);
   return stretches;
 }

@@ -17,14 +17,14 @@ class LaunchPlan {
  public:
   LaunchPlan(const Machine& machine, bool is_rough);
 
-  /// Lists the run's next launch, which stands for `weight` of `op`'s. With no weight, it only
-  /// leaves its mark on the caches.
+  /// Appends the run's next launch, which stands for `weight` launches of `op`. With weight 0 it
+  /// only warms the caches.
   void add(const Launch& launch, std::size_t op, Count weight);
   void simulate(const Workers& workers, LaunchMemo& memo);
   [[nodiscard]] bool is_simulated() const { return is_simulated_; }
-  /// For each launch with a weight in turn, once they are simulated.
+  /// After `simulate`: the result of the next launch that has a weight.
   TimedLaunch next();
-  /// By component, at the run's end.
+  /// Dirty bytes by component, at the run's end.
   [[nodiscard]] const std::vector<Count>& dirty_bytes() const { return dirty_bytes_; }
 
  private:
@@ -32,7 +32,7 @@ class LaunchPlan {
   struct Alike {
     Count launches = 0;
     bool is_borderline = false;
-    /// Those that are simulated: their numbers among these, and their places in `tallies_`.
+    /// The simulated launches: each one's number in this group, and its index in `tallies_`.
     std::vector<std::pair<Count, std::size_t>> runs;
     double cost = 0;
   };
@@ -48,14 +48,14 @@ class LaunchPlan {
   struct Entry {
     Launch launch;
     const Profile* profile = nullptr;
-    /// Which of its regions it finds in the caches, and what it brings into them.
+    /// The launch's regions that are already cached, and the bytes that it brings in.
     Mask held = 0;
     double new_bytes = 0;
-    /// Null if it has no weight.
+    /// Null if the launch has no weight.
     Alike* alike = nullptr;
     Count number = 0;
     const States* states = nullptr;
-    /// Its place in `tallies_`, if it is simulated.
+    /// The index in `tallies_`, if the launch is simulated.
     std::optional<std::size_t> run{};
   };
 

@@ -9,15 +9,15 @@ namespace {
 /// A kernel's runs add up to at least this many periods, unless there are `enough_for_spread`.
 constexpr double min_periods = 16;
 constexpr double enough_for_spread = 64;
-/// The phase of the refresh shows less in runs of this length, so they need only add up to this.
+/// Runs of `long_periods` or more depend less on the refresh phase, and need a smaller total.
 constexpr double long_periods = 2;
 constexpr double min_long_periods = 8;
-/// A launch this short is promised only to a refresh. If it is also this little of the run, a few
-/// runs do.
+/// A launch this short is accurate only to one refresh. If it is also under `minor_share` of the
+/// run, a few runs suffice.
 constexpr double minor_periods = 0.5;
 constexpr double minor_share = 0.005;
 constexpr Count enough_if_minor = 8;
-/// More follow until the standard error of their mean is this small, or they hold `most_periods`.
+/// Runs are added until their mean has this relative standard error, or they total `max_periods`.
 constexpr double wanted_error = 0.006;
 constexpr double max_periods = 96;
 

@@ -19,14 +19,14 @@ class LaunchReuse {
   /// `period` is that of the memory's refresh, whose phase is the main noise in a short launch.
   explicit LaunchReuse(Cycles period) : period_(period) {}
 
-  /// Where a launch stands in the sampled loops around it.
+  /// A launch's context in the sampled loops around it.
   struct Setting {
-    /// This many sets of sizes are sampled in all, and they share the runs that the kernel needs.
+    /// The number of sampled sets of sizes, which share the runs that the kernel needs.
     Count size_samples = 1;
-    /// How many times the launch is in the run, and the least that the run can take.
+    /// How often the launch occurs in the run, and a lower bound on the run's cycles.
     double times = 1;
     double run_cycles = 0;
-    /// It is in an outermost loop of few turns, which runs in order.
+    /// The launch is in an outermost loop of few iterations, which runs in order.
     bool is_one_of_few = false;
   };
 

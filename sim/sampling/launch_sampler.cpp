@@ -11,13 +11,13 @@ namespace {
 
 /// How much longer each copy is than the one before.
 constexpr double copy_growth = 3;
-/// Copies that would together keep more than this are not worth their doubt.
+/// If the samples would together exceed this share of the launch, sampling is not worth its error.
 constexpr double largest_share = 0.6;
-/// So many copies of a multicast cost as much to simulate as one read of the memory.
+/// This many multicast deliveries cost as much to simulate as one read of the memory.
 constexpr double copies_per_read = 16;
-/// A copy that multicasts this much takes a second to simulate, and is the last.
+/// A sample that multicasts this much takes a second to simulate, so no larger one is tried.
 constexpr double max_copied_bytes = 3e9;
-/// Counting a command costs about this much less than simulating it.
+/// Simulating a command costs about this many times as much as counting it.
 constexpr double profile_ratio = 200;
 constexpr double peak_margin = 1.001;
 
@@ -89,7 +89,7 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
   Cycles simulated = 0;
   Cycles last_estimate = 0;
   double spent_share = 0;
-  // The last copy, if it agreed well enough to be taken rather than run the whole launch.
+  // The last sample, if it was close enough to use in place of running the whole launch.
   std::optional<Tally> fallback;
   for (int level = 0;; ++level) {
     LaunchSample sampling = plan(level);
@@ -108,7 +108,7 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
     tally.simulated_cycles = std::min(simulated, estimate - tally.host_cycles);
     const double gap =
         real(std::abs(estimate - std::exchange(last_estimate, estimate))) / real(estimate);
-    // No DRAM keeps up its peak, so this copy hid some phases of the launch behind others.
+    // No DRAM sustains its peak, so a sample at the peak has overlapped phases that do not overlap.
     const bool is_held_to_peak =
         std::any_cast<DramConfig>(&machine_->require(Role::memory).config) != nullptr &&
         real(estimate - tally.host_cycles) * peak_bytes_per_cycle(*machine_) <
@@ -121,7 +121,7 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
     const bool may_drift = level == 1 && mixes_directions(profile.whole) &&
                            copy_growth * kept_share(profile) < limits.max_for_third;
     if (is_last || (gap <= limits.tolerance && !may_drift)) return tally;
-    // The gap is mostly the error of the shorter copy, and more surely so for long ones.
+    // The gap is mostly the shorter sample's error, especially at higher levels.
     const bool is_near = level >= 1 && gap <= (level == 1 ? 2 : 3) * limits.tolerance;
     fallback = is_near ? std::optional(std::move(tally)) : std::nullopt;
   }

@@ -7,13 +7,13 @@
 
 namespace xsim {
 
-/// Runs ever less thinned copies of a launch, each on a fresh chip, until two in a row agree on
-/// what the whole would take.
+/// Runs ever larger samples (copies) of a launch, each on a fresh chip, until two in a row agree on
+/// the time of the whole.
 class LaunchSampler {
  public:
   struct Limits {
     double tolerance = 0;
-    /// The copy at this level is taken as it is.
+    /// The sample at this level is accepted without comparison.
     int last_level = 0;
     /// The first copy's length, in periods of the memory's refresh.
     double first_periods = 1;
@@ -24,17 +24,17 @@ class LaunchSampler {
     double max_for_third = 0;
   };
 
-  /// `counter` has the cores of `machine`, and only counts.
+  /// `counter` has the cores of `machine`, and is used only for functional profiles.
   LaunchSampler(const Machine& machine, const KernelRunner& counter, const Launch& launch);
 
-  /// Nothing if the launch must run whole. `full` is its census, if the caller has it.
+  /// Nothing if the launch must run whole. `full` is its functional profile, if already known.
   [[nodiscard]] std::optional<Tally> sample(const Limits& limits,
                                             std::optional<FunctionalProfile> full = {}) const;
 
   [[nodiscard]] const SamplePlanner& planner() const { return planner_; }
 
  private:
-  /// Whether the memory sets its time, with much traffic in both directions.
+  /// Whether the launch is memory-bound, with much traffic in both directions.
   [[nodiscard]] bool mixes_directions(const Demand& demand) const;
   /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.
   FunctionalProfile shuffle_fairly(LaunchSample& sampling, const FunctionalProfile& full) const;

@@ -28,15 +28,14 @@ class Counters {
     return {(*this)["fill_bytes"], (*this)["written_out_bytes"]};
   }
 
-  /// Sets each to `change(value, growth, index)`.
+  /// Sets each counter to `change(value, growth, index)`.
   template <class Change>
   void change(Change change) const {
     for (std::size_t i = 0; i < values_.size(); ++i)
       values_[i] = rounded(change(real(values_[i]), declared_[i].growth, i));
   }
 
-  /// Brings a cache's accesses in line with the bytes that reach it. Its misses stay, so those that
-  /// a sample lacks are hits.
+  /// Scales a cache's accesses to the bytes that reach it. Misses stay, so added accesses are hits.
   void take_in(const Flow& flow) const {
     const auto adjust = [&](const char* accesses, const char* misses, const char* bytes,
                             double wanted) {
@@ -83,8 +82,8 @@ struct Growths {
   }
 };
 
-/// By how much the misses of a cache grow that warming bypasses. What misses in the `home` behind
-/// it has missed here too, and windows favour such work; the rest misses as it did in the windows.
+/// The growth factor of misses in a cache that warming bypasses. A miss in the `home` cache behind
+/// it also missed here; other accesses have the miss ratio that the windows measured.
 double growth_of_misses(const Counters& inner, const Counters& home, double skipped_reads,
                         double skipped_home_fills) {
   const double fills = inner.sent_on().reads;

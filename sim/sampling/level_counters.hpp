@@ -3,8 +3,8 @@
 #include "sim/chip/tally.hpp"
 #include "sim/sampling/slice_sample.hpp"
 
-// From the counters of a sample to those of the whole launch, level by level, so that each takes
-// in what the one before it sends on.
+// Scales a sample's counters to the whole launch, level by level, so that each level's input equals
+// the previous level's output.
 namespace xsim {
 
 /// What passes between two levels of the memory system.
@@ -19,9 +19,9 @@ struct SkippedTraffic {
   /// What multicast delivers on top of that, and what goes to and comes from other chips.
   double copied_bytes = 0;
   double message_bytes = 0;
-  /// What it counted in the simulated instances of the memory path's levels; empty if unknown.
+  /// Warming's counters for the simulated instances of the memory path; empty if unknown.
   std::vector<double> functional;
-  /// A cache of which those say nothing; or null.
+  /// A cache for which `functional` is not valid; or null.
   const Component* bypassed = nullptr;
 };
 

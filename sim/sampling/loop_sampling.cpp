@@ -6,7 +6,7 @@
 namespace xsim {
 namespace {
 
-/// A loop of which more would have to run is left whole.
+/// A loop is not sampled if more than this share of it would be kept.
 constexpr double max_kept_share = 0.75;
 /// The weighted iterations of a loop lie in up to this many runs.
 constexpr Count max_runs = 4;
@@ -21,9 +21,9 @@ class LoopSampler {
     for (const Buffer& buffer : kernel.buffers) slots_ = std::max(slots_, buffer.slots);
   }
 
-  /// Returns the share of the iterations that `sample` keeps. The first and the last run for
-  /// themselves, since pipelines fill and drain there. A loop that `is_main` has most of the
-  /// commands around it, and keeps enough short iterations that no single one decides.
+  /// Returns the share of the iterations that `sample` keeps. The first and the last have weight 1,
+  /// since pipelines fill and drain there. A loop that `is_main` has most of the commands, and
+  /// keeps enough short iterations that no single one dominates.
   double choose(LoopSample& sample, double iterations, double commands_each, double share,
                 bool is_main, Count min_tail) const {
     const auto settling = std::min(slots_, static_cast<Count>(std::ceil(window_ / commands_each)));
@@ -90,7 +90,7 @@ LaunchSample sample_loops(const Launch& launch, const Profile& profile, double s
   const LoopSampler sampler(kernel, profile, window, is_rough);
   const Count blocks = launch.blocks();
   const auto sample_waves = [&](double wanted) {
-    // The last wave may be short, so the one before it also runs for itself.
+    // The last wave may be short, so the one before it also has weight 1.
     return sampler.choose(sampling.grid, real(ceil_div(blocks, sampling.wave)),
                           std::max(1.0, profile.whole.commands / real(blocks)), wanted, true, 2);
   };

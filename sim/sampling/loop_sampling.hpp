@@ -4,12 +4,12 @@
 
 namespace xsim {
 
-/// Keeps about `share` of a launch that is too long even to warm the caches with. `places` hold its
-/// blocks at once, each with `window` commands under way. With `is_rough`, outer loops and
-/// waves keep no first iteration of their own.
+/// Keeps about `share` of a launch that is too long even for functional warming. `places` blocks
+/// run at once, each with `window` commands in flight. With `is_rough`, outer loops and waves do
+/// not keep their first iteration separately.
 LaunchSample sample_loops(const Launch& launch, const Profile& profile, double share, Count places,
                           Count window, bool is_rough);
-/// About what a launch amounts to with `thinning`, without the weights.
+/// The approximate unweighted volume that `sampling` keeps of a launch.
 Volume kept_volume(const Launch& launch, const Profile& profile, const LaunchSample& sampling);
 
 }  // namespace xsim

@@ -8,8 +8,8 @@ namespace {
 
 using Sizes = std::vector<std::vector<double>>;
 
-/// Adds those of each launch in the loop at `at`, with the loops inside all in their first turns or
-/// all in their last.
+/// Adds the sizes of each launch in the loop at `at`, with all inner loops in their first iteration
+/// or all in their last.
 void add_sizes(const Trace& trace, std::size_t at, bool in_last_iterations,
                std::vector<Count>& variables, Sizes& sizes) {
   const std::vector<Statement>& statements = trace.main.statements;
@@ -80,7 +80,7 @@ Variation variation_in(const Trace& trace, std::size_t at) {
 
 double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> variables, Count from,
                        Count step, Count iterations) {
-  // Sizes need not grow evenly, so a few turns between are tried too.
+  // Sizes need not grow evenly, so a few iterations between are tried too.
   constexpr Count tries = 7;
   Sizes at_first;
   double spread = 0;
@@ -95,7 +95,7 @@ double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> va
         spread = std::max(spread, spread_between(at_first[run], sizes[run]));
     }
   }
-  // Then the change lies in turns that were not tried.
+  // Then the change lies in iterations that were not tried.
   return spread > 0 ? spread : 1;
 }
 

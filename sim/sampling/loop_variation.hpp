@@ -6,9 +6,9 @@ namespace xsim {
 
 enum class Variation { addresses, sizes, control };
 
-/// What changes from one turn to the next of the loop at `at` in a trace's main program.
+/// What changes from one iteration to the next of the loop at `at` in a trace's main program.
 Variation variation_in(const Trace& trace, std::size_t at);
-/// By what share the launches' sizes differ, at most, over the `turns` of that loop.
+/// The maximum relative change in the launches' sizes over the iterations of that loop.
 double spread_of_sizes(const Trace& trace, std::size_t at, std::vector<Count> variables, Count from,
                        Count step, Count iterations);
 

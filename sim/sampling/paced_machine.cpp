@@ -10,10 +10,10 @@
 namespace xsim {
 namespace {
 
-/// With fewer, the memory would idle while they travel, or a transfer's parts would not overlap.
+/// With fewer requests, their latency would idle the memory, or a transfer's would not overlap.
 constexpr Count min_in_flight = 4;
 constexpr double min_per_command = 4;
-/// Large requests take longer to pass, for which a pace over the peak may make up.
+/// Merged requests add latency, which a bandwidth above the peak may compensate for.
 constexpr double min_slowness = 0.9;
 constexpr double max_slowness = 4;
 

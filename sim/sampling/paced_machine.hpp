@@ -4,14 +4,14 @@
 
 namespace xsim {
 
-/// A machine without caches, made cheap to simulate: its requests are several times as large, and
-/// its memory has no banks and keeps one pace.
+/// A cheap stand-in for a machine without caches: its requests are several times as large, and its
+/// memory has no banks and a constant bandwidth (the pace).
 class PacedMachine {
  public:
-  /// `demand` is that of the launch that it is to run.
+  /// `demand` is that of the launch to be run.
   PacedMachine(const Machine& real_machine, const Demand& demand);
 
-  /// Makes its memory take `slowness` times as long for a byte as its peak allows.
+  /// Sets the memory's bandwidth to its peak divided by `slowness`.
   const Machine& set_slowness(double slowness);
   /// The slowness at which `copy` takes the `cycles` that it took on the real machine. Nothing if
   /// there is none, which shows that this machine is too unlike the real one.

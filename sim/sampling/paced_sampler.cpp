@@ -10,30 +10,30 @@
 namespace xsim {
 namespace {
 
-/// An opening is sized in the bytes that the memory can move in a refresh period. A launch that
-/// hardly waits for it needs only a rough pace.
+/// Opening lengths, in refresh periods of peak memory traffic. A compute-bound launch needs only a
+/// rough calibration.
 constexpr double min_opening_periods = 1.5;
 constexpr double streaming_periods = 8;
 constexpr double max_opening_periods = 20;
 /// An opening that is a larger part of the launch gains too little.
 constexpr double max_opening_share = 0.5;
 
-/// Each period of the opening answers for this share of the launch's time that is in doubt.
+/// The opening needs one refresh period for each such share of the launch's time that is uncertain.
 constexpr double doubt_per_period = 0.007;
-/// The doubt in a stream.
+/// The uncertain share of a streaming launch's time.
 constexpr double doubt_in_stream = 0.05;
-/// In any other launch, this part of the units' waits is in doubt.
+/// The uncertain share of the memory stalls in a compute-bound launch.
 constexpr double doubt_in_stalls = 0.25;
 
-/// Whether a launch is of either kind is first tried with a memory this slow.
+/// The memory slowness with which a launch is first classified as streaming or compute-bound.
 constexpr double cautious_slowness = 1.15;
 
-/// As shares of a launch's time, what makes it clearly bound by one side. Near the knee between
-/// them, and where reads and writes mix, the pace drifts long after the opening.
+/// Thresholds for that classification. Near the roofline's ridge, and where reads and writes mix,
+/// the bandwidth drifts long after the opening.
 constexpr double min_streaming_load = 0.95;
 constexpr double max_streaming_compute = 0.8;
 constexpr double max_against_the_stream = 0.025;
-/// Further from the peak, an opening cannot tell a slower pace from the cost of its own end.
+/// Further below the peak, an opening cannot tell lower bandwidth from its own drain time.
 constexpr double max_streaming_slowness = 1.009;
 constexpr double max_computing_load = 0.7;
 constexpr double max_computing_stalls = 0.08;
@@ -50,7 +50,7 @@ bool is_one_way(const Demand& demand) {
   return std::ranges::min(demand.memory_bytes) <= max_against_the_stream * demand.memory_traffic();
 }
 
-/// Whether later turns move tiles of the same layout as the first.
+/// Whether later iterations move tiles of the same layout as the first.
 bool has_fixed_strides(const Kernel& kernel) {
   const std::vector<Statement>& statements = kernel.body.statements;
   return std::ranges::all_of(statements, [&](const Statement& transfer) {
@@ -86,7 +86,7 @@ class PacedSampler {
             with_sampling(launch, planner.plan_share(
                                       max_counted_commands / planner.estimate().commands, 2)))) {}
 
-  /// It tries openings of `periods` up to `most`.
+  /// Tries openings from `periods` up to `maximum` refresh periods long.
   std::optional<Tally> sample(double periods, double maximum) {
     if (!full_.clusters_agree) return std::nullopt;
     const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
@@ -135,7 +135,8 @@ class PacedSampler {
            real(paced.cycles.compute()) <= max_streaming_compute * real(paced.cycles.total());
   }
 
-  /// The share of a paced run's time that the real memory might change; 1 if it is of neither kind.
+  /// The share of a paced run's time that the real memory might change; 1 unless the launch is
+  /// streaming or compute-bound.
   [[nodiscard]] double doubt_in(const Tally& paced, double slowness) const {
     if (is_stream(paced, slowness)) return slowness <= max_streaming_slowness ? doubt_in_stream : 1;
     const double stalls = real(paced.cycles[Cause::memory]) / real(paced.cycles.total());
@@ -161,7 +162,7 @@ class PacedSampler {
                [&](auto kind) { return own.kept.*kind > 0 || whole.*kind == 0; });
   }
 
-  /// Time and its causes are the paced run's; what the transfers did on their way, the opening's.
+  /// Takes the cycles from the paced run, and the memory system's counters from the opening.
   [[nodiscard]] Tally merged(Tally paced, const Tally& opened) const {
     for (std::size_t index = 0; index < paced.counters.size(); ++index) {
       const Component& component = machine_.components[index];

@@ -6,13 +6,13 @@
 
 namespace xsim {
 
-/// What some commands amount to.
+/// Totals over a set of commands.
 struct Volume {
   double commands = 0;
   double transfers = 0;
-  /// Of transfers; dense ones have one row.
+  /// Rows of transfers; a dense transfer counts as one.
   double rows = 0;
-  /// Those of them that are gathered, which mostly takes a request each.
+  /// Rows of gathers, which mostly take a request each.
   double gathered_rows = 0;
   double read_bytes = 0;
   double write_bytes = 0;
@@ -24,7 +24,7 @@ struct Volume {
 
 /// What a launch touches through one of its addresses.
 struct TensorUse {
-  /// The argument that it lies behind, or -1; and how far behind.
+  /// The index of the address argument that it is relative to, or -1; and the offset from that.
   Count argument = -1;
   Count offset = 0;
   double bytes = 0;
@@ -41,17 +41,17 @@ struct Profile {
   explicit Profile(const Launch& launch);
 
   Volume whole;
-  /// By statement.
+  /// Totals by statement.
   std::vector<Volume> statements;
   std::vector<Cursor::LoopTotal> loops;
   std::vector<TensorUse> regions;
-  /// By statement: it moves data that the launch itself writes and reads many times over.
+  /// By statement: whether it moves data that the launch writes and then reads many times.
   std::vector<bool> is_scratch;
   /// The distinct bytes of all its regions.
   double footprint = 0;
-  /// Its blocks have about as many commands each.
+  /// All blocks have about the same number of commands.
   bool has_like_blocks = true;
-  /// The later ones do more work, or less.
+  /// The work per block rises or falls along the grid.
   bool has_trend = false;
 };
 

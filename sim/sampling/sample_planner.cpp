@@ -6,25 +6,26 @@
 namespace xsim {
 namespace {
 
-/// What the weighted turns of a loop must at least hold, at level 0.
+/// The minimum number of commands in a loop's weighted iterations, at level 0.
 constexpr double min_middle_commands = 12;
 constexpr double long_loop = 16;
 constexpr Count max_runs_per_loop = 6;
-/// A loop of which more would have to run is left whole.
+/// A loop is not sampled if more than this share of it would be kept.
 constexpr double worthwhile_share = 0.75;
-/// How far a fair sample's demand on a resource may be from the whole's, in `least_cycles`.
+/// How far a fair sample's demand on a resource may be from the whole's, as a share of
+/// `min_cycles`.
 constexpr double busiest_mismatch = 0.02;
 constexpr double other_mismatch = 0.003;
 
 Count whole_iterations(double iterations) { return static_cast<Count>(std::ceil(iterations)); }
 
-/// Between a loop's start and its steady state, and again between that and its end.
+/// The commands that a loop takes to reach its steady state, and again to drain.
 constexpr double settling_commands = 8;
 
-/// Returns the share of the loop's turns that `sample` keeps.
+/// Reiterations the share of the loop's iterations that `sample` keeps.
 double choose(LoopSample& sample, double iterations, double commands_per_iteration, double share,
               int level) {
-  // A ragged last turn may be too short to keep the loop's end from the weighted turns.
+  // A ragged last iteration may be too short to keep the drain out of the weighted iterations.
   const Count settling =
       std::max<Count>(level > 0 && iterations >= long_loop ? 2 : 1,
                       whole_iterations(settling_commands / commands_per_iteration));
@@ -130,7 +131,7 @@ LaunchSample SamplePlanner::plan_share(double share, int level) const {
   return sampling;
 }
 
-/// Outer loops are thinned first, since their turns are the more alike.
+/// Outer loops are sampled first, since their iterations are more alike.
 void SamplePlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level,
                                LaunchSample& sampling) const {
   const std::vector<Statement>& statements = kernel_->body.statements;

@@ -16,22 +16,22 @@ namespace {
 /// The kept iterations should replace all that the caches hold this often: before those with a
 /// weight, in them, and after them.
 constexpr double min_cache_turnovers = 3;
-/// If they do so less often than this, the caches are aged first.
+/// With fewer turnovers than this, `age_caches` runs first.
 constexpr double max_aged_turnovers = 1.5;
-/// For that, or to keep all iterations, warming may cost this many budgets.
+/// To reach those turnovers, or to keep all iterations, warming may cost this many budgets.
 constexpr double max_overrun = 3;
-/// The first windows and the drain take two thirds of this many. A skip of the rest would gain
-/// little, and its jitter would decide which cores get the last blocks.
+/// A launch with at most this many commands per place runs whole: the first windows and the drain
+/// take two thirds of them, and a skip's jitter would decide which cores get the last blocks.
 constexpr double min_commands_per_place = 48;
-/// A launch that touches less than this share of the caches is sure to find what they should hold.
+/// A launch that touches less than this share of the caches is sure to hit on its cached inputs.
 constexpr double min_share_in_doubt = 0.5;
 
 Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
-  // What a core has fetched cannot be skipped, and its buffers let it use little more than this.
+  // Fetched commands cannot be skipped, and the buffers rarely allow more than this many in flight.
   constexpr Count rough_command_window = 12;
   if (is_rough) machine.command_window = std::min(machine.command_window, rough_command_window);
   if (slices.is_whole()) return machine;
-  // Packets wait as well in a slice's queue as in the crossbar's, and with fewer events.
+  // Queueing packets in the slice instead of the crossbar gives the same waits with fewer events.
   Component& slice =
       machine.components[machine.behind(machine.first_level()) - machine.components.data()];
   if (auto* cache = std::any_cast<CacheConfig>(&slice.config)) cache->queue_depth = INT32_MAX;
@@ -76,8 +76,8 @@ LaunchSample SampledChip::loops_within(const Launch& launch, const Profile& prof
   return sampling;
 }
 
-/// A short last wave may spread over the cores, or crowd those that are free first. That turns on a
-/// few cycles, which a skip does not keep.
+/// A short last wave may spread over the cores, or crowd those that are free first. That depends on
+/// a few cycles, which a skip does not preserve.
 bool SampledChip::hangs_on_last_wave(const Launch& launch) const {
   constexpr double min_share_at_stake = 0.05;
   const Count resident = launch.kernel->resident;
@@ -145,7 +145,7 @@ Tally SampledChip::run_in_windows(const Launch& launch, const Profile& profile, 
       budget_.is_rough() ? budget_.for_detail() / budget_.detailed_cost(profile.whole, profile)
                          : warmed_share(profile, budget_.for_warming()));
   const Launch kept = with_sampling(launch, sampling);
-  // So few iterations would else miss on scratch data that those left out had written.
+  // Otherwise the few kept iterations would miss on scratch data that omitted ones wrote.
   if (budget_.is_rough() && std::ranges::count(profile.is_scratch, true) > 0)
     pass_transfers(kept, profile.is_scratch);
   SkippedWork skipped(machine_, launch, runner_.cores_for(launch).front()->units(), warmer_);
@@ -179,7 +179,7 @@ void SampledChip::warm(const Launch& launch, const Profile& profile, Mask held) 
   pass_transfers(kept, std::vector(profile.statements.size(), true));
 }
 
-/// The places take turns, a transfer each.
+/// The places go round robin, one transfer each.
 void SampledChip::pass_transfers(Launch kept, const std::vector<bool>& sites) {
   const LaunchSample& sampling = *kept.thinning;
   kept.transfers_only = true;

@@ -19,8 +19,7 @@ class SampledChip {
   [[nodiscard]] std::vector<Count> dirty_bytes() const { return runner_.chip().dirty_bytes(); }
 
  private:
-  /// Warms the caches with the transfers of those statements of a thinned launch that `sites`
-  /// marks.
+  /// Warms the caches with a sampled launch's transfers, for the statements that `sites` marks.
   void pass_transfers(Launch kept, const std::vector<bool>& sites);
   double age_caches(const Launch& kept, const Profile& profile, Mask held);
   Tally run_whole(const Launch& launch);
@@ -38,7 +37,7 @@ class SampledChip {
   Budget budget_;
   KernelRunner runner_;
   CacheWarmer warmer_;
-  /// Its state is no longer that of `exact`.
+  /// The chip's state has diverged from that of an `exact` run.
   bool has_sampled_ = false;
 };
 

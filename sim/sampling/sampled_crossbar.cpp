@@ -14,9 +14,9 @@ constexpr Count min_spread_rows = 32;
 constexpr Count rows_per_group = 32;
 constexpr std::size_t remembered_row_groups = 2048;
 
-/// Books each request whole on its sender's links. Only its packets for the sampled slices travel,
-/// and on the way back they carry the others' bytes. A slice outside the sample is a counter of
-/// when its banks are free, which is enough to show that it is hot.
+/// Charges each whole request to its sender's links, but sends only the packets for sampled slices;
+/// their responses carry the other packets' bytes. An unsampled slice is only the time at which its
+/// banks are free, which is enough to show a hot spot.
 class SampledCrossbar final : public MemoryModule {
  public:
   SampledCrossbar(sc_core::sc_module_name name, const Placement& placement,
@@ -54,7 +54,7 @@ class SampledCrossbar final : public MemoryModule {
     Request* request = nullptr;
     Count sender = 0;
     Count unanswered = 0;
-    /// The packets of the whole request, for each that travels.
+    /// How many of the request's packets each simulated packet stands for.
     double weight = 1;
     Cycles arrived_at = 0;
     Cycles answered_at = 0;
@@ -68,15 +68,15 @@ class SampledCrossbar final : public MemoryModule {
     Count slice = 0;
     /// When it reaches its next link.
     Cycles due = 0;
-    /// What its answer takes on the sender's link, with those that it stands for.
+    /// The response's cycles on the sender's link, including the packets that it stands for.
     Cycles return_cycles = 0;
   };
 
   struct Slice {
-    /// -1 outside the sample.
+    /// The slice's output port; -1 outside the sample.
     Count output = -1;
     Cycles banks_free_at = 0;
-    /// Its part of the request that is being cut up.
+    /// The slice's part of the request that is being split.
     Count bytes = 0;
     Packet* packet = nullptr;
   };
@@ -90,7 +90,7 @@ class SampledCrossbar final : public MemoryModule {
   };
 
   /// Neighbouring blocks load the same tile, and the next tile mostly lies in the same granules, so
-  /// the answers are kept.
+  /// the results are cached.
   Mask sampled_rows(Count address, Count length, Count stride) {
     const Divisor& granule = interleave_.granule();
     if (const Count offset = granule.remainder(address);
@@ -139,7 +139,8 @@ class SampledCrossbar final : public MemoryModule {
   Network::Link& slice_link(Count slice, bool is_response) {
     return network_.link(0, slice, is_response, is_response ? 0 : 1, 2);
   }
-  /// Returns when the link takes what reaches it at `cycle`, which stands for `packets`.
+  /// Reserves `link` for `cycles` from `cycle` or later, and returns the start. The wait counts
+  /// once for each of `packets`.
   Cycles book(Network::Link& link, Cycles cycle, Cycles cycles, double packets) {
     const Cycles start = std::max(cycle, link.free_at);
     link.free_at = start + cycles;
@@ -198,7 +199,7 @@ class SampledCrossbar final : public MemoryModule {
     if (moving_.next_due() != never) wake_at(moving_.next_due() + latency_);
   }
 
-  /// What all packets of a request come to.
+  /// Totals over all packets of a request.
   struct Packets {
     double count = 0;
     Cycles return_cycles = 0;
@@ -256,7 +257,7 @@ class SampledCrossbar final : public MemoryModule {
     transaction.unanswered = std::max<Count>(1, std::ssize(sampled_));
     transaction.weight = all.count / real(transaction.unanswered);
     if (sampled_.empty()) {
-      // It is taken to hit; the other requests of its transfer wait for the memory.
+      // Assume a hit; the transfer's other requests account for the wait for memory.
       whole.return_cycles = return_cycles;
       return schedule(whole, Stage::reaching_sender, transaction.arrived_at + hit_latency_);
     }
@@ -300,12 +301,12 @@ class SampledCrossbar final : public MemoryModule {
   Interleave interleave_;
   Cycles latency_;
   Cycles hit_latency_;
-  /// What a slice moves in a cycle.
+  /// Bytes that a slice moves in a cycle.
   Divisor bank_width_;
   std::vector<Slice> slices_;
   /// For each sampled slice: the packets that it has not yet taken.
   std::vector<std::deque<Packet*>> queues_;
-  /// By so many rows, on average.
+  /// By number of rows: how many slices they reach on average.
   std::vector<double> slices_reached_;
   std::vector<RowGroup> row_groups_{remembered_row_groups};
   std::vector<Count> touched_;

@@ -15,7 +15,7 @@ class SkippedWork {
   /// What a matmul or a vector function of one shape takes on a core's units.
   struct UnitWork {
     bool on_array = false;
-    /// For each unit.
+    /// The occupancy of each unit.
     std::vector<Occupancy> pieces;
     Cycles cycles = 0;
     std::vector<Count> counters;
@@ -26,17 +26,17 @@ class SkippedWork {
   SkippedWork(const Machine& machine, const Launch& launch, const CoreUnits& units,
               CacheWarmer& warmer);
 
-  /// Null for a command of no unit.
+  /// Null for a command that uses no compute unit.
   UnitWork* unit_work(const Command& command);
   /// Counts a command that is skipped, and warms the caches with it. A copy is a shared load that
   /// another core's multicast serves.
   void skip(const Command& command, UnitWork* work, std::size_t core, bool is_copy);
-  /// Counts those that a simulated command stands for, besides itself.
+  /// Counts the other commands that a weighted command stands for.
   void add_others(const Command& command, UnitWork* work, std::size_t core, bool is_copy) {
     if (command.weight != 1) add(command, work, core, is_copy, command.weight - 1);
   }
 
-  /// What the simulated slices write back once, whatever the weights; it may be negative.
+  /// Adds write-backs of the simulated slices that weights must not scale. `bytes` may be negative.
   void add_write_backs(double bytes) { written_back_ += bytes; }
 
   /// What warming has sent to the main memory so far, from the simulated slices.
@@ -48,8 +48,8 @@ class SkippedWork {
   void add_counters(Tally& tally, const SliceSample& slices) const;
 
  private:
-  /// The transfers of one statement, with a weight or without: the first iterations of a loop,
-  /// which have none, miss more.
+  /// The transfers of one statement. Weighted and unweighted ones are kept apart, since a loop's
+  /// first, unweighted iterations miss more.
   struct Transfers {
     double bytes = 0;
     double warmed_bytes = 0;
@@ -63,14 +63,14 @@ class SkippedWork {
     return transfers_[2 * command.site + (command.weight != 1 ? 1 : 0)];
   }
   void add_unit_counters(Tally& tally) const;
-  /// What the warmed transfers counted, scaled to all. Empty if they say nothing.
+  /// Warming's counters, scaled to all skipped transfers. Empty if they are not usable.
   [[nodiscard]] std::vector<double> functional_counters() const;
 
   const Machine& machine_;
   const CoreUnits& units_;
   CacheWarmer& warmer_;
   std::map<Shape, UnitWork> unit_works_;
-  /// By statement, since the next command nearly always has the same shape.
+  /// The last entry used by each statement, whose next command nearly always has the same shape.
   std::vector<std::pair<const Shape, UnitWork>*> last_works_;
   std::vector<Transfers> transfers_;
   std::vector<bool> has_skipped_;

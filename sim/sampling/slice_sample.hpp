@@ -8,13 +8,13 @@ namespace xsim {
 /// like share of the traffic, so some of them, with all that lies behind those, stand for the rest.
 class SliceSample {
  public:
-  /// All of the machine.
+  /// Keeps all slices.
   SliceSample() = default;
-  /// As few slices as will do; all of them if the machine has no such crossbar, or keeps so little
-  /// in flight that the slowest slice of each request sets the time.
+  /// Keeps as few slices as is accurate. Keeps all if the machine has no such crossbar, or has so
+  /// little in flight that each request's slowest slice sets the time.
   explicit SliceSample(const Machine& machine);
 
-  /// With about twice as many slices.
+  /// A sample with about twice as many slices.
   [[nodiscard]] SliceSample finer() const {
     SliceSample finer = *this;
     finer.stride_ = ceil_div(stride_, 2);

@@ -12,8 +12,8 @@ struct SamplingTraits {
   bool has_phases;
   /// The first cache holds the operands in use, so the second is the one in which tiles stay.
   bool has_operand_cache;
-  /// By `Sampling`, as shares of a launch's time. They are from other cases than those of
-  /// `./dev bench fidelity`, which checks them.
+  /// Error margins by `Sampling`, as shares of a launch's time. They were fitted on other cases
+  /// than those of `./dev bench fidelity`, which checks them.
   std::array<double, 4> margins;
 };
 

@@ -16,7 +16,7 @@ constexpr LaunchSampler::Limits thorough{.tolerance = 0.0075,
                                          .max_for_two = 0.5,
                                          .max_for_third = 0.15};
 
-/// In refresh periods: a launch under this costs no more than a sample of it.
+/// In refresh periods: a shorter launch costs no more to run whole than to sample.
 constexpr Count short_periods = 16;
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace xsim {
 /// Times launches for `fast` on a machine without caches: by an earlier run, by a sample, or whole.
 class UncachedRunner {
  public:
-  /// With `is_rough`, one small sample of each launch will do, as it does to compare tilings.
+  /// With `is_rough`, one small sample of each launch suffices, as when tilings are compared.
   UncachedRunner(const Machine& machine, bool is_rough, LaunchMemo& memo);
   TimedLaunch run(const Launch& launch, const LaunchReuse::Identity& identity,
                   const LaunchReuse::Setting& setting);

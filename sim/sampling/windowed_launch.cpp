@@ -16,13 +16,12 @@ constexpr double min_window_commands_from_caches = 16;
 /// A skip is at most this many times the time so far, in which caches fill and blocks drift apart.
 constexpr double max_skip_growth = 2;
 /// A CPU's cores go through a kernel's phases together, so a window misses most statements. While
-/// the budget lasts, a skip begins with a cost only if the launch is at most this many times as old
-/// as when that was measured.
+/// the budget lasts, a skip uses only costs measured after 1 / `max_cost_age` of the time so far.
 constexpr double max_cost_age = 2;
 /// A skip that is shorter than this share of a window gains too little.
 constexpr double min_skip_share = 0.5;
-/// A skip goes in up to this many parts. It ends after one whose load is this unlike every
-/// window's, unless the windows have already cost all that they may.
+/// A skip has up to `max_skip_parts` parts. It ends after a part whose memory load is
+/// `novel_distance` from every window's, unless the budget is spent.
 constexpr double max_skip_parts = 12;
 constexpr double novel_distance = 0.2;
 /// A launch gets one budget if its windows differ from their prediction by this share.

@@ -5,18 +5,18 @@
 
 namespace xsim {
 
-/// Sampling in time. It alternates between detailed windows and skips, and spreads the budget's
-/// windows over the launch. A window is a whole number of the memory's refresh periods.
+/// Sampling in time: alternates between windows of detailed simulation and fast-forward skips, and
+/// spreads the windows over the launch. A window is a whole number of refresh periods.
 class WindowedLaunch final : public BlockStreams {
  public:
-  /// `profile` is of the launch without its thinning.
+  /// `profile` describes the whole launch, before loop sampling.
   WindowedLaunch(const Machine& machine, const SliceSample& slices, const Launch& launch,
                  const Profile& profile, const Budget& budget, SkippedWork& skipped,
                  CacheWarmer& warmer);
 
   Block start(std::size_t index, Cycles cycle) override;
   void finished(std::size_t index, const Command& command, Cycles cycle) override;
-  /// Takes up what the launch's last commands measured.
+  /// Closes the last window.
   void end(Cycles cycle) { end_window(cycle); }
   /// By what share a window after a skip differed from its prediction, on average.
   [[nodiscard]] double mean_surprise() const { return share(surprise_, real(checks_)); }
@@ -34,24 +34,24 @@ class WindowedLaunch final : public BlockStreams {
   CacheWarmer& warmer_;
   const Profile& profile_;
   const Budget& budget_;
-  /// What simulating all that its thinning keeps would cost.
+  /// The host cost of simulating all kept iterations in detail.
   double cost_;
   Cycles period_;
   bool is_in_phases_;
-  /// Of the simulated slices.
+  /// The memory's peak, for the simulated slices only.
   double peak_bytes_per_cycle_;
   Count steps_before_;
   Cycles began_at_ = -1;
   Cycles next_look_ = 0;
   /// In cycles of the launch, skips included.
   std::vector<double> window_ends_;
-  /// As they were when the window began.
+  /// Values at the start of the current window.
   Cycles window_began_at_ = 0;
   Volume simulated_before_;
   double spent_before_ = 0;
   Flow flow_before_;
   double skipped_cycles_ = 0;
-  /// By what share the windows after a skip differed from their prediction, added up.
+  /// The sum of the relative prediction errors of the windows after a skip.
   double surprise_ = 0;
   Count checks_ = 0;
 };

@@ -22,10 +22,10 @@ struct Slide {
   [[nodiscard]] Count touched() const;
 };
 
-/// A filter's places on images that lie as [image][y][x][channel].
+/// A sliding filter window over images in NHWC layout.
 struct ImageWindow {
   Count images = 1;
-  /// Those that one filter sees.
+  /// The channels that one filter reads.
   Count channels = 1;
   Slide y, x;
 
@@ -33,7 +33,7 @@ struct ImageWindow {
   [[nodiscard]] Count pixels() const { return product(images, y.size, x.size); }
   [[nodiscard]] Count outputs() const { return product(images, y.outputs(), x.outputs()); }
   [[nodiscard]] Count touched_pixels() const { return product(images, y.touched(), x.touched()); }
-  /// Each output is made of the pixel in its place.
+  /// Whether each output depends only on the pixel at the same position.
   [[nodiscard]] bool is_pointwise() const {
     return taps() == 1 && outputs() == pixels() && touched_pixels() == pixels();
   }

@@ -24,7 +24,7 @@ Count LayerLoop::runs_per_iteration(std::size_t stage) const {
   return runs;
 }
 
-/// Takes the repeating pattern that covers most layers, again and again.
+/// Greedily takes the repeating pattern that covers the most layers.
 std::vector<LayerLoop> roll_layers(std::span<const Layer> layers) {
   std::vector<LayerLoop> loops;
   while (!layers.empty()) {

@@ -28,18 +28,18 @@ struct Op {
   std::string kind;
   Precision precision;
   std::vector<Task> tasks;
-  /// Bytes that only pass between its tasks, and so are not compulsory.
+  /// Bytes that only pass between the op's tasks, and so are not compulsory traffic.
   Count internal_bytes = 0;
   Location where;
   /// Bytes that two of its tasks read, which are compulsory once.
   Count shared_bytes = 0;
-  /// The most cores that it may use; 0 for as many as pay.
+  /// The maximum number of cores to use; 0 for as many as help.
   Count threads = 0;
   Strategy strategy = Strategy::automatic;
-  /// Of an op in a list of `ops`: its kind's own keys, and its budget, as written.
+  /// For an op in a list of `ops`: its kind's own keys, and its budget, as written.
   std::optional<Node> keys{};
   std::optional<Node> expect{};
-  /// What runs before it, untimed, to leave the caches as a timing loop does.
+  /// Untimed tasks that run first, to leave the caches as a timing loop does.
   std::vector<Task> warmup{};
   std::optional<Exchange> exchange{};
 };

@@ -10,9 +10,9 @@ namespace xsim {
 /// A dimension of a model that tensor parallelism splits over chips, such as its heads.
 struct ModelAxis {
   enum class Split {
-    /// The chips must divide it.
+    /// The chip count must divide the extent.
     evenly,
-    /// The same, or they must be a multiple of it, and then hold copies.
+    /// As `evenly`, or the chip count is a multiple of the extent and chips hold copies.
     evenly_or_replicated,
     /// Each chip's share is padded to a multiple of `grain`.
     padded,
@@ -39,7 +39,7 @@ class Size {
 
   [[nodiscard]] Count constant() const { return constant_; }
   [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
-  /// With no axis split.
+  /// The value with no axis split.
   [[nodiscard]] Count whole() const;
 
   friend Size operator+(Size left, const Size& right);

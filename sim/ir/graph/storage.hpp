@@ -21,15 +21,15 @@ struct Storage {
   std::vector<Size> shape;
   Dtype dtype = Dtype::bf16;
   Content content = Content::activations;
-  /// Each has room of its own.
+  /// Each layer has its own memory.
   Count layers = 1;
   PipelinePlace place = PipelinePlace::spread;
-  /// Of a KV cache: new tokens overwrite the oldest.
+  /// For a KV cache: new tokens overwrite the oldest.
   bool wraps = false;
 
-  /// Of one layer.
+  /// The bytes of one layer.
   [[nodiscard]] Count bytes() const;
-  /// The same, up to where the next one starts.
+  /// The bytes of one layer, padded to the start of the next.
   [[nodiscard]] Count aligned_bytes() const;
   [[nodiscard]] Count total_bytes() const { return product(aligned_bytes(), layers); }
 };
@@ -42,8 +42,8 @@ struct TensorRef {
   Count per_step = 0;
   /// The storage's layer that the op's first one uses.
   Count first_layer = 0;
-  /// Of experts: it starts at a seeded index below `choices` along the storage's first dimension,
-  /// drawn anew for each layer and step.
+  /// For experts: the operand starts at a seeded index below `choices` along the storage's first
+  /// dimension, drawn anew for each layer and step.
   Count choices = 1;
   Count seed = 0;
 

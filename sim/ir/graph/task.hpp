@@ -23,7 +23,7 @@ struct TaskOperand {
   std::vector<Count> shape;
   Dtype dtype = Dtype::bf16;
   Access access = Access::read;
-  /// Which of its op's dtypes it has.
+  /// Which of the op's dtypes the operand has.
   Content content = Content::activations;
 
   [[nodiscard]] Count values() const;
@@ -133,7 +133,7 @@ struct Task {
   TaskShape shape;
   /// One for each of the shape's operands.
   std::vector<TensorRef> tensors;
-  /// What is pinned of the mapper's choices.
+  /// The mapper's choices that are pinned.
   Tiling tiling{};
   std::vector<SplitSize> split_sizes{};
 

@@ -12,7 +12,7 @@ class TensorGraph::Flow {
  public:
   Flow(const Phase& phase, const StorageList& storages) : phase_(phase) {
     for (const LayerLoop& loop : phase.schedule()) add(loop);
-    // These are there for the next step too.
+    // Weights and the KV cache stay live for the next step.
     for (const auto& [storage, tensor] : current_) {
       if (storages.all().at(storage).content != Content::activations)
         graph_[tensor].last_task = tasks_ - 1;
@@ -34,7 +34,7 @@ class TensorGraph::Flow {
   }
 
  private:
-  /// A task has an op, and a tensor an operand.
+  /// A vertex: a task sets `op`, and a tensor sets `operand`.
   struct Item {
     const Op* op = nullptr;
     TaskOperand operand{};
@@ -61,8 +61,8 @@ class TensorGraph::Flow {
     if (loop.times > 1) close_loop(first_task, first_read);
   }
 
-  /// What a loop's first iteration reads from before the loop, later ones read from the storage as
-  /// the iteration before left it.
+  /// Adds loop-carried edges: where the first iteration reads a tensor from before the loop, later
+  /// iterations read what the previous one left in that storage.
   void close_loop(std::size_t first_task, std::size_t first_read) {
     for (const Read& read : std::span(reads_).subspan(first_read)) {
       const Item& tensor = graph_[read.tensor];

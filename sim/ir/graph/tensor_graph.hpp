@@ -9,12 +9,12 @@ namespace xsim {
 /// One value in a storage, from the task that writes it to the last that reads it.
 struct Tensor {
   std::size_t storage = 0;
-  /// As its producer writes it, or else as its first consumer reads it.
+  /// The shape that its producer writes, or else that its first consumer reads.
   std::vector<Count> shape;
   Dtype dtype = Dtype::bf16;
   /// Null if it is there before the step starts, as weights are.
   const Op* producer = nullptr;
-  /// In the order in which they run, once for each operand that it is.
+  /// In execution order; an op appears once for each operand that reads the tensor.
   std::vector<const Op*> consumers;
   /// Its lifetime: the numbers of the first and the last task during which it must be kept. Tasks
   /// count in the order of the schedule, with each loop's body once.

@@ -11,7 +11,7 @@ struct Stage {
   std::vector<Op> ops;
   Count layers = 1;
   PipelinePlace place = PipelinePlace::spread;
-  /// Of a list of `ops`: the stages that must have ended before it starts.
+  /// For a list of `ops`: the stages that must end before this one starts.
   std::vector<std::size_t> after{};
 };
 
@@ -27,12 +27,12 @@ struct Phase {
   [[nodiscard]] std::vector<LayerLoop> schedule() const;
 };
 
-/// A workload is what one chip runs for one micro-batch. The other chips do the like.
+/// A workload is what one chip runs for one micro-batch. The other chips do the same.
 struct Parallelism {
   Count tensor = 1;
   Count pipeline = 1;
   Count micro_batches = 1;
-  /// The share of the layers on the stage that has most.
+  /// The share of the layers on the pipeline stage with the most layers.
   double fullest_stage = 1;
 
   [[nodiscard]] Count chips() const { return tensor * pipeline; }
@@ -42,9 +42,9 @@ struct Parallelism {
 struct LlmFacts : LlmSizes {
   Count batch = 1;
   Count output_tokens = 1;
-  /// Of the layers.
+  /// The dtypes of the layers.
   Precision precision{};
-  /// Of the weights of the embedding and the output head.
+  /// The dtype of the embedding's and the output head's weights.
   Dtype head_dtype = Dtype::bf16;
 };
 
@@ -53,24 +53,24 @@ struct Workload {
   std::string name;
   /// The file that errors name.
   std::string source;
-  /// Of an LLM: the prefill, then the decoding if there is any.
+  /// For an LLM: the prefill, then the decoding if there is any.
   std::vector<Phase> phases;
   StorageList storages;
-  /// What they take, once they are placed.
+  /// The total size of the storages, once they are placed.
   Count memory_bytes = 0;
   std::optional<LlmFacts> llm{};
-  /// The budget of the whole, as written.
+  /// The `expect:` of the whole workload, as written.
   std::optional<Node> expect{};
   Parallelism parallelism{};
   /// Ops that do not wait for each other may run at once, on different units.
   bool overlaps = false;
-  /// Where the user asked for that; an ONNX graph overlaps unasked.
+  /// Where the user set `overlap`; an ONNX graph overlaps by default.
   std::optional<Location> overlap_key{};
   std::vector<std::string> notes{};
   std::vector<std::string> warnings{};
 };
 
-/// Calls `visit(op)` for each, in the order of the report.
+/// Calls `visit(op)` for each op, in the order of the report.
 template <class AnyWorkload, class Visit>
 void for_each_op(AnyWorkload& workload, Visit visit) {
   for (auto& phase : workload.phases) {
@@ -80,7 +80,7 @@ void for_each_op(AnyWorkload& workload, Visit visit) {
   }
 }
 
-/// Calls `visit(op, task)` for each.
+/// Calls `visit(op, task)` for each task.
 template <class AnyWorkload, class Visit>
 void for_each_task(AnyWorkload& workload, Visit visit) {
   for_each_op(workload, [&](auto& op) {

@@ -24,7 +24,7 @@ struct TracedAccess {
 
 /// What some formats need to know of the machine.
 struct ReplayTarget {
-  /// It turns gem5's ticks into cycles.
+  /// Converts gem5's ticks to cycles.
   Clock clock;
   /// If not 0, a transfer of DRAMSys or gem5 is split where it passes a multiple of this.
   Count line_bytes = 0;
@@ -37,16 +37,16 @@ class AddressTrace {
  public:
   explicit AddressTrace(InputFile& file);
 
-  /// Before the first `next`.
+  /// Call before the first `next`.
   void set_target(const ReplayTarget& target) { target_ = target; }
   bool next(TracedAccess& access);
   /// DRAMsim3 counts the memory's cycles; the other formats count the processor's.
   [[nodiscard]] bool counts_memory_cycles() const { return format_ == Format::dramsim3; }
   [[nodiscard]] bool has_fetches() const { return format_ == Format::lackey; }
-  /// Its lines name banks and rows, which become addresses by `DramGeometry::address_of`.
+  /// Whether lines name banks and rows, which `DramGeometry::address_of` converts to addresses.
   [[nodiscard]] bool has_address_vectors() const { return format_ == Format::ramulator_vector; }
   [[nodiscard]] Location where() const { return file_->where(); }
-  /// About the lines that were read so far.
+  /// Warnings about the lines read so far.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
@@ -83,10 +83,10 @@ class AddressTrace {
   InputFile* file_;
   ReplayTarget target_;
   Format format_ = Format::dramsim3;
-  /// One more than any format has.
+  /// Room for one more field than any format has.
   std::array<std::string_view, 9> fields_;
   std::size_t field_count_ = 0;
-  /// Of the first address vector.
+  /// The number of fields in the first address vector.
   std::size_t vector_fields_ = 0;
   bool has_unparsed_line_ = false;
   bool has_relative_times_ = false;

@@ -56,7 +56,7 @@ struct Header {
   std::uint32_t version = 0;
   std::uint32_t packed_bytes = 0;
   std::uint32_t archive_bytes = 0;
-  /// Of the packed bytes.
+  /// The CRC-32 of the packed bytes.
   std::uint32_t checksum = 0;
 
   template <class Archive>
@@ -74,7 +74,7 @@ std::string archived(const Value& value) {
 }
 
 /// Cereal allocates whatever length it reads, and takes any byte as a bool. So it reads only the
-/// numbers, and a list grows as its entries turn up.
+/// numbers, and a list grows as its entries are read.
 class CheckedArchive {
  public:
   explicit CheckedArchive(std::string bytes) : stream_(std::move(bytes)), numbers_(stream_) {}

@@ -39,7 +39,7 @@ struct Region {
 /// Where a command finds its input in a slot. The input is cut into runs of `run` values, and run
 /// `row` starts at value `start` of the slot, or is padding if that is negative.
 struct View {
-  /// Absent if the input lies there as it is read.
+  /// Absent if the input needs no rearranging.
   Expr start{};
   Expr run{};
 };

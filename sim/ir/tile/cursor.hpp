@@ -17,7 +17,7 @@ struct TileUse {
   bool writes = false;
   bool in_registers = false;
 
-  /// What passes through the banks.
+  /// The bytes that pass through the scratchpad's banks.
   [[nodiscard]] Count scratchpad_bytes() const {
     return in_registers ? 0 : reads && writes ? 2 * bytes : bytes;
   }
@@ -29,11 +29,11 @@ struct Command {
   /// Its statement's position in the kernel, and its line in the file.
   std::size_t site = 0;
   std::int64_t line = 0;
-  /// How many commands it stands for.
+  /// How many commands this one stands for.
   double weight = 1;
-  /// Of the innermost loop around it; 0 outside all loops.
+  /// The iteration of the innermost enclosing loop; 0 outside all loops.
   Count iteration = 0;
-  /// For its source to know it by.
+  /// An identifier for the CommandSource's use.
   Count number = 0;
   std::array<TileUse, 4> uses{};
   std::size_t use_count = 0;
@@ -44,22 +44,21 @@ struct Command {
   Count address = 0;
   Count row_bytes = 0;
   Count stride = 0;
-  /// Of a gather or scatter: where each row lies.
+  /// For a gather or scatter: the address of each row.
   std::vector<Count> row_addresses;
   bool shared = false;
   bool moves_weights = false;
 
   MatmulShape shape;
-  /// What the unit works through, masked lanes included. Of a vector function: m rows of n.
+  /// The shape that the unit executes, masked lanes included. For a vector function: m rows of n.
   MatmulShape padded;
-  /// Of a matmul: the input's and the weights'. Of a vector function: the result's and the
-  /// source's.
+  /// The dtypes of a matmul's input and weights, or of a vector function's result and source.
   Dtype dtype = Dtype::bf16;
   Dtype source_dtype = Dtype::bf16;
   bool transposed = false;
   bool on_array = false;
   bool resumes = false;
-  /// Of a message.
+  /// For a message: the distance to the other chip.
   Count peer = 0;
   VectorFunction function = VectorFunction::convert;
 
@@ -67,9 +66,9 @@ struct Command {
   [[nodiscard]] Count bytes() const { return rows * row_bytes; }
   [[nodiscard]] bool is_transfer() const { return verb == Verb::load || verb == Verb::store; }
   [[nodiscard]] bool is_message() const { return verb == Verb::send || verb == Verb::receive; }
-  /// Whether the blocks of a cluster come together for it.
+  /// Whether the blocks of a cluster synchronise at this command.
   [[nodiscard]] bool is_barrier() const { return shared || verb == Verb::barrier; }
-  /// Its name in 0.1.
+  /// The name of `is_barrier` in release 0.1.
   [[nodiscard]] bool is_meeting() const { return is_barrier(); }
 };
 
@@ -79,7 +78,7 @@ struct Launch {
   std::vector<Count> arguments;
   /// The file that errors name.
   const std::string* source = nullptr;
-  /// Null to run everything.
+  /// The sample to run; null to run everything.
   const LaunchSample* thinning = nullptr;
   bool has_register_file = false;
   /// Matmuls and vector functions are passed over.
@@ -97,7 +96,7 @@ inline Launch with_sampling(Launch launch, const LaunchSample& sampling) {
 /// Expands one block's program, a command at a time.
 class Cursor {
  public:
-  /// With their weights: how often a loop was entered, and its turns.
+  /// Weighted totals: how often a loop was entered, and its iterations.
   struct LoopTotal {
     double entries = 0;
     double turns = 0;
@@ -108,7 +107,7 @@ class Cursor {
   void count_loops_in(std::span<LoopTotal> totals) { loop_totals_ = totals; }
   /// False at the block's end. Commands on empty tiles are skipped. Throws InputError.
   bool next(Command& command);
-  /// As they were at the last command.
+  /// The variables' values at the last command.
   [[nodiscard]] const std::vector<Count>& variables() const { return variables_; }
   /// By buffer, the slot that was last written. The next write takes the one after it.
   std::vector<Count>& latest_slots() { return latest_slot_; }

@@ -18,7 +18,7 @@ SampledIterations::SampledIterations(Count count, const LoopSample& sample)
   if (head_ == 0) jump();
 }
 
-/// Each run lies in the middle of its share, so that what grows evenly comes out right.
+/// Each run lies in the middle of the iterations that it stands for, so a linear trend is exact.
 void SampledIterations::jump() {
   if (runs_begun_ == runs_) {
     iteration_ = head_ + middle_;

@@ -4,18 +4,18 @@
 
 #include "sim/base/arithmetic.hpp"
 
-// How `fast` runs only some turns of a kernel's loops. What runs carries a weight: the number of
-// turns that it stands for.
+// How `fast` runs only some iterations of a kernel's loops. Each one that runs has a weight: the
+// number of iterations that it stands for.
 namespace xsim {
 
-/// The first and the last turns of a loop run for themselves. Of those between, about the share
-/// `keep` runs, in evenly spread runs of `run` turns.
+/// The first `head` and the last `tail` iterations run with weight 1. Of those between, about the
+/// share `keep` runs, in evenly spread runs of `run` iterations.
 struct LoopSample {
   Count head = 1;
   Count tail = 0;
   Count run = 1;
   double keep = 1;
-  /// One run follows the head, so that caches hold what it reuses.
+  /// The kept iterations directly follow the head, so that caches hold what they reuse.
   bool is_contiguous = false;
 
   bool operator==(const LoopSample&) const = default;
@@ -27,13 +27,13 @@ struct LaunchSample {
   LoopSample grid;
   /// By the position of the loop's statement.
   std::vector<LoopSample> loops;
-  /// If not 0, the weighted waves are made of blocks from all over the grid, which this picks.
+  /// If not 0, a seed that picks the weighted waves' blocks from all over the grid.
   Count shuffle = 0;
 
   bool operator==(const LaunchSample&) const = default;
 };
 
-/// Steps through the turns of a loop that a sample keeps.
+/// Steps through the iterations of a loop that a sample keeps.
 class SampledIterations {
  public:
   SampledIterations() = default;
@@ -41,7 +41,7 @@ class SampledIterations {
 
   [[nodiscard]] bool is_over() const { return iteration_ >= count_; }
   [[nodiscard]] Count iteration() const { return iteration_; }
-  /// Its name in 0.1.
+  /// The name of `iteration` in release 0.1.
   [[nodiscard]] Count turn() const { return iteration_; }
   [[nodiscard]] double weight() const { return weight_; }
   void advance() {
@@ -63,7 +63,7 @@ class SampledIterations {
   Count jump_at_ = -1;
 };
 
-/// The same for the blocks of a grid. Without a thinning it keeps all.
+/// Steps through the blocks of a grid that a sample keeps; all of them without a sample.
 class Blocks {
  public:
   Blocks() = default;

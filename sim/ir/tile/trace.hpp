@@ -102,9 +102,9 @@ struct Buffer {
   Dtype dtype = Dtype::bf16;
   Count slot_bytes = 0;
   Count slots = 1;
-  /// It lies in the register file, if the machine has one.
+  /// The buffer lies in the register file, if the machine has one.
   bool in_registers = false;
-  /// Set by `link_and_check`: it is a matmul's B, or is converted into one.
+  /// Set by `link_and_check`: the buffer is a matmul's B, or is converted into one.
   bool holds_weights = false;
 
   bool operator==(const Buffer&) const = default;
@@ -134,7 +134,7 @@ struct Kernel {
   Program body{{"block", "row"}, {}};
   std::int64_t line = 0;
 
-  /// Of all resident blocks: the buffers that ask for registers, or the others.
+  /// Over all resident blocks: the bytes of the register buffers, or of the others.
   [[nodiscard]] Count buffer_bytes(bool in_registers) const;
   [[nodiscard]] bool uses_array() const;
   [[nodiscard]] bool uses_lanes() const;
@@ -142,7 +142,7 @@ struct Kernel {
   bool operator==(const Kernel&) const = default;
 };
 
-/// What the report charges launches to.
+/// The op that the report attributes launches to.
 struct TraceOp {
   std::string name;
   std::string kind;
@@ -158,7 +158,7 @@ struct Trace {
   Program main;
 };
 
-/// The turns of a loop. Throws ValueError.
+/// The number of iterations of a loop. Throws ValueError.
 Count iterations_of(Count from, Count to, Count step);
 
 /// Pairs each loop and if with its end, and throws InputError unless the trace is safe to run.

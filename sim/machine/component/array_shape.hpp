@@ -72,7 +72,7 @@ struct ArrayShape {
   bool resumes_folds = false;
 
   [[nodiscard]] Folds folds(const MatmulShape& shape, Dtype dtype) const;
-  /// With `resumes`, the shape carries on streams whose fill and drain were paid for.
+  /// With `resumes`, the matmul continues earlier streams, and pays no fill or drain.
   [[nodiscard]] Occupancy occupancy(const MatmulShape& shape, Dtype dtype,
                                     bool resumes = false) const;
   [[nodiscard]] bool skips(const Sparsity& zeros) const {

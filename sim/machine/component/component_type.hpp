@@ -48,13 +48,14 @@ struct Capabilities {
   ArrayShape array;
   VectorShape vector;
   Count capacity = 0;
-  /// Of an interconnect: that of the link to one target, or 0 if it matches the senders.
+  /// Peak bandwidth. For an interconnect: that of one target's link, or 0 if it matches the
+  /// senders.
   double bytes_per_second = 0;
-  /// The least that it moves: a burst or a line.
+  /// The minimum access size: a burst or a line.
   Count access_bytes = 1;
   /// A memory spends at least as long on a row as moving this many bytes takes.
   Count efficient_bytes = 1;
-  /// The most that it may have on its way to the level behind.
+  /// The maximum bytes outstanding to the level behind.
   Count bytes_in_flight = 0;
   /// What it adds to the round trip of an unloaded read.
   Time latency{0};
@@ -64,18 +65,18 @@ struct Capabilities {
   double link_bytes_per_second = 0;
   bool is_hashed = false;
   bool is_crossbar = false;
-  /// Of a matrix unit: what each kernel that uses it pays first.
+  /// For a matrix unit: the startup cost of each kernel that uses it.
   Delay call_cost;
   bool multicast = false;
   bool holds_instructions = false;
-  /// Of a link: a chip reaches only its neighbours.
+  /// For a link: a chip reaches only its neighbours.
   bool is_ring = false;
-  /// Of a scratchpad: each moves `bytes_per_second`, and a unit or the DMA engine uses one.
+  /// For a scratchpad: each port moves `bytes_per_second`, and a unit or the DMA engine uses one.
   Count ports = 1;
-  /// Of a memory: the parts of `bytes_per_second` that serve only writes, and only weights.
+  /// For a memory: the parts of `bytes_per_second` that serve only writes, and only weights.
   double write_port = 0;
   double weight_port = 0;
-  /// Of a scratchpad or a load queue: the most that one request moves.
+  /// For a scratchpad or a load queue: the maximum size of a request.
   Count request_bytes = 1;
 
   [[nodiscard]] Count requests_in_flight() const { return bytes_in_flight / request_bytes; }
@@ -85,12 +86,12 @@ struct Capabilities {
 struct Costs {
   /// Joules for each count of a counter, by its name.
   std::map<std::string, double, std::less<>> joules;
-  /// If absent, its area leaks at the machine's rate.
+  /// If absent, static power is the area times the machine's leakage.
   std::optional<double> static_w;
   double area_mm2 = 0;
 };
 
-/// What a component type makes of its keys.
+/// The result of parsing a component's keys.
 struct Configured {
   std::any config;
   Clock clock;
@@ -100,7 +101,7 @@ struct Configured {
   std::vector<std::string> warnings{};
 };
 
-/// A type's keys for energy and area. They change no timing, so they are declared apart.
+/// A type's keys for energy and area. They change no timing, so they are declared separately.
 struct Pricing {
   std::vector<Parameter> parameters;
   std::function<Costs(const Node& keys, Configured& component)> price;

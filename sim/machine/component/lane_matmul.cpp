@@ -66,7 +66,7 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
         found = timings_.try_emplace(kernel, shape_.pipeline, kernel.body()).first;
       const Cycles reducing = ceil_div(height * width * reduction, shape_.alus);
       const double issuing = found->second.issue_cycles_per_iteration() * real(steps);
-      // One micro-kernel's last latency passes under the next one's start.
+      // A micro-kernel's drain overlaps the start of the next.
       const Cycles running =
           std::max(static_cast<Cycles>(std::ceil(issuing)), found->second.cycles(steps) - drain);
       busy += real(down * across) * (issuing + real(reducing));

@@ -17,14 +17,14 @@ struct MicroKernel {
   /// Instructions that each operand needs after its load.
   Count input_steps = 0;
   Count weight_steps = 0;
-  /// And each product, to apply the scales of integer blocks.
+  /// Instructions that each product needs, to apply the scales of integer blocks.
   Count scale_steps = 0;
   /// Operands that one load instruction brings.
   Count operands_per_load = 1;
 
   auto operator<=>(const MicroKernel&) const = default;
 
-  /// The accumulators, the shorter side's operands, and one that passes.
+  /// The accumulators, the shorter side's operands, and one for the other side's current operand.
   [[nodiscard]] Count registers() const { return rows * cols + std::min(rows, cols) + 1; }
   [[nodiscard]] std::vector<Instruction> body() const;
 };

@@ -27,15 +27,15 @@ struct Pipeline {
   std::array<Cycles, 3> latencies{1, 1, 1};
 };
 
-/// How long a loop takes, from running its first turns cycle by cycle.
+/// How long a loop takes, from running its first iterations cycle by cycle.
 class LoopTiming {
  public:
   LoopTiming(const Pipeline& pipeline, const std::vector<Instruction>& body);
-  /// Until the last result of `turns` turns.
+  /// The cycles until the last result of `iterations` iterations.
   [[nodiscard]] Cycles cycles(Count iterations) const;
-  /// The same if the busiest port, or the issue width, were the only limit.
+  /// The cycles of one iteration if the busiest port, or the issue width, were the only limit.
   [[nodiscard]] double issue_cycles_per_iteration() const { return issue_cycles_; }
-  /// Its name in 0.1.
+  /// The name of `issue_cycles_per_iteration` in release 0.1.
   [[nodiscard]] double issue_cycles_per_turn() const { return issue_cycles_; }
 
  private:

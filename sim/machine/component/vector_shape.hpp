@@ -45,9 +45,9 @@ enum class VectorFunction : std::uint8_t {
 /// The loop body of a vector kernel.
 struct VectorFunctionInfo {
   std::string_view name;
-  /// A letter an operand: w is written, r read, u updated in place.
+  /// One letter per operand: w is written, r read, u updated in place.
   std::string_view access;
-  /// A letter an operand: t is a whole tile, r one row for all, s a row's running statistics.
+  /// One letter per operand: t is a whole tile, r one row for all, s a row's running statistics.
   std::string_view extent;
   /// Instructions for each vector of elements, on the ALUs and on the special-function unit.
   Count alu;
@@ -112,7 +112,7 @@ struct VectorShape {
 
   [[nodiscard]] Occupancy occupancy(VectorFunction function, Count rows, Count cols) const;
   [[nodiscard]] Occupancy conversion(Dtype from, Dtype to, Count rows, Count cols) const;
-  /// What it multiplies in when the input has this dtype.
+  /// The dtype that the unit multiplies in, for this input dtype.
   [[nodiscard]] Dtype computes_in(Dtype input) const;
   /// The rows and columns that unit `index` of `units` takes. They may be empty.
   [[nodiscard]] std::pair<Count, Count> piece(Count rows, Count cols, Count index,

@@ -12,15 +12,15 @@
 namespace xsim {
 namespace {
 
-/// Fewer events show nothing of a launch.
+/// The minimum number of events that shows anything of a launch.
 constexpr Count min_room = 24;
-/// What the launches of an overview transfer in all, when they are simulated again.
+/// The total bytes of transfers that are simulated again for an overview.
 constexpr Count overview_bytes = Count{1} << 29;
 
-/// The rest is for the scopes.
+/// The events for tiles; the rest are for scopes.
 Count tile_events(const TimelineRequest& request) { return request.events / 4 * 3; }
 
-/// The mapper numbers its second loop over layers, which is no news to a reader.
+/// Drops the numeric suffix that the mapper gives to repeated loop names.
 std::string loop_name(const Trace& trace, std::size_t site) {
   const std::string& name = trace.main.variables[trace.main.statements[site].subject];
   for (const std::string stem : {"token", "layer", "repeat"}) {

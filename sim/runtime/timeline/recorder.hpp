@@ -16,15 +16,15 @@ class TileDrawer;
 struct TimelineRequest {
   static constexpr Count usual_events = 100'000;
 
-  /// Empty for some of each.
+  /// The op to show; empty for an overview of all ops.
   std::string op;
   /// In seconds.
   std::optional<std::pair<double, double>> window;
   Count events = usual_events;
 };
 
-/// Is told what a trace's main program does, and makes a timeline of it afterwards. The run's
-/// machine must outlive it.
+/// Records what a trace's main program does, and makes a timeline of it afterwards. The run's
+/// machine must outlive the recorder.
 class TimelineRecorder {
  public:
   explicit TimelineRecorder(TimelineRequest request);
@@ -67,7 +67,7 @@ class TimelineRecorder {
   std::unique_ptr<TileDrawer> drawer_;
 
   std::size_t op_ = 0;
-  /// Of an exact run: the time so far, and the runs begun of the op that was asked for.
+  /// In an exact run: the time so far, and how many runs of the requested op have begun.
   Cycles now_ = 0;
   Count wanted_runs_ = 0;
   /// Events are kept for the first launch of each `run` statement.

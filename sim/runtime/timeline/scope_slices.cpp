@@ -35,7 +35,7 @@ Timeline::Slice slice_of(const Span& span, const Interval& window) {
   return slice;
 }
 
-/// Those from the last that there is room for become one span without a scope.
+/// Merges the spans that exceed `room` into a last span without a scope.
 void shorten(std::vector<Span>& spans, Count room) {
   Span rest{nullptr, {spans[room - 1].time.from, spans.back().time.to}, false, 0, 0, 0, false};
   for (; std::ssize(spans) >= room; spans.pop_back()) {

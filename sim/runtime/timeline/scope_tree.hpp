@@ -26,18 +26,18 @@ struct Scope {
   enum class Kind { phase, loop, iteration, op, launch, host };
 
   Kind kind = Kind::phase;
-  /// Of a loop and its turns: the variable's.
+  /// For a loop and its iterations: the variable's name.
   std::string name;
-  /// Of one run of it, with all that it holds.
+  /// Totals for one run of the scope, including its children.
   Cycles cycles = 0;
   double memory_bytes = 0;
   std::vector<Scope> children{};
 
-  /// Of a turn: its number. It is the middle one of those that it stands for.
+  /// For an iteration: its number, the middle one of those that it stands for.
   Count iteration = 0;
   Count stands_for = 1;
 
-  /// Of a launch: its op, and its statement in the main program.
+  /// For a launch: its op, and its statement in the main program.
   std::size_t op = 0;
   std::size_t site = 0;
   std::vector<Count> arguments{};
@@ -60,12 +60,12 @@ class ScopeTree {
   std::vector<Scope> open_{1};
 };
 
-/// A scope at its place in time, or turns of a loop that are not drawn one by one.
+/// A scope at its place in time, or iterations of a loop that are not drawn one by one.
 struct Span {
   const Scope* scope = nullptr;
   Interval time;
   bool is_fast_forwarded = false;
-  /// Of turns: the first, and how many.
+  /// For iterations: the first, and how many.
   Count iteration = 0;
   Count iterations = 1;
   double memory_bytes = 0;
@@ -73,8 +73,8 @@ struct Span {
   bool is_open = true;
 };
 
-/// What lies directly in `parent` and touches `window`, in order. With `unfolds`, turns that were
-/// fast-forwarded are copies of the one that stood for them, up to a limit.
+/// The spans directly in `parent` that touch `window`, in order. With `unfolds`, fast-forwarded
+/// iterations are copies of the one that stood for them, up to a limit.
 std::vector<Span> spans_in(const Span& parent, const Interval& window, bool unfolds);
 
 /// Visits spans depth first, in the order of time, until `visit` returns false.

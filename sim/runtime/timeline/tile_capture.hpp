@@ -7,7 +7,7 @@
 
 namespace xsim {
 
-/// Watches the next launch of a runner. Its cycles are the timeline's.
+/// Records the commands of a runner's next launch, in the timeline's cycles.
 class TileCapture final : public CommandObserver {
  public:
   struct Limits {
@@ -15,9 +15,9 @@ class TileCapture final : public CommandObserver {
     Cycles start = 0;
     Interval window;
     Count tiles = 0;
-    /// Of transfers.
+    /// The maximum bytes of transfers.
     Count bytes = never;
-    /// It throws Enough once the rest of the launch can add nothing.
+    /// Whether to throw Enough once the rest of the launch can add nothing.
     bool stops_the_run = false;
   };
   struct Enough {};
@@ -50,7 +50,7 @@ class TileCapture final : public CommandObserver {
   std::vector<Reading> readings;
   /// All commands that touch this time are among the tiles.
   Interval covered;
-  /// A limit ended it before the window did.
+  /// A limit ended the capture before the window did.
   bool is_cut = false;
 
  private:
@@ -61,7 +61,8 @@ class TileCapture final : public CommandObserver {
   Limits limits_;
   Cycles offset_;
   Count bytes_ = 0;
-  /// A transfer is reported at its end, so a core owes some until it ends one that began later.
+  /// A transfer is reported at its end, so a core is complete only once it reports one that began
+  /// after the covered interval.
   std::set<const Module*> cores_;
   std::set<const Module*> cores_past_the_end_;
 };

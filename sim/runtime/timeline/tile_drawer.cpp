@@ -55,7 +55,7 @@ std::size_t TileDrawer::track_for(const TileCapture::Tile& tile, const Interval&
   return lane->track;
 }
 
-/// Each value is a mean up to the next, so that fewer of them lose no bytes.
+/// Each value is the mean up to the next one, so that dropping values loses no bytes.
 void TileDrawer::draw_counters(const TileCapture& capture, Count events) {
   const Interval& covered = capture.covered;
   const std::vector<TileCapture::Reading>& readings = capture.readings;
