@@ -58,7 +58,7 @@ components:
   shared:
     type: scratchpad
     count: 108
-    size: 164 KiB           # datasheet: the most of the 192 KiB that can be shared memory
+    size: 164 KiB           # datasheet: the maximum shared memory, out of 192 KiB
     banks: 32               # datasheet
     bank_width: 4 B
     ports: 1

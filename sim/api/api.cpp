@@ -34,7 +34,7 @@ std::vector<Override> overrides_of(const Settings& settings) {
 Scenario workload_scenario(const std::string& name, const Settings& settings) {
   Scenario scenario = read_scenario("", name, {});
   for (Override& change : overrides_of(settings)) {
-    // These settings are the workload's alone, so its own `name` and `expect` are among them.
+    // `name` and `expect` are workload keys here, since these settings cannot address the machine.
     const bool is_of_ops =
         scope_of(change, scenario.document) == KeyScope::op && canonical_key(change) != "expect";
     if (is_of_ops) {
@@ -54,7 +54,7 @@ xsim::Fidelity internal(Fidelity fidelity) {
 }  // namespace
 
 struct Machine::Loaded {
-  /// What it remembers changes no result.
+  /// Mutable because its caches change no result.
   mutable Simulator simulator;
   std::optional<Precision> of_topologies;
 };
@@ -91,7 +91,7 @@ Result simulate(const Machine& machine, const Workload& workload, Fidelity fidel
   return with_public_errors([&] {
     const std::optional<Precision>& of_topologies = machine.loaded_->of_topologies;
     const Workload::Loaded& given = *workload.loaded_;
-    // A topology was loaded before its machine, which has a say in its dtype, was known.
+    // A SCALE-Sim topology's default dtype depends on the machine, which was unknown at load time.
     std::optional<xsim::Workload> rebuilt;
     if (of_topologies && given.scenario.document.find("scalesim") != nullptr) {
       Scenario on_chip = given.scenario;

@@ -21,7 +21,7 @@ struct Arguments {
   std::string timeline_op;
   std::string timeline_window;
   Count timeline_events = 0;
-  /// NAME=SIZE, of an ONNX graph.
+  /// NAME=SIZE for each symbolic dimension of an ONNX graph.
   std::vector<std::string> dims;
   bool rounds_up = false;
   /// Several machines, and last the workload.
@@ -63,7 +63,7 @@ void fill_request(const Arguments& arguments, Request& request) {
 /// The words of flags such as `--against a,b --against c`.
 [[nodiscard]] std::vector<std::string> listed_words(const std::vector<std::string>& lists);
 
-/// As words of a command line. `fast` goes without saying.
+/// The flags that affect results, as command-line words. Omits the default fidelity, `fast`.
 [[nodiscard]] std::vector<std::string> flags_that_change_results(const Arguments& arguments);
 
 }  // namespace xsim

@@ -19,7 +19,8 @@ void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& re
   request.destination = arguments.output;
   if (arguments.output.empty()) throw InputError({"--output"}, "name a file");
   check_output_paths(arguments, {.inputs = {request.measurements.path}});
-  // Fails now rather than after the fit, and leaves no draft if that is interrupted.
+  // Checks the path before the fit, without leaving a temporary file behind if the fit is
+  // interrupted.
   static_cast<void>(OutputFile(arguments.output));
 
   const studies::CalibrateResponse response = shown(studies::calibrate, request);

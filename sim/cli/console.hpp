@@ -7,7 +7,7 @@
 
 namespace xsim {
 
-/// Shows a running study on standard error. Its status line goes with it.
+/// Shows a running study on standard error. The destructor clears the status line.
 class Console {
  public:
   /// Where the status goes unless standard error is a terminal.
@@ -15,7 +15,7 @@ class Console {
 
   explicit Console(Log log = Log::nowhere) : log_(log) {}
 
-  /// It must not outlive the console.
+  /// The observer must not outlive the console.
   [[nodiscard]] studies::Observer observer();
 
  private:

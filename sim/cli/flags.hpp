@@ -61,7 +61,7 @@ class Flags {
 };
 
 struct Subcommand {
-  /// Its place in the help.
+  /// The command's position in the help.
   int order;
   const char* name;
   const char* summary;
@@ -71,7 +71,7 @@ struct Subcommand {
 
 std::vector<Subcommand>& commands();
 
-/// A command is one file with one of these in it.
+/// Registers a command. Each command's source file defines one.
 struct RegisteredCommand {
   explicit RegisteredCommand(Subcommand command) { commands().push_back(std::move(command)); }
 };

@@ -24,7 +24,7 @@ Json having(const std::string& key, const Json& value) {
 Json any_of(std::initializer_list<Json> choices) { return {{"anyOf", std::vector(choices)}}; }
 Json types(const std::vector<std::string>& names) { return {{"type", names}}; }
 
-/// A number as JSON has it, or else the text.
+/// Parses `text` as a JSON number, or else returns it as a string.
 Json literal(const std::string& text) {
   const Json value = Json::parse(text, nullptr, false);
   return value.is_number() || value.is_boolean() ? value : Json(text);
@@ -150,7 +150,7 @@ Json model_map() {
         model["properties"][key.key] = {{"description", "Some families' " + key.flow_text() + '.'}};
     }
   }
-  // A config.json that was pasted whole has keys that xsim passes over.
+  // A config.json that was pasted whole has keys that xsim ignores.
   return {{"if", any_of({having("architectures"), having("transformers_version")})},
           {"else", model}};
 }

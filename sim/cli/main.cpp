@@ -26,7 +26,7 @@ std::string examples_footer(const std::string& command) {
 
 void load_plugins(const std::vector<std::string>& files) {
   if (files.empty()) return;
-  // A type with one of these names could not be described.
+  // Reserved names: `describe` could not tell a plug-in's type from a topic of the same name.
   std::vector<std::string> topics;
   for (const xsim::Topic& topic : xsim::all_topics()) topics.push_back(topic.name);
   for (const std::string& file : files) xsim::load_plugin(file, topics);
@@ -55,10 +55,11 @@ void add_document_flag(CLI::App& app, const std::string& name, const std::string
   app.add_flag_callback(name, print, help);
 }
 
-/// The words of the command line, last first as CLI11 wants them, with "run" put in if it is meant.
+/// The command-line words in reverse order, as CLI11 wants them, with "run" inserted if it is
+/// implied.
 std::vector<std::string> reversed_words(std::vector<std::string> words, const CLI::App& app) {
   if (words.empty()) words.emplace_back("--help");
-  // Plug-ins may stand before the command, as they do in a shell's alias.
+  // --plugin flags may precede the command, as in a shell alias.
   auto first = words.begin();
   while (words.end() - first > 1 && (*first == "--plugin" || first->starts_with("--plugin=")))
     first += *first == "--plugin" ? 2 : 1;

@@ -153,7 +153,7 @@ void write_bash_completion(const CLI::App& app, std::ostream& out) {
   for (const CLI::App* command : commands_of(app)) commands.push_back(command->get_name());
   Words general;
   for (const CLI::Option* option : app.get_options()) general.push_back(option->get_name());
-  // File names become part of the script, so only plain ones may.
+  // File names are pasted into the script, so names with special characters are left out.
   const auto plain = [](Words names) {
     std::erase_if(names, [](const std::string& name) {
       return lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") !=

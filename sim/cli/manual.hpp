@@ -4,7 +4,7 @@
 
 #include "sim/cli/flags.hpp"
 
-// Documents that are written from the parser's own declarations, so that they cannot fall behind.
+// Documents generated from the parser's declarations, so that they stay up to date.
 namespace xsim {
 
 void write_man_page(const CLI::App& app, std::ostream& out);

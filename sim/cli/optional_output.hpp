@@ -7,8 +7,8 @@
 
 namespace xsim {
 
-/// The file of a flag that may be left out. Make it before the study, so that a bad path costs no
-/// time. With an empty path it does nothing.
+/// The output file of an optional flag. Construct it before the study, so that a bad path fails
+/// early. With an empty path it does nothing.
 class OptionalOutput {
  public:
   explicit OptionalOutput(const std::string& path) {

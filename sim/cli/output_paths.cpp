@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The same for two spellings of a file that need not exist yet.
+/// A canonical path for comparing file names. The file need not exist yet.
 fs::path resolved(const std::string& path) {
   std::error_code error;
   const fs::path whole = fs::weakly_canonical(fs::absolute(path), error);

@@ -9,7 +9,7 @@
 
 namespace xsim {
 
-/// The file of --html. Make it before simulating, so that a bad path costs no time. Without the
+/// The file of --html. Construct it before simulating, so that a bad path fails early. Without the
 /// flag it does nothing.
 class PageOutput {
  public:

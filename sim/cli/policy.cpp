@@ -19,7 +19,7 @@ void policy_command(const Arguments& arguments, const PolicyFlags& flags) {
   const studies::PolicyRequest& request = flags.request;
   const bool updates_in_place = arguments.output.empty() && !request.measurements.empty();
   const std::string& updated = updates_in_place ? request.policy : arguments.output;
-  // The policy may replace itself, and nothing else may replace it.
+  // --output may overwrite the input policy; --header may not.
   const OwnPaths::Output header{"--header", flags.header};
   check_output_paths({}, {request.measurements, {{"--output", updated}, header}});
   check_output_paths({}, {{request.policy}, {header}});

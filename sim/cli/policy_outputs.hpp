@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-/// A policy's JSON and its C++ header, of which those with a path are written.
+/// Writes a policy's JSON and its C++ header, each only if it has a path.
 class PolicyOutputs {
  public:
   PolicyOutputs(const std::string& json_path, const std::string& header_path)

@@ -140,7 +140,7 @@ void sweep_command(const Arguments& arguments, const SweepFlags& flags) {
     sweep_and_report(arguments, flags);
   } catch (const Interrupted& stop) {
     std::cerr << "xsim: stopped; the same command goes on from the stored points\n";
-    // A shell ends its own loop only if the command died of the signal.
+    // A shell stops a loop around xsim only if xsim dies of the signal, so raise it again.
     std::signal(stop.signal, SIG_DFL);
     std::raise(stop.signal);
   }

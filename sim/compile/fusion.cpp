@@ -32,7 +32,7 @@ bool can_be_epilogue(const Op& op, const Op& of, const TensorGraph& graph) {
          });
 }
 
-/// A kernel has one epilogue, so this one takes the place of a bias.
+/// A kernel has only one epilogue, so this one replaces any bias.
 void make_epilogue(const Task& rows, Task& matmul) {
   const VectorFunction function = rows.shape.as<RowTask>()->function;
   matmul.shape.as<MatmulTask>()->epilogue = function;
@@ -84,7 +84,8 @@ bool is_task(const Op& op) {
   return sole_task<Kind>(op) != nullptr;
 }
 
-/// The ops that the layer kernel stands for, and the places of those whose tensors it takes.
+/// The sequence of ops that the fused layer kernel replaces, and the indices of the ops that supply
+/// its tensors.
 constexpr std::array<OpTest, 12> layer_pattern{applies<VectorFunction::rms_norm>,
                                                projects,
                                                applies<VectorFunction::rope>,

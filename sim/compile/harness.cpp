@@ -63,7 +63,8 @@ void add_to_attention(const Harness& harness, Op& op, OpBuilder& builder) {
   }
 }
 
-/// Runs that the caches would have forgotten, or that would displace nothing, are left out.
+/// Omits warm-up runs whose data would be evicted before the timed run, or that would evict
+/// nothing.
 void add_warmup(const Machine& machine, Op& op, OpBuilder& builder) {
   const Count cache = machine.cache_capacity();
   const Count own_bytes = work_of(op, 0).bytes();

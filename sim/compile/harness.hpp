@@ -5,11 +5,12 @@
 
 namespace xsim {
 
-// What a stack's way of timing adds to each of a list of ops.
+// What a software stack's benchmark harness adds to each op of a list.
 
 /// The kernels that run with the op: conversions, and writes to the KV cache.
 void add_harness_tasks(const Harness& harness, Workload& workload);
-/// The runs before the timed one. They take the tasks' tilings, so those come first.
+/// Adds the warm-up runs before the timed one. They copy the tasks' tilings, so tile the tasks
+/// first.
 void add_warmups(const Machine& machine, Workload& workload);
 
 }  // namespace xsim

@@ -46,7 +46,7 @@ class Mapper {
   }
 
  private:
-  /// `layers` has, by stage, how often it has run in this step.
+  /// `layers` holds, for each stage, how many times it has already run in this step.
   void add_loops(const Phase& phase, const std::vector<LayerLoop>& loops, const Expr& step,
                  std::vector<Expr> layers) {
     for (const LayerLoop& loop : loops) {
@@ -64,7 +64,8 @@ class Mapper {
           inside[stage] = inside[stage] + iteration * loop.runs_per_iteration(stage);
         add_loops(phase, loop.loops, step, std::move(inside));
       });
-      // Otherwise no stage comes twice, and a list of ops may have very many.
+      // Without interleaving no stage recurs, so skip the update, which is slow for a long list of
+      // ops.
       if (phase.interleaving.empty()) continue;
       for (std::size_t stage = 0; stage < layers.size(); ++stage)
         layers[stage] = layers[stage] + loop.times * loop.runs_per_iteration(stage);
@@ -120,7 +121,7 @@ class Mapper {
     return {kernel.grid.evaluate({}), kernel.resident, std::ssize(machine_.cores)};
   }
 
-  /// Alike kernels are stored once, which also lets `fast` see that they repeat.
+  /// Identical kernels are stored once, which also lets `fast` see that they repeat.
   std::size_t intern(Kernel kernel) {
     std::vector<Kernel>& kernels = mapped_.trace.kernels;
     const std::string family = kernel.name;

@@ -9,9 +9,9 @@
 namespace xsim {
 
 struct MappedWorkload {
-  /// Its ops are the workload's, in order.
+  /// The trace's ops are the workload's, in the same order.
   Trace trace;
-  /// For each op, those of its tasks.
+  /// For each op, the tilings of its tasks.
   std::vector<std::vector<Tiling>> tilings;
   /// For each op, how the blocks of its last tiled kernel fill the machine.
   std::vector<BlockOccupancy> occupancies;
@@ -19,7 +19,7 @@ struct MappedWorkload {
 
 /// Turns a workload into the tile trace that runs it on `machine`.
 MappedWorkload map_workload(const Machine& machine, const Workload& workload);
-/// What a `host` statement takes.
+/// The cycles that a `host` statement takes.
 Cycles host_cycles(const Machine& machine, HostWork work);
 
 /// Up to `count` tilings that agree with the task's pins, the most promising first.

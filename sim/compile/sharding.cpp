@@ -45,7 +45,7 @@ void split_axes(Workload& workload, Count chips) {
   });
 }
 
-/// An op that takes the whole of `result` through an exchange, in place.
+/// An op that applies a collective to all of `result`, in place.
 Op exchange_op(std::string name, CollectiveTask task, const Tensor& result,
                const Precision& precision) {
   for (const Count extent : result.shape) task.values = product(task.values, extent);

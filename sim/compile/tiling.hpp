@@ -25,7 +25,7 @@ struct TaskOfOp {
 /// Finds a whole tiling for each of some tasks, which agrees with its pins.
 using TileSearch = std::function<std::vector<Tiling>(std::span<const TaskOfOp>)>;
 
-/// Gives every task a whole tiling: from `saved`, or else from one search for all that are alike.
+/// Gives every task a whole tiling: from `saved`, or else from one search per distinct task.
 /// Returns the warnings about `saved`, which may be null.
 std::vector<std::string> tile_tasks(const Machine& machine, Workload& workload,
                                     const SavedTilings* saved, const TileSearch& search);

@@ -19,7 +19,7 @@ class OpGraph {
   [[nodiscard]] std::vector<Id> order() const;
 
   [[nodiscard]] const std::vector<Op>& ops() const { return ops_; }
-  /// Each is an op and one that it waits for.
+  /// Pairs of an op and an op that it depends on.
   [[nodiscard]] const std::vector<std::pair<Id, Id>>& dependencies() const { return dependencies_; }
 
  private:

@@ -7,14 +7,14 @@
 
 namespace xsim {
 
-/// What one place says about dtypes: a flag, an op or the workload.
+/// The dtypes given by one source: a flag, an op or the workload.
 struct PrecisionChoice {
   /// `dtype`. A pair such as w4a16 names the weights too.
   std::optional<Precision> base;
   std::optional<Dtype> weights;
   std::optional<Dtype> kv;
 
-  /// Takes from `general` what this one leaves open.
+  /// Returns this choice with its unset dtypes taken from `general`.
   [[nodiscard]] PrecisionChoice over(const PrecisionChoice& general) const;
   [[nodiscard]] Precision resolve() const;
 };

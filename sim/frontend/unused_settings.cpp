@@ -18,7 +18,7 @@ std::string kind_in(const Node& op_keys) { return lower(trim(op_keys.find("op")-
 struct DtypeKey {
   const char* name;
   const char* flag;
-  /// What it is the dtype of.
+  /// The operand whose dtype the key sets.
   const char* operand;
   bool (*is_used_by)(const Op&);
 };

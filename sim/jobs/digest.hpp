@@ -4,7 +4,7 @@
 
 namespace xsim {
 
-/// A name for these bytes, as 32 hexadecimal digits.
+/// A hash of `bytes`, as 32 hexadecimal digits.
 [[nodiscard]] std::string digest_of(const std::string& bytes);
 
 }  // namespace xsim

@@ -40,7 +40,7 @@ bool is_stuck(const std::string& state, const std::string& reason) {
                                                  "DependencyNeverSatisfied"}));
 }
 
-/// Of a task that is not stuck.
+/// Classifies a task that is not stuck.
 SlurmJobState::Kind kind_of_task(const std::string& state, const std::string& reason) {
   using enum SlurmJobState::Kind;
   if (state != "PD") return running;
@@ -95,7 +95,7 @@ SlurmSubmission submit_slurm_job(SlurmHost& host, const std::vector<std::string>
   // A limit such as QOSMaxSubmitJobPerUserLimit, or else the cluster's MaxJobCount.
   const bool is_full =
       mentions_any(reply.text, {"SubmitJob", "temporarily unable to accept job", "job queue full"});
-  // Limits on a job's size or time give this message too, and those never pass.
+  // Limits on a job's size or time give this message too, and retrying never helps with those.
   submission.may_pass_smaller = is_full || mentions_any(reply.text, {"job submit limit"});
   submission.may_have_passed =
       mentions_any(reply.text, {"Socket timed out", "Zero Bytes were transmitted"});

@@ -12,7 +12,7 @@
 namespace xsim {
 
 struct SlurmSettings {
-  /// The most tasks in one job array; 0 if the cluster has no arrays.
+  /// The maximum number of tasks in one job array; 0 if the cluster has no arrays.
   std::size_t max_array_tasks = 0;
   /// How long a backup controller waits before it takes over.
   double failover_s = 0;
@@ -22,7 +22,7 @@ struct SlurmSettings {
 SlurmSettings slurm_settings(SlurmHost& host);
 /// Whether this user has a job that waits or runs.
 bool has_slurm_jobs(SlurmHost& host);
-/// The ids of those that run `script`; absent if the controller does not answer.
+/// The ids of this user's jobs that run `script`; absent if the controller does not answer.
 std::optional<std::vector<std::string>> slurm_jobs_of(SlurmHost& host, const std::string& script);
 
 /// What sbatch said.
@@ -41,9 +41,9 @@ struct SlurmSubmission {
 SlurmSubmission submit_slurm_job(SlurmHost& host, const std::vector<std::string>& words);
 
 struct SlurmJobState {
-  /// A job is in the last of these that any of its tasks is in. A user or an administrator makes
-  /// one `held`; a `barred` one asks for more than a limit on one job allows; it is `unknown` while
-  /// the controller does not answer.
+  /// A job's state is the last one listed here that any of its tasks is in. `held`: by a user or an
+  /// administrator. `barred`: it exceeds a per-job limit. `unknown`: the controller does not
+  /// answer.
   enum class Kind { ended, held, barred, pending, running, unknown };
 
   Kind kind = Kind::ended;

@@ -33,7 +33,7 @@ SlurmHost::Reply LocalHost::run(std::vector<std::string> words) {
   arguments.push_back(nullptr);
   std::vector<char*> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    // These are a user's filters, which could hide the job.
+    // Drop the user's filter variables, which could hide the job.
     const std::string_view name = *entry;
     if (!name.starts_with("SQUEUE_") && !name.starts_with("SCANCEL_"))
       environment.push_back(*entry);
@@ -46,7 +46,8 @@ SlurmHost::Reply LocalHost::run(std::vector<std::string> words) {
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, ends[1], STDERR_FILENO);
-  // In a group of its own, so that Ctrl-C cannot lose the number of a job that was just submitted.
+  // Use a separate process group, so that Ctrl-C cannot lose the id of a job that was just
+  // submitted.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

@@ -14,7 +14,7 @@ class SlurmHost {
     std::string text;
   };
 
-  /// Without a shell.
+  /// Runs a command without a shell.
   virtual Reply run(std::vector<std::string> words) = 0;
   [[nodiscard]] virtual double now_s() const = 0;
   virtual void sleep(double seconds) = 0;

@@ -30,7 +30,8 @@ Json sealed(const std::string& key, const Json& record) {
           {"point", record}};
 }
 
-/// Null for what is no file or too large. Deep values, which would overrun the stack, are dropped.
+/// Null if the path is not a regular file or is too large. Drops values nested deeply enough to
+/// overflow the stack.
 Json read_stored(const fs::path& path) {
   std::error_code error;
   if (fs::file_size(path, error) > largest_text_file) return nullptr;

@@ -9,9 +9,9 @@ namespace xsim {
 
 using Json = nlohmann::ordered_json;
 
-/// The records of jobs in a folder, each a file that appears whole. A record there is true for
-/// every run, so none needs a lock. What holds for one run alone, as a crash does, goes into a
-/// folder of the run's own, and the next run tries again.
+/// Job results in a folder, one atomically written file each. A result is valid for every run, so
+/// no lock is needed. Failures specific to one run, such as a crash, go into that run's own folder,
+/// and the next run tries again.
 class Store {
  public:
   /// Starts a run, or joins the one that has `run_folder`. Throws InputError.
@@ -30,7 +30,8 @@ class Store {
   void put_timeout(const std::string& key) const;
   void put_failure(const std::string& key, const std::string& reason) const;
 
-  /// Writes a file through the run's folder, so that the drafts of two runs cannot meet.
+  /// Writes a file through the run's folder, so that the temporary files of two runs cannot
+  /// collide.
   void write(const std::filesystem::path& path,
              const std::function<void(std::ostream&)>& contents) const;
 

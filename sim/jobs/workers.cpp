@@ -71,7 +71,7 @@ Answer attempt(const Job& job, std::size_t index) {
         !send_all(socket, text.data(), size))
       break;
   }
-  // Not exit: the buffers and the half-written files are the parent's.
+  // _exit, not exit: the buffers and half-written files belong to the parent.
   _exit(0);
 }
 
@@ -84,7 +84,7 @@ class Worker {
     process_ = fork();
     if (process_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
-      // What the parent does about these is for it alone.
+      // Do not inherit the parent's handlers for these signals.
       for (const int signal : {SIGINT, SIGTERM}) {
         if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
       }
@@ -126,7 +126,7 @@ class Worker {
   [[nodiscard]] std::size_t index() const { return index_; }
 
  private:
-  /// Returns the signal that it died of, or 0.
+  /// Returns the signal that killed the process, or 0.
   int end() {
     int status = 0;
     kill(process_, SIGKILL);
@@ -144,7 +144,7 @@ class Worker {
   std::size_t index_ = 0;
 };
 
-/// The end of `workers` if none has an answer soon.
+/// Returns a worker that has an answer, or `workers.end()` after a short timeout.
 std::list<Worker>::iterator wait_for_one(std::list<Worker>& workers) {
   std::vector<pollfd> sockets;
   sockets.reserve(workers.size());

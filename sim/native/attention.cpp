@@ -15,7 +15,7 @@ constexpr Count float_bytes = sizeof(float);
 
 float* floats(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
 
-/// It computes in fp32. The heads that share a KV head are rows of the same tile.
+/// Attention computed in fp32. The heads that share a KV head are rows of the same tile.
 class Attention {
  public:
   Attention(const AttentionTask& task, const Matrix& queries, const Matrix& keys,
@@ -95,7 +95,7 @@ class Attention {
 
  private:
   struct Tile {
-    /// Among the KV heads of all sequences.
+    /// The index among the KV heads of all sequences.
     Count head;
     Count top, rows;
     /// The thread's workspace. `staged` holds packed keys, and then values.
@@ -107,7 +107,8 @@ class Attention {
     const Count tiles = ceil_div(rows_, tile_rows_);
     const Count block = tile_rows_ * pitch_;
     for_each_item(heads_ * tiles, threads_, [&](Count item) {
-      // Whole heads if they divide evenly; else the threads take turns at a head's tiles.
+      // Threads take whole heads if those divide evenly; otherwise each head's tiles go
+      // round-robin.
       const bool by_head = heads_ % threads_ == 0;
       const Count head =
           by_head ? item / (threads_ * tiles) * threads_ + item % threads_ : item / tiles;
@@ -122,7 +123,7 @@ class Attention {
     return task_.causal ? task_.kv_len - task_.q_len + row / group_ + 1 : task_.kv_len;
   }
 
-  /// Its row among the queries and in the output.
+  /// The row of the queries and of the output that tile row `i` maps to.
   [[nodiscard]] Count place(const Tile& tile, Count i) const {
     const Count token = tile.head / task_.kv_heads * task_.q_len + (tile.top + i) / group_;
     return token * task_.heads + tile.head % task_.kv_heads * group_ + (tile.top + i) % group_;
@@ -196,7 +197,8 @@ class Attention {
   Count threads_;
   MatmulRoutines routines_, on_floats_;
   Count group_, rows_, heads_;
-  /// A head in whole panels, and the bytes between two in fp32, off any power of two.
+  /// The head dimension rounded up to whole panels, and the fp32 row pitch in bytes, padded to
+  /// avoid powers of two.
   Count width_, pitch_;
   bool packs_;
   bool streams_ = keys_.rows() * keys_.pitch() > host().caches[1].bytes;

@@ -2,7 +2,7 @@
 
 #include "sim/native/kernels.hpp"
 
-// What the tuned kernels and their oracles both ask of their inputs. These throw ValueError.
+// Input checks shared by the tuned kernels and their scalar references. These throw ValueError.
 namespace xsim::kernels {
 
 void check_inputs(const MatmulTask& task, const MatmulInputs& inputs);

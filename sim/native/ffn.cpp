@@ -25,7 +25,7 @@ void unfused_ffn(const Matrix& input, const Matrix& gate, const Matrix& up, cons
   down.require("the down weights", input.cols(), gate.rows());
   project(input, gate, temporaries.gate, execution);
   project(input, up, temporaries.up, execution);
-  // A token's few values would take less time than waking the other threads.
+  // Gating one token's few values takes less time than waking the other threads.
   Execution gating = execution;
   if (temporaries.gate.rows() * temporaries.gate.cols() < 16384) gating.threads = 1;
   map_rows(VectorFunction::swiglu, temporaries.gate, &temporaries.up, temporaries.gated, gating);

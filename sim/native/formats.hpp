@@ -48,9 +48,9 @@ struct Q4Block {
 };
 static_assert(sizeof(Q4Block) == info(Dtype::q4_k).block_bytes);
 
-/// An input quantised to meet a Q4Block. A value is scale * its byte.
+/// An input quantised for a dot product with a Q4Block. A value is scale * its byte.
 struct alignas(64) Q8Block {
-  /// The partners of the low nibbles, then those of the high ones.
+  /// The values that multiply the low nibbles, then those that multiply the high nibbles.
   std::array<std::array<std::int8_t, block_values / 2>, 2> values;
   std::array<std::int16_t, groups_per_block> group_sums;
   float scale;

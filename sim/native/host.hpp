@@ -9,7 +9,7 @@
 namespace xsim::kernels {
 
 struct HostCache {
-  /// Of one instance.
+  /// The capacity of one instance.
   Count bytes;
   Count ways;
   Count line;

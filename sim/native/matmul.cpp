@@ -13,10 +13,10 @@ namespace {
 constexpr Count max_rows_for_dots = 8;
 constexpr Count word_bytes = 4;
 
-/// A row of this many words, in whole cache lines and off any power of two.
+/// The pitch of a row of `words`: whole cache lines, padded to avoid powers of two.
 Count padded_pitch(Count words) { return round_up(words * word_bytes, 128) + 64; }
 
-/// The size of equal pieces of at most about `most`.
+/// The size of equal pieces of at most about `maximum`.
 Count even_piece(Count extent, Count maximum, Count grain) {
   return round_up(ceil_div(extent, ceil_div(extent, maximum)), grain);
 }
@@ -108,7 +108,7 @@ class Matmul {
 
   [[nodiscard]] bool is_integer() const { return input_.dtype() == Dtype::int8; }
 
-  /// A panel of the weights takes half of the first cache, and the input's block half the second.
+  /// A weight panel takes half of L1, and the input block half of L2.
   [[nodiscard]] MatmulShape cache_blocks() const {
     const Count panel = isa_.panel_cols();
     const Count words = std::max(isa_.lanes, host().caches[0].bytes / 2 / (panel * word_bytes));
@@ -116,7 +116,8 @@ class Matmul {
         std::clamp<Count>(host().caches[1].bytes / 2 / (words * word_bytes), 48, 512);
     Count down = ceil_div(shape_.m, rows);
     Count across = ceil_div(shape_.n, 2 * rows);
-    // More tiles, until every thread has as many or they are too small.
+    // Split further, until the tiles divide evenly among the threads, are plentiful, or get too
+    // small.
     while (task_.batch * down * across % threads_ != 0 &&
            task_.batch * down * across < 8 * threads_) {
       const bool cuts_rows = shape_.m / down > shape_.n / across;

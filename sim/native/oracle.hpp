@@ -2,7 +2,7 @@
 
 #include "sim/native/kernels.hpp"
 
-// What the kernels should compute, in plain scalar loops on doubles. Each gives one row of the
+// Reference results for the kernels, in plain scalar loops on doubles. Each gives one row of the
 // output, unrounded, so that a large result can be sampled. Bad inputs throw ValueError.
 namespace xsim::kernels::oracle {
 

@@ -25,7 +25,7 @@ Rate core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double se
 }
 
 double read_bandwidth(const InstructionSet& isa, Count bytes, Count threads, double seconds) {
-  // A run is long beside waking the threads, and short beside a time slice of the system.
+  // A run is much longer than waking the threads, and much shorter than an OS time slice.
   constexpr Count run_bytes = 8 * MiB;
   const Count piece = std::min(run_bytes, round_up(bytes / threads, 512));
   const Count pieces = ceil_div(bytes / threads, piece);

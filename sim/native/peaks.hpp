@@ -2,22 +2,22 @@
 
 #include "sim/native/routines.hpp"
 
-// The most that this computer does, measured.
+// This computer's measured peak rates.
 namespace xsim::kernels {
 
-/// In the best sample, and in the median one.
+/// The rate of the best sample and of the median sample.
 struct Rate {
   double best;
   double sustained;
 };
 
-/// Of one core: the micro-kernel on operands in the first cache. q4_k counts as int8.
+/// One core's FLOP/s: the micro-kernel on operands in L1. q4_k counts as int8.
 Rate core_flops(const InstructionSet& isa, Dtype input, Dtype weights, double seconds = 0.1);
 
 /// Sustained bytes a second, when `threads` each go through their part of `bytes` again and again.
 double read_bandwidth(const InstructionSet& isa, Count bytes, Count threads, double seconds = 0.3);
 
-/// So many bytes that the caches hold few of them.
+/// A working-set size much larger than the caches.
 Count beyond_the_caches();
 
 }  // namespace xsim::kernels

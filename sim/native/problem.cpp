@@ -92,7 +92,7 @@ void check_memory(const Op& op) {
   }
 }
 
-/// Of the output's rounding, with room for the order of the sums.
+/// The tolerance for rounding the output to `dtype`, with a margin for summation order.
 double rounding_tolerance(Dtype dtype) {
   return dtype == Dtype::fp32 ? 1e-4 : dtype == Dtype::bf16 ? 1e-2 : 0.51 / 127;
 }
@@ -161,14 +161,14 @@ Agreement Problem::check(Count max_macs) const {
   return compare(*output_, expected_, std::max<Count>(2, max_macs / per_row), typical_, tolerance_);
 }
 
-/// With a deviation of 0, it is for results.
+/// A deviation of 0 makes an output tensor.
 Matrix& Problem::add_tensor(Dtype dtype, Count rows, Count cols, double deviation) {
   if (deviation == 0) return tensors_.emplace_back(dtype, rows, cols);
   return tensors_.emplace_back(Matrix::random(
       dtype, rows, cols, dtype == Dtype::int8 ? int8_deviation : deviation, tensors_.size()));
 }
 
-/// They keep the size of what they multiply.
+/// The weights are scaled so that a product has about the magnitude of its input.
 Matrix& Problem::add_weights(Count rows, Count cols) {
   // The input is rounded to eight bits on the way.
   if (is_blocked(precision_.weights)) tolerance_ += 0.02;

@@ -10,7 +10,7 @@
 
 namespace xsim::kernels {
 
-/// How far a kernel's output is from its oracle's.
+/// How far a kernel's output is from the scalar reference.
 struct Agreement {
   /// The largest difference, as a share of the largest value.
   double error = 0;
@@ -20,16 +20,16 @@ struct Agreement {
   [[nodiscard]] bool holds() const { return is_finite && error <= tolerance; }
 };
 
-/// Compares the first row, the last, and seeded others up to `most_rows`. Values are taken to be
-/// at least `typical` in size, so that a lone result near zero is not held to every digit.
+/// Compares the first row, the last, and seeded others up to `max_rows`. Values are taken to be at
+/// least `typical` in size, so that a lone result near zero is not held to every digit.
 Agreement compare(const Matrix& output, const std::function<oracle::Row(Count)>& expected,
                   Count max_rows, double typical, double tolerance);
 
 /// An op as a row of a measurements file names it.
 struct Description {
-  /// Its kind's keys.
+  /// The keys of the op's kind.
   Fields keys;
-  /// Of the KV cache for attention.
+  /// For attention, the KV cache's dtype.
   Dtype weights = Dtype::fp32;
   Count tokens = 1;
 };
@@ -46,7 +46,8 @@ class Problem {
   Problem& operator=(const Problem&) = delete;
 
   void run(const InstructionSet& isa, Count threads) const { run_({&isa, threads, strategy_}); }
-  /// Of the latest run. The oracle gets about `most_macs` of work, and at least two rows.
+  /// Checks the latest run's output. The reference computes about `max_macs`, and at least two
+  /// rows.
   [[nodiscard]] Agreement check(Count max_macs) const;
 
  private:

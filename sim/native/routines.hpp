@@ -43,7 +43,7 @@ struct Product {
   bool prefetches = false;
 };
 
-/// A matmul's steps for one dtype of input and one of weights. Those it lacks are null.
+/// A matmul's steps for one dtype of input and one of weights. Unsupported steps are null.
 struct MatmulRoutines {
   Count values_per_word = 1;
   /// What is added to each int8 weight to make it unsigned; the sums hold it too.
@@ -69,7 +69,7 @@ struct RowOperands {
   Count cols;
 };
 
-/// One query's progress through its keys.
+/// One query's running statistics in the online softmax.
 struct SoftmaxState {
   float largest = -1e30F;
   float sum = 0;
@@ -82,7 +82,7 @@ struct InstructionSet {
   Count micro_rows;
 
   MatmulRoutines (*matmul)(Dtype input, Dtype weights);
-  /// Returns false if it has no such function.
+  /// Returns false if `function` is not implemented.
   bool (*map_rows)(VectorFunction function, Dtype dtype, const RowOperands& operands);
   void (*widen)(Dtype dtype, const std::byte* from, float* to, Count count);
   void (*narrow)(Dtype dtype, const float* from, float factor, std::byte* to, Count count);
@@ -95,7 +95,8 @@ struct InstructionSet {
   void (*online_softmax)(float* scores, Count count, float factor, SoftmaxState& state,
                          float* output, Count output_count);
 
-  /// For the probe. Each turn is `fma_chains` multiply-adds, which are independent or in a chain.
+  /// For the probe. Each iteration is `fma_chains` multiply-adds, which are independent or in a
+  /// chain.
   static constexpr Count fma_chains = 12;
   float (*fma_loop)(Count iterations, bool is_chain);
   /// Loads every byte once; `bytes` is a multiple of 512.
@@ -109,7 +110,7 @@ InstructionSet portable_routines();
 InstructionSet avx2_routines();
 InstructionSet avx512_routines(bool has_bf16);
 
-/// Those that this processor can run, the best first.
+/// The instruction sets that this processor can run, the best first.
 const std::vector<InstructionSet>& instruction_sets();
 /// Throws ValueError if there is none of this name here.
 const InstructionSet& instruction_set(std::string_view name);

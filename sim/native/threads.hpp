@@ -25,8 +25,8 @@ void for_each_part(Count extent, Count grain, Count threads, Body body) {
                 [&](Count part) { body(part * each, std::min(each, extent - part * each)); });
 }
 
-/// While it lives, each of several threads has a core of its own. Two that spin on one core would
-/// wait for each other's time slice.
+/// Pins each of several threads to its own core for this object's lifetime. Two that spin on one
+/// core would wait for each other's time slice.
 class BoundThreads {
  public:
   explicit BoundThreads(Count threads);
@@ -40,8 +40,8 @@ class BoundThreads {
 
 enum class Use { thread, call };
 
-/// Memory of the calling thread that stays until it asks for that use again. That of a `call` is
-/// for the other threads to share.
+/// Thread-local scratch memory, valid until the thread next asks for the same `use`. The `call`
+/// workspace may be shared with other threads.
 std::byte* workspace(Use use, Count bytes);
 
 }  // namespace xsim::kernels

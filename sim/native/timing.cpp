@@ -53,7 +53,7 @@ Timing summarise(std::vector<double> samples_s, double lost_share) {
 }
 
 Timing time_runs(const std::function<void()>& run, Count threads, double seconds, int tries) {
-  // One thread's own clock stands still while another program has its core.
+  // A single thread is timed by its CPU time, which excludes time lost to other programs.
   const clockid_t clock = threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
   const BoundThreads bound(threads);
   Timing kept = time_once(run, clock, seconds);

@@ -7,7 +7,7 @@
 
 namespace xsim::kernels {
 
-/// Of one run.
+/// The timing of one run.
 struct Timing {
   double median_s = 0;
   double best_s = 0;
@@ -26,8 +26,8 @@ struct Timing {
 Timing summarise(std::vector<double> samples_s, double lost_share);
 
 /// Warms up, then samples `run` for about `seconds`, and at least five times. A sample repeats a
-/// short run until the clock's own cost is lost in it. If the timing is noisy and `tries` are
-/// left, it starts again, and keeps the fastest.
+/// short run until the clock's own cost is negligible. If the timing is noisy and `tries` are left,
+/// it starts again, and keeps the fastest.
 Timing time_runs(const std::function<void()>& run, Count threads, double seconds, int tries = 1);
 
 }  // namespace xsim::kernels

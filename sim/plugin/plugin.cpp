@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Reads the mark from the file, since loading it would already run its code.
+/// Reads the version mark from the file, since loading it would already run its code.
 void check_version(const fs::path& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) throw ValueError("cannot read this plug-in");
@@ -30,7 +30,7 @@ void check_version(const fs::path& path) {
   constexpr std::string_view mark = XSIM_PLUGIN_MARK;
   if (!bytes.starts_with("\177ELF") || bytes.find(mark) == std::string::npos)
     throw ValueError("this is no plug-in: a shared library that includes <xsim/plugin.hpp>");
-  // Each of its source files leaves a mark.
+  // Each of the plug-in's source files embeds a version mark.
   for (auto at = bytes.find(mark); at != std::string::npos; at = bytes.find(mark, at + 1)) {
     const std::string_view version = bytes.c_str() + at + mark.size();
     if (!version.empty() && version != XSIM_PLUGIN_INTERFACE)
@@ -40,7 +40,8 @@ void check_version(const fs::path& path) {
   }
 }
 
-/// A library's initialisers run only once, so one that was refused needs them kept for a retry.
+/// A library's initialisers run only once, so its registrations are kept in case it is refused and
+/// loaded again.
 const std::vector<Registration>& registrations_of(const fs::path& path) {
   static std::map<void*, std::vector<Registration>> by_library;
   void* library = nullptr;

@@ -15,7 +15,7 @@ NamedBudgets budgets_of(const RunResult& result);
 void add_budget(const std::vector<BudgetCheck>& checks, Fields& fields);
 /// After a blank line. Writes nothing without checks.
 void write_budgets(const NamedBudgets& budgets, std::ostream& out);
-/// What to fail with; empty if every budget is met.
+/// The failure message; empty if every budget is met.
 std::string describe_misses(const NamedBudgets& budgets);
 
 }  // namespace xsim

@@ -6,7 +6,7 @@
 
 namespace xsim {
 
-/// One for each op, and the total.
+/// One row for each op, and one for the total.
 std::vector<Fields> csv_rows(const RunResult& result);
 void write_csv_line(const std::vector<FieldValue>& values, std::ostream& out);
 /// A column for each name that any row has, in the order in which they first appear.

@@ -14,10 +14,10 @@ constexpr double error_pct(double predicted, double measured) {
   return 100 * (predicted - measured) / measured;
 }
 
-/// Between the two nearest values; `values` must not be empty.
+/// Interpolates between the two nearest values; `values` must not be empty.
 double quantile(std::vector<double> values, double share_below);
 
-/// Of absolute errors, but for the bias.
+/// Statistics of the absolute errors, except for the bias.
 struct ErrorSummary {
   Count rows = 0;
   double median_pct = 0;

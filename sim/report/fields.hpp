@@ -16,7 +16,7 @@ void add_occupancy(const BlockOccupancy& occupancy, Fields& fields);
 Fields op_fields(const OpResult& op);
 Fields total_fields(const RunResult& result);
 Fields llm_fields(const LlmResult& llm);
-/// Apart from those, whose list is also that of a sweep's stored points.
+/// A separate list, since the other LLM fields also define a sweep's stored points.
 Fields llm_interval_fields(const LlmResult& llm);
 Fields component_fields(const ComponentResult& component, double time_s);
 

@@ -11,7 +11,8 @@ using TextRow = std::vector<std::string>;
 std::string format_percent(double fraction);
 /// About three digits, without a unit.
 std::string format_plain(double value);
-/// In order: all, or the weightiest that fit a terminal of 24 lines with a summary.
+/// The indices of the ops to print, in order: all, or the heaviest that fit a 24-line terminal with
+/// a summary.
 std::vector<std::size_t> ops_to_show(const std::vector<double>& weights, bool all_ops);
 
 /// Prints aligned columns. `alignment` has an l or an r for each.

@@ -26,7 +26,7 @@ std::string string_value(std::string_view text) {
 
 class Dump {
  public:
-  /// Each as it stands before a variable's code.
+  /// The values by cycle, each formatted as it precedes a variable's identifier in the VCD.
   using Values = std::map<Cycles, std::string>;
 
   explicit Dump(Cycles start) : start_(start) {}
@@ -77,7 +77,7 @@ class Dump {
   std::map<Cycles, std::string> changes_;
 };
 
-/// By how much the number of slices under way changes, and when.
+/// The change in the number of active slices, by cycle.
 using Steps = std::map<Cycles, Count>;
 
 void add_activity(const std::string& name, const Steps& steps, bool has_queue, Dump& dump) {

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double goal_share = 0.7;
 
-/// The median time of each op. They take turns for two rounds, and each keeps its best, so that
+/// The median time of each op. They alternate for two rounds, and each keeps its best, so that
 /// a busy moment does not fall on one side of a comparison.
 std::vector<double> times_of(const std::vector<std::string>& ops, Count threads) {
   std::vector<double> times(ops.size(), 1e30);
@@ -40,7 +40,7 @@ void compare_with_library(Count threads) {
   }
 }
 
-/// The weights are matrices that take turns, so a sample is as short as one of the bandwidth's and
+/// The weights are matrices used in rotation, so a sample is as short as one of the bandwidth's and
 /// other programs disturb both alike.
 void compare_with_bandwidth(Count threads) {
   using kernels::Matrix;

@@ -18,7 +18,7 @@ void benchmark_presets() {
   std::vector<TextRow> rows{
       {"xsim PRESET llm", "CPU time", "memory", "two jobs", "goal: 3 s (cpu: 3.5), 200 MiB"}};
   for (const std::string& preset : bundled_names(machine_search_path())) {
-    // The shelf also has parts and memories.
+    // The search path also has parts and memories.
     if (!std::filesystem::exists(source_path("configs/" + preset + ".yaml"))) continue;
     const Process run = run_xsim({preset, "llm", "--jobs", "1"});
     if (run.exit_code != 0) throw std::runtime_error("xsim failed: " + run.err);

@@ -15,7 +15,7 @@ using kernels::Matrix;
 using kernels::oracle::Row;
 namespace oracle = kernels::oracle;
 
-/// Holds every row of the op against its oracle, in each instruction set, on one thread and three.
+/// Checks every row against the reference, in each instruction set, on one thread and three.
 void check_everywhere(const std::string& keys) {
   const Workload parsed = one_op(keys);
   for (const kernels::InstructionSet& isa : sets_to_test()) {
@@ -193,7 +193,7 @@ TEST_CASE("the comparison finds a wrong value, a NaN and an Inf") {
   CHECK(agreement({2, 2.01F, 2}, 3).holds());
   CHECK_FALSE(agreement({2, 2.03F, 2}, 3).holds());
   CHECK_FALSE(agreement({2, 2, 2.03F}, 2).holds());
-  // These are looked for in rows that the oracle does not compute, too.
+  // These are looked for in rows that the reference does not compute, too.
   CHECK_FALSE(agreement({2, NAN, 2}, 2).holds());
   CHECK_FALSE(agreement({2, INFINITY, 2}, 2).holds());
 }

@@ -54,7 +54,7 @@ TEST_CASE("a probed config runs, however the caches are shared") {
         run(machine(probe::host_config(host)),
             one_op("op: matmul, m: 64, n: 64, k: 64, dtype: fp32, threads: 1"));
     CAPTURE(host.host.cores);
-    // 4,096 rows of 64 products take 8,192 cycles at the least.
+    // 4,096 rows of 64 products take at least 8,192 cycles.
     CHECK(cycles(result) > 8192);
     CHECK(cycles(result) < 3 * 8192);
   }

@@ -43,7 +43,7 @@ inline Machine dram_standard(const std::string& name, const Sets& sets = {}) {
   return machine("components/" + name, sets);
 }
 
-/// `pattern` so many times, with {0} for the turn's number and {1} for the next one's.
+/// `pattern` so many times, with {0} for the iteration's number and {1} for the next one's.
 inline std::string repeated(int times, const std::string& pattern) {
   std::string text;
   for (int i = 0; i < times; ++i) text += fmt::format(fmt::runtime(pattern), i, i + 1);

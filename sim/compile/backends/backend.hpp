@@ -4,7 +4,8 @@
 
 namespace xsim {
 
-/// How software uses one architecture. Ops ask it, and never test for an architecture themselves.
+/// How software uses one architecture. Ops query the backend instead of testing for an
+/// architecture.
 class Backend {
  public:
   struct Traits {
@@ -19,7 +20,8 @@ class Backend {
     bool skips_zero_weights = true;
     /// One kernel can run on the arrays while another runs on the lanes.
     bool overlaps_kernels = false;
-    /// Of a longer matmul behind caches, a rough sample picks no better tiling than the estimate.
+    /// A cached matmul estimated to take longer than this skips the simulated tile search: a rough
+    /// sample would pick no better tiling.
     double well_estimated_cycles = 150e3;
   };
 
@@ -28,18 +30,19 @@ class Backend {
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
 
-  /// The cores that a kernel may spread over, of those that are `able`, if its op asks for so many
-  /// threads. Throws ValueError if an op cannot ask.
+  /// How many of the `able` cores a kernel may use if its op requests `threads`. Throws ValueError
+  /// if the architecture takes no thread count.
   [[nodiscard]] virtual Count cores_for(Count able, Count threads) const = 0;
-  /// The blocks of a kernel that has `threads` for `tiles`; `were_asked_for` if its op names them.
+  /// The number of blocks to launch for `tiles` on `threads`. `were_asked_for` is true if the op
+  /// set the thread count.
   [[nodiscard]] virtual Count blocks_for(Count threads, Count tiles,
                                          bool /*were_asked_for*/) const {
     return std::min(threads, tiles);
   }
-  /// The most blocks that a core runs at once.
+  /// The maximum number of blocks that a core runs at once.
   [[nodiscard]] virtual Count max_resident(const KernelLibrary& /*library*/) const { return 1; }
-  /// Of a tile that streams through a core. Larger ones gain nothing, and would leave `fast` few
-  /// iterations to sample.
+  /// The maximum size of a tile that streams through a core. Larger ones gain nothing, and would
+  /// leave `fast` few iterations to sample.
   [[nodiscard]] virtual Count max_stream_bytes(Count /*first_cache_bytes*/) const {
     return 384 * KiB;
   }

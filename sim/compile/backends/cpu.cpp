@@ -16,7 +16,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] Count blocks_for(Count threads, Count tiles, bool were_asked_for) const override {
     return were_asked_for ? threads : std::min(threads, tiles);
   }
-  /// A tile is only how far the loads run ahead, which the first cache must hold.
+  /// The tile size is only the prefetch distance, and must fit the L1 cache.
   [[nodiscard]] Count max_stream_bytes(Count first_cache_bytes) const override {
     return first_cache_bytes / 4;
   }

@@ -16,10 +16,10 @@ class Ranking {
   /// The pinned value of `key`, which must be a multiple of `grain`, or else `usual`.
   [[nodiscard]] std::vector<Count> choices(std::string_view key, std::vector<Count> usual,
                                            Count grain = 1, Count maximum = Count{1} << 32) const;
-  /// From `most`, or else the stack's buffering, down to 1.
+  /// The pipeline depths to try: from `maximum` (by default the stack's buffering) down to 1.
   [[nodiscard]] std::vector<Count> stages(Count maximum = 0) const;
   [[nodiscard]] bool allows(std::string_view key, std::string_view word) const;
-  /// Blocks that a core can hold. It notes the least room that any plan needed.
+  /// The blocks that a core can hold at once. Also records the smallest footprint of any plan.
   Count resident(const Target& target, Count scratchpad_use, Count register_use = 0);
   [[nodiscard]] bool could_win(double cost) const {
     return std::ssize(ranked_) < context_->candidates || cost < ranked_.back().cycles;
@@ -31,7 +31,7 @@ class Ranking {
   }
 
   [[nodiscard]] bool is_empty() const { return ranked_.empty(); }
-  /// Throws InputError if there is no plan, or a pin that the best one does not know.
+  /// Throws InputError if there is no plan, or if a pinned key does not belong to the best plan.
   [[nodiscard]] const std::vector<Candidate>& ranked(const Target& target) const;
   /// Null unless the best plan is of this kind.
   template <class Plan>
@@ -40,7 +40,7 @@ class Ranking {
   }
 
  private:
-  /// True if it is the new best.
+  /// Returns true if `candidate` is the new best.
   bool insert(Candidate candidate);
 
   const TaskContext* context_;

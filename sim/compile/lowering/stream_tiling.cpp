@@ -8,7 +8,7 @@ constexpr Count column_grain = 256;
 
 double cost(const StreamTiling& tiling, const StreamWork& work, const Target& target) {
   const double bytes = real(work.bytes(tiling.tile_rows, tiling.tile_cols));
-  // Runs that are short, or that end inside a burst, are served worse.
+  // Memory is less efficient for contiguous runs that are short or end inside a burst.
   const double weighted = bytes * target.byte_cost(2 * tiling.tile_cols, 2 * tiling.cols);
   const double all = real(tiling.planes) * real(tiling.rows) * real(tiling.cols) /
                      real(tiling.tile_rows * tiling.tile_cols);

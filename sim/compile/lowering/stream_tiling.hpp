@@ -4,7 +4,7 @@
 
 namespace xsim {
 
-/// Tiles of `planes` matrices that stream through the cores, taken in turn.
+/// Tiles of `planes` matrices that stream through the cores, dealt round-robin.
 struct StreamTiling {
   Count planes = 1;
   Count rows = 1;
@@ -23,7 +23,7 @@ struct StreamTiling {
 /// What is done to each tile.
 struct StreamWork {
   enum class Rows { may_be_cut, stay_whole, one_at_a_time };
-  /// The room that one slot of each buffer takes, which is also about what a tile moves.
+  /// The bytes of one slot of every buffer, which is also about a tile's traffic.
   std::function<Count(Count rows, Count cols)> bytes;
   VectorFunction function = VectorFunction::convert;
   Rows rows = Rows::may_be_cut;

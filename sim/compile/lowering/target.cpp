@@ -51,7 +51,8 @@ void Target::take_threads(const Op& op, Count all_cores) {
   cores = usable;
 }
 
-/// A level serves a core no faster than those before it can, with what they may have in flight.
+/// A core's bandwidth from a memory level is limited by the nearer levels and their bytes in
+/// flight.
 void Target::measure_levels(const Machine& machine) {
   const double hertz = machine.clock.hertz();
   const Capabilities& dma = machine.require(Role::scratchpad).can;
@@ -102,7 +103,8 @@ double Target::byte_cost(Count run_bytes, Count pitch_bytes) const {
   const bool aligned = run_bytes % burst == 0 && pitch_bytes % burst == 0;
   const double moved = real(run_bytes + (aligned ? 0 : burst));
   const double row_cost = real(memory_->can.efficient_bytes);
-  // Short runs open more rows, and so meet more bank conflicts, well before activates run out.
+  // Short runs open more DRAM rows, so bank conflicts slow them well before the activate rate limit
+  // does.
   return (std::max(moved, row_cost) + row_cost / 4) / real(run_bytes);
 }
 

@@ -13,7 +13,7 @@ class Target {
  public:
   /// For a kernel of vector functions alone.
   explicit Target(const TaskContext& context) : Target(context, {true, Dtype::fp32}, true) {}
-  /// For one that multiplies on `path`, and perhaps has vector functions too.
+  /// For a kernel that multiplies on `path`, and perhaps has vector functions too.
   Target(const TaskContext& context, ArithmeticPath multiplies_on, bool needs_lanes);
 
   [[nodiscard]] const Backend::Traits& traits() const { return backend->traits(); }
@@ -25,10 +25,11 @@ class Target {
   [[nodiscard]] double widening(Dtype dtype, Count rows, Count cols) const {
     return widens(dtype) ? conversion(dtype, path.dtype, rows, cols) : 0;
   }
-  /// What a byte costs in rows of `run_bytes` that lie `pitch_bytes` apart; 1 when it streams.
+  /// The relative cost of a byte in rows of `run_bytes` that lie `pitch_bytes` apart; 1 when it
+  /// streams.
   [[nodiscard]] double byte_cost(Count run_bytes, Count pitch_bytes) const;
-  /// To move `total_bytes`, of which one core moves `core_bytes`, from the first level that holds
-  /// `working_set` for all cores; by default from the memory.
+  /// The cycles to move `total_bytes`, of which one core moves `core_bytes`, from the first level
+  /// that holds `working_set` for all cores; by default from the memory.
   [[nodiscard]] double transfer_cycles(double total_bytes, double core_bytes,
                                        double working_set = 0x1p62) const;
   [[nodiscard]] double launch_cycles(Count blocks) const {
@@ -50,12 +51,13 @@ class Target {
   Count scratchpad_bytes = 0;
   double scratchpad_bytes_per_cycle = 1;
   Count register_bytes = 0;
-  /// Of one instance of the first cache, and of all of the last; 0 without caches.
+  /// The capacity of one L1 instance, and the total of the last-level cache; 0 without caches.
   Count first_cache_bytes = 0;
   Count last_cache_bytes = 0;
   const Stack* stack;
   bool multicast = false;
-  /// When the lanes multiply, a stand-in whose folds are the shapes that suit them.
+  /// When the vector lanes multiply, an equivalent array whose folds are the tile shapes that suit
+  /// them.
   ArrayShape array;
   VectorShape lanes;
   double memory_latency = 0;
@@ -79,7 +81,7 @@ class Target {
   std::vector<Level> levels_;
   double launch_overhead_ = 0;
   double fork_join_ = 0;
-  /// The op's, or 0.
+  /// The op's requested thread count, or 0.
   Count threads_ = 0;
 };
 

@@ -18,7 +18,8 @@ struct TaskContext {
   /// How many of the best tilings to list.
   Count candidates = 1;
 
-  /// For a kernel that serves this task's main one, and keeps clear of `reserved` bytes.
+  /// The context of an auxiliary kernel of this task, which must not use `reserved` bytes of the
+  /// workspace.
   [[nodiscard]] TaskContext helper(std::vector<Expr> own_tensors, Count reserved = 0) const {
     return {machine, op, std::move(own_tensors), workspace + round_up(reserved, 4 * KiB), step};
   }
@@ -26,15 +27,15 @@ struct TaskContext {
 
 struct Candidate {
   Tiling tiling;
-  /// The mapper's estimate, which only ranks.
+  /// The mapper's estimate, used only to rank candidates.
   double cycles = 0;
 };
 
 struct Mapping {
   std::vector<Call> calls;
-  /// The best first; `calls` are those of that one.
+  /// Best first; `calls` implements the best.
   std::vector<Candidate> ranked;
-  /// The call that the tiling is of.
+  /// The index of the call that the tiling describes.
   std::size_t main_call = 0;
 
   void append(const Mapping& other) {

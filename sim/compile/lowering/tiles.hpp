@@ -5,7 +5,7 @@
 
 #include "sim/compile/lowering/ranking.hpp"
 
-// What the mappers share: candidate sizes, the room that tiles take, and their places.
+// What the mappers share: candidate sizes, tile footprints and tile addresses.
 namespace xsim {
 
 /// Sizes that cut `extent` into nearly equal multiples of `grain`, largest first.
@@ -22,20 +22,20 @@ Expr value_offset(Dtype dtype, const Expr& index);
 
 /// The extent of the tile at `start` that may not pass `end`.
 Expr clipped(const Expr& start, Count tile, const Expr& end);
-/// The same where `start` is a multiple of `tile`, and so often a constant.
+/// As `clipped`, where `start` is a multiple of `tile`. The result is often a constant.
 Expr extent_at(const Expr& start, Count tile, Count end);
 
-/// Among plans of about one speed, the one with less traffic wins.
+/// The cost by which plans are ranked. Among plans of similar speed, less traffic wins.
 double ranked_cost(double cycles, double transfer_cycles, bool reads_once);
 
 /// The cycles that the kernel of `combine_parts` takes besides moving its bytes.
 double combine_overhead(Count parts, const Target& target);
 
-/// Spends `instructions` on each of `rows` x `cols` values that stay as they are.
+/// Charges `instructions` for each of `rows` x `cols` values, without changing them.
 void spend_instructions(KernelBuilder& kernel, const Operand& tile, double instructions, Count rows,
                         Count cols);
 
-/// Counts the room that buffers take, without wrapping on sizes that could never fit.
+/// Sums buffer sizes, without overflowing on sizes that could never fit.
 class Footprint {
  public:
   void add(Dtype dtype, Count rows, Count cols, Count slots) {
@@ -54,7 +54,7 @@ struct StreamTile {
   Expr rows;
   Expr cols;
 
-  /// Where it lies in a matrix at `base` whose rows are `pitch` values apart.
+  /// The tile's region in a matrix at `base` whose rows are `pitch` values apart.
   [[nodiscard]] Region in(const Expr& base, Dtype dtype, Count pitch) const;
 };
 
@@ -64,7 +64,7 @@ class Widener {
   Widener() = default;
   Widener(KernelBuilder& kernel, const std::string& name, Dtype stored, ArithmeticPath path,
           Count rows, Count cols, Count slots);
-  /// Returns what to multiply.
+  /// Returns the operand to pass to the matmul.
   Operand widen(KernelBuilder& kernel, const Operand& stored, const Expr& rows,
                 const Expr& cols) const;
 

@@ -14,12 +14,12 @@ struct WindowWork {
   [[nodiscard]] bool has_weights() const { return function == VectorFunction::multiply_add; }
   [[nodiscard]] bool has_addend() const { return epilogue && info(*epilogue).access.size() > 2; }
   [[nodiscard]] Count outputs(Count rows) const { return product(rows, window.x.outputs()); }
-  /// Those that `rows` rows of the output are made of.
+  /// The input pixels that `rows` output rows read.
   [[nodiscard]] Count pixels(Count rows) const {
     return product(std::min(window.y.size, (rows - 1) * window.y.stride + window.y.reach()),
                    window.x.size);
   }
-  /// A function's operands are all as tall as its result.
+  /// All operands of a vector function must have at least as many rows as its result.
   [[nodiscard]] Count input_room(Count rows) const { return std::max(pixels(rows), outputs(rows)); }
 };
 

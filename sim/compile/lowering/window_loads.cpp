@@ -7,7 +7,7 @@ namespace {
 
 bool has_padding(const Slide& slide) { return slide.before > 0 || slide.after > 0; }
 
-/// Padding reads the nearest position.
+/// Clamps a position in the padding to the nearest one in the image.
 Expr nearest(const Slide& slide, const Expr& position) {
   return has_padding(slide) ? min(slide.size - 1, max(0, position)) : position;
 }
@@ -34,15 +34,15 @@ struct TapPlace {
   [[nodiscard]] Expr is_real(const ImageWindow& window) const {
     return is_inside(window.y, y) * is_inside(window.x, x);
   }
-  /// As `pixel`, but above or below the image it is the image's first or last. So it never falls
-  /// from one window to the next.
+  /// As `pixel`, but clamped to the image's first or last pixel above or below the image, so that
+  /// it never decreases from one window to the next.
   [[nodiscard]] Expr bounding_pixel(const ImageWindow& window) const {
     const Count pixels = product(window.y.size, window.x.size);
     return image * pixels + min(pixels - 1, max(0, y * window.x.size + nearest(window.x, x)));
   }
 };
 
-/// At least the pixels from the first tap of a window to the last of the one `rows` - 1 further on.
+/// An upper bound on the pixels that `rows` consecutive windows span.
 Count longest_range_of(const ImageWindow& window, Count rows) {
   const Slide& y = window.y;
   const Count across = window.x.outputs();
@@ -130,7 +130,7 @@ Count WindowCover::usual_channels() const {
   return depth_ % window_.taps() == 0 ? depth_ / window_.taps() : max_channels();
 }
 
-/// A matmul's input takes the room of its shape, whatever the view.
+/// A matmul's input slot must be as large as its shape, even when read through a view.
 Count WindowCover::room() const {
   return std::max(product(rows_, depth_),
                   product(std::min(longest_range_, product(rows_, taps_)), max_channels()));
@@ -152,7 +152,7 @@ InputTile WindowCover::load(KernelBuilder& kernel, const Expr& image, Dtype dtyp
       kernel.let("channels", (tile.col + tile.cols + (taps - 1)) / taps - channel);
   const Expr start = image + value_offset(dtype, channel);
 
-  // Of one value of the tile.
+  // The tile row that the current value belongs to.
   const Expr row = KernelBuilder::row() / tile.cols;
   const Expr col = KernelBuilder::row() % tile.cols;
   const Expr tap = (tile.col + col) % taps;

@@ -7,7 +7,7 @@
 // group after another. A tile's rows are windows, and its columns run along k.
 namespace xsim {
 
-/// What is loaded of an input, and where a command then finds the tile's rows.
+/// The loaded region of an input, and the view through which a command reads the tile's rows.
 struct InputTile {
   Region region;
   View view{};
@@ -29,7 +29,8 @@ class WindowGather {
   /// Tiles start at multiples of `step` along k.
   WindowGather(const ImageWindow& window, Count step);
 
-  /// The values that lie together both in the image and in every tile: one row of the gather.
+  /// The number of values that are contiguous in both the image and every tile: one row of the
+  /// gather.
   [[nodiscard]] Count piece() const { return piece_; }
   InputTile load(KernelBuilder& kernel, const Expr& image, Dtype dtype,
                  const StreamTile& tile) const;
@@ -63,7 +64,7 @@ class WindowCover {
   ImageWindow window_;
   Count rows_;
   Count depth_;
-  /// Those of a window that one tile uses.
+  /// The number of a window's taps that one tile uses.
   Count taps_;
   Count longest_range_;
 };

@@ -17,7 +17,7 @@ struct ImportedOps {
   std::vector<std::string> warnings{};
 };
 
-// Each takes its section of a workload, and throws InputError.
+// Each importer reads its section of a workload file. They throw InputError.
 ImportedOps import_onnx(const Node& section);
 ImportedOps import_topology(const Node& section);
 

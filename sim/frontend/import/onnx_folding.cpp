@@ -8,7 +8,7 @@ namespace {
 
 using Values = std::vector<Count>;
 
-/// From the end if it is negative.
+/// Resolves an index; a negative one counts from the end.
 Count position(Count index, Count size) {
   return std::clamp<Count>(index < 0 ? index + size : index, 0, size);
 }

@@ -18,7 +18,7 @@ using onnx::TensorProto;
 
 /// Constants up to this size may decide a shape, so inference is shown their data.
 constexpr Count longest_shown = 64;
-/// The library has the rules of the operator sets up to this one.
+/// The ONNX library has shape inference for opsets up to this one.
 constexpr Count newest_opset = 17;
 
 std::optional<Dtype> dtype_of(int type) {
@@ -37,7 +37,7 @@ bool is_integer(int type) {
   return type == TensorProto::INT64 || type == TensorProto::INT32 || type == TensorProto::BOOL;
 }
 
-/// Whether it is short, and its data is all there.
+/// Whether a constant is small and complete enough to pass to shape inference.
 bool can_show(const TensorProto& tensor, Count size) {
   const int type = tensor.data_type();
   if (size > longest_shown || (!is_integer(type) && type != TensorProto::FLOAT)) return false;
@@ -142,7 +142,7 @@ class GraphReader {
           shape.push_back(side.dim_value());
           continue;
         }
-        // A size without a name goes by its input and its axis.
+        // An unnamed symbolic dimension is named after its input and axis.
         const std::string symbol = side.dim_param().empty()
                                        ? fmt::format("{}_{}", input.name(), shape.size())
                                        : side.dim_param();
@@ -173,7 +173,8 @@ class GraphReader {
     return shape;
   }
 
-  /// Newer sets give a reduction's axes as an input, and the library knows that only of a sum.
+  /// Newer opsets pass a reduction's axes as an input, which the ONNX library supports only for
+  /// ReduceSum.
   void move_axes(const OnnxNode& node, onnx::NodeProto& proto) const {
     if (opset_ <= newest_opset || !node.type.starts_with("Reduce") || node.type == "ReduceSum")
       return;
@@ -195,7 +196,7 @@ class GraphReader {
     onnx::NodeProto& copy = *graph.add_node() = proto;
     copy.clear_domain();
     move_axes(node, copy);
-    // The library knows dilations only of this pool, whose shapes are the same.
+    // The ONNX library handles dilations only for MaxPool, whose output shapes are the same.
     if (node.type == "AveragePool" || node.type == "LpPool") copy.set_op_type("MaxPool");
     const onnx::OpSchema* rules =
         onnx::OpSchemaRegistry::Schema(node.type, static_cast<int>(std::min(opset_, newest_opset)));
@@ -229,7 +230,7 @@ class GraphReader {
     return graph;
   }
 
-  /// The library's rules trust these, and would crash.
+  /// Checks what the ONNX library's shape inference assumes, since it would crash otherwise.
   void check_for_the_library(const OnnxNode& node, const onnx::NodeProto& proto,
                              const onnx::OpSchema& rules) const {
     for (int i = 0; i < rules.min_input(); ++i) {
@@ -315,7 +316,7 @@ class GraphReader {
   OnnxGraph graph_;
   std::map<std::string, int> types_;
   std::map<std::string, TensorProto> shown_;
-  /// The shapes that the file has of what nodes make.
+  /// The shapes of node outputs that are stored in the file.
   std::map<std::string, const onnx::TypeProto*> stored_;
 };
 

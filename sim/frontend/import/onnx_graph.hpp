@@ -16,9 +16,9 @@ struct OnnxTensor {
   Shape shape;
   /// Absent for integers wider than a byte, and the like.
   std::optional<Dtype> dtype;
-  /// It is known before the graph runs.
+  /// The value is known before the graph runs.
   bool is_constant = false;
-  /// Of a short constant of integers, such as a shape.
+  /// The values of a short integer constant, such as a shape.
   std::optional<std::vector<Count>> values{};
 
   [[nodiscard]] Count size() const {
@@ -31,12 +31,12 @@ struct OnnxTensor {
 struct OnnxNode {
   std::string name;
   std::string type;
-  /// Optional ones that are left out have empty names.
+  /// Omitted optional inputs and outputs have empty names.
   std::vector<std::string> inputs, outputs;
-  /// Those that are integers, or lists of them.
+  /// Only the attributes that are integers or lists of integers.
   std::map<std::string, std::vector<Count>> attributes{};
   std::string auto_pad{};
-  /// Nothing knows its output's shape, so that of its first input was taken.
+  /// The output's shape could not be inferred, so the first input's shape was used.
   bool has_guessed_shape = false;
 
   [[nodiscard]] Count attribute(const std::string& key, Count usual, std::size_t index = 0) const {
@@ -61,7 +61,7 @@ struct OnnxGraph {
 /// `dims` gives the symbolic sizes. Weights need not be there. Throws ValueError.
 OnnxGraph read_onnx_graph(const std::string& path, const std::map<std::string, Count>& dims);
 
-/// The integers that a node makes, if its inputs' are known: the arithmetic of shapes.
+/// Constant-folds a node of shape arithmetic, if the integer values of its inputs are known.
 std::optional<std::vector<Count>> fold_integers(const OnnxNode& node, const OnnxGraph& graph);
 
 }  // namespace xsim

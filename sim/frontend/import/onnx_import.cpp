@@ -74,7 +74,7 @@ class Importer {
     }
   }
 
-  /// Returns its name.
+  /// Returns the new op's name.
   std::string add_op(const OnnxNode& node, const std::set<std::string>& after) {
     Node op = Node::map("", imported_.ops.where);
     if (!write_op(node, graph_, op)) {
@@ -98,7 +98,7 @@ class Importer {
 
   const OnnxGraph& graph_;
   ImportedOps imported_;
-  /// By tensor: the ops that must have ended for it to be there.
+  /// For each tensor, the ops that must finish before it is available.
   std::map<std::string, std::set<std::string>> makers_;
   std::set<std::string> names_;
   Tally free_, unknown_;

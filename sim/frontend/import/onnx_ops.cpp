@@ -111,7 +111,7 @@ class OpWriter {
     const Count k = input(0, 1).shape.back();
     const Count n = weights.size() > 1 ? weights.back() : 1;
     const Count batch = size_of(weights) / std::max<Count>(1, product(n, k));
-    // If it is the left operand that the batch shares, that one takes the weights' part.
+    // If the batch shares the left operand, swap the operands so that it becomes the weights.
     if (const Count rows = input(0).size() / std::max<Count>(1, k);
         batch > 1 && input(0).shape.size() <= 2)
       return set("matmul", {{"m", product(batch, n)}, {"n", rows}, {"k", k}});
@@ -142,7 +142,7 @@ class OpWriter {
       throw ValueError(fmt::format("its input has {} channels, and its weights are for {}",
                                    image[1], weights[1] * groups));
     if (type_ == "Conv" && graph_.input(node_, 2) != nullptr) op_.set("epilogue", "bias");
-    // Beyond two dimensions, its patches are taken to be laid out already.
+    // A convolution in more than two dimensions becomes a matmul, as if im2col were already done.
     if (image.size() > 4)
       return set("matmul", {{"batch", groups},
                             {"m", output_.size() / side(1)},
@@ -189,9 +189,9 @@ class OpWriter {
         .set("padding", text(before) + ' ' + text(after));
   }
 
-  /// One window over all that is reduced.
+  /// Models a reduction as pooling with one window over all the reduced values.
   bool reduction() {
-    // A longer window may not fit a core, so a copy that moves as much stands for it.
+    // A longer window may not fit a core, so it is modelled as a copy with the same traffic.
     constexpr Count longest = 16384;
     const Count length = input(0).size() / output_.size();
     if (length > longest) return one_pass();
@@ -213,7 +213,7 @@ class OpWriter {
         {{"m", input(1).size()}, {"vocabulary", input(0).shape[0]}, {"hidden", input(0).shape[1]}});
   }
 
-  /// An operand that is smaller than the result is a row for all rows, or only a number.
+  /// An operand smaller than the result is broadcast, as one row or as a scalar.
   bool each_value(const std::string& function) {
     if (type_ == "Split") return one_pass();
     const bool is_binary = is_among(function, "add multiply divide");

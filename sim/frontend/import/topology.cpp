@@ -48,7 +48,7 @@ char separator_of(const std::string& line) {
                           [&](char separator) { return filled_cells(line, separator).size(); });
 }
 
-/// A # that has a space on both sides, and no quote before it, is in no name.
+/// Strips a trailing comment: a # with a space on both sides and no quote before it.
 std::string without_remark(std::string line) {
   const std::size_t mark = line.find(" # ");
   if (mark < line.find('"') && !is_csv_comment(line) && mark != std::string::npos)
@@ -92,7 +92,7 @@ class TopologyLines {
   Omissions omissions;
 
  private:
-  /// Without a header, the first layer tells the form.
+  /// Without a header, the first layer determines the column layout.
   bool take_header(const std::string& line, const Location& where) {
     separator = separator_of(line);
     const Cells cells = filled_cells(line, separator);
@@ -107,7 +107,7 @@ class TopologyLines {
     return columns && !columns->headings.empty();
   }
 
-  /// A # is text in a name and under a heading that is not read.
+  /// Strips a # comment from a row. In the name column or an ignored column, # is ordinary text.
   static void drop_comment(const TopologyColumns& layout, Cells& cells) {
     for (std::size_t i = 1; i < cells.size(); ++i) {
       const std::size_t mark = cells[i].find('#');
@@ -121,7 +121,7 @@ class TopologyLines {
   }
 
   std::size_t cell_count_ = 0;
-  /// Such a one gives way to a plain header.
+  /// A header written as a comment is replaced by a later plain header.
   bool has_commented_header_ = false;
 };
 
@@ -156,7 +156,7 @@ class LayerReader {
     return op;
   }
 
-  /// Those that hold something, as a warning shows them.
+  /// The ignored columns that are not empty, formatted for a warning.
   [[nodiscard]] Cells ignored_columns() const {
     Cells shown;
     for (const std::size_t column : ignored_) {

@@ -70,7 +70,7 @@ LayerFields by_position(std::span<const LayerField> sizes) {
   return fields;
 }
 
-/// Gives the fields that a layer may lack to the first free columns with their headings.
+/// Assigns each optional field to the first unassigned column with its heading.
 void add_optional_fields(const LayerFields& headed, TopologyColumns& columns) {
   columns.fields.resize(headed.size());
   for (std::size_t i = 0; i < headed.size(); ++i) {

@@ -22,16 +22,16 @@ enum class LayerField {
   sparsity
 };
 
-/// As messages call it.
+/// The field's name in messages.
 std::string layer_field_name(LayerField field);
 
 /// Which column of a SCALE-Sim topology holds which field.
 struct TopologyColumns {
-  /// By column; none where it is not read.
+  /// The field of each column; empty for an ignored column.
   std::vector<std::optional<LayerField>> fields;
   /// Empty if the file has no header.
   std::vector<std::string> headings;
-  /// What the user should know of how the columns were told apart; it may be empty.
+  /// A warning about how the columns were identified; may be empty.
   std::string warning{};
 
   [[nodiscard]] std::optional<std::size_t> column_of(LayerField field) const;

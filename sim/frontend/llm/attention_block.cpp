@@ -97,7 +97,8 @@ class Attention final : public Block {
   [[nodiscard]] Task append(const Pass& pass, Count tokens, const Cache& cache) const {
     const Count token_bytes = row_bytes(tensors_.precision.kv, model_.head_dim);
     const Count first = seen_past(pass.past);
-    // Which slot of a full window is overwritten makes no difference.
+    // Once the window is full the write address stays fixed: which slot is overwritten does not
+    // matter.
     const Count per_step = first + pass.steps * tokens <= cache.capacity ? tokens * token_bytes : 0;
     const auto first_new = [&](const TensorRef& tensor) {
       return TensorRef{tensor.storage, first * token_bytes, per_step};

@@ -6,21 +6,21 @@
 
 namespace xsim {
 
-/// The attention or the feed-forward half of some alike layers. It declares its storages when it is
-/// made.
+/// The attention or the feed-forward half of a group of identical layers. The constructor declares
+/// its storages.
 class Block {
  public:
   virtual ~Block() = default;
 
-  /// More than one stage only if its layers differ in what a pass makes of them. `group` starts
-  /// the names of its ops.
+  /// Returns several stages only if the layers do different work in this pass. `group` prefixes the
+  /// op names.
   [[nodiscard]] virtual std::vector<Stage> stages(const Pass& pass,
                                                   const std::string& group) const = 0;
   /// What its layers together add to the KV cache with each token.
   [[nodiscard]] virtual Count kv_bytes_per_token() const { return 0; }
 };
 
-/// `window` is 0 if it does not slide.
+/// `window` is the sliding window's length, or 0 for none.
 std::unique_ptr<Block> make_attention(ModelTensors& tensors, Count layers, Count window);
 std::unique_ptr<Block> make_latent_attention(ModelTensors& tensors, Count layers);
 std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, Count layers);

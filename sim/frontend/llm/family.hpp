@@ -7,21 +7,22 @@
 
 namespace xsim {
 
-/// An architecture, as data: what its config.json calls things, and what it leaves unsaid.
+/// A model architecture, as data: the key names of its config.json, and its defaults.
 class Family {
  public:
-  /// The one that `keys` name as `model_type`; llama if they name none. Throws InputError.
+  /// The family that `keys` name as `model_type`; llama if they name none. Throws InputError.
   explicit Family(const Node& keys);
 
   static std::vector<std::string> names();
-  /// What any family calls by a name of its own.
+  /// The family-specific key names of all families.
   static std::vector<std::string> renamed_keys();
 
-  /// Gives its own keys the names that all families share.
+  /// Renames this family's keys to the common names.
   void rename(Node& keys) const;
   /// Of a config.json, the keys that Transformers would read for this family, renamed.
   [[nodiscard]] Node keys_of_config(const Node& config) const;
-  /// Adds what `keys` leave out. A null stays a choice of none, and is then removed.
+  /// Adds the defaults for missing keys. An explicit null suppresses the default, and is then
+  /// removed.
   void complete(Node& keys) const;
 
  private:

@@ -34,7 +34,8 @@ struct Network {
     activated = is_gated ? tensors.activations("activated", {max_rows, inner}) : raised;
   }
 
-  /// All up to the input of `down`. `multiply(name)` adds the projection into `raised`.
+  /// Adds the ops that produce the input of `down`. `multiply(name)` adds the projection into
+  /// `raised`.
   template <class Multiply>
   void raise(LayerWriter& layer, const std::string& prefix, Count rows, Multiply multiply) const {
     const ModelTensors& tensors = layer.tensors;
@@ -197,7 +198,7 @@ std::unique_ptr<Block> make_experts(ModelTensors& tensors, Count layers) {
 }
 
 double experts_reached(Count tokens, Count experts, Count per_token, Count draws, Count seed) {
-  // With this many visits for each expert, fewer than one in 10^17 is missed.
+  // With this many tokens per expert, the probability of missing an expert is below 1e-17.
   constexpr double certain = 40;
   if (real(tokens) * real(per_token) > certain * real(experts)) return real(experts);
   std::uint64_t state = scramble(seed);

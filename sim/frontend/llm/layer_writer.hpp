@@ -19,7 +19,8 @@ Task matmul_task(const MatmulTask& task, const Size& n, const Size& k,
 Task row_task(VectorFunction function, const Size& rows, const Size& cols, const Size& input_pitch,
               const Size& output_pitch, std::vector<TensorRef> tensors);
 
-/// Appends the ops of some layers of a pass. These follow `first_layer` others in their storages.
+/// Appends the ops of some layers of a pass. `first_layer` is the first one's index in their
+/// storages.
 class LayerWriter {
  public:
   LayerWriter(const ModelTensors& of, const Pass& in, const std::string& group = "",
@@ -38,15 +39,15 @@ class LayerWriter {
   void norm(const std::string& name, const TensorRef& gain, const TensorRef& input,
             const TensorRef& output);
   void add_to_residual(const std::string& name, const TensorRef& addend);
-  /// Says what the last op leaves on each chip if it is sharded.
+  /// Marks the last op as needing an exchange between chips if it is sharded.
   void needs_exchange(const std::string& name, Exchange::Of of);
-  /// The end of a block whose last op has written `projected`: all from there to the residual.
+  /// Appends the ops from `projected`, a block's output, to the residual add.
   void finish(const std::string& block, const TensorRef& gain);
 
   const ModelTensors& tensors;
   const Pass& pass;
   Count rows;
-  /// Of the ops that it appends. A projection's weights have their own dtype.
+  /// The dtypes of the appended ops. A projection's weights have their own dtype.
   Precision precision;
   std::vector<Op> ops;
 

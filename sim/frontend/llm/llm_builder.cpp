@@ -18,12 +18,12 @@ namespace {
 
 using Place = PipelinePlace;
 
-/// The alike blocks of one half of the layers.
+/// Identical attention blocks, or identical feed-forward blocks.
 struct Group {
   std::unique_ptr<Block> block;
-  /// Tells its ops from those of another group of that half.
+  /// Distinguishes this group's op names from those of other groups of the same kind.
   std::string name;
-  /// Whether a layer has one of them.
+  /// Whether a layer has a block of this group.
   std::function<bool(Count layer)> is_in;
 };
 
@@ -54,7 +54,7 @@ class LlmBuilder {
     return result;
   }
 
-  /// Those that do not depend on the sharding.
+  /// The model's figures that do not depend on sharding.
   [[nodiscard]] LlmFacts facts() const {
     LlmFacts facts{{model_.parameters(), model_.active_parameters()},
                    tensors_.request.batch,
@@ -144,8 +144,8 @@ class LlmBuilder {
     return {first.ops, 1, Place::first};
   }
 
-  /// Layers that are all alike are one stage. Otherwise each kind of block is one, and they
-  /// alternate.
+  /// Identical layers form one stage. Otherwise each kind of block is a stage, and the stages
+  /// interleave.
   void add_layers(const Pass& pass, Phase& phase) const {
     const std::size_t first = phase.stages.size();
     std::vector<std::size_t> next_stages;
@@ -223,7 +223,7 @@ Parallelism parallelism_of(const Model& model, const LlmRequest& request) {
           real(ceil_div(model.layers, stages)) / real(model.layers)};
 }
 
-/// Sets the tokens to make, and returns what the user should be told of the request.
+/// Resolves the number of output tokens, and returns warnings about the request.
 std::vector<std::string> settle(const Model& model, LlmRequest& request) {
   constexpr Count usual_output_tokens = 128;
   std::vector<std::string> warnings;

@@ -20,7 +20,7 @@ struct LlmRequest {
   Count micro_batches = 0;
   Count seed = 0;
   Fusion fusion = Fusion::none;
-  /// Of the embedding and the output head, if the workload says.
+  /// The dtype of the embedding and the output head, if the workload says.
   std::optional<Dtype> head_dtype{};
 };
 

@@ -60,9 +60,9 @@ struct Model {
   Count rotated_dim = 0;
   Count value_dim = 0;
 
-  /// Its file asks for quantised weights, which the workload's dtypes decide here.
+  /// Set if the model's file asks for quantised weights. xsim uses the workload's dtypes instead.
   std::optional<Node> quantization;
-  /// Of its keys without effect.
+  /// Warnings about keys that have no effect.
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool is_latent() const { return latent_rank > 0; }

@@ -167,7 +167,7 @@ Node expand(const Node& model, int depth) {
   const bool is_pasted =
       keys.find("architectures") != nullptr || keys.find("transformers_version") != nullptr;
   if (is_pasted) {
-    // Only what is no key of a model is foreign, since the user may have added some.
+    // Keep xsim's own model keys too, since the user may have added some to a pasted config.json.
     Node known = family.keys_of_config(keys);
     for (Node& key : take_keys(keys, model_parameters()).children) known.overlay(std::move(key));
     keys = std::move(known);
@@ -202,7 +202,7 @@ void derive_the_rest(Model& model, const Node& keys) {
   std::ranges::sort(model.dense_layers);
 }
 
-/// A config.json lists its family's keys whether they apply or not, so those pass in silence.
+/// A config.json lists its family's keys whether they apply or not, so those raise no warning.
 std::vector<std::string> unused_key_warnings(const Model& model, const Node& written) {
   Omissions unused;
   const auto warn = [&](std::initializer_list<const char*> names, const char* reason) {

@@ -32,7 +32,7 @@ class ModelTensors {
                   PipelinePlace place = PipelinePlace::spread) {
     return add({name, std::move(shape), precision.activations, Content::weights, layers, place});
   }
-  /// Those of one of the model's norms.
+  /// The gains of one of the model's norms.
   TensorRef norm_gains(const std::string& name, Count layers,
                        PipelinePlace place = PipelinePlace::spread) {
     return gains(name, {model.norm == Model::Norm::layer ? 2 : 1, model.hidden}, layers, place);
@@ -45,7 +45,7 @@ class ModelTensors {
     return activations(name, {batch, request.prompt_tokens, width});
   }
 
-  /// Of so many activations.
+  /// The bytes of `values` activations.
   [[nodiscard]] Size bytes(const Size& values) const {
     return values * row_bytes(precision.activations, 1);
   }
@@ -57,7 +57,7 @@ class ModelTensors {
   LlmRequest request;
   Precision precision;
   Location where;
-  /// Of a micro-batch.
+  /// Sequences in a micro-batch.
   Count batch;
   Size heads;
   Size kv_heads;

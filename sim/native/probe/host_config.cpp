@@ -12,8 +12,8 @@
 namespace xsim::probe {
 namespace {
 
-/// Of components/ddr4.yaml, at its own clock: a channel's capacity and peak, the share of the peak
-/// that a stream of reads gets, and the latency of such a read.
+/// From components/ddr4.yaml, at its own clock: a channel's capacity and peak, the share of the
+/// peak that a stream of reads gets, and the latency of such a read.
 constexpr Count channel_bytes = 16 * GiB;
 constexpr Count channel_rows = 65536;
 constexpr double channel_hz = 1600e6;
@@ -76,7 +76,7 @@ class ConfigWriter {
     return i < caches_.size() ? fmt::format("l{}", i + 1) : "uncore";
   }
 
-  /// Little's law: the lines on their way that let one core reach its bandwidth at any level.
+  /// Little's law: the lines in flight that let one core reach its bandwidth at any level.
   [[nodiscard]] Count lines_in_flight() const {
     double bytes = 0;
     for (const Level& level : found_.levels)
@@ -129,7 +129,8 @@ class ConfigWriter {
     add(4, "next", level_name(0));
   }
 
-  /// A bank takes whole cycles for a line, so a bandwidth between two such is many narrow banks.
+  /// A bank takes a whole number of cycles per line, so other bandwidths are modelled as many
+  /// narrow banks.
   static std::pair<Count, Count> banks_for(double bytes_per_cycle, Count line) {
     for (Count width = line;; width /= 2) {
       const Count banks = nearest(bytes_per_cycle / real(width), 1, 4096);
@@ -185,7 +186,8 @@ class ConfigWriter {
     add(4, "next", "dram");
   }
 
-  /// No system tells what its memory is, so this is DDR4 at the clock that gives the bandwidth.
+  /// The OS does not report the memory type, so model DDR4 at the clock that gives the measured
+  /// bandwidth.
   void write_memory() {
     const double peak = memory_.total_bandwidth / stream_share;
     const Count channels = nearest(std::ceil(peak / channel_bandwidth), 1, 4096);

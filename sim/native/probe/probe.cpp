@@ -18,7 +18,7 @@ using namespace kernels;
 
 constexpr double sample_s = 0.1;
 
-/// The compiler must take `value` to be used and changed here.
+/// An optimisation barrier: the compiler must assume that `value` is read and written here.
 template <class Value>
 [[gnu::always_inline]] inline void opaque(Value& value) {
   asm volatile("" : "+r"(value));
@@ -26,7 +26,7 @@ template <class Value>
 
 /// Each add waits for the one before, and takes one cycle on every processor.
 void add_in_a_chain(Count adds) {
-  // Some cores fold the addition of a constant into their renaming.
+  // Add a variable: some cores eliminate the addition of a constant during register renaming.
   Count step = 1;
   Count sum = 0;
   opaque(step);
@@ -42,7 +42,7 @@ class Prober {
   explicit Prober(const InstructionSet& isa)
       : isa_(isa), found_{host(), std::string(isa.name), isa.lanes, isa.registers} {}
 
-  /// It is called several times, since a core may be shared for a while.
+  /// Called several times, since a core may be shared for a while.
   void measure_core() {
     constexpr Count iterations = 20'000;
     constexpr double fmas = iterations * InstructionSet::fma_chains;
@@ -156,7 +156,7 @@ Findings probe_host(const InstructionSet& isa,
   prober.measure_core();
   for (std::size_t i = 0; i < caches.size(); ++i) {
     on_step(fmt::format("the level {} cache", i + 1));
-    // Well beyond the cache before, and well within this one.
+    // A working set much larger than the previous cache level that fits easily in this one.
     const auto between = [&](auto capacity) {
       const Count half = capacity(caches[i]) / 2;
       return i == 0 ? half : std::min(half, 8 * capacity(caches[i - 1]));

@@ -10,7 +10,7 @@ namespace xsim::probe {
 
 /// A cache or the memory. Bandwidths are of reads, in bytes a second.
 struct Level {
-  /// From a load to its use.
+  /// Load-to-use latency.
   double latency_s = 0;
   double core_bandwidth = 0;
   double total_bandwidth = 0;
@@ -29,13 +29,13 @@ struct Findings {
   double fp32_flops = 0;
   double bf16_flops = 0;
   double int8_flops = 0;
-  /// For each vector of a softmax in the first cache.
+  /// The time per vector of a softmax whose data is in L1.
   double softmax_s = 0;
   /// One for each cache, and last the memory.
   std::vector<Level> levels{};
   double call_s = 0;
   double fork_s = 0;
-  /// What a call of oneDNN costs above one of a native kernel; none if it cannot be loaded.
+  /// The extra time of a oneDNN call over a native kernel's; none if it cannot be loaded.
   std::optional<double> library_s{};
   bool is_noisy = false;
 };

@@ -86,7 +86,7 @@ struct MatmulLoops {
     std::array<Sums, 2 * rows> sums{};
     unrolled<rows>([&](auto i) { __builtin_prefetch(results + i * pitch); });
     const Count words = ceil_div(job.depth, Arithmetic::values_per_word);
-    // The rows after these, in order; otherwise what is loaded anyway.
+    // Prefetch the following weight rows in address order, or else only what is loaded anyway.
     constexpr Count panel_bytes = 2 * lanes * sizeof(Stored);
     const bool looks_ahead = job.prefetches && row == 0;
     const std::byte* ahead =
@@ -120,7 +120,8 @@ struct MatmulLoops {
     constexpr int maximum = Isa::micro_rows;
     for (Count panel = 0; panel * 2 * lanes < job.cols; ++panel) {
       Count row = 0;
-      // Two rows alone would wait for their own sums, so eight are two fours.
+      // A two-row remainder would stall on its accumulators, so eight rows run as two blocks of
+      // four.
       for (; job.rows - row >= maximum && job.rows - row != maximum + 2; row += maximum)
         micro_kernel<Stored, maximum, may_prefetch>(job, row, panel);
       for (; job.rows - row >= 4; row += 4) micro_kernel<Stored, 4, may_prefetch>(job, row, panel);
@@ -172,7 +173,7 @@ struct MatmulLoops {
     });
   }
 
-  /// It writes sums up to a multiple of four columns.
+  /// Writes sums up to a multiple of four columns.
   template <class Value>
   static void dots(const Product& job) {
     for (Count col = 0; col < job.cols; col += dot_cols) {

@@ -12,7 +12,7 @@ struct ProbeLoops {
 
   [[gnu::flatten]] static float fma_loop(Count iterations, bool is_chain) {
     constexpr int chains = InstructionSet::fma_chains;
-    // It depends on an argument so that the compiler cannot work the loop out.
+    // The factor depends on an argument so that the compiler cannot work the loop out.
     const auto factor = V::splat(1 / static_cast<float>(iterations + 1));
     std::array<typename V::Floats, chains> sums{};
     unrolled<chains>([&](auto i) { sums[i] = factor + static_cast<float>(i); });

@@ -61,7 +61,7 @@ struct Vectors {
     Isa::store_low_bytes(to, rounded(Isa::min(splat(127), Isa::max(splat(-128), values))));
   }
 
-  /// Fewer values than a vector has, and `rest` in the other lanes.
+  /// Loads a partial vector, with `rest` in the other lanes.
   template <class Value>
   [[gnu::noinline]] static Floats load_part(const Value* from, Count count, float rest) {
     std::array<Value, lanes> padded{};
@@ -112,7 +112,7 @@ struct Vectors {
     (std::make_integer_sequence<int, lanes>{});
   }
 
-  /// Combines the lanes that are a multiple of `least` apart.
+  /// Combines the lanes that are a multiple of `minimum` apart.
   template <int minimum = 1, int distance = lanes / 2, class Vector, class Combine>
   static Vector across(Vector values, Combine combine) {
     if constexpr (distance < minimum) {

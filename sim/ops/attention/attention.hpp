@@ -12,7 +12,7 @@ struct AttentionTask {
   Count kv_heads = 0;
   Count head_dim = 1;
   Count q_len = 1;
-  /// At the first step. It grows by `kv_growth` with each.
+  /// The keys at the first step. It grows by `kv_growth` per step.
   Count kv_len = 1;
   Count kv_growth = 0;
   Count kv_capacity = 1;
@@ -22,7 +22,7 @@ struct AttentionTask {
   bool fused = true;
   /// If not 0, a query sees only this many keys, up to its own.
   Count window = 0;
-  /// Of a value and of the output, if that is not `head_dim`.
+  /// The width of a value and of the output, if that is not `head_dim`.
   Count value_dim = 0;
   /// A value is the start of its key, as in a latent cache.
   bool values_in_keys = false;
@@ -39,7 +39,7 @@ struct AttentionTask {
     return parts == 1 || (window == 0 && kv_len / parts >= (causal ? q_len : 1));
   }
 
-  /// Of so many keys and their values, for all sequences and heads.
+  /// The bytes of `keys` keys and their values, for all sequences and heads.
   [[nodiscard]] Count cache_bytes(Dtype dtype, Count keys) const {
     const Count rows = product(batch, kv_heads, keys);
     return checked_add(tile_bytes(dtype, rows, head_dim),

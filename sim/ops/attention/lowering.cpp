@@ -182,7 +182,7 @@ class AttentionKernel {
   AttentionTask task_;
   AttentionPlan plan_;
   Precision precision_;
-  /// The heads of a block, and such sets in a sequence.
+  /// The query heads per block, and the number of such head sets per sequence.
   Count group_;
   Count sets_;
   Count items_;
@@ -195,7 +195,7 @@ class AttentionKernel {
 };
 
 /// Two matmuls and a softmax, with all the scores in memory, masked or not. The first matmul takes
-/// the pins.
+/// the pinned tiling keys.
 Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
   if (task.window > 0) throw ValueError("only fused attention has a window");
   Op op = *context.op;

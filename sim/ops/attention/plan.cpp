@@ -65,7 +65,7 @@ class AttentionPlanner {
   void try_tile(AttentionPlan plan) {
     const Count kv_tiles = ceil_div(ceil_div(max_keys_, plan.kv_splits), plan.kv_tile);
     for (const bool keeps_kv : {false, true}) {
-      // What a CPU keeps is up to its caches.
+      // A CPU has no scratchpad in which to keep keys and values; its caches decide.
       if (keeps_kv && (q_tiles(plan) == 1 || task_.window > 0 || !target_.traits().places_tiles))
         continue;
       plan.keeps_kv = keeps_kv;
@@ -85,7 +85,8 @@ class AttentionPlanner {
     const Count rows = plan.q_tile * group_;
     const Count d = task_.head_dim;
     const Count keys = ceil_div((task_.kv_len + max_keys_) / 2, plan.kv_splits);
-    // A tile of queries meets the keys up to its last token's, and the splits take turns at them.
+    // A query tile sees the keys up to its last token, and query tiles are dealt round-robin to the
+    // splits.
     const Count masked =
         task_.causal ? task_.q_len - std::min(task_.q_len, plan.q_tile * plan.q_splits) : 0;
     const Count seen =

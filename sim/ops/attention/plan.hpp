@@ -11,7 +11,7 @@ struct AttentionPlan {
   /// Tokens in a tile of queries, and in a tile of keys or values.
   Count q_tile = 1;
   Count kv_tile = 1;
-  /// Items that take turns at the tiles of queries, and items that each take a range of keys.
+  /// Splits that share the query tiles round-robin, and splits that each take a range of keys.
   Count q_splits = 1;
   Count kv_splits = 1;
   /// Slots for keys and for values. If they are kept, all of an item's tiles have one.
@@ -23,7 +23,7 @@ struct AttentionPlan {
   /// weights.
   bool may_transpose = false;
   bool transposes = false;
-  /// The blocks that take turns at the items, unless each item is a block of a grid.
+  /// The blocks that share the items round-robin, unless each item is a block of a grid.
   Count threads = 1;
   bool is_grid = false;
   Count resident = 1;
@@ -39,7 +39,7 @@ struct AttentionPlan {
 
   [[nodiscard]] Tiling keys() const;
   [[nodiscard]] Count weight_slots() const { return is_grid ? 1 : buffering; }
-  /// Of the buffers that live as long as a tile of queries.
+  /// The slots of the buffers that live as long as a tile of queries.
   [[nodiscard]] Count query_slots() const { return is_grid ? 1 : buffering; }
 };
 
@@ -48,7 +48,7 @@ inline Count cached_width(const AttentionTask& task) {
   return task.head_dim + (task.values_in_keys ? 0 : task.value_width());
 }
 
-/// The room of a block's buffers: those that are loaded, and those that may lie in registers.
+/// The footprint of a block's buffers: those that are loaded, and those that may lie in registers.
 std::pair<Count, Count> attention_room(const AttentionTask& task, const AttentionPlan& plan,
                                        const Precision& precision);
 
@@ -57,8 +57,8 @@ struct AttentionStep {
   AttentionStep(const Target& target, const Precision& precision, Count rows, Count width,
                 Count head_dim, bool transposes = false);
 
-  /// How long it holds the busier unit, how long it takes alone, and the part of that which the
-  /// next one must wait for.
+  /// The busier unit's occupancy, the step's latency alone, and the part of that latency which the
+  /// next step must wait for.
   double busy;
   double chain;
   double serial;

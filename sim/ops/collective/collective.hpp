@@ -10,7 +10,7 @@ struct CollectiveTask {
   static constexpr std::array<std::string_view, 3> names{"all_reduce", "all_gather", "send"};
 
   Kind kind = Kind::all_reduce;
-  /// Of the result, on each chip.
+  /// The values in the result, on each chip.
   Count values = 1;
   Count chips = 2;
 
@@ -22,7 +22,7 @@ struct CollectiveTask {
   [[nodiscard]] Count part() const { return ceil_div(values, parts()); }
 };
 
-// It has no reference: a trace does not say which values come from the other chips.
+// A collective has no reference: a trace does not say which values come from the other chips.
 std::vector<TaskOperand> operands_of(const CollectiveTask& task, const Precision& precision);
 Work work_of(const CollectiveTask& task, const Precision& precision, Count step);
 std::string signature_of(const CollectiveTask& task);

@@ -1,5 +1,5 @@
-// Exchanges among chips. The result is cut into a part for each chip, and a turn of a block takes
-// the same piece of every part through the whole exchange.
+// Exchanges among chips. The result is cut into a part for each chip, and an iteration of a block
+// takes the same piece of every part through the whole exchange.
 
 #include "sim/compile/lowering/ranking.hpp"
 #include "sim/compile/lowering/tiles.hpp"
@@ -68,8 +68,8 @@ class ExchangeKernel {
     kernel_.vector(VectorFunction::accumulate, {mine_, theirs_}, 1, count_);
   }
 
-  /// Leaves the sum of this chip's own part in `mine_`. The steps are written out, since a sample
-  /// of them would part the sends from their receives.
+  /// Leaves the sum of this chip's own part in `mine_`. The steps are unrolled, since sampling a
+  /// loop would separate the sends from their receives.
   void scatter_sums() {
     for (Count step = 1; step < task_.chips; ++step) {
       load(step);
@@ -102,7 +102,7 @@ class ExchangeKernel {
 }  // namespace
 
 Mapping map_task(const CollectiveTask& task, const TaskContext& context) {
-  // A few cores fill a link, if each has enough on its way. Smaller messages are mostly headers.
+  // A few cores fill a link, if each has enough in flight. Smaller messages are mostly headers.
   constexpr Count max_blocks = 32;
   constexpr Count bytes_under_way = 2 * MiB;
   constexpr Count min_piece = 512;

@@ -7,7 +7,7 @@
 namespace xsim {
 namespace {
 
-/// Keeps the positions along a side, and their products, far from wrapping.
+/// Keeps the positions along a side, and their products, from overflowing.
 constexpr Count longest_side = Count{1} << 28;
 constexpr Count max_taps = Count{1} << 22;
 

@@ -10,7 +10,7 @@
 
 namespace xsim {
 
-/// Gives an op of a list its tasks, and these their tensors.
+/// Adds tasks to an op of a list, and allocates their tensors.
 class OpBuilder {
  public:
   OpBuilder(Op& op, StorageList& storages) : op_(&op), storages_(&storages) {}
@@ -35,7 +35,7 @@ struct OpKind {
   std::vector<Parameter> parameters;
   /// Reads the op's own keys, and adds its tasks.
   std::function<void(const Node& keys, OpBuilder& builder)> build;
-  /// Those that it takes besides `auto`.
+  /// The strategies that the op accepts besides `auto`.
   std::vector<Strategy> strategies{};
 };
 
@@ -55,7 +55,7 @@ struct RegisteredOp {
   explicit RegisteredOp(OpKind (*describe)());
 };
 
-/// By name.
+/// All registered ops, sorted by name.
 const std::vector<OpKind>& op_kinds();
 
 constexpr Count max_chips = 1024;

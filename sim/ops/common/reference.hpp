@@ -7,7 +7,7 @@
 
 namespace xsim {
 
-// What the ops' reference results are written with: plain loops that know nothing of tiles.
+// Helpers for the ops' reference results: plain loops that know nothing of tiles.
 
 using ValueMatrix = std::vector<Values>;
 
@@ -40,18 +40,18 @@ struct StoredRows {
 
 /// One run of a task.
 struct ReferenceContext {
-  /// It only says how a convolution's tensors lie.
+  /// Used only to choose the layout of a convolution's tensors.
   const Machine* machine = nullptr;
   const Op* op = nullptr;
   Count step = 0;
   ValueMemory* memory = nullptr;
-  /// Of its operands.
+  /// The address of each operand.
   std::vector<Count> addresses{};
 
   [[nodiscard]] StoredRows tensor(std::size_t index, Dtype dtype, Count cols) const {
     return {memory, addresses.at(index), dtype, cols};
   }
-  /// One that has the activations' dtype.
+  /// Operand `index`, in the activations' dtype.
   [[nodiscard]] StoredRows tensor(std::size_t index, Count cols) const {
     return tensor(index, op->precision.activations, cols);
   }

@@ -21,7 +21,7 @@ double apply(VectorFunction function, double x, double y) {
     case silu: return x / (1 + std::exp(-x));
     case gelu: return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
     case swiglu: return apply(silu, x) * y;
-    // A trace carries no positions. One fixed angle still shows that each value is turned once.
+    // A trace carries no positions. One fixed angle still shows that each value is rotated once.
     case rope: return x * std::cos(1.0);
     default: throw std::logic_error("this function needs a whole row");
   }

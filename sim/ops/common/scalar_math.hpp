@@ -9,7 +9,7 @@ namespace xsim {
 
 constexpr double norm_epsilon = 1e-5;
 
-/// Of a function that takes each value alone. `y` is its second operand, if it has one.
+/// Applies an element-wise function. `y` is its second operand, if it has one.
 double apply(VectorFunction function, double x, double y = 0);
 double dot(std::span<const double> x, std::span<const double> y);
 

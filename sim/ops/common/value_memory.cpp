@@ -9,7 +9,7 @@
 namespace xsim {
 namespace {
 
-// Places count half bytes, since that is the smallest value.
+// Positions are in half bytes, the size of the smallest dtype.
 constexpr Count page_places = 8 * KiB;
 constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
 

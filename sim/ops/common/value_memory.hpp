@@ -10,7 +10,7 @@ namespace xsim {
 
 using Values = std::vector<double>;
 
-/// A trace did something that no correct one does.
+/// Thrown when a trace does something invalid, such as reading unwritten data.
 struct Fault : std::runtime_error {
   using runtime_error::runtime_error;
 };
@@ -33,13 +33,13 @@ class ValueMemory {
 
   struct Difference {
     Count values = 0;
-    /// As a share of the largest expected value.
+    /// The largest error, as a share of the largest expected value.
     double worst = 0;
     Count wrong = 0;
-    /// The first that is wrong, in words.
+    /// A description of the first wrong value.
     std::string first;
   };
-  /// Of all that either has written outside the workspace.
+  /// Compares everything that either memory has written outside the workspace.
   [[nodiscard]] Difference compare_with(const ValueMemory& expected, double tolerance) const;
 
  private:
@@ -47,7 +47,7 @@ class ValueMemory {
     double value = 0;
     /// 0 if it was never written.
     std::uint32_t writer = 0;
-    /// Since it was written.
+    /// Whether the value has been read since it was written.
     mutable bool was_read = false;
   };
   /// The cells of each dtype that was written there.

@@ -16,7 +16,8 @@ struct WindowedImage {
 
   /// The channels under each tap of one output's window; none for a tap in the padding.
   [[nodiscard]] std::vector<Values> taps_of(Count output) const;
-  /// The same as one row with zeros for padding: [channel][tap] if `by_channel`, or [tap][channel].
+  /// `taps_of` as one row with zeros for padding: [channel][tap] if `by_channel`, or
+  /// [tap][channel].
   [[nodiscard]] Values row_of(Count output, bool by_channel) const;
   /// The maximum or the sum of each channel; 0 for a window that lies wholly in the padding.
   [[nodiscard]] Values pooled(Count output, VectorFunction function) const;

@@ -47,7 +47,8 @@ Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {
                   precision.activations, context);
   const Expr table = copy.kernel().tensor("table", context.tensors[0]);
   const Expr output = copy.kernel().tensor("output", context.tensors[1]);
-  // Which rows are read changes only addresses, so the seed is not a size.
+  // The rows that are read affect only addresses, so the seed is passed as an address, not as a
+  // size.
   const Expr seed = copy.kernel().tensor("seed", context.step * task.tokens);
   return copy.write(
       [&](const StreamTile& tile) {

@@ -183,7 +183,7 @@ Mapping map_task(const LayerTask& task, const TaskContext& context) {
     for (const Count keys : ranking.choices("tile_n", {256, 64, 16})) {
       const LayerPlan plan{stages, keys};
       const Kernel kernel = write(plan).kernel;
-      // It waits for round trips, which more stages and longer tiles make fewer.
+      // The kernel is bound by memory round trips, which more stages and longer tiles reduce.
       const double trips = (real(task.weight_values()) /
                                 real(product(task.attention.head_dim, task.attention.head_dim)) +
                             real(task.attention.heads * ceil_div(task.attention.kv_len, keys))) /

@@ -86,7 +86,7 @@ Mapping map_task(const MatmulTask& whole, const TaskContext& context) {
   } else {
     const bool may_pack = !target.traits().has_scratchpad && strategy != Strategy::inline_lanes &&
                           ranking.allows("kernel", "packed");
-    // A pin that only one of a CPU's two kernels knows picks that kernel.
+    // Pinning a key that only one of a CPU's two kernels has selects that kernel.
     const auto pins_any = [&](std::initializer_list<const char*> keys) {
       return may_pack && std::ranges::any_of(keys, [&](const char* key) {
                return context.pins.find(key) != nullptr;

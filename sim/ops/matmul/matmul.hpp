@@ -14,9 +14,10 @@ struct MatmulTask {
   /// Applied before the result leaves the core. For swiglu, the weights' rows alternate between
   /// gate and up.
   std::optional<VectorFunction> epilogue{};
-  /// Of the output and the addend, if it is not the activations'.
+  /// The dtype of the output and the addend, if it is not the activations'.
   std::optional<Dtype> output_dtype{};
-  /// Of a convolution: the input is an image for each of `batch` groups, and a row is a window.
+  /// Set for a convolution: the input is an image for each of `batch` groups, and a row is a
+  /// window.
   std::optional<ImageWindow> window{};
   Sparsity sparsity{};
   /// If not 0, only this many of the batch's rows hold a token, as when experts' shares are padded.
@@ -27,7 +28,7 @@ struct MatmulTask {
   [[nodiscard]] Count rows() const {
     return useful_rows > 0 ? useful_rows : product(batch, shape.m);
   }
-  /// The room of `kept` sparse weights and their indices, in values.
+  /// The storage size of `kept` sparse weights and their indices, in values.
   [[nodiscard]] Count weight_width(Count kept, Dtype dtype) const {
     return kept + ceil_div(kept * sparsity.index_bits(), 8 * info(dtype).block_bytes);
   }
@@ -37,7 +38,7 @@ struct MatmulTask {
                       weight_width(sparsity.kept_of(shape.k), dtype));
   }
 
-  /// Columns of sums that make one of the output.
+  /// The columns of sums per output column.
   [[nodiscard]] Count column_grain() const { return epilogue == VectorFunction::swiglu ? 2 : 1; }
   [[nodiscard]] Count outputs(Count cols) const { return cols / column_grain(); }
   [[nodiscard]] Count addend_rows(Count rows) const {

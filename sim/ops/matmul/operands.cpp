@@ -69,7 +69,8 @@ InputTile input_tile(KernelBuilder& kernel, const MatmulTask& task, WindowLoad l
     if (!task.sparsity.is_dense()) dense.col = dense.col / gather.piece() * gather.piece();
     input = gather.load(kernel, image, dtype, dense);
   }
-  // Which values sparse weights meet is in their indices, which a trace does not have.
+  // The input values that sparse weights multiply depend on their indices, which a trace does not
+  // have.
   if (!task.sparsity.is_dense()) input.view = {};
   return input;
 }

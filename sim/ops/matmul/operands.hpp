@@ -8,7 +8,7 @@ namespace xsim {
 // Where the tiles of a matmul's operands lie, if it is a convolution or has sparse weights. The k
 // of a sparse task counts only the weights that are kept.
 
-/// Whether it is a depthwise convolution that goes to the lanes.
+/// Whether the task is a depthwise convolution that goes to the lanes.
 inline bool runs_by_channel(const Machine& machine, const MatmulTask& task) {
   return task.window && task.window->channels == 1 && task.shape.n == 1 && task.batch > 1 &&
          !machine.stack.library.depthwise_on_arrays;
@@ -30,7 +30,7 @@ Count suited_depth(const MatmulTask& task, Dtype dtype, Count depth, Count grain
 
 /// The values that a slot of a scratchpad needs for the input of such tiles.
 Count input_room(const MatmulTask& task, const MatmulShape& tiles);
-/// The same once it is converted, which leaves out what sparse weights skip of a matrix.
+/// As `input_room`, after conversion, which drops the matrix values that sparse weights skip.
 inline Count converted_room(const MatmulTask& task, const MatmulShape& tiles) {
   return task.window ? input_room(task, tiles) : product(tiles.m, tiles.k);
 }

@@ -103,7 +103,8 @@ class PackedPlanner {
     const double cores = real(target_.cores);
     const double all_packed = cores * (2 * (packed_a + packed_b) + sums);
 
-    // The first thread to read an operand finds it in the memory, and later ones where it fits.
+    // The first thread to read an operand gets it from memory; later ones from the cache level that
+    // holds it.
     const double operands = real(tile_bytes(precision_.activations, task_.shape.m, task_.shape.k));
     const auto packing = [&](Dtype dtype, Count rows, Count passes, double packed) {
       const double bytes = real(tile_bytes(dtype, rows, k)) *

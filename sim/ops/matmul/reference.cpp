@@ -5,7 +5,8 @@
 namespace xsim {
 namespace {
 
-/// A convolution's are its windows, in the order in which the machine keeps a filter's weights.
+/// Rows of the input. For a convolution these are its windows, ordered like the machine's filter
+/// weights.
 ValueMatrix input_rows(const MatmulTask& task, Count batch, Count first, Count count,
                        const ReferenceContext& run) {
   if (!task.window) return run.tensor(0, task.shape.k).get(batch * task.shape.m + first, count);
@@ -58,7 +59,7 @@ void convolve_depthwise(const MatmulTask& task, const ReferenceContext& run) {
 
 void compute_reference(const MatmulTask& task, const ReferenceContext& run) {
   if (runs_by_channel(*run.machine, task)) return convolve_depthwise(task, run);
-  // A convolution's rows are many times its image, so only some are held at once.
+  // A convolution's im2col matrix is many times its image, so only some rows are held at once.
   constexpr Count max_rows = 1024;
   const auto [m, n, k] = task.shape;
   for (Count batch = 0; batch < task.batch; ++batch) {

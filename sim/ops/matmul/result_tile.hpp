@@ -5,7 +5,8 @@
 
 namespace xsim {
 
-/// The way out of a matmul kernel: a tile of sums gets its epilogue, is rounded, and is stored.
+/// The output stage of a matmul kernel: a tile of sums gets its epilogue, is rounded, and is
+/// stored.
 class ResultTile {
  public:
   struct Form {
@@ -13,15 +14,16 @@ class ResultTile {
     Count cols = 1;
     Count slots = 1;
     Dtype sums = Dtype::fp32;
-    /// It is one part of a split k, which stays in fp32 and goes to the workspace.
+    /// The tile is one part of a split k, which stays in fp32 and goes to the workspace.
     bool is_partial = false;
     bool in_registers = false;
   };
 
-  /// It declares parameters, so it comes before any statement.
+  /// Declares kernel parameters, so construct it before adding any statement.
   ResultTile(KernelBuilder& kernel, const MatmulTask& task, const Form& form,
              const TaskContext& context);
-  /// The room that it takes besides the sums, and the cycles of its vector command.
+  /// The buffer space that the output stage takes besides the sums, and the cycles of its vector
+  /// command.
   static void add_room(Footprint& room, const MatmulTask& task, const Form& form,
                        Dtype activations);
   static double cycles(const Target& target, const MatmulTask& task, const Form& form);

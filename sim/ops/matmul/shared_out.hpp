@@ -14,9 +14,9 @@ struct SharedOutPlan {
   /// One core's part of the whole, and the tiles that it works in.
   MatmulShape share;
   MatmulShape tile;
-  /// Whose row of tiles along k stays in the scratchpad while the other operand passes.
+  /// The operand whose row of tiles along k stays in the scratchpad while the other operand passes.
   MatmulOperand kept = MatmulOperand::neither;
-  /// What several cores load together, as one multicast.
+  /// The operand that several cores load together, as one multicast.
   MatmulOperand shared = MatmulOperand::neither;
   Count buffering = 1;
   ArithmeticPath path{};
@@ -41,8 +41,8 @@ struct SharedOutPlan {
   [[nodiscard]] Count slots(MatmulOperand operand) const {
     return kept == operand ? tiles().k + buffering - 1 : buffering;
   }
-  /// A result leaves during the next one's steps along k, if there are enough of them. Small ones
-  /// linger in the memory's write buffer, and more slots for them cost little.
+  /// A result tile is stored during the next tile's k steps, if there are enough of them. Small
+  /// tiles linger in the memory's write buffer, and extra slots for them are cheap.
   [[nodiscard]] Count output_slots() const {
     if (buffering == 1) return 1;
     const Count cheap = std::min<Count>(8, tile.k / (8 * std::min(tile.m, tile.n)));

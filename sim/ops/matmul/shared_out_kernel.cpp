@@ -83,7 +83,8 @@ class MatmulKernel {
   }
 
  private:
-  /// Every block makes as many turns, even past the edge, to keep its part in the shared loads.
+  /// Every block runs the same number of iterations, even past the edge, to take part in the
+  /// multicast loads.
   void each_tile(const std::string& name, Span& span, Count MatmulShape::*side,
                  const std::function<void()>& body) {
     const Count share = plan_.share.*side;
@@ -99,7 +100,7 @@ class MatmulKernel {
     });
   }
 
-  /// Loads an operand's tile unless it is kept from an earlier turn, and returns where it is.
+  /// Loads an operand's tile unless it is kept from an earlier iteration, and returns where it is.
   Operand fetch(MatmulOperand which, const Region& region) {
     const bool is_input = which == input;
     const Span& own = is_input ? m_ : n_;
@@ -180,7 +181,7 @@ class MatmulKernel {
   Expr batch_, part_, depth_;
   Span m_, n_, k_;
   Count shuffles_ = 1;
-  /// The one that streams through an array which resumes its folds.
+  /// The dimension that streams through an array which resumes its folds.
   const Span* stream_ = nullptr;
 };
 

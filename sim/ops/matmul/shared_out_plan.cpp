@@ -148,7 +148,7 @@ class SharedOutPlanner {
            target_.byte_cost(row_bytes(dtype, tile_cols), row_bytes(dtype, pitch));
   }
 
-  /// The same of one pass over a core's share of the input.
+  /// `weighted_bytes` of one pass over a core's share of the input.
   [[nodiscard]] double input_bytes(const SharedOutPlan& plan) const {
     const auto [m, n, k] = plan.share;
     const Dtype dtype = precision_.activations;
@@ -193,7 +193,8 @@ class SharedOutPlanner {
     const bool is_cut = !target_.array.resumes_folds;
     if (is_cut) strip.*streaming = plan.tile.*streaming;
     const double convert = converting(plan);
-    // The lanes lose what a tile leaves of them empty, and do the converting too.
+    // On the vector lanes, a partial tile takes as long as a full one, and conversion adds to the
+    // time.
     const double compute =
         plan.path.on_lanes
             ? batches * real(m) / real(plan.tile.m) * real(tiles.n * tiles.k) *

@@ -12,7 +12,7 @@ struct TiledPlan {
   ArithmeticPath path;
   /// The input is first quantised to q8_0, for integer dot products.
   bool quantises = false;
-  /// Otherwise a tile takes as long at the result's edge as inside it.
+  /// If false, a partial tile at the result's edge takes as long as a full one.
   bool as_dot_products = false;
   MatmulShape tile;
   Count stages = 1;

@@ -76,7 +76,8 @@ class TiledPlanner {
     if (!as_dot_products)
       return is_batched() ? target_.stack->library.batched_tiles : target_.stack->library.tiles;
     if (base_.is_grid) {
-      // Every block reads the input, from the same few slices, so that must stay a small part.
+      // Every block reads the input from the same few cache slices, so the input must be a small
+      // part of its traffic.
       const Count even =
           std::max<Count>(1, row_bytes(input_, 1024) * 9 / 8 / row_bytes(precision_.weights, 1024));
       const Count minimum = task_.shape.n >= 8 * even * target_.cores ? 8 * even : 8;
@@ -123,7 +124,7 @@ class TiledPlanner {
         const Count room = resident(plan);
         if (room == 0) continue;
         const Count useful = std::min(room, ceil_div(plan.tiles(task_), target_.cores));
-        // The group that makes a wave about square reads least.
+        // A group size that makes a wave of blocks about square minimises the operand traffic.
         const auto square = static_cast<Count>(
             std::sqrt(real(target_.cores * useful) * real(row_bytes(precision_.weights, 256) * n) /
                       real(row_bytes(input_, 256) * m)));
@@ -225,7 +226,7 @@ class TiledPlanner {
       const double ends =
           1.5 * target_.memory_latency + target_.block_overhead + (1 - finish_share) * finish +
           target_.transfer_cycles(real(blocks) / on_core * result_bytes, result_bytes, 0);
-      // Limits that are near each other both cost something.
+      // A smooth maximum: two nearly equal limits take longer than either alone.
       const double steady = std::pow(
           std::pow(compute, 6) + std::pow(moving, 6) + std::pow(chain * (1 - 1 / steps), 6),
           1.0 / 6);

@@ -6,7 +6,7 @@
 namespace xsim {
 namespace {
 
-/// A function that treats all values alike sees dense rows as one long row.
+/// An element-wise function treats dense rows as one long row.
 RowTask flattened(const RowTask& task) {
   const bool is_dense = task.input_pitch == task.cols && task.output_pitch == task.cols;
   if (!is_dense || info(task.function).reductions > 0 || info(task.function).extent.back() == 'r')

@@ -6,7 +6,7 @@
 namespace xsim {
 
 struct PageAsset {
-  /// "chart.js", or a path under sim/page.
+  /// "chart.js", or a path under sim/report/page.
   std::string_view name;
   std::string_view text;
 };

@@ -7,7 +7,7 @@
 namespace xsim {
 namespace {
 
-/// What a worker tells of one run.
+/// A worker's result for one run.
 struct Reply {
   Outcome outcome{};
   std::vector<std::string> warnings{};

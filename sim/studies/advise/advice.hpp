@@ -22,15 +22,15 @@ struct Outcome {
 struct TriedRemedy {
   Remedy remedy;
   Outcome outcome{};
-  /// Of the throughput, and of the energy for the same work.
+  /// The gain in throughput, and in energy for the same work.
   double speedup = 0;
   double energy_ratio = 0;
   double area_ratio = 0;
-  /// The speed-up is less than `fast` can tell from none.
+  /// The speed-up is within the error of `fast`.
   bool is_tie = false;
-  /// Those that the run as it is did not have.
+  /// The warnings that the baseline run did not have.
   std::vector<std::string> warnings{};
-  /// Why it cannot run, or else empty.
+  /// Why the remedy cannot run; empty if it can.
   std::string error{};
 };
 
@@ -47,7 +47,7 @@ void try_remedies(Advice& advice, const std::vector<Remedy>& remedies, Count max
                   const Workers& workers,
                   const std::function<RunResult(const Overrides&)>& run_with);
 
-/// It shows each remedy as flags to add to `command`, the words that give the run as it is.
+/// Shows each remedy as flags to add to `command`, the baseline run's command line.
 void write_advice(const Advice& advice, const std::vector<std::string>& command, Format format,
                   std::ostream& out);
 

@@ -5,7 +5,7 @@
 namespace xsim {
 namespace {
 
-/// Refresh and turning the bus keep a DRAM from its peak, so from here on it counts as saturated.
+/// Refresh and bus turnaround keep DRAM below its peak, so this utilisation counts as saturated.
 constexpr double saturated = 0.75;
 
 }  // namespace
@@ -39,7 +39,7 @@ ByLimit seconds_by_limit(const OpResult& op, bool has_arrays) {
   time[memory_bandwidth] = is_saturated ? stalled : stalled * load;
   time[latency] = stalled - time[memory_bandwidth];
   if (!is_saturated) return time;
-  // What the units waste while the memory could deliver no sooner is the memory's time.
+  // Cycles that the units waste while memory could not have delivered sooner are charged to memory.
   double hidden = std::max(0.0, load * on_chip - stalled);
   for (const Limit limit : {array_fill, occupancy, synchronisation, compute}) {
     if (limit == compute && figures.bottleneck == Bottleneck::compute) break;

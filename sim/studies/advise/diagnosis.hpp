@@ -27,11 +27,11 @@ struct ByLimit {
   double operator[](Limit limit) const { return values.at(static_cast<std::size_t>(limit)); }
 };
 
-/// They add up to the op's time.
+/// The parts add up to the op's time.
 ByLimit seconds_by_limit(const OpResult& op, bool has_arrays);
 
 struct Diagnosis {
-  /// They add up to 1.
+  /// The shares add up to 1.
   ByLimit shares;
   /// For each limit, the op that loses most time to it; empty if none does.
   std::array<std::string, limit_names.size()> worst_ops;

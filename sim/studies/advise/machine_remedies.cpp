@@ -91,7 +91,7 @@ void add_banks(const Situation& given, std::vector<Remedy>& remedies) {
   if (!backend_of(machine).traits().has_scratchpad) return;
   const Component& scratchpad = machine.require(Role::scratchpad);
   const double load = load_of(scratchpad, run);
-  // A unit has only one port, which it can fill while the others idle.
+  // A unit uses only one port, which can saturate while the other ports idle.
   const double port_load = std::min(1.0, load * real(scratchpad.can.ports));
   const double waits = shares[latency] + shares[memory_bandwidth] * load;
   if (port_load >= 0.5) {

@@ -19,7 +19,7 @@ std::vector<Remedy> remedies_for(const Situation& given) {
   std::erase_if(all, [](const Remedy& remedy) { return remedy.promise <= 0; });
   std::ranges::stable_sort(all, std::greater(), &Remedy::promise);
 
-  // Below this, a remedy does not go first merely for being the best of its kind.
+  // The minimum estimated gain for a remedy to be ranked first as the best of its kind.
   constexpr double min_promise = 0.005;
   std::set<std::string> kinds;
   std::vector<Remedy> leading;

@@ -12,15 +12,15 @@ struct Remedy {
   /// memory, buffer, array, mapping, batch, dtype, fusion, launch or link.
   std::string kind;
   std::string change;
-  /// What to add to the run's own.
+  /// The overrides to add to the baseline run's.
   Overrides overrides;
   /// A guess at the share of the time that it saves. It only decides what is simulated.
   double promise = 0;
-  /// How many times the work of the run as it is.
+  /// The work done, as a multiple of the baseline run's.
   Count work = 1;
 };
 
-/// What the remedies are for.
+/// The baseline run that remedies are proposed for.
 struct Situation {
   const Machine& machine;
   const Workload& workload;
@@ -33,7 +33,7 @@ struct Situation {
 /// A change of one key, whose messages name it as the report does.
 Override remedy_key(const std::string& key, const std::string& value);
 
-/// Those that suit the situation: the most promising of each kind, and then the others.
+/// The remedies that suit the situation: the most promising of each kind, and then the others.
 std::vector<Remedy> remedies_for(const Situation& given);
 
 void add_machine_remedies(const Situation& given, std::vector<Remedy>& remedies);

@@ -25,7 +25,7 @@ double share_of(const RunResult& run, Matches matches) {
   return share(time_s, run.total.time_s + run.overlapped_s);
 }
 
-/// That of an LLM's layers, or else of the slowest op.
+/// The precision of an LLM's layers, or else of the slowest op.
 const Precision& main_precision(const Situation& given) {
   if (given.workload.llm) return given.workload.llm->precision;
   const OpResult& slowest = *std::ranges::max_element(
@@ -66,7 +66,7 @@ void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
                   {.precision = {Precision{narrow, narrow, narrow}, {}, {}}},
                   moving * saving(now.activations, narrow) +
                       shares[compute] * std::max(0.0, 1 - peak(now.activations) / peak(narrow))};
-    // That alone would widen weights that a pair such as w4a16 has set.
+    // Setting the dtype alone would widen weights that a pair such as w4a16 made narrower.
     if (now.weights != now.activations) {
       const Dtype weights = saving(now.weights, narrow) > 0 ? narrow : now.weights;
       remedy.overrides.precision.weights = weights;
@@ -77,7 +77,7 @@ void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
   for (const Dtype weights : {Dtype::int4, Dtype::int8}) {
     if (bytes_per_value(now.weights) < 1.5 * bytes_per_value(weights)) continue;
     const std::string name(info(weights).name);
-    // Weights that must first be widened give back some of their gain.
+    // Converting the weights before each matmul costs part of the gain.
     remedies.push_back({"dtype",
                         name + " weights",
                         {.precision = {{}, weights, {}}},
@@ -149,7 +149,7 @@ void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
                       share_of(run, [](const OpResult& op) {
                         return op.op == "swiglu" || op.op == "elementwise";
                       })});
-  // One core then does all the work, which pays only where launches dominate.
+  // With layer fusion one core does all the work, which helps only if launch overhead dominates.
   if (run.chips == 1 && run.llm->tpot_s) {
     remedies.push_back({"fusion",
                         "each decode layer as one kernel",

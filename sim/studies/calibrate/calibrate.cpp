@@ -10,7 +10,8 @@ constexpr std::size_t min_rows_to_trust = 4;
 
 bool is_held_out(std::size_t row, std::size_t rows, Rows which) {
   if (which != Rows::all) return (row % 2 == 0) != (which == Rows::even);
-  // Not every fourth, since tables often cycle through dtypes.
+  // Holds out a pseudo-random row of every four: a fixed stride could alias with a table's cycle of
+  // dtypes.
   return rows >= min_rows_to_split && row % 4 == scramble(row / 4) % 4;
 }
 

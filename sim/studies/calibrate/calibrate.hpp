@@ -20,7 +20,7 @@ struct CalibrationResult {
   ModelErrors held_out_rows;
   std::vector<std::string> warnings;
 
-  /// Of the rows that were held out, if there are any.
+  /// The error spread of the held-out rows, if there are any.
   [[nodiscard]] Calibration spread(const std::string& measurements) const;
 };
 

@@ -27,7 +27,7 @@ bool has_key_from(const Node& node, const fs::path& file) {
                              [&](const Node& child) { return has_key_from(child, file); });
 }
 
-/// Where a --set lies in a config.
+/// Translates a --set path to its place in the config document.
 Override in_document(Override change) {
   std::vector<std::string>& path = change.path;
   if (path.size() == 1 && path[0] == "stack" && change.value.kind == Node::Kind::scalar) {

@@ -17,7 +17,7 @@ FittedRoofline fit_roofline(std::span<const Measurement> rows, std::span<const P
   const auto roofline_at = [&](const Point& point) {
     return FittedRoofline{std::exp(point[0]), std::exp(point[1]), point[2] * shortest_us};
   };
-  // The mean error that reports give, so that the baseline is as hard to beat as it can be.
+  // Minimise the mean error that reports show, so that the baseline is as strong as possible.
   const auto cost = [&](const Point& point) {
     const FittedRoofline roofline = roofline_at(point);
     double sum = 0;
@@ -25,7 +25,8 @@ FittedRoofline fit_roofline(std::span<const Measurement> rows, std::span<const P
       sum += std::hypot(roofline.time_us(roofs[i]) / rows[i].time_us - 1, 0.01);
     return sum;
   };
-  // A roof that binds no row has no slope, so one start is not enough. Caches can beat the memory.
+  // A roof that limits no row has no gradient, so use several starting points. Caches can exceed
+  // the memory's bandwidth.
   std::vector<Point> fits;
   for (const double compute : {-0.2, -1.2, -3.0}) {
     for (const double bandwidth : {-0.2, -1.2})

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t max_rows_for_stacks = 48;
 /// The share of the cost that a step or another stack must save to be worth taking.
 constexpr double min_gain = 0.01;
-/// New slopes for all knobs cost about this many passes, so a round must save more to earn another.
+/// Re-measuring all slopes costs about this many passes over the rows. Another round runs only if
+/// the last gained enough to justify that.
 constexpr Count passes_of_probes = 2;
 constexpr double min_gain_of_round = 0.04;
 
@@ -29,7 +30,7 @@ std::optional<Times> times_of(std::span<const Prediction> predictions) {
   return times;
 }
 
-/// Some of the stack's keys are those of one kind of kernel.
+/// Some stack keys affect only one kind of kernel.
 bool may_bear_on(const Knob& knob, std::span<const Measurement> rows) {
   const auto lacks = [&](const char* kind) {
     return std::ranges::none_of(rows, [&](const Measurement& row) {
@@ -83,7 +84,8 @@ class Search {
     return times.has_value();
   }
 
-  /// A knob that did nothing is tried once more, the other way.
+  /// Measures slopes by finite differences. A knob that had no effect is retried once in the other
+  /// direction.
   void measure_slopes(double stride) {
     const std::vector<std::size_t> probed = knobs_to_probe();
     std::vector<Point> probes;
@@ -97,7 +99,7 @@ class Search {
       Times slopes(rows_.size());
       for (std::size_t row = 0; times && moved != 0 && row < rows_.size(); ++row) {
         const double change = (*times)[row];
-        // Less is only the noise of a sample.
+        // A smaller change is sampling noise.
         if (std::abs(change) > 1e-3 * model_.times_us[row]) slopes[row] = change / moved;
       }
       if (std::ranges::count(slopes, 0.0) == std::ssize(slopes)) {
@@ -122,7 +124,7 @@ class Search {
     }
   }
 
-  /// Without simulating there.
+  /// The cost that the linear model predicts is reachable, without simulating.
   [[nodiscard]] double reachable_cost() const { return model_.cost_at(model_.best_within(0.5)); }
 
   [[nodiscard]] Fit result(const Machine& original, std::string stack) const {
@@ -139,7 +141,7 @@ class Search {
     return found;
   }
 
-  /// Leaving out the host's overheads that no row pays.
+  /// Excludes host overheads that no row incurs.
   [[nodiscard]] std::size_t knobs_in_play() const {
     std::size_t count = 0;
     for (std::size_t i = 0; i < knobs_.size(); ++i)
@@ -157,7 +159,7 @@ class Search {
     return config;
   }
 
-  /// None if its values do not go together.
+  /// None if the point's values make an invalid machine.
   [[nodiscard]] std::optional<Machine> machine_at(const Point& point) const {
     try {
       return config_at(point).machine();
@@ -166,7 +168,7 @@ class Search {
     }
   }
 
-  /// None also if some row does not run.
+  /// None if the machine is invalid or some row does not run.
   std::optional<Times> simulate(const Point& point) {
     const std::optional<Machine> machine = machine_at(point);
     if (!machine) return std::nullopt;
@@ -174,7 +176,7 @@ class Search {
     return times_of(predict(*machine, rows_, options_->fidelity, options_->workers));
   }
 
-  /// The same for what each of `points` adds to the times.
+  /// As `simulate`, but returns the change in the times at each of `points`.
   std::vector<std::optional<Times>> changes_at(const std::vector<Point>& points) {
     std::vector<Machine> machines;
     std::vector<std::size_t> places;
@@ -209,7 +211,7 @@ class Search {
     const double from = point[knob];
     double end = from < 0.5 ? 1 : 0;
     if (flat_probes_[knob] > 0) {
-      // As far as it goes.
+      // Move the knob to the end of its range.
       point[knob] = from == 1 - end ? end : 1 - end;
       return point;
     }
@@ -269,7 +271,8 @@ class Search {
   std::vector<Measurement> rows_;
   const FitOptions* options_;
   LocalModel model_;
-  /// The config's own value is within the bounds, so at the origin it need not be written.
+  /// For each knob, whether the config's own value is within bounds, and so needs no override at
+  /// the origin.
   std::vector<bool> is_as_configured_;
   std::vector<int> flat_probes_;
   Count passes_ = 0;
@@ -291,7 +294,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
   std::vector<Prediction> known;
   const std::size_t size = std::min(rows.size(), max_rows_for_stacks);
   for (std::size_t i = 0; i < size; ++i) {
-    // One of each stretch of rows, but not the same one, since tables often cycle through dtypes.
+    // Pick one row from each group at a varying offset, since tables often cycle through dtypes.
     const std::size_t first = i * rows.size() / size;
     const std::size_t row = first + scramble(i) % ((i + 1) * rows.size() / size - first);
     sample.push_back(rows[row]);

@@ -27,7 +27,7 @@ struct FittedValue {
 
 struct Fit {
   FittedConfig config;
-  /// Empty if the config's own was best.
+  /// Empty if the config's own stack was best.
   std::string stack;
   std::vector<FittedValue> values;
 };

@@ -41,7 +41,8 @@ Node usual_free(const Machine& machine) {
   add("stack.block_overhead", "0 us", "2 us");
   if (machine.architecture == Architecture::cpu) {
     const std::vector<const Component*> caches = machine.caches();
-    // Few rows are short enough to show a fork, so a known cost is kept near.
+    // Few rows are short enough to constrain the fork-join cost, so the bounds stay near a known
+    // value.
     const double fork_us =
         1e6 * machine.clock.seconds(machine.clock.cycles(machine.stack.host.fork_join));
     add("stack.fork_join", fmt::format("{:.4g} us", fork_us / 2),

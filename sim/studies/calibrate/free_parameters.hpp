@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-/// More would let a fit hide what the model lacks.
+/// More free parameters would let a fit hide the model's errors.
 constexpr std::size_t max_knobs = 12;
 
 struct FreeParameters {

@@ -15,20 +15,21 @@ class Knob {
   [[nodiscard]] const std::string& key() const { return key_.name; }
   [[nodiscard]] const Location& where() const { return key_.where; }
   [[nodiscard]] Override at(double position) const { return key_.set_to(text_at(position)); }
-  /// The machine must have the key.
+  /// The knob's value in `machine`, which must have the key.
   [[nodiscard]] const std::string& text_in(const Machine& machine) const {
     return key_.setting_in(machine)->text;
   }
-  /// As a config has it.
+  /// The value at `position`, formatted for a config.
   [[nodiscard]] std::string text_at(double position) const;
   /// The nearest position whose value can be written.
   [[nodiscard]] double snapped(double position) const;
-  /// Of the machine's value, which may lie outside the bounds; none if its config derives it.
+  /// The position of the machine's value, which may lie outside the bounds; none if its config
+  /// derives it.
   [[nodiscard]] std::optional<double> position_in(const Machine& machine) const;
 
-  /// Which of the host's overheads it is, if it is one and is given as a time.
+  /// The host overhead that this knob sets, if it sets one as a time.
   [[nodiscard]] std::optional<HostWork> host_work() const;
-  /// Of a time: how far its bounds are apart.
+  /// For a time: the distance between the bounds.
   [[nodiscard]] double range_us() const { return high_ - low_; }
 
   /// A plain number is taken for a count until this is called.

@@ -7,7 +7,7 @@
 namespace xsim {
 namespace {
 
-/// Moving a knob across its range costs as much as an error of 5% in one row.
+/// Regularisation: moving a knob across its range costs as much as a 5% error in one row.
 constexpr double pull = 0.05;
 
 double loss_at(const LocalModel& model, const Point& point) {

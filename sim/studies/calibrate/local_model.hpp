@@ -8,7 +8,7 @@ namespace xsim {
 /// on this, since a simulation is too slow for it.
 struct LocalModel {
   std::vector<double> measured_us;
-  /// Where the config had the knobs. A faint pull keeps there what the rows do not move.
+  /// The knobs' positions in the config. Weak regularisation keeps unconstrained knobs there.
   Point origin;
   Point at;
   /// Simulated at `at`.
@@ -25,7 +25,7 @@ struct LocalModel {
 
   /// The best point that moves no inexact knob further than `reach`.
   [[nodiscard]] Point best_within(double reach) const;
-  /// Bends the inexact slopes as little as makes them agree with a simulation at `point`.
+  /// Applies the smallest change to the inexact slopes that matches a simulation at `point`.
   void learn(const Point& point, const std::vector<double>& simulated_us);
   /// Whether the rows fit clearly worse with the knob a quarter of its range away, whatever the
   /// other knobs then do.

@@ -7,7 +7,7 @@ namespace xsim {
 
 using Point = std::vector<double>;
 
-/// A local minimum of `cost` between `low` and `high`, found without derivatives or chance.
+/// A local minimum of `cost` between `low` and `high`, found without derivatives or randomness.
 Point minimise(const std::function<double(const Point&)>& cost, Point start, const Point& low,
                const Point& high);
 

@@ -10,7 +10,7 @@ struct CalibrateRequest {
   std::string machine{};
   /// Its `rows` are fitted, and the others are held out.
   MeasurementSource measurements{};
-  /// Of the machine. They move the starting point, and the fitted config keeps them.
+  /// Machine overrides. They move the starting point, and the fitted config keeps them.
   std::vector<Override> overrides{};
   Fidelity fidelity = Fidelity::fast;
   Count jobs = 0;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Count largest_batch = Count{1} << 20;
 
-/// The last batch up to `max_batch` of which `holds` is true; 0 if there is none.
+/// The largest batch up to `max_batch` for which `holds` is true; 0 if there is none.
 Count last_that(const std::function<bool(Count)>& holds, Count max_batch) {
   Count low = 0;
   Count high = 1;
@@ -19,7 +19,7 @@ Count last_that(const std::function<bool(Count)>& holds, Count max_batch) {
   return low;
 }
 
-/// The share of each limit that a run takes: that for each token, and that for the first.
+/// A run's time per output token and time to first token, each as a share of its limit.
 std::array<double, 2> strain_of(const RunResult& result, const LatencyLimits& limits) {
   return {share(result.llm->tpot_s.value_or(0), limits.tpot_s.value_or(0)),
           share(result.llm->ttft_s, limits.ttft_s.value_or(0))};

@@ -24,7 +24,7 @@ struct Capacity {
   std::map<Count, RunResult> tried;
 };
 
-/// `workload_at` gives an LLM workload of that batch. It takes the times to grow with the batch.
+/// `workload_at` gives an LLM workload of that batch. Assumes that the times grow with the batch.
 Capacity find_capacity(const Machine& machine, const std::function<Workload(Count)>& workload_at,
                        const LatencyLimits& limits, const RunOptions& options);
 

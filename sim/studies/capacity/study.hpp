@@ -15,7 +15,7 @@ struct CapacityRequest {
   LatencyLimits limits{};
 };
 
-/// It has failed if no batch fits and keeps the limits.
+/// `failure` is set if no batch fits and meets the limits.
 struct CapacityResponse : Response {
   Capacity capacity;
 };

@@ -7,7 +7,8 @@
 
 namespace xsim {
 
-/// A study's side of its Observer. It must outlive the workers and the options that it makes.
+/// Reports a study's progress and warnings to its Observer. It must outlive the workers and options
+/// that it makes.
 class Monitor {
  public:
   explicit Monitor(studies::Observer observer) : observer_(std::move(observer)) {}
@@ -21,14 +22,14 @@ class Monitor {
 
   void warn(const std::string& warning);
   void warn_of_each(const std::vector<std::string>& warnings, const std::string& prefix = "");
-  /// What a run would warn of its files, for the studies that report no run.
+  /// Gives the warnings about input files that a run would, for studies that report no run.
   void warn_of_inputs(const Machine& machine, const Workload& workload);
   /// For a study that stays in one process.
   void warn_of_unused_jobs(Count jobs, const std::string& reason);
 
-  /// Their status is "VERB 3 of 8 NOUN".
+  /// Workers that report the status "VERB 3 of 8 NOUN".
   [[nodiscard]] Workers workers(Count jobs, std::string verb, std::string noun) const;
-  /// For a run that starts now. Its status is the simulated time.
+  /// Options for a run that starts now and reports its simulated time as the status.
   [[nodiscard]] RunOptions run_options(Fidelity fidelity, Count jobs);
 
   [[nodiscard]] studies::Response response(std::string failure = "") const {
@@ -43,7 +44,7 @@ class Monitor {
   studies::Observer observer_;
   std::vector<std::string> warnings_;
   Time next_status_;
-  /// Of an exact run whose pace has not been warned of.
+  /// The start time of an exact run, until the warning about its slowness is given.
   std::optional<Time> exact_start_;
 };
 

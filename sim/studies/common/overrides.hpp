@@ -7,13 +7,13 @@ namespace xsim {
 
 /// What a request changes in the machine and the workload that it names.
 struct Overrides {
-  /// Of any KeyScope. Of two for the same key, the later holds.
+  /// Keys of any KeyScope. If a key is repeated, the later value wins.
   std::vector<Override> keys{};
   /// The symbolic sizes of an ONNX graph. Each path is one name, which may have dots in it.
   std::vector<Override> dims{};
   /// Round a topology's convolution outputs up, as SCALE-Sim does.
   bool rounds_up = false;
-  /// This holds over the dtypes of single ops too.
+  /// Also overrides the dtypes of individual ops.
   PrecisionChoice precision{};
 
   /// All but the precision, as changes of dotted keys.

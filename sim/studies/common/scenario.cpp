@@ -50,7 +50,7 @@ std::vector<Scenario> read_scenarios(const std::vector<std::string>& configs,
   if (configs.empty()) throw InputError({}, "name a machine");
   Scenario shared{.document = read_workload_for(configs.front(), workload)};
   shared.apply(overrides);
-  // The machines get one workload, so they must agree.
+  // All machines run the same workload, so a default dtype applies only if every machine has one.
   const auto has_a_say = [](const std::string& config) {
     return topology_precision(config).has_value();
   };

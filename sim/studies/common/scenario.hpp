@@ -15,7 +15,8 @@ struct Scenario {
   Node document{};
   WorkloadChanges changes{};
 
-  /// Hands a change to what its key addresses. Throws InputError for an op or a key that it lacks.
+  /// Applies a change to the machine, workload or op that its key names. Throws InputError for an
+  /// unknown op or key.
   void set(const Override& change);
   void apply(const Overrides& overrides);
   [[nodiscard]] Scenario with(const Override& change) const;
@@ -31,7 +32,7 @@ struct Scenario {
 [[nodiscard]] Scenario read_scenario(const std::string& config, const std::string& workload,
                                      const Overrides& overrides);
 
-/// The dtype of a SCALE-Sim topology on the machine of this name, if the machine has a say.
+/// The default dtype of a SCALE-Sim topology on this machine, if the machine implies one.
 [[nodiscard]] std::optional<Precision> topology_precision(const std::string& config);
 
 }  // namespace xsim

@@ -20,7 +20,7 @@ struct Response {
   std::string failure{};
 };
 
-/// Hears from a study while it runs. Any member may be empty.
+/// Callbacks from a study while it runs. Any member may be empty.
 struct Observer {
   using Callback = std::function<void(const std::string&)>;
 

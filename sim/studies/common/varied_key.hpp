@@ -21,7 +21,7 @@ enum class KeyScope {
 /// `workload` is the document as written; an empty one stands for none.
 [[nodiscard]] KeyScope scope_of(const Override& change, const Node& workload);
 
-/// A key to which a study gives one value after another.
+/// A key whose value a study varies.
 struct VariedKey {
   std::string name{};
   /// Where the user named it.
@@ -34,7 +34,7 @@ struct VariedKey {
 
   /// The component whose key it is; null for a key of the machine itself.
   [[nodiscard]] const Component* owner_in(const Machine& machine) const;
-  /// What the machine has for it; null if it has no such key.
+  /// The machine's setting for this key; null if it has none.
   [[nodiscard]] const Setting* setting_in(const Machine& machine) const;
 };
 

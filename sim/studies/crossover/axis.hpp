@@ -20,7 +20,7 @@ struct Axis : VariedKey {
     return std::to_string(value) + (unit.empty() ? "" : " " + unit);
   }
   [[nodiscard]] Override at(Count value) const { return set_to(text(value)); }
-  /// Whether it changes this op of a list.
+  /// Whether the axis changes this op of a list.
   [[nodiscard]] bool is_size_of(const Node& op) const;
 };
 

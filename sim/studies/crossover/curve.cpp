@@ -10,7 +10,7 @@
 namespace xsim {
 namespace {
 
-/// The standard deviations that hold four fifths of a normal distribution, on each side.
+/// The half-width of a normal distribution's central 80% interval, in standard deviations.
 constexpr double four_in_five = 1.2816;
 
 double chance_below(double deviations) { return std::erfc(-deviations / std::numbers::sqrt2) / 2; }
@@ -79,7 +79,7 @@ std::vector<Crossing> Curve::crossings(const std::optional<Calibration>& errors)
     Crossing& crossing =
         found.emplace_back(Crossing{starts ? after->first : before->first, starts});
     if (!errors) continue;
-    // The two times are taken to err independently.
+    // The errors of the two times are assumed independent.
     const double deviation =
         std::numbers::sqrt2 *
         std::log((100 + errors->high_error_pct) / std::max(1.0, 100 + errors->low_error_pct)) /

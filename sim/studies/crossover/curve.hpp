@@ -12,11 +12,11 @@ namespace xsim {
 
 /// One run of one variant.
 struct Trial {
-  /// Why it cannot run; empty if it can.
+  /// Why the variant cannot run; empty if it can.
   std::string reason;
   double time_s = 0;
   double arithmetic_intensity = 0;
-  /// What bounds it, in words: "the memory".
+  /// The bottleneck, in words: "the memory".
   std::string limit{};
   /// `exact` lies within this of `time_s`.
   double margin_s = 0;
@@ -35,7 +35,7 @@ struct Crossing {
   /// The winning value that is next to one that does not win.
   Count at = 0;
   bool starts_winning = false;
-  /// Where the crossing lies four times in five, and the chance that there is one.
+  /// The crossing's 80% confidence interval, and the probability that it exists.
   std::optional<double> low{}, high{}, confidence{};
 };
 
@@ -59,10 +59,11 @@ struct Curve {
 /// How well following `predicted` does on `measured`, at the values that both have.
 struct Agreement {
   Count points = 0;
-  /// The time lost by its choice, as a share of the better one's.
+  /// The time lost by following the prediction, as a share of the faster variant's time.
   double mean_regret = 0;
   double worst_regret = 0;
-  /// The points at which the two differ by more than 10%, and those where it picks the faster.
+  /// The points where the two variants differ by more than 10%, and those of them where the
+  /// prediction is right.
   Count clear_points = 0;
   Count right_choices = 0;
 };

@@ -8,7 +8,7 @@
 namespace xsim {
 namespace {
 
-/// `fast` is about this near to `exact` on each of the two times.
+/// The approximate error of `fast` against `exact` on each of the two times.
 constexpr double min_tie = 0.03;
 
 Finding start(const Contest& contest, const Axis& axis) {

@@ -4,13 +4,13 @@
 
 namespace xsim {
 
-/// What became of one contest.
+/// The result of comparing one variant with its baseline.
 struct Finding {
   Contest contest;
-  /// The baseline's, and the variant's.
+  /// The machines of the baseline and of the variant.
   std::string machine;
   std::string variant_machine;
-  /// Absent unless both are calibrated.
+  /// Absent unless both machines are calibrated.
   std::optional<Calibration> calibration;
   Curve predicted;
   std::optional<Curve> measured;
@@ -23,7 +23,7 @@ struct Findings {
   std::vector<std::string> warnings;
 };
 
-/// What the predictions are held against, if anything.
+/// The measurements that the predictions are checked against, if any.
 struct Evidence {
   /// The reference kernels, timed on this computer.
   bool measures = false;

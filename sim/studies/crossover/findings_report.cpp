@@ -171,7 +171,7 @@ void write_findings_table(const Findings& found, bool all_points, std::ostream& 
              other.contest.question != first->contest.question;
     });
     const std::string& op = first->contest.op;
-    // Among devices, the baseline is the machine.
+    // When devices are compared, the baseline's name is already the machine's.
     const std::string place = first->contest.question == "device" ? "" : " on " + first->machine;
     out << fmt::format("{}{}: speed-up over {}\n\n", first == found.contests.begin() ? "" : "\n",
                        printable((op.empty() ? found.workload : op) + place),

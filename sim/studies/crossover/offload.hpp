@@ -6,7 +6,7 @@
 
 namespace xsim {
 
-/// The way from a host to an accelerator, and the driver's costs on it.
+/// The link from a host to an accelerator, and the driver's costs on it.
 struct HostLink {
   double bytes_per_second = 0;
   Delay latency;
@@ -28,7 +28,7 @@ struct Offload {
   HostLink link;
   bool copies_weights = false;
   bool has_pool = true;
-  /// The calls that share the first one's compilation; 0 if that is done already.
+  /// The number of calls over which compilation is amortised; 0 if it is already compiled.
   Count calls = 0;
 };
 

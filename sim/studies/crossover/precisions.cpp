@@ -26,7 +26,7 @@ Variant in_precision(Variant variant, const std::string& word, const std::string
                                          fmt::join(precision_names(), ", ")));
   const auto stored = std::ranges::find(dtypes, variant.name, &DtypeInfo::name);
   PrecisionChoice& choice = variant.changes.precision;
-  // A block format holds only weights, and meets the baseline's activations.
+  // A block format holds only weights, and is paired with the baseline's activations.
   const bool only_weights = stored != dtypes.end() && stored->block_values > 1;
   choice.base = only_weights ? baseline.value_or(Precision{}) : parse_precision(variant.name);
   choice.weights = only_weights ? parse_dtype(variant.name) : choice.base->weights;

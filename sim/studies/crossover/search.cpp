@@ -7,7 +7,7 @@
 namespace xsim {
 namespace {
 
-/// A crossing is known well enough between two values this near.
+/// Refinement stops when the values on both sides of a crossing are within this ratio.
 constexpr double resolution = 1.06;
 constexpr double max_samples = 24;
 constexpr int max_rounds = 12;

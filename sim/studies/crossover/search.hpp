@@ -25,7 +25,7 @@ class Search {
         timer_(std::move(timer)),
         curves_(contests.size()) {}
 
-  /// `ties` has each contest's. Throws InputError if none runs at any value.
+  /// `ties` has each contest's tie threshold. Throws InputError if none runs at any value.
   void run(const std::vector<double>& ties);
   /// Adds these values to each contest's curve.
   void sample(const std::vector<std::vector<Count>>& values);

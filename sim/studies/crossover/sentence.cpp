@@ -19,7 +19,7 @@ std::string is_limit(const std::string& limit, const char* verb, const char* plu
   return fmt::format("{} {} the limit", limit, is_plural ? plural_verb : verb);
 }
 
-/// The first and the last crossing matter; those between are the teeth of a saw.
+/// Describes only the first and last crossing; those between come from sawtooth effects of tiling.
 std::string course_of(const Curve& curve, const Axis& axis, const std::string& baseline,
                       const std::string& peak, const TrialPair& at_peak) {
   const std::vector<Crossing> crossings = curve.crossings(std::nullopt);

@@ -9,7 +9,7 @@
 namespace xsim::studies {
 namespace {
 
-/// Each of these runs well, and answers another question than most users mean.
+/// Warns of requests that are valid but probably not what the user meant.
 void warn_of_surprises(const Node& workload, const Axis& axis, bool has_baseline,
                        Monitor& monitor) {
   if (const Node* dtype = workload.find("dtype");

@@ -12,7 +12,7 @@ struct CrossoverRequest : SearchRequest {
   std::vector<std::string> against{};
 };
 
-/// Where does each precision pay?
+/// Finds where each precision is faster than the baseline.
 [[nodiscard]] SearchResponse crossover(const CrossoverRequest& request,
                                        const Observer& observer = {});
 

@@ -80,7 +80,7 @@ Trial or_reason(Action action) {
   }
 }
 
-/// A row may say how it ran where the variant leaves that open.
+/// Whether a measured row matches `wanted`. The row may set options that `wanted` leaves open.
 bool is_run_of(const Op& wanted, Op row) {
   if (wanted.threads == 0) row.threads = 0;
   if (wanted.strategy == Strategy::automatic && row.strategy != Strategy::library)

@@ -7,7 +7,7 @@
 namespace xsim {
 
 Timer simulated_timer(const Axis& axis, Fidelity fidelity, const Workers& workers);
-/// Runs the reference kernels on this computer. `noisy` counts the timings that were.
+/// Runs the reference kernels on this computer. `noisy` counts the timings that were noisy.
 Timer native_timer(const Axis& axis, Count& noisy);
 /// The values at which the file has a time for both sides of a contest of one op.
 Curve recorded_curve(const Contest& contest, const Axis& axis, const Measurements& of_baseline,

@@ -14,7 +14,7 @@ struct Variant : Scenario {
   std::string host_config{};
 
   [[nodiscard]] Workload workload_at(const Axis& axis, Count value) const;
-  /// At the first value that its dtypes allow.
+  /// The workload at the first axis value that its dtypes allow.
   [[nodiscard]] Workload first_workload(const Axis& axis) const;
   [[nodiscard]] Machine machine_at(const Axis& axis, Count value) const;
   /// The values of the axis must be multiples of this, for its dtypes' blocks.
@@ -28,7 +28,7 @@ struct Variant : Scenario {
 struct Contest {
   /// What is being chosen, such as "precision" or "threads".
   std::string question;
-  /// The op that it is about; empty for a whole workload.
+  /// The op being compared; empty for a whole workload.
   std::string op;
   Variant baseline;
   Variant variant;

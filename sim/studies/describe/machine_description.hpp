@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-/// Its peaks, and the settings that each component ended up with.
+/// Writes the machine's peaks, and the settings that each component ended up with.
 void write_machine(const Machine& machine, Format format, std::ostream& out);
 
 }  // namespace xsim

@@ -9,12 +9,12 @@ namespace xsim::studies {
 struct DescribeRequest {
   /// A topic or a machine; empty for the list of them.
   std::string subject{};
-  /// Of the machine.
+  /// Machine overrides.
   std::vector<Override> overrides{};
   Count jobs = 0;
 };
 
-/// It has neither for an empty subject.
+/// Holds neither a topic nor a machine if the subject is empty.
 struct DescribeResponse : Response {
   std::optional<Topic> topic;
   std::optional<Machine> machine;

@@ -64,7 +64,7 @@ class Pairing {
     }
   }
 
-  /// With several machines, the question is which of them, unless others are asked.
+  /// With accelerators, only the "device" question is asked by default.
   void add(const std::string& question, const std::string& op, Variant baseline, Variant variant) {
     const bool is_asked = setup_.questions.empty()
                               ? setup_.accelerators.empty() || question == "device"

@@ -10,7 +10,7 @@ constexpr std::array<std::string_view, 5> dispatch_questions{"library", "threads
 struct DispatchSetup {
   /// Empty for all that apply.
   std::vector<std::string> questions;
-  /// What one thread is held against; 0 for all the cores.
+  /// The thread count to compare with one thread; 0 for all cores.
   Count threads = 0;
   std::vector<std::string> accelerators;
   Offload offload;

@@ -7,9 +7,9 @@ namespace xsim::studies {
 
 /// The first of the machines is the host, and the others are its accelerators.
 struct DispatchRequest : SearchRequest {
-  /// Of `dispatch_questions`; empty for all that apply.
+  /// A subset of `dispatch_questions`; empty for all that apply.
   std::vector<std::string> questions{};
-  /// What one thread is held against; 0 for all the cores.
+  /// The thread count to compare with one thread; 0 for all cores.
   Count threads = 0;
   /// From the host to the accelerators, by path or bundled name; empty for pcie4.
   std::string link{};
@@ -17,7 +17,7 @@ struct DispatchRequest : SearchRequest {
   bool copies_weights = false;
   /// Each call allocates its buffers.
   bool lacks_pool = false;
-  /// The calls that share the first one's compilation; 0 if that is done already.
+  /// The number of calls over which compilation is amortised; 0 if it is already compiled.
   Count calls = 0;
 };
 

@@ -14,13 +14,13 @@ struct KernelsRequest {
   Count jobs = 0;
   /// avx512, avx2 or portable; empty for the best that this computer has.
   std::string isa{};
-  /// For ops that name none; 0 for as many as pay.
+  /// The threads for ops that set none; 0 chooses by the op's size.
   Count threads = 0;
   /// How long each kernel is timed.
   Count sample_ms = 200;
 };
 
-/// Its failure is a wrong result or a missed budget.
+/// `failure` reports a wrong result or a missed budget.
 struct KernelsResponse : Response {
   /// What `result` points into.
   std::shared_ptr<const Workload> workload;

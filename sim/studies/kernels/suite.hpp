@@ -9,9 +9,9 @@ namespace xsim::kernels {
 
 struct SuiteOptions {
   const InstructionSet* isa = &instruction_sets().front();
-  /// For ops that name none; 0 for as many as pay.
+  /// The threads for ops that set none; 0 chooses by the op's size.
   Count threads = 0;
-  /// Of sampling, for each op.
+  /// How long each op is timed.
   double seconds = 0.2;
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   std::function<void(std::size_t done, std::size_t all, const Op& next)> on_progress{};
@@ -21,7 +21,7 @@ struct KernelResult {
   const Op* op = nullptr;
   Description description;
   Work work;
-  /// Its runs in the whole workload.
+  /// How many times the op runs in the whole workload.
   Count count = 1;
   Count threads = 1;
   Agreement agreement{};
@@ -30,7 +30,7 @@ struct KernelResult {
   std::vector<BudgetCheck> budget{};
 };
 
-/// It points into the workload.
+/// Points into the workload, which must outlive it.
 struct SuiteResult {
   std::string device;
   std::string_view isa;

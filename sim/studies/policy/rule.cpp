@@ -6,8 +6,8 @@
 namespace xsim {
 namespace {
 
-/// What a measurement weighs beside the one after it, a neighbouring size, and the simulation. The
-/// last outweighs one measurement, and not two.
+/// Weights relative to a new measurement: of the previous one, of a neighbouring size, and of the
+/// simulation. The simulation outweighs one measurement but not two.
 constexpr double ageing = 0.8;
 constexpr double neighbour_weight = 0.6;
 constexpr double simulation_weight = 1.1;
@@ -40,7 +40,7 @@ double weighted_median(Votes votes) {
   return votes.back().first;
 }
 
-/// At each measured size, how far the truth is taken to be from the simulation.
+/// The estimated error of the simulated margin at each measured size.
 std::map<Count, double> corrections(const Rule& rule) {
   std::vector<std::pair<Count, Votes>> sizes;
   for (const auto& [size, margins] : rule.measured) {
@@ -65,7 +65,7 @@ std::map<Count, double> margins_of(const Rule& rule) {
   const std::map<Count, double> corrected = corrections(rule);
   std::map<Count, double> margins;
   for (const auto& [size, margin] : rule.simulated) {
-    // Between near measurements that have been believed, the simulation's detail no longer counts.
+    // Between two nearby sizes that measurements have corrected, the simulated points are dropped.
     const auto high = corrected.lower_bound(size);
     const bool is_covered = high != corrected.begin() && high != corrected.end() &&
                             high->first <= 4 * std::prev(high)->first && high->second != 0 &&

@@ -8,7 +8,7 @@ namespace xsim {
 struct Rule {
   std::string name;
   Axis axis;
-  /// Enough of it to recognise its rows among measurements.
+  /// Holds enough of the contest to match rows of measurements to this rule.
   Contest contest;
   std::string machine;
   std::string variant_machine;
@@ -23,9 +23,9 @@ struct Rule {
 
 using Policy = std::vector<Rule>;
 
-/// It has learnt from the findings' measurements.
+/// Builds a policy, corrected by any measurements in the findings.
 Policy policy_of(const Findings& found);
-/// Returns the number of pairs of rows that bore on a rule.
+/// Returns the number of pairs of rows that matched a rule.
 Count learn_from(Policy& policy, const std::string& measurements, const std::string& device);
 
 }  // namespace xsim

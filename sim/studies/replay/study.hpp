@@ -8,7 +8,7 @@ struct ReplayRequest {
   std::string machine{};
   /// A tile trace or an address trace; "-" is standard input.
   std::string trace{};
-  /// Of the machine.
+  /// Machine overrides.
   std::vector<Override> overrides{};
   Fidelity fidelity = Fidelity::exact;
   Count jobs = 0;

@@ -12,7 +12,7 @@
 namespace xsim {
 namespace {
 
-/// What a well-written GEMV reaches.
+/// The share of peak bandwidth that a well-written GEMV reaches.
 constexpr double default_bandwidth_share = 0.7;
 
 double read_seconds(const std::string& text) {

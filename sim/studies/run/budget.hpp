@@ -23,7 +23,7 @@ struct Observed {
 /// The limits of an `expect:`. The constructors throw InputError.
 class Budget {
  public:
-  /// For one run of it.
+  /// The budget for one run of `op`.
   explicit Budget(const Op& op);
   explicit Budget(const Workload& workload);
 
@@ -37,7 +37,7 @@ class Budget {
 
   std::vector<std::pair<Budgeted, double>> limits_;
   bool is_default_ = false;
-  /// What one run makes; 0 if its ops disagree.
+  /// The tokens that one run produces; 0 if its ops disagree.
   Count tokens_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace xsim {
 
 RunResult checked_run(Simulator& simulator, const Workload& workload, const RunOptions& options) {
-  // First, so that a bad budget costs no simulation.
+  // Parse the budgets first, so that a bad one fails before the simulation.
   const Budgets budgets(workload);
   RunResult result = simulator.run(workload, options);
   budgets.check(result, simulator.machine().peak_bandwidth());

@@ -11,7 +11,7 @@ struct Recording {
   /// Gets every DRAM command of an exact run, as CSV.
   std::ostream* dram_log = nullptr;
   std::optional<TimelineRequest> timeline{};
-  /// What errors about the timeline name.
+  /// The location that errors about the timeline are reported at.
   Location timeline_where{"--timeline"};
 };
 
@@ -26,7 +26,7 @@ struct RunRequest {
   Recording recording{};
 };
 
-/// Its failure is a missed budget.
+/// `failure` reports a missed budget.
 struct RunResponse : Response {
   Machine machine;
   RunResult result;

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Texts in a row, each after its length, so that no two rows read the same.
+/// Concatenates length-prefixed strings, so that different sequences never hash the same input.
 struct Row {
   std::string bytes;
 
@@ -66,7 +66,7 @@ const std::size_t libraries_at_start = loaded_libraries().size();
 void add_named_files(const Node& node, const std::string& key, Row& row, int depth = 0) {
   for (const Node& child : node.children) add_named_files(child, lower(child.key), row, depth);
   const bool is_model = key == "model" || key == "extends";
-  // The loader reports a chain that has no end.
+  // Stops on a cyclic chain of files, which the loader reports.
   constexpr int longest_chain = 64;
   if (node.kind != Node::Kind::scalar || (!is_model && key != "file") || depth > longest_chain)
     return;

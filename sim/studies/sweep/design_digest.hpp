@@ -6,14 +6,14 @@
 #include "sim/jobs/digest.hpp"
 #include "sim/machine/machine.hpp"
 
-// Names for contents, as hexadecimal digits. None depends on where a file lies.
+// Content hashes, as hexadecimal digits. None depends on a file's path.
 namespace xsim {
 
-/// Of this build of xsim, and of the plug-ins that it has loaded.
+/// Hashes this build of xsim, and of the plug-ins that it has loaded.
 std::string digest_of_program();
-/// Of the values that the machine ended up with, wherever they came from.
+/// Hashes the values that the machine ended up with, wherever they came from.
 std::string digest_of(const Machine& machine);
-/// Of a workload's keys and of the files that they lead to: models, families, graphs, topologies.
+/// Hashes a workload's keys and the files that they lead to: models, families, graphs, topologies.
 std::string digest_of(const Node& document, const WorkloadChanges& changes);
 
 }  // namespace xsim

@@ -51,7 +51,7 @@ DesignSpace::DesignSpace(SweepSpec spec, const std::string& config, const std::s
                      fmt::format("the grid has {} points, and the most is {}; take a --sample",
                                  format_count(grid_size_), format_count(max_sweep_points)));
   }
-  // Here, so that the workers inherit the digests of large files.
+  // Hash before forking, so that the workers inherit the cached digests of large files.
   digest_of(base_.document, base_.changes);
 }
 

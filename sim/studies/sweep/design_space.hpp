@@ -9,7 +9,7 @@ namespace xsim {
 struct Design {
   Machine machine;
   Workload workload;
-  /// The same for two designs only if their results are.
+  /// A hash of the design: equal keys imply equal results.
   std::string key;
 };
 

@@ -13,8 +13,8 @@ namespace {
 
 using Outcome = JobAnswer::Outcome;
 
-/// While it lives, this process dies of SIGPROF once it has had so much CPU time; 0 is no limit.
-/// Unlike the time on the clock, that hardly depends on what else the computer does.
+/// Kills this process with SIGPROF after so much CPU time in this object's lifetime; 0 is no limit.
+/// Unlike wall-clock time, CPU time hardly depends on the computer's load.
 class CpuLimit {
  public:
   explicit CpuLimit(double seconds) { set(seconds); }
@@ -30,7 +30,7 @@ class CpuLimit {
   }
 };
 
-/// Empty if the point is no longer what its key stands for.
+/// Empty if the point's inputs have changed since its key was computed.
 std::string run_task(const DesignSpace& space, const PointTask& task) {
   std::optional<Design> design;
   try {

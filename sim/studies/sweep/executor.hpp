@@ -27,7 +27,7 @@ using Executor = std::function<void(const std::vector<PointTask>&)>;
 
 void run_on_workers(const SweepContext& context, const std::vector<PointTask>& tasks);
 
-/// Runs jobs on the workers. One whose worker dies gets a second try, unless its time was up.
+/// Runs jobs on the workers. A job whose worker dies is retried once, unless it timed out.
 void run_jobs(const SweepContext& context, std::size_t jobs,
               const std::function<std::string(std::size_t)>& job,
               const std::function<void(std::size_t, const JobAnswer&)>& take);

@@ -30,7 +30,7 @@ std::vector<std::string> violations(const SweepSpec& spec, const Json& record, b
       broken.push_back(name);
   };
   check("max_area", spec.max_area, "total", "area_mm2");
-  // One lower bound over another bounds nothing.
+  // The roofline's power is a ratio of two lower bounds, so it is not itself a bound.
   if (!is_bound) check("max_power", spec.max_power, "total", "power_w");
   check("max_time", spec.max_time, "total", "time_s");
   check("max_energy", spec.max_energy, "total", "energy_j");

@@ -5,7 +5,7 @@
 
 namespace xsim {
 
-/// What the front is over. Less is better.
+/// The objectives of the Pareto front. Lower is better.
 struct Merit {
   double time_s = 0;
   double energy_j = 0;
@@ -13,7 +13,7 @@ struct Merit {
 
   static Merit of(const Json& record);
 
-  /// No worse in any, and better in one.
+  /// Pareto dominance: no worse in any objective, and better in one.
   [[nodiscard]] bool beats(const Merit& other) const {
     return time_s <= other.time_s && energy_j <= other.energy_j && area_mm2 <= other.area_mm2 &&
            *this != other;
@@ -21,7 +21,7 @@ struct Merit {
   bool operator==(const Merit&) const = default;
 };
 
-/// The merits that nothing added so far beats.
+/// The Pareto front of the merits added so far.
 class Front {
  public:
   void add(const Merit& merit);
@@ -34,7 +34,7 @@ class Front {
 /// A roofline's time and energy, times this, stay below a run's however their sums were rounded.
 constexpr double bound_slack = 1 - 1e-9;
 
-/// The constraints that a record breaks, by their keys. Of a roofline, only those that every run
+/// The constraints that a record breaks, by their keys. For a roofline, only those that every run
 /// must break too. Throws InputError for a constraint that the workload has no figure for.
 std::vector<std::string> violations(const SweepSpec& spec, const Json& record, bool is_bound);
 

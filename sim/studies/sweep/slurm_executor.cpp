@@ -76,8 +76,8 @@ class SlurmExecutor {
     context.store.write(in_run("job.sh"), [](std::ostream& out) { out << job_script; });
   }
 
-  /// What is lost goes again, and after that alone, so that a point which takes its task down
-  /// with it fails no other.
+  /// Lost points are resubmitted, finally one per task, so that a point which crashes its task
+  /// fails no other.
   void operator()(std::vector<PointTask> tasks) {
     for (int losses = 0, round = 0; losses < max_losses; ++round) {
       const std::size_t size = losses > 1                ? 1
@@ -85,7 +85,8 @@ class SlurmExecutor {
                                                          : usual_batch_size;
       std::vector<PointTask> lost = run_round(tasks, size);
       if (lost.empty()) return;
-      // Batches that outlast Slurm's time limit still get on.
+      // A retry that made progress is not counted, so that batches longer than Slurm's time limit
+      // still finish.
       if (round == 0 || lost.size() == tasks.size()) ++losses;
       tasks = std::move(lost);
       context_.watch.warn(fmt::format("Slurm lost {} points{}", tasks.size(), last_complaint_));
@@ -154,8 +155,9 @@ class SlurmExecutor {
     return words;
   }
 
-  /// Submits the first `batches` of `list`, and lowers that to what Slurm takes. The room under a
-  /// limit on submitted jobs depends on the user's and the account's others, so only trying tells.
+  /// Submits the first `batches` of `list`, reducing the count until Slurm accepts it. The room
+  /// under a submit limit depends on the user's and the account's other jobs, so it is found by
+  /// trial.
   SlurmSubmission submit(const fs::path& list, std::size_t& batches) {
     double since = host_->now_s();
     SlurmSubmission answer;
@@ -182,7 +184,8 @@ class SlurmExecutor {
     }
   }
 
-  /// Settles whether a job whose answer was lost is in the queue, so that none goes in twice.
+  /// Checks whether a job whose sbatch reply was lost is in the queue, to avoid submitting it
+  /// twice.
   void look_for(SlurmSubmission& lost) {
     const auto queued = slurm_jobs_of(*host_, in_run("job.sh"));
     if (!queued) return;
@@ -220,8 +223,8 @@ class SlurmExecutor {
     }
   }
 
-  /// An NFS client remembers that a file was missing, so a record may show long after its task.
-  /// None is on its way for the points that are `unstarted`.
+  /// An NFS client remembers that a file was missing, so a record may show long after its task. No
+  /// record is expected for the points that are `unstarted`.
   void await_files(const std::set<std::size_t>& unstarted) {
     const auto may_show = [&](const PointTask& task) { return !unstarted.contains(task.point); };
     const double until = host_->now_s() + options_.file_wait_s;
@@ -249,7 +252,7 @@ class SlurmExecutor {
     }
   }
 
-  /// Longer with each wait, up to 10 s, since a controller serves many users.
+  /// Backs off further with each wait, up to 10 s, since a controller serves many users.
   void pause(int waits, const std::string& remark) {
     for (int nap = 0; nap < std::min(100, waits + 2); ++nap) {
       context_.watch.update(remark);
@@ -261,7 +264,7 @@ class SlurmExecutor {
   SlurmOptions options_;
   SlurmHost* host_;
   bool has_arrays_ = false;
-  /// The tasks of the next array.
+  /// The number of tasks in the next job array.
   std::size_t portion_ = 0;
   std::size_t max_portion_ = 0;
   /// How long Slurm may be silent or full, or a job be held, before the sweep stops.

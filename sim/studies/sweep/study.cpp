@@ -32,7 +32,8 @@ Executor executor_for(const SweepRequest& request, const SweepContext& context) 
   return [context](const std::vector<PointTask>& tasks) { run_on_workers(context, tasks); };
 }
 
-/// Those of the first point on the Pareto front. All points have those about the files.
+/// The warnings of the first point on the Pareto front. Warnings about files are the same for all
+/// points.
 std::vector<std::string> warnings_of_front(const SweepResult& result, const Store& store) {
   const auto first =
       std::ranges::find(result.points, SweepPoint::Status::pareto, &SweepPoint::status);

@@ -25,7 +25,7 @@ struct SweepRequest {
   std::vector<std::string> vary{};
   /// Set to run the points on Slurm. Each task runs this process's command line again.
   std::optional<SlurmOptions> slurm{};
-  /// Is given the machine and the workload once the folder exists, before any point runs.
+  /// Called with the machine and the workload once the folder exists, before any point runs.
   std::function<void(const std::vector<std::string>& inputs)> on_start{};
 };
 

@@ -71,8 +71,9 @@ class Sweep {
  private:
   SweepPoint& at(std::size_t i) { return result_.points[i]; }
 
-  /// The most promising points run first, and each wave screens those after it. The waves follow
-  /// from the rooflines alone, so neither the workers nor what is stored can change the outcome.
+  /// The most promising points run first, and each wave prunes later points whose roofline it
+  /// dominates. The waves follow from the rooflines alone, so neither the workers nor what is
+  /// stored can change the outcome.
   void run_in_waves(std::vector<std::size_t> waiting) {
     std::ranges::stable_sort(waiting, {}, [&](std::size_t i) {
       return at(i).merit.time_s * at(i).merit.energy_j * at(i).merit.area_mm2;

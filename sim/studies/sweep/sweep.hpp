@@ -5,15 +5,15 @@
 
 namespace xsim {
 
-/// What stays in memory of a point. Its other figures are in the store.
+/// The in-memory summary of a point. Its other figures are in the store.
 struct SweepPoint {
   enum class Status { pareto, dominated, infeasible, screened, failed, pending };
 
   Status status = Status::pending;
-  /// The roofline's, until the point has run.
+  /// The roofline's bound, until the point has run.
   Merit merit;
   std::string key;
-  /// Why it is infeasible, was screened out or has failed.
+  /// Why the point is infeasible, was screened out or has failed.
   std::string reason;
 
   [[nodiscard]] bool has_run() const { return status <= Status::infeasible; }

@@ -12,7 +12,7 @@ struct SweepReport {
   const std::vector<SweepPoint>& points;
 
   void write(Format format, bool shows_all, std::ostream& out) const;
-  /// Writes the JSON into the sweep's folder, under a name that its contents give. Returns that.
+  /// Writes the JSON into the sweep's folder, named by a hash of its contents. Returns the path.
   [[nodiscard]] std::filesystem::path save() const;
   /// The JSON, with only the figures that a page shows.
   [[nodiscard]] Json summary() const;

@@ -13,7 +13,7 @@ struct Interrupted {
   int signal;
 };
 
-/// Reports how far a sweep is, and hears Ctrl-C.
+/// Reports a sweep's progress, and handles Ctrl-C.
 class Watch {
  public:
   /// While it lives, SIGINT and SIGTERM take effect in `update`.
@@ -29,7 +29,7 @@ class Watch {
   /// Throws Interrupted.
   void update(const std::string& remark = "");
   void warn(const std::string& warning) { monitor_->warn(warning); }
-  /// The signals get their earlier handlers back. Throws Interrupted.
+  /// Restores the earlier signal handlers. Throws Interrupted.
   void end();
 
  private:

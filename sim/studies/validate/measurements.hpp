@@ -14,7 +14,7 @@ struct Case {
   std::string op;
   /// "bf16", or "fp16/int4" when the weights or the KV cache differ.
   std::string dtype;
-  /// The cells that describe it, by column.
+  /// The cells that describe the case, by column.
   std::vector<std::pair<std::string, std::string>> keys;
   /// Absent if xsim cannot express the row, and then `reason` says why.
   std::optional<Workload> workload;
@@ -26,7 +26,7 @@ struct Measurement {
   std::size_t row = 0;
   Location where;
   Case subject;
-  /// Of one run.
+  /// The measured time of one run.
   double time_us = 0;
 };
 

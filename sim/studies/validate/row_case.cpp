@@ -44,7 +44,7 @@ bool is_list_column(const std::string& column) {
 
 bool is_label_column(const std::string& column) { return column == "device" || column == "source"; }
 
-/// A cell, with xsim's name for a dtype that it gives as PyTorch or NumPy print it.
+/// A cell's value, with PyTorch and NumPy dtype names translated to xsim's.
 std::string value_in(const CaseRow& row, const std::string& column) {
   if (!column.ends_with("dtype")) return row.value(column);
   static const std::map<std::string, std::string> names{
@@ -198,7 +198,7 @@ Case op_case(const CaseRow& row, Omissions& omissions) {
   op.overlay(Node::scalar("name", subject.op, row.row->where));
   subject.workload =
       build_workload(Node::map("", op.where, {{Node::Kind::list, "ops", "", {op}, op.where}}));
-  // A table has its own rule for the keys that an op leaves unused.
+  // Drop the loader's warnings about unused keys; tables report those separately.
   subject.workload->warnings.clear();
   note_unused_dtypes(row, subject.workload->phases[0].stages[0].ops[0], omissions);
   return subject;

@@ -26,7 +26,7 @@ class CaseTable {
   const Sheet* sheet_;
   bool is_of_ops_;
   std::vector<std::string> read_columns_;
-  /// Of the columns that hold one number in a cell.
+  /// The number format of each column that holds one number per cell.
   std::map<std::string, NumberFormat> formats_;
 };
 

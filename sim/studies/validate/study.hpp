@@ -9,7 +9,7 @@ namespace xsim::studies {
 struct ValidateRequest {
   std::string machine{};
   MeasurementSource measurements{};
-  /// Of the machine.
+  /// Machine overrides.
   std::vector<Override> overrides{};
   Fidelity fidelity = Fidelity::fast;
   Count jobs = 0;

@@ -62,7 +62,7 @@ std::optional<Viewed> viewed_input(const Expr& start, const Expr& run, const Til
   return viewed;
 }
 
-/// Returns its multiply-accumulates.
+/// Returns the number of multiply-accumulates.
 Count run_arithmetic(const Command& command, const std::vector<Expr>& attributes,
                      const std::vector<Count>& variables, std::vector<Tile>& slots) {
   // A command lists its input first.
@@ -93,7 +93,7 @@ Count run_arithmetic(const Command& command, const std::vector<Expr>& attributes
   return 0;
 }
 
-/// Returns its multiply-accumulates.
+/// Returns the number of multiply-accumulates.
 Count run_command(const Command& command, const Kernel& kernel, const Cursor& cursor,
                   std::vector<Tile>& slots, ValueMemory& memory) {
   if (command.verb == Verb::matmul || command.verb == Verb::vector)

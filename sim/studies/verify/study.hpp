@@ -12,11 +12,11 @@ struct VerifyRequest {
   Count jobs = 0;
   /// A file that `tune` saved; empty for none.
   std::string tilings{};
-  /// An op that does more in one run is skipped.
+  /// An op with more multiply-accumulates in one run is skipped.
   Count max_macs = VerifyOptions().max_macs;
 };
 
-/// It has failed if an op's trace is wrong.
+/// `failure` is set if an op's trace is wrong.
 struct VerifyResponse : Response {
   Verification verification;
 };

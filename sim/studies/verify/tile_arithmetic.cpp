@@ -117,7 +117,7 @@ void run_matmul(const Command& command, const std::optional<Viewed>& viewed,
   const std::span<const double> a = viewed ? viewed->values : input.first(m * k);
   const Count pitch = command.transposed || weights.is_packed ? n : std::max(n, weights.width);
   const std::span<const double> b = weights.first(pitch * k);
-  // The third is the addend if there is one, or else the result.
+  // The third operand is the addend if there is one, or else the result.
   Values c = uses[2].reads ? copy_of(slots[uses[2].slot].first(m * n)) : Values(m * n);
   for (Count i = 0; i < m; ++i) {
     if (command.transposed || weights.is_packed) {
@@ -170,7 +170,7 @@ void run_vector(const Command& command, std::optional<Count> diagonal, Count win
                 std::vector<Tile>& slots) {
   const VectorFunctionInfo& function = info(command.function);
   const std::vector<TileUse> uses = uses_of(command);
-  // Mappers spend time this way; it changes nothing.
+  // An in-place convert only charges time (see `spend_instructions`); it changes no value.
   if (command.function == VectorFunction::convert && uses[0].slot == uses[1].slot) return;
   const auto width = [&](std::size_t i) {
     return function.extent[i] == 's' ? statistics_per_row : command.cols;
@@ -185,7 +185,7 @@ void run_vector(const Command& command, std::optional<Count> diagonal, Count win
     for (Count at = 0; at < size; at += statistics_per_row) operands[i][at + highest] = no_maximum;
   }
   if (command.function == VectorFunction::swiglu && uses[1].slot == uses[2].slot) {
-    // As an epilogue, it finds gate and up in alternate columns of one tile.
+    // As an epilogue, swiglu finds gate and up in alternate columns of one tile.
     const std::span<const double> both = slots[uses[1].slot].first(2 * command.rows * command.cols);
     for (std::size_t i = 0; i < both.size(); ++i) operands[1 + i % 2][i / 2] = both[i];
   }

@@ -14,8 +14,8 @@ struct Tile {
   /// The rows of the load that it comes from. Attention loads a row for each token and works on one
   /// for each token and head, so this tells a mask which token a row is of.
   Count loaded_rows = 1;
-  /// It was loaded from the workspace. A kernel gives the extent of the weights that it packs there
-  /// as n x k, whichever way their values run.
+  /// The tile was loaded from the workspace. A kernel gives the extent of the weights that it packs
+  /// there as n x k, whichever way their values run.
   bool is_packed = false;
   /// Values in a row, if it was loaded or converted. A matmul may take only the first of them.
   Count width = 0;

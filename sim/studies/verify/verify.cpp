@@ -25,12 +25,12 @@ constexpr double tolerance = 1e-9;
 
 struct OpRun {
   std::size_t op = 0;
-  /// Among the op's runs.
+  /// The index among the op's runs.
   Count ordinal = 0;
   std::vector<Launch> launches;
 };
 
-/// Follows the main program through the first and the last turn of each loop.
+/// Follows the main program through the first and the last iteration of each loop.
 class RunCollector {
  public:
   explicit RunCollector(const Trace& trace)
@@ -103,8 +103,8 @@ double windowed_values(const Op& op) {
   return values;
 }
 
-/// In multiply-accumulates. Reading takes time too, most of all through a view, and what is written
-/// takes much room.
+/// The cost of verifying an op, in equivalent multiply-accumulates. Reads count too; reads through
+/// a view and writes (which take memory) count more.
 Count effort_of(const Op& op, const Work& work) {
   const double written = real(work.write_bytes) + real(op.internal_bytes);
   return std::max(
@@ -113,7 +113,7 @@ Count effort_of(const Op& op, const Work& work) {
           0x1p62, std::max({4 * real(work.bytes()), 256 * written, 256 * windowed_values(op)}))));
 }
 
-/// The commands of sparse weights carry their sizes, but not which value meets which.
+/// The commands of sparse weights carry their sizes, but not the indices of the nonzeros.
 bool has_reference(const Op& op) {
   return std::ranges::all_of(op.tasks, [](const Task& task) {
     const auto* matmul = task.shape.as<MatmulTask>();

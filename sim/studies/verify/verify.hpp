@@ -8,7 +8,7 @@
 namespace xsim {
 
 struct VerifyOptions {
-  /// An op that does more in one run is skipped.
+  /// An op with more multiply-accumulates in one run is skipped.
   Count max_macs = 10'000'000'000;
   Workers workers{};
 };
@@ -22,15 +22,15 @@ struct OpVerdict {
   Count runs = 0;
   /// The results that were compared.
   Count values = 0;
-  /// As a share of the largest of them.
+  /// The largest error, as a share of the largest result.
   double worst_error = 0;
   /// What went wrong, or why it was skipped.
   std::string reason{};
 };
 
-/// Runs the launches of each op on numbers, and compares them with the oracle. Of the loops over
-/// layers, tokens and repeats it takes the first and the last turn. `trace` is what `workload` maps
-/// to on `machine` once its tilings are chosen.
+/// Executes each op's launches on numbers, and compares the results with the op's reference. Only
+/// the first and last iteration of the loops over layers, tokens and repeats run. `trace` is what
+/// `workload` maps to on `machine` once its tilings are chosen.
 std::vector<OpVerdict> verify(const Machine& machine, const Workload& workload, const Trace& trace,
                               const VerifyOptions& options = {});
 

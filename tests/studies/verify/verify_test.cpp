@@ -211,7 +211,7 @@ TEST_CASE("the kernels that a stack adds compute what the oracle does") {
   check_agrees(timed, work);
 }
 
-/// Runs the last `verb` of the first kernel `times` times, in one turn of one block.
+/// Runs the last `verb` of the first kernel `times` times, in one iteration of one block.
 Trace with_one_tile_changed(Trace trace, Verb verb, int times) {
   std::vector<Statement>& body = trace.kernels[0].body.statements;
   std::size_t site = body.size() - 1;
