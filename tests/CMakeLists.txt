@@ -32,7 +32,7 @@ else()
   add_dependencies(xsim_tests xsim_installables)
   add_test(NAME "time_ops.py writes the times that validate reads"
     COMMAND ${CMAKE_COMMAND} -E env XSIM_PROGRAM=$<TARGET_FILE:xsim>
-      /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/tools/time_ops_test.py)
+      /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/python/time_ops_test.py)
 endif()
 target_compile_definitions(xsim_tests PRIVATE XSIM_BUILD_DIR="${PROJECT_BINARY_DIR}")
 catch_discover_tests(xsim_tests ${chosen_tests}

@@ -57,8 +57,8 @@ class Calendar {
   };
 
   /// Lists of nodes, with a bit for each that holds some.
-  struct SearchPath {
-    explicit SearchPath(Count size) : lists(size), marks(ceil_div(size, 64)) {}
+  struct Buckets {
+    explicit Buckets(Count size) : lists(size), marks(ceil_div(size, 64)) {}
 
     void clear(std::size_t index) {
       lists[index].head = none;
@@ -92,13 +92,13 @@ class Calendar {
     return node;
   }
 
-  void append(SearchPath& search_path, std::size_t index, Index node) {
-    List& list = search_path.lists[index];
+  void append(Buckets& buckets, std::size_t index, Index node) {
+    List& list = buckets.lists[index];
     const bool is_first = list.head == none;
     (is_first ? list.head : nodes_[list.tail].next) = node;
     list.tail = node;
-    search_path.marks[index / 64] |= bit(static_cast<Count>(index % 64));
-    search_path.filled += is_first ? 1 : 0;
+    buckets.marks[index / 64] |= bit(static_cast<Count>(index % 64));
+    buckets.filled += is_first ? 1 : 0;
   }
 
   void turn_page() {
@@ -125,8 +125,8 @@ class Calendar {
   std::vector<Node> nodes_;
   std::vector<Index> free_;
   /// The items of `date_` by rank, those of the days after it by day, and the rest.
-  SearchPath today_;
-  SearchPath days_;
+  Buckets today_;
+  Buckets days_;
   Agenda<Index> far_;
   Cycles date_ = 0;
   Cycles next_date_ = never;

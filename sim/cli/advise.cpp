@@ -12,7 +12,8 @@ void advise_command(const Arguments& arguments, studies::AdviseRequest& request)
   fill_request(arguments, request);
   std::vector<std::string> command = flags_that_change_results(arguments);
   command.insert(command.begin(), {"xsim", "run", arguments.config, arguments.workload});
-  write_advice(shown(studies::advise, request).advice, command, arguments.format, std::cout);
+  write_advice(call_with_console(studies::advise, request).advice, command, arguments.format,
+               std::cout);
 }
 
 const RegisteredCommand advise_entry(

@@ -23,7 +23,7 @@ void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& re
   // interrupted.
   static_cast<void>(OutputFile(arguments.output));
 
-  const studies::CalibrateResponse response = shown(studies::calibrate, request);
+  const studies::CalibrateResponse response = call_with_console(studies::calibrate, request);
   OutputFile file(arguments.output);
   file.stream() << response.fitted_config;
   file.commit();

@@ -23,7 +23,7 @@ void capacity_command(const Arguments& arguments, const CapacityFlags& flags) {
   studies::CapacityRequest request{
       .limits = {seconds_of("--tpot", flags.tpot), seconds_of("--ttft", flags.ttft)}};
   fill_request(arguments, request);
-  const studies::CapacityResponse response = shown(studies::capacity, request);
+  const studies::CapacityResponse response = call_with_console(studies::capacity, request);
   write_capacity(response.capacity, arguments.format, std::cout);
   throw_if_failed(response);
 }

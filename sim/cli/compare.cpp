@@ -14,7 +14,7 @@ void compare_command(const Arguments& arguments) {
   fill_request(arguments, request);
   check_output_paths(arguments);
   PageOutput page(arguments);
-  const studies::CompareResponse response = shown(studies::compare, request);
+  const studies::CompareResponse response = call_with_console(studies::compare, request);
   write_comparison(response.results, arguments.format, arguments.all_ops, std::cout);
   page.write(
       "compare",

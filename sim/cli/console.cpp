@@ -25,6 +25,14 @@ studies::Observer Console::observer() {
   return observer;
 }
 
+void warn_of_unused_flags(const Arguments& arguments) {
+  Console console;
+  const auto warn = console.observer().on_warning;
+  for (const std::string& assignment : arguments.assignments)
+    warn("--set " + assignment + ": this has no effect, since no machine or workload is loaded");
+  if (arguments.jobs > 1) warn("--jobs: this has no effect, since nothing is simulated");
+}
+
 void Console::log_status(const std::string& text) {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_logged_ < std::chrono::seconds(10)) return;

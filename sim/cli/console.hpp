@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "sim/cli/arguments.hpp"
 #include "sim/cli/progress_line.hpp"
 #include "sim/studies/common/study.hpp"
 
@@ -28,11 +29,16 @@ class Console {
 
 /// Calls a study with a console.
 template <class Result, class Request>
-[[nodiscard]] Result shown(Result (*study)(const Request&, const studies::Observer&),
-                           const Request& request, Console::Log log = Console::Log::nowhere) {
+[[nodiscard]] Result call_with_console(Result (*study)(const Request&, const studies::Observer&),
+                                       const Request& request,
+                                       Console::Log log = Console::Log::nowhere) {
   Console console(log);
   return study(request, console.observer());
 }
+
+/// For a command that takes the shared flags, but neither loads a machine or a workload nor
+/// simulates.
+void warn_of_unused_flags(const Arguments& arguments);
 
 /// A check that the user asked for has failed. The report is already printed.
 struct CheckFailed : std::runtime_error {

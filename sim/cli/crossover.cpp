@@ -24,7 +24,7 @@ void crossover_command(const Arguments& arguments, CrossoverFlags& flags) {
   request.against = listed_words(flags.against);
   if (request.against.empty() && !flags.against.empty())
     throw InputError({"--against"}, "names no dtype");
-  flags.report(arguments, request, [&] { return shown(studies::crossover, request); });
+  flags.report(arguments, request, [&] { return call_with_console(studies::crossover, request); });
 }
 
 const RegisteredCommand crossover_entry(

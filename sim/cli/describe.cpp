@@ -17,7 +17,7 @@ struct DescribeFlags {
 
 void describe_command(const Arguments& arguments, DescribeFlags& flags) {
   fill_request(arguments, flags.request);
-  const studies::DescribeResponse response = shown(studies::describe, flags.request);
+  const studies::DescribeResponse response = call_with_console(studies::describe, flags.request);
   if (flags.schema) return write_json_schema(*flags.schema, std::cout);
   if (flags.is_reference) return write_reference(std::cout);
   write_description(response, arguments.format, std::cout);

@@ -19,7 +19,7 @@ void dispatch_command(const Arguments& arguments, DispatchFlags& flags) {
   fill_request(arguments, request);
   request.questions = listed_words(flags.questions);
   for (std::string& question : request.questions) question = lower(question);
-  flags.report(arguments, request, [&] { return shown(studies::dispatch, request); });
+  flags.report(arguments, request, [&] { return call_with_console(studies::dispatch, request); });
 }
 
 const RegisteredCommand dispatch_entry(

@@ -14,7 +14,7 @@ void kernels_command(const Arguments& arguments, studies::KernelsRequest& reques
   fill_request(arguments, request);
   check_output_paths(arguments);
   OptionalOutput file(arguments.output);
-  const studies::KernelsResponse response = shown(studies::kernels, request);
+  const studies::KernelsResponse response = call_with_console(studies::kernels, request);
   file.save([&](std::ostream& out) { kernels::write_measurements(response.result, out); });
   kernels::write_suite(response.result, arguments.format, std::cout);
   throw_if_failed(response);

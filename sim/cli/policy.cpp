@@ -23,7 +23,8 @@ void policy_command(const Arguments& arguments, const PolicyFlags& flags) {
   const OwnPaths::Output header{"--header", flags.header};
   check_output_paths({}, {request.measurements, {{"--output", updated}, header}});
   check_output_paths({}, {{request.policy}, {header}});
-  const Policy policy = shown(studies::policy, request).policy;
+  warn_of_unused_flags(arguments);
+  const Policy policy = call_with_console(studies::policy, request).policy;
   PolicyOutputs(updated, flags.header).write(policy);
   write_policy(policy, arguments.format, std::cout);
 }
@@ -39,7 +40,9 @@ const RegisteredCommand policy_entry(
            .text("--device", request.device, "Whose rows to take, if a file holds several devices",
                  "NAME")
            .text("--header", own->header, "Save the thresholds as a C++ header", "FILE")
-           .output("Where to save it; default: in place");
+           .output("Where to save it; default: in place")
+           .set()
+           .jobs();
        return [own](const Arguments& arguments) { policy_command(arguments, *own); };
      }});
 

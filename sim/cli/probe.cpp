@@ -12,8 +12,9 @@ namespace {
 
 void probe_command(const Arguments& arguments, const studies::ProbeRequest& request) {
   check_output_paths(arguments);
+  warn_of_unused_flags(arguments);
   OptionalOutput file(arguments.output);
-  const probe::Findings findings = shown(studies::probe, request).findings;
+  const probe::Findings findings = call_with_console(studies::probe, request).findings;
   file.save([&](std::ostream& out) { out << probe::host_config(findings); });
   probe::write_findings(findings, arguments.format, std::cout);
 }
@@ -21,7 +22,7 @@ void probe_command(const Arguments& arguments, const studies::ProbeRequest& requ
 const RegisteredCommand probe_entry(
     {110, "probe", "Measure this computer, and write a config for it.", [](Flags& flags) {
        const auto request = std::make_shared<studies::ProbeRequest>();
-       flags.format().isa(request->isa).output("Write the config here");
+       flags.format().isa(request->isa).output("Write the config here").set().jobs();
        return [request](const Arguments& arguments) { probe_command(arguments, *request); };
      }});
 

@@ -13,7 +13,7 @@ void replay_command(const Arguments& arguments) {
   check_output_paths(arguments);
   RunOutputs outputs(arguments);
   request.recording = outputs.recording();
-  outputs.write(shown(studies::replay, request));
+  outputs.write(call_with_console(studies::replay, request));
 }
 
 const RegisteredCommand replay_entry(

@@ -13,7 +13,7 @@ void run_command(const Arguments& arguments) {
   check_output_paths(arguments);
   RunOutputs outputs(arguments);
   request.recording = outputs.recording();
-  outputs.write(shown(studies::run, request));
+  outputs.write(call_with_console(studies::run, request));
 }
 
 const RegisteredCommand run_entry(

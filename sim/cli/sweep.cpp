@@ -124,7 +124,7 @@ void sweep_and_report(const Arguments& arguments, const SweepFlags& flags) {
     page.emplace(arguments);
   };
   const studies::SweepResponse response =
-      shown(studies::sweep, request, Console::Log::every_ten_seconds);
+      call_with_console(studies::sweep, request, Console::Log::every_ten_seconds);
   if (response.is_slurm_task) return;
   const SweepReport report = response.report();
   page->write("sweep", [&](std::ostream& out) { out << json_text(report.summary()); });

@@ -17,7 +17,7 @@ void trace_command(const Arguments& arguments, bool is_binary) {
   OutputFile file(arguments.output.empty() ? "-" : arguments.output);
   const auto write =
       is_binary || arguments.output.ends_with(".bin") ? write_binary_trace : write_text_trace;
-  write(shown(studies::trace, request).trace, file.stream());
+  write(call_with_console(studies::trace, request).trace, file.stream());
   file.commit();
 }
 

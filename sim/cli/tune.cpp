@@ -14,7 +14,7 @@ void tune_command(const Arguments& arguments, studies::TuneRequest& request) {
   fill_request(arguments, request);
   check_output_paths(arguments);
   OptionalOutput file(arguments.output);
-  const TuneResult result = shown(studies::tune, request).result;
+  const TuneResult result = call_with_console(studies::tune, request).result;
   file.save([&](std::ostream& out) { write_tilings(result, out); });
   write_tuning(result, arguments.format, arguments.all_ops, std::cout);
 }

@@ -15,7 +15,7 @@ void validate_command(const Arguments& arguments, studies::ValidateRequest& requ
   fill_request(arguments, request);
   check_output_paths(arguments, {.inputs = {request.measurements.path}});
   PageOutput page(arguments);
-  const Validation validation = shown(studies::validate, request).validation;
+  const Validation validation = call_with_console(studies::validate, request).validation;
   write_validation(validation, arguments.format, std::cout);
   page.write("validate",
              [&](std::ostream& out) { write_validation(validation, Format::json, out); });

@@ -12,7 +12,7 @@ namespace {
 
 void verify_command(const Arguments& arguments, studies::VerifyRequest& request) {
   fill_request(arguments, request);
-  const studies::VerifyResponse response = shown(studies::verify, request);
+  const studies::VerifyResponse response = call_with_console(studies::verify, request);
   write_verification(response.verification, arguments.format, std::cout);
   throw_if_failed(response);
 }

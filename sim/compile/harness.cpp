@@ -14,11 +14,12 @@ namespace {
 template <class Visit>
 void for_each_listed_op(Workload& workload, Visit visit) {
   if (workload.llm) return;
+  const std::size_t storages = workload.storages.all().size();
   for_each_op(workload, [&](Op& op) {
     OpBuilder builder(op, workload.storages);
     if (op.keys) located(op.where, op.name, [&] { visit(op, builder); });
   });
-  place_tensors(workload);
+  if (workload.storages.all().size() > storages) place_tensors(workload);
 }
 
 void add_to_matmul(const Harness& harness, Op& op, OpBuilder& builder) {

@@ -35,7 +35,8 @@ void split_axes(Workload& workload, Count chips) {
     const bool splits_rows = !storage.shape.back().terms().empty();
     for (Size& extent : storage.shape) extent = share_of(extent, chips);
     if (splits_rows)
-      check_row_length(storage.dtype, "a chip's share of each row of " + storage.name,
+      check_row_length(storage.dtype,
+                       "the width that tensor_parallel leaves a chip of " + storage.name,
                        storage.shape.back().whole());
   }
   for_each_task(workload, [&](const Op& /*op*/, Task& task) {

@@ -5,11 +5,12 @@
 #include <map>
 
 #include "sim/base/text.hpp"
+#include "sim/compile/internal_traffic.hpp"
 #include "sim/compile/placement.hpp"
 #include "sim/frontend/import/importers.hpp"
 #include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/llm_builder.hpp"
-#include "sim/frontend/op_graph.hpp"
+#include "sim/frontend/op_order.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/ops/common/op_kinds.hpp"
@@ -105,7 +106,7 @@ const Schema<WorkloadKeys>& workload_schema() {
           .derived("llm", &WorkloadKeys::llm, accepts::node("a map"), "none", "A whole model.")
           .derived("ops", &WorkloadKeys::ops, accepts::node("a list"), "none", "Single ops.")
           .derived("onnx", &WorkloadKeys::onnx, accepts::node("a map"), "none",
-                   "The ops of an ONNX graph.")
+                   "The ops of an ONNX listed.")
           .derived("scalesim", &WorkloadKeys::scalesim, accepts::node("a map"), "none",
                    "The layers of a SCALE-Sim topology.")
           .derived("overlap", &WorkloadKeys::overlap, accepts::flag(), "true for `onnx`",
@@ -155,21 +156,21 @@ const OpKind& kind_named(const std::string& name, const Node& keys) {
   return *found;
 }
 
-void add_dependencies(OpGraph& graph, const std::vector<CommonOpKeys>& common) {
-  std::multimap<std::string, OpGraph::Id> by_name;
-  for (OpGraph::Id id = 0; id < common.size(); ++id) by_name.emplace(graph.ops()[id].name, id);
-  for (OpGraph::Id id = 0; id < common.size(); ++id) {
+void add_dependencies(OpOrder& listed, const std::vector<CommonOpKeys>& common) {
+  std::multimap<std::string, OpOrder::Id> by_name;
+  for (OpOrder::Id id = 0; id < common.size(); ++id) by_name.emplace(listed.ops()[id].name, id);
+  for (OpOrder::Id id = 0; id < common.size(); ++id) {
     const std::optional<Node>& after = common[id].after;
     if (!after) {
-      if (id > 0) graph.add_dependency(id, id - 1);
+      if (id > 0) listed.add_dependency(id, id - 1);
       continue;
     }
     located(after->where, "after", [&] {
       for (const std::string& name : after->values()) {
         const std::size_t matches = by_name.count(name);
-        if (matches == 0) throw ValueError(unknown_name("op", name, names_in(graph.ops())));
+        if (matches == 0) throw ValueError(unknown_name("op", name, names_in(listed.ops())));
         if (matches > 1) throw ValueError("several ops are named " + quote(name));
-        graph.add_dependency(id, by_name.find(name)->second);
+        listed.add_dependency(id, by_name.find(name)->second);
       }
     });
   }
@@ -201,7 +202,7 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
     throw InputError(ops.where, "ops must be a list of at least one `- {op: ...}`");
   }
   Workload workload;
-  OpGraph graph;
+  OpOrder listed;
   std::vector<CommonOpKeys> common;
   for (Node keys : ops.children) {
     keys.expect_map("an op");
@@ -224,17 +225,18 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
     OpBuilder builder(op, workload.storages);
     located(op.where, op.kind, [&] { kind.build(keys, builder); });
     if (common.back().tiling) pin_tilings(*common.back().tiling, op);
-    graph.add(std::move(op));
+    listed.add(std::move(op));
   }
-  add_dependencies(graph, common);
+  add_dependencies(listed, common);
   Phase& phase = workload.phases.emplace_back();
   std::vector<std::size_t> stage_of(common.size());
-  for (const OpGraph::Id id : graph.order()) {
+  for (const OpOrder::Id id : listed.order()) {
     stage_of[id] = phase.stages.size();
-    phase.stages.push_back({{graph.ops()[id]}, common[id].repeat});
+    phase.stages.push_back({{listed.ops()[id]}, common[id].repeat});
   }
-  for (const auto& [op, after] : graph.dependencies())
+  for (const auto& [op, after] : listed.dependencies())
     phase.stages[stage_of[op]].after.push_back(stage_of[after]);
+  find_internal_traffic(workload);
   place_tensors(workload);
   return workload;
 }

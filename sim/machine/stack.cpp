@@ -126,7 +126,7 @@ Schema<Harness> harness_schema() {
                 "Each of a list of `ops` has just run on the same tensors, as in a timing loop.")
       .optional(
           "weight_copies", &Harness::weight_copies, accepts::count(1, 64), "1",
-          "With `warm_caches`: the loop takes turns at this many copies of a matmul's weights.")
+          "With `warm_caches`: the loop rotates through this many copies of a matmul's weights.")
       .optional("wide_outputs", &Harness::wide_outputs, accepts::flag(), "false",
                 "An 8-bit matmul in a list of `ops` writes 16-bit results.")
       .optional("adds_bias", &Harness::adds_bias, accepts::flag(), "false",

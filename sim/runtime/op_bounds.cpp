@@ -110,7 +110,7 @@ void bound_phase(const Machine& machine, const Workload& workload, const Phase& 
 
 }  // namespace
 
-void bound_ops(const Machine& machine, const Workload& workload, RunResult& result) {
+void add_op_bounds(const Machine& machine, const Workload& workload, RunResult& result) {
   for (const Phase& phase : workload.phases) bound_phase(machine, workload, phase, result);
 }
 

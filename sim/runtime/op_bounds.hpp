@@ -7,6 +7,6 @@
 namespace xsim {
 
 /// Adds each op to `result`, with its work and the figures that its roofline alone gives.
-void bound_ops(const Machine& machine, const Workload& workload, RunResult& result);
+void add_op_bounds(const Machine& machine, const Workload& workload, RunResult& result);
 
 }  // namespace xsim

@@ -92,7 +92,7 @@ RunResult Simulator::run(const Workload& workload, const RunOptions& options) {
   result.notes = workload.notes;
   result.warnings = machine_.caveats;
   result.warnings.insert(result.warnings.end(), workload.warnings.begin(), workload.warnings.end());
-  bound_ops(machine_, workload, result);
+  add_op_bounds(machine_, workload, result);
   located({workload.source}, "", [&] {
     TraceRun traced;
     if (options.fidelity != Fidelity::roofline) traced = run_ops(workload, options, result);

@@ -46,10 +46,9 @@ void keep_distinct(std::vector<Candidate>& ranked) {
 std::vector<Count> layout_of(const Workload& workload, const Op& op, const Task& task) {
   const Work work = task.shape.work(op.precision, 0);
   std::vector<Count> layout{workload.memory_bytes, work.flops(), work.read_bytes, work.write_bytes};
-  for (const TensorRef& tensor : task.tensors) {
-    layout.push_back(tensor.address(0, 0));
-    for (const Size& extent : workload.storages.of(tensor).shape) layout.push_back(extent.whole());
-  }
+  for (const TensorRef& tensor : task.tensors) layout.push_back(tensor.address(0, 0));
+  for (const TaskOperand& operand : task.shape.operands(op.precision))
+    layout.insert(layout.end(), operand.shape.begin(), operand.shape.end());
   return layout;
 }
 
@@ -63,7 +62,6 @@ Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& 
   return {.name = workload.name,
           .source = workload.source,
           .phases = {{{{{single}, 1}}, 1}},
-          .storages = workload.storages,
           .memory_bytes = workload.memory_bytes};
 }
 

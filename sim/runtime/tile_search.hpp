@@ -24,7 +24,8 @@ class TilingMemo {
 /// The tiling that a run takes for one task, unless it is saved.
 Tiling search_tiling(const Machine& machine, const Workload& workload, const Op& op,
                      const Task& task);
-/// A workload of one run of one task, with the sizes of its middle step.
+/// A workload of one run of one task, with the sizes of its middle step. Its tensors keep their
+/// addresses, and it has no storages.
 Workload alone(const Workload& workload, const Op& op, Task task, const Tiling& tiling);
 
 }  // namespace xsim

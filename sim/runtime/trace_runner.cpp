@@ -259,6 +259,7 @@ TraceRun run_trace(const Machine& machine, const Trace& trace, const RunOptions&
   memo.trim();
   if (options.fidelity != Fidelity::fast || machine.caches().empty())
     return TraceRunner(machine, trace, options, memo, at_least_s).run();
+  // One walk through the trace lists its launches, and a second adds up what they took.
   LaunchPlan plan(machine, options.is_rough);
   TraceRunner(machine, trace, {}, memo, at_least_s, &plan).run();
   located({trace.source}, "", [&] { plan.simulate(options.workers, memo); });

@@ -11,14 +11,14 @@
 namespace xsim {
 namespace {
 
-struct Outcome {
+struct TrialResult {
   Figures figures;
   BlockOccupancy occupancy;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    static_assert(std::is_trivially_copyable_v<Outcome>);
-    archive(cereal::binary_data(this, sizeof(Outcome)));
+    static_assert(std::is_trivially_copyable_v<TrialResult>);
+    archive(cereal::binary_data(this, sizeof(TrialResult)));
   }
 };
 
@@ -54,12 +54,12 @@ TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fid
     for (TunedCandidate& candidate : result.tasks[i].candidates)
       trials.emplace_back(tasks[i], &candidate);
   }
-  const std::vector<Outcome> outcomes = job_values(workers, trials.size(), [&](std::size_t i) {
+  const std::vector<TrialResult> outcomes = job_values(workers, trials.size(), [&](std::size_t i) {
     const auto& [of, candidate] = trials[i];
     const OpResult run =
         simulate(machine, alone(workload, *of.op, *of.task, candidate->tiling), {fidelity})
             .ops.front();
-    return Outcome{run.figures, run.occupancy};
+    return TrialResult{run.figures, run.occupancy};
   });
   for (std::size_t i = 0; i < trials.size(); ++i) {
     trials[i].second->figures = outcomes[i].figures;

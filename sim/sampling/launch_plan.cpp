@@ -52,7 +52,7 @@ class Postponed {
   }
 
   /// Subtracts the cost of warming with these launches from `limit`; false if it exceeds that.
-  bool fit(const Budget& budget, double& limit) const {
+  bool fit(const EffortBudget& budget, double& limit) const {
     for (auto launch = launches_.begin(); launch != launches_.end() && limit >= 0; ++launch)
       limit -= budget.functional_cost(*launch->first->profile);
     return limit >= 0;
@@ -102,7 +102,7 @@ void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
 }
 
 std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
-  const Budget budget(machine_, SliceSample(machine_), is_rough_);
+  const EffortBudget budget(machine_, SliceSample(machine_), is_rough_);
   std::vector<Stretch> stretches;
   Postponed<Entry> postponed(history_.horizon());
   std::size_t runs = 0;
@@ -141,7 +141,7 @@ std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
 }
 
 bool LaunchPlan::reuse_gains_little(std::span<const Stretch> stretches,
-                                    const Budget& budget) const {
+                                    const EffortBudget& budget) const {
   double chosen = 0;
   for (const Stretch& stretch : stretches) chosen += budgets_for(stretch, budget);
   double all = 0;
@@ -167,7 +167,7 @@ LaunchPlan::Stretch LaunchPlan::choose_all() {
 /// Short launches need more slices, since few of their requests reach each, and can afford them.
 SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
   const auto is_affordable = [&](const SliceSample& slices) {
-    const Budget budget(machine_, slices, is_rough_);
+    const EffortBudget budget(machine_, slices, is_rough_);
     double cost = 0;
     for (const Stretch& stretch : stretches) {
       for (const Entry* entry : stretch) {
@@ -196,7 +196,7 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
   return slices;
 }
 
-double LaunchPlan::budgets_for(const Stretch& stretch, const Budget& budget) {
+double LaunchPlan::budgets_for(const Stretch& stretch, const EffortBudget& budget) {
   double budgets = 0;
   for (const Entry* entry : stretch)
     budgets += budget.budgets_for(*entry->profile, entry->run.has_value());
@@ -204,7 +204,7 @@ double LaunchPlan::budgets_for(const Stretch& stretch, const Budget& budget) {
 }
 
 LaunchMemo::Key LaunchPlan::key_of(const Stretch& stretch, const SliceSample& slices,
-                                   const Budget& budget, LaunchMemo& memo) const {
+                                   const EffortBudget& budget, LaunchMemo& memo) const {
   LaunchMemo::Key key{is_rough_ ? 1 : 0, ends_run(stretch) ? 1 : 0, slices.stride(),
                       std::bit_cast<Count>(budget.max_for_detail())};
   for (const Entry* entry : stretch) {
@@ -215,7 +215,7 @@ LaunchMemo::Key LaunchPlan::key_of(const Stretch& stretch, const SliceSample& sl
 }
 
 LaunchMemo::Figures LaunchPlan::simulate(const Stretch& stretch, const SliceSample& slices,
-                                         const Budget& budget) const {
+                                         const EffortBudget& budget) const {
   SampledChip chip(machine_, slices, budget);
   std::vector<Tally> tallies;
   for (const Entry* entry : stretch) {
@@ -231,7 +231,7 @@ LaunchMemo::Figures LaunchPlan::simulate(const Stretch& stretch, const SliceSamp
 void LaunchPlan::simulate(const Workers& workers, LaunchMemo& memo) {
   std::vector<Stretch> chosen = choose_stretches();
   const SliceSample slices = slices_for(chosen);
-  const Budget whole(machine_, slices, is_rough_);
+  const EffortBudget whole(machine_, slices, is_rough_);
   if (slices.is_whole() && reuse_gains_little(chosen, whole)) chosen = {choose_all()};
   std::vector<Stretch> stretches;
   double budgets = 0;
@@ -246,7 +246,7 @@ void LaunchPlan::simulate(const Workers& workers, LaunchMemo& memo) {
     in_last += own;
     budgets += own;
   }
-  const Budget budget = whole.shared_by(budgets);
+  const EffortBudget budget = whole.shared_by(budgets);
   std::vector<LaunchMemo::Figures> figures(stretches.size());
   std::vector<std::pair<std::size_t, LaunchMemo::Key>> unknown;
   for (std::size_t i = 0; i < stretches.size(); ++i) {

@@ -4,8 +4,8 @@
 
 #include "sim/chip/tally.hpp"
 #include "sim/jobs/workers.hpp"
-#include "sim/sampling/budget.hpp"
 #include "sim/sampling/cache_history.hpp"
+#include "sim/sampling/effort_budget.hpp"
 #include "sim/sampling/launch_memo.hpp"
 
 namespace xsim {
@@ -66,17 +66,17 @@ class LaunchPlan {
 
   [[nodiscard]] std::vector<Stretch> choose_stretches();
   [[nodiscard]] bool reuse_gains_little(std::span<const Stretch> stretches,
-                                        const Budget& budget) const;
+                                        const EffortBudget& budget) const;
   [[nodiscard]] Stretch choose_all();
   [[nodiscard]] SliceSample slices_for(std::span<const Stretch> stretches) const;
-  static double budgets_for(const Stretch& stretch, const Budget& budget);
+  static double budgets_for(const Stretch& stretch, const EffortBudget& budget);
   [[nodiscard]] bool ends_run(const Stretch& stretch) const {
     return !is_rough_ && !stretch.empty() && stretch.back() == &entries_.back();
   }
   [[nodiscard]] LaunchMemo::Key key_of(const Stretch& stretch, const SliceSample& slices,
-                                       const Budget& budget, LaunchMemo& memo) const;
+                                       const EffortBudget& budget, LaunchMemo& memo) const;
   [[nodiscard]] LaunchMemo::Figures simulate(const Stretch& stretch, const SliceSample& slices,
-                                             const Budget& budget) const;
+                                             const EffortBudget& budget) const;
 
   const Machine& machine_;
   bool is_rough_;

@@ -40,7 +40,8 @@ Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
 
 }  // namespace
 
-SampledChip::SampledChip(const Machine& machine, const SliceSample& slices, const Budget& budget)
+SampledChip::SampledChip(const Machine& machine, const SliceSample& slices,
+                         const EffortBudget& budget)
     : machine_(prepared(machine, slices, budget.is_rough())),
       slices_(slices),
       budget_(budget),

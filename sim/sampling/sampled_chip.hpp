@@ -1,8 +1,8 @@
 #pragma once
 
 #include "sim/chip/kernel_runner.hpp"
-#include "sim/sampling/budget.hpp"
 #include "sim/sampling/cache_warmer.hpp"
+#include "sim/sampling/effort_budget.hpp"
 
 namespace xsim {
 
@@ -10,7 +10,7 @@ namespace xsim {
 /// detailed windows with its caches kept warm between them.
 class SampledChip {
  public:
-  SampledChip(const Machine& machine, const SliceSample& slices, const Budget& budget);
+  SampledChip(const Machine& machine, const SliceSample& slices, const EffortBudget& budget);
 
   /// `held` has a bit for each region of the profile that the caches should hold by now.
   Tally run(const Launch& launch, const Profile& profile, Mask held);
@@ -34,7 +34,7 @@ class SampledChip {
 
   Machine machine_;
   SliceSample slices_;
-  Budget budget_;
+  EffortBudget budget_;
   KernelRunner runner_;
   CacheWarmer warmer_;
   /// The chip's state has diverged from that of an `exact` run.

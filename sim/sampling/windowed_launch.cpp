@@ -32,8 +32,9 @@ constexpr double slight_load = 0.5;
 }  // namespace
 
 WindowedLaunch::WindowedLaunch(const Machine& machine, const SliceSample& slices,
-                               const Launch& launch, const Profile& profile, const Budget& budget,
-                               SkippedWork& skipped, CacheWarmer& warmer)
+                               const Launch& launch, const Profile& profile,
+                               const EffortBudget& budget, SkippedWork& skipped,
+                               CacheWarmer& warmer)
     : BlockStreams(machine, launch, skipped),
       skipped_(skipped),
       warmer_(warmer),
@@ -84,7 +85,7 @@ void WindowedLaunch::end_window(Cycles cycle) {
 /// Lines that miss one by one take far more events than their bytes suggest.
 double WindowedLaunch::spent() const {
   return std::max(budget_.detailed_cost(simulated(), profile_),
-                  Budget::cost_of_steps(warmer_.chip().steps() - steps_before_));
+                  EffortBudget::cost_of_steps(warmer_.chip().steps() - steps_before_));
 }
 
 /// A steady launch needs few windows, and one whose costs keep changing needs many.

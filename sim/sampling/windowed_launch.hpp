@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/sampling/block_streams.hpp"
-#include "sim/sampling/budget.hpp"
+#include "sim/sampling/effort_budget.hpp"
 
 namespace xsim {
 
@@ -11,7 +11,7 @@ class WindowedLaunch final : public BlockStreams {
  public:
   /// `profile` describes the whole launch, before loop sampling.
   WindowedLaunch(const Machine& machine, const SliceSample& slices, const Launch& launch,
-                 const Profile& profile, const Budget& budget, SkippedWork& skipped,
+                 const Profile& profile, const EffortBudget& budget, SkippedWork& skipped,
                  CacheWarmer& warmer);
 
   Block start(std::size_t index, Cycles cycle) override;
@@ -33,7 +33,7 @@ class WindowedLaunch final : public BlockStreams {
   SkippedWork& skipped_;
   CacheWarmer& warmer_;
   const Profile& profile_;
-  const Budget& budget_;
+  const EffortBudget& budget_;
   /// The host cost of simulating all kept iterations in detail.
   double cost_;
   Cycles period_;

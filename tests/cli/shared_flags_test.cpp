@@ -93,6 +93,9 @@ TEST_CASE("a key or --jobs that can have no effect gets a warning") {
   CHECK_THAT(kernels.out, Contains(fmt::format("{}", 2 * 24 * 64 * 64)) || Contains("\"m\": 24"));
   CHECK_THAT(kernels.err, Contains("--set hbm.channels=1: this has no effect") &&
                               Contains("--jobs: this has no effect"));
+  CHECK_THAT(
+      run_line("policy " + source_path("tests/formats/policy.v1.json") + " -j2 --set m=4").err,
+      Contains("--jobs: this has no effect") && Contains("--set m=4: this has no effect"));
   CHECK_THAT(run_line("crossover npu " + ops +
                       " --vary m=8..8 --baseline bf16 --against int8 --set m=4 --set dtype=fp16")
                  .err,
@@ -101,6 +104,9 @@ TEST_CASE("a key or --jobs that can have no effect gets a warning") {
   for (const std::string& command :
        {std::string("describe npu"), "replay npu " + source_path("traces/matmul.trace")})
     CHECK_THAT(run_line(command + " -j2").err, Contains("--jobs: this has no effect"));
+  CHECK_THAT(
+      run_line("policy " + source_path("tests/formats/policy.v1.json") + " -j2 --set m=4").err,
+      Contains("--jobs: this has no effect") && Contains("--set m=4: this has no effect"));
 }
 
 }  // namespace

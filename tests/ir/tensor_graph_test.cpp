@@ -82,6 +82,15 @@ TEST_CASE("rolled layers unroll to what they were") {
   CHECK(stages == expected);
 }
 
+TEST_CASE("a long pattern of layers is still one loop") {
+  std::vector<std::vector<std::size_t>> layers(std::size_t{700} * 50, {0});
+  for (std::size_t layer = 699; layer < layers.size(); layer += 700) layers[layer] = {1};
+  const std::vector<LayerLoop> loops = roll_layers(layers);
+  REQUIRE(loops.size() == 1);
+  CHECK(loops[0].times == 50);
+  CHECK(loops[0].runs_per_iteration(0) == 699);
+}
+
 TEST_CASE("unlike layers run in their real order, in a few loops") {
   const Workload gemma = workload("gemma-3-27b");
   const Phase& decode = gemma.phases[1];

@@ -1,10 +1,10 @@
 // The parts of the sampler behind caches, each on its own.
 
 #include "sim/chip/kernel_runner.hpp"
-#include "sim/sampling/budget.hpp"
 #include "sim/sampling/cache_history.hpp"
 #include "sim/sampling/cache_warmer.hpp"
 #include "sim/sampling/cost_model.hpp"
+#include "sim/sampling/effort_budget.hpp"
 #include "sim/sampling/loop_sampling.hpp"
 #include "tests/support/checks.hpp"
 
@@ -167,7 +167,7 @@ TEST_CASE("a launch knows which of its tensors the caches still hold") {
 
 TEST_CASE("many launches share their further budgets, and each keeps one") {
   const Machine a100 = machine("a100");
-  const Budget budget(a100, SliceSample(a100), false);
+  const EffortBudget budget(a100, SliceSample(a100), false);
   CHECK(budget.shared_by(1).max_for_detail() == budget.max_for_detail());
   CHECK(budget.shared_by(10).max_for_detail() < budget.max_for_detail());
   CHECK(budget.shared_by(1000).max_for_detail() == budget.for_detail());

@@ -20,6 +20,10 @@ class Backend {
     bool skips_zero_weights = true;
     /// One kernel can run on the arrays while another runs on the lanes.
     bool overlaps_kernels = false;
+    /// Each kernel forks a team of threads, so fewer may be faster.
+    bool forks_threads = false;
+    /// What the makers call its matrix units.
+    std::string_view matrix_units = "matrix units";
     /// A cached matmul estimated to take longer than this skips the simulated tile search: a rough
     /// sample would pick no better tiling.
     double well_estimated_cycles = 150e3;

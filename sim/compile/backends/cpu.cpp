@@ -7,9 +7,10 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   CpuBackend()
-      : Backend(
-            {.has_scratchpad = false, .skips_zero_weights = false, .well_estimated_cycles = 20e6}) {
-  }
+      : Backend({.has_scratchpad = false,
+                 .skips_zero_weights = false,
+                 .forks_threads = true,
+                 .well_estimated_cycles = 20e6}) {}
 
   [[nodiscard]] Count cores_for(Count able, Count /*threads*/) const override { return able; }
   /// Threads that an op asks for are forked even if they get no tile.

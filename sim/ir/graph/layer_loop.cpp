@@ -7,13 +7,18 @@ namespace {
 
 using Layer = std::vector<std::size_t>;
 
-/// Longer patterns are written out, which keeps the search short.
-constexpr std::size_t max_period = 256;
-
-/// How often the first `period` layers come in a row.
-std::size_t repeats_of(std::span<const Layer> layers, std::size_t period) {
-  const auto differing = std::ranges::mismatch(layers.subspan(period), layers).in1;
-  return static_cast<std::size_t>(differing - layers.begin()) / period;
+/// For each shift, how many layers from there on equal the first ones: the Z-function.
+std::vector<std::size_t> matches_with_start(std::span<const Layer> layers) {
+  std::vector<std::size_t> matches(layers.size());
+  for (std::size_t shift = 1, from = 0, end = 0; shift < layers.size(); ++shift) {
+    std::size_t& length = matches[shift];
+    length = shift < end ? std::min(end - shift, matches[shift - from]) : 0;
+    while (shift + length < layers.size() && layers[length] == layers[shift + length]) ++length;
+    if (shift + length <= end) continue;
+    from = shift;
+    end = shift + length;
+  }
+  return matches;
 }
 
 }  // namespace
@@ -28,12 +33,13 @@ Count LayerLoop::runs_per_iteration(std::size_t stage) const {
 std::vector<LayerLoop> roll_layers(std::span<const Layer> layers) {
   std::vector<LayerLoop> loops;
   while (!layers.empty()) {
+    const std::vector<std::size_t> matches = matches_with_start(layers);
     std::size_t period = 1;
-    std::size_t times = repeats_of(layers, 1);
-    for (std::size_t longer = 2; longer <= std::min(max_period, layers.size() / 2); ++longer) {
-      const std::size_t repeats = repeats_of(layers, longer);
-      if (repeats == 1 || repeats * longer <= times * period) continue;
-      period = longer;
+    std::size_t times = 1;
+    for (std::size_t shift = 1; shift <= layers.size() / 2; ++shift) {
+      const std::size_t repeats = 1 + matches[shift] / shift;
+      if (repeats == 1 || repeats * shift <= times * period) continue;
+      period = shift;
       times = repeats;
     }
     LayerLoop& loop = loops.emplace_back(LayerLoop{static_cast<Count>(times)});

@@ -32,11 +32,12 @@ struct TaskOperand {
   }
 };
 
-/// The sizes of one kind of task, such as a MatmulTask, and the functions that its folder in
-/// sim/ops declares beside it. It may also declare:
+/// The sizes of one kind of task, such as a MatmulTask. Its folder in sim/ops declares functions
+/// beside it, which are found by argument-dependent lookup: the three below, and
 ///
-///     void compute_reference(const Kind&, const ReferenceContext&);  // for `verify`
-///     void skip_to_middle_step(Kind&);  // if its sizes grow from step to step
+///     Mapping map_task(const Kind&, const TaskContext&);
+///     void compute_reference(const Kind&, const ReferenceContext&);  // optional, for `verify`
+///     void skip_to_middle_step(Kind&);  // optional, if its sizes grow from step to step
 template <class Kind>
 concept TaskKind = requires(const Kind& task, const Precision& precision) {
   { operands_of(task, precision) } -> std::same_as<std::vector<TaskOperand>>;

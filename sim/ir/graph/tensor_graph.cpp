@@ -99,8 +99,9 @@ class TensorGraph::Flow {
 
   [[nodiscard]] Tensor describe(Vertex vertex) const {
     const Item& item = graph_[vertex];
-    Tensor tensor{item.storage, item.operand.shape, item.operand.dtype, nullptr,
-                  {},           item.first_task,    item.last_task};
+    Tensor tensor{
+        item.storage, item.operand.shape, item.operand.dtype, item.operand.bytes(), nullptr,
+        {},           item.first_task,    item.last_task};
     for (const Vertex task : boost::make_iterator_range(inv_adjacent_vertices(vertex, graph_)))
       tensor.producer = graph_[task].op;
     for (const Vertex task : boost::make_iterator_range(adjacent_vertices(vertex, graph_)))

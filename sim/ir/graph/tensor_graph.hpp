@@ -12,6 +12,7 @@ struct Tensor {
   /// The shape that its producer writes, or else that its first consumer reads.
   std::vector<Count> shape;
   Dtype dtype = Dtype::bf16;
+  Count bytes = 0;
   /// Null if it is there before the step starts, as weights are.
   const Op* producer = nullptr;
   /// In execution order; an op appears once for each operand that reads the tensor.

@@ -11,10 +11,8 @@ struct FfnKeys {
 
 void build_ffn(FfnKeys keys, OpBuilder& builder) {
   const auto [m, hidden, intermediate, fused] = keys;
-  Op& op = builder.op();
-  check_row_length(op.precision.weights, "hidden", hidden);
-  check_row_length(op.precision.weights, "intermediate", intermediate);
-  op.internal_bytes = tile_bytes(op.precision.activations, m, (fused ? 1 : 3) * intermediate);
+  check_row_length(builder.precision().weights, "hidden", hidden);
+  check_row_length(builder.precision().weights, "intermediate", intermediate);
   TensorRef gated;
   if (fused) {
     gated = add_matmul({{m, 2 * intermediate, hidden}, 1, VectorFunction::swiglu}, builder).at(2);
@@ -25,7 +23,6 @@ void build_ffn(FfnKeys keys, OpBuilder& builder) {
     gated =
         builder.add(dense_rows(VectorFunction::swiglu, m, intermediate), {{1, gate[2]}, {2, up[2]}})
             .at(0);
-    op.shared_bytes = tile_bytes(op.precision.activations, m, hidden);
   }
   add_matmul({{m, hidden, intermediate}}, builder, gated);
 }

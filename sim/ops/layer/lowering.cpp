@@ -46,7 +46,7 @@ class LayerKernel {
     weights_ = kernel_.buffer("W", precision_.weights, width_, width_, plan.stages);
     kv_ = kernel_.buffer("Kv", precision_.kv, plan.keys_per_tile, width_, 2 * plan.stages);
     scores_ = kernel_.buffer("Scores", Dtype::fp32, 1, plan.keys_per_tile, 2);
-    probabilities_ = kernel_.buffer("Odds", path.dtype, 1, plan.keys_per_tile, 2);
+    probabilities_ = kernel_.buffer("Probabilities", path.dtype, 1, plan.keys_per_tile, 2);
     mixed_ = row("Mixed", Dtype::fp32, width_);
     query_ = row("Query", path.dtype, width_);
     wide_weights_ = {kernel_, "WideW", precision_.weights, path, width_, width_, 1};

@@ -1,3 +1,9 @@
+// A matmul has three families of kernels, each with a plan and a kernel file in this folder:
+//
+//   shared_out  an NPU's: each core keeps a fixed share in its scratchpad
+//   tiled       a GPU's grid of tiles, and the dot products of GPUs and CPUs
+//   packed      a CPU's: cache blocks and a register micro-kernel
+
 #include "sim/compile/lowering/copy_kernel.hpp"
 #include "sim/compile/lowering/window_kernel.hpp"
 #include "sim/ops/convert/convert.hpp"

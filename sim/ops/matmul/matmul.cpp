@@ -24,7 +24,6 @@ void build_matmul(const MatmulKeys& keys, OpBuilder& builder) {
   if (!keys.epilogue || keys.fused) return;
   const Count rows = product(keys.batch, keys.m);
   builder.add(dense_rows(*keys.epilogue, rows, keys.n), {{0, output}, {1, output}});
-  builder.op().internal_bytes = tile_bytes(builder.precision().activations, rows, keys.n);
 }
 
 OpKind matmul_kind() {

@@ -23,7 +23,7 @@ Count tile_events(const TimelineRequest& request) { return request.events / 4 * 
 /// Drops the numeric suffix that the mapper gives to repeated loop names.
 std::string loop_name(const Trace& trace, std::size_t site) {
   const std::string& name = trace.main.variables[trace.main.statements[site].subject];
-  for (const std::string stem : {"token", "layer", "repeat"}) {
+  for (const std::string stem : {"token", "group", "layer", "repeat"}) {
     if (name.starts_with(stem + '_') &&
         name.find_first_not_of("0123456789", stem.size() + 1) == std::string::npos)
       return stem;

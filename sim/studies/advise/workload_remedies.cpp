@@ -39,13 +39,20 @@ const Precision& main_precision(const Situation& given) {
   return given.workload.phases.front().stages.front().ops.front().precision;
 }
 
+/// Whether it is the matmul that gives a model's logits.
+bool is_head(const Workload& workload, const OpResult& result) {
+  return std::ranges::any_of(workload.phases.at(result.phase).stages.back().ops, [&](const Op& op) {
+    return op.name == result.name && op.exchange && op.exchange->of == Exchange::Of::slices;
+  });
+}
+
 void add_dtypes(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Precision& now = main_precision(given);
   const double in_attention =
       share_of(run, [](const OpResult& op) { return op.op == "attention"; });
-  const double in_head = share_of(
-      run, [&](const OpResult& op) { return given.workload.llm && op.name.ends_with(".lm_head"); });
+  const double in_head =
+      share_of(run, [&](const OpResult& op) { return is_head(given.workload, op); });
   const double in_matmuls =
       share_of(run,
                [](const OpResult& op) { return op.figures.macs > 0 && op.op != "attention"; }) -

@@ -7,6 +7,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
+#include "sim/compile/backends/backend.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/machine/extends.hpp"
 
@@ -39,7 +40,7 @@ Node usual_free(const Machine& machine) {
   add("stack.library_overhead", "0 us", "50 us");
   add("stack.step_overhead", "0 us", "5 ms");
   add("stack.block_overhead", "0 us", "2 us");
-  if (machine.architecture == Architecture::cpu) {
+  if (backend_of(machine).traits().forks_threads) {
     const std::vector<const Component*> caches = machine.caches();
     // Few rows are short enough to constrain the fork-join cost, so the bounds stay near a known
     // value.

@@ -10,17 +10,13 @@
 
 namespace xsim {
 
-std::pair<double, Knob::Unit> Knob::read(const std::string& text) {
-  const std::string name = lower(trim(text));
-  if (name.ends_with("hz")) return {parse_clock(text).hertz() / 1e6, Unit::megahertz};
-  if (name.ends_with('b') || name.find("bit") != std::string::npos ||
-      name.find("byte") != std::string::npos)
-    return {real(parse_bytes(text)), Unit::bytes};
-  if (name.find_first_not_of("0123456789._e+-") == std::string::npos)
-    return {parse_number(text), Unit::plain};
+std::pair<double, ValueKind> Knob::read(const std::string& text) {
+  const ValueKind kind = kind_of_value(text);
+  if (kind == ValueKind::frequency) return {parse_clock(text).hertz() / 1e6, kind};
+  if (kind == ValueKind::bytes) return {real(parse_bytes(text)), kind};
+  if (kind == ValueKind::plain) return {parse_number(text), kind};
   const Delay delay = parse_delay(text);
-  if (name.find('c') != std::string::npos) return {real(delay.cycles), Unit::cycles};
-  return {real(delay.femtoseconds) / 1e9, Unit::microseconds};
+  return {kind == ValueKind::cycles ? real(delay.cycles) : real(delay.femtoseconds) / 1e9, kind};
 }
 
 Knob::Knob(const Node& bounds) : key_{bounds.key, bounds.where} {
@@ -32,13 +28,13 @@ Knob::Knob(const Node& bounds) : key_{bounds.key, bounds.where} {
     if (low_ != 0 && low_unit != unit_) throw ValueError("its bounds are in different units");
     if (low_ >= high_) throw ValueError("its first bound must be below its second");
   });
-  is_whole_ = unit_ != Unit::microseconds && unit_ != Unit::megahertz;
+  is_whole_ = unit_ != ValueKind::time && unit_ != ValueKind::frequency;
 }
 
-void Knob::allow_fractions() { is_whole_ = is_whole_ && unit_ != Unit::plain; }
+void Knob::allow_fractions() { is_whole_ = is_whole_ && unit_ != ValueKind::plain; }
 
 bool Knob::is_rate() const {
-  return low_ > 0 && unit_ != Unit::microseconds && unit_ != Unit::cycles &&
+  return low_ > 0 && unit_ != ValueKind::time && unit_ != ValueKind::cycles &&
          !key().ends_with("_share");
 }
 
@@ -59,7 +55,7 @@ double Knob::snapped(double position) const { return position_of(value_at(positi
 std::string Knob::text_at(double position) const {
   constexpr std::array suffixes{"", " MHz", " us", " cycles", " B"};
   const double value = value_at(position);
-  if (unit_ == Unit::microseconds && high_ < 1) return fmt::format("{:.12g} ns", value * 1e3);
+  if (unit_ == ValueKind::time && high_ < 1) return fmt::format("{:.12g} ns", value * 1e3);
   return fmt::format("{:.12g}{}", value, suffixes.at(static_cast<std::size_t>(unit_)));
 }
 
@@ -69,9 +65,11 @@ std::optional<double> Knob::position_in(const Machine& machine) const {
   try {
     const auto [value, unit] = read(text_in(machine));
     if (unit == unit_) return position_of(value);
-    if (unit == Unit::cycles && unit_ == Unit::microseconds) return position_of(value / megahertz);
-    if (unit == Unit::microseconds && unit_ == Unit::cycles) return position_of(value * megahertz);
-    if (unit_ == Unit::megahertz) return position_of(1 / value);
+    if (unit == ValueKind::cycles && unit_ == ValueKind::time)
+      return position_of(value / megahertz);
+    if (unit == ValueKind::time && unit_ == ValueKind::cycles)
+      return position_of(value * megahertz);
+    if (unit_ == ValueKind::frequency) return position_of(1 / value);
     return std::nullopt;
   } catch (const ValueError&) {
     // The setting's text is the rule that derives it.
@@ -81,7 +79,7 @@ std::optional<double> Knob::position_in(const Machine& machine) const {
 
 std::optional<HostWork> Knob::host_work() const {
   for (std::size_t i = 0; i < host_work_names.size(); ++i) {
-    if (unit_ == Unit::microseconds &&
+    if (unit_ == ValueKind::time &&
         key() == fmt::format("stack.{}_overhead", host_work_names.at(i)))
       return static_cast<HostWork>(i);
   }

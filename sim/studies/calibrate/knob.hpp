@@ -36,15 +36,14 @@ class Knob {
   void allow_fractions();
 
  private:
-  enum class Unit { plain, megahertz, microseconds, cycles, bytes };
-
-  static std::pair<double, Unit> read(const std::string& text);
+  /// A frequency is in MHz, and a time in microseconds.
+  static std::pair<double, ValueKind> read(const std::string& text);
   [[nodiscard]] bool is_rate() const;
   [[nodiscard]] double value_at(double position) const;
   [[nodiscard]] double position_of(double value) const;
 
   VariedKey key_;
-  Unit unit_ = Unit::plain;
+  ValueKind unit_ = ValueKind::plain;
   double low_ = 0;
   double high_ = 0;
   bool is_whole_ = false;

@@ -45,6 +45,15 @@ const Setting* VariedKey::setting_in(const Machine& machine) const {
   return found == settings.end() ? nullptr : &*found;
 }
 
+ValueKind kind_of_value(std::string_view text) {
+  const std::string word = lower(trim(text));
+  const auto has = [&](const char* part) { return word.find(part) != std::string::npos; };
+  if (word.ends_with("hz")) return ValueKind::frequency;
+  if (word.ends_with('b') || has("bit") || has("byte")) return ValueKind::bytes;
+  if (has("cycle") || word.ends_with("ck")) return ValueKind::cycles;
+  return word.ends_with('s') ? ValueKind::time : ValueKind::plain;
+}
+
 std::string canonical_key(const Override& change) {
   const bool is_prefixed = change.path.size() > 2 && change.path.front() == "components";
   return lower(fmt::format(

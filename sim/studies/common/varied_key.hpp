@@ -21,6 +21,12 @@ enum class KeyScope {
 /// `workload` is the document as written; an empty one stands for none.
 [[nodiscard]] KeyScope scope_of(const Override& change, const Node& workload);
 
+/// What kind of value an end of a key's range is.
+enum class ValueKind { plain, frequency, time, cycles, bytes };
+
+/// Goes by the unit alone; the kind's own parser checks the rest.
+[[nodiscard]] ValueKind kind_of_value(std::string_view text);
+
 /// A key whose value a study varies.
 struct VariedKey {
   std::string name{};

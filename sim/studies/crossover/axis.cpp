@@ -37,12 +37,11 @@ std::vector<std::string> op_axes(const Node& workload) {
 }
 
 std::pair<Count, std::string> read_end(const std::string& text) {
-  const std::string word = lower(trim(text));
-  if (word.ends_with("hz")) return {std::llround(parse_clock(text).hertz() / 1e6), "MHz"};
-  if (word.ends_with("b") || word.ends_with("bit")) return {parse_bytes(text), "B"};
-  if (word.ends_with("cycles") || word.ends_with("cycle"))
-    return {Clock().cycles(parse_delay(text)), "cycles"};
-  if (word.ends_with("s")) return {parse_clock("1 GHz").cycles(parse_delay(text)), "ns"};
+  const ValueKind kind = kind_of_value(text);
+  if (kind == ValueKind::frequency) return {std::llround(parse_clock(text).hertz() / 1e6), "MHz"};
+  if (kind == ValueKind::bytes) return {parse_bytes(text), "B"};
+  if (kind == ValueKind::cycles) return {Clock().cycles(parse_delay(text)), "cycles"};
+  if (kind == ValueKind::time) return {parse_clock("1 GHz").cycles(parse_delay(text)), "ns"};
   return {parse_count(text), ""};
 }
 

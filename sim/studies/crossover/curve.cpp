@@ -62,11 +62,11 @@ std::vector<Curve::Range> Curve::ranges(Verdict wanted) const {
   return found;
 }
 
-std::string Curve::summary() const {
-  if (points.empty()) return "unsupported";
+Outcome Curve::summary() const {
+  if (points.empty()) return Outcome::unsupported;
   const bool loses = !ranges(Verdict::loses).empty();
-  if (ranges(Verdict::wins).empty()) return loses ? "never" : "tie";
-  return loses || !ranges(Verdict::ties).empty() ? "sometimes" : "always";
+  if (ranges(Verdict::wins).empty()) return loses ? Outcome::never : Outcome::tie;
+  return loses || !ranges(Verdict::ties).empty() ? Outcome::sometimes : Outcome::always;
 }
 
 std::vector<Crossing> Curve::crossings(const std::optional<Calibration>& errors) const {

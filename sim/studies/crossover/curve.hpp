@@ -10,6 +10,17 @@
 
 namespace xsim {
 
+/// What sets a time, in words: "the vector lanes".
+struct Limit {
+  std::string name{};
+  bool is_plural = false;
+};
+
+/// Where a variant wins, over a whole curve.
+enum class Outcome { unsupported, never, tie, sometimes, always };
+constexpr std::array<std::string_view, 5> outcome_names{"unsupported", "never", "tie", "sometimes",
+                                                        "always"};
+
 /// One run of one variant.
 struct Trial {
   /// Why the variant cannot run; empty if it can.
@@ -17,7 +28,7 @@ struct Trial {
   double time_s = 0;
   double arithmetic_intensity = 0;
   /// The bottleneck, in words: "the memory".
-  std::string limit{};
+  Limit limit{};
   /// `exact` lies within this of `time_s`.
   double margin_s = 0;
 };
@@ -51,8 +62,7 @@ struct Curve {
 
   [[nodiscard]] Verdict verdict(const TrialPair& point) const;
   [[nodiscard]] std::vector<Range> ranges(Verdict wanted) const;
-  /// "always", "never", "tie", "sometimes", or "unsupported" without points.
-  [[nodiscard]] std::string summary() const;
+  [[nodiscard]] Outcome summary() const;
   [[nodiscard]] std::vector<Crossing> crossings(const std::optional<Calibration>& errors) const;
 };
 

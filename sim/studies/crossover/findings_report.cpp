@@ -33,8 +33,8 @@ Fields point_fields(const Finding& finding, Count at, const TrialPair& point) {
                 {"time_s", point.variant.time_s},
                 {"baseline_time_s", point.baseline.time_s},
                 {"arithmetic_intensity", point.variant.arithmetic_intensity},
-                {"limit", point.variant.limit},
-                {"baseline_limit", point.baseline.limit}};
+                {"limit", point.variant.limit.name},
+                {"baseline_limit", point.baseline.limit.name}};
   const TrialPair* measured = measured_at(finding, at);
   if (finding.measured)
     fields.emplace_back("measured_speedup",
@@ -52,7 +52,7 @@ Fields identity_fields(const Finding& finding) {
 }
 
 Json curve_json(const Curve& curve, const std::optional<Calibration>& errors) {
-  Json entry{{"verdict", curve.summary()},
+  Json entry{{"verdict", name_in(outcome_names, curve.summary())},
              {"wins", curve.ranges(Verdict::wins)},
              {"ties", curve.ranges(Verdict::ties)},
              {"losses", curve.ranges(Verdict::loses)},
@@ -111,7 +111,7 @@ std::string ranges_text(const Curve& curve, Verdict verdict) {
 void write_finding(const Finding& finding, const Axis& axis, std::ostream& out) {
   const Curve& curve = finding.predicted;
   out << '\n' << printable(sentence_of(finding, axis)) << '\n';
-  if (curve.summary() == "sometimes")
+  if (curve.summary() == Outcome::sometimes)
     out << fmt::format("  wins {}; ties {}; loses {}\n", ranges_text(curve, Verdict::wins),
                        ranges_text(curve, Verdict::ties), ranges_text(curve, Verdict::loses));
   for (const Crossing& crossing : curve.crossings(finding.calibration)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/base/units.hpp"
+#include "sim/compile/backends/backend.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/runtime/simulator.hpp"
@@ -12,7 +13,8 @@ namespace xsim {
 
 template <class Archive>
 void serialize(Archive& archive, Trial& it) {
-  archive(it.reason, it.time_s, it.arithmetic_intensity, it.limit, it.margin_s);
+  archive(it.reason, it.time_s, it.arithmetic_intensity, it.limit.name, it.limit.is_plural,
+          it.margin_s);
 }
 
 namespace {
@@ -26,17 +28,17 @@ double busy_share(const RunResult& result, const Machine& machine, Role role) {
              : real(found->counters.front().second) / real(unit->count);
 }
 
-std::string limit_of(const RunResult& result, const Machine& machine) {
-  if (result.total.bottleneck == Bottleneck::overhead) return "the cost of the calls";
+Limit limit_of(const RunResult& result, const Machine& machine) {
+  if (result.total.bottleneck == Bottleneck::overhead) return {"the cost of the calls"};
   if (result.total.bottleneck == Bottleneck::memory) {
-    if (result.total.bandwidth_utilization() > 0.6) return "the memory's bandwidth";
-    return "the wait for operands";
+    if (result.total.bandwidth_utilization() > 0.6) return {"the memory's bandwidth"};
+    return {"the wait for operands"};
   }
   const bool has_array = machine.find(Role::matrix_unit) != nullptr;
   if (!has_array || busy_share(result, machine, Role::vector_unit) >
                         busy_share(result, machine, Role::matrix_unit))
-    return "the vector lanes";
-  return machine.architecture == Architecture::gpu ? "the tensor cores" : "the matrix units";
+    return {"the vector lanes", true};
+  return {"the " + std::string(backend_of(machine).traits().matrix_units), true};
 }
 
 Trial simulated(const Variant& variant, const Axis& axis, Count value, Fidelity fidelity) {
@@ -49,7 +51,7 @@ Trial simulated(const Variant& variant, const Axis& axis, Count value, Fidelity 
   const auto [link_s, driver_s] = offload_time(
       *variant.offload, load_machine(variant.host_config, variant.machine_changes), workload);
   if (std::max(link_s, driver_s) > trial.time_s)
-    trial.limit = link_s > driver_s ? "the link" : "the driver's overheads";
+    trial.limit = link_s > driver_s ? Limit{"the link"} : Limit{"the driver's overheads", true};
   trial.time_s += link_s + driver_s;
   return trial;
 }

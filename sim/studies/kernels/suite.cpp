@@ -154,7 +154,7 @@ std::string SuiteResult::failure() const {
     const Agreement& agreement = kernel.agreement;
     if (!agreement.is_finite) return printable(kernel.op->name) + " gives NaN or Inf";
     if (!agreement.holds()) {
-      return fmt::format("{} is {:.1e} from its oracle, and may be {:.1e}",
+      return fmt::format("{} is {:.1e} from its reference, and may be {:.1e}",
                          printable(kernel.op->name), agreement.error, agreement.tolerance);
     }
   }

@@ -47,7 +47,7 @@ void write_as_json(const Verification& verification, std::ostream& out) {
 }
 
 void write_as_table(const Verification& verification, std::ostream& out) {
-  out << fmt::format("{} on {}: {} ops agree with the oracle, {} do not, {} skipped\n\n",
+  out << fmt::format("{} on {}: {} ops agree with their references, {} do not, {} skipped\n\n",
                      printable(verification.workload), printable(verification.machine),
                      verification.count(ok), verification.count(failed),
                      verification.count(skipped));

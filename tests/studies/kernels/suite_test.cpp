@@ -49,7 +49,7 @@ TEST_CASE("a kernel that computes the wrong thing fails and is not timed") {
   const Workload softmax = one_op("op: softmax, name: rows, m: 2, n: 64");
   const kernels::SuiteResult result = kernels::run_suite(softmax, {.isa = &broken});
   CHECK_FALSE(result.kernels.at(0).timing);
-  CHECK_THAT(result.failure(), Contains("rows is 1.0e+00 from its oracle"));
+  CHECK_THAT(result.failure(), Contains("rows is 1.0e+00 from its reference"));
 }
 
 TEST_CASE("kernels states each op's work, and rates that follow from its time") {

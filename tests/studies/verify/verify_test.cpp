@@ -196,7 +196,8 @@ TEST_CASE("layers that alternate each compute on their own weights") {
       machine("npu"),
       workload("llm: {model_type: gemma3, num_hidden_layers: 11, sliding_window: 9, "
                "sliding_window_pattern: 3, head_dim: 16, hidden_size: 32, intermediate_size: 48, "
-               "num_attention_heads: 2, vocab_size: 40, prompt_tokens: 11, output_tokens: 3}"));
+               "num_attention_heads: 2, num_key_value_heads: 1, vocab_size: 40, prompt_tokens: 11, "
+               "output_tokens: 3}"));
 }
 
 TEST_CASE("the kernels that a stack adds compute what the oracle does") {

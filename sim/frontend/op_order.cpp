@@ -1,4 +1,4 @@
-#include "sim/frontend/op_graph.hpp"
+#include "sim/frontend/op_order.hpp"
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
@@ -13,9 +13,9 @@ using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS>;
 /// Edges point at what an op waits for, so a depth-first search finishes those first.
 struct Scheduler : boost::default_dfs_visitor {
   const std::vector<Op>* ops;
-  std::vector<OpGraph::Id>* order;
+  std::vector<OpOrder::Id>* order;
 
-  void finish_vertex(OpGraph::Id op, const Graph& /*graph*/) const { order->push_back(op); }
+  void finish_vertex(OpOrder::Id op, const Graph& /*graph*/) const { order->push_back(op); }
 
   void back_edge(Graph::edge_descriptor edge, const Graph& graph) const {
     const Op& op = (*ops)[boost::source(edge, graph)];
@@ -28,13 +28,13 @@ struct Scheduler : boost::default_dfs_visitor {
 
 }  // namespace
 
-OpGraph::Id OpGraph::add(Op op, const std::vector<Id>& after) {
+OpOrder::Id OpOrder::add(Op op, const std::vector<Id>& after) {
   ops_.push_back(std::move(op));
   for (const Id earlier : after) add_dependency(ops_.size() - 1, earlier);
   return ops_.size() - 1;
 }
 
-std::vector<OpGraph::Id> OpGraph::order() const {
+std::vector<OpOrder::Id> OpOrder::order() const {
   const Graph graph(dependencies_.begin(), dependencies_.end(), ops_.size());
   std::vector<Id> order;
   std::vector<boost::default_color_type> colors(ops_.size());

@@ -7,7 +7,7 @@
 namespace xsim {
 
 /// Ops and what each must wait for.
-class OpGraph {
+class OpOrder {
  public:
   using Id = std::size_t;
 

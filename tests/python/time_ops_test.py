@@ -1,4 +1,4 @@
-"""Tests tools/time_ops.py. XSIM_PROGRAM is the path of xsim; `Kernels` runs without it."""
+"""Tests python/time_ops.py. XSIM_PROGRAM is the path of xsim; `Kernels` runs without it."""
 
 import contextlib
 import csv
@@ -17,7 +17,7 @@ from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(ROOT / "tools"))
+sys.path.insert(0, str(ROOT / "python"))
 time_ops: Any = importlib.import_module("time_ops")
 torch: Any = importlib.import_module("torch")
 
@@ -73,7 +73,7 @@ class Command(unittest.TestCase):
         workload = self.folder / "workload.yaml"
         workload.write_text(WORKLOAD)
         done = subprocess.run(
-            [sys.executable, ROOT / "tools/time_ops.py", "-", "-o", self.output, *QUICKLY],
+            [sys.executable, ROOT / "python/time_ops.py", "-", "-o", self.output, *QUICKLY],
             input=xsim("tune", "npu", workload, "--candidates", 1),
             capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)

@@ -7,13 +7,13 @@ namespace xsim {
 
 /// Estimates the host time of simulating a launch, roughly in nanoseconds, and limits what `fast`
 /// spends. These figures trade speed for error; none enters a simulated time.
-class Budget {
+class EffortBudget {
  public:
   /// With `is_rough`, a small sample suffices, as when tilings are compared.
-  Budget(const Machine& machine, const SliceSample& slices, bool is_rough);
+  EffortBudget(const Machine& machine, const SliceSample& slices, bool is_rough);
 
   /// The budget of each launch, in a run whose launches would take `launches` whole budgets.
-  [[nodiscard]] Budget shared_by(double launches) const;
+  [[nodiscard]] EffortBudget shared_by(double launches) const;
   [[nodiscard]] bool is_rough() const { return is_rough_; }
 
   /// The cost of simulating `part` of the profiled launch in detail.

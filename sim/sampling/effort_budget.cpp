@@ -1,4 +1,4 @@
-#include "sim/sampling/budget.hpp"
+#include "sim/sampling/effort_budget.hpp"
 
 #include <algorithm>
 
@@ -39,7 +39,7 @@ constexpr double repeats_warmed = 0.15;
 
 }  // namespace
 
-Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
+EffortBudget::EffortBudget(const Machine& machine, const SliceSample& slices, bool is_rough)
     : is_rough_(is_rough),
       has_phases_(sampling_traits(machine).has_phases),
       lines_per_byte_(1 / (real(machine.caches().front()->can.access_bytes) * slices.weight())),
@@ -51,14 +51,14 @@ Budget::Budget(const Machine& machine, const SliceSample& slices, bool is_rough)
       max_for_detail_(max_budgets * for_detail_),
       for_warming_(is_rough ? rough_budget / 2 : warming_budget) {}
 
-Budget Budget::shared_by(double launches) const {
-  Budget shared = *this;
+EffortBudget Budget::shared_by(double launches) const {
+  EffortBudget shared = *this;
   shared.max_for_detail_ =
       std::clamp(budgets_per_run / std::max(1.0, launches), 1.0, max_budgets) * for_detail_;
   return shared;
 }
 
-double Budget::detailed_cost(const Volume& part, const Profile& profile) const {
+double EffortBudget::detailed_cost(const Volume& part, const Profile& profile) const {
   // Written data passes each level twice: as a fill, and as a write-back.
   const double miss_ratio = std::min(1.0, share(profile.footprint, profile.whole.bytes())) *
                             (1 + share(profile.whole.write_bytes, profile.whole.bytes()));
@@ -68,7 +68,7 @@ double Budget::detailed_cost(const Volume& part, const Profile& profile) const {
              (detailed_hit + miss_ratio * (levels_ + 1) * detailed_miss);
 }
 
-double Budget::functional_cost(const Profile& profile) const {
+double EffortBudget::functional_cost(const Profile& profile) const {
   const Volume& whole = profile.whole;
   const double bytes = std::min(whole.bytes(), std::max(profile.footprint, whole.write_bytes) +
                                                    repeats_warmed * whole.read_bytes);
@@ -77,15 +77,15 @@ double Budget::functional_cost(const Profile& profile) const {
          bytes * lines_per_byte_ * levels_ * functional_line;
 }
 
-double Budget::budgets_for(const Profile& profile, bool is_timed) const {
+double EffortBudget::budgets_for(const Profile& profile, bool is_timed) const {
   return (is_timed ? std::min(detailed_cost(profile.whole, profile), for_detail_)
                    : std::min(functional_cost(profile), for_warming_)) /
          for_detail_;
 }
 
-double Budget::cost_of_steps(Count steps) { return module_step * real(steps); }
+double EffortBudget::cost_of_steps(Count steps) { return module_step * real(steps); }
 
-bool Budget::runs_whole(const Profile& profile) const {
+bool EffortBudget::runs_whole(const Profile& profile) const {
   const bool is_in_phases = has_phases_ && !is_rough_ &&
                             std::ranges::count(profile.is_scratch, true) > 0 &&
                             profile.footprint > min_new_share * profile.whole.bytes();
@@ -94,7 +94,7 @@ bool Budget::runs_whole(const Profile& profile) const {
              functional_cost(profile);
 }
 
-bool Budget::can_afford(const Profile& profile) const {
+bool EffortBudget::can_afford(const Profile& profile) const {
   constexpr double max_overdraft = 2;
   return !is_rough_ && detailed_cost(profile.whole, profile) < max_overdraft * max_for_detail_;
 }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/ir/graph/workload.hpp"
+
+namespace xsim {
+
+/// Sets the `internal_bytes` and `shared_bytes` of each op that has several tasks.
+void find_internal_traffic(Workload& workload);
+
+}  // namespace xsim
