@@ -51,7 +51,7 @@ EffortBudget::EffortBudget(const Machine& machine, const SliceSample& slices, bo
       max_for_detail_(max_budgets * for_detail_),
       for_warming_(is_rough ? rough_budget / 2 : warming_budget) {}
 
-EffortBudget Budget::shared_by(double launches) const {
+EffortBudget EffortBudget::shared_by(double launches) const {
   EffortBudget shared = *this;
   shared.max_for_detail_ =
       std::clamp(budgets_per_run / std::max(1.0, launches), 1.0, max_budgets) * for_detail_;

@@ -112,6 +112,16 @@ void check_bad_plugins(const Installation& installed) {
   CHECK_THAT(installed.error("xsim describe --plugin one.yaml"), Contains("no plug-in"));
 }
 
+void check_released_headers(const Installation& installed) {
+  installed.scratch.write("work/old.cpp", R"(#include "sim/core/vector_shape.hpp"
+#include "sim/trace/thinning.hpp"
+xsim::Thinning thinning;
+xsim::Count turns = xsim::turns_of(0, 8, 2) + xsim::Turns().turn() + xsim::VectorShape().lanes;
+)");
+  CHECK(installed.output({"c++ -std=c++20 -fsyntax-only -I../moved/include/xsim/plugin old.cpp"})
+            .empty());
+}
+
 void check_library(const Installation& installed, const std::string& page_output) {
   const nlohmann::json result = nlohmann::json::parse(installed.output(
       {"xsim examples/plugin/edge.yaml tiny-llm --dtype int8 --set memory.banks=16 --format json" +
@@ -132,6 +142,7 @@ TEST_CASE("install: the tree runs anywhere, and the example builds against it", 
   check_plugin_types(installed);
   check_plugin_cache(installed);
   check_bad_plugins(installed);
+  check_released_headers(installed);
 }
 
 }  // namespace

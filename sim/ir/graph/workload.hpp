@@ -55,7 +55,7 @@ struct Workload {
   std::string source;
   /// For an LLM: the prefill, then the decoding if there is any.
   std::vector<Phase> phases;
-  StorageList storages;
+  StorageList storages{};
   /// The total size of the storages, once they are placed.
   Count memory_bytes = 0;
   std::optional<LlmFacts> llm{};

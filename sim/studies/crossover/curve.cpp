@@ -62,11 +62,12 @@ std::vector<Curve::Range> Curve::ranges(Verdict wanted) const {
   return found;
 }
 
-Outcome Curve::summary() const {
-  if (points.empty()) return Outcome::unsupported;
+CurveVerdict Curve::summary() const {
+  if (points.empty()) return CurveVerdict::unsupported;
   const bool loses = !ranges(Verdict::loses).empty();
-  if (ranges(Verdict::wins).empty()) return loses ? Outcome::never : Outcome::tie;
-  return loses || !ranges(Verdict::ties).empty() ? Outcome::sometimes : Outcome::always;
+  if (ranges(Verdict::wins).empty()) return loses ? CurveVerdict::never_wins : CurveVerdict::tie;
+  return loses || !ranges(Verdict::ties).empty() ? CurveVerdict::sometimes_wins
+                                                 : CurveVerdict::always_wins;
 }
 
 std::vector<Crossing> Curve::crossings(const std::optional<Calibration>& errors) const {

@@ -11,15 +11,15 @@
 namespace xsim {
 
 /// What sets a time, in words: "the vector lanes".
-struct Limit {
+struct TimeLimiter {
   std::string name{};
   bool is_plural = false;
 };
 
 /// Where a variant wins, over a whole curve.
-enum class Outcome { unsupported, never, tie, sometimes, always };
-constexpr std::array<std::string_view, 5> outcome_names{"unsupported", "never", "tie", "sometimes",
-                                                        "always"};
+enum class CurveVerdict { unsupported, never_wins, tie, sometimes_wins, always_wins };
+constexpr std::array<std::string_view, 5> curve_verdict_names{"unsupported", "never", "tie",
+                                                              "sometimes", "always"};
 
 /// One run of one variant.
 struct Trial {
@@ -28,7 +28,7 @@ struct Trial {
   double time_s = 0;
   double arithmetic_intensity = 0;
   /// The bottleneck, in words: "the memory".
-  Limit limit{};
+  TimeLimiter limit{};
   /// `exact` lies within this of `time_s`.
   double margin_s = 0;
 };
@@ -62,7 +62,7 @@ struct Curve {
 
   [[nodiscard]] Verdict verdict(const TrialPair& point) const;
   [[nodiscard]] std::vector<Range> ranges(Verdict wanted) const;
-  [[nodiscard]] Outcome summary() const;
+  [[nodiscard]] CurveVerdict summary() const;
   [[nodiscard]] std::vector<Crossing> crossings(const std::optional<Calibration>& errors) const;
 };
 

@@ -52,7 +52,7 @@ Fields identity_fields(const Finding& finding) {
 }
 
 Json curve_json(const Curve& curve, const std::optional<Calibration>& errors) {
-  Json entry{{"verdict", name_in(outcome_names, curve.summary())},
+  Json entry{{"verdict", name_in(curve_verdict_names, curve.summary())},
              {"wins", curve.ranges(Verdict::wins)},
              {"ties", curve.ranges(Verdict::ties)},
              {"losses", curve.ranges(Verdict::loses)},
@@ -111,7 +111,7 @@ std::string ranges_text(const Curve& curve, Verdict verdict) {
 void write_finding(const Finding& finding, const Axis& axis, std::ostream& out) {
   const Curve& curve = finding.predicted;
   out << '\n' << printable(sentence_of(finding, axis)) << '\n';
-  if (curve.summary() == Outcome::sometimes)
+  if (curve.summary() == CurveVerdict::sometimes_wins)
     out << fmt::format("  wins {}; ties {}; loses {}\n", ranges_text(curve, Verdict::wins),
                        ranges_text(curve, Verdict::ties), ranges_text(curve, Verdict::loses));
   for (const Crossing& crossing : curve.crossings(finding.calibration)) {

@@ -13,7 +13,7 @@ std::string times_text(double factor) {
   return fmt::format("{:.{}f}×", factor, factor < 1.5 ? 2 : factor < 10 ? 1 : 0);
 }
 
-std::string is_limit(const Limit& limit, const char* verb, const char* plural_verb) {
+std::string is_limit(const TimeLimiter& limit, const char* verb, const char* plural_verb) {
   return fmt::format("{} {} the limit", limit.name, limit.is_plural ? plural_verb : verb);
 }
 
@@ -52,14 +52,15 @@ std::string sentence_of(const Finding& finding, const Axis& axis) {
   const Curve& curve = finding.predicted;
   const std::string& name = finding.contest.variant.name;
   const std::string& baseline = finding.contest.baseline.name;
-  const Outcome summary = curve.summary();
-  if (summary == Outcome::unsupported) return fmt::format("{} cannot run: {}", name, curve.reason);
+  const CurveVerdict summary = curve.summary();
+  if (summary == CurveVerdict::unsupported)
+    return fmt::format("{} cannot run: {}", name, curve.reason);
   const auto [worst, best] = std::ranges::minmax_element(
       curve.points, {}, [](const auto& entry) { return entry.second.speedup(); });
-  if (summary == Outcome::tie)
+  if (summary == CurveVerdict::tie)
     return fmt::format("{} ties with {} throughout: {}.", name, baseline,
                        is_limit(best->second.variant.limit, "is", "are"));
-  if (summary == Outcome::never) {
+  if (summary == CurveVerdict::never_wins) {
     return fmt::format("{} never beats {}; it is {} slower at {}, where {}.", name, baseline,
                        times_text(1 / worst->second.speedup()), place_text(axis, worst->first),
                        is_limit(worst->second.variant.limit, "is", "are"));
@@ -67,7 +68,7 @@ std::string sentence_of(const Finding& finding, const Axis& axis) {
   const std::string peak =
       fmt::format("{} faster than {} at {}", times_text(best->second.speedup()), baseline,
                   place_text(axis, best->first));
-  if (summary == Outcome::always)
+  if (summary == CurveVerdict::always_wins)
     return fmt::format("{} always wins; it is {}, where for {} {}.", name, peak, baseline,
                        is_limit(best->second.baseline.limit, "is", "are"));
   return fmt::format("{} {}.", name, course_of(curve, axis, baseline, peak, best->second));

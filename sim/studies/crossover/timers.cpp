@@ -28,7 +28,7 @@ double busy_share(const RunResult& result, const Machine& machine, Role role) {
              : real(found->counters.front().second) / real(unit->count);
 }
 
-Limit limit_of(const RunResult& result, const Machine& machine) {
+TimeLimiter limit_of(const RunResult& result, const Machine& machine) {
   if (result.total.bottleneck == Bottleneck::overhead) return {"the cost of the calls"};
   if (result.total.bottleneck == Bottleneck::memory) {
     if (result.total.bandwidth_utilization() > 0.6) return {"the memory's bandwidth"};
@@ -51,7 +51,8 @@ Trial simulated(const Variant& variant, const Axis& axis, Count value, Fidelity 
   const auto [link_s, driver_s] = offload_time(
       *variant.offload, load_machine(variant.host_config, variant.machine_changes), workload);
   if (std::max(link_s, driver_s) > trial.time_s)
-    trial.limit = link_s > driver_s ? Limit{"the link"} : Limit{"the driver's overheads", true};
+    trial.limit =
+        link_s > driver_s ? TimeLimiter{"the link"} : TimeLimiter{"the driver's overheads", true};
   trial.time_s += link_s + driver_s;
   return trial;
 }
