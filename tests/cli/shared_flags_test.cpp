@@ -96,6 +96,10 @@ TEST_CASE("a key or --jobs that can have no effect gets a warning") {
   CHECK_THAT(
       run_line("policy " + source_path("tests/formats/policy.v1.json") + " -j2 --set m=4").err,
       Contains("--jobs: this has no effect") && Contains("--set m=4: this has no effect"));
+  CHECK_THAT(
+      run_line("sweep npu " + ops + " --vary m=4 --set ops.mm.m=64 -o " + scratch.path("points"))
+          .err,
+      Contains("--set ops.mm.m=64: this has no effect, since an axis sets it"));
   CHECK_THAT(run_line("crossover npu " + ops +
                       " --vary m=8..8 --baseline bf16 --against int8 --set m=4 --set dtype=fp16")
                  .err,

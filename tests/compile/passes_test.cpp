@@ -9,6 +9,7 @@ namespace {
 
 std::vector<std::string> op_names(const Stage& stage) {
   std::vector<std::string> names;
+  names.reserve(stage.ops.size());
   for (const Op& op : stage.ops) names.push_back(op.name.substr(op.name.find('.') + 1));
   return names;
 }

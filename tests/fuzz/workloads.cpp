@@ -1,3 +1,4 @@
+#include "sim/frontend/tiling_file.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/input/json_reader.hpp"
 #include "tests/fuzz/inputs.hpp"

@@ -14,6 +14,7 @@ const Op& op_named(const Workload& model, const std::string& name) {
 
 std::vector<std::string> consumers_of(const Tensor& tensor) {
   std::vector<std::string> names;
+  names.reserve(tensor.consumers.size());
   for (const Op* op : tensor.consumers) names.push_back(op->name);
   return names;
 }

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "sim/ops/common/op_kinds.hpp"
+#include "sim/ops/matmul/matmul.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {
@@ -25,6 +26,15 @@ TEST_CASE("each op that is registered has a sample, whose work fits its operands
     INFO(kind.name << " needs a line in tests/corpus/ops.yaml");
     CHECK(sampled.contains(kind.name));
   }
+}
+
+TEST_CASE("a task cannot be given a tensor that is too small for its operand") {
+  Op op;
+  StorageList storages;
+  OpBuilder builder(op, storages);
+  const std::vector<TensorRef> first = add_matmul({{4, 256, 8}}, builder);
+  CHECK_NOTHROW(add_matmul({{4, 8, 256}}, builder, first[2]));
+  CHECK_THROWS_AS(add_matmul({{4, 8, 256}}, builder, first[0]), std::logic_error);
 }
 
 }  // namespace

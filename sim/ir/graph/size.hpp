@@ -34,8 +34,9 @@ class Size {
     Count factor = 1;
   };
 
+  // NOLINTNEXTLINE(google-explicit-constructor): a number is a size.
   Size(Count constant = 0) : constant_(constant) {}
-  Size(const ModelAxis& axis) : terms_{{axis, 1}} {}
+  explicit Size(const ModelAxis& axis) : terms_{{axis, 1}} {}
 
   [[nodiscard]] Count constant() const { return constant_; }
   [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }

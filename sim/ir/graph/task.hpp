@@ -48,10 +48,12 @@ concept TaskKind = requires(const Kind& task, const Precision& precision) {
 /// A value of any TaskKind.
 class TaskShape {
  public:
+  // NOLINTBEGIN(google-explicit-constructor): it stands for any kind, as a variant would.
   template <class Kind>
   requires(!std::same_as<Kind, TaskShape>) && TaskKind<Kind> TaskShape(const Kind& task)
       : task_(task),
   functions_(&functions_of<Kind>) {}
+  // NOLINTEND(google-explicit-constructor)
 
   /// Null if it is of another kind.
   template <class Kind>

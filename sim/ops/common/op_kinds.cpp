@@ -24,7 +24,17 @@ std::vector<TensorRef> OpBuilder::add(const TaskShape& shape,
   std::vector<TensorRef> tensors;
   for (const TaskOperand& operand : shape.operands(op_->precision)) {
     const auto found = given.find(tensors.size());
-    tensors.push_back(found != given.end() ? found->second : allocate(operand));
+    if (found == given.end()) {
+      tensors.push_back(allocate(operand));
+      continue;
+    }
+    // `verify` cannot see this mistake, since the reference reads the same wrong place.
+    if (const Storage& storage = storages_->of(found->second);
+        storage.dtype != operand.dtype || storage.bytes() < operand.bytes())
+      throw std::logic_error(storage.name +
+                             " is too small for, or of another dtype than, the operand " +
+                             std::string(operand.name));
+    tensors.push_back(found->second);
   }
   op_->tasks.push_back({shape, tensors});
   return tensors;

@@ -45,6 +45,13 @@ const Setting* VariedKey::setting_in(const Machine& machine) const {
   return found == settings.end() ? nullptr : &*found;
 }
 
+bool VariedKey::replaces(const Override& change, const Node& workload) const {
+  const std::string varied = canonical_key(set_to(""));
+  if (scope_of(change, workload) != KeyScope::op) return canonical_key(change) == varied;
+  const std::string key = lower(change.path.back());
+  return key == varied || (varied == "size" && (key == "m" || key == "n" || key == "k"));
+}
+
 ValueKind kind_of_value(std::string_view text) {
   const std::string word = lower(trim(text));
   const auto has = [&](const char* part) { return word.find(part) != std::string::npos; };

@@ -37,6 +37,8 @@ struct VariedKey {
   [[nodiscard]] Override set_to(Node value) const;
   [[nodiscard]] Override set_to(std::string text) const;
   [[nodiscard]] KeyScope scope_in(const Node& workload) const;
+  /// Whether each of its values undoes `change`.
+  [[nodiscard]] bool replaces(const Override& change, const Node& workload) const;
 
   /// The component whose key it is; null for a key of the machine itself.
   [[nodiscard]] const Component* owner_in(const Machine& machine) const;

@@ -7,14 +7,8 @@ namespace {
 
 void warn_of_replaced_keys(const std::vector<Override>& keys, const Axis& axis,
                            const Node& workload, Monitor& monitor) {
-  const std::string varied = canonical_key(axis.at(axis.from));
-  const auto is_replaced = [&](const Override& change) {
-    if (scope_of(change, workload) != KeyScope::op) return canonical_key(change) == varied;
-    const std::string key = lower(change.path.back());
-    return key == varied || (varied == "size" && (key == "m" || key == "n" || key == "k"));
-  };
   for (const Override& change : keys) {
-    if (is_replaced(change))
+    if (axis.replaces(change, workload))
       monitor.warn(change.value.where.text() + ": this has no effect, since the axis sets it");
   }
 }

@@ -55,6 +55,20 @@ DesignSpace::DesignSpace(SweepSpec spec, const std::string& config, const std::s
   digest_of(base_.document, base_.changes);
 }
 
+std::vector<std::string> DesignSpace::replaced_keys() const {
+  std::vector<std::string> warnings;
+  for (const GridAxis& axis : spec_.vary) {
+    for (const std::string& key : split(axis.name, ", ")) {
+      for (const Override& change : spec_.set) {
+        if (VariedKey{key, axis.where}.replaces(change, base_.document))
+          warnings.push_back(change.value.where.text() +
+                             ": this has no effect, since an axis sets it");
+      }
+    }
+  }
+  return warnings;
+}
+
 void DesignSpace::check_each_key_is_set_once() const {
   std::map<std::string, std::string> setters;
   for (const Override& change : spec_.set)

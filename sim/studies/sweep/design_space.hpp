@@ -28,6 +28,9 @@ class DesignSpace {
   /// Throws InputError if the point is invalid.
   [[nodiscard]] Design design_at(std::size_t point) const;
 
+  /// A warning for each `set` key that an axis undoes, as `m` does `ops.NAME.m`.
+  [[nodiscard]] std::vector<std::string> replaced_keys() const;
+
  private:
   void check_each_key_is_set_once() const;
 

@@ -61,6 +61,7 @@ SweepResponse sweep(const SweepRequest& request, const Observer& observer) {
     run_slurm_batch(context, *batch_file);
     return {monitor.response(), true, space, store, {}, ""};
   }
+  monitor.warn_of_each(space->replaced_keys());
   if (request.on_start) request.on_start(inputs);
   SweepResult result = run_sweep(context, executor_for(request, context));
   std::string saved = SweepReport{*space, *store, result.points}.save();

@@ -138,7 +138,7 @@ OpVerdict check(const Machine& machine, const OpRun& run, const PlacedOp& placed
   OpVerdict verdict;
   if (!has_reference(op) || effort_of(op, work) > max_macs) {
     verdict.reason = !has_reference(op)
-                         ? "beyond what a trace can compute: sparse weights or an exchange"
+                         ? "without a reference result, as sparse weights and exchanges are"
                          : fmt::format("too large; it needs --max-macs {}", effort_of(op, work));
     verdict.status = OpVerdict::Status::skipped;
     return verdict;
