@@ -209,9 +209,10 @@ class TraceRunner {
       if (exact_) exact_->run(launch);
       return;
     }
+    // Where layers alternate, a short loop may hold an op that has already run often.
+    const bool is_one_of_few = standing.is_one_of_few && result_.counts[op_] <= few_iterations;
     const LaunchReuse::Setting setting{standing.size_samples, standing.times,
-                                       at_least_s_ * machine_.clock.hertz(),
-                                       standing.is_one_of_few};
+                                       at_least_s_ * machine_.clock.hertz(), is_one_of_few};
     auto [tally, was_simulated] = exact_      ? TimedLaunch{run_exactly(at, launch)}
                                   : uncached_ ? uncached_->run(launch, identity, setting)
                                               : plan_->next();

@@ -5,12 +5,16 @@
 namespace xsim {
 
 void LaunchMemo::append(const Launch& launch, Key& key) {
-  const auto found = std::ranges::find_if(kernels_, [&](Kernel& known) {
-    known.name = launch.kernel->name;
-    return known == *launch.kernel;
+  const Kernel& kernel = *launch.kernel;
+  const Count bytes = kernel.buffer_bytes(false);
+  const auto [first, last] = kernels_.equal_range(bytes);
+  auto found = std::find_if(first, last, [&](auto& entry) {
+    Kernel& known = entry.second.first;
+    known.name = kernel.name;
+    return known == kernel;
   });
-  key.push_back(found - kernels_.begin());
-  if (found == kernels_.end()) kernels_.push_back(*launch.kernel);
+  if (found == last) found = kernels_.emplace(bytes, std::pair(kernel, std::ssize(kernels_)));
+  key.push_back(found->second.second);
   key.insert(key.end(), launch.arguments.begin(), launch.arguments.end());
 }
 

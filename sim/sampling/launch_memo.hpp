@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 
 #include "sim/chip/tally.hpp"
@@ -36,7 +35,8 @@ class LaunchMemo {
   [[nodiscard]] Count reused() const { return reused_; }
 
  private:
-  std::deque<Kernel> kernels_;
+  /// With their numbers, by the bytes of their buffers, which spares most comparisons.
+  std::multimap<Count, std::pair<Kernel, Count>> kernels_;
   std::map<Key, Figures> figures_;
   Count launches_ = 0;
   Count reused_ = 0;
