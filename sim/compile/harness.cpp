@@ -1,12 +1,13 @@
 #include "sim/compile/harness.hpp"
+
+#include <algorithm>
+
 #include "sim/compile/placement.hpp"
 #include "sim/ops/attention/attention.hpp"
 #include "sim/ops/convert/convert.hpp"
 #include "sim/ops/kv_append/kv_append.hpp"
 #include "sim/ops/matmul/matmul.hpp"
 #include "sim/ops/rows/rows.hpp"
-
-#include <algorithm>
 
 namespace xsim {
 namespace {

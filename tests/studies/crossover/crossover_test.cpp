@@ -179,7 +179,7 @@ TEST_CASE("a sentence gives the baseline's limit at the peak that it names") {
   finding.predicted.points = {{1, {{"", 1, 0, {"the link"}}, {"", 2, 0, {"the link"}}}},
                               {2, {{"", 9, 0, {"the memory"}}, {"", 1}}},
                               {4, {{"", 2, 0, {"the vector lanes"}}, {"", 1}}}};
-  CHECK_THAT(sentence_of(finding, {"m"}),
+  CHECK_THAT(sentence_of(finding, {{"m"}}),
              Contains("at m=2, where") && Contains("the memory is the limit"));
 }
 
