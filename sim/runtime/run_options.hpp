@@ -28,6 +28,7 @@ struct RunOptions {
   bool is_rough = false;
   /// Gets the tilings that the run takes.
   TilingBook* chosen_tilings = nullptr;
+  /// It refers to the simulator's machine until it is finished, so `simulate` cannot take one.
   TimelineRecorder* timeline = nullptr;
   /// Worker processes for the tiling searches, and for independent launches.
   Workers workers{};

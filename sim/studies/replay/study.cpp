@@ -22,7 +22,9 @@ void check_replay(const ReplayRequest& request, bool is_tiles) {
 
 RunResponse replay(const ReplayRequest& request, const Observer& observer) {
   require_machine_keys(request.overrides);
-  const Machine machine = load_machine(request.machine, request.overrides);
+  // The timeline is drawn from its machine after the run.
+  Simulator simulator(load_machine(request.machine, request.overrides));
+  const Machine& machine = simulator.machine();
   InputFile file(request.trace);
   const bool is_tiles = is_tile_trace(file);
   check_replay(request, is_tiles);
@@ -30,9 +32,9 @@ RunResponse replay(const ReplayRequest& request, const Observer& observer) {
   if (request.fidelity == Fidelity::exact || machine.caches().empty())
     monitor.warn_of_unused_jobs(request.jobs, "only a fast replay behind caches runs in parallel");
   const auto simulation = [&](const RunOptions& options) {
-    if (is_tiles) return Simulator(machine).replay(read_tile_trace(file), options);
+    if (is_tiles) return simulator.replay(read_tile_trace(file), options);
     AddressTrace trace(file);
-    return Simulator(machine).replay(trace, options);
+    return simulator.replay(trace, options);
   };
   return recorded_run(machine, request.recording,
                       monitor.run_options(request.fidelity, request.jobs), monitor, simulation);
