@@ -32,23 +32,26 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
 }
 
 bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticket ticket,
-                        Cycles cycle, Cause waited) {
+                        Cycles cycle, std::size_t account, Cause waited) {
   const auto [occupancy, bytes] = take(command, index, pieces, own_counters());
   if (occupancy.interval == 0) return false;
   const Cycles interval =
       banks_ != nullptr ? banks_->stream(bytes, cycle, occupancy.interval) : occupancy.interval;
+  Account& own = accounts_[account];
   const auto charge = [&](Cause cause, Cycles cycles) {
-    ledger_.at(static_cast<std::size_t>(cause)) += real(cycles) * command.weight;
+    own.ledger.at(static_cast<std::size_t>(cause)) += real(cycles) * command.weight;
   };
-  const Cycles lost = std::min(std::exchange(lost_, 0), cycle - free_at_);
+  const Cycles lost = 
+      std::min(std::exchange(lost_, 0) + occupied_ - own.occupied, cycle - own.free_at);
   charge(Cause::other_unit, lost);
-  charge(waited, cycle - free_at_ - lost);
+  charge(waited, cycle - own.free_at - lost);
   charge(Cause::busy, occupancy.busy);
   charge(Cause::dependency, occupancy.stalled);
   charge(Cause::fill_drain, occupancy.interval - occupancy.busy - occupancy.stalled);
   charge(Cause::memory, interval - occupancy.interval);
-  free_at_ = cycle + interval;
-  drained_at_ = std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);
+  own.occupied = occupied_ += interval;
+  own.free_at = free_at_ = cycle + interval;
+  own.drained_at = drained_at_ = std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);
   pending_.push_back({drained_at_, ticket});
   wake_at(pending_.front().done);
   return true;
@@ -61,21 +64,21 @@ void ComputeUnit::step(Cycles cycle) {
   if (!pending_.empty()) wake_at(pending_.front().done);
 }
 
-void ComputeUnit::open_kernel(Cycles launched, Cycles first_command) {
-  ledger_ = {};
-  ledger_.at(static_cast<std::size_t>(Cause::launch)) = real(first_command - launched);
-  free_at_ = first_command;
-  drained_at_ = first_command;
+void ComputeUnit::open_kernel(std::size_t account, Cycles launch_cycles, Cycles first_command) {
+  accounts_.resize(std::max(accounts_.size(), account + 1));
+  accounts_[account] = {{}, first_command, first_command, occupied_};
+  accounts_[account].ledger.at(static_cast<std::size_t>(Cause::launch)) = real(launch_cycles);
   lost_until_ = lost_ = 0;
 }
 
-CyclesByCause ComputeUnit::ledger(Cycles core_done, Cause last) const {
+CyclesByCause ComputeUnit::ledger(std::size_t account, Cycles core_done, Cause last) const {
+  const Account& own = accounts_[account];
   CyclesByCause spent;
-  std::ranges::transform(ledger_, spent.spent.begin(),
+  std::ranges::transform(own.ledger, spent.spent.begin(),
                          [](double cycles) { return std::llround(cycles); });
   // Only the last drain counts as fill_drain: earlier ones are exposed only by other stalls.
-  spent[Cause::fill_drain] += drained_at_ - free_at_;
-  spent[last] += core_done - drained_at_;
+  spent[Cause::fill_drain] += own.drained_at - own.free_at;
+  spent[last] += core_done - own.drained_at;
   return spent;
 }
 

@@ -53,13 +53,13 @@ class ComputeUnit : public Module {
   [[nodiscard]] Cycles free_at() const { return std::max(free_at_, lost_until_); }
 
   /// Starts piece `index` of `pieces` of `command` at `cycle`, after a wait that was due to
-  /// `waited`. False if that piece is empty.
+  /// `waited`. False if that piece is empty. Each kernel on the chip has an `account`.
   bool start(const Command& command, Count index, Count pieces, Ticket ticket, Cycles cycle,
-             Cause waited);
+             std::size_t account, Cause waited);
 
-  void open_kernel(Cycles launched, Cycles first_command);
+  void open_kernel(std::size_t account, Cycles launch_cycles, Cycles first_command);
   /// The unit's weighted cycles by cause, up to `core_done`. The final wait is charged to `last`.
-  [[nodiscard]] CyclesByCause ledger(Cycles core_done, Cause last) const;
+  [[nodiscard]] CyclesByCause ledger(std::size_t account, Cycles core_done, Cause last) const;
   /// Adds the kernel's cycles to its counters.
   void close_kernel(const CyclesByCause& spent);
 
@@ -83,16 +83,25 @@ class ComputeUnit : public Module {
     Ticket ticket;
   };
 
+  struct Account {
+    /// By cause. Weights make fractions of cycles, which are rounded only once.
+    std::array<double, cause_names.size()> ledger{};
+    /// The ledger is complete up to `free_at`. The unit's `occupied_` then.
+    Cycles free_at = 0;
+    Cycles drained_at = 0;
+    Cycles occupied = 0;
+  };
+
   void step(Cycles cycle) override;
 
   /// Null on a CPU, which has no scratchpad.
   ScratchpadBanks* banks_ = nullptr;
   std::deque<Pending> pending_;
-  /// By cause. Weights make fractions of cycles, which are rounded only once.
-  std::array<double, cause_names.size()> ledger_{};
-  /// The ledger is complete up to here.
+  std::vector<Account> accounts_;
   Cycles free_at_ = 0;
   Cycles drained_at_ = 0;
+  /// The cycles that all its commands have held it.
+  Cycles occupied_ = 0;
   Cycles lost_until_ = 0;
   /// Cycles lost through `lose` since the last command began.
   Cycles lost_ = 0;

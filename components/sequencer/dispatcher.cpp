@@ -4,61 +4,84 @@
 
 namespace xsim {
 
-void Dispatcher::launch(const Launch& launch, const CommandSource& source,
-                        std::vector<Sequencer*> cores, Cycles cycle) {
-  launch_ = &launch;
-  cores_ = std::move(cores);
-  source_ = &source;
-  extra_iterations_ = extra_blocks_ = 0;
-  places_ = std::ssize(cores_) * launch.kernel->resident;
-  cycles_left_out_ = 0;
-  wake_at(cycle);
+void Dispatcher::launch(Grid& grid) {
+  while (std::ranges::count(grids_, grid.account, &Grid::account) > 0) ++grid.account;
+  grid.clock = WeightedClock(std::ssize(grid.cores) * grid.launch->kernel->resident);
+  grids_.push_back(&grid);
+  for (Sequencer* core : cores_) core->open_account(grid);
+  wake_at(grid.ready_at);
+}
+
+void Dispatcher::release(Grid& grid) {
+  grid.is_held = false;
+  grid.ready_at = std::max(grid.ready_at, now());
+  if (grid.has_started) begin(grid, now());
+  wake_at(now());
+}
+
+void Dispatcher::begin(Grid& grid, Cycles cycle) {
+  grid.began_at = cycle;
+  for (Sequencer* core : cores_) core->begin(grid);
 }
 
 void Dispatcher::step(Cycles cycle) {
-  if (is_done()) sc_core::sc_pause();
-  while (source_->has_blocks() && start_cluster(cycle)) {
+  for (Grid* grid : grids_) {
+    if (cycle < grid->ready_at) {
+      wake_at(grid->ready_at);
+      continue;
+    }
+    if (grid->is_done()) pause();
+    while (grid->source->has_blocks() && start_cluster(*grid, cycle)) {
+      if (shared_room && !grid->source->has_blocks()) pause();
+    }
   }
 }
 
-void Dispatcher::weight_changed(double by, double blocks, Cycles cycle) {
-  cycles_left_out_ += (share(extra_iterations_, real(running_)) + extra_blocks_ / real(places_)) *
-                      real(cycle - std::exchange(weighed_until_, cycle));
-  extra_iterations_ += by / blocks;
-  extra_blocks_ += by - by / blocks;
+void Dispatcher::pause() {
+  has_paused_ = true;
+  sc_core::sc_pause();
+}
+
+bool Dispatcher::has_room(const Sequencer& core, const Grid& grid) const {
+  const Count own = core.blocks_of(grid);
+  if (own == grid.launch->kernel->resident) return false;
+  CoreRoom taken = core.taken_room();
+  taken.add(grid.block_room, 1);
+  return own + 1 == taken.blocks || (shared_room && shared_room->holds(taken));
 }
 
 /// The cores with the fewest blocks take the next cluster; among those, the first.
-bool Dispatcher::start_cluster(Cycles cycle) {
-  const Kernel& kernel = *launch_->kernel;
+bool Dispatcher::start_cluster(Grid& grid, Cycles cycle) {
+  const Count size = grid.launch->kernel->cluster;
+  Count max_load = 0;
+  for (const Grid* each : grids_) max_load += each->launch->kernel->resident;
   with_room_.clear();
-  for (Count load = 0; load < kernel.resident; ++load) {
-    for (Sequencer* core : cores_) {
-      if (core->resident_blocks() == load && std::ssize(with_room_) < kernel.cluster) {
+  for (Count load = 0; load < max_load && std::ssize(with_room_) < size; ++load) {
+    for (Sequencer* core : grid.cores) {
+      if (core->taken_room().blocks == load && std::ssize(with_room_) < size &&
+          has_room(*core, grid))
         with_room_.push_back(core);
-      }
     }
   }
-  if (std::ssize(with_room_) < kernel.cluster) return false;
+  if (std::ssize(with_room_) < size) return false;
+  if (!std::exchange(grid.has_started, true) && !grid.is_held) {
+    if (cycle > grid.ready_at) grid.let_in_at = last_block_end_;
+    begin(grid, cycle);
+  }
   Cluster& cluster = clusters_.take();
-  cluster.size = kernel.cluster;
-  cluster.unfinished = kernel.cluster;
+  cluster.size = cluster.unfinished = size;
   cluster.barriers_held = 0;
   for (Sequencer* core : with_room_) {
-    weight_changed(0, 1, cycle);
-    const CommandSource::Block block = core->start_block(cluster, cycle);
+    const CommandSource::Block block = core->start_block(grid, cluster, cycle);
     if (core == with_room_.front()) cluster.first_block = block.index;
-    extra_blocks_ += block.weight - 1;
-    ++running_;
+    grid.clock.block_started(block.weight, cycle);
   }
   return true;
 }
 
-void Dispatcher::block_ended(Cluster& cluster, double weight, double blocks, Cycles cycle) {
-  weight_changed(blocks - weight, blocks, cycle);
-  extra_blocks_ -= blocks - 1;
+void Dispatcher::block_ended(Grid& grid, Cluster& cluster, Cycles cycle) {
   if (--cluster.unfinished == 0) clusters_.give_back(cluster);
-  --running_;
+  last_block_end_ = grid.moment(cycle);
   wake_at(cycle);
 }
 

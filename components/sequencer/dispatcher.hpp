@@ -7,7 +7,8 @@
 
 namespace xsim {
 
-/// Hands a kernel's blocks to the cores as they free up, and pauses SystemC when all have ended.
+/// Hands the blocks of the grids on the chip to the cores as they free up, the oldest grid's first.
+/// It pauses SystemC when a grid has ended.
 class Dispatcher final : public Module {
  public:
   Dispatcher(sc_core::sc_module_name name, const Placement& placement, bool can_multicast)
@@ -16,40 +17,38 @@ class Dispatcher final : public Module {
   /// Called now and then while a kernel runs.
   std::function<void()> heartbeat;
   CommandObserver* observer = nullptr;
+  /// Set while launches may run together: what the blocks of different grids may take of one core.
+  /// SystemC then also pauses when a grid's last block has started.
+  std::optional<CoreRoom> shared_room;
 
-  /// Starts a launch on `cores` at `cycle`. `launch` and `source` must outlive its run.
-  void launch(const Launch& launch, const CommandSource& source, std::vector<Sequencer*> cores,
-              Cycles cycle);
-  [[nodiscard]] bool is_done() const { return running_ == 0 && !source_->has_blocks(); }
+  void add_core(Sequencer& core) { cores_.push_back(&core); }
 
-  /// The cycles that a sampled launch has left out so far. Each simulated cycle stands for the mean
-  /// weight of the running blocks' current commands.
-  [[nodiscard]] double cycles_left_out() const { return cycles_left_out_; }
-  /// Notes that the command weight of a block that stands for `blocks` has changed by `by`.
-  void weight_changed(double by, double blocks, Cycles cycle);
+  /// `grid` must stay in place until it is retired.
+  void launch(Grid& grid);
+  /// Ends a grid's hold.
+  void release(Grid& grid);
+  void retire(const Grid& grid) { std::erase(grids_, &grid); }
+  /// Whether it has paused SystemC since the last call.
+  bool take_pause() { return std::exchange(has_paused_, false); }
 
-  void block_ended(Cluster& cluster, double weight, double blocks, Cycles cycle);
+  void block_ended(Grid& grid, Cluster& cluster, Cycles cycle);
   void command_fetched();
   Multicast new_multicast(Count sharers) { return {++multicasts_, can_multicast_ ? sharers : 1}; }
 
  private:
   void step(Cycles cycle) override;
-  bool start_cluster(Cycles cycle);
+  void pause();
+  [[nodiscard]] bool has_room(const Sequencer& core, const Grid& grid) const;
+  bool start_cluster(Grid& grid, Cycles cycle);
+  void begin(Grid& grid, Cycles cycle);
 
   bool can_multicast_;
-  const Launch* launch_ = nullptr;
   std::vector<Sequencer*> cores_;
+  std::vector<Grid*> grids_;
   std::vector<Sequencer*> with_room_;
   Pool<Cluster> clusters_;
-  const CommandSource* source_ = nullptr;
-  Count running_ = 0;
-  /// Summed over the running blocks: the extra iterations, and the extra blocks' iterations, that
-  /// they stand for. The latter are divided among all block places.
-  double extra_iterations_ = 0;
-  double extra_blocks_ = 0;
-  Count places_ = 1;
-  Cycles weighed_until_ = 0;
-  double cycles_left_out_ = 0;
+  Grid::Moment last_block_end_;
+  bool has_paused_ = false;
   Count multicasts_ = 0;
   Count commands_ = 0;
 };

@@ -36,13 +36,15 @@ const Command* odd_one_out(std::vector<const Command*> commands) {
 
 }  // namespace
 
-Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units,
-                     Count window, Cycles block_overhead, Dispatcher& dispatcher)
+Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, Count number,
+                     CoreUnits units, Count window, Cycles block_overhead, Dispatcher& dispatcher)
     : Module(name, placement, 0),
+      number_(number),
       units_(std::move(units)),
       window_(window),
       block_overhead_(block_overhead),
       dispatcher_(&dispatcher) {
+  dispatcher.add_core(*this);
   ScratchpadBanks* const banks = units_.dma->banks();
   if (banks == nullptr) return;
   for (const std::vector<ComputeUnit*>& kind : units_.kinds) {
@@ -50,22 +52,30 @@ Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, C
   }
 }
 
-void Sequencer::open_kernel(const Launch& launch, CommandSource& source, Count number,
-                            Cycles first_command) {
-  launch_ = &launch;
-  source_ = &source;
-  const Count resident = launch.kernel->resident;
-  if (std::ssize(blocks_) < resident) blocks_.resize(resident);
-  for (Count i = 0; i < resident; ++i) blocks_[i].place = number * resident + i;
-  last_end_ = first_command_ = first_command;
-  message_cycles_ = 0;
-  left_out_until_end_ = 0;
-  last_cause_ = Cause::idle;
+void Sequencer::open_account(const Grid& grid) {
+  accounts_.resize(std::max(accounts_.size(), grid.account + 1));
+  accounts_[grid.account] = {};
 }
 
-CommandSource::Block Sequencer::start_block(Cluster& cluster, Cycles cycle) {
+void Sequencer::begin(const Grid& grid) {
+  CoreAccount& account = accounts_[grid.account];
+  account.last_end = grid.began_at;
+  account.prefetch_cycles = account.transfers.until(grid.began_at);
+  for (const std::vector<ComputeUnit*>& kind : units_.kinds) {
+    for (ComputeUnit* unit : kind)
+      unit->open_kernel(grid.account, grid.launch_cycles, grid.began_at);
+  }
+  if (account.places != 0) wake_at(grid.began_at);
+}
+
+CommandSource::Block Sequencer::start_block(Grid& grid, Cluster& cluster, Cycles cycle) {
+  if (taken_.blocks == std::ssize(blocks_)) blocks_.emplace_back();
   Block& block = *std::ranges::find(blocks_, nullptr, &Block::cluster);
-  const CommandSource::Block started = source_->start(block.place, cycle);
+  block.grid = &grid;
+  const int place = std::countr_one(account_of(block).places);
+  account_of(block).places |= bit(place);
+  block.place = number_ * grid.launch->kernel->resident + place;
+  const CommandSource::Block started = grid.source->start(block.place, cycle);
   block.weight = block.blocks = started.weight;
   block.index = started.index;
   block.cluster = &cluster;
@@ -75,7 +85,7 @@ CommandSource::Block Sequencer::start_block(Cluster& cluster, Cycles cycle) {
   block.barriers = block.sends_fetched = block.receives_fetched = block.sends = block.receives = 0;
   block.arrivals.clear();
   block.starts_at = cycle + block_overhead_;
-  ++resident_;
+  taken_.add(grid.block_room, 1);
   wake_at(cycle);
   return started;
 }
@@ -88,15 +98,21 @@ void Sequencer::step(Cycles cycle) {
       continue;
     }
     fetch(block);
-    if (launch_->thinning != nullptr) update_weight(block, cycle);
-    if (block.live != 0) continue;
-    --resident_;
-    dispatcher_->block_ended(*std::exchange(block.cluster, nullptr), block.weight, block.blocks,
-                             cycle);
-    left_out_until_end_ = dispatcher_->cycles_left_out();
+    if (block.grid->launch->thinning != nullptr) update_weight(block, cycle);
+    if (block.live == 0 && !block.grid->is_held) end_block(block, cycle);
   }
   while (issue_oldest_ready(cycle)) {
   }
+}
+
+void Sequencer::end_block(Block& block, Cycles cycle) {
+  Grid& grid = *block.grid;
+  taken_.add(grid.block_room, -1);
+  grid.clock.block_ended(block.weight, block.blocks, cycle);
+  CoreAccount& account = account_of(block);
+  account.places &= ~bit(static_cast<Count>(block.place) - number_ * grid.launch->kernel->resident);
+  account.left_out_until_end = grid.clock.left_out();
+  dispatcher_->block_ended(grid, *std::exchange(block.cluster, nullptr), cycle);
 }
 
 void Sequencer::update_weight(Block& block, Cycles cycle) {
@@ -105,7 +121,7 @@ void Sequencer::update_weight(Block& block, Cycles cycle) {
     if (oldest == nullptr || block.window[place].age < oldest->age) oldest = &block.window[place];
   });
   if (oldest == nullptr || oldest->command.weight == block.weight) return;
-  dispatcher_->weight_changed(oldest->command.weight - block.weight, block.blocks, cycle);
+  block.grid->clock.weight_changed(oldest->command.weight - block.weight, block.blocks, cycle);
   block.weight = oldest->command.weight;
 }
 
@@ -113,7 +129,7 @@ void Sequencer::fetch(Block& block) {
   while (!block.is_exhausted && !block.is_fenced && std::countr_one(block.live) < window_) {
     const int place = std::countr_one(block.live);
     Entry& entry = block.window[place];
-    block.is_exhausted = !source_->next(block.place, entry.command);
+    block.is_exhausted = !block.grid->source->next(block.place, entry.command);
     if (block.is_exhausted) return;
     entry.age = fetched_++;
     if (entry.command.is_barrier()) entry.barrier = block.barriers++;
@@ -159,6 +175,8 @@ void Sequencer::release(Block& block, Mask Dependencies::*kind, Mask entry) {
 }
 
 bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) {
+  if (block.grid->is_held && (entry.command.verb != Verb::load || !entry.command.moves_weights))
+    return false;
   if (entry.command.is_barrier()) return entry.barrier == block.cluster->barriers_held;
   if (entry.command.verb == Verb::load) return entry.age < block.waiting_age;
   if (entry.command.verb == Verb::send) return entry.barrier == block.sends;
@@ -203,6 +221,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
     if (std::ssize(block.cluster->waiting) == block.cluster->size)
       hold_barrier(*block.cluster, cycle);
   } else if (command.is_transfer()) {
+    account_of(block).transfers.start(cycle);
     units_.dma->enqueue(command, ticket, {}, cycle);
   } else if (command.is_message()) {
     exchange(block, command, ticket, cycle);
@@ -212,7 +231,9 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
     const std::vector<ComputeUnit*>& units = units_.serving(command);
     entry.pieces_left = 0;
     for (Count i = 0; i < std::ssize(units); ++i) {
-      if (!units[i]->start(command, i, std::ssize(units), ticket, cycle, last_cause_)) continue;
+      if (!units[i]->start(command, i, std::ssize(units), ticket, cycle, block.grid->account,
+                           account_of(block).last_cause))
+        continue;
       ++entry.pieces_left;
       if (dispatcher_->observer != nullptr)
         dispatcher_->observer->ran(*this, *units[i], command, cycle, units[i]->free_at());
@@ -227,7 +248,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
 
 /// A block's nth receive takes what the same block of another chip sent nth.
 void Sequencer::exchange(Block& block, const Command& command, const Ticket& ticket, Cycles cycle) {
-  if (open_messages_++ == 0) messages_since_ = cycle;
+  account_of(block).messages.start(cycle);
   const Cycles past_banks = units_.dma->pass_message(command.bytes(), cycle);
   if (command.verb == Verb::send) {
     ++block.sends;
@@ -249,7 +270,7 @@ void Sequencer::hold_barrier(Cluster& cluster, Cycles cycle) {
   commands.reserve(cluster.waiting.size());
   for (const Ticket& ticket : cluster.waiting) commands.push_back(&entry_of(ticket).command);
   if (const Command* odd = odd_one_out(std::move(commands))) {
-    throw InputError({*launch_->source, odd->line},
+    throw InputError({*block_of(cluster.waiting.front()).grid->launch->source, odd->line},
                      fmt::format("the blocks of a cluster must make the same shared loads and "
                                  "barriers in the same order, and another's differs (line {})",
                                  first.line));
@@ -262,6 +283,7 @@ void Sequencer::hold_barrier(Cluster& cluster, Cycles cycle) {
     if (command.verb == Verb::barrier) {
       ticket.hand_back(cycle);
     } else {
+      member.account_of(block_of(ticket)).transfers.start(cycle);
       member.units_.dma->enqueue(command, ticket, multicast, cycle);
       member.wake_at(cycle);
     }
@@ -276,14 +298,15 @@ void Sequencer::finished(std::size_t block_index, std::size_t place, Cycles cycl
   if (--entry.pieces_left > 0) return;
   const Mask self = bit(static_cast<Count>(place));
   block.live &= ~self;
-  source_->finished(block.place, entry.command, cycle);
+  block.grid->source->finished(block.place, entry.command, cycle);
   block.matmuls &= ~self;
   for (const TileUse& use : entry.command.tiles())
     (use.writes ? block.slots[use.slot].writers : block.slots[use.slot].readers) &= ~self;
   release(block, &Dependencies::after_end, self);
   if (is_fence(entry.command)) block.is_fenced = false;
-  if (entry.command.is_message() && --open_messages_ == 0)
-    message_cycles_ += cycle - messages_since_;
+  CoreAccount& account = account_of(block);
+  if (entry.command.is_message()) account.messages.end(cycle);
+  if (entry.command.is_transfer()) account.transfers.end(cycle);
   if (dispatcher_->observer != nullptr &&
       (entry.command.is_transfer() || entry.command.is_message())) {
     const Module& unit =
@@ -291,9 +314,9 @@ void Sequencer::finished(std::size_t block_index, std::size_t place, Cycles cycl
     dispatcher_->observer->ran(*this, unit, entry.command, entry.issued_at, cycle);
   }
   if (entry.command.verb != Verb::wait) {
-    last_cause_ = entry.command.is_transfer() ? Cause::memory : Cause::other_unit;
+    account.last_cause = entry.command.is_transfer() ? Cause::memory : Cause::other_unit;
   }
-  last_end_ = cycle;
+  account.last_end = cycle;
   wake_at(cycle);
 }
 

@@ -5,7 +5,7 @@
 #include "components/common/compute_unit.hpp"
 #include "components/common/containers.hpp"
 #include "components/dma/dma_engine.hpp"
-#include "components/sequencer/command_source.hpp"
+#include "components/sequencer/grid.hpp"
 
 namespace xsim {
 
@@ -43,30 +43,56 @@ struct Cluster {
   std::vector<Ticket> waiting;
 };
 
+/// The cycles in which at least one of some commands is under way.
+class BusyTime {
+ public:
+  void start(Cycles cycle) { since_ = open_++ == 0 ? cycle : since_; }
+  void end(Cycles cycle) { cycles_ += --open_ == 0 ? cycle - since_ : 0; }
+  [[nodiscard]] Cycles until(Cycles cycle) const {
+    return cycles_ + (open_ > 0 ? cycle - since_ : 0);
+  }
+
+ private:
+  Count open_ = 0;
+  Cycles since_ = 0;
+  Cycles cycles_ = 0;
+};
+
+/// What one core has done for one grid.
+struct CoreAccount {
+  /// A bit for each of the core's places for the grid's blocks that is taken.
+  Mask places = 0;
+  /// When its last command ended, and the stall cause of a unit that waited for it.
+  Cycles last_end = 0;
+  Cause last_cause = Cause::idle;
+  /// The cycles that the grid had left out when its last block ended.
+  double left_out_until_end = 0;
+  BusyTime transfers;
+  BusyTime messages;
+  /// The cycles of `transfers` before the grid began.
+  Cycles prefetch_cycles = 0;
+};
+
 /// Runs blocks on one core: issues each command to its unit once the tiles it uses are ready.
 class Sequencer final : public Module, public Issuer {
  public:
-  Sequencer(sc_core::sc_module_name name, const Placement& placement, CoreUnits units, Count window,
-            Cycles block_overhead, Dispatcher& dispatcher);
+  Sequencer(sc_core::sc_module_name name, const Placement& placement, Count number, CoreUnits units,
+            Count window, Cycles block_overhead, Dispatcher& dispatcher);
 
   [[nodiscard]] const CoreUnits& units() const { return units_; }
-  [[nodiscard]] Count resident_blocks() const { return resident_; }
-  /// When the core's last command ended, and the stall cause of a unit that waited for it.
-  [[nodiscard]] Cycles last_end() const { return last_end_; }
-  [[nodiscard]] Cause last_cause() const { return last_cause_; }
-
-  /// The dispatcher's `cycles_left_out` when its last block ended.
-  [[nodiscard]] double left_out_until_end() const { return left_out_until_end_; }
-
-  /// The share of its last kernel in which it had a message under way.
-  [[nodiscard]] double message_share() const {
-    return share(real(message_cycles_), real(last_end_ - first_command_));
+  [[nodiscard]] const CoreRoom& taken_room() const { return taken_; }
+  [[nodiscard]] const CoreAccount& account_of(const Grid& grid) const {
+    return accounts_[grid.account];
+  }
+  [[nodiscard]] Count blocks_of(const Grid& grid) const {
+    return std::popcount(account_of(grid).places);
   }
 
-  /// `number` is the core's.
-  void open_kernel(const Launch& launch, CommandSource& source, Count number, Cycles first_command);
-  /// Takes the source's next block, and returns it.
-  CommandSource::Block start_block(Cluster& cluster, Cycles cycle);
+  void open_account(const Grid& grid);
+  /// From the grid's beginning on, its units' cycles are charged to it.
+  void begin(const Grid& grid);
+  /// Takes the grid's next block, and returns it.
+  CommandSource::Block start_block(Grid& grid, Cluster& cluster, Cycles cycle);
   void finished(std::size_t block_index, std::size_t place, Cycles cycle) override;
   void explain_waits(std::vector<std::string>& lines) const override;
 
@@ -93,6 +119,7 @@ class Sequencer final : public Module, public Issuer {
   };
 
   struct Block {
+    Grid* grid = nullptr;
     /// The block's place in the CommandSource.
     std::size_t place = 0;
     Count index = 0;
@@ -127,7 +154,8 @@ class Sequencer final : public Module, public Issuer {
 
   void step(Cycles cycle) override;
   void fetch(Block& block);
-  void update_weight(Block& block, Cycles cycle);
+  void end_block(Block& block, Cycles cycle);
+  static void update_weight(Block& block, Cycles cycle);
   static void find_dependencies(Block& block, int place);
   static void release(Block& block, Mask Dependencies::*kind, Mask entry);
   bool issue_oldest_ready(Cycles cycle);
@@ -141,22 +169,17 @@ class Sequencer final : public Module, public Issuer {
   }
   static Entry& entry_of(const Ticket& ticket) { return block_of(ticket).window[ticket.entry]; }
 
+  CoreAccount& account_of(const Block& block) { return accounts_[block.grid->account]; }
+
+  Count number_;
   CoreUnits units_;
   Count window_;
   Cycles block_overhead_;
   Dispatcher* dispatcher_;
-  const Launch* launch_ = nullptr;
-  CommandSource* source_ = nullptr;
   std::vector<Block> blocks_;
-  Count resident_ = 0;
+  std::vector<CoreAccount> accounts_;
+  CoreRoom taken_;
   Count fetched_ = 0;
-  Count open_messages_ = 0;
-  Cycles messages_since_ = 0;
-  Cycles message_cycles_ = 0;
-  Cycles first_command_ = 0;
-  Cycles last_end_ = 0;
-  double left_out_until_end_ = 0;
-  Cause last_cause_ = Cause::idle;
 };
 
 }  // namespace xsim

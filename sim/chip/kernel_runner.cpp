@@ -19,6 +19,12 @@ void for_each_unit(const Sequencer& core, Visit visit) {
   }
 }
 
+Cycles call_cycles(const Machine& machine, const Kernel& kernel) {
+  return kernel.uses_array()
+             ? machine.clock.cycles(machine.require(Role::matrix_unit).can.call_cost)
+             : 0;
+}
+
 }  // namespace
 
 Cycles memory_period_of(const Machine& machine) {
@@ -55,7 +61,7 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
       units.link = &chip_.module<Link>(*link, 0);
     cores_.push_back(std::make_unique<Sequencer>(
         sc_core::sc_gen_unique_name("core"),
-        chip_.placement(fmt::format("core {}", index), machine.clock), std::move(units),
+        chip_.placement(fmt::format("core {}", index), machine.clock), index, std::move(units),
         machine.command_window, machine.clock.cycles(machine.stack.host.block_overhead),
         dispatcher_));
   }
@@ -82,64 +88,71 @@ Tally KernelRunner::run(const Launch& launch) {
 
 Tally KernelRunner::run(const Launch& launch, CommandSource& source,
                         const std::function<void(std::vector<UnitLedger>&, Cycles)>& stretch) {
-  Tally tally = play(launch, source);
-  std::vector<UnitLedger> units = ledgers();
-  stretch(units, tally.host_cycles + tally.simulated_cycles);
-  close(launch, units, tally);
+  last_grid_ = grid_of(launch, source);
+  const Cycles start = now_;
+  dispatcher_.launch(last_grid_);
+  run_to_pause(launch);
+  std::vector<UnitLedger> units = ledgers(last_grid_);
+  stretch(units, now_ - start);
+  Tally tally = close(last_grid_, units);
+  tally.counters = take_counters();
   return tally;
 }
 
-Tally KernelRunner::play(const Launch& launch, CommandSource& source) {
-  const Clock& clock = machine_->clock;
-  Tally tally;
-  tally.host_cycles = clock.cycles(machine_->stack.host.launch_overhead) +
-                      (launch.blocks() > 1 ? clock.cycles(machine_->stack.host.fork_join) : 0);
-  const Cycles first_command =
-      now_ + tally.host_cycles +
-      (launch.kernel->uses_array()
-           ? clock.cycles(machine_->require(Role::matrix_unit).can.call_cost)
-           : 0);
-  std::vector<Cycles> transfer_cycles;
-  const auto transfers_of = [](const Sequencer& core) {
-    return core.units().dma->counters()[DmaEngine::dma_busy_cycles];
-  };
-  for (const auto& core : cores_) {
-    core->open_kernel(launch, source, &core - cores_.data(), first_command);
-    transfer_cycles.push_back(transfers_of(*core));
-    for_each_unit(*core, [&](ComputeUnit& unit, std::size_t, std::size_t) {
-      unit.open_kernel(now_, first_command);
-    });
-  }
-  dispatcher_.launch(launch, source, cores_for(launch), first_command);
+Cycles KernelRunner::host_cycles(const Launch& launch) const {
+  const Host& host = machine_->stack.host;
+  return machine_->clock.cycles(host.launch_overhead) +
+         (launch.blocks() > 1 ? machine_->clock.cycles(host.fork_join) : 0);
+}
+
+Grid KernelRunner::grid_of(const Launch& launch, CommandSource& source) const {
+  const Kernel& kernel = *launch.kernel;
+  std::vector<Sequencer*> cores = cores_for(launch);
+  const Count bytes = kernel.buffer_bytes(false) / kernel.resident;
+  const Count registers = kernel.buffer_bytes(true) / kernel.resident;
+  const Cycles launch_cycles = host_cycles(launch) + call_cycles(*machine_, kernel);
+  return {&launch,
+          &source,
+          std::move(cores),
+          launch.has_register_file ? CoreRoom{bytes, registers, 1} : CoreRoom{bytes + registers, 0, 1},
+          launch_cycles,
+          now_ + launch_cycles};
+}
+
+void KernelRunner::run_to_pause(const Launch& oldest) {
   chip_.run();
-  if (!dispatcher_.is_done()) {
+  if (!dispatcher_.take_pause()) {
     std::vector<std::string> lines;
     for (const auto& core : cores_) core->explain_waits(lines);
-    chip_.report_stuck({*launch.source, launch.kernel->line}, std::move(lines));
+    chip_.report_stuck({*oldest.source, oldest.kernel->line}, std::move(lines));
   }
-
-  tally.simulated_cycles =
-      dispatcher_.now() - std::exchange(now_, dispatcher_.now()) - tally.host_cycles;
-  for (std::size_t i = 0; i < cores_.size(); ++i) {
-    tally.transfer_cycles =
-        std::max(tally.transfer_cycles, transfers_of(*cores_[i]) - transfer_cycles[i]);
-  }
-  return tally;
+  now_ = dispatcher_.now();
 }
 
-std::vector<UnitLedger> KernelRunner::ledgers() const {
+Cycles KernelRunner::prefetch_cycles(const Grid& grid) const {
+  Cycles longest = 0;
+  for (const Sequencer* core : grid.cores)
+    longest = std::max(longest, core->account_of(grid).prefetch_cycles);
+  return longest;
+}
+
+std::vector<UnitLedger> KernelRunner::ledgers(const Grid& grid) const {
   std::vector<UnitLedger> result;
   for (const auto& core : cores_) {
-    const Cycles idle = now_ - core->last_end() +
-                        std::llround(dispatcher_.cycles_left_out() - core->left_out_until_end());
+    const CoreAccount& account = core->account_of(grid);
+    const Cycles idle = now_ - account.last_end +
+                        std::llround(grid.clock.left_out() - account.left_out_until_end);
+    const double message_share =
+        share(real(account.messages.until(now_)), real(account.last_end - grid.began_at));
     for_each_unit(*core, [&](ComputeUnit& unit, std::size_t kind, std::size_t piece) {
-      result.push_back({&unit, kind, unit.ledger(core->last_end(), core->last_cause()),
+      result.push_back({&unit, kind,
+                        unit.ledger(grid.account, account.last_end, account.last_cause),
                         static_cast<std::size_t>(&core - cores_.data()), piece});
       CyclesByCause& spent = result.back().spent;
       spent[Cause::idle] += idle;
       // Stalls are charged to the link in proportion to the time with a message in flight.
       for (const Cause cause : {Cause::memory, Cause::other_unit}) {
-        const Cycles moved = std::llround(real(spent[cause]) * core->message_share());
+        const Cycles moved = std::llround(real(spent[cause]) * message_share);
         spent[cause] -= moved;
         spent[Cause::link] += moved;
       }
@@ -149,20 +162,32 @@ std::vector<UnitLedger> KernelRunner::ledgers() const {
 }
 
 /// The unit that computed longest stands for the launch.
-void KernelRunner::close(const Launch& launch, const std::vector<UnitLedger>& ledgers,
-                         Tally& tally) {
-  const bool prefer_arrays = launch.kernel->uses_array();
+Tally KernelRunner::close(const Grid& grid, const std::vector<UnitLedger>& ledgers) {
+  Tally tally;
+  const bool prefer_arrays = grid.launch->kernel->uses_array();
   tally.cycles =
       std::ranges::max_element(ledgers, {}, [&](const UnitLedger& ledger) {
         return std::tuple{ledger.spent.compute() + ledger.spent[Cause::dependency],
                           -ledger.spent[Cause::idle], (ledger.kind == 0) == prefer_arrays};
       })->spent;
+  tally.host_cycles = host_cycles(*grid.launch);
+  tally.simulated_cycles = grid.launch_cycles + now_ - grid.began_at - tally.host_cycles;
+  for (const Sequencer* core : grid.cores)
+    tally.transfer_cycles =
+        std::max(tally.transfer_cycles, core->account_of(grid).transfers.until(now_));
   for (const UnitLedger& ledger : ledgers) ledger.unit->close_kernel(ledger.spent);
-  tally.counters = std::exchange(counters_, chip_.counters(dispatcher_.time()));
+  dispatcher_.retire(grid);
+  return tally;
+}
+
+std::vector<std::vector<Count>> KernelRunner::take_counters() {
+  std::vector<std::vector<Count>> gained =
+      std::exchange(counters_, chip_.counters(dispatcher_.time()));
   for (std::size_t component = 0; component < counters_.size(); ++component) {
-    std::vector<Count>& values = tally.counters[component];
+    std::vector<Count>& values = gained[component];
     std::ranges::transform(counters_[component], values, values.begin(), std::minus());
   }
+  return gained;
 }
 
 std::optional<double> KernelRunner::mean_read_latency_s() const {

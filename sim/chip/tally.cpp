@@ -42,6 +42,32 @@ void Tally::add(const Tally& other, Count times, bool was_simulated) {
   }
 }
 
+void Tally::add_waits(const Machine& machine, Cause cause, Cycles waits) {
+  cycles[cause] += waits;
+  for (const Component& unit : machine.components) {
+    if (unit.role() <= Role::vector_unit)
+      counters[machine.index_of(unit)][static_cast<std::size_t>(cause)] += product(waits, unit.count);
+  }
+}
+
+void remove_cycles(std::span<Count> by_cause, Cycles cycles) {
+  using enum Cause;
+  for (const Cause cause : {other_unit, memory, idle, link, launch, dependency, fill_drain, busy}) {
+    Count& own = by_cause[static_cast<std::size_t>(cause)];
+    const Cycles taken = std::min(cycles, own);
+    own -= taken;
+    cycles -= taken;
+  }
+}
+
+void Tally::remove_waits(const Machine& machine, Cycles waits) {
+  remove_cycles(cycles.spent, waits);
+  for (const Component& unit : machine.components) {
+    if (unit.role() <= Role::vector_unit && !counters.empty())
+      remove_cycles(counters[machine.index_of(unit)], product(waits, unit.count));
+  }
+}
+
 Count Tally::counter(const Machine& machine, Role role, std::string_view name) const {
   Count sum = 0;
   for (const Component& component : machine.components) {

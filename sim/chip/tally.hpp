@@ -26,6 +26,11 @@ struct Tally {
   /// Counts `other` as having happened `times` times, and been simulated once or not at all.
   void add(const Tally& other, Count times = 1, bool was_simulated = true);
 
+  /// Makes it longer by waits of one cause, for all units.
+  void add_waits(const Machine& machine, Cause cause, Cycles waits);
+  /// Makes it shorter, taking stalls before busy cycles.
+  void remove_waits(const Machine& machine, Cycles waits);
+
   /// A counter summed over the machine's components with this role.
   [[nodiscard]] Count counter(const Machine& machine, Role role, std::string_view name) const;
   [[nodiscard]] Count counter(const Machine& machine, const Component& component,
@@ -44,6 +49,9 @@ struct Tally {
     archive(cycles.spent, transfer_cycles, host_cycles, simulated_cycles, margin_cycles, counters);
   }
 };
+
+/// Takes cycles from counts by Cause, stalls before busy ones.
+void remove_cycles(std::span<Count> by_cause, Cycles cycles);
 
 struct TimedLaunch {
   Tally tally;

@@ -50,12 +50,7 @@ void hold_to_peaks(const Machine& machine, Tally& launch) {
   const double missing = min_time_s * machine.clock.hertz() - real(launch.cycles.total());
   if (missing <= 0) return;
   if (missing >= real(never)) throw_too_large();
-  const auto waits = static_cast<Cycles>(std::ceil(missing));
-  launch.cycles[Cause::memory] += waits;
-  for (const Component& unit : machine.components) {
-    if (unit.role() <= Role::vector_unit)
-      launch.counter(machine, unit, "memory_cycles") += product(waits, unit.count);
-  }
+  launch.add_waits(machine, Cause::memory, static_cast<Cycles>(std::ceil(missing)));
 }
 
 }  // namespace xsim

@@ -5,6 +5,7 @@
 
 #include "sim/compile/backends/backends.hpp"
 #include "sim/compile/lowering/copy_kernel.hpp"
+#include "sim/ops/matmul/matmul.hpp"
 
 namespace xsim {
 namespace {
@@ -70,10 +71,11 @@ class Mapper {
   void add_loops(const Phase& phase, const std::vector<LayerLoop>& loops, const Expr& step,
                  std::vector<Expr> layers) {
     for (const LayerLoop& loop : loops) {
-      for (const std::size_t stage : loop.stages) {
-        if (!workload_.llm) add_preloads(phase.stages[stage]);
-        for (const Op& op : phase.stages[stage].ops)
-          located(op.where, op.name, [&] { add_warmup(op); });
+      // A listed op is a stage of its own, whose repeats stay on its stream.
+      const Op* listed = workload_.llm ? nullptr : &phase.stages[loop.stages.front()].ops.front();
+      if (listed != nullptr) {
+        prepare_listed(phase, loop.stages.front());
+        enter_stream(*listed);
       }
       const char* name = !workload_.llm ? "repeat" : loop.loops.empty() ? "layer" : "group";
       main_.loop(name, 0, loop.times, 1, [&](const Expr& iteration) {
@@ -85,6 +87,7 @@ class Mapper {
           inside[stage] = inside[stage] + iteration * loop.runs_per_iteration(stage);
         add_loops(phase, loop.loops, step, std::move(inside));
       });
+      if (listed != nullptr) leave_stream(*listed);
       // Without interleaving no stage recurs, so skip the update, which is slow for a long list of
       // ops.
       if (phase.interleaving.empty()) continue;
@@ -96,8 +99,37 @@ class Mapper {
   void add_stage(const Phase& phase, std::size_t stage, const Expr& step, const Expr& layer) {
     for (const Op& op : phase.stages[stage].ops) {
       const bool starts_step = workload_.llm && &op == &phase.stages.front().ops.front();
+      if (workload_.llm) enter_stream(op);
       located(op.where, op.name, [&] { add(op, step, layer, starts_step); });
+      if (workload_.llm) leave_stream(op);
     }
+  }
+
+  /// Ops that run on streams together are all prepared before the first.
+  void prepare_listed(const Phase& phase, std::size_t stage) {
+    for (const std::size_t first = stage;; ++stage) {
+      const Op& op = phase.stages[stage].ops.front();
+      if (stage == first && op.slot && !op.slot->opens) return;
+      add_preloads(phase.stages[stage]);
+      located(op.where, op.name, [&] { add_warmup(op); });
+      if (!op.slot || op.slot->closes) return;
+    }
+  }
+
+  void enter_stream(const Op& op) {
+    if (!op.slot) return;
+    if (op.slot->opens)
+      main_.add(Verb::streams, 0, {},
+                {op.slot->held_bytes, backend_of(machine_).max_blocks(machine_.stack.library)});
+    main_.add(Verb::stream, 0, {}, {op.slot->stream});
+    for (const Count stream : op.slot->awaits) main_.add(Verb::await, 0, {}, {stream});
+    // A harness may have put a pass over the input first.
+    if (op.slot->prefetches && op.tasks.front().shape.as<MatmulTask>() != nullptr)
+      main_.add(Verb::prefetch, 0, {}, {});
+  }
+
+  void leave_stream(const Op& op) {
+    if (op.slot && op.slot->closes) main_.add(Verb::end, 0, {}, {});
   }
 
   [[nodiscard]] TaskContext context_of(const Op& op, const Task& task, const Expr& step) const {

@@ -117,9 +117,9 @@ const Schema<WorkloadKeys>& workload_schema() {
                    "The ops of an ONNX graph.")
           .derived("scalesim", &WorkloadKeys::scalesim, accepts::node("a map"), "none",
                    "The layers of a SCALE-Sim topology.")
-          .derived("overlap", &WorkloadKeys::overlap, accepts::flag(), "true for `onnx`",
-                   "Ops that do not wait for each other may run at once, one on the arrays and one "
-                   "on the vector units.")
+          .derived("overlap", &WorkloadKeys::overlap, accepts::flag(), "true for `onnx` on an NPU",
+                   "Ops that do not wait for each other run at once, and a matmul's weights are "
+                   "prefetched while the op before it runs.")
           .derived("place", &WorkloadKeys::place, accepts::node("a map"), "the placement pass's",
                    "The memory or scratchpad, by name, for `weights`, `kv` or `activations`.")
           .derived("expect", &WorkloadKeys::expect, accepts::node("a time or a map"), "none",
@@ -375,8 +375,6 @@ Workload build_workload(Node document, const WorkloadChanges& changes) {
   if (std::ranges::count(given, true) != 1)
     throw InputError(keys.ops ? keys.ops->where : document.where,
                      "a workload has either `llm` or `ops`, or else `onnx` or `scalesim`");
-  if (keys.llm && keys.overlap)
-    reject(document, "overlap", "each op of an `llm` waits for the one before it");
   Workload workload = build_section(keys, changes, general);
   workload.overlaps = keys.overlap.value_or(keys.onnx.has_value());
   if (keys.overlap.value_or(false)) workload.overlap_key = written.find("overlap")->where;

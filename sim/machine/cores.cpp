@@ -61,6 +61,9 @@ void group_into_cores(Machine& machine) {
     }
   }
   assign_functions(machine);
+  const Component* array = machine.find(Role::matrix_unit);
+  machine.unit_kinds = {array != nullptr ? machine.index_of(*array) : SIZE_MAX};
+  std::ranges::copy(machine.engines, std::back_inserter(machine.unit_kinds));
 }
 
 }  // namespace xsim

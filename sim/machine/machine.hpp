@@ -93,6 +93,9 @@ struct Machine {
   /// The first also runs the matmuls on the lanes.
   std::vector<std::size_t> engines;
   std::array<std::size_t, vector_functions.size()> engine_of{};
+  /// The compute units by kind: the arrays (past the components if there are none), and then the
+  /// vector units.
+  std::vector<std::size_t> unit_kinds;
   /// Empty on a memory-only machine.
   std::vector<Core> cores;
 

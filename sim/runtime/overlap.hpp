@@ -1,16 +1,16 @@
 #pragma once
 
-#include <span>
-
-#include "sim/chip/tally.hpp"
+#include "sim/base/result.hpp"
 #include "sim/ir/graph/workload.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace xsim {
 
-/// Shortens the total of a list of ops by what can run at once: an op on the arrays, and another on
-/// the vector units that does not wait for it. The two share the memory's bandwidth. `tallies` has
-/// one for each op, or none if nothing was simulated.
-void overlap_ops(const Machine& machine, const Workload& workload, std::span<const Tally> tallies,
-                 RunResult& result);
+/// Sets what the roofline of ops on streams saves, at the last op of each group. At the fidelity
+/// `roofline` their time saves the same.
+void bound_overlap(const Machine& machine, const Workload& workload, RunResult& result);
+
+/// Shortens the total, which is the sum of the ops, by what they saved. Returns the cycles.
+Cycles subtract_overlap(const Machine& machine, RunResult& result);
 
 }  // namespace xsim

@@ -42,7 +42,7 @@ void spread_over_chips(const Machine& machine, const Workload& workload, RunResu
     double margin_s = 0;
     for (const Stage& stage : phase.stages) {
       for (const auto end = op + std::ssize(stage.ops); op != end; ++op) {
-        by_place.at(static_cast<std::size_t>(stage.place)) += op->figures.time_s;
+        by_place.at(static_cast<std::size_t>(stage.place)) += op->figures.time_s - op->overlapped_s;
         margin_s += op->figures.margin_s;
         copy_work(op->figures, split, workload.llm ? workload.llm->batch : 1);
       }

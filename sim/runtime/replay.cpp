@@ -9,6 +9,7 @@
 #include "sim/runtime/simulator.hpp"
 #include "sim/runtime/totals.hpp"
 #include "sim/runtime/trace_runner.hpp"
+#include "sim/runtime/overlap.hpp"
 
 namespace xsim {
 namespace {
@@ -55,6 +56,15 @@ Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
     }
   }
   return fastest.value_or(Dtype::bf16);
+}
+
+void bound_by_longest_op(RunResult& result) {
+  Figures& total = result.total;
+  total.roofline_time_s = 0;
+  for (const OpResult& op : result.ops)
+    total.roofline_time_s = std::max(total.roofline_time_s, op.figures.roofline_time_s);
+  total.roofline_time_s = std::min(total.roofline_time_s, total.time_s);
+  total.compute_roof_s = std::min(total.compute_roof_s, total.time_s);
 }
 
 Player::Sizes access_sizes(const Machine& machine) {
@@ -126,9 +136,13 @@ RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
       traced.tallies[i].fill_in(op.figures, machine_);
       op.limited_by = limiter_of(machine_, traced.tallies[i], op.figures.bottleneck);
       op.host_step_s = machine_.clock.seconds(traced.host_steps[i]);
+      op.overlapped_s = machine_.clock.seconds(traced.hidden_cycles[i]);
       whole.add(traced.tallies[i]);
     }
     add_up_ops(result);
+    whole.remove_waits(machine_, subtract_overlap(machine_, result));
+    // A trace's ops do not say which must wait for which, so only each one's own bound holds.
+    if (result.overlapped_s > 0) bound_by_longest_op(result);
   });
   result.warnings = machine_.caveats;
   if (traced.stray_line)

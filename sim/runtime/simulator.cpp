@@ -9,6 +9,7 @@
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/compile/placement/placement.hpp"
+#include "sim/compile/streams.hpp"
 #include "sim/runtime/components.hpp"
 #include "sim/runtime/op_bounds.hpp"
 #include "sim/runtime/overlap.hpp"
@@ -27,7 +28,7 @@ LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunR
                          : workload.memory_bytes;
   for (const OpResult& op : result.ops) {
     if (op.phase == 0) {
-      llm.ttft_s += op.figures.time_s;
+      llm.ttft_s += op.figures.time_s - op.overlapped_s;
       llm.ttft_margin_s += op.figures.margin_s;
     } else {
       llm.tpot_margin_s += share(op.figures.margin_s, real(facts.output_tokens - 1));
@@ -51,7 +52,7 @@ bool has_uneven_arrays(const Machine& machine) {
 }  // namespace
 
 std::vector<std::string> Simulator::prepare(Workload& workload, const RunOptions& options) {
-  place_tensors(machine_, workload);
+  schedule_and_place(machine_, workload);
   add_harness_tasks(machine_.stack.harness, workload);
   TensorGraph graph(workload);
   std::vector<std::string> warnings =
@@ -84,6 +85,7 @@ TraceRun Simulator::run_ops(const Workload& workload, const RunOptions& options,
         limiter_of(machine_, traced.tallies[i], result.ops[i].figures.bottleneck);
     result.ops[i].tilings = std::move(mapped.tilings[i]);
     result.ops[i].host_step_s = machine_.clock.seconds(traced.host_steps[i]);
+    result.ops[i].overlapped_s = machine_.clock.seconds(traced.hidden_cycles[i]);
     result.ops[i].occupancy = mapped.occupancies[i];
   }
   return traced;
@@ -92,7 +94,7 @@ TraceRun Simulator::run_ops(const Workload& workload, const RunOptions& options,
 RunResult Simulator::run(Workload workload, const RunOptions& options) {
   RunResult result;
   static_cast<void>(machine_.require(Role::vector_unit));
-  place_tensors(machine_, workload);
+  schedule_and_place(machine_, workload);
   result.machine = machine_.name;
   result.workload = workload.name;
   result.fidelity = options.fidelity;
@@ -103,11 +105,13 @@ RunResult Simulator::run(Workload workload, const RunOptions& options) {
   located({workload.source}, "", [&] {
     TraceRun traced;
     if (options.fidelity != Fidelity::roofline) traced = run_ops(workload, options, result);
+    bound_overlap(machine_, workload, result);
     spread_over_chips(machine_, workload, result);
     add_up_ops(result);
-    if (workload.overlaps) overlap_ops(machine_, workload, traced.tallies, result);
+    const Cycles hidden = subtract_overlap(machine_, result);
     Tally whole;
     for (const Tally& tally : traced.tallies) whole.add(tally, workload.parallelism.copies());
+    whole.remove_waits(machine_, product(hidden, workload.parallelism.copies()));
     add_components(machine_, whole, result);
     add_dirty_bytes(machine_, traced.dirty_bytes, result);
   });

@@ -6,6 +6,7 @@
 #include "sim/compile/mapper.hpp"
 #include "sim/runtime/timeline/recorder.hpp"
 #include "sim/sampling/error_model.hpp"
+#include "sim/sampling/group_sampler.hpp"
 #include "sim/sampling/launch_plan.hpp"
 #include "sim/sampling/loop_variation.hpp"
 #include "sim/sampling/uncached_runner.hpp"
@@ -48,6 +49,7 @@ class TraceRunner {
     result_.tallies.resize(trace.ops.size());
     result_.counts.resize(trace.ops.size());
     result_.host_steps.resize(trace.ops.size());
+    result_.hidden_cycles.resize(trace.ops.size());
     if (options.fidelity == Fidelity::fast) {
       if (plan == nullptr) uncached_.emplace(machine, options.is_rough, memo);
       return;
@@ -82,14 +84,23 @@ class TraceRunner {
     double times = 1;
   };
 
+  /// A `run` statement as the main program has reached it.
+  struct Site {
+    std::size_t at = 0;
+    std::size_t op = 0;
+    LaunchReuse::Identity identity;
+    /// In a `streams` block: the host's work before it, which the timeline has yet to show.
+    std::vector<HostWork> host_work;
+  };
+
   void run_range(std::size_t begin, std::size_t end, const Standing& standing) {
     for (std::size_t at = begin; at < end; ++at) {
       const Statement& statement = statements_[at];
       located({trace_.source, statement.line}, "", [&] {
         if (statement.verb == Verb::loop) {
-          if (timeline_ != nullptr) timeline_->open_loop(at);
+          if (timeline() != nullptr) timeline_->open_loop(at);
           run_loop(at, standing);
-          if (timeline_ != nullptr) timeline_->close_loop();
+          if (timeline() != nullptr) timeline_->close_loop();
           at = statement.partner;
         } else if (statement.verb == Verb::when) {
           if (value(statement, 0) == 0) at = statement.partner;
@@ -98,7 +109,7 @@ class TraceRunner {
         } else if (statement.verb == Verb::op) {
           op_ = statement.subject;
           is_warming_ = false;
-          if (timeline_ != nullptr) timeline_->open_op(op_);
+          if (timeline() != nullptr) timeline_->open_op(op_);
           result_.counts[op_] = checked_add(result_.counts[op_], standing.weight);
         } else if (statement.verb == Verb::warmup) {
           is_warming_ = true;
@@ -106,10 +117,18 @@ class TraceRunner {
           spend_host_time(static_cast<HostWork>(statement.subject), standing);
         } else if (statement.verb == Verb::run) {
           launch(at, standing);
+        } else if (statement.verb == Verb::streams) {
+          run_streams(at, standing);
+          at = statement.partner;
+        } else if (group_) {
+          direct_stream(statement, *group_);
         }
       });
     }
   }
+
+  /// The launches of a `streams` block are drawn once it has run.
+  [[nodiscard]] TimelineRecorder* timeline() const { return group_ ? nullptr : timeline_; }
 
   [[nodiscard]] Count value(const Statement& statement, std::size_t index) const {
     return statement.values[index].evaluate(variables_);
@@ -129,13 +148,13 @@ class TraceRunner {
         plan_ == nullptr && iterations <= few_iterations && standing.samples == 1;
     const auto run_iteration = [&](Count iteration, Count stands_for) {
       variables_[loop.subject] = from + (warming + iteration) * step;
-      if (timeline_ != nullptr) timeline_->open_iteration(at, warming + iteration, stands_for);
+      if (timeline() != nullptr) timeline_->open_iteration(at, warming + iteration, stands_for);
       run_range(at + 1, loop.partner,
                 {product(standing.weight, stands_for), standing.samples, standing.size_samples,
                  has_few_iterations, times});
-      if (timeline_ != nullptr) timeline_->close_iteration();
+      if (timeline() != nullptr) timeline_->close_iteration();
     };
-    const Variation variation = exact_ ? Variation::control : variation_in(trace_, at);
+    const Variation variation = exact_ || group_ ? Variation::control : variation_in(trace_, at);
     if (variation == Variation::control) {
       for (Count iteration = 0; iteration < iterations; ++iteration) run_iteration(iteration, 1);
       return;
@@ -188,7 +207,8 @@ class TraceRunner {
     if (work == HostWork::step)
       result_.host_steps[op_] =
           checked_add(result_.host_steps[op_], product(cycles, standing.weight));
-    if (timeline_ != nullptr) timeline_->add_host_work(work, cycles);
+    if (timeline() != nullptr) timeline_->add_host_work(work, cycles);
+    if (timeline() != timeline_) undrawn_.push_back(work);
   }
 
   Tally run_exactly(std::size_t at, const Launch& launch) {
@@ -216,20 +236,71 @@ class TraceRunner {
       if (exact_) exact_->run(launch);
       return;
     }
+    Site site{at, op_, std::move(identity), std::exchange(undrawn_, {})};
+    if (!group_) return account(site, launch, time_alone(site, launch, standing), standing);
+    group_->add(std::move(launch));
+    group_sites_.push_back(std::move(site));
+  }
+
+  TimedLaunch time_alone(const Site& site, const Launch& launch, const Standing& standing) {
+    if (exact_) return {run_exactly(site.at, launch)};
+    if (!uncached_) return plan_->next();
     // Where layers alternate, a short loop may hold an op that has already run often.
-    const bool is_one_of_few = standing.is_one_of_few && result_.counts[op_] <= few_iterations;
-    const LaunchReuse::Setting setting{standing.size_samples, standing.times,
-                                       at_least_s_ * machine_.clock.hertz(), is_one_of_few};
-    auto [tally, was_simulated] = exact_      ? TimedLaunch{run_exactly(at, launch)}
-                                  : uncached_ ? uncached_->run(launch, identity, setting)
-                                              : plan_->next();
+    const bool is_one_of_few = standing.is_one_of_few && result_.counts[site.op] <= few_iterations;
+    return uncached_->run(launch, site.identity,
+                          {standing.size_samples, standing.times,
+                           at_least_s_ * machine_.clock.hertz(), is_one_of_few});
+  }
+
+  void account(const Site& site, const Launch& launch, TimedLaunch timed, const Standing& standing) {
+    auto& [tally, was_simulated] = timed;
     if (standing.weight > 1 || is_reordered_) allow_for(Sampling::surroundings, machine_, tally);
     if (uncached_)
       allow_for_refresh(machine_, rounded(std::min(standing.times, usual_repeats)), tally);
-    if (timeline_ != nullptr) timeline_->add_launch(at, launch, tally, was_simulated);
-    result_.tallies[op_].add(tally, standing.weight, was_simulated);
+    if (timeline_ != nullptr) timeline_->add_launch(site.at, launch, tally, was_simulated);
+    result_.tallies[site.op].add(tally, standing.weight, was_simulated);
     done_cycles_ += real(tally.cycles.total()) * real(standing.weight);
     if (options_.on_progress) report_progress(0);
+  }
+
+  void direct_stream(const Statement& statement, StreamGroup& group) const {
+    if (statement.verb == Verb::stream) group.select(value(statement, 0));
+    if (statement.verb == Verb::await) group.await(value(statement, 0));
+    if (statement.verb == Verb::prefetch) group.prefetch();
+  }
+
+  TimedGroup time_together(const StreamGroup& group, const Standing& standing) {
+    if (exact_) return run_whole(*exact_, group);
+    if (uncached_ && groups_.is_short(group))
+      return groups_.run_short(group, [&] { return uncached_->run_whole(group); });
+    std::vector<TimedLaunch> alone;
+    for (const StreamGroup::Member& member : group.members())
+      alone.push_back(time_alone(group_sites_[alone.size()], member.launch, standing));
+    return groups_.run_long(group, std::move(alone));
+  }
+
+  /// Reads the whole block, and then runs its launches together.
+  void run_streams(std::size_t at, const Standing& standing) {
+    const std::vector<Expr>& limits = statements_[at].values;
+    group_.emplace(limits[attribute::held].evaluate_or(0, variables_),
+                   limits[attribute::blocks].evaluate_or(StreamGroup::usual_blocks, variables_));
+    group_sites_.clear();
+    undrawn_.clear();
+    run_range(at + 1, statements_[at].partner, standing);
+    const StreamGroup group = std::exchange(group_, std::nullopt).value();
+    if (group.members().empty()) return;
+    TimedGroup timed = time_together(group, standing);
+    for (std::size_t i = 0; i < group_sites_.size(); ++i) {
+      const Site& site = group_sites_[i];
+      if (timeline_ != nullptr && (i == 0 || site.op != group_sites_[i - 1].op))
+        timeline_->open_op(site.op);
+      for (const HostWork work : site.host_work)
+        timeline_->add_host_work(work, host_cycles(machine_, work));
+      account(site, group.members()[i].launch, std::move(timed.launches[i]), standing);
+    }
+    Cycles& hidden = result_.hidden_cycles[group_sites_.back().op];
+    hidden = checked_add(hidden, product(timed.hidden_cycles, standing.weight));
+    done_cycles_ -= real(timed.hidden_cycles) * real(standing.weight);
   }
 
   void report_progress(Cycles running) const {
@@ -248,6 +319,11 @@ class TraceRunner {
   std::optional<UncachedRunner> uncached_;
   /// Null unless it is `fast` behind caches.
   LaunchPlan* plan_;
+  GroupSampler groups_{machine_};
+  /// The `streams` block that is being read, and where its launches stand.
+  std::optional<StreamGroup> group_;
+  std::vector<Site> group_sites_;
+  std::vector<HostWork> undrawn_;
 
   std::vector<Count> variables_;
   std::size_t op_ = 0;

@@ -5,7 +5,7 @@
 
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
-#include "sim/compile/placement/placement.hpp"
+#include "sim/compile/streams.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/runtime/simulator.hpp"
 
@@ -38,7 +38,7 @@ std::vector<Plan> candidates_for(const Machine& machine, const TaskOfOp& of, con
 
 TuneResult tune(const Machine& machine, Workload workload, Count candidates, Fidelity fidelity,
                 const Workers& workers) {
-  place_tensors(machine, workload);
+  schedule_and_place(machine, workload);
   add_harness_tasks(machine.stack.harness, workload);
   TuneResult result{machine.name, workload.name, {}};
   std::vector<TaskOfOp> tasks;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "components/cache/cache_config.hpp"
 #include "sim/chip/traffic.hpp"
 #include "sim/sampling/error_model.hpp"
 #include "sim/sampling/functional_profile.hpp"
@@ -30,12 +29,7 @@ Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
   // Fetched commands cannot be skipped, and the buffers rarely allow more than this many in flight.
   constexpr Count rough_command_window = 12;
   if (is_rough) machine.command_window = std::min(machine.command_window, rough_command_window);
-  if (slices.is_whole()) return machine;
-  // Queueing packets in the slice instead of the crossbar gives the same waits with fewer events.
-  Component& slice =
-      machine.components[machine.behind(machine.first_level()) - machine.components.data()];
-  if (auto* cache = std::any_cast<CacheConfig>(&slice.config)) cache->queue_depth = INT32_MAX;
-  return machine;
+  return with_slice_queues(std::move(machine), slices);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "components/cache/cache_config.hpp"
 #include "components/interconnect/calendar.hpp"
 #include "components/interconnect/network.hpp"
 #include "components/interconnect/partial_request.hpp"
@@ -318,6 +319,14 @@ class SampledCrossbar final : public MemoryModule {
 };
 
 }  // namespace
+
+Machine with_slice_queues(Machine machine, const SliceSample& slices) {
+  if (slices.is_whole()) return machine;
+  Component& slice =
+      machine.components[machine.behind(machine.first_level()) - machine.components.data()];
+  if (auto* cache = std::any_cast<CacheConfig>(&slice.config)) cache->queue_depth = INT32_MAX;
+  return machine;
+}
 
 ChipOverrides sampled_slices(const Machine& machine, const SliceSample& sample) {
   if (sample.is_whole()) return {};

@@ -41,6 +41,15 @@ std::optional<Tally> UncachedRunner::sample(const Launch& launch) {
   return sampled;
 }
 
+TimedGroup UncachedRunner::run_whole(const StreamGroup& group) {
+  skipped_.reset();
+  TimedGroup timed = xsim::run_whole(chip_, group);
+  for (TimedLaunch& launch : timed.launches) {
+    if (has_sampled_) allow_for(Sampling::surroundings, *machine_, launch.tally);
+  }
+  return timed;
+}
+
 TimedLaunch UncachedRunner::run(const Launch& launch, const LaunchReuse::Identity& identity,
                                 const LaunchReuse::Setting& setting) {
   if (const Tally* earlier = reuse_.find(identity, setting)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/group_counters.hpp"
 #include "sim/sampling/launch_memo.hpp"
 #include "sim/sampling/launch_reuse.hpp"
 
@@ -13,6 +14,7 @@ class UncachedRunner {
   UncachedRunner(const Machine& machine, bool is_rough, LaunchMemo& memo);
   TimedLaunch run(const Launch& launch, const LaunchReuse::Identity& identity,
                   const LaunchReuse::Setting& setting);
+  TimedGroup run_whole(const StreamGroup& group);
 
  private:
   /// Nothing if the launch is so short that it should run whole.

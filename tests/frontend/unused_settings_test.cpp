@@ -54,10 +54,12 @@ TEST_CASE("a model's key for a part that it lacks gets a warning") {
   CHECK(workload_warnings("tiny-llm", {key, part}).empty());
 }
 
-TEST_CASE("overlap gets a warning where kernels take all the cores") {
+TEST_CASE("overlap gets a warning where nothing can run together") {
   const Workload asked = workload("overlap: true\nops: [{op: norm, n: 8}]");
-  CHECK(run(machine("npu"), asked, Fidelity::roofline).warnings.empty());
-  for (const char* name : {"t4", "cpu"}) {
+  const Workload branches =
+      workload("overlap: true\nops: [{op: norm, n: 8}, {op: norm, n: 8, after: []}]");
+  for (const char* name : {"npu", "t4", "cpu"}) {
+    CHECK(run(machine(name), branches, Fidelity::roofline).warnings.empty());
     CHECK_THAT(run(machine(name), asked, Fidelity::roofline).warnings.at(0),
                Contains("work.yaml:1:1: overlap has no effect"));
     CHECK(run(machine(name), one_op("op: norm, n: 8"), Fidelity::roofline).warnings.empty());

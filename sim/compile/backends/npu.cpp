@@ -28,7 +28,9 @@ class NpuBackend final : public Backend {
     return peak_flops_on(machine, path_for(machine, activations));
   }
 
-  [[nodiscard]] bool overlaps_kernels() const override { return true; }
+  [[nodiscard]] bool compiles_graphs() const override { return true; }
+  /// Only the room in the scratchpad limits them.
+  [[nodiscard]] Count max_blocks(const KernelLibrary& /*library*/) const override { return 64; }
   [[nodiscard]] Count cores_for(Count /*able*/, Count threads) const override { return threads; }
 };
 

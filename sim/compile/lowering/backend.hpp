@@ -33,8 +33,13 @@ class Backend {
   [[nodiscard]] virtual double peak_flops(const Machine& machine, Dtype activations,
                                           Dtype weights) const;
 
-  /// Whether one kernel can run on the arrays while another runs on the lanes.
-  [[nodiscard]] virtual bool overlaps_kernels() const { return false; }
+  /// Whether a compiler sees a whole graph. It then puts an ONNX graph's ops on streams unasked, and
+  /// sizes their tiles to share the scratchpad.
+  [[nodiscard]] virtual bool compiles_graphs() const { return false; }
+  /// The most blocks of different kernels that a core runs at once.
+  [[nodiscard]] virtual Count max_blocks(const KernelLibrary& library) const {
+    return max_resident(library);
+  }
   /// Whether each kernel forks a team of threads, so that fewer may be faster.
   [[nodiscard]] virtual bool forks_threads() const { return false; }
   /// Whether its kernels come from a library, with the stack's tile sizes and a block for each

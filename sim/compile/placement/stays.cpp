@@ -88,6 +88,23 @@ Stay lasting_stay(const Workload& workload, std::size_t index, const Use& use) {
   return stay;
 }
 
+/// Ops that may work at once have no order, so what is live during one is live during all.
+void widen_over_forks(const std::vector<const Op*>& ops, Stay& stay) {
+  const auto is_in_one_fork = [&](std::size_t one, std::size_t other) {
+    const std::optional<StreamSlot>& own = ops[one]->slot;
+    const std::optional<StreamSlot>& others = ops[other]->slot;
+    return own && others && own->fork == others->fork;
+  };
+  std::vector<std::size_t> moments;
+  for (std::size_t moment : stay.moments) {
+    if (!moments.empty() && moment <= moments.back()) continue;
+    while (moment > 0 && is_in_one_fork(moment - 1, moment)) --moment;
+    for (moments.push_back(moment); moment + 1 < ops.size() && is_in_one_fork(moment, moment + 1);)
+      moments.push_back(++moment);
+  }
+  stay.moments = std::move(moments);
+}
+
 }  // namespace
 
 Count bytes_on_a_chip(const Workload& workload, const Storage& storage) {
@@ -120,6 +137,7 @@ Stays find_stays(const TensorGraph& graph) {
     // A listed op has weights of its own. A model needs all of them in every step.
     stay.moments = workload.llm ? moments_between(0, stays.ops.size()) : moments_of[use.first_op];
   }
+  for (Stay& stay : stays.all) widen_over_forks(stays.ops, stay);
   return stays;
 }
 

@@ -29,6 +29,23 @@ struct Preload {
   Count bytes = 0;
 };
 
+/// An op's place among neighbours that run on streams.
+struct StreamSlot {
+  /// It is the first of them, or the last.
+  bool opens = false;
+  bool closes = false;
+  Count stream = 0;
+  /// The other streams that it waits for.
+  std::vector<Count> awaits{};
+  /// Its weights may be loaded while the ops that it waits for run.
+  bool prefetches = false;
+  /// Neighbours with the same number may work at once.
+  Count fork = 0;
+  /// The bytes of each core's scratchpad that tensors take, and that the op may fill with its prefetch.
+  Count held_bytes = 0;
+  Count room_bytes = 0;
+};
+
 /// One line of the report: tasks that run in order.
 struct Op {
   std::string name;
@@ -53,6 +70,8 @@ struct Op {
   /// op's tiles, and the weights that it is the first to use in a scratchpad.
   Count resident_bytes = 0;
   std::vector<Preload> preloads{};
+  /// The streams pass sets this. It adds to `resident_bytes` what other ops' tiles take.
+  std::optional<StreamSlot> slot{};
 };
 
 struct WeightMatrix {

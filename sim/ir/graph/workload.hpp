@@ -69,9 +69,9 @@ struct Workload {
   /// The `expect:` of the whole workload, as written.
   std::optional<Node> expect{};
   Parallelism parallelism{};
-  /// Ops that do not wait for each other may run at once, on different units.
+  /// Ops run on streams: those that do not wait for each other at once, and weights are prefetched.
   bool overlaps = false;
-  /// Where the user set `overlap`; an ONNX graph overlaps by default.
+  /// Where the user set `overlap`. Without it, an ONNX graph overlaps on machines that compile one.
   std::optional<Location> overlap_key{};
   std::vector<std::string> notes{};
   std::vector<std::string> warnings{};

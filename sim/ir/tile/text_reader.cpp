@@ -117,6 +117,15 @@ class Reader {
         statement.values = {line.expression()};
         scope_sizes_.push_back(scope_.size());
         return;
+      case Verb::streams:
+        statement.values = read_attributes(line, syntax(statement.verb).attributes);
+        scope_sizes_.push_back(scope_.size());
+        return;
+      case Verb::stream:
+      case Verb::await: statement.values = {line.expression()}; return;
+      case Verb::prefetch:
+        line.expect_end();
+        return;
       case Verb::end:
         if (scope_sizes_.empty()) throw ValueError("end closes nothing");
         scope_.resize(scope_sizes_.back());
@@ -239,7 +248,7 @@ class Reader {
   Kernel* kernel_ = nullptr;
   Scope scope_;
   Scope main_scope_;
-  /// The size of `scope_` where each open loop or if began.
+  /// The size of `scope_` where each open block began.
   std::vector<std::size_t> scope_sizes_;
   bool has_named_op_ = false;
 };

@@ -49,7 +49,7 @@ class Writer {
       if (statement.verb == Verb::end) --depth;
       *out_ << std::string(2 * depth, ' ') << syntax(statement.verb).name
             << details(statement, program, kernel) << '\n';
-      if (statement.verb == Verb::loop || statement.verb == Verb::when) ++depth;
+      if (statement.opens_block()) ++depth;
     }
   }
 
@@ -66,7 +66,9 @@ class Writer {
                                                        : text + " step " + value(attribute::step);
       case Verb::let:
         return fmt::format(" {} = {}", program.variables[statement.subject], value(0));
-      case Verb::when: return ' ' + value(0);
+      case Verb::when:
+      case Verb::stream:
+      case Verb::await: return ' ' + value(0);
       case Verb::op:
         return fmt::format(" {} {}", string_literal(trace_->ops[statement.subject].name),
                            trace_->ops[statement.subject].kind);

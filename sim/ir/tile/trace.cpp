@@ -73,15 +73,24 @@ void check_statement(const Statement& statement, const Trace& trace, const Kerne
     require(statement.subject < host_work_names.size(), "unknown overhead");
 }
 
+void check_place(Verb verb, bool is_in_streams) {
+  if (verb > Verb::streams) require(is_in_streams, "belongs inside a `streams` block");
+  if (verb == Verb::streams || verb == Verb::warmup)
+    require(!is_in_streams, "cannot stand inside a `streams` block");
+}
+
 void link_program(Program& program, const Trace& trace, const Kernel* kernel) {
   std::vector<std::size_t> open;
   for (std::size_t i = 0; i < program.statements.size(); ++i) {
     Statement& statement = program.statements[i];
     const Location where{trace.source, statement.line};
-    if (statement.verb > Verb::warmup) throw InputError(where, "unknown command");
+    if (statement.verb > Verb::prefetch) throw InputError(where, "unknown command");
     located(where, syntax(statement.verb).name, [&] {
       check_statement(statement, trace, kernel);
-      if (statement.verb == Verb::loop || statement.verb == Verb::when) open.push_back(i);
+      check_place(statement.verb, std::ranges::any_of(open, [&](std::size_t block) {
+                    return program.statements[block].verb == Verb::streams;
+                  }));
+      if (statement.opens_block()) open.push_back(i);
       require(open.size() <= deepest_nesting, "is nested too deep");
       if (statement.verb != Verb::end) return;
       require(!open.empty(), "closes nothing");
@@ -186,6 +195,10 @@ const std::vector<VerbSyntax>& verb_syntax() {
       {"run", false, true, {}},
       {"host", false, true, {}},
       {"warmup", false, true, {}},
+      {"streams", false, true, {{"held"}, {"blocks"}}},
+      {"stream", false, true, {{"number", true}}},
+      {"await", false, true, {{"stream", true}}},
+      {"prefetch", false, true, {}},
   };
   return verbs;
 }
@@ -255,7 +268,7 @@ void link_and_check(Trace& trace) {
     throw InputError({trace.source, 1}, "the trace runs no kernel; add a line `run KERNEL`");
   }
   const auto first = std::ranges::find_if(
-      statements, [](const Statement& statement) { return statement.verb >= Verb::op; });
+      statements, [](const Statement& statement) { return statement.verb >= Verb::op && statement.verb <= Verb::warmup; });
   if (first->verb == Verb::run || first->verb == Verb::host) {
     throw InputError({trace.source, first->line},
                      fmt::format("{}: belongs to no op", syntax(first->verb).name));

@@ -29,6 +29,10 @@ enum class Verb : std::uint8_t {
   run,
   host,
   warmup,
+  streams,
+  stream,
+  await,
+  prefetch,
 };
 
 /// What a `host` statement spends: the stack's overhead of that name.
@@ -45,6 +49,7 @@ enum MatmulView { input_view = resumes + 1, input_run };
 enum Vector { first = cols + 1, diagonal, pad_rows, pad_cols, window, taps, transposes };
 enum VectorView { source_view = transposes + 1, source_run };
 enum Message { peer = cols + 1 };
+enum Streams { held, blocks };
 }  // namespace attribute
 
 struct AttributeSyntax {
@@ -78,10 +83,13 @@ struct Statement {
   std::vector<Operand> operands;
   /// The verb's attributes, or the arguments of a run.
   std::vector<Expr> values;
-  /// Set by `link_and_check`: the matching end of a loop or an if, and the reverse.
+  /// Set by `link_and_check`: the matching end of a block, and the reverse.
   std::size_t partner = 0;
   std::int64_t line = 0;
 
+  [[nodiscard]] bool opens_block() const {
+    return verb == Verb::loop || verb == Verb::when || verb == Verb::streams;
+  }
   [[nodiscard]] bool is_message() const { return verb == Verb::send || verb == Verb::receive; }
   [[nodiscard]] bool is_array_matmul() const {
     return verb == Verb::matmul && values[attribute::lanes].evaluate_or(0, {}) == 0;
@@ -161,7 +169,7 @@ struct Trace {
 /// The number of iterations of a loop. Throws ValueError.
 Count iterations_of(Count from, Count to, Count step);
 
-/// Pairs each loop and if with its end, and throws InputError unless the trace is safe to run.
+/// Pairs each block with its end, and throws InputError unless the trace is safe to run.
 void link_and_check(Trace& trace);
 /// A warning for each buffer that a kernel reads and none of its commands writes.
 std::vector<std::string> unfilled_buffers(const Trace& trace);

@@ -8,6 +8,9 @@ namespace {
 
 using enum MatmulOperand;
 
+/// Two loads and a matmul.
+constexpr Count commands_per_step = 3;
+
 /// A block's share of one dimension, and the tile of it that a loop has reached.
 struct Span {
   Expr start;
@@ -49,6 +52,8 @@ class MatmulKernel {
       wide_b_ = kernel_.buffer("WideB", plan.path.dtype, n, k, plan.buffering, true);
     if (plan.tiles().k > 1) sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
     c_ = kernel_.buffer("C", plan.output_dtype(precision_), m, n, plan.output_slots());
+    if (const std::optional<StreamSlot>& slot = context.op->slot; slot && slot->prefetches)
+      deepen_prefetch(*context.machine, slot->room_bytes, call.kernel);
   }
 
   void write() {
@@ -79,6 +84,21 @@ class MatmulKernel {
   }
 
  private:
+  /// What a prefetch brings in lies in the slots of the weights. A matmul that waits for them gets
+  /// more slots; another would only start later.
+  void deepen_prefetch(const Machine& machine, Count room, Kernel& kernel) const {
+    const double loading_s = real(row_bytes(precision_.weights, task_.shape.k)) / machine.peak_bandwidth();
+    const double multiplying_s =
+        2 * real(task_.shape.m) * real(task_.shape.k) / peak_flops_on(machine, plan_.path);
+    if (plan_.kept == weights || loading_s < multiplying_s) return;
+    // The command window reaches no further than this many steps.
+    const Count useful =
+        std::min(plan_.tiles().n * plan_.tiles().k, machine.command_window / commands_per_step);
+    Buffer& buffer = kernel.buffers[b_.buffer];
+    const Count spare = room - kernel.buffer_bytes(false) - kernel.buffer_bytes(true);
+    buffer.slots = std::max(buffer.slots, std::min(useful, buffer.slots + spare / buffer.slot_bytes));
+  }
+
   /// Every block runs the same number of iterations, even past the edge, to take part in the
   /// multicast loads.
   void each_tile(const std::string& name, Span& span, Count MatmulShape::*side,

@@ -52,7 +52,10 @@ void TimelineRecorder::begin(const Machine& machine, const Trace& trace) {
     window_.to = std::max<Cycles>(window_.from + 1, cycle_at(request_.window->second));
   }
   bool is_shown = is_wanted(0);
+  std::size_t streams_end = 0;
   for (const Statement& statement : trace.main.statements) {
+    if (statement.verb == Verb::streams) streams_end = statement.partner;
+    is_in_streams_.push_back(is_in_streams_.size() < streams_end);
     if (statement.verb == Verb::op) is_shown = is_wanted(statement.subject);
     if (statement.verb == Verb::warmup) is_shown = false;
     awaits_share_.push_back(statement.verb == Verb::run && is_shown && !request_.window);
@@ -135,7 +138,7 @@ Tally TimelineRecorder::run_watched(KernelRunner& runner, std::size_t site, cons
   return tally;
 }
 
-void TimelineRecorder::run_again(const Span& whole) {
+void TimelineRecorder::run_again(const Span& whole, bool only_streams) {
   const bool is_overview = request_.op.empty() && !request_.window;
   const Count bytes = is_overview ? overview_bytes / std::max<Count>(1, awaiting_) : never;
   // Launches share a chip, and so its caches, until one is broken off.
@@ -144,7 +147,9 @@ void TimelineRecorder::run_again(const Span& whole) {
   Count visits_left = request_.window ? 100 * request_.events : never;
   visit_spans(whole, window_, request_.window.has_value(), [&](const Span& span) {
     const Scope& scope = *span.scope;
-    if (scope.kind != Scope::Kind::launch || !is_wanted(scope.op)) return --visits_left > 0;
+    if (scope.kind != Scope::Kind::launch || !is_wanted(scope.op) ||
+        (only_streams && !is_in_streams_[scope.site]))
+      return --visits_left > 0;
     const Count room = room_for(scope.site, !is_overview);
     if (room == 0) return awaiting_ > 0;
     const Launch launch =
@@ -188,7 +193,8 @@ Timeline TimelineRecorder::draw(const RunResult& result) {
   const Scope root = tree_.finish();
   const Span whole{&root, {0, root.cycles}, false, 0, 1, root.memory_bytes};
   if (!request_.op.empty() && !request_.window) window_ = first_run_of_op(whole);
-  if (result.fidelity == Fidelity::fast) run_again(whole);
+  const bool is_exact = result.fidelity != Fidelity::fast;
+  if (!is_exact || std::ranges::count(is_in_streams_, true) > 0) run_again(whole, is_exact);
   const bool has_tiles = !timeline_.slices.empty();
   const bool has_all_scopes =
       draw_scopes(whole, window_, request_.window.has_value(), request_.events - timeline_.events(),

@@ -47,7 +47,7 @@ class TimelineRecorder {
   Tally run_watched(KernelRunner& runner, std::size_t site, const Launch& launch);
   void add_launch(std::size_t site, const Launch& launch, const Tally& tally, bool was_simulated);
 
-  /// After a `fast` run, this simulates again the launches whose tiles it shows.
+  /// It simulates again the launches whose tiles it shows, if they were sampled or ran on streams.
   Timeline draw(const RunResult& result);
 
  private:
@@ -55,7 +55,7 @@ class TimelineRecorder {
   [[nodiscard]] bool is_wanted(std::size_t op) const;
   /// The events that a launch's tiles and counters may take.
   Count room_for(std::size_t site, bool may_repeat);
-  void run_again(const Span& whole);
+  void run_again(const Span& whole, bool only_streams);
   [[nodiscard]] Interval first_run_of_op(const Span& whole) const;
 
   TimelineRequest request_;
@@ -72,6 +72,7 @@ class TimelineRecorder {
   Count wanted_runs_ = 0;
   /// Events are kept for the first launch of each `run` statement.
   std::vector<bool> awaits_share_;
+  std::vector<bool> is_in_streams_;
   Count awaiting_ = 0;
   Count share_ = 0;
   bool lacks_tiles_ = false;

@@ -6,6 +6,7 @@
 #include "sim/base/units.hpp"
 #include "sim/compile/backends/backends.hpp"
 #include "sim/studies/advise/remedies.hpp"
+#include "sim/compile/streams.hpp"
 
 namespace xsim {
 namespace {
@@ -141,7 +142,7 @@ void add_fusion(const Situation& given, std::vector<Remedy>& remedies) {
     bool has_branches = false;
     for (std::size_t i = 1; i < stages.size(); ++i)
       has_branches |= std::ranges::count(stages[i].after, i - 1) == 0;
-    if (!backend_of(machine).overlaps_kernels() || workload.overlaps || !has_branches) return;
+    if (runs_on_streams(machine, workload) || !has_branches) return;
     remedies.push_back({"fusion",
                         "independent ops at once",
                         {.keys = {remedy_key("overlap", "true")}},

@@ -23,6 +23,8 @@ HostCharges host_charges(const Machine& machine, const Case& subject) {
                                                       value(attribute::step))));
     } else if (statement.verb == Verb::when) {
       runs.push_back(value(0) != 0 ? runs.back() : 0);
+    } else if (statement.verb == Verb::streams) {
+      runs.push_back(runs.back());
     } else if (statement.verb == Verb::end) {
       runs.pop_back();
     } else if (statement.verb == Verb::host) {
