@@ -33,15 +33,16 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
 
 bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticket ticket,
                         Cycles cycle, std::size_t account, Cause waited) {
-  const auto [occupancy, bytes] = take(command, index, pieces, own_counters());
+  const auto [occupancy, bytes, sum_bytes] = take(command, index, pieces, own_counters());
   if (occupancy.interval == 0) return false;
-  const Cycles interval =
-      banks_ != nullptr ? banks_->stream(bytes, cycle, occupancy.interval) : occupancy.interval;
+  Cycles interval = occupancy.interval;
+  if (sum_bytes > 0) interval = accumulators_->stream(sum_bytes, cycle, interval);
+  if (banks_ != nullptr) interval = banks_->stream(bytes, cycle, interval);
   Account& own = accounts_[account];
   const auto charge = [&](Cause cause, Cycles cycles) {
     own.ledger.at(static_cast<std::size_t>(cause)) += real(cycles) * command.weight;
   };
-  const Cycles lost = 
+  const Cycles lost =
       std::min(std::exchange(lost_, 0) + occupied_ - own.occupied, cycle - own.free_at);
   charge(Cause::other_unit, lost);
   charge(waited, cycle - own.free_at - lost);
@@ -51,7 +52,8 @@ bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticke
   charge(Cause::memory, interval - occupancy.interval);
   own.occupied = occupied_ += interval;
   own.free_at = free_at_ = cycle + interval;
-  own.drained_at = drained_at_ = std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);
+  own.drained_at = drained_at_ =
+      std::max(drained_at_, free_at_ + occupancy.latency - occupancy.interval);
   pending_.push_back({drained_at_, ticket});
   wake_at(pending_.front().done);
   return true;

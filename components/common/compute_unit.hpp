@@ -34,6 +34,7 @@ class ComputeUnit : public Module {
   struct Use {
     Occupancy occupancy;
     Count scratchpad_bytes = 0;
+    Count accumulator_bytes = 0;
   };
 
   /// The resources that piece `index` of `pieces` of a command uses; all zero if it is empty. Adds
@@ -49,7 +50,10 @@ class ComputeUnit : public Module {
     lost_ += cycles;
   }
 
-  void attach(ScratchpadBanks& banks) { banks_ = &banks; }
+  void attach(ScratchpadBanks& banks, ScratchpadBanks* accumulators = nullptr) {
+    banks_ = &banks;
+    accumulators_ = accumulators;
+  }
   [[nodiscard]] Cycles free_at() const { return std::max(free_at_, lost_until_); }
 
   /// Starts piece `index` of `pieces` of `command` at `cycle`, after a wait that was due to
@@ -96,6 +100,7 @@ class ComputeUnit : public Module {
 
   /// Null on a CPU, which has no scratchpad.
   ScratchpadBanks* banks_ = nullptr;
+  ScratchpadBanks* accumulators_ = nullptr;
   std::deque<Pending> pending_;
   std::vector<Account> accounts_;
   Cycles free_at_ = 0;

@@ -52,6 +52,8 @@ struct Placement {
   CommandLog* command_log = nullptr;
   /// The outgoing links in their order, by the level that they lead to.
   std::vector<Route> routes{};
+  /// For a memory: the compute units that work in this instance.
+  Count units = 0;
 };
 
 /// An event-driven component: it sleeps until a requested cycle, and has no clock process.

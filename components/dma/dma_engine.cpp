@@ -24,6 +24,7 @@ DmaEngine::DmaEngine(const sc_core::sc_module_name& name, const Placement& place
                      Count request_size, Count max_in_flight)
     : MemoryModule(name, placement, counter_count),
       request_size_(request_size),
+      in_memory_size_(std::max(request_size, 64 * KiB)),
       max_in_flight_(max_in_flight) {}
 
 void DmaEngine::enqueue(const Command& command, Ticket ticket, const Multicast& multicast,
@@ -34,7 +35,8 @@ void DmaEngine::enqueue(const Command& command, Ticket ticket, const Multicast& 
   transfer = {&command, ticket, multicast, is_dense ? 1 : command.rows,
               is_dense ? command.bytes() : command.row_bytes};
   unsent_.push_back(&transfer);
-  counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
+  if (!command.is_in_memory())
+    counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
   wake_at(cycle);
 }
 
@@ -53,7 +55,7 @@ void DmaEngine::step(Cycles cycle) {
 void DmaEngine::on_response(Request& request, Time at) {
   auto& piece = static_cast<Piece&>(request);
   Cycles done = clock().cycle_at(at);
-  if (!piece.is_write) {
+  if (!piece.is_write && !piece.transfer->command->is_in_memory()) {
     done = pass(piece, done);
     ++reads_;
     read_seconds_ += seconds(at - piece.offered_at);
@@ -66,11 +68,12 @@ void DmaEngine::on_response(Request& request, Time at) {
 void DmaEngine::collect(Cycles cycle) {
   while (arrivals_.next_due() <= cycle) {
     Piece& piece = *arrivals_.pop();
-    if (const std::optional<Cycles> later = delayed_until(piece)) {
+    Transfer& transfer = *piece.transfer;
+    if (const std::optional<Cycles> later =
+            transfer.command->is_in_memory() ? std::nullopt : delayed_until(piece)) {
       arrivals_.add(*later, &piece);
       continue;
     }
-    Transfer& transfer = *piece.transfer;
     pieces_.give_back(piece);
     if (--transfer.in_flight > 0 || transfer.next_row < transfer.rows) continue;
     transfer.ticket.hand_back(cycle);
@@ -107,9 +110,10 @@ void DmaEngine::cut_piece(Transfer& transfer, Piece& piece) const {
   piece.stride = command.stride;
   piece.sharers = transfer.multicast.sharers;
   piece.multicast_id = transfer.multicast.id;
-  if (transfer.row_bytes <= request_size_.value()) {
+  const Divisor& size = command.is_in_memory() ? in_memory_size_ : request_size_;
+  if (transfer.row_bytes <= size.value()) {
     piece.length = transfer.row_bytes;
-    piece.rows = std::min(transfer.rows - transfer.next_row, request_size_.value() / piece.length);
+    piece.rows = std::min(transfer.rows - transfer.next_row, size.value() / piece.length);
     if (gathers)
       take_even_rows(std::span(command.row_addresses).subspan(transfer.next_row, piece.rows),
                      piece);
@@ -119,7 +123,7 @@ void DmaEngine::cut_piece(Transfer& transfer, Piece& piece) const {
   // Cutting at aligned addresses keeps two requests from sharing a burst.
   piece.rows = 1;
   piece.length = std::min(transfer.row_bytes - transfer.next_offset,
-                          request_size_.value() - request_size_.remainder(piece.address));
+                          size.value() - size.remainder(piece.address));
   transfer.next_offset += piece.length;
   if (transfer.next_offset == transfer.row_bytes) {
     transfer.next_offset = 0;

@@ -70,6 +70,8 @@ class DmaEngine : public MemoryModule {
   void cut_piece(Transfer& transfer, Piece& piece) const;
 
   Divisor request_size_;
+  /// A request whose data stays in the memory needs no buffer, and may be larger.
+  Divisor in_memory_size_;
   Count max_in_flight_;
 
   Pool<Transfer> transfers_;

@@ -148,7 +148,7 @@ void Channel::open_row(Count index, Cycles cycle) {
   Rank& rank = ranks_[banks_per_rank_.quotient(index)];
   count_open(rank, cycle);
   rank.open |= bit(banks_per_rank_.remainder(index));
-  ++counters_[dram_counter::activates];
+  counters_[dram_counter::activates] += std::max(1, queues_.of_bank(index).front()->banks_in_step);
   if (log_ != nullptr) log("ACT", index, cycle, banks_[index].open_row);
   update_wants(index);
 }
@@ -163,8 +163,12 @@ void Channel::serve_run(DramCommand command, Count index, Cycles cycle) {
   const bool closes = config_->page_policy == PagePolicy::closed;
 
   counters_[is_write ? dram_counter::write_bursts : dram_counter::read_bursts] += run.bursts;
-  counters_[is_write ? dram_counter::write_bytes : dram_counter::read_bytes] +=
-      run.bursts * config_->burst_bytes();
+  const Count bytes = run.bursts * config_->burst_bytes();
+  if (run.banks_in_step > 0) {
+    counters_[dram_counter::bank_bytes] += bytes * run.banks_in_step;
+  } else {
+    counters_[is_write ? dram_counter::write_bytes : dram_counter::read_bytes] += bytes;
+  }
   counters_[dram_counter::row_hits] += run.bursts - (bank.bursts_since_open == 0 ? 1 : 0);
   bank.bursts_since_open += run.bursts;
   for (Count burst = 0; log_ != nullptr && burst < run.bursts; ++burst) {

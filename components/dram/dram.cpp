@@ -17,6 +17,7 @@ class Dram final : public MemoryModule, Channel::Listener {
         share_(placement.share),
         burst_bytes_(config_.burst_bytes()),
         lookahead_(std::min(config_.CL.cycles, config_.CWL.cycles) + config_.burst_cycles),
+        units_per_channel_(placement.units / config_.channels),
         next_work_(config_.channels, never),
         due_(config_.channels) {
     channels_.reserve(config_.channels);
@@ -48,7 +49,13 @@ class Dram final : public MemoryModule, Channel::Listener {
     for (Count row = 0; row < request.rows; ++row) {
       const Extent extent = request.run(row);
       const Count address = share_.compact(extent.address);
-      enter(job, burst_bytes_.quotient(address), burst_bytes_.ceiling(address + extent.length));
+      const Count first = burst_bytes_.quotient(address);
+      const Count end = burst_bytes_.ceiling(address + extent.length);
+      if (units_per_channel_ > 0 && view_at(extent.address) == AddressView::in_banks) {
+        enter_banks(job, first / units_per_channel_, ceil_div(end, units_per_channel_));
+      } else {
+        enter(job, first, end);
+      }
     }
     served(&job, door_);
     return accepted_in(door_);
@@ -87,13 +94,33 @@ class Dram final : public MemoryModule, Channel::Listener {
                     std::min(std::min(end, at.end) - burst, config_.longest_run),
                     job.request->is_write,
                     &job};
-      ++job.unserved;
-      door_ = channels_[at.channel].accept(run, door_);
-      // The channel's next command cannot come before `door_`, a bound that suffices for waking.
-      next_work_[at.channel] = door_;
-      wake_at(door_ + lookahead_);
+      queue(job, at.channel, run);
       burst += run.bursts;
     }
+  }
+
+  /// A channel's units each read a bank, all by the same commands, so the first bank stands for
+  /// them. Their data is laid out for that: row after row, a channel each.
+  void enter_banks(Job& job, Count burst, Count end) {
+    const Count columns = config_.row_size / burst_bytes_.value();
+    while (burst < end) {
+      const auto [stripe, column] = std::div(burst, columns);
+      const Run run{.row = stripe / config_.channels % config_.rows,
+                    .column = column,
+                    .bursts = std::min({end - burst, columns - column, config_.longest_run}),
+                    .owner = &job,
+                    .banks_in_step = static_cast<std::int32_t>(units_per_channel_)};
+      queue(job, stripe % config_.channels, run);
+      burst += run.bursts;
+    }
+  }
+
+  void queue(Job& job, Count channel, const Run& run) {
+    ++job.unserved;
+    door_ = channels_[channel].accept(run, door_);
+    // The channel's next command cannot come before `door_`, a bound that suffices for waking.
+    next_work_[channel] = door_;
+    wake_at(door_ + lookahead_);
   }
 
   void served(void* owner, Cycles cycle) override {
@@ -128,6 +155,7 @@ class Dram final : public MemoryModule, Channel::Listener {
   AddressShare share_;
   Divisor burst_bytes_;
   Cycles lookahead_;
+  Count units_per_channel_;
   std::vector<Channel> channels_;
   std::vector<Cycles> next_work_;
   std::vector<std::size_t> due_;

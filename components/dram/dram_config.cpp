@@ -229,6 +229,12 @@ void complete_dram(DramConfig& config, const Node& keys, Configured& result) {
   result.can.efficient_bytes = ceil_div(per_row, spacing) * config.burst_bytes();
   result.can.latency = clock.edge(config.tRP.cycles + config.tRCD.cycles + config.CL.cycles +
                                   config.longest_run * config.long_spacing(false));
+  const Cycles row_cycles = config.row_size / config.burst_bytes() * config.long_spacing(false);
+  const Cycles row_to_row = std::max(
+      config.tRC.cycles, row_cycles + config.tRTP.cycles + config.tRP.cycles + config.tRCD.cycles);
+  result.can.bank_access = {config.channels, config.banks_per_rank(), config.row_size,
+                            real(config.row_size) / real(row_cycles) * clock.hertz(),
+                            real(config.row_size) / real(row_to_row) * clock.hertz()};
   result.can.refresh_period =
       clock.edge(config.refresh == RefreshMode::none ? 0 : config.tREFI.cycles);
 }
@@ -259,7 +265,9 @@ ComponentType dram_type() {
                        {"joined_requests", Growth::traffic,
                         "Single bursts served by a pending one to the same address."},
                        {"open_cycles", Growth::time,
-                        "Cycles in which a rank had a row open, over all ranks."}},
+                        "Cycles in which a rank had a row open, over all ranks."},
+                       {"bank_bytes", Growth::bank_reads,
+                        "Bytes that units in the memory read from its banks."}},
           .ratios = {{"row_hit_rate", row_hit_rate, "row_hits over all bursts."}},
           .configure = configure_with(schema, complete_dram),
           .pricing = dram_costs()};

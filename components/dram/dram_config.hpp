@@ -74,6 +74,7 @@ enum : std::size_t {
   refreshes,
   joined_requests,
   open_cycles,
+  bank_bytes,
   count
 };
 }

@@ -6,7 +6,7 @@ namespace {
 
 struct DramCosts {
   double read = 0;
-  std::optional<double> write, activate, refresh;
+  std::optional<double> write, activate, refresh, bank_read;
   double idle_w = 0;
   double open_w = 0;
   double pin_area = 0;
@@ -35,6 +35,7 @@ Costs costs_of(const DramCosts& given, const Configured& memory) {
       given.refresh.value_or(activate * banks * real(config.rows) / refreshes_per_round);
   return {{{"read_bytes", given.read},
            {"write_bytes", given.write.value_or(given.read)},
+           {"bank_bytes", given.bank_read.value_or(given.read / 2)},
            {"activates", activate},
            {"refreshes", config.refresh == RefreshMode::per_bank ? refresh / banks : refresh},
            {"open_cycles", given.open_w / config.clock.hertz()}},
@@ -62,6 +63,8 @@ PowerAreaModel dram_costs() {
                     "For each byte of a READ, the wires to the chip included.")
           .derived("write_energy", &P::write, accepts::energy(), "read_energy",
                    "The same for a WRITE.")
+          .derived("bank_read_energy", &P::bank_read, accepts::energy(), "half of read_energy",
+                   "For each byte that a unit in the memory reads from its bank.")
           .derived("activate_energy", &P::activate, accepts::energy(),
                    "909 pJ for each KiB of a row", "Of an ACT with its PRE.")
           .derived("refresh_energy", &P::refresh, accepts::energy(), "that of activating its rows",

@@ -18,6 +18,8 @@ struct Run {
   bool is_write = false;
   /// An opaque pointer that is handed back when the run is served.
   void* owner = nullptr;
+  /// If not 0, this many banks obey its commands in step, and their data stays beside them.
+  std::int32_t banks_in_step = 0;
 };
 
 struct QueuedRun : Run {

@@ -21,6 +21,7 @@ class Interconnect final : public MemoryModule {
         network_(config, placement.clock, placement.senders, sizes_of(placement.routes)),
         latency_(placement.clock.cycles(config.latency)),
         queue_depth_(config.queue_depth),
+        dies_(config.dies),
         routes_(placement.routes),
         senders_(placement.senders),
         targets_(placement.targets),
@@ -36,7 +37,8 @@ class Interconnect final : public MemoryModule {
   void warm(const Request& request, std::span<Count> counters) override {
     // Only the first route can have caches.
     if (!output().can_warm || routes_.route_of(request.address) != 0) return;
-    for_each_part(request, levels_.front().interleave, [&](const Extent& part, Count target) {
+    // A functional access has no sender, and a read warms every die's copy.
+    for_each_part_in(levels_.front(), request, every_die, [&](const Extent& part, Count target) {
       warm_behind(target,
                   {.is_write = request.is_write, .address = part.address, .length = part.length},
                   counters);
@@ -58,6 +60,24 @@ class Interconnect final : public MemoryModule {
     std::vector<Count> sizes;
     for (const Route& route : routes) sizes.push_back(route.targets);
     return sizes;
+  }
+
+  static constexpr Count every_die = -1;
+
+  /// A replicated address is read on `die`, and written on all.
+  template <class Visit>
+  void for_each_part_in(const Level& level, const Request& request, Count die, Visit visit) const {
+    if (dies_ == 1 || view_at(request.address) != AddressView::replicated ||
+        level.interleave.targets() % dies_ != 0)
+      return for_each_part(request, level.interleave, visit);
+    for (Count each = 0; each < dies_; ++each) {
+      if (each == die || die == every_die || request.is_write)
+        for_each_part_on(each, dies_, request, level.interleave, visit);
+    }
+  }
+
+  static bool stays_in_banks(const Request& request) {
+    return view_at(request.address) == AddressView::in_banks;
   }
 
   /// A sender's request, from its acceptance to its answer.
@@ -120,7 +140,8 @@ class Interconnect final : public MemoryModule {
     if (request.sharers > 1 && !gather_sharers(transaction)) return;
     ++senders_[sender].in_network;
     counter(request.is_write ? interconnect_counter::write_bytes
-                             : interconnect_counter::read_bytes) += request.bytes();
+                             : interconnect_counter::read_bytes) +=
+        stays_in_banks(request) ? 0 : request.bytes();
     counter(interconnect_counter::multicast_bytes) += (request.sharers - 1) * request.bytes();
     // Waiting one cycle lets all requests of this cycle take part in the arbitration.
     const Cycles start = transaction.answered_at + 1;
@@ -167,7 +188,8 @@ class Interconnect final : public MemoryModule {
   /// Each target gets all its parts of the request in one packet.
   void send_interleaved(Transaction& transaction, const Level& level, Cycles start) {
     const Request& request = *transaction.request;
-    for_each_part(request, level.interleave, [&](const Extent& part, Count instance) {
+    const Count die = transaction.sender * dies_ / std::ssize(senders_);
+    for_each_part_in(level, request, die, [&](const Extent& part, Count instance) {
       const Count target = level.first_target + instance;
       Packet*& packet = targets_[target].filling;
       if (packet == nullptr) {
@@ -234,7 +256,9 @@ class Interconnect final : public MemoryModule {
   void cross_link(Packet& packet, Cycles cycle) {
     const auto [link, router] = next_hop(packet, packet.sender);
     packet.router = static_cast<std::int32_t>(router);
-    const bool carries_data = packet.is_write != packet.is_response;
+    const bool carries_data = packet.is_write != packet.is_response && !stays_in_banks(packet);
+    if (link->leaves_die && carries_data)
+      counter(interconnect_counter::die_bytes) += packet.bytes();
     const Cycles start = std::max(cycle, link->free_at);
     const Cycles taken = carries_data ? link->width.ceiling(packet.bytes()) : 1;
     link->free_at = start + taken;
@@ -348,6 +372,7 @@ class Interconnect final : public MemoryModule {
   Network network_;
   Cycles latency_;
   Count queue_depth_;
+  Count dies_;
   RouteTable routes_;
   std::vector<Level> levels_;
   std::vector<Packet*> filling_;

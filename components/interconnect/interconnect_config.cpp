@@ -10,6 +10,12 @@ void complete_interconnect(const InterconnectConfig& config, const Node& keys, C
       result.warnings.push_back(given->where.text() + ": " + keys.key + '.' + key +
                                 " has no effect, since the topology is a crossbar");
   }
+  for (const char* key : {"die_link_width", "die_latency"}) {
+    if (const Node* given = keys.find(key); given != nullptr && config.dies == 1)
+      result.warnings.push_back(given->where.text() + ": " + keys.key + '.' + key +
+                                " has no effect, since `dies` is 1");
+  }
+  result.can.dies = config.dies;
   result.clock = config.clock.value_or(result.clock);
   result.can.link_bytes_per_second = real(config.link_width) * result.clock.hertz();
   result.can.bytes_per_second = real(config.target_link_width) * result.clock.hertz();
@@ -50,21 +56,30 @@ ComponentType interconnect_type() {
           .derived("mesh_columns", &C::mesh_columns, accepts::count(1, 1024),
                    "as near a square as can be", "Routers in a row of the mesh.")
           .optional("hop_latency", &C::hop_latency, accepts::delay(), "2 cycles",
-                    "From one router of the mesh to the next.");
+                    "From one router of the mesh to the next.")
+          .optional("dies", &C::dies, accepts::count(1, 64), "1",
+                    "Chiplets or sockets. Each has this topology and an equal share of the senders "
+                    "and the targets, and a link to each other one.")
+          .optional("die_link_width", &C::die_link_width, accepts::bytes(1, 1 * MiB), "128 B",
+                    "What the link between two dies moves each way in a cycle.")
+          .optional("die_latency", &C::die_latency, accepts::delay(), "20 cycles",
+                    "From one die to another.");
   return {
       .name = "interconnect",
       .role = Role::interconnect,
       .summary = "A crossbar, a mesh or a torus that interleaves addresses over the level behind.",
       .parameters = schema.parameters(),
-      .counters =
-          {{"requests", Growth::traffic, "Requests taken from senders."},
-           {"read_bytes", Growth::reads, "Bytes read from the level behind."},
-           {"write_bytes", Growth::writes, "Bytes written to it."},
-           {"multicast_bytes", Growth::multicast_copies, "Further copies delivered by multicast."},
-           {"hops", Growth::traffic, "Links crossed by packets."},
-           {"contention_cycles", Growth::traffic, "Cycles that packets waited for a link."},
-           {"busiest_link_cycles", Growth::traffic,
-            "Cycles for which the busiest link between two routers of each launch was taken."}},
+      .counters = {{"requests", Growth::traffic, "Requests taken from senders."},
+                   {"read_bytes", Growth::reads, "Bytes read from the level behind."},
+                   {"write_bytes", Growth::writes, "Bytes written to it."},
+                   {"multicast_bytes", Growth::multicast_copies,
+                    "Further copies delivered by multicast."},
+                   {"hops", Growth::traffic, "Links crossed by packets."},
+                   {"contention_cycles", Growth::traffic, "Cycles that packets waited for a link."},
+                   {"busiest_link_cycles", Growth::traffic,
+                    "Cycles for which the busiest link between two routers or dies of each launch "
+                    "was taken."},
+                   {"die_bytes", Growth::traffic, "Bytes that crossed from one die to another."}},
       .configure = configure_with(schema, complete_interconnect),
       .pricing = interconnect_costs()};
 }

@@ -19,6 +19,9 @@ struct InterconnectConfig {
   bool multicast = false;
   Count mesh_columns = 0;
   Delay hop_latency;
+  Count dies = 1;
+  Count die_link_width = 0;
+  Delay die_latency;
 
   [[nodiscard]] Count columns_for(Count routers) const {
     Count columns = 1;
@@ -40,6 +43,7 @@ enum : std::size_t {
   hops,
   contention_cycles,
   busiest_link_cycles,
+  die_bytes,
   count
 };
 }

@@ -9,6 +9,7 @@ namespace {
 
 struct InterconnectKeys {
   std::optional<double> byte_energy;
+  std::optional<double> die_byte_energy;
 };
 
 Circuit network_circuit(const InterconnectConfig& config, const Surroundings& around) {
@@ -22,9 +23,13 @@ Circuit network_circuit(const InterconnectConfig& config, const Surroundings& ar
   const double routers = config.topology != Topology::crossbar ? std::max(senders, targets) : 0;
   // A folded torus has links of twice the length.
   const double links_per_router = config.topology == Topology::torus ? 4 : 2;
-  const double crosspoint_bytes = routers > 0 ? routers * router_ports * router_ports * width
-                                              : senders * targets * std::min(width, target_width);
-  return link_byte * ((senders + links_per_router * routers) * width + targets * target_width) +
+  const double crosspoint_bytes =
+      routers > 0 ? routers * router_ports * router_ports * width
+                  : senders * targets * std::min(width, target_width) / real(config.dies);
+  // Each end of a link between dies has drivers and bumps.
+  const double die_link_bytes = real(config.dies * (config.dies - 1) * config.die_link_width);
+  return link_byte * (4 * die_link_bytes) +
+         link_byte * ((senders + links_per_router * routers) * width + targets * target_width) +
          Circuit::flip_flops(16 * crosspoint_bytes) * (config.multicast ? 1.25 : 1) +
          (Circuit::entries(1) + Circuit::memory(width)) * (senders * real(config.queue_depth));
 }
@@ -35,7 +40,10 @@ Costs network_costs(const InterconnectKeys& given, const Configured& network) {
   // The way across the chip, and then across the network itself, whose side is in millimetres.
   const double millimetres = 4 + std::sqrt(circuit.mm2()) / 2;
   const double joules = network.scaling.of_wires(given.byte_energy, 0.8e-12 * millimetres);
-  return {{{"read_bytes", joules}, {"write_bytes", joules}, {"multicast_bytes", joules}},
+  return {{{"read_bytes", joules},
+           {"write_bytes", joules},
+           {"multicast_bytes", joules},
+           {"die_bytes", given.die_byte_energy.value_or(4e-12)}},
           {},
           circuit.mm2(network.scaling)};
 }
@@ -44,8 +52,11 @@ Costs network_costs(const InterconnectKeys& given, const Configured& network) {
 
 PowerAreaModel interconnect_costs() {
   return power_area_model(
-      Schema<InterconnectKeys>().derived("byte_energy", &InterconnectKeys::byte_energy,
-                                         accepts::energy(), "by its area", "To carry a byte."),
+      Schema<InterconnectKeys>()
+          .derived("byte_energy", &InterconnectKeys::byte_energy, accepts::energy(), "by its area",
+                   "To carry a byte.")
+          .derived("die_byte_energy", &InterconnectKeys::die_byte_energy, accepts::energy(), "4 pJ",
+                   "Added to that from one die to another."),
       network_costs);
 }
 

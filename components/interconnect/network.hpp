@@ -9,6 +9,7 @@ namespace xsim {
 
 /// The links of an interconnect and the ways over them. Requests and responses have separate
 /// links, so neither can hold up the other. A crossbar is a single router.
+/// Each die has routers of its own, and one link to each other die for both kinds of packet.
 class Network {
  public:
   struct Link {
@@ -17,6 +18,7 @@ class Network {
     Cycles latency = 0;
     Cycles free_at = 0;
     Cycles busy = 0;
+    bool leaves_die = false;
   };
 
   /// A link, and the router that it leads to.
@@ -52,13 +54,22 @@ class Network {
   [[nodiscard]] Count row_of_sender(Count sender) const {
     return sender_routers_[sender] / columns_;
   }
-  /// The cycles for which the busiest link between two routers was taken since the last call.
+  /// The cycles for which the busiest link between two routers or dies was taken since the last
+  /// call.
   Cycles take_busiest();
 
  private:
   Hop towards(Count router, Count goal, bool is_response, bool column_first);
 
+  /// The router of a die at which the link to `other` begins.
+  [[nodiscard]] Count gateway(Count die, Count other) const {
+    return die * rows_ * columns_ + other * routers_ / dies_;
+  }
+
   bool wraps_;
+  Count dies_;
+  /// On each die: the routers that have senders or targets, and the whole grid.
+  Count routers_ = 1;
   Count columns_ = 1;
   Count rows_ = 1;
   std::vector<Count> sender_routers_;
@@ -67,6 +78,8 @@ class Network {
   std::array<std::vector<Link>, 2> sender_links_;
   std::array<std::vector<Link>, 2> target_links_;
   std::array<std::vector<Link>, 2> mesh_links_;
+  /// By the die that they leave, and the one that they reach.
+  std::vector<Link> die_links_;
 };
 
 }  // namespace xsim

@@ -21,6 +21,26 @@ void for_each_part(const Request& given, const Interleave& shared, Visit visit) 
   }
 }
 
+/// The same for a replicated address: its parts in the copy on one of `dies`, whose targets take
+/// the granules in turn. Each part gets an address that the interleave gives to its target.
+template <class Visit>
+void for_each_part_on(Count die, Count dies, const Request& request, const Interleave& interleave,
+                      Visit visit) {
+  const Divisor& granule = interleave.granule();
+  const Count own_targets = interleave.targets() / dies;
+  const Count base = request.address - offset_in_store(request.address);
+  const Count first_stripe = interleave.place_of(base).stripe + 1;
+  for_each_part(request, interleave, [&](const Extent& part, Count /*target*/) {
+    const auto [stripe, position] =
+        std::div(granule.quotient(part.address) - granule.quotient(base), own_targets);
+    const Count target = die * own_targets + (position + stripe) % own_targets;
+    visit(Extent{interleave.address_of({first_stripe + stripe, target}) +
+                     granule.remainder(part.address),
+                 part.length},
+          target);
+  });
+}
+
 /// The parts of a request that go to one target.
 struct PartialRequest : Request {
   /// Empty if the request has one part.

@@ -31,4 +31,19 @@ class Scratchpad final : public DmaEngine {
   Cycles latency_;
 };
 
+/// Banks that only a core's arrays use, for their sums.
+class AccumulatorMemory final : public Module {
+ public:
+  AccumulatorMemory(sc_core::sc_module_name name, const Placement& placement,
+                    const ScratchpadConfig& config)
+      : Module(name, placement, 0), banks_(config.banks, config.bank_width, config.ports) {}
+
+  ScratchpadBanks& banks() { return banks_; }
+
+ private:
+  void step(Cycles /*cycle*/) override {}
+
+  ScratchpadBanks banks_;
+};
+
 }  // namespace xsim

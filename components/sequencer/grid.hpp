@@ -8,19 +8,22 @@ namespace xsim {
 
 class Sequencer;
 
-/// What blocks take of a core.
+/// What blocks take of a core: bytes of its scratchpad, its registers and its accumulator memory.
 struct CoreRoom {
   Count bytes = 0;
   Count registers = 0;
   Count blocks = 0;
+  Count sums = 0;
 
   void add(const CoreRoom& other, Count times) {
     bytes += other.bytes * times;
     registers += other.registers * times;
     blocks += other.blocks * times;
+    sums += other.sums * times;
   }
   [[nodiscard]] bool holds(const CoreRoom& other) const {
-    return other.bytes <= bytes && other.registers <= registers && other.blocks <= blocks;
+    return other.bytes <= bytes && other.registers <= registers && other.blocks <= blocks &&
+           other.sums <= sums;
   }
 };
 

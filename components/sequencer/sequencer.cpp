@@ -45,10 +45,13 @@ Sequencer::Sequencer(sc_core::sc_module_name name, const Placement& placement, C
       block_overhead_(block_overhead),
       dispatcher_(&dispatcher) {
   dispatcher.add_core(*this);
+  for (const std::size_t kind : units_.array_of) {
+    if (std::ranges::count(array_kinds_, kind) == 0) array_kinds_.push_back(kind);
+  }
   ScratchpadBanks* const banks = units_.dma->banks();
   if (banks == nullptr) return;
   for (const std::vector<ComputeUnit*>& kind : units_.kinds) {
-    for (ComputeUnit* unit : kind) unit->attach(*banks);
+    for (ComputeUnit* unit : kind) unit->attach(*banks, units_.accumulators);
   }
 }
 
@@ -241,7 +244,9 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
     if (command.verb == Verb::matmul) release(block, &Dependencies::after_start, self);
     if (const double share = units.front()->issue_share(); share > 0) {
       const Cycles lost = std::llround(share * real(units.front()->free_at() - cycle));
-      for (ComputeUnit* array : units_.arrays()) array->lose(lost, cycle);
+      for (const std::size_t kind : array_kinds_) {
+        for (ComputeUnit* array : units_.kinds[kind]) array->lose(lost, cycle);
+      }
     }
   }
 }

@@ -16,16 +16,21 @@ class Link;
 struct CoreUnits {
   /// The core's scratchpad or load queue.
   DmaEngine* dma = nullptr;
-  /// The units of each kind: the arrays, and then those of each vector unit.
+  /// The units of each of the machine's kinds. The first are arrays, and the second vector units.
   std::vector<std::vector<ComputeUnit*>> kinds;
   /// For each VectorFunction, the vector unit that runs it.
   std::span<const std::size_t> engine_of;
   /// Shared by all cores; null if the machine has none.
   Link* link = nullptr;
+  /// For each Dtype, the kind of array that multiplies it; and the kind that works in a memory.
+  std::span<const std::size_t> array_of{};
+  std::size_t kind_in_memory = 0;
+  /// Null if the core has no accumulator memory.
+  ScratchpadBanks* accumulators = nullptr;
 
-  [[nodiscard]] const std::vector<ComputeUnit*>& arrays() const { return kinds.front(); }
   [[nodiscard]] std::size_t kind_of(const Command& command) const {
-    if (command.verb == Verb::matmul) return command.on_array ? 0 : 1;
+    if (command.on_array) return array_of[static_cast<std::size_t>(command.dtype)];
+    if (command.verb == Verb::matmul) return command.is_in_memory() ? kind_in_memory : 1;
     return 1 + engine_of[static_cast<std::size_t>(command.function)];
   }
   [[nodiscard]] const std::vector<ComputeUnit*>& serving(const Command& command) const {
@@ -173,6 +178,7 @@ class Sequencer final : public Module, public Issuer {
 
   Count number_;
   CoreUnits units_;
+  std::vector<std::size_t> array_kinds_;
   Count window_;
   Cycles block_overhead_;
   Dispatcher* dispatcher_;

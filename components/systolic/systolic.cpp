@@ -33,14 +33,13 @@ class SystolicArray final : public ComputeUnit {
     input_reads,
     weight_reads,
     output_writes,
-    mac_slots
+    mac_slots,
+    accumulator_bytes
   };
 
   SystolicArray(sc_core::sc_module_name name, const Placement& placement,
                 const SystolicConfig& config)
-      : ComputeUnit(name, placement, 6),
-        shape_(config.shape()),
-        accumulators_(config.accumulators) {}
+      : ComputeUnit(name, placement, 7), shape_(config.shape()), depth_(config.accumulators) {}
 
  private:
   Use take(const Command& command, Count index, Count pieces,
@@ -72,30 +71,35 @@ class SystolicArray final : public ComputeUnit {
         command.dtype,
         (tiles[0].in_registers ? 0 : std::min(inputs, m * k * ceil_div(n, shape_.patch))) +
             (tiles[1].in_registers ? 0 : std::min(weights, k * n * ceil_div(m, shape_.patch))));
+    Count sum_bytes = 0;
     for (const TileUse& result : tiles.subspan(2)) {
-      bytes += scaled(result.scratchpad_bytes(), m * n, command.padded.m * command.padded.n);
+      const Count all = command.padded.m * command.padded.n;
+      bytes += scaled(result.scratchpad_bytes(), m * n, all);
+      if (result.in_accumulators) sum_bytes += scaled(result.moved_bytes(), m * n, all);
     }
     // Partial sums beyond the accumulators' depth go out and come back between folds.
-    if (cut.stream > accumulators_) {
-      const Count spilled = m * n / cut.stream * (cut.stream - accumulators_);
-      bytes += 2 * std::max<Count>(0, output_passes - 1) * row_bytes(Dtype::fp32, spilled);
+    if (cut.stream > depth_) {
+      const Count spilled = m * n / cut.stream * (cut.stream - depth_);
+      (sum_bytes > 0 ? sum_bytes : bytes) +=
+          2 * std::max<Count>(0, output_passes - 1) * row_bytes(Dtype::fp32, spilled);
     }
     counters[buffer_bytes] += bytes;
+    counters[accumulator_bytes] += sum_bytes;
     counters[macs_in(shape_.rates.has(command.dtype) ? command.dtype : unpacked(command.dtype))] +=
         m * n * k;
     const Occupancy occupancy = shape_.occupancy(piece, command.dtype, command.resumes);
     counters[mac_slots] = checked_add(
         counters[mac_slots], rounded(real(occupancy.busy) * real(shape_.rows * shape_.cols) *
                                      shape_.rate_for(command.dtype)));
-    return {occupancy, bytes};
+    return {occupancy, bytes, sum_bytes};
   }
 
   ArrayShape shape_;
-  Count accumulators_;
+  Count depth_;
 };
 
 /// An output-stationary array keeps its sums in the PEs.
-Count accumulators_of(const Configured& unit) {
+Count depth_of(const Configured& unit) {
   const auto& config = std::any_cast<const SystolicConfig&>(unit.config);
   return config.dataflow == Dataflow::output_stationary ? 0 : config.accumulators;
 }
@@ -141,13 +145,15 @@ ComponentType systolic_type() {
                {"output_writes", Growth::work, "Sums that left the array, partial ones too."},
                {"mac_slots", Growth::work,
                 "Multiply-accumulates that its busy cycles had room for. Beyond `macs`, they are "
-                "PEs that a fold left idle."}}),
+                "PEs that a fold left idle."},
+               {"accumulator_bytes", Growth::work,
+                "Bytes that it read and wrote in an accumulator memory."}}),
           .configure = configure_with(schema,
                                       [](const C& config, const Node&, Configured& result) {
                                         result.can.array = config.shape();
                                         result.can.call_cost = config.call_cost;
                                       }),
-          .pricing = array_costs(accumulators_of)};
+          .pricing = array_costs(depth_of)};
 }
 
 const Registered<SystolicArray, SystolicConfig> systolic_entry(systolic_type());

@@ -90,7 +90,8 @@ struct OpResult {
   std::string limited_by{};
   /// For each of its tasks, the names of its operands and of the stores that they lie in.
   std::vector<std::vector<std::pair<std::string, std::string>>> placement{};
-  /// If it is the last of some ops on streams: what they save of their times, and of their rooflines.
+  /// If it is the last of some ops on streams: what they save of their times, and of their
+  /// rooflines.
   double overlapped_s = 0;
   double overlapped_roof_s = 0;
 };

@@ -43,7 +43,7 @@ bool needs_decoder(const Component& from) {
 std::vector<AddressShare> address_shares(const Machine& machine, const Component& component) {
   std::vector<AddressShare> shares(component.count);
   const auto is_in_front = [&](const Component& other) {
-    return machine.sends_to(other, component);
+    return sends_requests(other) && machine.sends_to(other, component);
   };
   if (std::ranges::count_if(machine.components, is_in_front) != 1) return shares;
   const Component& front = *std::ranges::find_if(machine.components, is_in_front);
@@ -97,6 +97,9 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
       places.back().push_back(placement(printable(component.name) + index, clock));
       places.back().back().share = share;
       places.back().back().routes = routes;
+      if (const Component* units = machine.units_in_memory();
+          units != nullptr && machine.behind(*units) == &component)
+        places.back().back().units = units->count / component.count;
     }
   }
   for (const Component* entry : entries) ++places[index_of(*entry)][0].senders;
@@ -141,15 +144,21 @@ std::pair<MemoryModule*, MemoryModule*> Chip::add_instance(const Component& comp
   return {own, decoder};
 }
 
-/// No config names a load queue or a store as its type, so these are not registered.
+/// No config names a load queue, a store or an accumulator memory as its type, so these are not
+/// registered.
 std::unique_ptr<Module> Chip::module_for(const Component& component, Count instance,
                                          const Placement& place) const {
   if (component.role() == Role::load_queue)
     return std::make_unique<LoadQueue>(sc_core::sc_gen_unique_name("module"), place,
                                        component.can.request_bytes,
                                        component.can.requests_in_flight());
-  if (!component.can.is_on_chip) return make_module(*component.type, place, component.config);
+  const bool holds_sums = component.role() == Role::accumulators;
+  if (!component.can.is_on_chip && !holds_sums)
+    return make_module(*component.type, place, component.config);
   const auto& config = std::any_cast<const ScratchpadConfig&>(component.config);
+  if (holds_sums)
+    return std::make_unique<AccumulatorMemory>(sc_core::sc_gen_unique_name("module"), place,
+                                               config);
   if (&component != machine_->core_store())
     return std::make_unique<SharedScratchpad>(sc_core::sc_gen_unique_name("module"), place, config);
   return std::make_unique<CoreStore>(sc_core::sc_gen_unique_name("module"), place, config,

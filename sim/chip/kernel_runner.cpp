@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "components/link/link.hpp"
+#include "components/scratchpad/scratchpad.hpp"
 
 namespace xsim {
 namespace {
@@ -20,9 +21,13 @@ void for_each_unit(const Sequencer& core, Visit visit) {
 }
 
 Cycles call_cycles(const Machine& machine, const Kernel& kernel) {
-  return kernel.uses_array()
-             ? machine.clock.cycles(machine.require(Role::matrix_unit).can.call_cost)
-             : 0;
+  Cycles cycles = 0;
+  for (const Statement& statement : kernel.body.statements) {
+    if (!statement.is_array_matmul()) continue;
+    const Component* array = machine.array_for(kernel.buffers[statement.operands[1].buffer].dtype);
+    cycles = std::max(cycles, machine.clock.cycles(array->can.call_cost));
+  }
+  return cycles;
 }
 
 }  // namespace
@@ -37,6 +42,7 @@ Launch launch_of(const Machine& machine, const Trace& trace, const Statement& ru
                  std::vector<Count> arguments) {
   Launch launch{&trace.kernels[run.subject], std::move(arguments), &trace.source};
   launch.has_register_file = !machine.cores.empty() && machine.register_file() > 0;
+  launch.has_accumulators = machine.find(Role::accumulators) != nullptr;
   return launch;
 }
 
@@ -49,14 +55,15 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
   for (const Core& core : machine.cores) {
     const Count index = std::ssize(cores_);
     CoreUnits units{&chip_.module<DmaEngine>(machine.dma(), index), {}, machine.engine_of};
-    const auto add_kind = [&](const Component* unit, const std::vector<Count>& instances) {
+    for (const std::size_t unit : machine.unit_kinds) {
       std::vector<ComputeUnit*>& kind = units.kinds.emplace_back();
-      for (const Count i : instances) kind.push_back(&chip_.module<ComputeUnit>(*unit, i));
-    };
-    add_kind(machine.find(Role::matrix_unit), core.arrays);
-    for (std::size_t engine = 0; engine < machine.engines.size(); ++engine)
-      add_kind(&machine.components[machine.engines[engine]],
-               engine == 0 ? core.vectors : core.further_vectors[engine - 1]);
+      for (const Count i : core.units_of(units.kinds.size() - 1))
+        kind.push_back(&chip_.module<ComputeUnit>(machine.components[unit], i));
+    }
+    units.array_of = machine.array_of;
+    units.kind_in_memory = machine.kind_in_memory.value_or(0);
+    if (const Component* sums = machine.find(Role::accumulators))
+      units.accumulators = &chip_.module<AccumulatorMemory>(*sums, index).banks();
     if (const Component* link = machine.find(Role::link))
       units.link = &chip_.module<Link>(*link, 0);
     cores_.push_back(std::make_unique<Sequencer>(
@@ -108,15 +115,10 @@ Cycles KernelRunner::host_cycles(const Launch& launch) const {
 Grid KernelRunner::grid_of(const Launch& launch, CommandSource& source) const {
   const Kernel& kernel = *launch.kernel;
   std::vector<Sequencer*> cores = cores_for(launch);
-  const Count bytes = kernel.buffer_bytes(false) / kernel.resident;
-  const Count registers = kernel.buffer_bytes(true) / kernel.resident;
   const Cycles launch_cycles = host_cycles(launch) + call_cycles(*machine_, kernel);
-  return {&launch,
-          &source,
-          std::move(cores),
-          launch.has_register_file ? CoreRoom{bytes, registers, 1} : CoreRoom{bytes + registers, 0, 1},
-          launch_cycles,
-          now_ + launch_cycles};
+  return {&launch,          &source,
+          std::move(cores), room_of_block(*machine_, kernel),
+          launch_cycles,    now_ + launch_cycles};
 }
 
 void KernelRunner::run_to_pause(const Launch& oldest) {
@@ -140,8 +142,8 @@ std::vector<UnitLedger> KernelRunner::ledgers(const Grid& grid) const {
   std::vector<UnitLedger> result;
   for (const auto& core : cores_) {
     const CoreAccount& account = core->account_of(grid);
-    const Cycles idle = now_ - account.last_end +
-                        std::llround(grid.clock.left_out() - account.left_out_until_end);
+    const Cycles idle =
+        now_ - account.last_end + std::llround(grid.clock.left_out() - account.left_out_until_end);
     const double message_share =
         share(real(account.messages.until(now_)), real(account.last_end - grid.began_at));
     for_each_unit(*core, [&](ComputeUnit& unit, std::size_t kind, std::size_t piece) {

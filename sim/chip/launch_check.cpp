@@ -4,6 +4,13 @@
 
 namespace xsim {
 
+CoreRoom room_of_block(const Machine& machine, const Kernel& kernel) {
+  const Count registers = machine.register_file() > 0 ? kernel.buffer_bytes(true) : 0;
+  const Count sums = machine.accumulator_capacity() > 0 ? kernel.accumulator_bytes() : 0;
+  const Count bytes = kernel.buffer_bytes(false) + kernel.buffer_bytes(true) - registers - sums;
+  return {bytes / kernel.resident, registers / kernel.resident, 1, sums / kernel.resident};
+}
+
 std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch& launch) {
   const Kernel& kernel = *launch.kernel;
   const Needs needs{kernel.uses_array(), kernel.uses_lanes()};
@@ -27,12 +34,17 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
                                    syntax(statement.verb).name));
     if (!statement.is_array_matmul()) continue;
     const Dtype dtype = kernel.buffers[statement.operands[1].buffer].dtype;
-    if (!is_blocked(dtype) && !machine.require(Role::matrix_unit).can.array.rates.has(dtype))
+    if (!is_blocked(dtype) && !machine.array_for(dtype)->can.array.rates.has(dtype))
       refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));
   }
   const Count registers = machine.register_file();
-  const Count in_tile_store =
-      kernel.buffer_bytes(false) + (registers > 0 ? 0 : kernel.buffer_bytes(true));
+  const CoreRoom block = room_of_block(machine, kernel);
+  const Count in_tile_store = block.bytes * kernel.resident;
+  if (kernel.works_in_memory() && machine.units_in_memory() == nullptr)
+    refuse("it has a buffer with memory=1, and no unit of the machine works in a memory");
+  if (block.sums * kernel.resident > machine.accumulator_capacity())
+    refuse(fmt::format("its sums need {} bytes, and {}.size is {}", block.sums * kernel.resident,
+                       machine.require(Role::accumulators).name, machine.accumulator_capacity()));
   if (in_tile_store > machine.tile_capacity())
     refuse(fmt::format("its buffers need {} bytes, and {}{}.size is {}", in_tile_store,
                        machine.tile_store().role() == Role::cache ? "a core's share of " : "",

@@ -18,7 +18,8 @@ class StreamRun {
         waiters_(members_.size()) {
     const Machine& machine = runner.machine();
     runner.dispatcher().shared_room = {machine.tile_capacity() - group.held_bytes(),
-                                       machine.register_file(), group.max_blocks()};
+                                       machine.register_file(), group.max_blocks(),
+                                       machine.accumulator_capacity()};
     result_.members.resize(members_.size());
     for (std::size_t i = 0; i < members_.size(); ++i) {
       for (const std::size_t earlier : members_[i].after) waiters_[earlier].push_back(i);

@@ -46,7 +46,8 @@ void Tally::add_waits(const Machine& machine, Cause cause, Cycles waits) {
   cycles[cause] += waits;
   for (const Component& unit : machine.components) {
     if (unit.role() <= Role::vector_unit)
-      counters[machine.index_of(unit)][static_cast<std::size_t>(cause)] += product(waits, unit.count);
+      counters[machine.index_of(unit)][static_cast<std::size_t>(cause)] +=
+          product(waits, unit.count);
   }
 }
 
@@ -96,7 +97,18 @@ Count Tally::off_chip(const Machine& machine, std::string_view name) const {
   return sum;
 }
 
+Count Tally::accumulator_bytes(const Machine& machine) const {
+  Count sum = 0;
+  for (const Component& array : machine.components) {
+    if (array.role() == Role::matrix_unit && array.next.size() > 1)
+      sum = checked_add(sum, counter(machine, array, "accumulator_bytes"));
+  }
+  return sum;
+}
+
 double Tally::switching_energy(const Machine& machine, const Component& component) const {
+  if (component.role() == Role::accumulators)
+    return component.costs.joules.at("accumulator_bytes") * real(accumulator_bytes(machine));
   double joules = 0;
   for (const auto& [name, each] : component.costs.joules)
     joules += each * real(counter(machine, component, name));

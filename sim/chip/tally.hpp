@@ -38,6 +38,8 @@ struct Tally {
   Count& counter(const Machine& machine, const Component& component, std::string_view name);
   /// A counter summed over the memories that are no scratchpads.
   [[nodiscard]] Count off_chip(const Machine& machine, std::string_view name) const;
+  /// What the arrays have moved in their accumulator memory.
+  [[nodiscard]] Count accumulator_bytes(const Machine& machine) const;
   /// The dynamic energy of a component's counted events, in joules.
   [[nodiscard]] double switching_energy(const Machine& machine, const Component& component) const;
   /// Sets time, stalls, memory traffic, bottleneck and switching energy, and leaves the work and

@@ -11,6 +11,7 @@ Traffic traffic_of(const Machine& machine, const Component& level, const Tally& 
     return Traffic{bytes, share(real(bytes), machine.bandwidth_of(level))};
   };
   if (level.role() == Role::link) return taking(counter("wire_bytes"));
+  if (level.role() == Role::accumulators) return taking(tally.accumulator_bytes(machine));
   if (is_dma(level.role())) {
     Count bytes = 0;
     for (const char* name : {"load_bytes", "store_bytes", "message_bytes"})
@@ -30,6 +31,10 @@ Traffic traffic_of(const Machine& machine, const Component& level, const Tally& 
         std::max(traffic.min_time_s,
                  level.clock.seconds(counter("busiest_link_cycles")) / real(level.count));
   }
+  if (const Component* units = machine.units_in_memory();
+      units != nullptr && machine.behind(*units) == &level)
+    traffic.min_time_s =
+        std::max(traffic.min_time_s, real(counter("bank_bytes")) / machine.bank_bandwidth());
   if (const Capabilities& can = level.can; can.weight_port > 0) {
     const Count weights = counter("weight_port_bytes");
     const Count others = reads - weights + (can.write_port > 0 ? 0 : writes);

@@ -18,8 +18,7 @@ struct UnitLedger {
 
 /// The index in CoreUnits::kinds of a component's units.
 inline std::size_t kind_of_unit(const Machine& machine, const Component& unit) {
-  if (unit.role() == Role::matrix_unit) return 0;
-  return 1 + (std::ranges::find(machine.engines, machine.index_of(unit)) - machine.engines.begin());
+  return std::ranges::find(machine.unit_kinds, machine.index_of(unit)) - machine.unit_kinds.begin();
 }
 
 /// The cycles in which a unit waits for no other component.

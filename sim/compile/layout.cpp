@@ -18,6 +18,7 @@ void lay_out_tensors(Workload& workload) {
     tensor.per_choice = tensor.choices > 1 ? storage.bytes() / storage.shape.front().whole() : 0;
     tensor.base = base_of_store(tensor.store) + addresses[tensor.storage] +
                   tensor.first_layer * tensor.per_layer + tensor.offset.whole();
+    if (storage.is_replicated) tensor.base = with_view(tensor.base, AddressView::replicated);
   };
   for_each_op(workload, [&](Op& op) {
     for (std::vector<Task>* tasks : {&op.tasks, &op.warmup}) {

@@ -7,6 +7,7 @@
 #include "sim/compile/backends/backends.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/compile/placement/placement.hpp"
+#include "sim/compile/placement/replicas.hpp"
 #include "sim/compile/tiling.hpp"
 #include "sim/ops/matmul/matmul.hpp"
 
@@ -33,7 +34,8 @@ struct Step {
 std::vector<Step> steps_of_list(Phase& phase) {
   std::vector<Step> steps;
   steps.reserve(phase.stages.size());
-  for (Stage& stage : phase.stages) steps.push_back({&stage.ops.front(), stage.after, stage.layers});
+  for (Stage& stage : phase.stages)
+    steps.push_back({&stage.ops.front(), stage.after, stage.layers});
   return steps;
 }
 
@@ -82,7 +84,7 @@ class Scheduler {
 
   /// For each op of the group that starts at `first`: those of the group that end before it starts.
   [[nodiscard]] std::vector<OpSet> group_from(const std::vector<Step>& steps,
-                                             std::size_t first) const {
+                                              std::size_t first) const {
     std::vector<OpSet> ancestors;
     std::size_t size = 0;
     for (std::size_t i = 0; i < max_group && first + i < steps.size(); ++i) {
@@ -200,8 +202,12 @@ std::vector<std::vector<const Op*>> stream_groups(const Workload& workload) {
 }
 
 void schedule_and_place(const Machine& machine, Workload& workload) {
-  if (workload.is_placed || !runs_on_streams(machine, workload))
-    return place_tensors(machine, workload);
+  if (workload.is_placed) return;
+  const auto place = [&] {
+    place_tensors(machine, workload);
+    replicate_tensors(machine, workload);
+  };
+  if (!runs_on_streams(machine, workload)) return place();
   Scheduler scheduler(machine, workload);
   for (Phase& phase : workload.phases) {
     if (!workload.llm) scheduler.schedule(steps_of_list(phase));
@@ -209,7 +215,7 @@ void schedule_and_place(const Machine& machine, Workload& workload) {
       if (workload.llm) scheduler.schedule(steps_of_layer(stage));
     }
   }
-  place_tensors(machine, workload);
+  place();
   const std::vector<std::vector<Op*>> groups = groups_in<Op>(workload);
   if (groups.empty() && workload.overlap_key)
     workload.warnings.push_back(workload.overlap_key->text() +

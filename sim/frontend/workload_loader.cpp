@@ -15,6 +15,7 @@
 #include "sim/frontend/llm/llm_builder.hpp"
 #include "sim/frontend/op_inputs.hpp"
 #include "sim/frontend/op_order.hpp"
+#include "sim/frontend/places.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/ops/common/op_kinds.hpp"
@@ -121,7 +122,8 @@ const Schema<WorkloadKeys>& workload_schema() {
                    "Ops that do not wait for each other run at once, and a matmul's weights are "
                    "prefetched while the op before it runs.")
           .derived("place", &WorkloadKeys::place, accepts::node("a map"), "the placement pass's",
-                   "The memory or scratchpad, by name, for `weights`, `kv` or `activations`.")
+                   "The memory or scratchpad, by name, for `weights`, `kv` or `activations`. "
+                   "`replicate` lists those of which each die keeps a copy.")
           .derived("expect", &WorkloadKeys::expect, accepts::node("a time or a map"), "none",
                    "A budget for the whole workload.");
   return schema;
@@ -279,23 +281,6 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
   find_internal_traffic(graph);
   lay_out_tensors(workload);
   return workload;
-}
-
-Places read_places(const Node& place, Workload& workload) {
-  place.expect_map("place");
-  const Accepts<Node> name = accepts::node("a component's name");
-  const Places places = Schema<Places>()
-                            .derived("weights", &Places::weights, name, "", "")
-                            .derived("kv", &Places::kv, name, "", "")
-                            .derived("activations", &Places::activations, name, "", "")
-                            .parse(place, "place");
-  for (const auto& [key, content] :
-       {std::pair(places.weights, Content::weights), {places.kv, Content::kv_cache}}) {
-    if (key && std::ranges::count(workload.storages.all(), content, &Storage::content) == 0)
-      workload.warnings.push_back(key->where.text() + ": place." + key->key +
-                                  " has no effect, since the workload has no such tensors");
-  }
-  return places;
 }
 
 constexpr std::array<std::string_view, 3> sections{"llm", "onnx", "scalesim"};

@@ -7,19 +7,20 @@ namespace xsim {
 ArithmeticPath path_for(const Machine& machine, Dtype activations) {
   using enum Dtype;
   const VectorShape& lanes = machine.require(Role::vector_unit).can.vector;
-  if (const Component* array = machine.find(Role::matrix_unit);
-      array != nullptr && machine.stack.library.uses_matrix_units) {
-    const DtypeRates& rates = array->can.array.rates;
-    if (rates.has(activations)) return {false, activations};
-    if (const auto stored = info(activations).stored_as; stored && rates.has(*stored))
+  if (machine.find(Role::matrix_unit) != nullptr && machine.stack.library.uses_matrix_units) {
+    const auto arrays_have = [&](Dtype dtype) {
+      return machine.array_for(dtype)->can.array.rates.has(dtype);
+    };
+    if (arrays_have(activations)) return {false, activations};
+    if (const auto stored = info(activations).stored_as; stored && arrays_have(*stored))
       return {false, *stored};
     // Eight bits or fewer widen to sixteen without loss. bf16 and fp16 do not fit in each other.
     for (const Dtype wider : {fp16, bf16}) {
-      if (is_quantised(activations) && !lanes.rates.has(activations) && rates.has(wider))
+      if (is_quantised(activations) && !lanes.rates.has(activations) && arrays_have(wider))
         return {false, wider};
     }
     if (const auto fallback = machine.stack.library.fallback_dtype;
-        fallback && rates.has(*fallback))
+        fallback && arrays_have(*fallback))
       return {false, *fallback, true};
   }
   return lanes_path(machine, activations);
@@ -27,6 +28,10 @@ ArithmeticPath path_for(const Machine& machine, Dtype activations) {
 
 ArithmeticPath lanes_path(const Machine& machine, Dtype activations) {
   return {true, machine.require(Role::vector_unit).can.vector.computes_in(activations)};
+}
+
+const Component& unit_on(const Machine& machine, ArithmeticPath path) {
+  return path.on_lanes ? machine.require(Role::vector_unit) : *machine.array_for(path.dtype);
 }
 
 double peak_flops_on(const Machine& machine, ArithmeticPath path) {

@@ -9,7 +9,8 @@ namespace xsim {
 namespace {
 
 bool is_off_chip(const Component& component) {
-  return component.role() >= Role::memory && !component.can.is_on_chip;
+  return component.role() == Role::link ||
+         (component.role() == Role::memory && !component.can.is_on_chip);
 }
 
 Surroundings surroundings_of(const Machine& machine, const Component& component) {
@@ -78,6 +79,8 @@ void add_costs(Machine& machine, const Technology& technology, const Node& docum
       const double per_byte = costs.joules.at("load_bytes");
       costs.joules = {{"read_bytes", per_byte}, {"write_bytes", per_byte}};
     }
+    if (component.role() == Role::accumulators)
+      costs.joules = {{"accumulator_bytes", costs.joules.at("load_bytes")}};
     // The scratchpad has the cells already.
     if (&component == machine.core_store()) costs.static_w = costs.area_mm2 = 0;
   }

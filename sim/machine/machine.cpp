@@ -59,8 +59,25 @@ std::vector<const Component*> Machine::memory_path(std::size_t store_number) con
   return path;
 }
 
+const Component* Machine::array_for(Dtype dtype) const {
+  const std::size_t kind = array_of.at(static_cast<std::size_t>(dtype));
+  return kind == 0 ? find(Role::matrix_unit) : &components[unit_kinds[kind]];
+}
+
+double Machine::bank_bandwidth() const {
+  const Component* units = units_in_memory();
+  return units != nullptr ? real(units->count) * behind(*units)->can.bank_access.bytes_per_second
+                          : 0;
+}
+
+Count Machine::dies() const {
+  Count dies = 1;
+  for (const Component& component : components) dies = std::max(dies, component.can.dies);
+  return dies;
+}
+
 double Machine::peak_flops(Dtype dtype) const {
-  const Component* array = find(Role::matrix_unit);
+  const Component* array = array_for(dtype);
   if (array == nullptr) return 0;
   return 2 * real(array->count) * array->can.array.macs_per_cycle(dtype) * clock.hertz();
 }
@@ -152,6 +169,11 @@ Count Machine::tile_capacity() const {
 Count Machine::register_file() const {
   const Component& lanes = require(Role::vector_unit);
   return lanes.can.capacity * std::max<Count>(1, lanes.count / std::ssize(cores));
+}
+
+Count Machine::accumulator_capacity() const {
+  const Component* memory = find(Role::accumulators);
+  return memory != nullptr ? memory->can.capacity : 0;
 }
 
 bool Machine::can_multicast() const {

@@ -48,9 +48,13 @@ struct Component : Configured {
 /// it.
 struct Core {
   std::vector<Count> arrays;
-  /// Those of the first vector unit, and of each further one.
+  /// Those of the first vector unit, and of each kind of unit after it in `Machine::unit_kinds`.
   std::vector<Count> vectors;
-  std::vector<std::vector<Count>> further_vectors;
+  std::vector<std::vector<Count>> further_units;
+
+  [[nodiscard]] const std::vector<Count>& units_of(std::size_t kind) const {
+    return kind == 0 ? arrays : kind == 1 ? vectors : further_units[kind - 2];
+  }
 };
 
 /// The units that a kernel needs on a core.
@@ -93,9 +97,12 @@ struct Machine {
   /// The first also runs the matmuls on the lanes.
   std::vector<std::size_t> engines;
   std::array<std::size_t, vector_functions.size()> engine_of{};
-  /// The compute units by kind: the arrays (past the components if there are none), and then the
-  /// vector units.
+  /// The compute units by kind: the first arrays (past the components if there are none), the
+  /// vector units, further arrays, and the units in a memory.
   std::vector<std::size_t> unit_kinds;
+  /// For each dtype, the kind of array that multiplies it; and the kind that works in a memory.
+  std::array<std::size_t, dtypes.size()> array_of{};
+  std::optional<std::size_t> kind_in_memory;
   /// Empty on a memory-only machine.
   std::vector<Core> cores;
 
@@ -132,6 +139,16 @@ struct Machine {
   [[nodiscard]] const Component& engine_for(VectorFunction function) const {
     return components[engines.at(engine_of.at(static_cast<std::size_t>(function)))];
   }
+  /// The arrays with the highest peak for `dtype`, or else the first. Null if there are none.
+  [[nodiscard]] const Component* array_for(Dtype dtype) const;
+  /// The units that work in a memory, or null.
+  [[nodiscard]] const Component* units_in_memory() const {
+    return kind_in_memory ? &components[unit_kinds[*kind_in_memory]] : nullptr;
+  }
+  /// The peak at which those read their banks.
+  [[nodiscard]] double bank_bandwidth() const;
+  /// The number of chiplets or sockets.
+  [[nodiscard]] Count dies() const;
   /// Of all vector units together.
   [[nodiscard]] double peak_function_flops() const;
   [[nodiscard]] double peak_flops(Dtype dtype) const;
@@ -158,6 +175,8 @@ struct Machine {
   [[nodiscard]] Count tile_capacity() const;
   /// The bytes of one core's register file; 0 if it has none.
   [[nodiscard]] Count register_file() const;
+  /// The same of its accumulator memory.
+  [[nodiscard]] Count accumulator_capacity() const;
   /// Whether one read can fill the scratchpads of several cores.
   [[nodiscard]] bool can_multicast() const;
 };

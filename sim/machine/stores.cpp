@@ -27,9 +27,42 @@ void make_store(Component& scratchpad) {
   scratchpad.can.bytes_in_flight = 0;
 }
 
+/// The arrays count the bytes that pass through it.
+const ComponentType& accumulators_type() {
+  static const ComponentType type{.name = "scratchpad",
+                                  .role = Role::accumulators,
+                                  .summary = "SRAM for the sums of a core's arrays.",
+                                  .parameters = find_component_type("scratchpad")->parameters,
+                                  .counters = {},
+                                  .configure = {},
+                                  .pricing = find_component_type("scratchpad")->pricing};
+  return type;
+}
+
+void warn_of_keys(Component& scratchpad, std::initializer_list<const char*> keys,
+                  std::string_view cause) {
+  for (const char* key : keys) {
+    if (const Node* given = scratchpad.keys.find(key))
+      scratchpad.warnings.push_back(fmt::format("{}: {}.{} has no effect, since {}",
+                                                given->where.text(), scratchpad.name, key, cause));
+  }
+}
+
+void make_accumulators(Component& scratchpad, const Component& own) {
+  if (scratchpad.count != own.count)
+    throw InputError(scratchpad.place_of("count"),
+                     fmt::format("{}.count: each of the {} cores needs one accumulator memory",
+                                 scratchpad.name, own.count));
+  warn_of_keys(scratchpad, {"request_size", "requests_in_flight", "latency"},
+               "an accumulator memory has no DMA engine");
+  scratchpad.type = &accumulators_type();
+  scratchpad.can.bytes_in_flight = 0;
+}
+
+/// Whether requests are sent to it. Units that work in a memory send none.
 bool is_named(const Machine& machine, const Component& component) {
   return std::ranges::any_of(machine.components, [&](const Component& front) {
-    return machine.sends_to(front, component);
+    return front.role() > Role::vector_unit && machine.sends_to(front, component);
   });
 }
 
@@ -146,7 +179,8 @@ void check_routes(const Machine& machine, const Component& level) {
 
 void share_other_scratchpads(Machine& machine, const std::vector<std::optional<Node>>& nexts) {
   const Component* own = machine.find(Role::scratchpad);
-  const auto level_named = [&](const Node& next, Role role) -> const Component* {
+  const auto level_named = [&](const Node& given, Role role) -> const Component* {
+    const Node& next = given.children.empty() ? given : given.children.front();
     const auto named = std::ranges::find_if(machine.components, [&](const Component& each) {
       return each.role() == role && equal_but_for_case(each.name, next.text);
     });
@@ -163,14 +197,29 @@ void share_other_scratchpads(Machine& machine, const std::vector<std::optional<N
       break;
     }
   }
+  std::vector<const Component*> for_sums;
+  bool has_wiring = false;
+  for (const Component& unit : machine.components) {
+    const std::optional<Node>& next = nexts[machine.index_of(unit)];
+    if (unit.role() == Role::matrix_unit && next && next->children.size() == 2)
+      for_sums.push_back(level_named(next->children.back(), Role::scratchpad));
+    has_wiring |= next.has_value();
+  }
   for (Component& component : machine.components) {
     if (component.role() != Role::scratchpad || &component == own) continue;
-    for (const char* key : {"request_size", "requests_in_flight"}) {
-      if (const Node* given = component.keys.find(key))
-        component.warnings.push_back(
-            fmt::format("{}: {}.{} has no effect, since a shared scratchpad has no DMA engine",
-                        given->where.text(), component.name, key));
+    if (own != nullptr && std::ranges::count(for_sums, &component) > 0) {
+      make_accumulators(component, *own);
+      continue;
     }
+    const Component* array = machine.find(Role::matrix_unit);
+    if (!has_wiring && array != nullptr && own != nullptr && own->count == component.count &&
+        component.can.capacity < own->can.capacity)
+      component.warnings.push_back(fmt::format(
+          "{0}: {1} is taken as a scratchpad that all cores share. Say so with `next: {3}` on {2}, "
+          "or make it an accumulator memory with `next: [{3}, {1}]`",
+          component.keys.where.text(), component.name, array->name, own->name));
+    warn_of_keys(component, {"request_size", "requests_in_flight"},
+                 "a shared scratchpad has no DMA engine");
     make_store(component);
   }
 }
@@ -194,6 +243,7 @@ void connect_stores(Machine& machine) {
                      fmt::format("a machine has at most {} memories and scratchpads", max_stores));
   if (machine.stores.empty()) refuse_as_without_memory(machine);
   for (Component& level : machine.components) {
+    if (level.role() <= Role::vector_unit) continue;
     std::ranges::stable_partition(level.next, [&](std::size_t back) {
       return machine.leads_to(machine.components[back], machine.main_memory());
     });

@@ -61,8 +61,11 @@ std::vector<std::size_t> named_next(const Machine& machine, const Component& fro
         throw ValueError(quote(name) + " is given twice");
     }
     if (levels.empty()) throw ValueError("name at least one component");
-    if (levels.size() > 1 && is_unit(from.role()))
-      throw ValueError("a unit works out of one scratchpad");
+    const bool has_accumulators =
+        levels.size() == 2 && machine.components[levels.back()].role() == Role::accumulators;
+    if (levels.size() > 1 && is_unit(from.role()) && !has_accumulators)
+      throw ValueError(
+          "a unit works out of one scratchpad; an array may name a second one, for its sums");
     return levels;
   });
 }
@@ -96,7 +99,15 @@ void check_link(const Component& from, const Component& to, const Location& wher
   const auto refuse = [&](const std::string& cause) {
     throw InputError(where, fmt::format("{}.next: {}", from.name, cause));
   };
+  if (to.role() == Role::accumulators) {
+    if (from.type->name != "systolic" || from.next.size() != 2)
+      refuse(to.name + " holds the sums of a systolic array, which names it after its scratchpad");
+    return;
+  }
   if (is_unit(from.role())) {
+    if (from.role() == Role::vector_unit && to.can.bank_access.channels > 0) return;
+    if (to.role() == Role::memory && !to.can.is_on_chip)
+      refuse("only a simd unit can work in a memory, and only in a dram");
     if (to.can.is_on_chip)
       refuse(to.name + " is shared; a core's units work out of one scratchpad");
     if (!is_dma(to.role())) {
@@ -124,10 +135,29 @@ void check_one_of_each(const Machine& machine) {
              "a chip has one link; give it the bandwidth of all its lanes");
     const Component* first = machine.find(component.role());
     if (!is_between(component.role()) && component.role() != Role::memory &&
-        component.role() != Role::vector_unit && first != &component) {
+        !is_unit(component.role()) && first != &component) {
       throw InputError(component.keys.where,
                        fmt::format("{}: {} is a {} too; a machine has one kind, so raise its count",
                                    component.name, first->name, first->type->name));
+    }
+  }
+}
+
+/// One interconnect joins the dies, and each has the same share of what is on either side of it.
+void check_dies(const Machine& machine) {
+  const Component* joining = nullptr;
+  for (const Component& network : machine.components) {
+    if (network.can.dies == 1) continue;
+    if (const Component* other = std::exchange(joining, &network))
+      reject(network.keys, "dies", other->name + " joins the dies already");
+    if (network.count > 1)
+      reject(network.keys, "dies", "one instance joins all the dies, so its count must be 1");
+    for (const Component& side : machine.components) {
+      const bool is_divided = machine.sends_to(side, network) || machine.behind(network) == &side;
+      if (is_divided && side.count % network.can.dies != 0)
+        reject(network.keys, "dies",
+               fmt::format("the count of {}, {}, cannot be divided among {} dies", side.name,
+                           side.count, network.can.dies));
     }
   }
 }
@@ -181,6 +211,7 @@ void connect_components(Machine& machine, const std::vector<std::optional<Node>>
   group_into_cores(machine);
   connect_stores(machine);
   check_all_used(machine);
+  check_dies(machine);
   show_next(machine, nexts);
 }
 

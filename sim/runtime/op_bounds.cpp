@@ -54,12 +54,11 @@ OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps,
   figures.bottleneck = waits_for_link                            ? Bottleneck::link
                        : figures.compute_roof_s < figures.time_s ? Bottleneck::memory
                                                                  : Bottleneck::compute;
-  const bool on_arrays =
-      figures.macs > 0 && !path_for(machine, op.precision.matmul_input()).on_lanes;
-  result.limited_by = (waits_for_link ? machine.require(Role::link)
-                       : figures.bottleneck == Bottleneck::memory
-                           ? *slowest_level
-                           : machine.require(on_arrays ? Role::matrix_unit : Role::vector_unit))
+  const ArithmeticPath path = path_for(machine, op.precision.matmul_input());
+  result.limited_by = (waits_for_link                             ? machine.require(Role::link)
+                       : figures.bottleneck == Bottleneck::memory ? *slowest_level
+                       : figures.macs > 0                         ? unit_on(machine, path)
+                                          : machine.require(Role::vector_unit))
                           .name;
   return result;
 }

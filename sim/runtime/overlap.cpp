@@ -30,9 +30,9 @@ double min_time(const Machine& machine, std::span<const Op* const> group,
     const ArithmeticPath path = path_for(machine, precision.matmul_input());
     const double multiplying_s =
         2 * real(figures.macs) / peak_flops(machine, precision.matmul_input(), precision.weights);
-    double& busy = computing[figures.macs == 0 ? nullptr
-                             : path.on_lanes   ? &machine.require(Role::vector_unit)
-                                               : &machine.require(Role::matrix_unit)];
+    double& busy = computing[figures.macs == 0 ? nullptr : &unit_on(machine, path)];
+    // Units in a memory may take some of the matmuls.
+    if (machine.units_in_memory() != nullptr) busy = 0;
     busy += figures.macs == 0 ? figures.compute_roof_s
                               : std::min(figures.compute_roof_s, multiplying_s);
     if (has_one_memory) memory_s += figures.memory_roof_s;

@@ -6,10 +6,10 @@
 #include "sim/chip/limiter.hpp"
 #include "sim/compile/backends/backends.hpp"
 #include "sim/runtime/components.hpp"
+#include "sim/runtime/overlap.hpp"
 #include "sim/runtime/simulator.hpp"
 #include "sim/runtime/totals.hpp"
 #include "sim/runtime/trace_runner.hpp"
-#include "sim/runtime/overlap.hpp"
 
 namespace xsim {
 namespace {

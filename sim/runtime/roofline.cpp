@@ -6,6 +6,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/compile/backends/backends.hpp"
+#include "sim/ops/matmul/in_memory.hpp"
 
 namespace xsim {
 namespace {
@@ -83,6 +84,34 @@ std::vector<Work> traffic_by_store(const Machine& machine, const Op& op, const W
   return by_store;
 }
 
+/// The bound if the units in a memory multiply by the op's weights that lie there.
+Roof roof_in_memory(const Machine& machine, const Op& op, Work work, std::vector<Work> by_store) {
+  const Component& units = *machine.units_in_memory();
+  const Component& memory = *machine.behind(units);
+  Count in_banks = 0;
+  for (const Task& task : op.tasks) {
+    if (!can_run_in_memory(machine, op, task)) continue;
+    const Count bytes = std::min(work.read_bytes, task.shape.operands(op.precision)[1].bytes());
+    in_banks += bytes;
+    work.read_bytes -= bytes;
+    if (by_store.empty()) continue;
+    Count& own = by_store[task.tensors[1].store].read_bytes;
+    own = std::max<Count>(0, own - bytes);
+  }
+  Roof roof = roof_of(machine, work, op.precision, {}, by_store);
+  if (in_banks == 0) return {.compute_s = HUGE_VAL};
+  const Dtype dtype = units.can.vector.computes_in(op.precision.matmul_input());
+  const double peak =
+      real(units.count) * units.can.vector.flops_per_cycle(dtype) * machine.clock.hertz();
+  roof.compute_s = 2 * real(work.macs - work.skipped_macs) / peak;
+  const double reading_s = real(in_banks) / machine.bank_bandwidth();
+  if (reading_s > roof.memory_s) roof.slowest_level = &memory;
+  roof.memory_s = std::max(roof.memory_s, reading_s);
+  roof.memory_peak_s = std::max(roof.memory_peak_s, reading_s);
+  roof.store_energy_j += real(in_banks) * joules_of(memory, "bank_bytes");
+  return roof;
+}
+
 }  // namespace
 
 Cycles min_cycles_in(const Machine& machine, double time_s) {
@@ -97,7 +126,11 @@ double bytes_held_by(const Component& cache) {
 
 Roof roof_of(const Machine& machine, const Op& op, Count step, const Residency& residency) {
   const Work work = work_of(op, step);
-  return roof_of(machine, work, op.precision, residency, traffic_by_store(machine, op, work));
+  const std::vector<Work> by_store = traffic_by_store(machine, op, work);
+  const Roof on_cores = roof_of(machine, work, op.precision, residency, by_store);
+  if (machine.units_in_memory() == nullptr) return on_cores;
+  const Roof in_memory = roof_in_memory(machine, op, work, by_store);
+  return in_memory.time_s() < on_cores.time_s() ? in_memory : on_cores;
 }
 
 Roof roof_of(const Machine& machine, const Preload& preload) {
@@ -136,19 +169,19 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
 
 double min_energy(const Machine& machine, const Work& work, const Precision& precision,
                   const Roof& roof) {
-  const auto each = [&](Role role, const std::string& counter) {
-    return joules_of(machine.require(role), counter);
-  };
   const auto mac = [&](ArithmeticPath path) {
-    return each(path.on_lanes ? Role::vector_unit : Role::matrix_unit,
-                "macs_" + std::string(info(path.dtype).name));
+    return joules_of(unit_on(machine, path), "macs_" + std::string(info(path.dtype).name));
   };
   double min_mac = std::min(mac(path_for(machine, precision.matmul_input())),
                             mac(lanes_path(machine, precision.matmul_input())));
   if (backend_of(machine).has_integer_dot(machine, precision.matmul_input(), precision.weights))
     min_mac = std::min(min_mac, mac({true, Dtype::int8}));
   // A depthwise convolution's products are vector functions.
-  min_mac = std::min(min_mac, 3 * each(Role::vector_unit, "flops"));
+  min_mac = std::min(min_mac, 3 * joules_of(machine.require(Role::vector_unit), "flops"));
+  if (const Component* units = machine.units_in_memory()) {
+    const Dtype dtype = units->can.vector.computes_in(precision.matmul_input());
+    min_mac = std::min(min_mac, joules_of(*units, "macs_" + std::string(info(dtype).name)));
+  }
   return real(work.macs - work.skipped_macs) * min_mac + roof.store_energy_j;
 }
 

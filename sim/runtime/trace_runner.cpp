@@ -252,7 +252,8 @@ class TraceRunner {
                            at_least_s_ * machine_.clock.hertz(), is_one_of_few});
   }
 
-  void account(const Site& site, const Launch& launch, TimedLaunch timed, const Standing& standing) {
+  void account(const Site& site, const Launch& launch, TimedLaunch timed,
+               const Standing& standing) {
     auto& [tally, was_simulated] = timed;
     if (standing.weight > 1 || is_reordered_) allow_for(Sampling::surroundings, machine_, tally);
     if (uncached_)

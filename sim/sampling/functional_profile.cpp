@@ -11,6 +11,7 @@ void Demand::add(const Demand& other, double times) {
   write_bytes += other.write_bytes * times;
   copied_bytes += other.copied_bytes * times;
   sent_bytes += other.sent_bytes * times;
+  bank_bytes += other.bank_bytes * times;
   for (const std::size_t kind : {0, 1}) {
     unit_cycles[kind] += other.unit_cycles[kind] * times;
     memory_bytes[kind] += other.memory_bytes[kind] * times;
@@ -23,6 +24,7 @@ double Demand::amount(Growth growth) const {
     case Growth::writes: return write_bytes;
     case Growth::multicast_copies: return copied_bytes;
     case Growth::messages: return sent_bytes;
+    case Growth::bank_reads: return bank_bytes;
     case Growth::loads: return read_bytes + copied_bytes;
     case Growth::traffic: return traffic();
     default: return 0;
@@ -75,6 +77,13 @@ void FunctionalProfiler::count(const Command& command, Count block) {
   const bool is_store = command.verb == Verb::store;
   if (command.shared && can_multicast_ && block % command.sharers != 0) {
     demand.copied_bytes = real(command.bytes());
+  } else if (command.verb == Verb::load && command.is_in_memory()) {
+    const std::size_t store = stores_[command.site] = store_at(command.address, bursts_.size());
+    demand.memory_bytes[0] = demand.bank_bytes = real(command.bytes()) *
+                                                 machine_->bandwidth_of(machine_->store(store)) /
+                                                 machine_->bank_bandwidth();
+    profile_.kept_by_store[store].bank_bytes += demand.bank_bytes;
+    profile_.whole_by_store[store].bank_bytes += demand.bank_bytes * command.weight;
   } else if (command.verb == Verb::load || is_store) {
     (is_store ? demand.write_bytes : demand.read_bytes) = real(command.bytes());
     demand.rows = command.stride == command.row_bytes && command.row_addresses.empty()
@@ -158,7 +167,7 @@ void FunctionalProfiler::keep_busiest_store() {
       busiest = store;
   }
   const Demand& kept = profile_.kept_by_store[busiest];
-  profile_.kept.memory_bytes = {kept.read_bytes * slowness(busiest),
+  profile_.kept.memory_bytes = {(kept.read_bytes + kept.bank_bytes) * slowness(busiest),
                                 kept.write_bytes * slowness(busiest)};
   for (std::size_t site = 0; site < stores_.size(); ++site) {
     for (double& bytes : profile_.statements[site].memory_bytes)

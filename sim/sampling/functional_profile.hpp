@@ -24,8 +24,11 @@ struct Demand {
   /// The cycles for which the commands hold one array, and one vector unit, of their cores.
   std::array<double, 2> unit_cycles{};
 
+  /// What units in a memory read from its banks, as the bytes that its bus moves in that time.
+  double bank_bytes = 0;
+
   void add(const Demand& other, double times = 1);
-  [[nodiscard]] double traffic() const { return read_bytes + write_bytes; }
+  [[nodiscard]] double traffic() const { return read_bytes + write_bytes + bank_bytes; }
   [[nodiscard]] double memory_traffic() const { return memory_bytes[0] + memory_bytes[1]; }
   /// The amount that a counter of this kind grows with, outside the stores.
   [[nodiscard]] double amount(Growth growth) const;

@@ -16,7 +16,8 @@ struct Claim {
                           std::size_t counter) const {
     const Growth growth = component.type->counters[counter].growth;
     if (growth == Growth::work) {
-      const std::vector<double>& counted = profile.unit_counters.at(kind_of_unit(machine, component));
+      const std::vector<double>& counted =
+          profile.unit_counters.at(kind_of_unit(machine, component));
       return counted.empty() ? 0 : counted[counter];
     }
     const auto store = std::ranges::find(machine.stores, machine.index_of(component));

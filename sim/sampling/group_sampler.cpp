@@ -14,6 +14,8 @@ namespace {
 /// A copy's length, in periods of the memory's refresh. Caches cost more to simulate.
 constexpr double uncached_periods = 16;
 constexpr double cached_periods = 4;
+/// A slow memory moves so little in that time that a longer copy costs no more.
+constexpr double min_uncached_bytes = 64 * MiB;
 /// A copy that keeps more of its group is not worth running twice.
 constexpr double max_uncached_share = 0.35;
 constexpr double max_cached_share = 0.7;
@@ -32,15 +34,19 @@ Cycles slow_down(const Machine& machine, const MemberRun& copy, double slowdown,
   const Cycles work =
       std::max(rounded(real(alone) * slowdown), own_cycles(tally.cycles) - launching);
   const Cycles longer = work - alone + copy.prefetch_cycles;
-  const bool waits_for_units = copy.tally.cycles[Cause::other_unit] > copy.tally.cycles[Cause::memory];
-  if (longer > 0) tally.add_waits(machine, waits_for_units ? Cause::other_unit : Cause::memory, longer);
+  const bool waits_for_units =
+      copy.tally.cycles[Cause::other_unit] > copy.tally.cycles[Cause::memory];
+  if (longer > 0)
+    tally.add_waits(machine, waits_for_units ? Cause::other_unit : Cause::memory, longer);
   if (longer < 0) tally.remove_waits(machine, -longer);
   hold_to_peaks(machine, tally);
-  tally.simulated_cycles = std::min(tally.simulated_cycles, tally.cycles.total() - tally.host_cycles);
+  tally.simulated_cycles =
+      std::min(tally.simulated_cycles, tally.cycles.total() - tally.host_cycles);
   return work;
 }
 
-/// The group's cycles if its launches work for `work`, and begin on the same events as their copies.
+/// The group's cycles if its launches work for `work`, and begin on the same events as their
+/// copies.
 Cycles span_of(const StreamGroup& group, const GroupRun& copies, std::span<const Cycles> work) {
   std::vector<std::size_t> order(work.size());
   std::iota(order.begin(), order.end(), 0);
@@ -85,16 +91,18 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
   const KernelRunner counter(*machine_, nullptr);
   std::vector<SamplePlanner> planners;
   double whole = 0;
+  double traffic = 0;
   for (const StreamGroup::Member& member : group.members()) {
     const SamplePlanner& planner =
         planners.emplace_back(LaunchSampler(*machine_, counter, member.launch).planner());
     whole += planner.min_cycles(planner.estimate());
+    traffic += planner.estimate().traffic();
   }
   const bool has_caches = !machine_->caches().empty();
   const double max_share = has_caches ? max_cached_share : max_uncached_share;
-  double wanted = share((has_caches ? cached_periods : uncached_periods) *
-                            real(memory_period_of(*machine_)),
-                        whole);
+  double wanted = share(
+      (has_caches ? cached_periods : uncached_periods) * real(memory_period_of(*machine_)), whole);
+  if (!has_caches) wanted = std::max(wanted, share(min_uncached_bytes, traffic));
   while (wanted < max_share) {
     std::vector<LaunchSample> samples;
     double kept = 0;

@@ -8,7 +8,8 @@
 namespace xsim {
 
 /// Times `streams` blocks for `fast`. Like copies of all their launches run on the real machine,
-/// once apart and once together. That gives each launch's slowdown, for the time that it takes alone.
+/// once apart and once together. That gives each launch's slowdown, for the time that it takes
+/// alone.
 class GroupSampler {
  public:
   explicit GroupSampler(const Machine& machine) : machine_(&machine) {}

@@ -19,7 +19,7 @@ SliceSample::SliceSample(const Machine& machine) {
   const Component& first = *path.front();
   const auto* crossbar = std::any_cast<InterconnectConfig>(&first.config);
   if (crossbar == nullptr || crossbar->topology != Topology::crossbar || !crossbar->address_hash ||
-      crossbar->multicast || first.count > 1 || machine.stores.size() > 1 ||
+      crossbar->multicast || crossbar->dies > 1 || first.count > 1 || machine.stores.size() > 1 ||
       path[1]->role() != Role::cache)
     return;
   const Count groups = path.back()->count;

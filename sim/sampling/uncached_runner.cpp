@@ -34,7 +34,9 @@ std::optional<Tally> UncachedRunner::sample(const Launch& launch) {
   if (const LaunchMemo::Figures* known = memo_->find(key)) return known->tallies.front();
   const LaunchSampler sampler(*machine_, chip_, launch);
   std::optional<Tally> sampled;
-  if (!is_rough_) sampled = sample_at_pace(*machine_, chip_, launch, sampler.planner());
+  // A memory without banks cannot stand for one whose units read them.
+  if (!is_rough_ && !launch.kernel->works_in_memory())
+    sampled = sample_at_pace(*machine_, chip_, launch, sampler.planner());
   if (!sampled) sampled = sampler.sample(is_rough_ ? rough : thorough);
   if (sampled) hold_to_peaks(*machine_, *sampled);
   if (sampled) memo_->add(std::move(key), {{*sampled}, {}});

@@ -6,6 +6,7 @@
 #include "sim/compile/mapper.hpp"
 #include "sim/report/report.hpp"
 #include "tests/support/accounts.hpp"
+#include "tests/support/machines.hpp"
 #include "tests/support/random_inputs.hpp"
 
 namespace xsim::test {
@@ -26,12 +27,23 @@ std::string small_workload(Random& random, const Machine& chip) {
   }
 }
 
-void check_properties(std::string (*draw_machine)(Random&), int first_seed, int seeds) {
+/// The ops of a list then wait for nothing, but for every third.
+std::string on_streams(std::string work) {
+  std::size_t at = 0;
+  for (int op = 0; (at = work.find("{op:", at)) != std::string::npos; ++op, ++at) {
+    if (op % 3 != 2) work.insert(++at, "after: [], ");
+  }
+  return "overlap: true\n" + work;
+}
+
+void check_properties(std::string (*draw_machine)(Random&), int first_seed, int seeds,
+                      bool has_streams = false) {
   for (int seed = first_seed; seed < first_seed + seeds; ++seed) {
     Random random(seed);
     const std::string config = draw_machine(random);
     const Machine chip = machine(config);
-    const std::string work = small_workload(random, chip);
+    std::string work = small_workload(random, chip);
+    if (has_streams) work = on_streams(work);
     CAPTURE(seed, config, work);
     const Figures roofline = run(chip, workload(work), Fidelity::roofline).total;
     for (const Fidelity fidelity : {Fidelity::exact, Fidelity::fast}) {
@@ -40,9 +52,11 @@ void check_properties(std::string (*draw_machine)(Random&), int first_seed, int 
       CHECK(result.total.time_s >= roofline.time_s);
       CHECK(result.total.macs == roofline.macs);
       for (const OpResult& op : result.ops) check_bounds(chip, op.figures);
+      check_bounds(chip, result.total);
       check_causes(chip, result);
       check_peaks(chip, result);
-      check_conservation(chip, result);
+      // Weights that stay in their banks reach no core.
+      if (chip.units_in_memory() == nullptr) check_conservation(chip, result);
       CHECK(all_of(run(machine(config), workload(work), fidelity)) == all_of(result));
     }
   }
@@ -62,9 +76,16 @@ std::string random_graph(Random& random) {
   return mesh == std::string::npos ? text : text.replace(mesh, 4, "torus");
 }
 
+std::string random_units(Random& random) {
+  return random.among({npu_with_pim, npu_of_two_dies, npu_with_accumulators, npu_with_two_arrays});
+}
+
 void check_all_kinds(int first_seed, int seeds) {
-  for (const auto draw_machine : {random_machine, random_cpu, random_gpu, random_graph})
+  for (const auto draw_machine : {random_machine, random_cpu, random_gpu, random_graph}) {
     check_properties(draw_machine, first_seed, seeds);
+    check_properties(draw_machine, 1000 + first_seed, seeds / 2, true);
+  }
+  check_properties(random_units, first_seed, seeds);
 }
 
 TEST_CASE("random workloads on random machines keep their accounts and repeat to the bit") {

@@ -173,7 +173,18 @@ std::vector<FidelityCase> graph_cases() {
       {op("op: matmul, m: 4096, n: 4096, k: 4096"), on("torus")},
       {op("op: attention, heads: 32, head_dim: 128, q_len: 2048, kv_len: 2048"), {}, two_engines},
       {op("op: matmul, m: 2048, n: 8192, k: 4096"), {}, sram_only},
-      {op("op: matmul, m: 1, n: 16384, k: 8192"), {}, sram_only}};
+      {op("op: matmul, m: 1, n: 16384, k: 8192"), {}, sram_only},
+      {op("op: matmul, m: 4096, n: 4096, k: 8192"), {}, npu_with_accumulators},
+      {op("op: matmul, m: 8192, n: 8192, k: 8192, dtype: int8"), {}, npu_with_two_arrays},
+      {op("op: matmul, m: 1, n: 65536, k: 16384"), {}, npu_with_pim},
+      {op("op: ffn, m: 2, hidden: 2048, intermediate: 8192, repeat: 100"), {}, npu_with_pim},
+      {op("op: matmul, m: 8, n: 16384, k: 16384"), {}, npu_of_two_dies},
+      {op("op: matmul, m: 8, n: 16384, k: 16384") + "\nplace: {replicate: weights}", {}, npu_of_two_dies},
+      {"overlap: true\n" + llm(8, 1024, 2, 200, 40)},
+      {"overlap: true\nops: [{op: matmul, m: 4096, n: 4096, k: 8192, threads: 2},"
+       " {op: matmul, m: 1, n: 32768, k: 16384, threads: 2, after: []}]"},
+      {"overlap: true\nops: [{op: matmul, m: 8192, n: 8192, k: 4096},"
+       " {op: softmax, m: 32768, n: 8192, after: []}]"}};
 }
 
 }  // namespace

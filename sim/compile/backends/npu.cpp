@@ -1,5 +1,6 @@
 #include "sim/compile/backends/backends.hpp"
 #include "sim/ops/attention/plan.hpp"
+#include "sim/ops/matmul/in_memory.hpp"
 #include "sim/ops/matmul/shared_out.hpp"
 
 namespace xsim {
@@ -11,7 +12,8 @@ class NpuBackend final : public Backend {
  public:
   void rank_plans(const MatmulTask& task, const TaskContext& context,
                   Ranking& ranking) const override {
-    rank_shared_out_plans(task, context, ranking);
+    if (!rank_in_memory_plans(task, context, ranking))
+      rank_shared_out_plans(task, context, ranking);
   }
   void rank_plans(const AttentionTask& task, const TaskContext& context,
                   Ranking& ranking) const override {

@@ -33,8 +33,8 @@ class Backend {
   [[nodiscard]] virtual double peak_flops(const Machine& machine, Dtype activations,
                                           Dtype weights) const;
 
-  /// Whether a compiler sees a whole graph. It then puts an ONNX graph's ops on streams unasked, and
-  /// sizes their tiles to share the scratchpad.
+  /// Whether a compiler sees a whole graph. It then puts an ONNX graph's ops on streams unasked,
+  /// and sizes their tiles to share the scratchpad.
   [[nodiscard]] virtual bool compiles_graphs() const { return false; }
   /// The most blocks of different kernels that a core runs at once.
   [[nodiscard]] virtual Count max_blocks(const KernelLibrary& library) const {

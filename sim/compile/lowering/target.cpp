@@ -34,15 +34,15 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
     const Count side = std::min<Count>(lanes.lanes, 32);
     array = {side, side, Dataflow::weight_stationary, true, {}};
   } else {
-    array = machine.require(Role::matrix_unit).can.array;
-    launch_overhead_ +=
-        real(machine.clock.cycles(machine.require(Role::matrix_unit).can.call_cost));
+    array = unit_on(machine, path).can.array;
+    launch_overhead_ += real(machine.clock.cycles(unit_on(machine, path).can.call_cost));
   }
+  const std::size_t kind = machine.array_of.at(static_cast<std::size_t>(path.dtype));
   const Needs needs{!path.on_lanes, path.on_lanes || needs_lanes};
   for (const Core& core : machine.cores) {
     if (!needs.met_by(core)) continue;
     ++cores;
-    arrays_per_core_ = std::clamp<Count>(std::ssize(core.arrays), 1, arrays_per_core_);
+    arrays_per_core_ = std::clamp<Count>(std::ssize(core.units_of(kind)), 1, arrays_per_core_);
     vectors_per_core_ = std::clamp<Count>(std::ssize(core.vectors), 1, vectors_per_core_);
   }
   scratchpad_bytes = machine.tile_capacity() - context.op->resident_bytes;

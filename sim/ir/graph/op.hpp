@@ -41,7 +41,8 @@ struct StreamSlot {
   bool prefetches = false;
   /// Neighbours with the same number may work at once.
   Count fork = 0;
-  /// The bytes of each core's scratchpad that tensors take, and that the op may fill with its prefetch.
+  /// The bytes of each core's scratchpad that tensors take, and that the op may fill with its
+  /// prefetch.
   Count held_bytes = 0;
   Count room_bytes = 0;
 };

@@ -28,6 +28,8 @@ struct Storage {
   bool wraps = false;
   /// Something that the graph does not show reads it, so it must reach the memory.
   bool is_output = false;
+  /// Each die has a copy in its own part of the memory.
+  bool is_replicated = false;
 
   /// The bytes of one layer.
   [[nodiscard]] Count bytes() const;

@@ -53,6 +53,9 @@ struct Places {
   std::optional<Node> weights{};
   std::optional<Node> kv{};
   std::optional<Node> activations{};
+  /// The kinds of which each die keeps a copy, and where the user said so.
+  std::vector<Content> replicated{};
+  std::optional<Location> replicate_key{};
 };
 
 /// Ops and the storages of their tensors. TensorGraph gives the flow of data between them.
@@ -77,11 +80,14 @@ struct Workload {
   std::vector<std::string> warnings{};
   Places places{};
   bool is_placed = false;
+  /// What the further copies on other dies take.
+  Count replica_bytes = 0;
 };
 
 /// What the fullest chip must hold.
 inline Count memory_per_chip(const Workload& workload) {
-  return workload.llm ? workload.llm->memory_bytes_per_chip : workload.memory_bytes;
+  return workload.replica_bytes +
+         (workload.llm ? workload.llm->memory_bytes_per_chip : workload.memory_bytes);
 }
 
 /// Calls `visit(op)` for each op, in the order of the report.

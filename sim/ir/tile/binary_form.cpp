@@ -26,7 +26,14 @@ void serialize(Archive& archive, Program& program) {
 }
 template <class Archive>
 void serialize(Archive& archive, Buffer& buffer) {
-  archive(buffer.name, buffer.dtype, buffer.slot_bytes, buffer.slots, buffer.in_registers);
+  // Release 0.1 has only the first of these bits.
+  auto place =
+      static_cast<std::uint8_t>((buffer.in_registers ? 1 : 0) | (buffer.in_accumulators ? 2 : 0) |
+                                (buffer.in_memory ? 4 : 0));
+  archive(buffer.name, buffer.dtype, buffer.slot_bytes, buffer.slots, place);
+  buffer.in_registers = (place & 1) != 0;
+  buffer.in_accumulators = (place & 2) != 0;
+  buffer.in_memory = (place & 4) != 0;
 }
 template <class Archive>
 void serialize(Archive& archive, KernelParameter& parameter) {

@@ -67,6 +67,7 @@ class KernelBuilder : public ProgramBuilder {
 
   Operand buffer(const std::string& name, Dtype dtype, Count rows, Count cols, Count slots,
                  bool in_registers = false);
+  Buffer& declared(const Operand& operand) { return call_->kernel.buffers[operand.buffer]; }
   void set_resident(Count blocks) { call_->kernel.resident = blocks; }
   void load(const Operand& into, const Region& from, bool shared = false);
   void store(const Operand& from, const Region& into);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/base/address_space.hpp"
+
 namespace xsim {
 namespace {
 
@@ -168,6 +170,8 @@ bool Cursor::resolve_transfer(const Statement& statement, Command& command) {
   if (gather.absent()) {
     checked_address(command.address,
                     checked_add(product(command.rows - 1, command.stride), command.row_bytes));
+    if (command.uses[0].in_memory)
+      command.address = with_view(command.address, AddressView::in_banks);
     return true;
   }
   Count& row = variables_[Kernel::row_variable];
@@ -256,9 +260,13 @@ void Cursor::use(const Operand& operand, Count rows, Count cols, char access, Co
     throw ValueError(fmt::format("a {} x {} tile needs {} bytes, and a slot of buffer {} has {}",
                                  rows, cols, bytes, buffer.name, buffer.slot_bytes));
   }
-  command.uses.at(command.use_count++) = {first_slot_[operand.buffer] + slot, bytes, access != 'w',
+  command.uses.at(command.use_count++) = {first_slot_[operand.buffer] + slot,
+                                          bytes,
+                                          access != 'w',
                                           access != 'r',
-                                          buffer.in_registers && launch_->has_register_file};
+                                          buffer.in_registers && launch_->has_register_file,
+                                          buffer.in_accumulators && launch_->has_accumulators,
+                                          buffer.in_memory};
 }
 
 }  // namespace xsim

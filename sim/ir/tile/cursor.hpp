@@ -16,10 +16,13 @@ struct TileUse {
   bool reads = false;
   bool writes = false;
   bool in_registers = false;
+  bool in_accumulators = false;
+  bool in_memory = false;
 
+  [[nodiscard]] Count moved_bytes() const { return reads && writes ? 2 * bytes : bytes; }
   /// The bytes that pass through the scratchpad's banks.
   [[nodiscard]] Count scratchpad_bytes() const {
-    return in_registers ? 0 : reads && writes ? 2 * bytes : bytes;
+    return in_registers || in_accumulators || in_memory ? 0 : moved_bytes();
   }
 };
 
@@ -66,6 +69,10 @@ struct Command {
 
   [[nodiscard]] std::span<const TileUse> tiles() const { return {uses.data(), use_count}; }
   [[nodiscard]] Count bytes() const { return rows * row_bytes; }
+  /// A load whose data stays in the memory's banks, or a matmul by such data.
+  [[nodiscard]] bool is_in_memory() const {
+    return (verb == Verb::load && uses[0].in_memory) || (verb == Verb::matmul && uses[1].in_memory);
+  }
   [[nodiscard]] bool is_transfer() const { return verb == Verb::load || verb == Verb::store; }
   [[nodiscard]] bool is_message() const { return verb == Verb::send || verb == Verb::receive; }
   /// Whether the blocks of a cluster synchronise at this command.
@@ -85,6 +92,7 @@ struct Launch {
   bool has_register_file = false;
   /// Matmuls and vector functions are passed over.
   bool transfers_only = false;
+  bool has_accumulators = false;
 
   /// Throws InputError unless the grid is a whole number of clusters.
   [[nodiscard]] Count blocks() const;

@@ -123,9 +123,7 @@ class Reader {
         return;
       case Verb::stream:
       case Verb::await: statement.values = {line.expression()}; return;
-      case Verb::prefetch:
-        line.expect_end();
-        return;
+      case Verb::prefetch: line.expect_end(); return;
       case Verb::end:
         if (scope_sizes_.empty()) throw ValueError("end closes nothing");
         scope_.resize(scope_sizes_.back());
@@ -233,10 +231,13 @@ class Reader {
     buffer.name = new_name(line, kernel_->buffers, "buffer");
     buffer.dtype = parse_dtype(line.word("a dtype"));
     const auto values = read_attributes(
-        line, std::array<AttributeSyntax, 3>{{{"bytes"}, {"slots"}, {"registers"}}});
+        line, std::array<AttributeSyntax, 5>{
+                  {{"bytes"}, {"slots"}, {"registers"}, {"accumulators"}, {"memory"}}});
     buffer.slot_bytes = constant(values[0], "bytes", 0);
     buffer.slots = constant(values[1], "slots", 1);
     buffer.in_registers = constant(values[2], "registers", 0) != 0;
+    buffer.in_accumulators = constant(values[3], "accumulators", 0) != 0;
+    buffer.in_memory = constant(values[4], "memory", 0) != 0;
     if (buffer.slot_bytes < 1 || buffer.slots < 1) {
       throw ValueError("a buffer needs bytes= and slots= of at least 1");
     }

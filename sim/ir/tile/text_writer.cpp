@@ -37,7 +37,10 @@ class Writer {
     for (const Buffer& buffer : kernel.buffers) {
       *out_ << fmt::format("  buffer {} {} bytes={} slots={}{}\n", buffer.name,
                            info(buffer.dtype).name, buffer.slot_bytes, buffer.slots,
-                           buffer.in_registers ? " registers=1" : "");
+                           buffer.in_registers      ? " registers=1"
+                           : buffer.in_accumulators ? " accumulators=1"
+                           : buffer.in_memory       ? " memory=1"
+                                                    : "");
     }
     write_program(kernel.body, &kernel);
     *out_ << "end\n\n";

@@ -54,6 +54,24 @@ void check_values(const Statement& statement, const Trace& trace, const Program&
   }
 }
 
+/// Only the arrays reach an accumulator memory, and only its own units the banks of a memory.
+void check_places_of_operands(const Statement& statement, const Kernel& kernel) {
+  for (std::size_t i = 0; i < statement.operands.size(); ++i) {
+    const Buffer& buffer = kernel.buffers[statement.operands[i].buffer];
+    if (buffer.in_accumulators)
+      require(statement.is_array_matmul() && (i == 0 || i == 3),
+              "buffer " + buffer.name + " has accumulators=1, so it holds only an array's sums");
+    if (!buffer.in_memory) continue;
+    const bool is_loaded = statement.verb == Verb::load &&
+                           statement.values[attribute::shared].absent() &&
+                           statement.values[attribute::gather].absent();
+    require(
+        is_loaded || (statement.verb == Verb::matmul && !statement.is_array_matmul() && i == 2),
+        "buffer " + buffer.name +
+            " has memory=1, so it takes only plain loads, and is the B of a matmul with lanes=1");
+  }
+}
+
 void check_statement(const Statement& statement, const Trace& trace, const Kernel* kernel) {
   const Program& program = kernel != nullptr ? kernel->body : trace.main;
   const VerbSyntax& verb = syntax(statement.verb);
@@ -68,6 +86,7 @@ void check_statement(const Statement& statement, const Trace& trace, const Kerne
     const Expr& lanes = statement.values[attribute::lanes];
     require(lanes.absent() || lanes.is(0) || lanes.is(1), "lanes= must be 0 or 1");
   }
+  if (kernel != nullptr) check_places_of_operands(statement, *kernel);
   if (statement.verb == Verb::op) require(statement.subject < trace.ops.size(), "unknown op");
   if (statement.verb == Verb::host)
     require(statement.subject < host_work_names.size(), "unknown overhead");
@@ -132,6 +151,10 @@ void check_kernel(const Kernel& kernel) {
   require(kernel.cluster >= 1 && kernel.cluster <= 16384, "cluster must be 1 to 16384");
   for (const Buffer& buffer : kernel.buffers) {
     require(static_cast<std::size_t>(buffer.dtype) < dtypes.size(), "unknown dtype");
+    require(
+        std::ranges::count(
+            std::array{buffer.in_registers, buffer.in_accumulators, buffer.in_memory}, true) <= 1,
+        "buffer " + buffer.name + " has only one of registers=, accumulators= and memory=");
     require(
         buffer.slot_bytes >= 1 && buffer.slots >= 1 && buffer.slots <= max_slots,
         fmt::format("buffer {} needs 1 to {} slots of at least a byte", buffer.name, max_slots));
@@ -206,11 +229,20 @@ const std::vector<VerbSyntax>& verb_syntax() {
 Count Kernel::buffer_bytes(bool in_registers) const {
   Count bytes = 0;
   for (const Buffer& buffer : buffers) {
-    if (buffer.in_registers == in_registers)
+    if (buffer.in_registers == in_registers && !buffer.in_memory)
       bytes = checked_add(bytes, product(buffer.slot_bytes, buffer.slots, resident));
   }
   return bytes;
 }
+
+Count Kernel::accumulator_bytes() const {
+  Count bytes = 0;
+  for (const Buffer& buffer : buffers)
+    bytes += buffer.in_accumulators ? buffer.slot_bytes * buffer.slots * resident : 0;
+  return bytes;
+}
+
+bool Kernel::works_in_memory() const { return std::ranges::any_of(buffers, &Buffer::in_memory); }
 
 bool Kernel::uses_array() const {
   return std::ranges::any_of(body.statements, &Statement::is_array_matmul);
@@ -267,8 +299,9 @@ void link_and_check(Trace& trace) {
   if (first_run == statements.end()) {
     throw InputError({trace.source, 1}, "the trace runs no kernel; add a line `run KERNEL`");
   }
-  const auto first = std::ranges::find_if(
-      statements, [](const Statement& statement) { return statement.verb >= Verb::op && statement.verb <= Verb::warmup; });
+  const auto first = std::ranges::find_if(statements, [](const Statement& statement) {
+    return statement.verb >= Verb::op && statement.verb <= Verb::warmup;
+  });
   if (first->verb == Verb::run || first->verb == Verb::host) {
     throw InputError({trace.source, first->line},
                      fmt::format("{}: belongs to no op", syntax(first->verb).name));

@@ -114,6 +114,10 @@ struct Buffer {
   bool in_registers = false;
   /// Set by `link_and_check`: the buffer is a matmul's B, or is converted into one.
   bool holds_weights = false;
+  /// It holds a matmul's sums in the accumulator memory, if the machine has one.
+  bool in_accumulators = false;
+  /// It stands for weights that stay in a memory, for the units there. It takes no room.
+  bool in_memory = false;
 
   bool operator==(const Buffer&) const = default;
 };
@@ -142,8 +146,11 @@ struct Kernel {
   Program body{{"block", "row"}, {}};
   std::int64_t line = 0;
 
-  /// Over all resident blocks: the bytes of the register buffers, or of the others.
+  /// Over all resident blocks: the bytes of the register buffers, or of the others in a core.
   [[nodiscard]] Count buffer_bytes(bool in_registers) const;
+  /// The part of the latter that an accumulator memory holds.
+  [[nodiscard]] Count accumulator_bytes() const;
+  [[nodiscard]] bool works_in_memory() const;
   [[nodiscard]] bool uses_array() const;
   [[nodiscard]] bool uses_lanes() const;
   [[nodiscard]] bool uses_link() const;

@@ -20,7 +20,9 @@ enum class Role {
   cache,
   interconnect,
   memory,
-  link
+  link,
+  /// A core's SRAM for the sums of its arrays.
+  accumulators
 };
 
 /// Whether such a component moves a core's tiles to and from the memory system.
@@ -39,7 +41,9 @@ enum class Growth {
   writes,
   traffic,
   /// Bytes sent to other chips.
-  messages
+  messages,
+  /// Bytes that units in a memory read from its banks.
+  bank_reads
 };
 
 struct CounterInfo {
@@ -53,6 +57,16 @@ struct RatioInfo {
   std::string name;
   double (*of)(std::span<const Count> counters);
   std::string doc;
+};
+
+/// What a DRAM offers to units that work beside its banks.
+struct BankAccess {
+  Count channels = 0;
+  Count banks_per_channel = 0;
+  Count row_bytes = 0;
+  /// Of one bank: its peak, and what it keeps up from row to row.
+  double bytes_per_second = 0;
+  double sustained_bytes_per_second = 0;
 };
 
 /// What the mapper, the roofline and the topology checks may know about one instance.
@@ -97,6 +111,9 @@ struct Capabilities {
   bool follows_routes = false;
   /// For a vector unit: the functions that its config gives it.
   std::vector<VectorFunction> functions;
+  BankAccess bank_access;
+  /// For an interconnect: the dies that its senders and targets are divided among.
+  Count dies = 1;
 
   [[nodiscard]] Count requests_in_flight() const { return bytes_in_flight / request_bytes; }
 };

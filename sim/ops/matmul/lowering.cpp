@@ -1,6 +1,7 @@
-// A matmul has three families of kernels, each with a plan and a kernel file in this folder:
+// A matmul has four families of kernels, each with a plan and a kernel file in this folder:
 //
 //   shared_out  an NPU's: each core keeps a fixed share in its scratchpad
+//   in_memory   an NPU's, on units beside the banks of a memory
 //   tiled       a GPU's grid of tiles, and the dot products of GPUs and CPUs
 //   packed      a CPU's: cache blocks and a register micro-kernel
 //
@@ -9,6 +10,7 @@
 #include "sim/compile/lowering/copy_kernel.hpp"
 #include "sim/compile/lowering/window_kernel.hpp"
 #include "sim/ops/convert/convert.hpp"
+#include "sim/ops/matmul/in_memory.hpp"
 #include "sim/ops/matmul/operands.hpp"
 #include "sim/ops/matmul/packed.hpp"
 #include "sim/ops/matmul/shared_out.hpp"
@@ -96,6 +98,8 @@ Mapping map_task(const MatmulTask& whole, const TaskContext& context) {
     mapping.calls.push_back(write_packed_matmul(task, *packed, context));
   } else if (const auto* tiled = mapping.best<TiledPlan>()) {
     add_tiled(mapping, task, *tiled, context);
+  } else if (const auto* in_memory = mapping.best<InMemoryPlan>()) {
+    mapping.calls.push_back(write_in_memory_matmul(task, *in_memory, context));
   } else {
     const SharedOutPlan& plan = *mapping.best<SharedOutPlan>();
     mapping.calls.push_back(write_shared_out_matmul(task, plan, context));

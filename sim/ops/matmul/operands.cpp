@@ -8,7 +8,8 @@ bool runs_sparse(const Machine& machine, const Backend& backend, const Op& op,
       path_for(machine, op.precision.activations).on_lanes)
     return false;
   return !runs_by_channel(machine, task) &&
-         machine.require(Role::matrix_unit).can.array.skips(task.sparsity);
+         unit_on(machine, path_for(machine, op.precision.matmul_input()))
+             .can.array.skips(task.sparsity);
 }
 
 double input_share(const MatmulTask& task, Count rows) {

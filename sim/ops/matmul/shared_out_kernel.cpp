@@ -33,7 +33,7 @@ class MatmulKernel {
         weights_(kernel_.tensor("weights", context.tensors[1])),
         result_(kernel_, task, plan.result(precision_), context) {
     if (!plan.path.on_lanes) {
-      const ArrayShape& array = context.machine->require(Role::matrix_unit).can.array;
+      const ArrayShape& array = unit_on(*context.machine, plan.path).can.array;
       if (array.resumes_folds)
         stream_ = array.dataflow == Dataflow::output_stationary   ? &k_
                   : array.dataflow == Dataflow::weight_stationary ? &m_
@@ -50,7 +50,10 @@ class MatmulKernel {
                                plan.buffering, true);
     if (plan.converts_weights(precision_))
       wide_b_ = kernel_.buffer("WideB", plan.path.dtype, n, k, plan.buffering, true);
-    if (plan.tiles().k > 1) sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
+    if (plan.tiles().k > 1) {
+      sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
+      kernel_.declared(sums_).in_accumulators = has_accumulators(*context.machine, plan.path);
+    }
     c_ = kernel_.buffer("C", plan.output_dtype(precision_), m, n, plan.output_slots());
     if (const std::optional<StreamSlot>& slot = context.op->slot; slot && slot->prefetches)
       deepen_prefetch(*context.machine, slot->room_bytes, call.kernel);
@@ -87,7 +90,8 @@ class MatmulKernel {
   /// What a prefetch brings in lies in the slots of the weights. A matmul that waits for them gets
   /// more slots; another would only start later.
   void deepen_prefetch(const Machine& machine, Count room, Kernel& kernel) const {
-    const double loading_s = real(row_bytes(precision_.weights, task_.shape.k)) / machine.peak_bandwidth();
+    const double loading_s =
+        real(row_bytes(precision_.weights, task_.shape.k)) / machine.peak_bandwidth();
     const double multiplying_s =
         2 * real(task_.shape.m) * real(task_.shape.k) / peak_flops_on(machine, plan_.path);
     if (plan_.kept == weights || loading_s < multiplying_s) return;
@@ -95,8 +99,10 @@ class MatmulKernel {
     const Count useful =
         std::min(plan_.tiles().n * plan_.tiles().k, machine.command_window / commands_per_step);
     Buffer& buffer = kernel.buffers[b_.buffer];
-    const Count spare = room - kernel.buffer_bytes(false) - kernel.buffer_bytes(true);
-    buffer.slots = std::max(buffer.slots, std::min(useful, buffer.slots + spare / buffer.slot_bytes));
+    const Count spare =
+        room - kernel.buffer_bytes(false) - kernel.buffer_bytes(true) + kernel.accumulator_bytes();
+    buffer.slots =
+        std::max(buffer.slots, std::min(useful, buffer.slots + spare / buffer.slot_bytes));
   }
 
   /// Every block runs the same number of iterations, even past the edge, to take part in the

@@ -5,8 +5,8 @@
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
 #include "sim/compile/backends/backends.hpp"
-#include "sim/studies/advise/remedies.hpp"
 #include "sim/compile/streams.hpp"
+#include "sim/studies/advise/remedies.hpp"
 
 namespace xsim {
 namespace {

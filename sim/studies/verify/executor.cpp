@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/base/address_space.hpp"
 #include "sim/studies/verify/tile_arithmetic.hpp"
 
 namespace xsim {
@@ -30,11 +31,13 @@ std::optional<Count> diagonal_of(const Command& command) {
 
 void run_transfer(const Command& command, Dtype dtype, Tile& tile, ValueMemory& memory) {
   const Count size = command.rows * command.cols;
+  const Count first =
+      command.is_in_memory() ? with_view(command.address, AddressView::plain) : command.address;
   if (command.verb == Verb::load)
-    tile = {Values(size), command.rows, memory.is_workspace(command.address), command.cols};
+    tile = {Values(size), command.rows, memory.is_workspace(first), command.cols};
   for (Count row = 0; row < command.rows; ++row) {
-    const Count address = command.row_addresses.empty() ? command.address + row * command.stride
-                                                        : command.row_addresses[row];
+    const Count address =
+        command.row_addresses.empty() ? first + row * command.stride : command.row_addresses[row];
     if (command.verb == Verb::load) {
       memory.read(address, dtype, std::span(tile.values).subspan(row * command.cols, command.cols));
     } else {

@@ -6,6 +6,7 @@
 #include "sim/compile/mapper.hpp"
 #include "sim/studies/verify/verify.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/machines.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/random_inputs.hpp"
 
@@ -31,6 +32,14 @@ void check_tilings_agree(const Machine& on, Workload work, Count tilings) {
     op.tasks[0].plan = plan;
     check_agrees(on, work);
   }
+}
+
+TEST_CASE("matmuls in a memory, and those with sums in an accumulator memory, are right") {
+  for (const char* keys : {"m: 3, n: 130, k: 1000, epilogue: bias", "m: 1, n: 77, k: 512, dtype: w4a16"})
+    check_tilings_agree(machine(npu_with_pim),
+                        one_op(fmt::format("op: matmul, {}, tiling: {{kernel: memory}}", keys)), 3);
+  check_agrees(machine(npu_with_accumulators),
+               one_op("op: matmul, m: 131, n: 257, k: 301, tiling: {tile_k: 128}"));
 }
 
 std::vector<std::string> machine_kinds() { return {"npu", "cpu", "m4-pro", "a100", "tpu-v4"}; }

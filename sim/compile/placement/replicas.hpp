@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/ir/graph/workload.hpp"
+#include "sim/machine/machine.hpp"
+
+namespace xsim {
+
+/// Gives each die a copy of the tensors that `place.replicate` names. They must be placed.
+void replicate_tensors(const Machine& machine, Workload& workload);
+
+}  // namespace xsim
