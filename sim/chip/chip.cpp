@@ -35,7 +35,7 @@ std::vector<Route> routes_of(const Machine& machine, const Component& from) {
 }
 
 bool needs_decoder(const Component& from) {
-  return from.next.size() > 1 && !from.can.follows_routes;
+  return sends_requests(from) && from.next.size() > 1 && !from.can.follows_routes;
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ components:
 RunResult move_on_die(const std::string& verb, Count address, const Sets& sets = {}) {
   return replay_text(
       machine(two_dies, sets),
-      one_kernel("", fmt::format("buffer T int8 bytes=4096\n{} T cols=4096 address={}", verb,
-                                 address)));
+      one_kernel(
+          "", fmt::format("buffer T int8 bytes=4096\n{} T cols=4096 address={}", verb, address)));
 }
 
 TEST_CASE("a load from another die crosses the link between them both ways, at its width") {
@@ -32,7 +32,9 @@ TEST_CASE("on meshes a packet goes by way of both dies' gateways") {
   // Each die is a row of two routers. The gateways are the second of the first die, and the first
   // of the second, so the way from the first core to the last memory has a hop on each.
   const Sets meshes{"noc.topology=mesh", "buffer.count=4", "vector.count=4", "memory.count=4"};
-  const auto taken = [&](Count memory) { return cycles(move_on_die("load", memory * 4096, meshes)); };
+  const auto taken = [&](Count memory) {
+    return cycles(move_on_die("load", memory * 4096, meshes));
+  };
   CHECK(taken(1) - taken(0) == 2 * 2);
   CHECK(taken(3) - taken(2) == 2 * 2);
   CHECK(taken(2) - taken(1) == 2 * 20 + 4096 / 16 - 4096 / 64);
@@ -57,7 +59,9 @@ TEST_CASE("replicated weights spare a narrow link between dies, and take room on
   CHECK(copied.ops[0].limited_by == "hbm");
   CHECK(copied.total.time_s < 0.6 * spread.total.time_s);
   const auto fits = [&](const Sets& sets) {
-    return run(chip, workload("llm: {model: llama-2-13b}", sets), Fidelity::roofline).llm->fits;
+    return run(chip, workload("llm: {model: llama-3.1-8b, num_hidden_layers: 48}", sets),
+               Fidelity::roofline)
+        .llm->fits;
   };
   CHECK(fits({}));
   CHECK_FALSE(fits({"place.replicate=weights"}));

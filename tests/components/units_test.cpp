@@ -38,9 +38,8 @@ TEST_CASE("a matmul's tiles fit the accumulator memory, whose banks can limit it
   const Workload work = one_op("op: matmul, m: 512, n: 512, k: 4096");
   const RunResult wide = run(machine(array_and_sums, {"sums.banks=64"}), work);
   CHECK(counter(wide, "array", "accumulator_bytes") > 0);
-  const RunResult narrow =
-      run(machine(array_and_sums, {"sums.banks=1", "sums.bank_width=1B"}),
-          one_op("op: matmul, m: 512, n: 512, k: 4096, tiling: {tile_k: 64}"));
+  const RunResult narrow = run(machine(array_and_sums, {"sums.banks=1", "sums.bank_width=1B"}),
+                               one_op("op: matmul, m: 512, n: 512, k: 4096, tiling: {tile_k: 64}"));
   CHECK(narrow.ops[0].limited_by == "sums");
   CHECK(narrow.total.time_s > 2 * wide.total.time_s);
 }
@@ -84,8 +83,9 @@ TEST_CASE("units in a memory read a row of each of their banks in the time of on
   const auto read_rows = [&](Count rows) {
     const Count bytes = rows * 8 * dram.row_size;
     return replay_text(
-        chip, one_kernel("", fmt::format("buffer B int8 bytes={0} memory=1\nload B cols={0} address=0",
-                                         bytes)));
+        chip,
+        one_kernel(
+            "", fmt::format("buffer B int8 bytes={0} memory=1\nload B cols={0} address=0", bytes)));
   };
   const Cycles bursts = (dram.row_size / dram.burst_bytes() - 1) * dram.tCCD_L.cycles;
   CHECK(cycles(read_rows(3)) - cycles(read_rows(2)) ==
@@ -119,8 +119,9 @@ TEST_CASE("units that cannot be wired so are refused with their line and the cau
   CHECK_THAT(refusal(one_channel, "vector.simt=true"), Contains(":7:") && Contains("`simt`"));
   CHECK_THAT(refusal(two_arrays, "small.next=memory"), Contains("only a simd unit"));
   CHECK_THAT(error_of([] {
-               replay_text(machine("npu"), one_kernel("", "buffer B int8 bytes=64 memory=1\n"
-                                                          "load B cols=64 address=0"));
+               replay_text(machine("npu"), one_kernel("",
+                                                      "buffer B int8 bytes=64 memory=1\n"
+                                                      "load B cols=64 address=0"));
              }),
              Contains("no unit of the machine works in a memory"));
 }

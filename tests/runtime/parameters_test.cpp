@@ -200,11 +200,12 @@ TEST_CASE("every key of a link and of an ideal memory has an effect") {
 }
 
 TEST_CASE("every key of the interconnect has an effect", "[long]") {
-  check_component("interconnect", "noc",
-                  {"clock=500MHz", "topology=mesh", "link_width=4B", "target_link_width=4B",
-                   "latency=50 cycles", "queue_depth=1", "interleave=256B", "multicast=false",
-                   "address_hash=true", "topology=mesh; mesh_columns=4",
-                   "topology=mesh; hop_latency=30 cycles", "dies=2", "dies=2; die_link_width=4B", "dies=2; die_latency=90 cycles"});
+  check_component(
+      "interconnect", "noc",
+      {"clock=500MHz", "topology=mesh", "link_width=4B", "target_link_width=4B",
+       "latency=50 cycles", "queue_depth=1", "interleave=256B", "multicast=false",
+       "address_hash=true", "topology=mesh; mesh_columns=4", "topology=mesh; hop_latency=30 cycles",
+       "dies=2", "dies=2; die_link_width=4B", "dies=2; die_latency=90 cycles"});
 }
 
 /// Streams and scattered accesses over `span` bytes, with pauses, as lackey writes them.

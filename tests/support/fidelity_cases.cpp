@@ -179,7 +179,9 @@ std::vector<FidelityCase> graph_cases() {
       {op("op: matmul, m: 1, n: 65536, k: 16384"), {}, npu_with_pim},
       {op("op: ffn, m: 2, hidden: 2048, intermediate: 8192, repeat: 100"), {}, npu_with_pim},
       {op("op: matmul, m: 8, n: 16384, k: 16384"), {}, npu_of_two_dies},
-      {op("op: matmul, m: 8, n: 16384, k: 16384") + "\nplace: {replicate: weights}", {}, npu_of_two_dies},
+      {op("op: matmul, m: 8, n: 16384, k: 16384") + "\nplace: {replicate: weights}",
+       {},
+       npu_of_two_dies},
       {"overlap: true\n" + llm(8, 1024, 2, 200, 40)},
       {"overlap: true\nops: [{op: matmul, m: 4096, n: 4096, k: 8192, threads: 2},"
        " {op: matmul, m: 1, n: 32768, k: 16384, threads: 2, after: []}]"},

@@ -1,6 +1,7 @@
 #include "sim/report/page/context.hpp"
 
 #include "sim/base/text.hpp"
+#include "sim/machine/arithmetic_path.hpp"
 #include "sim/report/json.hpp"
 
 namespace xsim {
@@ -30,7 +31,7 @@ Json peaks_json(const Machine& machine) {
       const auto dtype = static_cast<Dtype>(i);
       const double flops = is_vector ? machine.peak_vector_flops(dtype) : machine.peak_flops(dtype);
       if (flops > 0)
-        peaks.push_back({{"unit", machine.require(role).name},
+        peaks.push_back({{"unit", unit_on(machine, {is_vector, dtype}).name},
                          {"is_vector", is_vector},
                          {"dtype", info(dtype).name},
                          {"tflop_s", flops / 1e12}});

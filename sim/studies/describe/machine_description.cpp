@@ -106,6 +106,16 @@ void write_machine_text(const Machine& machine, std::ostream& out) {
         real(unit.count) * unit.can.vector.flops_per_cycle(Dtype::fp32) * machine.clock.hertz();
     peaks.push_back({unit.name + ", fp32", fmt::format("{:.5g} TFLOP/s", flops / 1e12)});
   }
+  if (const Component* units = machine.units_in_memory()) {
+    for (const Dtype dtype : all_dtypes) {
+      if (!units->can.vector.rates.has(dtype)) continue;
+      const double flops =
+          real(units->count) * units->can.vector.flops_per_cycle(dtype) * machine.clock.hertz();
+      peaks.push_back({fmt::format("{}, {}", units->name, info(dtype).name),
+                       fmt::format("{:.5g} TFLOP/s", flops / 1e12),
+                       format_si(machine.bank_bandwidth(), "B/s") + " from its banks"});
+    }
+  }
   for (const Component& level : machine.components) {
     if (level.role() <= Role::vector_unit || level.is_default) continue;
     const Count capacity = level.can.capacity;

@@ -35,7 +35,8 @@ void check_tilings_agree(const Machine& on, Workload work, Count tilings) {
 }
 
 TEST_CASE("matmuls in a memory, and those with sums in an accumulator memory, are right") {
-  for (const char* keys : {"m: 3, n: 130, k: 1000, epilogue: bias", "m: 1, n: 77, k: 512, dtype: w4a16"})
+  for (const char* keys :
+       {"m: 3, n: 130, k: 1000, epilogue: bias", "m: 1, n: 77, k: 512, dtype: w4a16"})
     check_tilings_agree(machine(npu_with_pim),
                         one_op(fmt::format("op: matmul, {}, tiling: {{kernel: memory}}", keys)), 3);
   check_agrees(machine(npu_with_accumulators),
