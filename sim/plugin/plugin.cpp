@@ -61,7 +61,7 @@ void check_name(const std::string& name, const std::vector<std::string>& taken) 
 }
 
 void check_declaration(const ComponentType& type) {
-  if (is_dma(type.role) || type.role == Role::link)
+  if (is_dma(type.role) || type.role > Role::memory)
     throw ValueError(
         "a plug-in may be a memory, a cache, an interconnect, or a matrix or vector unit");
   if (!type.configure) throw ValueError("it has no `configure`");

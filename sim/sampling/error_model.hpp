@@ -20,6 +20,9 @@ void allow_for(Sampling sampling, const Machine& machine, Tally& launch);
 /// Widens the margin of a launch whose windows missed their predictions by the share `surprise`.
 void allow_for_surprise(double surprise, Tally& launch);
 
+/// Widens the margin of a launch whose copy was slowed by this factor by those on other streams.
+void allow_for_neighbours(const Machine& machine, double slowdown, Tally& launch);
+
 /// Widens the margin for an error of a few percent in the `bytes` assumed to be cached.
 void allow_for_contents(const Machine& machine, double bytes, Tally& launch);
 

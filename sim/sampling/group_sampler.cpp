@@ -14,18 +14,43 @@ namespace {
 /// A copy's length, in periods of the memory's refresh. Caches cost more to simulate.
 constexpr double uncached_periods = 16;
 constexpr double cached_periods = 4;
-/// A slow memory moves so little in that time that a longer copy costs no more.
-constexpr double min_uncached_bytes = 64 * MiB;
+/// Without caches a copy also moves at least this much. Launches side by side drift against each
+/// other, and need more than a chain does.
+constexpr double min_chain_bytes = 128 * MiB;
+constexpr double min_fork_bytes = 512 * MiB;
+/// Even then a copy may be far off, so such a group runs whole if it moves less than this.
+constexpr double max_whole_fork_bytes = 4096.0 * MiB;
 /// A copy that keeps more of its group is not worth running twice.
 constexpr double max_uncached_share = 0.35;
 constexpr double max_cached_share = 0.7;
 /// Launches that cannot shrink as the others do would meet them for too long. Copies grow until
 /// that excess is this share of them.
 constexpr double max_excess = 0.25;
+constexpr double max_uncached_excess = 0.05;
 constexpr double group_growth = 1.5;
 /// A short group is simulated until its runs add up to this many periods.
 constexpr Count enough_periods = 24;
 constexpr std::size_t max_whole_runs = 16;
+
+/// Loops keep whole iterations, so several requests are tried for the one that keeps `wanted`.
+LaunchSample sample_near(const KernelRunner& counter, const Launch& launch,
+                         const SamplePlanner& planner, double wanted) {
+  constexpr int tries = 4;
+  const double target = wanted * planner.min_cycles(planner.estimate());
+  LaunchSample best;
+  double least_gap = HUGE_VAL;
+  double asked = wanted;
+  for (int i = 0; i < tries; ++i) {
+    LaunchSample sample = planner.plan_share(asked, 0);
+    const double kept =
+        planner.min_cycles(functional_profile(counter, with_sampling(launch, sample)).kept);
+    asked *= share(target, kept);
+    if (std::abs(kept - target) >= least_gap) continue;
+    least_gap = std::abs(kept - target);
+    best = std::move(sample);
+  }
+  return best;
+}
 
 /// Changes a launch's time alone as the group changed its copy's. Returns the cycles of its work.
 Cycles slow_down(const Machine& machine, const MemberRun& copy, double slowdown, Tally& tally) {
@@ -99,17 +124,18 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
     traffic += planner.estimate().traffic();
   }
   const bool has_caches = !machine_->caches().empty();
+  if (!has_caches && group.has_several_streams() && traffic < max_whole_fork_bytes) return {};
   const double max_share = has_caches ? max_cached_share : max_uncached_share;
   double wanted = share(
       (has_caches ? cached_periods : uncached_periods) * real(memory_period_of(*machine_)), whole);
-  if (!has_caches) wanted = std::max(wanted, share(min_uncached_bytes, traffic));
+  if (!has_caches) wanted = std::max(wanted, share(group.has_several_streams() ? min_fork_bytes : min_chain_bytes, traffic));
   while (wanted < max_share) {
     std::vector<LaunchSample> samples;
     double kept = 0;
     double excess = 0;
     for (const SamplePlanner& planner : planners) {
       const Launch& launch = group.members()[samples.size()].launch;
-      LaunchSample& sample = samples.emplace_back(planner.plan_share(wanted, 1));
+      LaunchSample& sample = samples.emplace_back(sample_near(counter, launch, planner, wanted));
       const FunctionalProfile profile = functional_profile(counter, with_sampling(launch, sample));
       if (!profile.clusters_agree) sample = planner.plan_share(1, 1);
       const double own = planner.min_cycles(profile.clusters_agree ? profile.kept : profile.whole);
@@ -117,7 +143,7 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
       excess += std::abs(own - wanted * planner.min_cycles(planner.estimate()));
     }
     if (kept > max_share * whole) break;
-    if (!group.has_several_streams() || excess <= max_excess * kept) return samples;
+    if (!group.has_several_streams() || excess <= (has_caches ? max_excess : max_uncached_excess) * kept) return samples;
     wanted *= group_growth;
   }
   return {};
@@ -148,6 +174,7 @@ TimedGroup GroupSampler::run_short(const StreamGroup& group,
 void GroupSampler::measure(StreamGroup copy, Known& known) const {
   for (std::size_t i = 0; i < known.samples.size(); ++i)
     copy.members()[i].launch.thinning = &known.samples[i];
+  const bool is_to_scale = machine_->caches().empty() && copy.has_several_streams();
   const SliceSample slices(*machine_);
   const Machine machine = with_slice_queues(*machine_, slices);
   const auto run_copy = [&] {
@@ -159,9 +186,14 @@ void GroupSampler::measure(StreamGroup copy, Known& known) const {
     member = {std::move(member.launch), i > 0 ? std::vector{i - 1} : std::vector<std::size_t>()};
     ++i;
   }
+  // Weights suit what happens once, at a launch's ends. Where long launches run side by side, the
+  // copies are a model to scale, in which each cycle counts the same.
+  const auto length = [&](const MemberRun& run) {
+    return is_to_scale ? real(run.tally.simulated_cycles - run.prefetch_cycles) : run.work_cycles;
+  };
   for (const MemberRun& apart : run_copy().members) {
-    const double together = known.together.members[known.slowdowns.size()].work_cycles;
-    known.slowdowns.push_back(apart.work_cycles > 0 ? together / apart.work_cycles : 1);
+    const double together = length(known.together.members[known.slowdowns.size()]);
+    known.slowdowns.push_back(length(apart) > 0 ? together / length(apart) : 1);
   }
 }
 
@@ -172,8 +204,9 @@ TimedGroup GroupSampler::run_long(const StreamGroup& group, std::vector<TimedLau
   std::vector<Cycles> work;
   for (TimedLaunch& launch : timed.launches) {
     const MemberRun& copy = alike.together.members[work.size()];
-    work.push_back(slow_down(*machine_, copy, alike.slowdowns[work.size()], launch.tally));
-    allow_for(Sampling::loops, *machine_, launch.tally);
+    const double slowdown = alike.slowdowns[work.size()];
+    work.push_back(slow_down(*machine_, copy, slowdown, launch.tally));
+    allow_for_neighbours(*machine_, slowdown, launch.tally);
     timed.hidden_cycles += launch.tally.cycles.total();
   }
   Tally all;
