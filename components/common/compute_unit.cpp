@@ -32,7 +32,7 @@ std::vector<CounterInfo> ComputeUnit::counters_with(std::vector<CounterInfo> own
 }
 
 bool ComputeUnit::start(const Command& command, Count index, Count pieces, Ticket ticket,
-                        Cycles cycle, std::size_t account, Cause waited) {
+                        Cycles cycle, Cause waited, std::size_t account) {
   const auto [occupancy, bytes, sum_bytes] = take(command, index, pieces, own_counters());
   if (occupancy.interval == 0) return false;
   Cycles interval = occupancy.interval;
@@ -66,14 +66,15 @@ void ComputeUnit::step(Cycles cycle) {
   if (!pending_.empty()) wake_at(pending_.front().done);
 }
 
-void ComputeUnit::open_kernel(std::size_t account, Cycles launch_cycles, Cycles first_command) {
+void ComputeUnit::open_kernel(Cycles launched, Cycles first_command, std::size_t account) {
   accounts_.resize(std::max(accounts_.size(), account + 1));
   accounts_[account] = {{}, first_command, first_command, occupied_};
-  accounts_[account].ledger.at(static_cast<std::size_t>(Cause::launch)) = real(launch_cycles);
+  accounts_[account].ledger.at(static_cast<std::size_t>(Cause::launch)) =
+      real(first_command - launched);
   lost_until_ = lost_ = 0;
 }
 
-CyclesByCause ComputeUnit::ledger(std::size_t account, Cycles core_done, Cause last) const {
+CyclesByCause ComputeUnit::ledger(Cycles core_done, Cause last, std::size_t account) const {
   const Account& own = accounts_[account];
   CyclesByCause spent;
   std::ranges::transform(own.ledger, spent.spent.begin(),

@@ -59,11 +59,11 @@ class ComputeUnit : public Module {
   /// Starts piece `index` of `pieces` of `command` at `cycle`, after a wait that was due to
   /// `waited`. False if that piece is empty. Each kernel on the chip has an `account`.
   bool start(const Command& command, Count index, Count pieces, Ticket ticket, Cycles cycle,
-             std::size_t account, Cause waited);
+             Cause waited, std::size_t account = 0);
 
-  void open_kernel(std::size_t account, Cycles launch_cycles, Cycles first_command);
+  void open_kernel(Cycles launched, Cycles first_command, std::size_t account = 0);
   /// The unit's weighted cycles by cause, up to `core_done`. The final wait is charged to `last`.
-  [[nodiscard]] CyclesByCause ledger(std::size_t account, Cycles core_done, Cause last) const;
+  [[nodiscard]] CyclesByCause ledger(Cycles core_done, Cause last, std::size_t account = 0) const;
   /// Adds the kernel's cycles to its counters.
   void close_kernel(const CyclesByCause& spent);
 
@@ -90,9 +90,10 @@ class ComputeUnit : public Module {
   struct Account {
     /// By cause. Weights make fractions of cycles, which are rounded only once.
     std::array<double, cause_names.size()> ledger{};
-    /// The ledger is complete up to `free_at`. The unit's `occupied_` then.
+    /// The ledger is complete up to here.
     Cycles free_at = 0;
     Cycles drained_at = 0;
+    /// The value of `occupied_` after its last command. What that has gained since went to others.
     Cycles occupied = 0;
   };
 

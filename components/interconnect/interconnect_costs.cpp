@@ -51,13 +51,20 @@ Costs network_costs(const InterconnectKeys& given, const Configured& network) {
 }  // namespace
 
 PowerAreaModel interconnect_costs() {
-  return power_area_model(
+  PowerAreaModel model = power_area_model(
       Schema<InterconnectKeys>()
           .derived("byte_energy", &InterconnectKeys::byte_energy, accepts::energy(), "by its area",
                    "To carry a byte.")
           .derived("die_byte_energy", &InterconnectKeys::die_byte_energy, accepts::energy(), "4 pJ",
                    "Added to that from one die to another."),
       network_costs);
+  model.price = [costs = model.price](const Node& keys, Configured& network) {
+    if (const Node* key = keys.find("die_byte_energy"); key != nullptr && network.can.dies == 1)
+      network.warnings.push_back(key->where.text() + ": " + keys.key +
+                                 ".die_byte_energy has no effect, since `dies` is 1");
+    return costs(keys, network);
+  };
+  return model;
 }
 
 }  // namespace xsim

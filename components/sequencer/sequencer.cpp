@@ -66,7 +66,7 @@ void Sequencer::begin(const Grid& grid) {
   account.prefetch_cycles = account.transfers.until(grid.began_at);
   for (const std::vector<ComputeUnit*>& kind : units_.kinds) {
     for (ComputeUnit* unit : kind)
-      unit->open_kernel(grid.account, grid.launch_cycles, grid.began_at);
+      unit->open_kernel(grid.began_at - grid.launch_cycles, grid.began_at, grid.account);
   }
   if (account.places != 0) wake_at(grid.began_at);
 }
@@ -234,8 +234,8 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
     const std::vector<ComputeUnit*>& units = units_.serving(command);
     entry.pieces_left = 0;
     for (Count i = 0; i < std::ssize(units); ++i) {
-      if (!units[i]->start(command, i, std::ssize(units), ticket, cycle, block.grid->account,
-                           account_of(block).last_cause))
+      if (!units[i]->start(command, i, std::ssize(units), ticket, cycle,
+                           account_of(block).last_cause, block.grid->account))
         continue;
       ++entry.pieces_left;
       if (dispatcher_->observer != nullptr)

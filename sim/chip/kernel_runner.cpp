@@ -148,7 +148,7 @@ std::vector<UnitLedger> KernelRunner::ledgers(const Grid& grid) const {
         share(real(account.messages.until(now_)), real(account.last_end - grid.began_at));
     for_each_unit(*core, [&](ComputeUnit& unit, std::size_t kind, std::size_t piece) {
       result.push_back({&unit, kind,
-                        unit.ledger(grid.account, account.last_end, account.last_cause),
+                        unit.ledger(account.last_end, account.last_cause, grid.account),
                         static_cast<std::size_t>(&core - cores_.data()), piece});
       CyclesByCause& spent = result.back().spent;
       spent[Cause::idle] += idle;

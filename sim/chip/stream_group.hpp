@@ -40,7 +40,7 @@ class StreamGroup {
  private:
   Count held_bytes_;
   Count max_blocks_;
-  /// By stream: its next member, but for the launch.
+  /// By stream: what its next launch will wait for, and whether it prefetches.
   std::map<Count, Member> streams_;
   Count current_ = 0;
   std::vector<Member> members_;

@@ -1,14 +1,10 @@
 #include "sim/compile/streams.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <set>
 
 #include "sim/compile/backends/backends.hpp"
-#include "sim/compile/mapper.hpp"
-#include "sim/compile/placement/placement.hpp"
-#include "sim/compile/placement/replicas.hpp"
-#include "sim/compile/tiling.hpp"
 #include "sim/ops/matmul/matmul.hpp"
 
 namespace xsim {
@@ -21,8 +17,6 @@ using OpSet = std::uint64_t;
 constexpr std::size_t max_group = 16;
 /// An op that repeats more often runs alone: every launch of a group is simulated.
 constexpr Count max_repeats = 128;
-/// An op keeps the whole scratchpad if a share of it is estimated to be this much slower.
-constexpr double max_slowdown_in_share = 1.05;
 
 /// An op in its order, and the earlier ones that it must wait for.
 struct Step {
@@ -102,16 +96,24 @@ class Scheduler {
     return ancestors;
   }
 
-  /// An op follows the last op of a stream if it waits for that one anyway.
+  /// An op follows the last op of a stream if it waits for that one, and so does whatever waits for
+  /// that one later. Otherwise awaiting the stream would wait for too much.
   void assign(std::span<const Step> steps, const std::vector<OpSet>& ancestors) {
     std::vector<std::size_t> last_on;
     for (std::size_t i = 0; i < ancestors.size(); ++i) {
       const auto is_ancestor = [&](std::size_t other) { return (ancestors[i] & only(other)) != 0; };
+      const auto can_follow = [&](std::size_t other) {
+        return is_ancestor(other) && std::all_of(ancestors.begin() + static_cast<Count>(i) + 1,
+                                                 ancestors.end(), [&](OpSet later) {
+                                                   return (later & only(other)) == 0 ||
+                                                          (later & only(i)) != 0;
+                                                 });
+      };
       const bool joins = std::all_of(ancestors.begin() + static_cast<Count>(i), ancestors.end(),
                                      [&](OpSet later) { return (~later & (only(i) - 1)) == 0; });
       StreamSlot slot{.opens = i == 0,
                       .closes = i + 1 == ancestors.size(),
-                      .stream = std::ranges::find_if(last_on, is_ancestor) - last_on.begin(),
+                      .stream = std::ranges::find_if(last_on, can_follow) - last_on.begin(),
                       .prefetches = ancestors[i] != 0 && can_prefetch(steps[i]),
                       .fork = joins ? ++forks_ : forks_};
       std::set<Count> awaited;
@@ -145,52 +147,6 @@ std::vector<std::vector<AnyOp*>> groups_in(AnyWorkload& workload) {
   return groups;
 }
 
-/// Two kernels run on a core at once only if their tiles fit together. So each op gets the least
-/// share that hardly slows it, but one that prefetches at least half.
-class RoomSharer {
- public:
-  explicit RoomSharer(const Machine& machine) : machine_(machine) {}
-
-  void share_among(const std::vector<Op*>& group) {
-    const Count held = std::ranges::max(group, {}, &Op::resident_bytes)->resident_bytes;
-    const Count eighth = (machine_.tile_capacity() - held) / 8;
-    for (Op* op : group) {
-      StreamSlot& slot = op->slot.value();
-      slot.held_bytes = held;
-      const double in_whole = estimate(*op);
-      const Count own = op->resident_bytes;
-      for (const Count eighths : {slot.prefetches ? 4 : 1, 4, 7}) {
-        op->resident_bytes = machine_.tile_capacity() - eighths * eighth;
-        if (estimate(*op) < max_slowdown_in_share * in_whole) {
-          slot.room_bytes = std::min<Count>(4, eighths) * eighth;
-          break;
-        }
-        op->resident_bytes = own;
-      }
-    }
-  }
-
- private:
-  /// Infinite if a task has no tiling.
-  double estimate(const Op& op) {
-    double cycles = 0;
-    for (const Task& task : op.tasks) {
-      const auto [known, is_new] =
-          estimates_.try_emplace({{machine_, op, task}, task.pins.keys}, HUGE_VAL);
-      try {
-        if (is_new) known->second = best_plans(machine_, op, task, 1).front().cycles;
-      } catch (const InputError&) {
-        return HUGE_VAL;
-      }
-      cycles += known->second;
-    }
-    return cycles;
-  }
-
-  const Machine& machine_;
-  std::map<std::pair<TilingKey, Tiling::Keys>, double> estimates_;
-};
-
 }  // namespace
 
 bool runs_on_streams(const Machine& machine, const Workload& workload) {
@@ -201,13 +157,8 @@ std::vector<std::vector<const Op*>> stream_groups(const Workload& workload) {
   return groups_in<const Op>(workload);
 }
 
-void schedule_and_place(const Machine& machine, Workload& workload) {
-  if (workload.is_placed) return;
-  const auto place = [&] {
-    place_tensors(machine, workload);
-    replicate_tensors(machine, workload);
-  };
-  if (!runs_on_streams(machine, workload)) return place();
+std::vector<std::vector<Op*>> schedule_streams(const Machine& machine, Workload& workload) {
+  if (!runs_on_streams(machine, workload)) return {};
   Scheduler scheduler(machine, workload);
   for (Phase& phase : workload.phases) {
     if (!workload.llm) scheduler.schedule(steps_of_list(phase));
@@ -215,15 +166,12 @@ void schedule_and_place(const Machine& machine, Workload& workload) {
       if (workload.llm) scheduler.schedule(steps_of_layer(stage));
     }
   }
-  place();
-  const std::vector<std::vector<Op*>> groups = groups_in<Op>(workload);
+  std::vector<std::vector<Op*>> groups = groups_in<Op>(workload);
   if (groups.empty() && workload.overlap_key)
     workload.warnings.push_back(workload.overlap_key->text() +
                                 ": overlap has no effect, since no op can run beside another, or "
                                 "load its weights early");
-  if (!backend_of(machine).compiles_graphs()) return;
-  RoomSharer sharer(machine);
-  for (const std::vector<Op*>& group : groups) sharer.share_among(group);
+  return groups;
 }
 
 }  // namespace xsim

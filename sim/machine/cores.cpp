@@ -79,7 +79,7 @@ void check_units_in_memory(const Machine& machine, const Component& units) {
   if (&lanes == &units) refuse("next", "list the cores' own vector unit before it");
   if (machine.kind_in_memory)
     refuse("next", machine.units_in_memory()->name + " works in a memory already");
-  if (machine.find(Role::cache) != nullptr || lanes.can.vector.simt)
+  if (machine.find(Role::cache) != nullptr || lanes.can.vector.simt || units.can.vector.simt)
     refuse("next", "units can work in a memory only on a machine without caches or `simt` lanes");
   const BankAccess& banks = memory.can.bank_access;
   const Count channels = memory.count * banks.channels;

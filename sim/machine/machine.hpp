@@ -175,7 +175,7 @@ struct Machine {
   [[nodiscard]] Count tile_capacity() const;
   /// The bytes of one core's register file; 0 if it has none.
   [[nodiscard]] Count register_file() const;
-  /// The same of its accumulator memory.
+  /// The bytes of one core's accumulator memory; 0 if it has none.
   [[nodiscard]] Count accumulator_capacity() const;
   /// Whether one read can fill the scratchpads of several cores.
   [[nodiscard]] bool can_multicast() const;

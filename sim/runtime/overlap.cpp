@@ -5,6 +5,7 @@
 #include "sim/chip/tally.hpp"
 #include "sim/compile/backends/backends.hpp"
 #include "sim/compile/streams.hpp"
+#include "sim/ops/matmul/in_memory.hpp"
 #include "sim/runtime/roofline.hpp"
 
 namespace xsim {
@@ -31,10 +32,12 @@ double min_time(const Machine& machine, std::span<const Op* const> group,
     const double multiplying_s =
         2 * real(figures.macs) / peak_flops(machine, precision.matmul_input(), precision.weights);
     double& busy = computing[figures.macs == 0 ? nullptr : &unit_on(machine, path)];
-    // Units in a memory may take some of the matmuls.
-    if (machine.units_in_memory() != nullptr) busy = 0;
-    busy += figures.macs == 0 ? figures.compute_roof_s
-                              : std::min(figures.compute_roof_s, multiplying_s);
+    const bool may_leave_cores = std::ranges::any_of(group[i]->tasks, [&](const Task& task) {
+      return can_run_in_memory(machine, *group[i], task);
+    });
+    if (!may_leave_cores)
+      busy += figures.macs == 0 ? figures.compute_roof_s
+                                : std::min(figures.compute_roof_s, multiplying_s);
     if (has_one_memory) memory_s += figures.memory_roof_s;
     time_s = std::max({time_s, end, busy, memory_s});
   }

@@ -60,11 +60,10 @@ Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
 
 void bound_by_longest_op(RunResult& result) {
   Figures& total = result.total;
-  total.roofline_time_s = 0;
-  for (const OpResult& op : result.ops)
-    total.roofline_time_s = std::max(total.roofline_time_s, op.figures.roofline_time_s);
-  total.roofline_time_s = std::min(total.roofline_time_s, total.time_s);
-  total.compute_roof_s = std::min(total.compute_roof_s, total.time_s);
+  for (double Figures::*bound : {&Figures::roofline_time_s, &Figures::compute_roof_s}) {
+    total.*bound = 0;
+    for (const OpResult& op : result.ops) total.*bound = std::max(total.*bound, op.figures.*bound);
+  }
 }
 
 Player::Sizes access_sizes(const Machine& machine) {

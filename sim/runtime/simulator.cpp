@@ -6,10 +6,10 @@
 
 #include "sim/base/text.hpp"
 #include "sim/chip/limiter.hpp"
+#include "sim/compile/arrangement.hpp"
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/compile/placement/placement.hpp"
-#include "sim/compile/streams.hpp"
 #include "sim/runtime/components.hpp"
 #include "sim/runtime/op_bounds.hpp"
 #include "sim/runtime/overlap.hpp"

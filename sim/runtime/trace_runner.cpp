@@ -130,6 +130,9 @@ class TraceRunner {
   /// The launches of a `streams` block are drawn once it has run.
   [[nodiscard]] TimelineRecorder* timeline() const { return group_ ? nullptr : timeline_; }
 
+  /// Behind caches, a first walk only lists the launches.
+  [[nodiscard]] bool is_listing() const { return plan_ != nullptr && !plan_->is_simulated(); }
+
   [[nodiscard]] Count value(const Statement& statement, std::size_t index) const {
     return statement.values[index].evaluate(variables_);
   }
@@ -230,15 +233,14 @@ class TraceRunner {
         result_.stores.insert(store < machine_.stores.size() ? store : 0);
       }
     }
-    if (plan_ != nullptr && !plan_->is_simulated())
-      return plan_->add(launch, op_, is_warming_ ? 0 : standing.weight);
+    if (group_ && !is_warming_) group_->add(launch);
+    if (is_listing()) return plan_->add(launch, op_, is_warming_ ? 0 : standing.weight);
     if (is_warming_) {
       if (exact_) exact_->run(launch);
       return;
     }
     Site site{at, op_, std::move(identity), std::exchange(undrawn_, {})};
     if (!group_) return account(site, launch, time_alone(site, launch, standing), standing);
-    group_->add(std::move(launch));
     group_sites_.push_back(std::move(site));
   }
 
@@ -286,17 +288,27 @@ class TraceRunner {
     group_.emplace(limits[attribute::held].evaluate_or(0, variables_),
                    limits[attribute::blocks].evaluate_or(StreamGroup::usual_blocks, variables_));
     group_sites_.clear();
-    undrawn_.clear();
+    if (group_->held_bytes() > machine_.tile_capacity())
+      throw ValueError("streams: held= is more than a core's scratchpad");
     run_range(at + 1, statements_[at].partner, standing);
     const StreamGroup group = std::exchange(group_, std::nullopt).value();
-    if (group.members().empty()) return;
+    if (!group.members().empty() && !is_listing()) account(group, standing);
+    if (timeline_ == nullptr) return;
+    if (group_sites_.empty() || group_sites_.back().op != op_) timeline_->open_op(op_);
+    draw_host_work(std::exchange(undrawn_, {}));
+  }
+
+  void draw_host_work(const std::vector<HostWork>& works) const {
+    for (const HostWork work : works) timeline_->add_host_work(work, host_cycles(machine_, work));
+  }
+
+  void account(const StreamGroup& group, const Standing& standing) {
     TimedGroup timed = time_together(group, standing);
     for (std::size_t i = 0; i < group_sites_.size(); ++i) {
       const Site& site = group_sites_[i];
       if (timeline_ != nullptr && (i == 0 || site.op != group_sites_[i - 1].op))
         timeline_->open_op(site.op);
-      for (const HostWork work : site.host_work)
-        timeline_->add_host_work(work, host_cycles(machine_, work));
+      draw_host_work(site.host_work);
       account(site, group.members()[i].launch, std::move(timed.launches[i]), standing);
     }
     Cycles& hidden = result_.hidden_cycles[group_sites_.back().op];

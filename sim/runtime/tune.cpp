@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/compile/arrangement.hpp"
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
-#include "sim/compile/streams.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/runtime/simulator.hpp"
 

@@ -35,8 +35,8 @@ void allow_for_surprise(double surprise, Tally& launch) {
 void allow_for_neighbours(const Machine& machine, double slowdown, Tally& launch) {
   constexpr double share_in_doubt = 0.25;
   allow_for(Sampling::loops, machine, launch);
-  launch.margin_cycles +=
-      share_in_doubt * std::abs(1 - 1 / slowdown) * real(launch.cycles.total() - launch.host_cycles);
+  launch.margin_cycles += share_in_doubt * std::abs(1 - 1 / slowdown) *
+                          real(launch.cycles.total() - launch.host_cycles);
 }
 
 void allow_for_contents(const Machine& machine, double bytes, Tally& launch) {

@@ -37,6 +37,7 @@ LaunchSample sample_near(const KernelRunner& counter, const Launch& launch,
                          const SamplePlanner& planner, double wanted) {
   constexpr int tries = 4;
   const double target = wanted * planner.min_cycles(planner.estimate());
+  if (target == 0) return planner.plan_share(1, 0);
   LaunchSample best;
   double least_gap = HUGE_VAL;
   double asked = wanted;
@@ -124,11 +125,14 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
     traffic += planner.estimate().traffic();
   }
   const bool has_caches = !machine_->caches().empty();
+  if (whole == 0) return {};
   if (!has_caches && group.has_several_streams() && traffic < max_whole_fork_bytes) return {};
   const double max_share = has_caches ? max_cached_share : max_uncached_share;
   double wanted = share(
       (has_caches ? cached_periods : uncached_periods) * real(memory_period_of(*machine_)), whole);
-  if (!has_caches) wanted = std::max(wanted, share(group.has_several_streams() ? min_fork_bytes : min_chain_bytes, traffic));
+  if (!has_caches)
+    wanted = std::max(
+        wanted, share(group.has_several_streams() ? min_fork_bytes : min_chain_bytes, traffic));
   while (wanted < max_share) {
     std::vector<LaunchSample> samples;
     double kept = 0;
@@ -143,7 +147,9 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
       excess += std::abs(own - wanted * planner.min_cycles(planner.estimate()));
     }
     if (kept > max_share * whole) break;
-    if (!group.has_several_streams() || excess <= (has_caches ? max_excess : max_uncached_excess) * kept) return samples;
+    if (!group.has_several_streams() ||
+        excess <= (has_caches ? max_excess : max_uncached_excess) * kept)
+      return samples;
     wanted *= group_growth;
   }
   return {};

@@ -100,6 +100,7 @@ TEST_CASE("statements of streams in the wrong place are refused with their line"
   CHECK_THAT(refusal("streams blocks=0\nrun fetch\nend"), Contains(":19:") && Contains("blocks="));
   CHECK_THAT(refusal("streams\nfor i = 0 to 20000\nrun fetch\nend\nend"),
              Contains(":21:") && Contains("at most 16384"));
+  CHECK_THAT(refusal("streams held=65537\nrun fetch\nend"), Contains("more than a core's"));
 }
 
 const char* const two_tenants = R"(
@@ -121,6 +122,26 @@ TEST_CASE("two ops on half the cores each run together, and slow each other in t
   check_bounds(chip, together.total);
   CHECK(together.total.roofline_time_s ==
         Approx(run(chip, workload(two_tenants), Fidelity::roofline).total.time_s));
+}
+
+TEST_CASE("ops that wait for the same one run beside each other") {
+  const std::string branch = "op: matmul, m: 1024, n: 1024, k: 1024, threads: 2, after: a";
+  const RunResult result =
+      run(machine("npu"), workload(fmt::format("overlap: true\nops: [{{op: norm, name: a, n: 64}}, "
+                                               "{{{0}}}, {{{0}}}]",
+                                               branch)));
+  CHECK(result.total.time_s < 1.2 * result.ops[1].figures.time_s);
+}
+
+TEST_CASE("weights that are preloaded for one group of ops fit the scratchpads together") {
+  const std::string large = "{op: matmul, m: 1, n: 3072, k: 3072, repeat: 8";
+  const std::string small = "{op: matmul, m: 64, n: 64, k: 64";
+  const RunResult result =
+      run(machine("npu"), workload(fmt::format("overlap: true\nops: [{0}, name: a}}, {1}}}, {1}, "
+                                               "name: c}}, {1}, name: e}}, {0}, after: c}}]",
+                                               large, small)));
+  // Each takes 18 of the 32 MiB, so one is read on every run.
+  CHECK(result.total.dram_read_bytes > 9 * 18 * MiB);
 }
 
 const char* const short_model =

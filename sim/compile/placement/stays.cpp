@@ -88,6 +88,11 @@ Stay lasting_stay(const Workload& workload, std::size_t index, const Use& use) {
   return stay;
 }
 
+bool follows_in_group(const std::vector<const Op*>& ops, std::size_t moment) {
+  const std::optional<StreamSlot>& slot = ops[moment]->slot;
+  return slot && (!slot->opens || (moment > 0 && ops[moment - 1] == ops[moment]));
+}
+
 /// Ops that may work at once have no order, so what is live during one is live during all.
 void widen_over_forks(const std::vector<const Op*>& ops, Stay& stay) {
   const auto is_in_one_fork = [&](std::size_t one, std::size_t other) {
@@ -136,6 +141,10 @@ Stays find_stays(const TensorGraph& graph) {
     Stay& stay = stays.all.emplace_back(lasting_stay(workload, storage, use));
     // A listed op has weights of its own. A model needs all of them in every step.
     stay.moments = workload.llm ? moments_between(0, stays.ops.size()) : moments_of[use.first_op];
+    // The preloads of ops on streams all run before the first of them.
+    while (!workload.llm && stay.saved_bytes > 0 &&
+           follows_in_group(stays.ops, stay.moments.front()))
+      stay.moments.insert(stay.moments.begin(), stay.moments.front() - 1);
   }
   for (Stay& stay : stays.all) widen_over_forks(stays.ops, stay);
   return stays;

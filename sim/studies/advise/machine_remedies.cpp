@@ -125,6 +125,10 @@ void add_arrays(const Situation& given, std::vector<Remedy>& remedies) {
   const auto& [machine, workload, run, shares, dims] = given;
   const Component& lanes = machine.require(Role::vector_unit);
   const Component* array = machine.find(Role::matrix_unit);
+  for (const Component& other : machine.components) {
+    if (other.role() == Role::matrix_unit && load_of(other, run) > load_of(*array, run))
+      array = &other;
+  }
   const double lanes_load = load_of(lanes, run);
   const double on_lanes =
       array != nullptr ? share(lanes_load, lanes_load + load_of(*array, run)) : 1;
