@@ -73,6 +73,7 @@ MemoryModule::MemoryModule(const sc_core::sc_module_name& name, const Placement&
 
 void MemoryModule::connect_to(MemoryModule& target) {
   RequestPort& port = *outputs_.at(bound_outputs_++);
+  port.target_input = target.bound_inputs_;
   port.socket.bind(target.inputs_.at(target.bound_inputs_++)->socket);
   port.target_label = target.label();
   port.target = &target;

@@ -64,6 +64,7 @@ class RequestPort final : public tlm::tlm_bw_transport_if<MemoryProtocol> {
   tlm::tlm_initiator_socket<32, MemoryProtocol> socket;
   std::string target_label;
   MemoryModule* target = nullptr;
+  std::size_t target_input = 0;
   bool can_warm = false;
 
  private:
@@ -107,6 +108,11 @@ class MemoryModule : public Module {
   /// A functional access: it changes what the module holds, in no time. It adds to `counters`
   /// instead of the module's own; those of the levels behind follow.
   virtual void warm(const Request& /*request*/, std::span<Count> /*counters*/) {}
+  /// Calls `warm` as the sender on this input.
+  void warm_from(std::size_t input, const Request& request, std::span<Count> counters) {
+    warming_input_ = input;
+    warm(request, counters);
+  }
   /// Whether the module implements `warm`.
   [[nodiscard]] virtual bool can_warm() const { return false; }
   /// Bytes written to the module and not yet to the level behind.
@@ -130,8 +136,10 @@ class MemoryModule : public Module {
 
   /// Passes a functional access on. `counters` are the ones that `warm` was given.
   void warm_behind(std::size_t index, const Request& request, std::span<Count> counters) {
-    outputs_[index]->target->warm(request, counters.subspan(own_counters().size()));
+    const RequestPort& port = *outputs_[index];
+    port.target->warm_from(port.target_input, request, counters.subspan(own_counters().size()));
   }
+  [[nodiscard]] std::size_t warming_input() const { return warming_input_; }
 
   ResponsePort& input(std::size_t index) { return *inputs_[index]; }
   RequestPort& output(std::size_t index = 0) { return *outputs_[index]; }
@@ -143,6 +151,7 @@ class MemoryModule : public Module {
   std::vector<std::unique_ptr<ResponsePort>> inputs_;
   std::vector<std::unique_ptr<RequestPort>> outputs_;
   std::optional<Time> acceptance_{Time{0}};
+  std::size_t warming_input_ = 0;
   std::size_t bound_inputs_ = 0;
   std::size_t bound_outputs_ = 0;
 };

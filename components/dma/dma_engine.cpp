@@ -28,13 +28,18 @@ DmaEngine::DmaEngine(const sc_core::sc_module_name& name, const Placement& place
       max_in_flight_(max_in_flight) {}
 
 void DmaEngine::enqueue(const Command& command, Ticket ticket, const Multicast& multicast,
-                        Cycles cycle) {
+                        Cycles cycle, bool is_prefetch) {
   const bool is_dense = command.row_addresses.empty() && command.stride == command.row_bytes;
   if (transfers_.in_use() == 0) busy_since_ = cycle;
   Transfer& transfer = transfers_.take();
   transfer = {&command, ticket, multicast, is_dense ? 1 : command.rows,
               is_dense ? command.bytes() : command.row_bytes};
-  unsent_.push_back(&transfer);
+  transfer.is_prefetch = is_prefetch;
+  const auto overtakes = [&](const Transfer* other) {
+    return other->is_prefetch && !is_prefetch &&
+           !(command.moves_weights && other->ticket.block == ticket.block);
+  };
+  unsent_.insert(std::find_if_not(unsent_.rbegin(), unsent_.rend(), overtakes).base(), &transfer);
   if (!command.is_in_memory())
     counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
   wake_at(cycle);

@@ -16,16 +16,18 @@ struct Multicast {
   Count sharers = 1;
 };
 
-/// Moves a core's tiles in and out, as requests, in the order they come. A subclass says how the
-/// data passes between the engine and the core.
+/// Moves a core's tiles in and out, as requests, in the order they come, but for prefetches. A
+/// subclass says how the data passes between the engine and the core.
 class DmaEngine : public MemoryModule {
  public:
   enum Counter { load_bytes, store_bytes, requests, dma_busy_cycles, message_bytes, counter_count };
 
   /// The banks that the engine shares with the core's units; null if there are none.
   virtual ScratchpadBanks* banks() { return nullptr; }
-  /// `command` must stay in place until its ticket is handed back.
-  void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle);
+  /// `command` must stay in place until its ticket is handed back. A prefetch lets later
+  /// transfers go first, except its own block's weights.
+  void enqueue(const Command& command, Ticket ticket, const Multicast& multicast, Cycles cycle,
+               bool is_prefetch = false);
   /// Passes a message between the core and another chip, and returns when it finishes.
   Cycles pass_message(Count bytes, Cycles cycle);
   /// Summed over the requests of loads: how many, and the time from each offer to its data.
@@ -43,6 +45,7 @@ class DmaEngine : public MemoryModule {
     Count next_row = 0;
     Count next_offset = 0;
     Count in_flight = 0;
+    bool is_prefetch = false;
   };
 
   struct Piece : Request {

@@ -37,12 +37,14 @@ class Interconnect final : public MemoryModule {
   void warm(const Request& request, std::span<Count> counters) override {
     // Only the first route can have caches.
     if (!output().can_warm || routes_.route_of(request.address) != 0) return;
-    // A functional access has no sender, and a read warms every die's copy.
-    for_each_part_in(levels_.front(), request, every_die, [&](const Extent& part, Count target) {
-      warm_behind(target,
-                  {.is_write = request.is_write, .address = part.address, .length = part.length},
-                  counters);
-    });
+    for_each_part_in(
+        levels_.front(), request, static_cast<Count>(warming_input()),
+        [&](const Extent& part, Count target) {
+          warm_behind(
+              target,
+              {.is_write = request.is_write, .address = part.address, .length = part.length},
+              counters);
+        });
   }
   [[nodiscard]] bool can_warm() const override { return true; }
   void settle(Time /*until*/) override {
@@ -62,16 +64,15 @@ class Interconnect final : public MemoryModule {
     return sizes;
   }
 
-  static constexpr Count every_die = -1;
-
-  /// A replicated address is read on `die`, and written on all.
+  /// A replicated address is read on the sender's die, and written on all.
   template <class Visit>
-  void for_each_part_in(const Level& level, const Request& request, Count die, Visit visit) const {
+  void for_each_part_in(const Level& level, const Request& request, Count sender,
+                        Visit visit) const {
     if (dies_ == 1 || view_at(request.address) != AddressView::replicated ||
         level.interleave.targets() % dies_ != 0)
       return for_each_part(request, level.interleave, visit);
     for (Count each = 0; each < dies_; ++each) {
-      if (each == die || die == every_die || request.is_write)
+      if (each == sender * dies_ / std::ssize(senders_) || request.is_write)
         for_each_part_on(each, dies_, request, level.interleave, visit);
     }
   }
@@ -188,8 +189,7 @@ class Interconnect final : public MemoryModule {
   /// Each target gets all its parts of the request in one packet.
   void send_interleaved(Transaction& transaction, const Level& level, Cycles start) {
     const Request& request = *transaction.request;
-    const Count die = transaction.sender * dies_ / std::ssize(senders_);
-    for_each_part_in(level, request, die, [&](const Extent& part, Count instance) {
+    for_each_part_in(level, request, transaction.sender, [&](const Extent& part, Count instance) {
       const Count target = level.first_target + instance;
       Packet*& packet = targets_[target].filling;
       if (packet == nullptr) {

@@ -225,7 +225,7 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
       hold_barrier(*block.cluster, cycle);
   } else if (command.is_transfer()) {
     account_of(block).transfers.start(cycle);
-    units_.dma->enqueue(command, ticket, {}, cycle);
+    units_.dma->enqueue(command, ticket, {}, cycle, block.grid->is_held);
   } else if (command.is_message()) {
     exchange(block, command, ticket, cycle);
   } else if (command.verb == Verb::wait) {
@@ -289,6 +289,7 @@ void Sequencer::hold_barrier(Cluster& cluster, Cycles cycle) {
       ticket.hand_back(cycle);
     } else {
       member.account_of(block_of(ticket)).transfers.start(cycle);
+      // Never as a prefetch: sharers that sent their requests in different orders could block.
       member.units_.dma->enqueue(command, ticket, multicast, cycle);
       member.wake_at(cycle);
     }

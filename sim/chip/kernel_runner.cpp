@@ -77,7 +77,7 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
 
 void KernelRunner::on_heartbeat(std::function<void(Cycles)> heartbeat) {
   dispatcher_.heartbeat = [this, heartbeat = std::move(heartbeat)] {
-    heartbeat(dispatcher_.now() - now_);
+    heartbeat(dispatcher_.now() - counted_until_);
   };
 }
 
@@ -183,6 +183,7 @@ Tally KernelRunner::close(const Grid& grid, const std::vector<UnitLedger>& ledge
 }
 
 std::vector<std::vector<Count>> KernelRunner::take_counters() {
+  counted_until_ = now_;
   std::vector<std::vector<Count>> gained =
       std::exchange(counters_, chip_.counters(dispatcher_.time()));
   for (std::size_t component = 0; component < counters_.size(); ++component) {

@@ -32,7 +32,7 @@ class KernelRunner {
 
   [[nodiscard]] std::vector<Sequencer*> cores_for(const Launch& launch) const;
 
-  /// Reports the cycles so far of the launch that is running.
+  /// Reports the cycles so far of the launches that are running.
   void on_heartbeat(std::function<void(Cycles)> heartbeat);
   /// Null for none.
   void observe(CommandObserver* observer) { dispatcher_.observer = observer; }
@@ -70,6 +70,7 @@ class KernelRunner {
 
   Grid last_grid_;
   Cycles now_ = 0;
+  Cycles counted_until_ = 0;
   std::vector<std::vector<Count>> counters_;
 };
 

@@ -11,7 +11,14 @@ StreamGroup::StreamGroup(Count held_bytes, Count max_blocks)
   if (max_blocks < 1) throw ValueError("streams: blocks= must be at least 1");
 }
 
+void StreamGroup::select(Count stream) {
+  if (stream < 0) throw ValueError("stream: its number is negative");
+  current_ = stream;
+}
+
 void StreamGroup::await(Count stream) {
+  if (!streams_.contains(stream))
+    throw ValueError(fmt::format("await: stream {} has no launch yet", stream));
   std::vector<std::size_t>& after = streams_[current_].after;
   for (const std::size_t member : streams_[stream].after) {
     if (std::ranges::count(after, member) == 0) after.push_back(member);

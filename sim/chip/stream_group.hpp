@@ -24,8 +24,9 @@ class StreamGroup {
   /// Throws ValueError.
   StreamGroup(Count held_bytes, Count max_blocks);
 
-  void select(Count stream) { current_ = stream; }
-  /// The selected stream's next launch waits for all that is on `stream` so far.
+  void select(Count stream);
+  /// The selected stream's next launch waits for all that is on `stream` so far. Throws ValueError
+  /// if nothing is.
   void await(Count stream);
   void prefetch() { streams_[current_].prefetches = true; }
   /// Throws ValueError beyond `max_launches`.

@@ -50,6 +50,10 @@ std::size_t index_named(const Machine& machine, const std::string& name) {
 std::vector<std::size_t> named_next(const Machine& machine, const Component& from,
                                     const Node& next) {
   return located(next.where, from.name + ".next", [&] {
+    if (from.role() == Role::accumulators)
+      throw ValueError(
+          "an array names it second, for its sums, so nothing lies behind it; the "
+          "array's first `next` is the scratchpad");
     if (from.role() >= Role::memory && !from.can.is_on_chip)
       throw ValueError(from.role() == Role::link ? "a link leads to other chips"
                                                  : "nothing lies behind a memory");
@@ -111,8 +115,8 @@ void check_link(const Component& from, const Component& to, const Location& wher
     if (to.can.is_on_chip)
       refuse(to.name + " is shared; a core's units work out of one scratchpad");
     if (!is_dma(to.role())) {
-      refuse(fmt::format("a {} works out of a scratchpad, and {} is a {}", from.type->name, to.name,
-                         to.type->name));
+      refuse(fmt::format("a {} works out of a scratchpad, and {} has the type {}", from.type->name,
+                         to.name, to.type->name));
     }
     return;
   }

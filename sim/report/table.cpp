@@ -115,8 +115,8 @@ void add_busiest_links(const RunResult& result, std::vector<TextRow>& lines) {
     };
     if (std::ranges::any_of(component.counters, is_taken))
       lines.push_back(
-          {"mesh", fmt::format("the busiest link of {} is {} loaded", printable(component.name),
-                               format_percent(component.load))});
+          {"network", fmt::format("the busiest link of {} is {} loaded", printable(component.name),
+                                  format_percent(component.load))});
   }
 }
 

@@ -58,12 +58,16 @@ Dtype fastest_dtype(const Trace& trace, const Machine& machine) {
   return fastest.value_or(Dtype::bf16);
 }
 
-void bound_by_longest_op(RunResult& result) {
+void bound_without_order(const Machine& machine, RunResult& result) {
   Figures& total = result.total;
   for (double Figures::*bound : {&Figures::roofline_time_s, &Figures::compute_roof_s}) {
     total.*bound = 0;
     for (const OpResult& op : result.ops) total.*bound = std::max(total.*bound, op.figures.*bound);
   }
+  if (machine.stores.size() > 1 && machine.is_tier(1)) return;
+  double memory_s = 0;
+  for (const OpResult& op : result.ops) memory_s += op.figures.memory_roof_s;
+  total.roofline_time_s = std::max(total.roofline_time_s, memory_s);
 }
 
 Player::Sizes access_sizes(const Machine& machine) {
@@ -140,8 +144,8 @@ RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
     }
     add_up_ops(result);
     whole.remove_waits(machine_, subtract_overlap(machine_, result));
-    // A trace's ops do not say which must wait for which, so only each one's own bound holds.
-    if (result.overlapped_s > 0) bound_by_longest_op(result);
+    // A trace's ops do not say which must wait for which, so no chain bounds them.
+    if (result.overlapped_s > 0) bound_without_order(machine_, result);
   });
   result.warnings = machine_.caveats;
   if (traced.stray_line)

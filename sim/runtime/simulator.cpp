@@ -26,6 +26,8 @@ LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunR
   llm.memory_bytes = result.chips > 1
                          ? checked_add(facts.weight_bytes + facts.activation_bytes, facts.kv_bytes)
                          : workload.memory_bytes;
+  llm.memory_bytes += workload.replica_bytes * result.chips;
+  llm.memory_bytes_per_chip += workload.replica_bytes;
   for (const OpResult& op : result.ops) {
     if (op.phase == 0) {
       llm.ttft_s += op.figures.time_s - op.overlapped_s;

@@ -99,11 +99,11 @@ void CacheWarmer::leave_to_core(const Tile& tile, std::size_t core) {
 void CacheWarmer::pass(const Command& transfer, std::size_t core, std::span<Count> counters) {
   if (!is_complete_ || passes_by_.test(store_at(transfer.address))) return;
   const CoreState& state = cores_[core];
-  if (stays_for_ == 0) return send(transfer, *state.first_level, counters);
+  if (stays_for_ == 0) return send(transfer, core, counters);
   if (is_at_home(Tile::of(transfer), core)) return;
   const std::span<const Count> home = counters.subspan(home_counters_);
   const Count before = lines_entered(home);
-  send(transfer, *state.first_level, counters);
+  send(transfer, core, counters);
   filled_[state.home] += lines_entered(home) - before;
 }
 
@@ -148,7 +148,8 @@ bool CacheWarmer::is_at_home(const Tile& tile, std::size_t core) {
   return false;
 }
 
-void CacheWarmer::send(const Command& transfer, MemoryModule& level, std::span<Count> counters) {
+void CacheWarmer::send(const Command& transfer, std::size_t core, std::span<Count> counters) {
+  MemoryModule& level = *cores_[core].first_level;
   Request request{.is_write = transfer.verb == Verb::store,
                   .address = transfer.address,
                   .length = transfer.bytes()};
@@ -165,11 +166,11 @@ void CacheWarmer::send(const Command& transfer, MemoryModule& level, std::span<C
   }
   if (!request.is_write || store_piece_ == 0 || transfer.bytes() <= store_piece_ ||
       (request.rows > 1 && transfer.row_bytes <= store_piece_))
-    return level.warm(request, counters);
+    return level.warm_from(core, request, counters);
   for (Count row = 0; row < request.rows; ++row) {
     for (Extent rest = request.run(row); rest.length > 0;) {
       const Count bytes = std::min(rest.length, store_piece_ - rest.address % store_piece_);
-      level.warm({.is_write = true, .address = rest.address, .length = bytes}, counters);
+      level.warm_from(core, {.is_write = true, .address = rest.address, .length = bytes}, counters);
       rest = {rest.address + bytes, rest.length - bytes};
     }
   }

@@ -65,7 +65,7 @@ class CacheWarmer {
 
   void find_home(const Machine& machine);
   bool is_at_home(const Tile& tile, std::size_t core);
-  void send(const Command& transfer, MemoryModule& level, std::span<Count> counters);
+  void send(const Command& transfer, std::size_t core, std::span<Count> counters);
 
   const Chip& chip_;
   /// The slices that each simulated one stands for.

@@ -25,8 +25,7 @@ constexpr double max_uncached_share = 0.35;
 constexpr double max_cached_share = 0.7;
 /// Launches that cannot shrink as the others do would meet them for too long. Copies grow until
 /// that excess is this share of them.
-constexpr double max_excess = 0.25;
-constexpr double max_uncached_excess = 0.05;
+constexpr double max_excess = 0.05;
 constexpr double group_growth = 1.5;
 /// A short group is simulated until its runs add up to this many periods.
 constexpr Count enough_periods = 24;
@@ -147,9 +146,7 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
       excess += std::abs(own - wanted * planner.min_cycles(planner.estimate()));
     }
     if (kept > max_share * whole) break;
-    if (!group.has_several_streams() ||
-        excess <= (has_caches ? max_excess : max_uncached_excess) * kept)
-      return samples;
+    if (!group.has_several_streams() || excess <= max_excess * kept) return samples;
     wanted *= group_growth;
   }
   return {};
@@ -180,7 +177,7 @@ TimedGroup GroupSampler::run_short(const StreamGroup& group,
 void GroupSampler::measure(StreamGroup copy, Known& known) const {
   for (std::size_t i = 0; i < known.samples.size(); ++i)
     copy.members()[i].launch.thinning = &known.samples[i];
-  const bool is_to_scale = machine_->caches().empty() && copy.has_several_streams();
+  const bool is_to_scale = copy.has_several_streams();
   const SliceSample slices(*machine_);
   const Machine machine = with_slice_queues(*machine_, slices);
   const auto run_copy = [&] {

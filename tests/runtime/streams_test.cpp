@@ -97,6 +97,8 @@ TEST_CASE("statements of streams in the wrong place are refused with their line"
   CHECK_THAT(refusal("stream 1\nrun fetch"), Contains(":19:") && Contains("inside a `streams`"));
   CHECK_THAT(refusal("streams\nstreams\nrun fetch\nend\nend"),
              Contains(":20:") && Contains("cannot stand inside"));
+  CHECK_THAT(refusal("streams\nawait 7\nrun fetch\nend"),
+             Contains(":20:") && Contains("no launch"));
   CHECK_THAT(refusal("streams blocks=0\nrun fetch\nend"), Contains(":19:") && Contains("blocks="));
   CHECK_THAT(refusal("streams\nfor i = 0 to 20000\nrun fetch\nend\nend"),
              Contains(":21:") && Contains("at most 16384"));

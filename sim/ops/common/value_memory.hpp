@@ -27,7 +27,7 @@ class ValueMemory {
   void read(Count address, Dtype dtype, std::span<double> row);
   void write(Count address, Dtype dtype, std::span<const double> row);
   [[nodiscard]] bool is_workspace(Count address) const {
-    return address >= workspace_ && store_at(address) == 0;
+    return (range_at(address) == 0 ? address : offset_in_store(address)) >= workspace_;
   }
 
   /// The blocks of a launch run in any order, so none may use what another of them wrote.

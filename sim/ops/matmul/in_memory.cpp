@@ -73,6 +73,10 @@ bool rank_in_memory_plans(const MatmulTask& task, const TaskContext& context, Ra
       context.pins.find("kernel") != nullptr && ranking.allows("kernel", "memory");
   const bool pins_another = ranking.pins_any(
       {"tile_m", "tile_k", "split_batch", "split_m", "split_k", "kept", "multicast"});
+  if (is_pinned && !suits_memory(machine, *context.op, task, store))
+    throw InputError(context.pins.where,
+                     "tiling: `kernel: memory` needs a dense matmul without a batch or a strategy, "
+                     "whose weights lie in a memory that has units");
   if (!suits_memory(machine, *context.op, task, store) || (pins_another && !is_pinned) ||
       !ranking.allows("kernel", "memory"))
     return is_pinned;

@@ -7,8 +7,8 @@
 namespace xsim {
 namespace {
 
-constexpr std::array role_names{"unit",  "unit",         "scratchpad", "scratchpad",
-                                "cache", "interconnect", "memory",     "link"};
+constexpr std::array role_names{"unit",         "unit",   "scratchpad", "scratchpad",  "cache",
+                                "interconnect", "memory", "link",       "accumulators"};
 
 Json component_json(const Machine& machine, const Component& component) {
   Json entry{{"name", component.name},

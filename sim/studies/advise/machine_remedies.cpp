@@ -214,10 +214,24 @@ void add_link(const Situation& given, std::vector<Remedy>& remedies) {
        given.shares[link] / 2});
 }
 
+void add_dies(const Situation& given, std::vector<Remedy>& remedies) {
+  for (const Component& network : given.machine.components) {
+    if (network.can.dies == 1) continue;
+    const double limited = share(given.run.time_limited_by(network.name), given.run.total.time_s);
+    const Count width = 2 * parse_bytes(*setting(network, "die_link_width"));
+    remedies.push_back({"memory", "links between the dies twice as wide",
+                        set(network.name, "die_link_width", exact_size(width)), limited / 2});
+    if (!given.workload.places.replicate_key)
+      remedies.push_back({"memory", "a copy of the weights on each die",
+                          set("place", "replicate", "weights"), limited});
+  }
+}
+
 }  // namespace
 
 void add_machine_remedies(const Situation& given, std::vector<Remedy>& remedies) {
-  for (const auto add : {add_memory, add_banks, add_buffers, add_arrays, add_software, add_link})
+  for (const auto add :
+       {add_memory, add_banks, add_buffers, add_arrays, add_software, add_link, add_dies})
     add(given, remedies);
 }
 

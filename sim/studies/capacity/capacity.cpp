@@ -1,5 +1,6 @@
 #include "sim/studies/capacity/capacity.hpp"
 #include "sim/compile/placement/placement.hpp"
+#include "sim/compile/placement/replicas.hpp"
 
 #include <algorithm>
 
@@ -32,8 +33,13 @@ Capacity find_capacity(const Machine& machine, const std::function<Workload(Coun
                        const LatencyLimits& limits, const RunOptions& options) {
   Simulator simulator(machine);
   Capacity capacity;
-  capacity.largest_that_fits =
-      last_that([&](Count batch) { return has_room(machine, workload_at(batch)); }, largest_batch);
+  capacity.largest_that_fits = last_that(
+      [&](Count batch) {
+        Workload workload = workload_at(batch);
+        replicate_tensors(machine, workload);
+        return has_room(machine, std::move(workload));
+      },
+      largest_batch);
   const auto strain = [&](Count batch) {
     if (!capacity.tried.contains(batch))
       capacity.tried[batch] = simulator.run(workload_at(batch), options);

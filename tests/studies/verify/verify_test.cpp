@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/compile/arrangement.hpp"
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/studies/verify/verify.hpp"
@@ -34,11 +35,15 @@ void check_tilings_agree(const Machine& on, Workload work, Count tilings) {
   }
 }
 
-TEST_CASE("matmuls in a memory, and those with sums in an accumulator memory, are right") {
+TEST_CASE("matmuls in a memory, on replicas, and with an accumulator memory are right") {
   for (const char* keys :
        {"m: 3, n: 130, k: 1000, epilogue: bias", "m: 1, n: 77, k: 512, dtype: w4a16"})
     check_tilings_agree(machine(npu_with_pim),
                         one_op(fmt::format("op: matmul, {}, tiling: {{kernel: memory}}", keys)), 3);
+  Workload replicated =
+      workload("ops: [{op: matmul, m: 9, n: 70, k: 99}]", {"place.replicate=weights"});
+  schedule_and_place(machine(npu_of_two_dies), replicated);
+  check_agrees(machine(npu_of_two_dies), replicated);
   check_agrees(machine(npu_with_accumulators),
                one_op("op: matmul, m: 131, n: 257, k: 301, tiling: {tile_k: 128}"));
 }
