@@ -30,6 +30,7 @@ void Tally::add(const Tally& other, Count times, bool was_simulated) {
   cycles.add(other.cycles, times);
   transfer_cycles = checked_add(transfer_cycles, product(other.transfer_cycles, times));
   host_cycles = checked_add(host_cycles, product(other.host_cycles, times));
+  hidden_cycles = checked_add(hidden_cycles, product(other.hidden_cycles, times));
   margin_cycles += other.margin_cycles * real(times);
   if (was_simulated) simulated_cycles += other.simulated_cycles;
   counters.resize(std::max(counters.size(), other.counters.size()));

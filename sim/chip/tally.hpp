@@ -16,6 +16,8 @@ struct Tally {
   /// Parts of `cycles`: the software stack's fixed overheads, and the cycles simulated in detail.
   Cycles host_cycles = 0;
   Cycles simulated_cycles = 0;
+  /// For the last launch of a `streams` block: how much less than their sum its launches took.
+  Cycles hidden_cycles = 0;
   /// `exact` lies within this of `cycles`.
   double margin_cycles = 0;
   /// For each component of the machine, its counters summed over its instances.
@@ -48,7 +50,8 @@ struct Tally {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(cycles.spent, transfer_cycles, host_cycles, simulated_cycles, margin_cycles, counters);
+    archive(cycles.spent, transfer_cycles, host_cycles, simulated_cycles, hidden_cycles,
+            margin_cycles, counters);
   }
 };
 

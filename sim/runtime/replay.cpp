@@ -139,7 +139,7 @@ RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
       traced.tallies[i].fill_in(op.figures, machine_);
       op.limited_by = limiter_of(machine_, traced.tallies[i], op.figures.bottleneck);
       op.host_step_s = machine_.clock.seconds(traced.host_steps[i]);
-      op.overlapped_s = machine_.clock.seconds(traced.hidden_cycles[i]);
+      op.overlapped_s = machine_.clock.seconds(traced.tallies[i].hidden_cycles);
       whole.add(traced.tallies[i]);
     }
     add_up_ops(result);

@@ -87,7 +87,7 @@ TraceRun Simulator::run_ops(const Workload& workload, const RunOptions& options,
         limiter_of(machine_, traced.tallies[i], result.ops[i].figures.bottleneck);
     result.ops[i].tilings = std::move(mapped.tilings[i]);
     result.ops[i].host_step_s = machine_.clock.seconds(traced.host_steps[i]);
-    result.ops[i].overlapped_s = machine_.clock.seconds(traced.hidden_cycles[i]);
+    result.ops[i].overlapped_s = machine_.clock.seconds(traced.tallies[i].hidden_cycles);
     result.ops[i].occupancy = mapped.occupancies[i];
   }
   return traced;

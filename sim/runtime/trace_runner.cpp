@@ -49,7 +49,6 @@ class TraceRunner {
     result_.tallies.resize(trace.ops.size());
     result_.counts.resize(trace.ops.size());
     result_.host_steps.resize(trace.ops.size());
-    result_.hidden_cycles.resize(trace.ops.size());
     if (options.fidelity == Fidelity::fast) {
       if (plan == nullptr) uncached_.emplace(machine, options.is_rough, memo);
       return;
@@ -262,7 +261,7 @@ class TraceRunner {
       allow_for_refresh(machine_, rounded(std::min(standing.times, usual_repeats)), tally);
     if (timeline_ != nullptr) timeline_->add_launch(site.at, launch, tally, was_simulated);
     result_.tallies[site.op].add(tally, standing.weight, was_simulated);
-    done_cycles_ += real(tally.cycles.total()) * real(standing.weight);
+    done_cycles_ += real(tally.cycles.total() - tally.hidden_cycles) * real(standing.weight);
     if (options_.on_progress) report_progress(0);
   }
 
@@ -276,10 +275,11 @@ class TraceRunner {
     if (exact_) return run_whole(*exact_, group);
     if (uncached_ && groups_.is_short(group))
       return groups_.run_short(group, [&] { return uncached_->run_whole(group); });
+    const bool has_run_together = plan_ != nullptr && plan_->next_is_joined();
     std::vector<TimedLaunch> alone;
     for (const StreamGroup::Member& member : group.members())
       alone.push_back(time_alone(group_sites_[alone.size()], member.launch, standing));
-    return groups_.run_long(group, std::move(alone));
+    return has_run_together ? alone : groups_.run_long(group, std::move(alone));
   }
 
   /// Reads the whole block, and then runs its launches together.
@@ -292,6 +292,8 @@ class TraceRunner {
       throw ValueError("streams: held= is more than a core's scratchpad");
     run_range(at + 1, statements_[at].partner, standing);
     const StreamGroup group = std::exchange(group_, std::nullopt).value();
+    // In a loop, reuse gains more than running them together does.
+    if (is_listing() && group.has_several_streams() && standing.times == 1) plan_->join(group);
     if (!group.members().empty() && !is_listing()) account(group, standing);
     if (timeline_ == nullptr) return;
     if (group_sites_.empty() || group_sites_.back().op != op_) timeline_->open_op(op_);
@@ -309,11 +311,8 @@ class TraceRunner {
       if (timeline_ != nullptr && (i == 0 || site.op != group_sites_[i - 1].op))
         timeline_->open_op(site.op);
       draw_host_work(site.host_work);
-      account(site, group.members()[i].launch, std::move(timed.launches[i]), standing);
+      account(site, group.members()[i].launch, std::move(timed[i]), standing);
     }
-    Cycles& hidden = result_.hidden_cycles[group_sites_.back().op];
-    hidden = checked_add(hidden, product(timed.hidden_cycles, standing.weight));
-    done_cycles_ -= real(timed.hidden_cycles) * real(standing.weight);
   }
 
   void report_progress(Cycles running) const {

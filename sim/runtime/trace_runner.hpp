@@ -14,8 +14,6 @@ struct TraceRun {
   std::vector<Count> counts;
   /// The part of each op's cycles that the host took to prepare a model's steps.
   std::vector<Cycles> host_steps;
-  /// How much less than their sum the launches of a `streams` block took, at the block's last op.
-  std::vector<Cycles> hidden_cycles;
   /// Dirty bytes by component, at the end; empty if unknown.
   std::vector<Count> dirty_bytes;
   /// The line of a launch with a tensor in the range of a store that the machine lacks.

@@ -80,11 +80,13 @@ TimedGroup run_whole(KernelRunner& runner, const StreamGroup& group) {
         run.members[i].tally.counters[index][counter] = parts[i];
     }
   }
-  TimedGroup timed{{}, -run.cycles};
+  TimedGroup timed;
+  Cycles sum = 0;
   for (MemberRun& member : run.members) {
-    timed.hidden_cycles += member.tally.cycles.total();
-    timed.launches.push_back({std::move(member.tally)});
+    sum += member.tally.cycles.total();
+    timed.push_back({std::move(member.tally)});
   }
+  timed.back().tally.hidden_cycles = sum - run.cycles;
   return timed;
 }
 

@@ -4,11 +4,8 @@
 
 namespace xsim {
 
-/// What the launches of a `streams` block took, and how much less they took together.
-struct TimedGroup {
-  std::vector<TimedLaunch> launches;
-  Cycles hidden_cycles = 0;
-};
+/// By member.
+using TimedGroup = std::vector<TimedLaunch>;
 
 /// Runs a group whole. Requests do not carry their launch, so each counter is shared out by what
 /// the launches ask of its component.

@@ -162,12 +162,12 @@ TimedGroup GroupSampler::run_short(const StreamGroup& group,
   std::vector<TimedGroup>& runs = alike.whole_runs;
   Cycles simulated = 0;
   for (const TimedGroup& earlier : runs) {
-    for (const TimedLaunch& launch : earlier.launches) simulated += launch.tally.simulated_cycles;
+    for (const TimedLaunch& launch : earlier) simulated += launch.tally.simulated_cycles;
   }
   if (runs.size() < max_whole_runs && simulated < enough_periods * memory_period_of(*machine_))
     return runs.emplace_back(run());
   TimedGroup reused = runs[alike.reuses++ % runs.size()];
-  for (TimedLaunch& launch : reused.launches) {
+  for (TimedLaunch& launch : reused) {
     launch.was_simulated = false;
     allow_for(Sampling::surroundings, *machine_, launch.tally);
   }
@@ -203,20 +203,20 @@ void GroupSampler::measure(StreamGroup copy, Known& known) const {
 TimedGroup GroupSampler::run_long(const StreamGroup& group, std::vector<TimedLaunch> alone) {
   Known& alike = known(group);
   if (alike.slowdowns.empty()) measure(group, alike);
-  TimedGroup timed{std::move(alone)};
+  TimedGroup timed = std::move(alone);
   std::vector<Cycles> work;
-  for (TimedLaunch& launch : timed.launches) {
+  for (TimedLaunch& launch : timed) {
     const MemberRun& copy = alike.together.members[work.size()];
     const double slowdown = alike.slowdowns[work.size()];
     work.push_back(slow_down(*machine_, copy, slowdown, launch.tally));
     allow_for_neighbours(*machine_, slowdown, launch.tally);
-    timed.hidden_cycles += launch.tally.cycles.total();
   }
   Tally all;
-  for (const TimedLaunch& launch : timed.launches) all.add(launch.tally);
-  all.remove_waits(*machine_, timed.hidden_cycles - span_of(group, alike.together, work));
+  for (const TimedLaunch& launch : timed) all.add(launch.tally);
+  const Cycles sum = all.cycles.total();
+  all.remove_waits(*machine_, std::max<Cycles>(0, sum - span_of(group, alike.together, work)));
   hold_to_peaks(*machine_, all);
-  timed.hidden_cycles = std::max<Cycles>(0, timed.hidden_cycles - all.cycles.total());
+  timed.back().tally.hidden_cycles = std::max<Cycles>(0, sum - all.cycles.total());
   return timed;
 }
 

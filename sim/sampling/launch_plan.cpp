@@ -24,6 +24,8 @@ constexpr std::size_t max_postponed = 4096;
 /// With all slices, that often gives the figures of `exact`.
 constexpr double max_chosen_share = 0.45;
 constexpr double cheap_run_budgets = 10;
+/// Launches on streams run whole if they cost at most this many budgets together.
+constexpr double max_group_budgets = 24;
 /// A separate chip is only worth building for at least this many budgets of work.
 constexpr double min_stretch_budgets = 1;
 
@@ -103,6 +105,24 @@ void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
   entry.states = &states;
 }
 
+void LaunchPlan::join(const StreamGroup& group) {
+  const EffortBudget budget(machine_, SliceSample(machine_), is_rough_);
+  const auto members =
+      std::ranges::subrange(entries_.end() - std::ssize(group.members()), entries_.end());
+  double cost = 0;
+  for (const Entry& entry : members)
+    cost += budget.detailed_cost(entry.profile->whole, *entry.profile);
+  if (members.empty() || cost > max_group_budgets * budget.for_detail()) return;
+  groups_.push_back(group);
+  for (Entry& entry : members) {
+    entry.group = &groups_.back();
+    // Its time is no guide to that of a like launch.
+    State& state = *std::ranges::find(*entry.states, entry.alike, &State::alike);
+    state.weight -= 1;
+    --entry.alike->launches;
+  }
+}
+
 std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
   const EffortBudget budget(machine_, SliceSample(machine_), is_rough_);
   std::vector<Stretch> stretches;
@@ -111,6 +131,12 @@ std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
   for (Entry& entry : entries_) {
     if (entry.alike == nullptr) {
       postponed.add(entry);
+      continue;
+    }
+    if (entry.group != nullptr) {
+      entry.run = runs++;
+      postponed.move_to(stretches);
+      stretches.back().push_back(&entry);
       continue;
     }
     const States& states = *entry.states;
@@ -212,6 +238,12 @@ LaunchMemo::Key LaunchPlan::key_of(const Stretch& stretch, const SliceSample& sl
   for (const Entry* entry : stretch) {
     key.insert(key.end(), {entry->run ? 1 : 0, static_cast<Count>(entry->held)});
     memo.append(entry->launch, key);
+    if (entry->group == nullptr) continue;
+    key.insert(key.end(), {entry->group->held_bytes(), entry->group->max_blocks()});
+    for (const StreamGroup::Member& member : entry->group->members()) {
+      key.push_back(member.prefetches ? -1 : -2);
+      key.insert(key.end(), member.after.begin(), member.after.end());
+    }
   }
   return key;
 }
@@ -220,8 +252,12 @@ LaunchMemo::Figures LaunchPlan::simulate(const Stretch& stretch, const SliceSamp
                                          const EffortBudget& budget) const {
   SampledChip chip(machine_, slices, budget);
   std::vector<Tally> tallies;
+  const StreamGroup* last_group = nullptr;
   for (const Entry* entry : stretch) {
-    if (entry->run) {
+    if (entry->group != nullptr) {
+      if (std::exchange(last_group, entry->group) != entry->group)
+        std::ranges::move(chip.run(*entry->group), std::back_inserter(tallies));
+    } else if (entry->run) {
       tallies.push_back(chip.run(entry->launch, *entry->profile, entry->held));
     } else {
       chip.warm(entry->launch, *entry->profile, entry->held);
@@ -273,8 +309,13 @@ void LaunchPlan::simulate(const Workers& workers, LaunchMemo& memo) {
   is_simulated_ = true;
 }
 
-TimedLaunch LaunchPlan::next() {
+bool LaunchPlan::next_is_joined() {
   while (entries_[next_entry_].alike == nullptr) ++next_entry_;
+  return entries_[next_entry_].group != nullptr;
+}
+
+TimedLaunch LaunchPlan::next() {
+  if (next_is_joined()) return {tallies_[entries_[next_entry_++].run.value()]};
   const Entry& entry = entries_[next_entry_++];
   const auto& runs = entry.alike->runs;
   const auto nearest = std::ranges::min(

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sim/chip/stream_group.hpp"
 #include "sim/chip/tally.hpp"
 #include "sim/jobs/workers.hpp"
 #include "sim/sampling/cache_history.hpp"
@@ -20,10 +21,14 @@ class LaunchPlan {
   /// Appends the run's next launch, which stands for `weight` launches of `op`. With weight 0 it
   /// only warms the caches.
   void add(const Launch& launch, std::size_t op, Count weight);
+  /// The launches that were added last are `group`. They run whole and together, unless that would
+  /// cost too much.
+  void join(const StreamGroup& group);
   void simulate(const Workers& workers, LaunchMemo& memo);
   [[nodiscard]] bool is_simulated() const { return is_simulated_; }
   /// After `simulate`: the result of the next launch that has a weight.
   TimedLaunch next();
+  [[nodiscard]] bool next_is_joined();
   /// Dirty bytes by component, at the run's end.
   [[nodiscard]] const std::vector<Count>& dirty_bytes() const { return dirty_bytes_; }
 
@@ -54,9 +59,11 @@ class LaunchPlan {
     /// Null if the launch has no weight.
     Alike* alike = nullptr;
     Count number = 0;
-    const States* states = nullptr;
+    States* states = nullptr;
     /// The index in `tallies_`, if the launch is simulated.
     std::optional<std::size_t> run{};
+    /// Set if it runs together with others.
+    const StreamGroup* group = nullptr;
   };
 
   /// Launches that follow each other on one chip, which starts empty.
@@ -85,6 +92,7 @@ class LaunchPlan {
   std::map<std::pair<const Profile*, std::vector<Count>>, Alike> alike_;
   std::map<std::pair<std::size_t, const Profile*>, States> states_;
   std::deque<Entry> entries_;
+  std::deque<StreamGroup> groups_;
   bool is_simulated_ = false;
   std::size_t next_entry_ = 0;
   std::vector<Tally> tallies_;

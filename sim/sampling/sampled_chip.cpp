@@ -5,6 +5,7 @@
 #include "sim/chip/traffic.hpp"
 #include "sim/sampling/error_model.hpp"
 #include "sim/sampling/functional_profile.hpp"
+#include "sim/sampling/group_counters.hpp"
 #include "sim/sampling/loop_sampling.hpp"
 #include "sim/sampling/sampled_crossbar.hpp"
 #include "sim/sampling/windowed_launch.hpp"
@@ -102,6 +103,17 @@ Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) 
   }
   if (tally.margin_cycles > 0) hold_to_peaks(machine_, tally);
   return tally;
+}
+
+std::vector<Tally> SampledChip::run(const StreamGroup& group) {
+  std::vector<Tally> tallies;
+  for (TimedLaunch& member : xsim::run_whole(runner_, group)) {
+    Tally& tally = tallies.emplace_back(std::move(member.tally));
+    scale_slices(machine_, slices_, tally);
+    if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
+    if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
+  }
+  return tallies;
 }
 
 Tally SampledChip::run_whole(const Launch& launch) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/chip/kernel_runner.hpp"
+#include "sim/chip/stream_group.hpp"
 #include "sim/sampling/cache_warmer.hpp"
 #include "sim/sampling/effort_budget.hpp"
 
@@ -17,6 +18,8 @@ class SampledChip {
   /// Lets a launch change the caches, and does not time it.
   void warm(const Launch& launch, const Profile& profile, Mask held);
   [[nodiscard]] std::vector<Count> dirty_bytes() const { return runner_.chip().dirty_bytes(); }
+  /// Runs a group whole. Returns a tally for each member.
+  std::vector<Tally> run(const StreamGroup& group);
 
  private:
   /// Warms the caches with a sampled launch's transfers, for the statements that `sites` marks.

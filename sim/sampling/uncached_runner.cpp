@@ -46,7 +46,7 @@ std::optional<Tally> UncachedRunner::sample(const Launch& launch) {
 TimedGroup UncachedRunner::run_whole(const StreamGroup& group) {
   skipped_.reset();
   TimedGroup timed = xsim::run_whole(chip_, group);
-  for (TimedLaunch& launch : timed.launches) {
+  for (TimedLaunch& launch : timed) {
     if (has_sampled_) allow_for(Sampling::surroundings, *machine_, launch.tally);
   }
   return timed;
