@@ -6,6 +6,21 @@ namespace {
 /// A multiple of every block format's length.
 constexpr Count column_grain = 256;
 
+/// Tiles may take this many memory latencies to move.
+constexpr double max_latencies_per_tile = 128;
+/// Beyond this many they gain only while the cores stay in step, which a simulation has to show.
+constexpr double useful_latencies_per_tile = 16;
+
+/// Without caches to gather its writes, the memory turns its bus around for each tile.
+bool turns_for_each_tile(const Target& target) { return target.last_cache_bytes == 0; }
+
+Count max_tile_bytes(const Target& target) {
+  const Count usual = target.backend->max_stream_bytes(target.first_cache_bytes);
+  if (!turns_for_each_tile(target)) return usual;
+  const double cycles_per_byte = target.transfer_cycles(real(target.cores), 1);
+  return std::max(usual, rounded(max_latencies_per_tile * target.memory_latency / cycles_per_byte));
+}
+
 double cost(const StreamTiling& tiling, const StreamWork& work, const Target& target) {
   const double bytes = real(work.bytes(tiling.tile_rows, tiling.tile_cols));
   // Memory is less efficient for contiguous runs that are short or end inside a burst.
@@ -21,8 +36,18 @@ double cost(const StreamTiling& tiling, const StreamWork& work, const Target& ta
   const double chain =
       (iterations - 1) * (target.memory_latency + alone + compute) / real(tiling.slots);
   const double computing = iterations * compute;
-  return target.launch_cycles(tiling.blocks) + 2 * target.memory_latency +
-         std::max({memory, computing, chain}) + 0.1 * chain +
+  const double fixed = target.launch_cycles(tiling.blocks) + 2 * target.memory_latency;
+  if (turns_for_each_tile(target)) {
+    // A slot is taken from the start of its load to the end of its store, and the lanes wait for
+    // the first load and the last store.
+    const double moving = memory / iterations;
+    const double round = 2 * target.memory_latency + moving + compute;
+    const double turns =
+        std::max(iterations * target.memory_latency, memory / useful_latencies_per_tile);
+    return fixed + std::max({memory + turns + 0.1 * (moving + compute), computing + moving,
+                             round + (iterations - 1) * round / real(tiling.slots)});
+  }
+  return fixed + std::max({memory, computing, chain}) + 0.1 * chain +
          std::min(memory, computing) / iterations + 0.25 * memory / iterations;
 }
 
@@ -40,7 +65,7 @@ void rank_stream_tilings(const StreamTiling& extents, const StreamWork& work, co
                          Ranking& ranking) {
   using enum StreamWork::Rows;
   StreamTiling tiling = extents;
-  const Count largest = target.backend->max_stream_bytes(target.first_cache_bytes);
+  const Count largest = max_tile_bytes(target);
   const std::vector<Count> widths = ranking.choices(
       "tile_n", tile_sizes(tiling.cols, work.rows == stay_whole ? tiling.cols : column_grain),
       column_grain);

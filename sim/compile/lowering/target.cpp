@@ -2,10 +2,25 @@
 
 #include <fmt/format.h>
 
+#include "sim/base/units.hpp"
+
 namespace xsim {
 namespace {
 
-double byte_cost_in(const Component& store, Count run_bytes, Count pitch_bytes) {
+/// Strided rows cost a DRAM of this many channels a quarter more than a stream, on average.
+constexpr double many_channels = 64;
+constexpr double max_camping = 0.25;
+/// Rows this long each reach many channels, and camp half as much.
+constexpr double spread_run_bytes = 32 * KiB;
+
+/// Zero unless the store is a DRAM.
+Count channels_of(const Component& store) {
+  const auto found = std::ranges::find(store.settings, "channels", &Setting::name);
+  return found == store.settings.end() ? 0 : parse_count(found->text);
+}
+
+/// `channels` are those that a DMA engine reaches without a cache in between.
+double byte_cost_in(const Component& store, Count run_bytes, Count pitch_bytes, Count channels) {
   if (run_bytes >= pitch_bytes) return 1;
   const Count burst = store.can.access_bytes;
   const bool aligned = run_bytes % burst == 0 && pitch_bytes % burst == 0;
@@ -13,7 +28,13 @@ double byte_cost_in(const Component& store, Count run_bytes, Count pitch_bytes) 
   const double row_cost = real(store.can.efficient_bytes);
   // Short runs open more DRAM rows, so bank conflicts slow them well before the activate rate limit
   // does.
-  return (std::max(moved, row_cost) + row_cost / 4) / real(run_bytes);
+  if (channels == 0) return (std::max(moved, row_cost) + row_cost / 4) / real(run_bytes);
+  // Strided rows camp on some channels, whose full queues hold up the requests for all others.
+  const double width = std::min(1.0, real(channels) / many_channels);
+  const double camping =
+      max_camping * width * width * width / (1 + real(run_bytes) / spread_run_bytes);
+  return (std::max(moved, row_cost * (0.6 + 1.5 * width)) + row_cost / 16) / real(run_bytes) *
+         (1 + camping);
 }
 
 }  // namespace
@@ -55,6 +76,7 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
   }
   memory_latency = measure_path(machine, 0, levels_);
   if (!context.operands.empty()) measure_stores(context);
+  if (last_cache_bytes == 0) channels_ = channels_of(*memory_);
   take_threads(*context.op, std::ssize(machine.cores));
 }
 
@@ -85,6 +107,10 @@ double Target::measure_path(const Machine& machine, std::size_t store,
     rate = std::min(rate, machine.bandwidth_of(*level) / hertz);
     if (level->role() == Role::interconnect) {
       core_rate = std::min(core_rate, level->can.link_bytes_per_second / hertz);
+      // Half of what the cores of a mesh read from each other crosses its bisection.
+      if (!level->can.is_crossbar && &machine.store(store) == machine.core_store())
+        rate = std::min(rate, 4 * std::sqrt(real(std::ssize(machine.cores))) *
+                                  level->can.link_bytes_per_second / hertz);
       target_link = real(level->count) * level->can.bytes_per_second / hertz;
       continue;
     }
@@ -110,7 +136,8 @@ void Target::measure_stores(const TaskContext& context) {
     std::vector<Level> levels;
     memory_latency = std::max(memory_latency, measure_path(machine, operand.store, levels));
     passes_caches_by |= levels.size() < levels_.size();
-    sources_.push_back({&machine.store(operand.store), levels.back()});
+    sources_.push_back({&machine.store(operand.store), levels.back(),
+                        last_cache_bytes > 0 ? 0 : channels_of(machine.store(operand.store))});
     cycles.at(operand.store) += real(operand.bytes) / levels.back().bytes_per_cycle;
     core_cycles += real(operand.bytes) / levels.back().core_bytes_per_cycle;
     bytes += real(operand.bytes);
@@ -149,11 +176,12 @@ double Target::conversion(Dtype from, Dtype to, Count rows, Count cols) const {
 }
 
 double Target::byte_cost(Count run_bytes, Count pitch_bytes) const {
-  return byte_cost_in(*memory_, run_bytes, pitch_bytes);
+  return byte_cost_in(*memory_, run_bytes, pitch_bytes, channels_);
 }
 
 double Target::byte_cost(std::size_t operand, Count run_bytes, Count pitch_bytes) const {
-  return byte_cost_in(store_of(operand), run_bytes, pitch_bytes);
+  return byte_cost_in(store_of(operand), run_bytes, pitch_bytes,
+                      sources_.empty() ? channels_ : sources_.at(operand).channels);
 }
 
 double Target::transfer_cycles(std::initializer_list<OperandBytes> each, double blocks,

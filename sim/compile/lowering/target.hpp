@@ -82,6 +82,7 @@ class Target {
   struct Source {
     const Component* store;
     Level level;
+    Count channels;
   };
   /// Returns the latency of the path.
   double measure_path(const Machine& machine, std::size_t store, std::vector<Level>& levels) const;
@@ -96,6 +97,8 @@ class Target {
   const Machine* machine_;
   /// The store that takes longest for its operands.
   const Component* memory_;
+  /// Its channels, if it is a DRAM on a machine without caches.
+  Count channels_ = 0;
   /// By operand; empty if all lie in the main memory.
   std::vector<Source> sources_;
   LaneMatmul lane_matmul_;

@@ -8,6 +8,10 @@
 namespace xsim {
 namespace {
 
+constexpr Count max_sampled_tiles = 7;
+/// The share of a step's shorter part, its work or its latency, that the longer does not hide.
+constexpr double idle_share = 0.15;
+
 class AttentionPlanner {
  public:
   AttentionPlanner(const AttentionTask& task, const Precision& precision, const Target& target,
@@ -87,6 +91,40 @@ class AttentionPlanner {
            real(row_bytes(precision_.kv, cached_width(task_)));
   }
 
+  /// The mean over some query tiles of their steps, of which the last is ragged. A short step
+  /// still pays for each row's reductions and rescaling.
+  [[nodiscard]] double query_tile_cycles(const AttentionPlan& plan, Count keys,
+                                         double load_per_key) const {
+    const auto step_cycles = [&](Count width) {
+      if (width == 0) return 0.0;
+      const AttentionStep step(target_, precision_, plan, plan.q_tile * group_, width,
+                               task_.head_dim);
+      const double load = plan.keeps_kv ? 0 : target_.memory_latency + load_per_key * real(width);
+      const double waiting = std::max(step.serial, (step.chain + load) / real(plan.buffering));
+      // A unit idles before the dependencies alone would set the pace.
+      return std::max(step.busy, waiting) + idle_share * std::min(step.busy, waiting);
+    };
+    const Count tiles = q_tiles(plan);
+    const Count samples = task_.causal ? std::min(tiles, max_sampled_tiles) : 1;
+    const double whole = step_cycles(std::min(plan.kv_tile, keys));
+    double cycles = 0;
+    for (Count i = 0; i < samples; ++i) {
+      // The slowest split has the last tile.
+      const Count later = (2 * i + 1) * tiles / (2 * samples) * plan.q_splits * plan.q_tile;
+      const Count masked = task_.causal && later > 0 ? later - ragged_queries(plan) : 0;
+      const Count seen = std::clamp<Count>(
+          keys - masked / plan.kv_splits, 1,
+          task_.window > 0 ? task_.window + plan.q_tile + plan.kv_tile / 2 : keys);
+      cycles += real(seen / plan.kv_tile) * whole + step_cycles(seen % plan.kv_tile);
+    }
+    return cycles / real(samples);
+  }
+
+  /// The queries that the last tile lacks.
+  [[nodiscard]] Count ragged_queries(const AttentionPlan& plan) const {
+    return round_up(task_.q_len, plan.q_tile) - task_.q_len;
+  }
+
   [[nodiscard]] double cost(const AttentionPlan& plan) const {
     const Dtype dtype = precision_.activations;
     const Count rows = plan.q_tile * group_;
@@ -118,13 +156,18 @@ class AttentionPlanner {
     const double all_keys = key_bytes * real(keys);
     const double again =
         plan.keeps_kv ? 0 : std::max(0.0, key_bytes * tiles * real(seen) - all_keys);
+    // Without caches, the memory turns its bus around for each tile of results.
+    const double turnaround =
+        places_tiles_ && target_.last_cache_bytes == 0 ? target_.memory_latency : 0;
     const double memory = transfer(all_keys) +
                           target_.transfer_cycles(active * again, again, active * all_keys) +
-                          2 * tiles * q_move;
+                          2 * tiles * q_move + tiles * turnaround;
     const double chain = step.chain;
     const double load_chain = plan.keeps_kv ? 0 : target_.memory_latency + kv_load;
-    const double per_tile = std::max({full_steps * step.busy, steps * step.serial,
-                                      steps * (chain + load_chain) / real(plan.buffering)});
+    const double per_tile = places_tiles_
+                                ? query_tile_cycles(plan, keys, kv_load / real(width))
+                                : std::max({full_steps * step.busy, steps * step.serial,
+                                            steps * (chain + load_chain) / real(plan.buffering)});
     const double waves = real(ceil_div(items, plan.threads));
     const double first_load = q_move + kv_load;
     double cycles = std::max(waves * tiles * per_tile + first_load, waves * memory) + chain +
