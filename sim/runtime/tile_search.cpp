@@ -1,11 +1,13 @@
 #include "sim/runtime/tile_search.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "sim/compile/backends/backends.hpp"
 #include "sim/compile/mapper.hpp"
 #include "sim/jobs/job_values.hpp"
+#include "sim/ops/attention/attention.hpp"
 #include "sim/ops/matmul/matmul.hpp"
 #include "sim/runtime/roofline.hpp"
 #include "sim/runtime/trace_runner.hpp"
@@ -13,17 +15,36 @@
 namespace xsim {
 namespace {
 
-/// A run simulates at most this many tilings, and only those estimated to be this near the best.
-constexpr Count usual_candidates = 3;
-constexpr double near_in_estimate = 1.15;
-/// Without caches, a kernel this short costs so little that three times as many are tried.
-constexpr double cheap_cycles = 30'000;
-/// Behind caches, a rough sample is too inaccurate for a matmul this short, and `fast` is cheap.
+/// Behind caches, a run simulates at most this many tilings, and only those estimated to be this
+/// near the best.
+constexpr Count cached_candidates = 3;
+constexpr double near_in_cached_estimate = 1.15;
+/// There a rough sample is too inaccurate for a matmul this short, and `fast` is cheap.
 constexpr double brief_cycles = 10'000;
 /// The search stops at a tiling within this factor of the roofline.
-constexpr double near_the_roof = 1.12;
+constexpr double near_the_cached_roof = 1.12;
 /// A smaller gain is within a rough sample's error, and does not overrule the estimate.
-constexpr double min_gain = 1.02;
+constexpr double min_cached_gain = 1.02;
+
+/// The same without caches, where samples are more accurate.
+constexpr Count usual_candidates = 6;
+constexpr double near_in_estimate = 1.25;
+constexpr double near_the_roof = 1.04;
+constexpr double min_gain = 1.01;
+/// A kernel this short costs so little that twice as many are tried, in a workload of few ops.
+constexpr double cheap_cycles = 30'000;
+constexpr Count few_ops = 16;
+/// A model has dozens of kernels, and its long ones are well estimated. So the candidates for one
+/// of them may together move only this many bytes.
+constexpr Count search_bytes_in_model = 8 * MiB;
+
+/// Plans this many doublings apart have little in common.
+constexpr double far_apart = 2;
+/// A copy of a listed plan counts as this much slower than its estimate.
+constexpr double copy_handicap = 0.2;
+/// Varied plans are picked among this many times as many, up to a limit.
+constexpr Count pool_ratio = 12;
+constexpr Count max_pool = 512;
 
 /// The smallest sample fills all scratchpads several times, which takes seconds beyond this.
 constexpr Count max_sampled_buffers = 512 * MiB;
@@ -41,10 +62,52 @@ void keep_distinct(std::vector<Plan>& ranked) {
   });
 }
 
+/// The doublings that take one tiling's sizes to the other's. Any other difference counts as one.
+double distance(const Tiling& one, const Tiling& other) {
+  double doublings = 0;
+  bool differs = false;
+  for (const auto& [key, choice] : one.keys) {
+    const Tiling::Choice* theirs = other.find(key);
+    if (theirs != nullptr && key.starts_with("tile_")) {
+      doublings +=
+          std::abs(std::log2(real(std::get<Count>(choice)) / real(std::get<Count>(*theirs))));
+    } else {
+      differs |= theirs == nullptr || *theirs != choice;
+    }
+  }
+  return doublings + (differs ? 1 : 0);
+}
+
+/// The best plan of a matmul whose tiles hold whole rows, if any fits. Strided rows may camp on a
+/// memory's channels by far more than the estimate allows for.
+std::optional<Plan> unstrided_plan(const Machine& machine, const TaskOfOp& of) {
+  const auto* matmul = of.task->shape.as<MatmulTask>();
+  if (matmul == nullptr || matmul->window || matmul->sparsity.kept < matmul->sparsity.block ||
+      !of.task->pins.keys.empty())
+    return std::nullopt;
+  Task task = *of.task;
+  task.pins.set("tile_k", matmul->shape.k).set("split_k", 1);
+  try {
+    return best_plans(machine, *of.op, task, 1).front();
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// The most plans that a search without caches tries for a task that moves `bytes`.
+Count max_candidates(const Workload& workload, Count bytes) {
+  if (workload.llm)
+    return std::min(2 * usual_candidates, search_bytes_in_model / std::max<Count>(1, bytes));
+  Count ops = 0;
+  for_each_op(workload, [&](const Op&) { ++ops; });
+  return (ops <= few_ops ? 2 : 1) * usual_candidates;
+}
+
 /// What a search sees of a task besides its signature.
 std::vector<Count> layout_of(const Workload& workload, const Op& op, const Task& task) {
   const Work work = task.shape.work(op.precision, 0);
-  std::vector<Count> layout{workload.memory_bytes, work.flops(), work.read_bytes, work.write_bytes};
+  std::vector<Count> layout{workload.memory_bytes, work.flops(), work.read_bytes, work.write_bytes,
+                            max_candidates(workload, work.bytes())};
   for (const TensorRef& tensor : task.tensors) layout.push_back(tensor.address(0, 0));
   for (const TaskOperand& operand : task.shape.operands(op.precision))
     layout.insert(layout.end(), operand.shape.begin(), operand.shape.end());
@@ -56,63 +119,142 @@ struct Shortlist {
   std::vector<Plan> plans;
   /// The cycles that are good enough.
   double floor = 0;
-  bool is_brief = false;
+  bool takes_rough_samples = true;
 };
 
-Shortlist shortlist(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
-  std::vector<Plan> ranked = best_plans(machine, *of.op, *of.task, 4 * usual_candidates);
+/// The cycles of the roofline and the launch.
+double least_cycles(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
+  const Op single = alone(workload, of, {}).phases[0].stages[0].ops[0];
+  return roof_of(machine, single, 0, {real(work_of(single, 0).read_bytes)}).time_s() *
+             machine.clock.hertz() +
+         real(machine.clock.cycles(machine.stack.host.launch_overhead));
+}
+
+Count buffer_bytes(const Machine& machine) {
+  return machine.dma().count * machine.dma().can.capacity;
+}
+
+bool is_good_enough(const Machine& machine, double estimate, double floor) {
+  // The estimate adds up the bandwidths of a memory's ports, so with several it may be far too low.
+  return machine.main_memory().can.write_port == 0 && estimate <= floor;
+}
+
+Shortlist cached_shortlist(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
+  std::vector<Plan> ranked = best_plans(machine, *of.op, *of.task, 4 * cached_candidates);
   const double estimate = ranked.front().cycles;
-  const bool is_cheap = machine.cache_capacity() == 0 && estimate < cheap_cycles;
-  const bool is_cached_matmul =
-      machine.cache_capacity() > 0 && of.task->shape.as<MatmulTask>() != nullptr;
-  const bool is_brief = is_cached_matmul && estimate < brief_cycles;
-  std::erase_if(ranked, [&](const Plan& other) {
+  const bool is_matmul = of.task->shape.as<MatmulTask>() != nullptr;
+  const bool is_brief = is_matmul && estimate < brief_cycles;
+  std::erase_if(
+      ranked, [&](const Plan& other) { return other.cycles > near_in_cached_estimate * estimate; });
+  if (!is_brief) keep_distinct(ranked);
+  ranked.resize(std::min<std::size_t>(ranked.size(), cached_candidates));
+  const double floor = near_the_cached_roof * least_cycles(machine, workload, of);
+  const bool is_long_matmul = is_matmul && estimate > backend_of(machine).well_estimated_cycles();
+  if (buffer_bytes(machine) > max_sampled_buffers || is_long_matmul ||
+      is_good_enough(machine, estimate, floor))
+    ranked.resize(1);
+  return {std::move(ranked), floor, !is_brief};
+}
+
+Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
+  const Count bytes = of.task->shape.work(of.op->precision, 0).bytes();
+  const Count count = max_candidates(workload, bytes);
+  if (count < 2 || std::min(bytes, buffer_bytes(machine)) > max_sampled_buffers)
+    return {best_plans(machine, *of.op, *of.task, 1)};
+  std::vector<Plan> plans = varied_plans(machine, of, count);
+  const double estimate = plans.front().cycles;
+  const bool is_cheap = estimate < cheap_cycles;
+  std::erase_if(plans, [&](const Plan& other) {
     return other.cycles > (is_cheap ? 2 : near_in_estimate) * estimate;
   });
-  if (!is_cheap && !is_brief) keep_distinct(ranked);
-  ranked.resize(std::min<std::size_t>(ranked.size(), (is_cheap ? 3 : 1) * usual_candidates));
-  const Op single = alone(workload, of, {}).phases[0].stages[0].ops[0];
-  const double floor =
-      near_the_roof * (roof_of(machine, single, 0, {real(work_of(single, 0).read_bytes)}).time_s() *
-                           machine.clock.hertz() +
-                       real(machine.clock.cycles(machine.stack.host.launch_overhead)));
-  // The estimate adds up the bandwidths of a memory's ports, so with several it may be far too low.
-  const bool is_credible = machine.main_memory().can.write_port == 0;
-  const bool is_too_costly = machine.dma().count * machine.dma().can.capacity > max_sampled_buffers;
-  const bool is_long_matmul =
-      is_cached_matmul && estimate > backend_of(machine).well_estimated_cycles();
-  if (is_too_costly || is_long_matmul || (is_credible && estimate <= floor)) ranked.resize(1);
-  return {std::move(ranked), floor, is_brief};
+  if (!is_cheap && std::ssize(plans) > usual_candidates) plans.resize(usual_candidates);
+  const double floor = near_the_roof * least_cycles(machine, workload, of);
+  if (is_good_enough(machine, estimate, floor)) plans.resize(1);
+  // Under a mask the iterations differ, and a rough sample of them may be a third off.
+  const auto* attention = of.task->shape.as<AttentionTask>();
+  return {std::move(plans), floor,
+          attention == nullptr || !attention->causal || attention->q_len == 1};
+}
+
+Shortlist shortlist(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
+  return (machine.cache_capacity() > 0 ? cached_shortlist : uncached_shortlist)(machine, workload,
+                                                                                of);
+}
+
+Tally simulated(const Machine& machine, const Workload& single, bool is_rough, LaunchMemo& memo) {
+  Trace trace = map_workload(machine, single).trace;
+  // The host's time does not depend on the tiling.
+  std::erase_if(trace.main.statements,
+                [](const Statement& statement) { return statement.verb == Verb::host; });
+  return run_trace(machine, trace, {.is_rough = is_rough}, memo, 0).tallies.front();
 }
 
 /// Simulates the plans, and returns the index of the best.
 std::size_t fastest(const Machine& machine, const Workload& workload, const TaskOfOp& of,
                     const Shortlist& list) {
-  std::size_t best = 0;
-  double minimum = 0;
+  const bool is_cached = machine.cache_capacity() > 0;
+  struct Trial {
+    std::size_t plan;
+    double score;
+    bool is_rough;
+  };
   LaunchMemo launches;
-  for (std::size_t i = 0; i < list.plans.size(); ++i) {
-    const Plan& plan = list.plans[i];
-    Trace trace = map_workload(machine, alone(workload, of, plan)).trace;
-    // The host's time does not depend on the tiling.
-    std::erase_if(trace.main.statements,
-                  [](const Statement& statement) { return statement.verb == Verb::host; });
-    const double cycles = real(run_trace(machine, trace, {.is_rough = !list.is_brief}, launches, 0)
-                                   .tallies.front()
-                                   .cycles.total());
+  const auto try_plan = [&](std::size_t i, bool is_rough) {
+    const Tally tally = simulated(machine, alone(workload, of, list.plans[i]), is_rough, launches);
+    const double cycles = real(tally.cycles.total());
     // Behind caches a rough sample errs as much as the estimate does, so both count.
-    const double score =
-        machine.cache_capacity() > 0 && !list.is_brief ? std::sqrt(cycles * plan.cycles) : cycles;
-    if (minimum == 0 || min_gain * score < minimum) {
-      minimum = score;
-      best = i;
+    return Trial{i, is_cached && is_rough ? std::sqrt(cycles * list.plans[i].cycles) : cycles,
+                 is_rough && tally.simulated_cycles + tally.host_cycles < tally.cycles.total()};
+  };
+  std::vector<Trial> trials;
+  const auto winner = [&] {
+    const Trial* best = &trials.front();
+    for (const Trial& trial : trials) {
+      if ((is_cached ? min_cached_gain : min_gain) * trial.score < best->score) best = &trial;
     }
-    if (minimum <= list.floor) break;
+    return *best;
+  };
+  for (std::size_t i = 0; i < list.plans.size(); ++i) {
+    trials.push_back(try_plan(i, list.takes_rough_samples));
+    if (winner().score <= list.floor) break;
   }
-  return best;
+  // The least of several rough samples is likely one that came out too low, so it must hold up in
+  // `fast`.
+  while (!is_cached && winner().plan != 0 && winner().is_rough)
+    trials[winner().plan] = try_plan(winner().plan, false);
+  return winner().plan;
 }
 
 }  // namespace
+
+std::vector<Plan> varied_plans(const Machine& machine, const TaskOfOp& of, Count count) {
+  std::vector<Plan> pool = best_plans(machine, *of.op, *of.task,
+                                      std::max(count, std::min(pool_ratio * count, max_pool)));
+  if (count >= max_pool) return pool;
+  std::vector<double> nearest(pool.size(), far_apart);
+  std::vector<Plan> plans;
+  const auto take = [&](Plan plan) {
+    for (std::size_t i = 0; i < pool.size(); ++i) {
+      nearest[i] = std::min(nearest[i], distance(pool[i].tiling, plan.tiling));
+    }
+    plans.push_back(std::move(plan));
+  };
+  take(pool.front());
+  if (std::optional<Plan> whole = unstrided_plan(machine, of);
+      whole && count > 1 && whole->tiling.keys != plans.front().tiling.keys)
+    take(*whole);
+  const auto score = [&](std::size_t i) {
+    if (nearest[i] == 0) return HUGE_VAL;
+    return pool[i].cycles * (1 + copy_handicap * (1 - nearest[i] / far_apart));
+  };
+  while (std::ssize(plans) < count) {
+    const std::size_t next =
+        std::ranges::min(std::views::iota(std::size_t{0}, pool.size()), {}, score);
+    if (nearest[next] == 0) break;
+    take(pool[next]);
+  }
+  return plans;
+}
 
 Workload alone(const Workload& workload, const TaskOfOp& of, const Plan& plan) {
   Task task = *of.task;

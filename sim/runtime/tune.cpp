@@ -23,10 +23,13 @@ struct TrialResult {
   }
 };
 
-/// The mapper's best `count`, and the default if it is not among them.
+/// The mapper's best `count`, or without caches as many varied ones, and the default if it is not
+/// among them.
 std::vector<Plan> candidates_for(const Machine& machine, const TaskOfOp& of, const Plan& by_default,
                                  Count count) {
-  std::vector<Plan> plans = best_plans(machine, *of.op, *of.task, count);
+  std::vector<Plan> plans = machine.cache_capacity() > 0
+                                ? best_plans(machine, *of.op, *of.task, count)
+                                : varied_plans(machine, of, count);
   const auto is_default = [&](const Plan& plan) {
     return plan.tiling.keys == by_default.tiling.keys;
   };
