@@ -13,6 +13,8 @@ namespace {
 constexpr double copy_growth = 3;
 /// If the samples would together exceed this share of the launch, sampling is not worth its error.
 constexpr double largest_share = 0.6;
+/// The alternative to a further copy is the whole launch, so one of this share is still tried.
+constexpr double last_chance_share = 0.45;
 /// This many multicast deliveries cost as much to simulate as one read of the memory.
 constexpr double copies_per_read = 16;
 /// A sample that multicasts this much takes a second to simulate, so no larger one is tried.
@@ -87,16 +89,17 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
   if (limits.max_for_two < 1 && second + share_at(0) > limits.max_for_two) return std::nullopt;
 
   Cycles simulated = 0;
-  Cycles last_estimate = 0;
+  Cycles last_estimate = limits.known_estimate;
   double spent_share = 0;
   // The last sample, if it was close enough to use in place of running the whole launch.
   std::optional<Tally> fallback;
-  for (int level = 0;; ++level) {
+  for (int level = last_estimate > 0 ? 1 : 0;; ++level) {
     LaunchSample sampling = plan(level);
     const Launch copy = with_sampling(launch_, sampling);
     const FunctionalProfile profile =
         full ? shuffle_fairly(sampling, *full) : functional_profile(*counter_, copy);
-    if (spent_share + kept_share(profile) > largest_share) return fallback;
+    const bool is_last_chance = level > 1 && !fallback && kept_share(profile) <= last_chance_share;
+    if (spent_share + kept_share(profile) > largest_share && !is_last_chance) return fallback;
     if (!full && planner_.estimate().commands <= profile_ratio * profile.kept.commands)
       full = functional_profile(*counter_, launch_);
     const bool is_last = level >= limits.last_level || profile.kept.copied_bytes > max_copied_bytes;

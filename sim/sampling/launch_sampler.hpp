@@ -22,6 +22,8 @@ class LaunchSampler {
     /// Cores that read and write drift apart slowly, so two copies may agree too soon. A third
     /// runs if it keeps less than this share.
     double max_for_third = 0;
+    /// The estimate of an earlier short copy, if there was one. It takes the first copy's place.
+    Cycles known_estimate = 0;
   };
 
   /// `counter` has the cores of `machine`, and is used only for functional profiles.

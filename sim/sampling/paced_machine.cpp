@@ -52,9 +52,9 @@ const Machine& PacedMachine::set_slowness(double slowness) {
 }
 
 /// The time is nearly linear in the slowness, so a few secants find it.
-std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycles) {
+std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycles,
+                                                 double near_enough) {
   constexpr int max_steps = 5;
-  constexpr double near_enough = 0.0005;
   constexpr double too_far = 0.004;
   struct Try {
     double slowness;
@@ -65,6 +65,7 @@ std::optional<double> PacedMachine::slowness_for(const Launch& copy, Cycles cycl
     return Try{slowness, real(run.host_cycles + run.simulated_cycles) / real(cycles) - 1};
   };
   Try before = attempt(1.1);
+  if (std::abs(before.excess) <= near_enough) return before.slowness;
   Try last = attempt(1);
   for (int step = 0; step < max_steps && std::abs(last.excess) > near_enough; ++step) {
     const double slope = (last.excess - before.excess) / (last.slowness - before.slowness);

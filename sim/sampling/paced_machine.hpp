@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/chip/kernel_runner.hpp"
+#include "sim/sampling/functional_profile.hpp"
 
 namespace xsim {
 
@@ -14,8 +15,9 @@ class PacedMachine {
   /// Sets the memory's bandwidth to its peak divided by `slowness`.
   const Machine& set_slowness(double slowness);
   /// The slowness at which `copy` takes the `cycles` that it took on the real machine. Nothing if
-  /// there is none, which shows that this machine is too unlike the real one.
-  std::optional<double> slowness_for(const Launch& copy, Cycles cycles);
+  /// there is none, which shows that this machine is too unlike the real one. The search ends when
+  /// the cycles differ by the share `near_enough`.
+  std::optional<double> slowness_for(const Launch& copy, Cycles cycles, double near_enough);
 
  private:
   Machine machine_;

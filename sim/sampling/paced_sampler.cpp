@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "components/dram/dram_config.hpp"
 #include "components/ideal_memory/ideal_memory.hpp"
 #include "sim/sampling/extrapolation.hpp"
 #include "sim/sampling/paced_machine.hpp"
@@ -38,6 +39,11 @@ constexpr double max_streaming_slowness = 1.009;
 constexpr double max_computing_load = 0.7;
 constexpr double max_computing_stalls = 0.08;
 
+/// How far an opening's time at the chosen pace may be from its real one. The memory's pace hardly
+/// changes the time of a launch that computes.
+constexpr double stream_mismatch = 0.0005;
+constexpr double computing_mismatch = 0.003;
+
 constexpr double max_counted_commands = 1e5;
 constexpr LaunchSampler::Limits outline{0, 0, 4};
 constexpr LaunchSampler::Limits in_full{0.005, INT32_MAX, 12};
@@ -48,6 +54,12 @@ double bytes_per_period(const Machine& machine) {
 
 bool is_one_way(const Demand& demand) {
   return std::ranges::min(demand.memory_bytes) <= max_against_the_stream * demand.memory_traffic();
+}
+
+/// A refresh of all banks stops a rank's stream for several percent of the time.
+bool can_stream_at_peak(const Machine& machine) {
+  const auto* dram = std::any_cast<DramConfig>(&machine.main_memory().config);
+  return dram == nullptr || dram->refresh != RefreshMode::all_bank;
 }
 
 /// Whether later iterations move tiles of the same layout as the first.
@@ -102,10 +114,11 @@ class PacedSampler {
       const Tally opened = run_sampled(bare_, opening, own, full_);
       simulated_ += opened.simulated_cycles;
       const std::optional<double> found =
-          bare_paced_.slowness_for(opening, opened.host_cycles + opened.simulated_cycles);
+          bare_paced_.slowness_for(opening, opened.host_cycles + opened.simulated_cycles,
+                                   streams ? stream_mismatch : computing_mismatch);
       if (!found || (streams && *found > max_streaming_slowness)) break;
       const double slowness = std::max(1.0, *found);
-      const Tally paced = run_paced(slowness);
+      const Tally paced = run_paced(slowness, streams ? 0 : cautious->cycles.total());
       const double needed = doubt_in(paced, slowness) / doubt_per_period;
       const double got = own.kept.memory_traffic() / period_bytes;
       if (needed <= got) return merged(paced, opened);
@@ -120,8 +133,10 @@ class PacedSampler {
     return LaunchSampler(paced_.set_slowness(slowness), counter_, launch_).sample(limits, full_);
   }
 
-  Tally run_paced(double slowness) {
-    const std::optional<Tally> sampled = sample_paced(slowness, in_full);
+  Tally run_paced(double slowness, Cycles known_estimate) {
+    LaunchSampler::Limits limits = in_full;
+    limits.known_estimate = known_estimate;
+    const std::optional<Tally> sampled = sample_paced(slowness, limits);
     return sampled ? *sampled : run_sampled(paced_.set_slowness(slowness), launch_, full_, full_);
   }
 
@@ -205,8 +220,8 @@ std::optional<Tally> sample_at_pace(const Machine& machine, const KernelRunner& 
   const double periods = streams ? streaming_periods : min_opening_periods;
   const double maximum = std::min(
       max_opening_periods, max_opening_share * demand.memory_traffic() / bytes_per_period(machine));
-  if (periods > maximum || (streams && !is_one_way(demand)) || launch.kernel->uses_link() ||
-      !has_fixed_strides(*launch.kernel))
+  if (periods > maximum || (streams && !(is_one_way(demand) && can_stream_at_peak(machine))) ||
+      launch.kernel->uses_link() || !has_fixed_strides(*launch.kernel))
     return std::nullopt;
   return PacedSampler(machine, counter, launch, planner).sample(periods, maximum);
 }

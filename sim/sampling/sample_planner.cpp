@@ -21,15 +21,22 @@ Count whole_iterations(double iterations) { return static_cast<Count>(std::ceil(
 
 /// The commands that a loop takes to reach its steady state, and again to drain.
 constexpr double settling_commands = 8;
+constexpr Count no_round = INT64_MAX;
+constexpr double max_write_share = 0.2;
 
 /// Returns the share of the loop's iterations that `sample` keeps.
 double choose(LoopSample& sample, double iterations, double commands_per_iteration, double share,
-              int level) {
+              int level, Count round) {
+  Count filling = whole_iterations(settling_commands / commands_per_iteration);
+  Count minimum = whole_iterations(min_middle_commands / commands_per_iteration);
+  // Of iterations that are long beside the sample, one round is enough.
+  if (share * iterations < real(minimum)) {
+    filling = std::min(filling, round);
+    minimum = std::min(minimum, round);
+  }
+  minimum <<= level;
   // A ragged last iteration may be too short to keep the drain out of the weighted iterations.
-  const Count settling =
-      std::max<Count>(level > 0 && iterations >= long_loop ? 2 : 1,
-                      whole_iterations(settling_commands / commands_per_iteration));
-  const Count minimum = whole_iterations(min_middle_commands / commands_per_iteration) << level;
+  const Count settling = std::max<Count>(level > 0 && iterations >= long_loop ? 2 : 1, filling);
   const Count wanted = std::max(minimum, whole_iterations(share * iterations * 0.75));
   const Count run = ceil_div(wanted, max_runs_per_loop);
   const Count middle = round_up(wanted, run);
@@ -38,6 +45,17 @@ double choose(LoopSample& sample, double iterations, double commands_per_iterati
   if (kept > worthwhile_share) return 1;
   sample = {head, settling, run, real(middle) / (iterations - real(head + settling))};
   return kept;
+}
+
+/// The iterations after which a loop repeats itself: the slots of the buffers that it streams
+/// through, since kept ones have more. Where reads and writes mix, no such number is known.
+Count iterations_per_round(const Kernel& kernel, const Demand& demand) {
+  if (demand.write_bytes > max_write_share * demand.traffic()) return no_round;
+  Count slots = no_round;
+  for (const Buffer& buffer : kernel.buffers) {
+    if (buffer.slots > 1) slots = std::min(slots, buffer.slots);
+  }
+  return slots;
 }
 
 Count wave_of(const Kernel& kernel, Count cores) {
@@ -126,7 +144,7 @@ LaunchSample SamplePlanner::plan_share(double share, int level) const {
   if (share > worthwhile_share) return sampling;
 
   share /= choose(sampling.grid, real(ceil_div(blocks_, sampling.wave)),
-                  profile_.whole.commands / real(blocks_), share, level);
+                  profile_.whole.commands / real(blocks_), share, level, no_round);
   plan_loops(0, sampling.loops.size(), share, level, sampling);
   return sampling;
 }
@@ -142,8 +160,8 @@ void SamplePlanner::plan_loops(std::size_t begin, std::size_t end, double share,
     for (std::size_t i = at; i < last; ++i) commands += profile_.statements[i].commands;
     if (commands > 0) {
       const auto [entries, iterations] = profile_.loops[at];
-      const double kept =
-          choose(sampling.loops[at], iterations / entries, commands / iterations, share, level);
+      const double kept = choose(sampling.loops[at], iterations / entries, commands / iterations,
+                                 share, level, iterations_per_round(*kernel_, profile_.whole));
       plan_loops(at + 1, last, share / kept, level, sampling);
     }
     at = last;
