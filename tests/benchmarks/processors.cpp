@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "sim/input/bundled.hpp"
+#include "sim/jobs/job_values.hpp"
 #include "sim/report/text_table.hpp"
 #include "sim/studies/validate/prediction.hpp"
 #include "tests/benchmarks/benchmarks.hpp"
@@ -66,6 +67,25 @@ void benchmark_rows() {
   std::cout << fmt::format("goal: 120 ms at the median, {}\n", verdict(median(all) <= 120));
 }
 
+namespace {
+
+void benchmark_npu_tilings() {
+  // The planners were tuned on the seeds from 1,000 to 1,219.
+  constexpr Count seeds = 120;
+  const std::vector<double> gaps = job_values({.processes = 0}, seeds, [](std::size_t seed) {
+    return gap_to_wide_search(npu_tiling_case(static_cast<Count>(seed)));
+  });
+  const auto near = std::ranges::count_if(gaps, [](double gap) { return gap <= 0.05; });
+  const auto worst = std::ranges::max_element(gaps);
+  std::cout << fmt::format(
+      "on NPUs it is within 5% of a wide search in {} of {} cases (goal 90%: {}); at worst "
+      "{:.1f}%, with seed {} (goal 15%: {})\n",
+      near, seeds, verdict(10 * near >= 9 * seeds), 100 * *worst, worst - gaps.begin(),
+      verdict(*worst <= 0.15));
+}
+
+}  // namespace
+
 void benchmark_tilings() {
   const std::vector<double> gaps =
       default_tiling_gaps({"a100", "npu", "t4", "h100", "cpu"}, 60, 24);
@@ -74,6 +94,7 @@ void benchmark_tilings() {
       "the default tiling is within 5% of tune's best on {} of {} shapes (goal 90%: {}); at worst "
       "{:.0f}%\n",
       near, gaps.size(), verdict(10 * near >= 9 * std::ssize(gaps)), 100 * std::ranges::max(gaps));
+  benchmark_npu_tilings();
 }
 
 }  // namespace xsim::test

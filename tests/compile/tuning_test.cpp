@@ -25,6 +25,40 @@ TEST_CASE("the default tiling is within 5% of tune's best on nine shapes in ten"
         9 * std::ssize(gaps));
 }
 
+TEST_CASE("on NPUs the default tiling is within 5% of a wide search") {
+  const std::string small_buffers = R"(
+name: small-buffers
+clock: 1 GHz
+components:
+  array: {type: systolic, count: 4, rows: 32, cols: 32, overlap_folds: true}
+  vector: {type: simd, count: 4, width: 1024 bit}
+  buffer: {type: scratchpad, count: 4, size: 512 KiB, banks: 16, bank_width: 32 B}
+  noc: {type: interconnect, link_width: 64 B}
+  memory: {extends: lpddr5}
+)";
+  // Strided rows that camp on channels, a stream that needs large tiles, a ragged tile of keys,
+  // and stores that hold up the loads.
+  for (const TilingCase& test : {
+           TilingCase{"tpu-v6e", "op: matmul, m: 1, n: 1024, k: 3584"},
+           TilingCase{"tpu-v6e", "op: swiglu, m: 1024, n: 2776"},
+           TilingCase{"tpu-v5e",
+                      "op: attention, heads: 8, kv_heads: 2, head_dim: 128, q_len: 854, kv_len: "
+                      "854, causal: true"},
+           TilingCase{small_buffers, "op: matmul, m: 512, n: 512, k: 2048"},
+       }) {
+    INFO(test.op);
+    CHECK(gap_to_wide_search(test) <= 0.05);
+  }
+}
+
+TEST_CASE("a 33rd channel does not slow a product with a vector") {
+  const auto time_s = [](const Sets& sets) {
+    return run(machine("npu", sets), one_op("op: matmul, m: 1, n: 8192, k: 8192"), Fidelity::fast)
+        .total.time_s;
+  };
+  CHECK(time_s({"hbm.channels=33"}) < 1.02 * time_s({}));
+}
+
 TEST_CASE("a run takes the tilings that tune saved") {
   const Scratch scratch;
   const std::string ops = scratch.write(
