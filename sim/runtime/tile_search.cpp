@@ -31,6 +31,8 @@ constexpr Count usual_candidates = 6;
 constexpr double near_in_estimate = 1.25;
 constexpr double near_the_roof = 1.04;
 constexpr double min_gain = 1.01;
+/// Reading an operand again costs energy, so it must gain this much more.
+constexpr double reread_gain = 1.025;
 /// A kernel this short costs so little that twice as many are tried, in a workload of few ops.
 constexpr double cheap_cycles = 30'000;
 constexpr Count few_ops = 16;
@@ -202,8 +204,12 @@ std::size_t fastest(const Machine& machine, const Workload& workload, const Task
   const auto try_plan = [&](std::size_t i, bool is_rough) {
     const Tally tally = simulated(machine, alone(workload, of, list.plans[i]), is_rough, launches);
     const double cycles = real(tally.cycles.total());
+    const Plan& plan = list.plans[i];
+    double score = cycles;
     // Behind caches a rough sample errs as much as the estimate does, so both count.
-    return Trial{i, is_cached && is_rough ? std::sqrt(cycles * list.plans[i].cycles) : cycles,
+    if (is_cached && is_rough) score = std::sqrt(cycles * plan.cycles);
+    if (!is_cached && plan.reread_bytes > 0) score *= reread_gain;
+    return Trial{i, score,
                  is_rough && tally.simulated_cycles + tally.host_cycles < tally.cycles.total()};
   };
   std::vector<Trial> trials;

@@ -38,14 +38,14 @@ double cost(const StreamTiling& tiling, const StreamWork& work, const Target& ta
   const double computing = iterations * compute;
   const double fixed = target.launch_cycles(tiling.blocks) + 2 * target.memory_latency;
   if (turns_for_each_tile(target)) {
-    // A slot is taken from the start of its load to the end of its store, and the lanes wait for
-    // the first load and the last store.
+    // A slot is taken from the start of its load to the end of its store, which is answered sooner.
+    // The lanes wait for the first load and the last store.
     const double moving = memory / iterations;
-    const double round = 2 * target.memory_latency + moving + compute;
+    const double round = 1.5 * target.memory_latency + moving + compute;
     const double turns =
-        std::max(iterations * target.memory_latency, memory / useful_latencies_per_tile);
+        std::max((iterations - 1) * target.memory_latency, memory / useful_latencies_per_tile);
     return fixed + std::max({memory + turns + 0.1 * (moving + compute), computing + moving,
-                             round + (iterations - 1) * round / real(tiling.slots)});
+                             moving + compute + (iterations - 1) * round / real(tiling.slots)});
   }
   return fixed + std::max({memory, computing, chain}) + 0.1 * chain +
          std::min(memory, computing) / iterations + 0.25 * memory / iterations;
