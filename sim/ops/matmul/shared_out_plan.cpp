@@ -40,6 +40,8 @@ struct TileCost {
   /// The cycles of one batch.
   double stores = 0;
   double compute = 0;
+  /// What the arrays and the stores move through the scratchpad's banks in one batch.
+  double bank_bytes = 0;
   /// The cycles of a step, by m, n and k, and how much longer it holds its slots than its unit.
   std::array<std::array<std::array<double, 2>, 2>, 2> step{};
   double drain = 0;
@@ -108,12 +110,15 @@ class StepPipeline {
 class SharedOutPlanner {
  public:
   SharedOutPlanner(const MatmulTask& task, const Precision& precision, const Target& target,
-                   const Capabilities& dma, Ranking& ranking, bool transposes)
+                   const Machine& machine, Ranking& ranking, bool transposes)
       : transposes_(transposes),
         task_(task),
         precision_(precision),
         target_(target),
-        dma_(dma),
+        dma_(machine.dma().can),
+        arrays_(target.path.on_lanes ? 1
+                                     : ceil_div(machine.require(Role::matrix_unit).count,
+                                                std::ssize(machine.cores))),
         grain_(target.array.fold_extents(target.path.dtype)),
         ranking_(ranking) {
     grain_.k = round_up(grain_.k, info(precision_.weights).block_values);
@@ -380,6 +385,28 @@ class SharedOutPlanner {
                                     real(strip.*streaming));
   }
 
+  /// What the arrays move through the banks in one step. An operand that streams is read again for
+  /// each fold beside it, and the sums come in and go out.
+  [[nodiscard]] double array_bytes(const SharedOutPlan& plan, const MatmulShape& tile) const {
+    if (plan.path.on_lanes) return 0;
+    const ArrayShape& array = target_.array;
+    const auto passes = [&](Dataflow stationary, Count extent, Count fold) {
+      return array.dataflow == stationary ? 1 : real(ceil_div(extent, std::max(fold, array.patch)));
+    };
+    const Count fold_m = array.dataflow == Dataflow::output_stationary ? array.rows : array.cols;
+    const double rows = real(tile.m) * passes(Dataflow::input_stationary, tile.n, array.cols) +
+                        real(tile.n) * passes(Dataflow::weight_stationary, tile.m, fold_m);
+    const Count result_row = tile.k < plan.share.k
+                                 ? 2 * row_bytes(Dtype::fp32, tile.n)
+                                 : row_bytes(plan.output_dtype(precision_), tile.n);
+    return rows * real(row_bytes(plan.path.dtype, tile.k)) + real(tile.m) * real(result_row);
+  }
+
+  /// The cycles that some ports of the scratchpad's banks take for `bytes`.
+  [[nodiscard]] double bank_cycles(double bytes, Count ports) const {
+    return bytes / (target_.scratchpad_bytes_per_cycle * real(std::min(ports, dma_.ports)));
+  }
+
   [[nodiscard]] TileCost cost_of_tiles(const SharedOutPlan& plan) const {
     const auto [m, n, k] = plan.share;
     const Traffic outputs =
@@ -394,6 +421,7 @@ class SharedOutPlanner {
             target_.transfer_cycles({{of_output, outputs.weighted * filled(plan, &MatmulShape::m) *
                                                      filled(plan, &MatmulShape::n)}},
                                     real(plan.blocks()), outputs.bytes)),
+        .bank_bytes = outputs.bytes,
         .drain = real(whole.latency - whole.interval) + (plan.path.on_lanes ? 0 : convert)};
     const std::array sizes{plan.tile, last_tile(plan)};
     const MatmulShape tiles = plan.tiles();
@@ -404,7 +432,11 @@ class SharedOutPlanner {
         for (const std::size_t l : {0, 1}) {
           const double count = real(counts[i].m) * real(counts[j].n) * real(counts[l].k);
           if (count == 0) continue;
-          cost.step[i][j][l] = step_cycles(plan, {sizes[i].m, sizes[j].n, sizes[l].k}, convert);
+          const MatmulShape tile{sizes[i].m, sizes[j].n, sizes[l].k};
+          const double bytes = array_bytes(plan, tile);
+          cost.step[i][j][l] =
+              std::max(step_cycles(plan, tile, convert), bank_cycles(bytes, arrays_));
+          cost.bank_bytes += count * bytes;
           cost.compute += count * cost.step[i][j][l];
         }
       }
@@ -478,7 +510,10 @@ class SharedOutPlanner {
         times * (tile.stores + load_cycles(plan, tile.inputs * real(input_passes),
                                            tile.weights * real(weight_passes)));
     const double combining = plan.cores.k > 1 ? 1.5 * times * tile.stores : 0;
-    const double least = std::max(transfers, times * tile.compute);
+    const double banks = bank_cycles(tile.bank_bytes + tile.inputs.bytes * real(input_passes) +
+                                         tile.weights.bytes * real(weight_passes),
+                                     dma_.ports);
+    const double least = std::max({transfers, times * tile.compute, times * banks});
     if (!ranking_.could_win(ranked(plan, least + combining, transfers))) return std::nullopt;
     const double cycles = std::max(least, pipelined(plan, tile) - 2 * target_.memory_latency);
     const double steps = times * real(tiles.m) * real(tiles.n) * real(tiles.k);
@@ -502,6 +537,8 @@ class SharedOutPlanner {
   Precision precision_;
   const Target& target_;
   const Capabilities& dma_;
+  /// Of one core.
+  Count arrays_;
   /// Of a request: the unloaded latency, and the time that its own bytes take.
   double round_trip_ =
       target_.memory_latency + target_.transfer_cycles(real(dma_.request_bytes), 0);
@@ -534,10 +571,9 @@ void rank_shared_out_plans(const MatmulTask& task, const TaskContext& context, R
   const Target target(
       context, path,
       task.epilogue || precision.weights != path.dtype || precision.activations != path.dtype);
-  const Capabilities& dma = context.machine->dma().can;
-  SharedOutPlanner(task, precision, target, dma, ranking, false).rank();
+  SharedOutPlanner(task, precision, target, *context.machine, ranking, false).rank();
   if (path.on_lanes && !is_inline)
-    SharedOutPlanner(task, precision, target, dma, ranking, true).rank();
+    SharedOutPlanner(task, precision, target, *context.machine, ranking, true).rank();
 }
 
 }  // namespace xsim
