@@ -33,12 +33,16 @@ constexpr double near_the_roof = 1.04;
 constexpr double min_gain = 1.01;
 /// Reading an operand again costs energy, so it must gain this much more.
 constexpr double reread_gain = 1.025;
-/// A kernel this short costs so little that twice as many are tried, in a workload of few ops.
+/// A kernel this short or small costs so little that twice as many are tried, among few ops.
 constexpr double cheap_cycles = 30'000;
+constexpr Count cheap_bytes = 4 * MiB;
 constexpr Count few_ops = 16;
 /// A model has dozens of kernels, and its long ones are well estimated. So the candidates for one
 /// of them may together move only this many bytes.
 constexpr Count search_bytes_in_model = 8 * MiB;
+
+/// An estimate that is this much too low is a poor guide, so the winner's neighbours are tried too.
+constexpr double misleading = 1.15;
 
 /// Plans this many doublings apart have little in common.
 constexpr double far_apart = 2;
@@ -80,20 +84,40 @@ double distance(const Tiling& one, const Tiling& other) {
   return doublings + (differs ? 1 : 0);
 }
 
-/// The best plan of a matmul whose tiles hold whole rows, if any fits. Strided rows may camp on a
-/// memory's channels by far more than the estimate allows for.
-std::optional<Plan> unstrided_plan(const Machine& machine, const TaskOfOp& of) {
-  const auto* matmul = of.task->shape.as<MatmulTask>();
-  if (matmul == nullptr || matmul->window || matmul->sparsity.kept < matmul->sparsity.block ||
-      !of.task->pins.keys.empty())
-    return std::nullopt;
+std::optional<Plan> best_pinned(const Machine& machine, const TaskOfOp& of, Tiling pins) {
+  if (!of.task->pins.keys.empty()) return std::nullopt;
   Task task = *of.task;
-  task.pins.set("tile_k", matmul->shape.k).set("split_k", 1);
+  task.pins = std::move(pins);
   try {
     return best_plans(machine, *of.op, task, 1).front();
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+/// The plans that differ from `plan` in one side of their tiles, by a factor of two.
+std::vector<Plan> neighbours(const Machine& machine, const TaskOfOp& of, const Plan& plan) {
+  std::vector<Plan> plans;
+  for (std::size_t i = 0; i < plan.tiling.keys.size(); ++i) {
+    const auto& [key, choice] = plan.tiling.keys[i];
+    if (!key.starts_with("tile_")) continue;
+    for (const Count size : {std::get<Count>(choice) / 2, 2 * std::get<Count>(choice)}) {
+      Tiling pins = plan.tiling;
+      pins.keys[i].second = size;
+      std::optional<Plan> near = best_pinned(machine, of, std::move(pins));
+      if (near && near->cycles <= near_in_estimate * plan.cycles) plans.push_back(std::move(*near));
+    }
+  }
+  return plans;
+}
+
+/// The best plan of a matmul whose tiles hold whole rows, if any fits. Strided rows may camp on a
+/// memory's channels by far more than the estimate allows for.
+std::optional<Plan> unstrided_plan(const Machine& machine, const TaskOfOp& of) {
+  const auto* matmul = of.task->shape.as<MatmulTask>();
+  if (matmul == nullptr || matmul->window || matmul->sparsity.kept < matmul->sparsity.block)
+    return std::nullopt;
+  return best_pinned(machine, of, Tiling().set("tile_k", matmul->shape.k).set("split_k", 1));
 }
 
 /// The most plans that a search without caches tries for a task that moves `bytes`.
@@ -122,6 +146,7 @@ struct Shortlist {
   /// The cycles that are good enough.
   double floor = 0;
   bool takes_rough_samples = true;
+  bool may_grow = false;
 };
 
 /// The cycles of the roofline and the launch.
@@ -165,7 +190,7 @@ Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, c
     return {best_plans(machine, *of.op, *of.task, 1)};
   std::vector<Plan> plans = varied_plans(machine, of, count);
   const double estimate = plans.front().cycles;
-  const bool is_cheap = estimate < cheap_cycles;
+  const bool is_cheap = estimate < cheap_cycles || bytes < cheap_bytes;
   std::erase_if(plans, [&](const Plan& other) {
     return other.cycles > (is_cheap ? 2 : near_in_estimate) * estimate;
   });
@@ -175,7 +200,8 @@ Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, c
   // Under a mask the iterations differ, and a rough sample of them may be a third off.
   const auto* attention = of.task->shape.as<AttentionTask>();
   return {std::move(plans), floor,
-          attention == nullptr || !attention->causal || attention->q_len == 1};
+          attention == nullptr || !attention->causal || attention->q_len == 1,
+          !workload.llm && count > usual_candidates};
 }
 
 Shortlist shortlist(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
@@ -191,9 +217,10 @@ Tally simulated(const Machine& machine, const Workload& single, bool is_rough, L
   return run_trace(machine, trace, {.is_rough = is_rough}, memo, 0).tallies.front();
 }
 
-/// Simulates the plans, and returns the index of the best.
-std::size_t fastest(const Machine& machine, const Workload& workload, const TaskOfOp& of,
-                    const Shortlist& list) {
+/// Simulates the plans, and returns the index of the best. If one of its neighbours is better
+/// still, that one's index follows.
+std::vector<std::size_t> fastest(const Machine& machine, const Workload& workload,
+                                 const TaskOfOp& of, Shortlist list) {
   const bool is_cached = machine.cache_capacity() > 0;
   struct Trial {
     std::size_t plan;
@@ -226,9 +253,22 @@ std::size_t fastest(const Machine& machine, const Workload& workload, const Task
   }
   // The least of several rough samples is likely one that came out too low, so it must hold up in
   // `fast`.
-  while (!is_cached && winner().plan != 0 && winner().is_rough)
-    trials[winner().plan] = try_plan(winner().plan, false);
-  return winner().plan;
+  const auto confirmed = [&] {
+    while (!is_cached && winner().plan != 0 && winner().is_rough)
+      trials[winner().plan] = try_plan(winner().plan, false);
+    return winner().plan;
+  };
+  const std::size_t best = confirmed();
+  if (!list.may_grow || trials.size() < list.plans.size() ||
+      trials.front().score < misleading * list.plans.front().cycles)
+    return {best};
+  const std::size_t listed = trials.size();
+  for (Plan& plan : neighbours(machine, of, list.plans[best])) {
+    list.plans.push_back(std::move(plan));
+    trials.push_back(try_plan(trials.size(), list.takes_rough_samples));
+  }
+  const std::size_t last = confirmed();
+  return last < listed ? std::vector{best} : std::vector{best, last - listed};
 }
 
 }  // namespace
@@ -300,11 +340,16 @@ std::vector<Plan> PlanMemo::search(const Machine& machine, const Workload& workl
       contests.push_back({i, std::move(key), std::move(list)});
     }
   }
-  const std::vector<std::size_t> winners = job_values(workers, contests.size(), [&](std::size_t i) {
+  const auto winners = job_values(workers, contests.size(), [&](std::size_t i) {
     return fastest(machine, workload, tasks[contests[i].task], contests[i].list);
   });
-  for (std::size_t i = 0; i < contests.size(); ++i)
-    plans[contests[i].task] = found_[contests[i].key] = contests[i].list.plans[winners[i]];
+  for (std::size_t i = 0; i < contests.size(); ++i) {
+    const auto& [task, key, list] = contests[i];
+    const Plan& listed = list.plans[winners[i].front()];
+    plans[task] = found_[key] = winners[i].size() == 1
+                                    ? listed
+                                    : neighbours(machine, tasks[task], listed)[winners[i].back()];
+  }
   return plans;
 }
 

@@ -70,18 +70,19 @@ void benchmark_rows() {
 namespace {
 
 void benchmark_npu_tilings() {
-  // The planners were tuned on the seeds from 1,000 to 1,219.
+  // The planners were tuned on the seeds below 120, and from 1,000 to 1,219.
+  constexpr Count first_seed = 2000;
   constexpr Count seeds = 120;
-  const std::vector<double> gaps = job_values({.processes = 0}, seeds, [](std::size_t seed) {
-    return gap_to_wide_search(npu_tiling_case(static_cast<Count>(seed)));
+  const std::vector<double> gaps = job_values({.processes = 0}, seeds, [](std::size_t i) {
+    return gap_to_wide_search(npu_tiling_case(first_seed + static_cast<Count>(i)));
   });
   const auto near = std::ranges::count_if(gaps, [](double gap) { return gap <= 0.05; });
   const auto worst = std::ranges::max_element(gaps);
   std::cout << fmt::format(
       "on NPUs it is within 5% of a wide search in {} of {} cases (goal 90%: {}); at worst "
       "{:.1f}%, with seed {} (goal 15%: {})\n",
-      near, seeds, verdict(10 * near >= 9 * seeds), 100 * *worst, worst - gaps.begin(),
-      verdict(*worst <= 0.15));
+      near, seeds, verdict(10 * near >= 9 * seeds), 100 * *worst,
+      first_seed + (worst - gaps.begin()), verdict(*worst <= 0.15));
 }
 
 }  // namespace
