@@ -1,6 +1,7 @@
 #include "sim/runtime/tile_search.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 #include <set>
 
@@ -118,6 +119,16 @@ std::optional<Plan> unstrided_plan(const Machine& machine, const TaskOfOp& of) {
   if (matmul == nullptr || matmul->window || matmul->sparsity.kept < matmul->sparsity.block)
     return std::nullopt;
   return best_pinned(machine, of, Tiling().set("tile_k", matmul->shape.k).set("split_k", 1));
+}
+
+/// The best plan whose depth is the next power of two below that of `plan`, if the latter's rows
+/// may end inside a burst. That happens on an array that takes any depth.
+std::optional<Plan> aligned_plan(const Machine& machine, const TaskOfOp& of, const Plan& plan) {
+  constexpr Count burst_values = 64;
+  const Tiling::Choice* tile_k = plan.tiling.find("tile_k");
+  if (tile_k == nullptr || std::get<Count>(*tile_k) % burst_values == 0) return std::nullopt;
+  const auto depth = static_cast<Count>(std::bit_floor<std::uint64_t>(std::get<Count>(*tile_k)));
+  return best_pinned(machine, of, Tiling().set("tile_k", depth));
 }
 
 /// The most plans that a search without caches tries for a task that moves `bytes`.
@@ -286,9 +297,11 @@ std::vector<Plan> varied_plans(const Machine& machine, const TaskOfOp& of, Count
     plans.push_back(std::move(plan));
   };
   take(pool.front());
-  if (std::optional<Plan> whole = unstrided_plan(machine, of);
-      whole && count > 1 && whole->tiling.keys != plans.front().tiling.keys)
-    take(*whole);
+  for (const std::optional<Plan>& extra :
+       {unstrided_plan(machine, of), aligned_plan(machine, of, pool.front())}) {
+    const auto is_same = [&](const Plan& plan) { return plan.tiling.keys == extra->tiling.keys; };
+    if (extra && std::ssize(plans) < count && std::ranges::none_of(plans, is_same)) take(*extra);
+  }
   const auto score = [&](std::size_t i) {
     if (nearest[i] == 0) return HUGE_VAL;
     return pool[i].cycles * (1 + copy_handicap * (1 - nearest[i] / far_apart));

@@ -41,12 +41,12 @@ std::string random_npu(Random& random) {
                : random.among<std::string>({"lpddr4", "lpddr5", "ddr4, channels: 2", "ddr5",
                                             "gddr6, channels: 4", "hbm2, channels: 8"});
   const Count megahertz = 100 * random.between(7, 18);
-  const Count launch_ns = random.among<Count>({200, 500, 1000});
-  const Count buffering = random.among<Count>({2, 2, 2, 3});
+  const auto launch_ns = random.among<Count>({200, 500, 1000});
+  const auto buffering = random.among<Count>({2, 2, 2, 3});
   const auto* dataflow = random.among({"ws", "ws", "ws", "os"});
   const bool overlaps = random.between(0, 4) > 0;
   const Count lane_bits = side * random.among<Count>({32, 64, 128});
-  const Count in_flight = random.among<Count>({16, 32, 64, 128});
+  const auto in_flight = random.among<Count>({16, 32, 64, 128});
   const Count link_bytes = side * random.among<Count>({2, 4, 8});
   const bool multicast = random.between(0, 3) > 0;
   return fmt::format(
@@ -65,7 +65,7 @@ std::string random_npu(Random& random) {
 
 std::string random_npu_op(Random& random) {
   const auto side = [&] {
-    const Count grain = random.among<Count>({8, 64, 512});
+    const auto grain = random.among<Count>({8, 64, 512});
     return grain * random.between(ceil_div(256, grain), 4096 / grain);
   };
   const std::array sizes{random.up_to(2048), side(), side()};
