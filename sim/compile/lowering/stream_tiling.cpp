@@ -11,12 +11,21 @@ constexpr double max_latencies_per_tile = 128;
 /// Beyond this many they gain only while the cores stay in step, which a simulation has to show.
 constexpr double useful_latencies_per_tile = 16;
 
-/// Without caches to gather its writes, the memory turns its bus around for each tile.
-bool turns_for_each_tile(const Target& target) { return target.last_cache_bytes == 0; }
+/// A preload or a sum of parts. No search simulates its tiles and no pin fixes them, so they stay
+/// small, where the estimate risks least.
+bool only_assists(const StreamTiling& tiling, const StreamWork& work) {
+  return work.function == VectorFunction::accumulate ||
+         (work.function == VectorFunction::convert && tiling.planes == 1 && tiling.rows == 1);
+}
 
-Count max_tile_bytes(const Target& target) {
+/// Without caches to gather its writes, the memory turns its bus around for each tile.
+bool takes_large_tiles(const StreamTiling& tiling, const StreamWork& work, const Target& target) {
+  return target.last_cache_bytes == 0 && !only_assists(tiling, work);
+}
+
+Count max_tile_bytes(const StreamTiling& tiling, const StreamWork& work, const Target& target) {
   const Count usual = target.backend->max_stream_bytes(target.first_cache_bytes);
-  if (!turns_for_each_tile(target)) return usual;
+  if (!takes_large_tiles(tiling, work, target)) return usual;
   const double cycles_per_byte = target.transfer_cycles(real(target.cores), 1);
   return std::max(usual, rounded(max_latencies_per_tile * target.memory_latency / cycles_per_byte));
 }
@@ -37,7 +46,7 @@ double cost(const StreamTiling& tiling, const StreamWork& work, const Target& ta
       (iterations - 1) * (target.memory_latency + alone + compute) / real(tiling.slots);
   const double computing = iterations * compute;
   const double fixed = target.launch_cycles(tiling.blocks) + 2 * target.memory_latency;
-  if (turns_for_each_tile(target)) {
+  if (takes_large_tiles(tiling, work, target)) {
     // A slot is taken from the start of its load to the end of its store, which is answered sooner.
     // The lanes wait for the first load and the last store.
     const double moving = memory / iterations;
@@ -65,7 +74,7 @@ void rank_stream_tilings(const StreamTiling& extents, const StreamWork& work, co
                          Ranking& ranking) {
   using enum StreamWork::Rows;
   StreamTiling tiling = extents;
-  const Count largest = max_tile_bytes(target);
+  const Count largest = max_tile_bytes(tiling, work, target);
   const std::vector<Count> widths = ranking.choices(
       "tile_n", tile_sizes(tiling.cols, work.rows == stay_whole ? tiling.cols : column_grain),
       column_grain);
