@@ -70,8 +70,8 @@ void benchmark_rows() {
 namespace {
 
 void benchmark_npu_tilings() {
-  // The planners were tuned on the seeds below 120, and from 1,000 to 1,219.
-  constexpr Count first_seed = 2000;
+  // The planners were tuned on lower seeds.
+  constexpr Count first_seed = 3000;
   constexpr Count seeds = 120;
   const std::vector<double> gaps = job_values({.processes = 0}, seeds, [](std::size_t i) {
     return gap_to_wide_search(npu_tiling_case(first_seed + static_cast<Count>(i)));
