@@ -20,6 +20,8 @@ constexpr Count enough_if_minor = 8;
 /// Runs are added until their mean has this relative standard error, or they total `max_periods`.
 constexpr double wanted_error = 0.006;
 constexpr double max_periods = 96;
+/// Long runs each average over the phases, and a fast memory makes them costly.
+constexpr double max_long_periods = 40;
 
 }  // namespace
 
@@ -36,7 +38,8 @@ const Tally* LaunchReuse::find(const Identity& identity, const Setting& setting)
   const bool is_long = periods >= long_periods && real(kernel.runs) * periods >= min_long_periods;
   if (!is_long && real(kernel.repeats + 1) < minimum) return nullptr;
   const double variance = share(kernel.squares, real(kernel.repeats));
-  const double wanted = std::min(variance / (wanted_error * wanted_error), max_periods / periods);
+  const double most = (periods >= long_periods ? max_long_periods : max_periods) / periods;
+  const double wanted = std::min(variance / (wanted_error * wanted_error), most);
   const Count sharers = identity.sizes.empty() ? 1 : setting.size_samples;
   if (real(std::ssize(alike.runs) * sharers) < wanted) return nullptr;
   return &alike.next();

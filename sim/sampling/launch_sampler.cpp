@@ -11,6 +11,7 @@ namespace {
 
 /// How much longer each copy is than the one before.
 constexpr double copy_growth = 3;
+constexpr double min_growth = 1.5;
 /// If the samples would together exceed this share of the launch, sampling is not worth its error.
 constexpr double largest_share = 0.6;
 /// The alternative to a further copy is the whole launch, so one of this share is still tried.
@@ -91,6 +92,7 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
   Cycles simulated = 0;
   Cycles last_estimate = limits.known_estimate;
   double spent_share = 0;
+  double last_share = 0;
   // The last sample, if it was close enough to use in place of running the whole launch.
   std::optional<Tally> fallback;
   for (int level = last_estimate > 0 ? 1 : 0;; ++level) {
@@ -122,8 +124,12 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
       last_estimate = 0;
       continue;
     }
-    const bool may_drift = level == 1 && mixes_directions(profile.whole) &&
-                           copy_growth * kept_share(profile) < limits.max_for_third;
+    // Of a few large tiles, one copy has hardly more than the last, and agrees for that reason.
+    const bool is_hardly_longer =
+        kept_share(profile) < min_growth * std::exchange(last_share, kept_share(profile));
+    const bool may_drift = mixes_directions(profile.whole) &&
+                           (is_hardly_longer || (level == 1 && copy_growth * kept_share(profile) <
+                                                                   limits.max_for_third));
     if (is_last || (gap <= limits.tolerance && !may_drift)) return tally;
     // The gap is mostly the shorter sample's error, especially at higher levels.
     const bool is_near = level >= 1 && gap <= (level == 1 ? 2 : 3) * limits.tolerance;
@@ -133,7 +139,9 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
         machine_->store(profile.busiest_store).count > 1 &&
         !machine_->store(profile.busiest_store).can.is_on_chip &&
         real(estimate) * peak_bytes_per_cycle(*machine_) < 2 * profile.whole.memory_traffic();
-    fallback = is_near && !may_be_in_step ? std::optional(std::move(tally)) : std::nullopt;
+    fallback = is_near && !may_be_in_step && !(may_drift && is_hardly_longer)
+                   ? std::optional(std::move(tally))
+                   : std::nullopt;
   }
 }
 

@@ -23,6 +23,7 @@ Count whole_iterations(double iterations) { return static_cast<Count>(std::ceil(
 constexpr double settling_commands = 8;
 constexpr Count no_round = INT64_MAX;
 constexpr double max_write_share = 0.2;
+constexpr double busy_memory = 0.5;
 
 /// Returns the share of the loop's iterations that `sample` keeps.
 double choose(LoopSample& sample, double iterations, double commands_per_iteration, double share,
@@ -48,9 +49,8 @@ double choose(LoopSample& sample, double iterations, double commands_per_iterati
 }
 
 /// The iterations after which a loop repeats itself: the slots of the buffers that it streams
-/// through, since kept ones have more. Where reads and writes mix, no such number is known.
-Count iterations_per_round(const Kernel& kernel, const Demand& demand) {
-  if (demand.write_bytes > max_write_share * demand.traffic()) return no_round;
+/// through, since kept ones have more.
+Count iterations_per_round(const Kernel& kernel) {
   Count slots = no_round;
   for (const Buffer& buffer : kernel.buffers) {
     if (buffer.slots > 1) slots = std::min(slots, buffer.slots);
@@ -153,6 +153,11 @@ LaunchSample SamplePlanner::plan_share(double share, int level) const {
 void SamplePlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level,
                                LaunchSample& sampling) const {
   const std::vector<Statement>& statements = kernel_->body.statements;
+  // Where reads and writes mix in a busy memory, no round is like the last.
+  const Demand& whole = profile_.whole;
+  const bool may_drift =
+      whole.write_bytes > max_write_share * whole.traffic() &&
+      min_cycles({.memory_bytes = whole.memory_bytes}) > busy_memory * min_cycles(whole);
   for (std::size_t at = begin; at < end && share <= worthwhile_share; ++at) {
     if (statements[at].verb != Verb::loop) continue;
     const std::size_t last = statements[at].partner;
@@ -160,8 +165,9 @@ void SamplePlanner::plan_loops(std::size_t begin, std::size_t end, double share,
     for (std::size_t i = at; i < last; ++i) commands += profile_.statements[i].commands;
     if (commands > 0) {
       const auto [entries, iterations] = profile_.loops[at];
-      const double kept = choose(sampling.loops[at], iterations / entries, commands / iterations,
-                                 share, level, iterations_per_round(*kernel_, profile_.whole));
+      const double kept =
+          choose(sampling.loops[at], iterations / entries, commands / iterations, share, level,
+                 may_drift ? no_round : iterations_per_round(*kernel_));
       plan_loops(at + 1, last, share / kept, level, sampling);
     }
     at = last;
