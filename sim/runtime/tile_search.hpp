@@ -24,10 +24,6 @@ class PlanMemo {
   Count reused_ = 0;
 };
 
-/// Up to `count` plans with good estimates that differ from each other, the best first. Plans that
-/// are alike share the estimate's errors.
-std::vector<Plan> varied_plans(const Machine& machine, const TaskOfOp& of, Count count);
-
 /// A workload of one run of one task, with the sizes of its middle step. Its tensors keep their
 /// addresses, and it has no storages.
 Workload alone(const Workload& workload, const TaskOfOp& of, const Plan& plan);

@@ -6,6 +6,7 @@
 #include "sim/compile/arrangement.hpp"
 #include "sim/compile/harness.hpp"
 #include "sim/compile/mapper.hpp"
+#include "sim/compile/varied_plans.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/runtime/simulator.hpp"
 
