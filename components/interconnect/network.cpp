@@ -16,6 +16,8 @@ Network::Network(const InterconnectConfig& config, const Clock& clock, Count sen
   routers_ = is_crossbar ? 1 : ceil_div(std::max(senders, std::ranges::max(levels)), dies_);
   columns_ = is_crossbar ? 1 : config.columns_for(routers_);
   rows_ = ceil_div(routers_, columns_);
+  for (Count router = 0; router < dies_ * rows_ * columns_; ++router)
+    positions_.push_back({router / columns_ / rows_, router / columns_ % rows_, router % columns_});
   // The senders, and the targets of each level, are spread evenly over the dies and their routers.
   const auto router_of = [&](Count index, Count count) {
     const auto [die, router] = std::div(index * routers_ * dies_ / count, routers_);
@@ -42,30 +44,22 @@ Network::Network(const InterconnectConfig& config, const Clock& clock, Count sen
 }
 
 Network::Hop Network::towards(Count router, Count goal, bool is_response, bool column_first) {
-  Count first = 0;
-  if (dies_ > 1) {
-    const Count die = router / (rows_ * columns_);
-    const Count other = goal / (rows_ * columns_);
-    if (other != die) goal = gateway(die, other);
-    if (router == goal) return {&die_links_[die * dies_ + other], gateway(other, die)};
-    first = die * rows_ * columns_;
+  const Position& from = positions_[router];
+  if (const Count other = positions_[goal].die; other != from.die) {
+    goal = gateway(from.die, other);
+    if (router == goal) return {&die_links_[from.die * dies_ + other], gateway(other, from.die)};
   }
-  // +1, -1 or 0. A torus goes the shorter way round, and forwards on a tie.
-  const auto sign = [&](Count from, Count to, Count size) -> Count {
-    if (from == to) return 0;
-    return (wraps_ ? 2 * ((to - from + size) % size) <= size : to > from) ? 1 : -1;
-  };
-  const Count row = (router - first) / columns_;
-  const Count column = router % columns_;
-  const Count sideways = sign(column, goal % columns_, columns_);
-  const Count down = sign(row, (goal - first) / columns_, rows_);
-  const auto by = [&](Heading heading, Count next) {
-    return Hop{&mesh_links_[is_response ? 1 : 0][router * headings + heading], first + next};
-  };
-  if (down == 0 || (sideways != 0 && !column_first))
-    return by(sideways > 0 ? east : west,
-              row * columns_ + (column + sideways + columns_) % columns_);
-  return by(down > 0 ? south : north, (row + down + rows_) % rows_ * columns_ + column);
+  const Position& to = positions_[goal];
+  const bool goes_sideways = from.row == to.row || (from.column != to.column && !column_first);
+  const Count size = goes_sideways ? columns_ : rows_;
+  const Count at = goes_sideways ? from.column : from.row;
+  const Count ahead = (goes_sideways ? to.column : to.row) - at;
+  // A torus goes the shorter way round, and forwards on a tie.
+  const bool forwards = wraps_ ? 2 * (ahead < 0 ? ahead + size : ahead) <= size : ahead > 0;
+  const Count next = forwards ? (at + 1 < size ? at + 1 : 0) : (at > 0 ? at : size) - 1;
+  const Heading heading = goes_sideways ? (forwards ? east : west) : (forwards ? south : north);
+  return {&mesh_links_[is_response ? 1 : 0][router * headings + heading],
+          router + (next - at) * (goes_sideways ? 1 : columns_)};
 }
 
 Cycles Network::take_busiest() {

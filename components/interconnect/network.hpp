@@ -59,6 +59,12 @@ class Network {
   Cycles take_busiest();
 
  private:
+  struct Position {
+    Count die;
+    Count row;
+    Count column;
+  };
+
   Hop towards(Count router, Count goal, bool is_response, bool column_first);
 
   /// The router of a die at which the link to `other` begins.
@@ -72,6 +78,8 @@ class Network {
   Count routers_ = 1;
   Count columns_ = 1;
   Count rows_ = 1;
+  /// By router, which spares each hop its divisions.
+  std::vector<Position> positions_;
   std::vector<Count> sender_routers_;
   std::vector<Count> target_routers_;
   /// Each array is indexed by direction: requests, then responses.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/base/units.hpp"
-
 namespace xsim {
 namespace {
 
@@ -12,12 +10,6 @@ constexpr double many_channels = 64;
 constexpr double max_camping = 0.25;
 /// Rows this long each reach many channels, and camp half as much.
 constexpr double spread_run_bytes = 32 * KiB;
-
-/// Zero unless the store is a DRAM.
-Count channels_of(const Component& store) {
-  const auto found = std::ranges::find(store.settings, "channels", &Setting::name);
-  return found == store.settings.end() ? 0 : parse_count(found->text);
-}
 
 /// `channels` are those that a DMA engine reaches without a cache in between.
 double byte_cost_in(const Component& store, Count run_bytes, Count pitch_bytes, Count channels) {
@@ -76,7 +68,7 @@ Target::Target(const TaskContext& context, ArithmeticPath multiplies_on, bool ne
   }
   memory_latency = measure_path(machine, 0, levels_);
   if (!context.operands.empty()) measure_stores(context);
-  if (last_cache_bytes == 0) channels_ = channels_of(*memory_);
+  if (last_cache_bytes == 0) channels_ = memory_->can.bank_access.channels;
   take_threads(*context.op, std::ssize(machine.cores));
 }
 
@@ -136,8 +128,9 @@ void Target::measure_stores(const TaskContext& context) {
     std::vector<Level> levels;
     memory_latency = std::max(memory_latency, measure_path(machine, operand.store, levels));
     passes_caches_by |= levels.size() < levels_.size();
-    sources_.push_back({&machine.store(operand.store), levels.back(),
-                        last_cache_bytes > 0 ? 0 : channels_of(machine.store(operand.store))});
+    sources_.push_back(
+        {&machine.store(operand.store), levels.back(),
+         last_cache_bytes > 0 ? 0 : machine.store(operand.store).can.bank_access.channels});
     cycles.at(operand.store) += real(operand.bytes) / levels.back().bytes_per_cycle;
     core_cycles += real(operand.bytes) / levels.back().core_bytes_per_cycle;
     bytes += real(operand.bytes);
