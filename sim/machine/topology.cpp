@@ -111,7 +111,7 @@ void check_link(const Component& from, const Component& to, const Location& wher
   if (is_unit(from.role())) {
     if (from.role() == Role::vector_unit && to.can.bank_access.channels > 0) return;
     if (to.role() == Role::memory && !to.can.is_on_chip)
-      refuse("only a simd unit can work in a memory, and only in a dram");
+      refuse("a unit works out of a scratchpad; only a simd unit can work in a memory, a dram");
     if (to.can.is_on_chip)
       refuse(to.name + " is shared; a core's units work out of one scratchpad");
     if (!is_dma(to.role())) {

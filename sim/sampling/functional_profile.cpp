@@ -4,6 +4,16 @@
 
 namespace xsim {
 
+namespace {
+
+Count moved_bytes(const Command& command) {
+  Count bytes = 0;
+  for (const TileUse& tile : command.tiles()) bytes += tile.moved_bytes();
+  return bytes;
+}
+
+}  // namespace
+
 void Demand::add(const Demand& other, double times) {
   commands += other.commands * times;
   rows += other.rows * times;
@@ -129,7 +139,8 @@ double FunctionalProfiler::in_bursts(const Command& command, std::size_t store) 
 
 const FunctionalProfiler::Work& FunctionalProfiler::work_of(const Command& command) {
   Work& work = works_[command.site];
-  const std::array shape{command.padded.m, command.padded.n, command.padded.k};
+  const std::array shape{command.padded.m, command.padded.n, command.padded.k,
+                         moved_bytes(command)};
   if (shape != work.shape) {
     add_counters(work);
     const std::vector<ComputeUnit*>& units = units_->serving(command);

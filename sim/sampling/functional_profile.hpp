@@ -62,7 +62,8 @@ class FunctionalProfiler {
  private:
   /// A statement's last piece of work, which the next one nearly always repeats.
   struct Work {
-    std::array<Count, 3> shape{};
+    /// Its sizes, and the bytes of its tiles, which differ with whether it accumulates.
+    std::array<Count, 4> shape{};
     double cycles = 0;
     std::vector<Count> counters;
     std::size_t kind = 0;

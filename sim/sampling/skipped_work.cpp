@@ -17,7 +17,7 @@ SkippedWork::SkippedWork(const Machine& machine, const Launch& launch, const Cor
 SkippedWork::UnitWork* SkippedWork::unit_work(const Command& command) {
   if (command.verb != Verb::matmul && command.verb != Verb::vector) return nullptr;
   Count bytes = 0;
-  for (const TileUse& tile : command.tiles()) bytes += tile.scratchpad_bytes();
+  for (const TileUse& tile : command.tiles()) bytes += tile.in_registers ? 0 : tile.moved_bytes();
   const bool is_matmul = command.verb == Verb::matmul;
   const Shape shape{static_cast<Count>(command.site),
                     command.padded.m,

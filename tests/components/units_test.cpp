@@ -38,9 +38,15 @@ TEST_CASE("a matmul's tiles fit the accumulator memory, whose banks can limit it
   const Workload work = one_op("op: matmul, m: 512, n: 512, k: 4096");
   const RunResult wide = run(machine(array_and_sums, {"sums.banks=64"}), work);
   CHECK(counter(wide, "array", "accumulator_bytes") > 0);
-  const RunResult narrow = run(machine(array_and_sums, {"sums.banks=1", "sums.bank_width=1B"}),
-                               one_op("op: matmul, m: 512, n: 512, k: 4096, tiling: {tile_k: 64}"));
+  const Workload pinned =
+      one_op("op: matmul, m: 512, n: 512, k: 4096, tiling: {tile_m: 64, tile_n: 64, tile_k: 64}");
+  const RunResult narrow =
+      run(machine(array_and_sums, {"sums.banks=1", "sums.bank_width=1B"}), pinned);
   CHECK(narrow.ops[0].limited_by == "sums");
+  const RunResult sampled = run(machine(array_and_sums), pinned, Fidelity::fast);
+  CHECK(sampled.total.simulated_fraction() < 0.5);
+  CHECK(counter(sampled, "array", "accumulator_bytes") ==
+        counter(run(machine(array_and_sums), pinned), "array", "accumulator_bytes"));
   CHECK(narrow.total.time_s > 2 * wide.total.time_s);
 }
 

@@ -1,5 +1,6 @@
 
 #include "tests/support/checks.hpp"
+#include "tests/support/machines.hpp"
 
 namespace xsim::test {
 namespace {
@@ -51,8 +52,11 @@ TEST_CASE(
 }
 
 TEST_CASE("every key for energy or area has an effect") {
-  const auto outcome = [](const Sets& sets) {
-    const RunResult result = run(machine("npu", sets), mixed());
+  const auto outcome = [](const Sets& sets, const char* config = "npu") {
+    const Workload work = std::string_view(config) == npu_with_pim
+                              ? one_op("op: matmul, m: 1, n: 512, k: 512, tiling: {kernel: memory}")
+                              : mixed();
+    const RunResult result = run(machine(config, sets), work);
     return std::pair(result.total.energy_j, result.area_mm2);
   };
   const auto usual = outcome({});
@@ -64,7 +68,11 @@ TEST_CASE("every key for energy or area has an effect") {
                           : key.name.ends_with("power")  ? "77 mW"
                                                          : "0.077 mm2";
       INFO(component.name << '.' << key.name);
-      CHECK(outcome({fmt::format("{}.{}={}", component.name, key.name, value)}) != usual);
+      const char* config = key.name == "die_byte_energy"    ? npu_of_two_dies
+                           : key.name == "bank_read_energy" ? npu_with_pim
+                                                            : "npu";
+      CHECK(outcome({fmt::format("{}.{}={}", component.name, key.name, value)}, config) !=
+            outcome({}, config));
     }
   }
   CHECK(outcome({"leakage=0"}).first < usual.first);

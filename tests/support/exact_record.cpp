@@ -20,6 +20,7 @@ std::string record_line(const FidelityCase& test) {
                        {"cycles", exact.cycles},
                        {"dram_bytes", exact.bytes},
                        {"hit_rates", exact.hit_rates}};
+  if (exact.hidden_cycles != 0) entry["hidden_cycles"] = exact.hidden_cycles;
   for (const auto& [task, tiling] : exact.tilings) {
     for (const auto& [key, choice] : tiling.keys)
       entry["tilings"][task].push_back(nlohmann::json::array({key, text_of(choice)}));
@@ -34,7 +35,11 @@ ExactRecord::ExactRecord(std::string path) : path_(std::move(path)) {
   for (std::string line; std::getline(file, line);) {
     const auto entry = nlohmann::json::parse(line);
     ExactFigures& figures = figures_[entry.at("case").dump()];
-    figures = {entry.at("cycles"), entry.at("dram_bytes"), entry.at("hit_rates"), {}};
+    figures = {entry.at("cycles"),
+               entry.at("dram_bytes"),
+               entry.at("hit_rates"),
+               {},
+               entry.value("hidden_cycles", Cycles{0})};
     for (const auto& [task, keys] : entry.at("tilings").items()) {
       Node map = Node::map("", {path_});
       for (const auto& key : keys) map.set(key.at(0), key.at(1));

@@ -74,6 +74,8 @@ ExactFigures run_exactly(const FidelityCase& test, const TilingBook& tilings) {
     figures.bytes.push_back(traffic(each.figures));
   }
   figures.hit_rates = hit_rates(result);
+  figures.hidden_cycles =
+      std::reduce(figures.cycles.begin(), figures.cycles.end()) - cycles(result);
   return figures;
 }
 
@@ -83,8 +85,8 @@ FidelityGap gap_of_fast(const FidelityCase& test, const ExactFigures& exact) {
   const RunResult fast = simulate(chip, workload_of(test, chip), {.tilings = &saved});
   const auto* dram = std::any_cast<DramConfig>(&chip.main_memory().config);
   FidelityGap result{
-      std::abs(
-          gap(fast.total.cycles.total(), std::reduce(exact.cycles.begin(), exact.cycles.end()))),
+      std::abs(gap(fast.total.cycles.total(),
+                   std::reduce(exact.cycles.begin(), exact.cycles.end()) - exact.hidden_cycles)),
       std::abs(gap(traffic(fast.total), std::reduce(exact.bytes.begin(), exact.bytes.end()))),
       0,
       fast.total.simulated_fraction(),

@@ -13,6 +13,8 @@ struct ExactFigures {
   std::vector<double> hit_rates;
   /// `fast` takes the same, so that a change to the search for them leaves these figures valid.
   TilingBook tilings;
+  /// What ops on streams took less than their sum.
+  Cycles hidden_cycles = 0;
 };
 
 struct OpGap {
