@@ -37,9 +37,11 @@ void DmaEngine::enqueue(const Command& command, Ticket ticket, const Multicast& 
   transfer.is_prefetch = is_prefetch;
   const auto overtakes = [&](const Transfer* other) {
     return other->is_prefetch && !is_prefetch &&
-           !(command.moves_weights && other->ticket.block == ticket.block);
+           (!command.moves_weights || other->ticket.block != ticket.block);
   };
-  unsent_.insert(std::find_if_not(unsent_.rbegin(), unsent_.rend(), overtakes).base(), &transfer);
+  auto place = unsent_.end();
+  while (place != unsent_.begin() && overtakes(*std::prev(place))) --place;
+  unsent_.insert(place, &transfer);
   if (!command.is_in_memory())
     counter(command.verb == Verb::load ? load_bytes : store_bytes) += command.bytes();
   wake_at(cycle);

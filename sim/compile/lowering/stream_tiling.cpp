@@ -11,6 +11,11 @@ constexpr double max_latencies_per_tile = 128;
 /// Beyond this many they gain only while the cores stay in step, which a simulation has to show.
 constexpr double useful_latencies_per_tile = 16;
 
+/// In a stream this long each core gets this many tiles. Fewer gain 2 to 3%, and leave `fast` too
+/// few iterations to sample.
+constexpr double long_stream_bytes = 256 * MiB;
+constexpr double min_long_tiles = 128;
+
 /// A preload or a sum of parts. No search simulates its tiles and no pin fixes them, so they stay
 /// small, where the estimate risks least.
 bool only_assists(const StreamTiling& tiling, const StreamWork& work) {
@@ -27,7 +32,10 @@ Count max_tile_bytes(const StreamTiling& tiling, const StreamWork& work, const T
   const Count usual = target.backend->max_stream_bytes(target.first_cache_bytes);
   if (!takes_large_tiles(tiling, work, target)) return usual;
   const double cycles_per_byte = target.transfer_cycles(real(target.cores), 1);
-  return std::max(usual, rounded(max_latencies_per_tile * target.memory_latency / cycles_per_byte));
+  double most = max_latencies_per_tile * target.memory_latency / cycles_per_byte;
+  const double all = real(tiling.planes) * real(tiling.rows) * real(work.bytes(1, tiling.cols));
+  if (all > long_stream_bytes) most = std::min(most, all / (min_long_tiles * real(target.cores)));
+  return std::max(usual, rounded(most));
 }
 
 double cost(const StreamTiling& tiling, const StreamWork& work, const Target& target) {
