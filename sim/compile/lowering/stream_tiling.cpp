@@ -14,7 +14,7 @@ constexpr double useful_latencies_per_tile = 16;
 /// In a stream this long each core gets this many tiles. Fewer gain 2 to 3%, and leave `fast` too
 /// few iterations to sample.
 constexpr double long_stream_bytes = 256 * MiB;
-constexpr double min_long_tiles = 128;
+constexpr double min_long_tiles = 256;
 
 /// A preload or a sum of parts. No search simulates its tiles and no pin fixes them, so they stay
 /// small, where the estimate risks least.
