@@ -55,8 +55,7 @@ void check_properties(std::string (*draw_machine)(Random&), int first_seed, int 
       check_bounds(chip, result.total);
       check_causes(chip, result);
       check_peaks(chip, result);
-      // Weights that stay in their banks reach no core.
-      if (chip.units_in_memory() == nullptr) check_conservation(chip, result);
+      check_conservation(chip, result);
       CHECK(all_of(run(machine(config), workload(work), fidelity)) == all_of(result));
     }
   }

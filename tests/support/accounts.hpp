@@ -54,7 +54,10 @@ inline void check_conservation(const Machine& chip, const RunResult& result) {
   const std::string& first = chip.dma().name;
   Count reads = counter(result, first, "load_bytes");
   Count writes = counter(result, first, "store_bytes");
-  CHECK(reads + writes >= result.total.bytes);
+  const Component* units = chip.units_in_memory();
+  const Count in_banks =
+      units != nullptr ? counter(result, chip.behind(*units)->name, "bank_bytes") : 0;
+  CHECK(reads + writes + in_banks >= result.total.bytes);
   Count on_their_way = 0;
   Count prefetches = 0;
   // A scratchpad serves each byte as it is asked for, and a multicast read once.
