@@ -232,7 +232,7 @@ void complete_dram(DramConfig& config, const Node& keys, Configured& result) {
   const Cycles row_cycles = config.row_size / config.burst_bytes() * config.long_spacing(false);
   const Cycles row_to_row = std::max(
       config.tRC.cycles, row_cycles + config.tRTP.cycles + config.tRP.cycles + config.tRCD.cycles);
-  result.can.bank_access = {config.channels, config.banks_per_rank(), config.row_size,
+  result.can.bank_access = {config.channels, config.banks_per_rank(),
                             real(config.row_size) / real(row_cycles) * clock.hertz(),
                             real(config.row_size) / real(row_to_row) * clock.hertz()};
   result.can.refresh_period =

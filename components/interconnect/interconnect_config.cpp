@@ -4,17 +4,16 @@ namespace xsim {
 namespace {
 
 void complete_interconnect(const InterconnectConfig& config, const Node& keys, Configured& result) {
-  for (const char* key : {"mesh_columns", "hop_latency"}) {
-    const Node* given = keys.find(key);
-    if (config.topology == Topology::crossbar && given != nullptr)
-      result.warnings.push_back(given->where.text() + ": " + keys.key + '.' + key +
-                                " has no effect, since the topology is a crossbar");
-  }
-  for (const char* key : {"die_link_width", "die_latency"}) {
-    if (const Node* given = keys.find(key); given != nullptr && config.dies == 1)
-      result.warnings.push_back(given->where.text() + ": " + keys.key + '.' + key +
-                                " has no effect, since `dies` is 1");
-  }
+  const auto warn_of = [&](std::initializer_list<const char*> unused, const char* reason) {
+    for (const char* key : unused) {
+      if (const Node* given = keys.find(key))
+        result.warnings.push_back(given->where.text() + ": " + keys.key + '.' + key +
+                                  " has no effect, since " + reason);
+    }
+  };
+  if (config.topology == Topology::crossbar)
+    warn_of({"mesh_columns", "hop_latency"}, "the topology is a crossbar");
+  if (config.dies == 1) warn_of({"die_link_width", "die_latency"}, "`dies` is 1");
   result.can.dies = config.dies;
   result.clock = config.clock.value_or(result.clock);
   result.can.link_bytes_per_second = real(config.link_width) * result.clock.hertz();

@@ -97,9 +97,8 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
       places.back().push_back(placement(printable(component.name) + index, clock));
       places.back().back().share = share;
       places.back().back().routes = routes;
-      if (const Component* units = machine.units_in_memory();
-          units != nullptr && machine.behind(*units) == &component)
-        places.back().back().units = units->count / component.count;
+      if (machine.has_units(component))
+        places.back().back().units = machine.units_in_memory()->count / component.count;
     }
   }
   for (const Component* entry : entries) ++places[index_of(*entry)][0].senders;

@@ -37,7 +37,8 @@ std::vector<std::size_t> cores_able_to_run(const Machine& machine, const Launch&
     const bool uses_accumulators = std::ranges::any_of(
         statement.operands,
         [&](const Operand& each) { return kernel.buffers[each.buffer].in_accumulators; });
-    if (launch.has_accumulators && uses_accumulators && machine.array_for(dtype)->next.size() == 1)
+    if (launch.has_accumulators && uses_accumulators &&
+        !machine.array_for(dtype)->has_accumulators())
       refuse(machine.array_for(dtype)->name + " does not reach the accumulator memory");
     if (!is_blocked(dtype) && !machine.array_for(dtype)->can.array.rates.has(dtype))
       refuse(fmt::format("the arrays have no {}; convert it, or add lanes=1", info(dtype).name));

@@ -101,7 +101,7 @@ Count Tally::off_chip(const Machine& machine, std::string_view name) const {
 Count Tally::accumulator_bytes(const Machine& machine) const {
   Count sum = 0;
   for (const Component& array : machine.components) {
-    if (array.role() == Role::matrix_unit && array.next.size() > 1)
+    if (array.has_accumulators())
       sum = checked_add(sum, counter(machine, array, "accumulator_bytes"));
   }
   return sum;

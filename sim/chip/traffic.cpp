@@ -31,8 +31,7 @@ Traffic traffic_of(const Machine& machine, const Component& level, const Tally& 
         std::max(traffic.min_time_s,
                  level.clock.seconds(counter("busiest_link_cycles")) / real(level.count));
   }
-  if (const Component* units = machine.units_in_memory();
-      units != nullptr && machine.behind(*units) == &level)
+  if (machine.has_units(level))
     traffic.min_time_s =
         std::max(traffic.min_time_s, real(counter("bank_bytes")) / machine.bank_bandwidth());
   if (const Capabilities& can = level.can; can.weight_port > 0) {

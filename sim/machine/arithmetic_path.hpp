@@ -16,10 +16,6 @@ struct ArithmeticPath {
 ArithmeticPath path_for(const Machine& machine, Dtype activations);
 ArithmeticPath lanes_path(const Machine& machine, Dtype activations);
 const Component& unit_on(const Machine& machine, ArithmeticPath path);
-/// Whether that unit keeps its sums in an accumulator memory.
-inline bool has_accumulators(const Machine& machine, ArithmeticPath path) {
-  return unit_on(machine, path).next.size() > 1;
-}
 double peak_flops_on(const Machine& machine, ArithmeticPath path);
 /// A note for the report if the machine lacks the dtype; else empty.
 std::string fallback_note(const Machine& machine, Dtype activations);

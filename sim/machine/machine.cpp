@@ -82,18 +82,18 @@ double Machine::peak_flops(Dtype dtype) const {
   return 2 * real(array->count) * array->can.array.macs_per_cycle(dtype) * clock.hertz();
 }
 
+double Machine::flops_of(const Component& unit, Dtype dtype) const {
+  return real(unit.count) * unit.can.vector.flops_per_cycle(dtype) * clock.hertz();
+}
+
 double Machine::peak_vector_flops(Dtype dtype) const {
   const Component* vector = find(Role::vector_unit);
-  if (vector == nullptr) return 0;
-  return real(vector->count) * vector->can.vector.flops_per_cycle(dtype) * clock.hertz();
+  return vector != nullptr ? flops_of(*vector, dtype) : 0;
 }
 
 double Machine::peak_function_flops() const {
   double flops = 0;
-  for (const std::size_t index : engines) {
-    const Component& unit = components[index];
-    flops += real(unit.count) * unit.can.vector.flops_per_cycle(Dtype::fp32) * clock.hertz();
-  }
+  for (const std::size_t index : engines) flops += flops_of(components[index], Dtype::fp32);
   return flops;
 }
 

@@ -38,6 +38,10 @@ struct Component : Configured {
     return given != nullptr ? given->where : keys.where;
   }
   [[nodiscard]] Role role() const { return type->role; }
+  /// Whether it is an array that keeps its sums in an accumulator memory.
+  [[nodiscard]] bool has_accumulators() const {
+    return role() == Role::matrix_unit && next.size() > 1;
+  }
   /// Which of `behind`'s instances serves `instance`, unless this one interleaves.
   [[nodiscard]] Count instance_behind(Count instance, const Component& behind) const {
     return instance * behind.count / count;
@@ -145,6 +149,9 @@ struct Machine {
   [[nodiscard]] const Component* units_in_memory() const {
     return kind_in_memory ? &components[unit_kinds[*kind_in_memory]] : nullptr;
   }
+  [[nodiscard]] bool has_units(const Component& memory) const {
+    return kind_in_memory && behind(*units_in_memory()) == &memory;
+  }
   /// The peak at which those read their banks.
   [[nodiscard]] double bank_bandwidth() const;
   /// The number of chiplets or sockets.
@@ -153,6 +160,8 @@ struct Machine {
   [[nodiscard]] double peak_function_flops() const;
   [[nodiscard]] double peak_flops(Dtype dtype) const;
   [[nodiscard]] double peak_vector_flops(Dtype dtype = Dtype::fp32) const;
+  /// The peak of all instances of a vector unit.
+  [[nodiscard]] double flops_of(const Component& unit, Dtype dtype) const;
   /// The peak bandwidth of all instances of a level; for an interconnect, in one direction.
   [[nodiscard]] double bandwidth_of(const Component& level) const;
   /// The seconds that these bytes take at the level's peak bandwidth.
@@ -161,6 +170,7 @@ struct Machine {
   [[nodiscard]] double peak_bandwidth() const;
   /// Whether a store is a memory or, on a chip without one, a scratchpad in its place.
   [[nodiscard]] bool is_tier(std::size_t store_number) const;
+  [[nodiscard]] bool has_several_tiers() const { return stores.size() > 1 && is_tier(1); }
   /// The bytes that tensors may take of a store, if they get that share of the cores' scratchpads.
   [[nodiscard]] Count room_in(std::size_t store_number,
                               double share_of_cores = max_resident_share) const;

@@ -14,7 +14,7 @@ namespace {
 /// No schedule beats its longest chain, any kind of unit, or the memory.
 double min_time(const Machine& machine, std::span<const Op* const> group,
                 std::span<const OpResult> results) {
-  const bool has_one_memory = machine.stores.size() == 1 || !machine.is_tier(1);
+  const bool has_one_memory = !machine.has_several_tiers();
   std::map<Count, double> stream_ends;
   // By the units that compute: the vector functions, the lanes' matmuls, and the arrays.
   std::map<const Component*, double> computing;

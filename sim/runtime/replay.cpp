@@ -64,7 +64,7 @@ void bound_without_order(const Machine& machine, RunResult& result) {
     total.*bound = 0;
     for (const OpResult& op : result.ops) total.*bound = std::max(total.*bound, op.figures.*bound);
   }
-  if (machine.stores.size() > 1 && machine.is_tier(1)) return;
+  if (machine.has_several_tiers()) return;
   double memory_s = 0;
   for (const OpResult& op : result.ops) memory_s += op.figures.memory_roof_s;
   total.roofline_time_s = std::max(total.roofline_time_s, memory_s);

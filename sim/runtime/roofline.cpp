@@ -98,12 +98,10 @@ Roof roof_in_memory(const Machine& machine, const Op& op, Work work, std::vector
     Count& own = by_store[task.tensors[1].store].read_bytes;
     own = std::max<Count>(0, own - bytes);
   }
-  Roof roof = roof_of(machine, work, op.precision, {}, by_store);
   if (in_banks == 0) return {.compute_s = HUGE_VAL};
+  Roof roof = roof_of(machine, work, op.precision, {}, by_store);
   const Dtype dtype = units.can.vector.computes_in(op.precision.matmul_input());
-  const double peak =
-      real(units.count) * units.can.vector.flops_per_cycle(dtype) * machine.clock.hertz();
-  roof.compute_s = 2 * real(work.macs - work.skipped_macs) / peak;
+  roof.compute_s = 2 * real(work.macs - work.skipped_macs) / machine.flops_of(units, dtype);
   const double reading_s = real(in_banks) / machine.bank_bandwidth();
   if (reading_s > roof.memory_s) roof.slowest_level = &memory;
   roof.memory_s = std::max(roof.memory_s, reading_s);

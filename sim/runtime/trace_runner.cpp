@@ -1,35 +1,19 @@
 #include "sim/runtime/trace_runner.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "sim/compile/mapper.hpp"
 #include "sim/runtime/timeline/recorder.hpp"
 #include "sim/sampling/error_model.hpp"
 #include "sim/sampling/group_sampler.hpp"
 #include "sim/sampling/launch_plan.hpp"
+#include "sim/sampling/loop_strata.hpp"
 #include "sim/sampling/loop_variation.hpp"
 #include "sim/sampling/uncached_runner.hpp"
 
 namespace xsim {
 namespace {
 
-/// The maximum number of sampled iterations of any loop.
-constexpr Count max_strata = 256;
-/// The number of sampled iterations of a loop over which sizes change.
-constexpr Count size_strata = 12;
-/// A long loop gets up to four times as many: a launch that runs once per iteration has no other
-/// samples.
-constexpr Count iterations_per_stratum = 12;
-/// A loop gets fewer strata if its sizes would change by less than this share between them.
-constexpr double spread_per_stratum = 0.0125;
-constexpr double min_size_strata = 4;
-/// A loop this short gives too few runs to judge their spread, and reuse would save little.
-constexpr Count few_iterations = 8;
-/// Behind caches, up to this many first iterations have weight 1 while the caches fill, as long as
-/// the enclosing loops run a launch at most `max_launch_samples` times.
-constexpr Count max_warming_iterations = 64;
-constexpr Count max_launch_samples = 4096;
 /// Without caches, a short launch that repeats is simulated about this often.
 constexpr double usual_repeats = 16;
 
@@ -70,19 +54,6 @@ class TraceRunner {
   }
 
  private:
-  /// A statement's context in the sampled loops around it.
-  struct Standing {
-    /// How many runs of it this one stands for.
-    Count weight = 1;
-    /// The sampled iterations of the enclosing loops, and of those among them that change sizes.
-    Count samples = 1;
-    Count size_samples = 1;
-    /// The statement is in an outermost loop of few iterations, which runs in order.
-    bool is_one_of_few = false;
-    /// The product of the enclosing loops' iteration counts.
-    double times = 1;
-  };
-
   /// A `run` statement as the main program has reached it.
   struct Site {
     std::size_t at = 0;
@@ -136,70 +107,29 @@ class TraceRunner {
     return statement.values[index].evaluate(variables_);
   }
 
-  /// Stratified sampling: the middle iteration of each stratum stands for it. Strata have odd
-  /// lengths, so that a linear trend is exact.
-  void run_loop(std::size_t at, Standing standing) {
+  void run_loop(std::size_t at, const Standing& outer) {
     const Statement& loop = statements_[at];
     const Count from = value(loop, attribute::from);
     const Count step = value(loop, attribute::step);
-    Count iterations = iterations_of(from, value(loop, attribute::to), step);
+    const Count iterations = iterations_of(from, value(loop, attribute::to), step);
     if (iterations == 0) return;
-    const double times = standing.times * real(iterations);
-    Count warming = 0;
-    const bool has_few_iterations =
-        plan_ == nullptr && iterations <= few_iterations && standing.samples == 1;
-    const auto run_iteration = [&](Count iteration, Count stands_for) {
-      variables_[loop.subject] = from + (warming + iteration) * step;
-      if (timeline() != nullptr) timeline_->open_iteration(at, warming + iteration, stands_for);
-      run_range(at + 1, loop.partner,
-                {product(standing.weight, stands_for), standing.samples, standing.size_samples,
-                 has_few_iterations, times});
+    const auto run_stratum = [&](const LoopStrata::Stratum& stratum) {
+      variables_[loop.subject] = from + stratum.iteration * step;
+      if (timeline() != nullptr) timeline_->open_iteration(at, stratum.iteration, stratum.size);
+      run_range(at + 1, loop.partner, stratum.standing);
       if (timeline() != nullptr) timeline_->close_iteration();
     };
     const Variation variation = exact_ || group_ ? Variation::control : variation_in(trace_, at);
     if (variation == Variation::control) {
-      for (Count iteration = 0; iteration < iterations; ++iteration) run_iteration(iteration, 1);
+      const Standing inner = strata_.inside(outer, iterations);
+      for (Count iteration = 0; iteration < iterations; ++iteration)
+        run_stratum({iteration, 1, inner});
       return;
     }
-    Count strata = ceil_div(max_strata, standing.samples);
-    if (variation == Variation::sizes) {
-      const double spread = spread_of_sizes(trace_, at, variables_, from, step, iterations);
-      const Count for_spread =
-          std::llround(std::clamp(spread / spread_per_stratum, min_size_strata, real(max_strata)));
-      strata = std::min(for_spread, std::clamp(iterations / iterations_per_stratum, size_strata,
-                                               4 * size_strata));
-    }
-    if (plan_ != nullptr) {
-      const bool has_sizes = variation == Variation::sizes;
-      if (has_sizes) strata = std::min(strata, size_strata);
-      const Count first =
-          std::min(iterations, has_sizes ? 1
-                                         : std::clamp<Count>(max_launch_samples / standing.samples,
-                                                             1, max_warming_iterations));
-      const Count outer = std::exchange(
-          standing.samples,
-          std::min(max_launch_samples, standing.samples * std::min(iterations, first + strata)));
-      for (Count iteration = 0; iteration < first; ++iteration) run_iteration(iteration, 1);
-      if (first == iterations) return;
-      standing.samples = outer * 2;
-      iterations -= warming = first;
-    }
-    strata = std::min(iterations, strata + ((iterations - strata) & 1));
-    standing.samples =
-        std::min(plan_ != nullptr ? max_launch_samples : max_strata, standing.samples * strata);
+    std::optional<double> spread;
     if (variation == Variation::sizes)
-      standing.size_samples = std::min(max_strata, standing.size_samples * strata);
-    // Only a loop's first few launches are simulated, so each entry starts somewhere else.
-    const Count start = plan_ != nullptr || has_few_iterations
-                            ? 0
-                            : static_cast<Count>(scramble(loops_entered_++) % strata);
-    const auto [pairs, longer] = std::div((iterations - strata) / 2, strata);
-    is_reordered_ |= start != 0;
-    for (Count i = 0; i < strata; ++i) {
-      const Count stratum = (start + i) % strata;
-      const Count size = 1 + 2 * (pairs + (stratum < longer ? 1 : 0));
-      run_iteration(stratum * (1 + 2 * pairs) + 2 * std::min(stratum, longer) + size / 2, size);
-    }
+      spread = spread_of_sizes(trace_, at, variables_, from, step, iterations);
+    std::ranges::for_each(strata_.sample(outer, iterations, spread), run_stratum);
   }
 
   void spend_host_time(HostWork work, const Standing& standing) {
@@ -256,7 +186,8 @@ class TraceRunner {
   void account(const Site& site, const Launch& launch, TimedLaunch timed,
                const Standing& standing) {
     auto& [tally, was_simulated] = timed;
-    if (standing.weight > 1 || is_reordered_) allow_for(Sampling::surroundings, machine_, tally);
+    if (standing.weight > 1 || strata_.has_reordered())
+      allow_for(Sampling::surroundings, machine_, tally);
     if (uncached_)
       allow_for_refresh(machine_, rounded(std::min(standing.times, usual_repeats)), tally);
     if (timeline_ != nullptr) timeline_->add_launch(site.at, launch, tally, was_simulated);
@@ -331,6 +262,7 @@ class TraceRunner {
   std::optional<UncachedRunner> uncached_;
   /// Null unless it is `fast` behind caches.
   LaunchPlan* plan_;
+  LoopStrata strata_{plan_ != nullptr};
   GroupSampler groups_{machine_};
   /// The `streams` block that is being read, and where its launches stand.
   std::optional<StreamGroup> group_;
@@ -339,9 +271,6 @@ class TraceRunner {
 
   std::vector<Count> variables_;
   std::size_t op_ = 0;
-  Count loops_entered_ = 0;
-  /// Some loop has run its iterations in another order than `exact` does.
-  bool is_reordered_ = false;
   /// Launches only warm the caches, and are not timed.
   bool is_warming_ = false;
   double done_cycles_ = 0;

@@ -73,8 +73,7 @@ std::vector<Home> find_homes(const Machine& machine, const Workload& workload,
     }
   }
   // The simulator warns of a workload that is too large for all the memories together.
-  const bool has_tiers = machine.stores.size() > 1 && machine.is_tier(1);
-  for (std::size_t store = 0; has_tiers && store < room.size(); ++store) {
+  for (std::size_t store = 0; machine.has_several_tiers() && store < room.size(); ++store) {
     if (room[store] < 0 && machine.is_tier(store))
       warnings.push_back(
           fmt::format("the tensors in {} need {} more than it holds; they are timed "

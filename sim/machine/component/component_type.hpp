@@ -63,7 +63,6 @@ struct RatioInfo {
 struct BankAccess {
   Count channels = 0;
   Count banks_per_channel = 0;
-  Count row_bytes = 0;
   /// Of one bank: its peak, and what it keeps up from row to row.
   double bytes_per_second = 0;
   double sustained_bytes_per_second = 0;

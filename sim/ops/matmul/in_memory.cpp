@@ -9,10 +9,9 @@ namespace {
 constexpr Count in_memory_stages = 4;
 
 bool suits_memory(const Machine& machine, const Op& op, const MatmulTask& task, std::size_t store) {
-  const Component* units = machine.units_in_memory();
-  return units != nullptr && machine.behind(*units) == &machine.store(store) &&
-         op.strategy == Strategy::automatic && task.batch == 1 && !task.window &&
-         task.sparsity.is_dense() && !is_blocked(op.precision.matmul_input());
+  return machine.has_units(machine.store(store)) && op.strategy == Strategy::automatic &&
+         task.batch == 1 && !task.window && task.sparsity.is_dense() &&
+         !is_blocked(op.precision.matmul_input());
 }
 
 Count channels_with_units(const Machine& machine) {
@@ -73,12 +72,12 @@ bool rank_in_memory_plans(const MatmulTask& task, const TaskContext& context, Ra
       context.pins.find("kernel") != nullptr && ranking.allows("kernel", "memory");
   const bool pins_another = ranking.pins_any(
       {"tile_m", "tile_k", "split_batch", "split_m", "split_k", "kept", "multicast"});
-  if (is_pinned && !suits_memory(machine, *context.op, task, store))
+  const bool suits = suits_memory(machine, *context.op, task, store);
+  if (is_pinned && !suits)
     throw InputError(context.pins.where,
                      "tiling: `kernel: memory` needs a dense matmul without a batch or a strategy, "
                      "whose weights lie in a memory that has units");
-  if (!suits_memory(machine, *context.op, task, store) || (pins_another && !is_pinned) ||
-      !ranking.allows("kernel", "memory"))
+  if (!suits || (pins_another && !is_pinned) || !ranking.allows("kernel", "memory"))
     return is_pinned;
   const Target target(context);
   const Precision& precision = context.op->precision;

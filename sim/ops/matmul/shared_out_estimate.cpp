@@ -25,8 +25,9 @@ SharedOutEstimate::SharedOutEstimate(const MatmulTask& task, const Precision& pr
       precision_(precision),
       target_(target),
       dma_(machine.dma().can),
-      accumulators_(has_accumulators(machine, target.path) ? machine.find(Role::accumulators)
-                                                           : nullptr),
+      accumulators_(unit_on(machine, target.path).has_accumulators()
+                        ? machine.find(Role::accumulators)
+                        : nullptr),
       hertz_(machine.clock.hertz()),
       arrays_(target.path.on_lanes
                   ? 1

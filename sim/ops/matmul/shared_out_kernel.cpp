@@ -52,7 +52,8 @@ class MatmulKernel {
       wide_b_ = kernel_.buffer("WideB", plan.path.dtype, n, k, plan.buffering, true);
     if (plan.tiles().k > 1) {
       sums_ = kernel_.buffer("Sums", Dtype::fp32, m, n, 1);
-      kernel_.declared(sums_).in_accumulators = has_accumulators(*context.machine, plan.path);
+      kernel_.declared(sums_).in_accumulators =
+          unit_on(*context.machine, plan.path).has_accumulators();
     }
     c_ = kernel_.buffer("C", plan.output_dtype(precision_), m, n, plan.output_slots());
     if (const std::optional<StreamSlot>& slot = context.op->slot; slot && slot->prefetches)

@@ -102,15 +102,13 @@ void write_machine_text(const Machine& machine, std::ostream& out) {
          fmt::format("{:.5g} TFLOP/s", at_boost(machine, machine.peak_vector_flops()) / 1e12)});
   for (std::size_t engine = 1; engine < machine.engines.size(); ++engine) {
     const Component& unit = machine.components[machine.engines[engine]];
-    const double flops =
-        real(unit.count) * unit.can.vector.flops_per_cycle(Dtype::fp32) * machine.clock.hertz();
+    const double flops = machine.flops_of(unit, Dtype::fp32);
     peaks.push_back({unit.name + ", fp32", fmt::format("{:.5g} TFLOP/s", flops / 1e12)});
   }
   if (const Component* units = machine.units_in_memory()) {
     for (const Dtype dtype : all_dtypes) {
       if (!units->can.vector.rates.has(dtype)) continue;
-      const double flops =
-          real(units->count) * units->can.vector.flops_per_cycle(dtype) * machine.clock.hertz();
+      const double flops = machine.flops_of(*units, dtype);
       peaks.push_back({fmt::format("{}, {}", units->name, info(dtype).name),
                        fmt::format("{:.5g} TFLOP/s", flops / 1e12),
                        format_si(machine.bank_bandwidth(), "B/s") + " from its banks"});
