@@ -33,7 +33,7 @@ Count strata_for_sizes(Count iterations, double spread) {
 }  // namespace
 
 Standing LoopStrata::inside(Standing outer, Count iterations) const {
-  outer.is_one_of_few = !warms_caches_ && iterations <= few_iterations && outer.samples == 1;
+  outer.is_one_of_few = !warms_caches_ && iterations <= max_few_iterations && outer.samples == 1;
   outer.times *= real(iterations);
   return outer;
 }

@@ -8,7 +8,7 @@
 namespace xsim {
 
 /// A loop this short gives too few runs to judge their spread, and reuse would save little.
-inline constexpr Count few_iterations = 8;
+inline constexpr Count max_few_iterations = 8;
 
 /// A statement's context in the sampled loops of the main program around it.
 struct Standing {
