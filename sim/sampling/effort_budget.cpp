@@ -94,6 +94,8 @@ bool EffortBudget::runs_whole(const Profile& profile) const {
              functional_cost(profile);
 }
 
+bool EffortBudget::is_overdrawn(double spent) const { return spent > max_budgets * for_detail_; }
+
 bool EffortBudget::can_afford(const Profile& profile) const {
   constexpr double max_overdraft = 2;
   return !is_rough_ && detailed_cost(profile.whole, profile) < max_overdraft * max_for_detail_;

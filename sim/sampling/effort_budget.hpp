@@ -33,6 +33,8 @@ class EffortBudget {
   [[nodiscard]] bool runs_whole(const Profile& profile) const;
   /// Whether a launch that samples badly is cheap enough to run whole.
   [[nodiscard]] bool can_afford(const Profile& profile) const;
+  /// Whether a launch has spent more than any is allowed.
+  [[nodiscard]] bool is_overdrawn(double spent) const;
 
  private:
   bool is_rough_;

@@ -28,6 +28,9 @@ constexpr double novel_distance = 0.2;
 constexpr double usual_surprise = 0.02;
 /// Below this share of its peak, the main memory hardly holds the cores up.
 constexpr double slight_load = 0.5;
+/// Costs have settled once this many windows in a row were this near their prediction.
+constexpr Count min_calm_windows = 3;
+constexpr double max_calm_surprise = 0.1;
 
 }  // namespace
 
@@ -71,6 +74,7 @@ void WindowedLaunch::end_window(Cycles cycle) {
   const double surprise =
       close_window(load_of(flow_before_, flow, simulated().bytes() - simulated_before_.bytes(),
                            real(cycle - window_began_at_)));
+  calm_windows_ = surprise < max_calm_surprise ? calm_windows_ + 1 : 0;
   if (skipped_cycles_ > 0) {
     surprise_ += surprise;
     ++checks_;
@@ -94,6 +98,15 @@ double WindowedLaunch::allowance() const {
   return std::min(mean / usual_surprise * budget_.for_detail(), budget_.max_for_detail());
 }
 
+/// On a chip so large that two windows use up the budget, no later one would mend a wrong skip. Its
+/// hundreds of blocks start in step, and their costs keep falling while they drift apart.
+bool WindowedLaunch::is_unsettled() {
+  if (window_ends_.size() == 2)
+    must_settle_ = !is_in_phases_ && !budget_.is_rough() && budget_.is_overdrawn(spent());
+  must_settle_ = must_settle_ && calm_windows_ < min_calm_windows && spent() < cost_ / 2;
+  return must_settle_;
+}
+
 void WindowedLaunch::end_period(Cycles cycle) {
   next_look_ += round_up(cycle + 1 - next_look_, period_);
   const double commands = simulated().commands - simulated_before_.commands;
@@ -109,6 +122,7 @@ void WindowedLaunch::end_period(Cycles cycle) {
   const double cycles = real(cycle - window_began_at_);
   end_window(cycle);
   if (is_opening) return;
+  if (is_unsettled()) return;
   const double expected = budget_.detailed_cost(simulated(), profile_);
   const double done = expected + budget_.detailed_cost(passed(), profile_);
   // The profile may have missed work.

@@ -26,6 +26,7 @@ class WindowedLaunch final : public BlockStreams {
   void end_window(Cycles cycle);
   [[nodiscard]] double spent() const;
   [[nodiscard]] double allowance() const;
+  bool is_unsettled();
   void skip_for(double span, double window_cycles);
   [[nodiscard]] MemoryLoad load_of(const Flow& before, const Flow& after, double bytes,
                                    double cycles) const;
@@ -54,6 +55,8 @@ class WindowedLaunch final : public BlockStreams {
   /// The sum of the relative prediction errors of the windows after a skip.
   double surprise_ = 0;
   Count checks_ = 0;
+  Count calm_windows_ = 0;
+  bool must_settle_ = false;
 };
 
 }  // namespace xsim
