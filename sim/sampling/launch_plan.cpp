@@ -26,6 +26,9 @@ constexpr double max_chosen_share = 0.45;
 constexpr double cheap_run_budgets = 10;
 /// Launches on streams run whole if they cost at most this many budgets together.
 constexpr double max_group_budgets = 24;
+/// If they are this share of the work, they get as many slices as this many budgets pay for.
+constexpr double min_joined_share = 0.25;
+constexpr double max_joined_budgets = 100;
 /// A separate chip is only worth building for at least this many budgets of work.
 constexpr double min_stretch_budgets = 1;
 
@@ -218,8 +221,21 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
     }
     return 2 * of_small_transfers > commands;
   };
+  // Which of two launches side by side gets a core first may hang on a few cycles.
+  const auto suits_streams = [&](const SliceSample& slices) {
+    const EffortBudget budget(machine_, slices, is_rough_);
+    double joined = 0;
+    double all = 0;
+    for (const Entry& entry : entries_) {
+      const double cost = budget.detailed_cost(entry.profile->whole, *entry.profile);
+      all += entry.run ? cost : 0;
+      joined += entry.group != nullptr ? cost : 0;
+    }
+    return joined > min_joined_share * all && joined <= max_joined_budgets * budget.for_detail();
+  };
   SliceSample slices(machine_);
-  while (!slices.is_whole() && is_too_coarse(slices)) slices = slices.finer();
+  while (!slices.is_whole() && (is_too_coarse(slices) || suits_streams(slices.finer())))
+    slices = slices.finer();
   while (!is_rough_ && !slices.is_whole() && is_affordable(slices.finer())) slices = slices.finer();
   return slices;
 }

@@ -212,5 +212,22 @@ TEST_CASE("hierarchies of several interconnects and caches run in fast", "[long]
   CHECK(fast.total.time_s == Approx(run(chip, stream).total.time_s).epsilon(0.1));
 }
 
+TEST_CASE("a very large chip skips nothing until its costs have settled", "[long]") {
+  if (!has_reference_data()) return;
+  CHECK(fast_over_exact(machine(shared_path("cases/machines/mi300x.yaml")),
+                        "op: matmul, m: 2048, n: 6144, k: 2048") == Approx(1).epsilon(0.05));
+}
+
+TEST_CASE("ops side by side on a GPU get all slices", "[long]") {
+  const Machine chip = machine("a100");
+  const Workload pair = workload(
+      "overlap: true\nops: [{op: matmul, m: 16, n: 8192, k: 4096},"
+      " {op: norm, m: 1024, n: 8192, after: []}]");
+  const RunResult fast = run(chip, pair, Fidelity::fast);
+  const RunResult exact = run(chip, pair);
+  for (const std::size_t op : {0, 1})
+    CHECK(fast.ops[op].figures.cycles.total() == exact.ops[op].figures.cycles.total());
+}
+
 }  // namespace
 }  // namespace xsim::test
