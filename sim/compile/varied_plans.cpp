@@ -67,6 +67,15 @@ std::optional<Plan> aligned_plan(const Machine& machine, const TaskOfOp& of, con
 
 }  // namespace
 
+bool splits_k(const Plan& plan) {
+  const Tiling::Choice* parts = plan.tiling.find("split_k");
+  return parts != nullptr && std::get<Count>(*parts) > 1;
+}
+
+std::optional<Plan> unsplit_plan(const Machine& machine, const TaskOfOp& of) {
+  return best_pinned(machine, of, Tiling().set("split_k", 1));
+}
+
 std::vector<Plan> neighbours(const Machine& machine, const TaskOfOp& of, const Plan& plan,
                              double max_ratio) {
   std::vector<Plan> plans;

@@ -14,4 +14,8 @@ std::vector<Plan> varied_plans(const Machine& machine, const TaskOfOp& of, Count
 std::vector<Plan> neighbours(const Machine& machine, const TaskOfOp& of, const Plan& plan,
                              double max_ratio);
 
+bool splits_k(const Plan& plan);
+/// The best plan that leaves k whole, unless the task has pins or none fits.
+std::optional<Plan> unsplit_plan(const Machine& machine, const TaskOfOp& of);
+
 }  // namespace xsim

@@ -30,6 +30,8 @@ constexpr double min_cached_gain = 1.02;
 constexpr Count usual_candidates = 6;
 constexpr double near_in_estimate = 1.25;
 constexpr double near_the_roof = 1.04;
+/// An estimate includes handicaps, so one this near needs no sample.
+constexpr double estimate_near_the_roof = 1.06;
 constexpr double min_gain = 1.01;
 /// Reading an operand again costs energy, so it must gain this much more.
 constexpr double reread_gain = 1.025;
@@ -116,10 +118,18 @@ Shortlist cached_shortlist(const Machine& machine, const Workload& workload, con
   if (!is_brief) keep_distinct(ranked);
   ranked.resize(std::min<std::size_t>(ranked.size(), cached_candidates));
   const double floor = near_the_cached_roof * least_cycles(machine, workload, of);
-  const bool is_long_matmul = is_matmul && estimate > backend_of(machine).well_estimated_cycles();
+  const bool is_long_matmul =
+      is_matmul && estimate > backend_of(machine).well_estimated_cycles(machine);
   if (buffer_bytes(machine) > max_sampled_buffers || is_long_matmul ||
       is_good_enough(machine, estimate, floor))
-    ranked.resize(1);
+    return {{ranked.front()}};
+  if (is_matmul && std::ranges::all_of(ranked, splits_k)) {
+    std::optional<Plan> unsplit = unsplit_plan(machine, of);
+    if (unsplit && unsplit->cycles <= near_in_cached_estimate * estimate) {
+      ranked.resize(std::min<std::size_t>(ranked.size(), cached_candidates - 1));
+      ranked.push_back(*std::move(unsplit));
+    }
+  }
   return {std::move(ranked), floor, !is_brief};
 }
 
@@ -135,11 +145,11 @@ Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, c
     return other.cycles > (is_cheap ? 2 : near_in_estimate) * estimate;
   });
   if (!is_cheap && std::ssize(plans) > usual_candidates) plans.resize(usual_candidates);
-  const double floor = near_the_roof * least_cycles(machine, workload, of);
-  if (is_good_enough(machine, estimate, floor)) plans.resize(1);
+  const double least = least_cycles(machine, workload, of);
+  if (is_good_enough(machine, estimate, estimate_near_the_roof * least)) plans.resize(1);
   // Under a mask the iterations differ, and a rough sample of them may be a third off.
   const auto* attention = of.task->shape.as<AttentionTask>();
-  return {std::move(plans), floor,
+  return {std::move(plans), near_the_roof * least,
           attention == nullptr || !attention->causal || attention->q_len == 1,
           !workload.llm && count > usual_candidates};
 }
@@ -164,6 +174,7 @@ std::vector<std::size_t> fastest(const Machine& machine, const Workload& workloa
   const bool is_cached = machine.cache_capacity() > 0;
   struct Trial {
     std::size_t plan;
+    double cycles;
     double score;
     bool is_rough;
   };
@@ -176,14 +187,18 @@ std::vector<std::size_t> fastest(const Machine& machine, const Workload& workloa
     // Behind caches a rough sample errs as much as the estimate does, so both count.
     if (is_cached && is_rough) score = std::sqrt(cycles * plan.cycles);
     if (!is_cached && plan.reread_bytes > 0) score *= reread_gain;
-    return Trial{i, score,
+    return Trial{i, cycles, score,
                  is_rough && tally.simulated_cycles + tally.host_cycles < tally.cycles.total()};
   };
   std::vector<Trial> trials;
   const auto winner = [&] {
     const Trial* best = &trials.front();
     for (const Trial& trial : trials) {
-      if ((is_cached ? min_cached_gain : min_gain) * trial.score < best->score) best = &trial;
+      // The estimates of one kernel and of two err differently, so only samples compare them.
+      const bool is_alike =
+          !is_cached || splits_k(list.plans[trial.plan]) == splits_k(list.plans[best->plan]);
+      const double Trial::*measure = is_alike ? &Trial::score : &Trial::cycles;
+      if ((is_cached ? min_cached_gain : min_gain) * trial.*measure < best->*measure) best = &trial;
     }
     return *best;
   };

@@ -177,7 +177,8 @@ class TraceRunner {
     if (exact_) return {run_exactly(site.at, launch)};
     if (!uncached_) return plan_->next();
     // Where layers alternate, a short loop may hold an op that has already run often.
-    const bool is_one_of_few = standing.is_one_of_few && result_.counts[site.op] <= max_few_iterations;
+    const bool is_one_of_few =
+        standing.is_one_of_few && result_.counts[site.op] <= max_few_iterations;
     return uncached_->run(launch, site.identity,
                           {standing.size_samples, standing.times,
                            at_least_s_ * machine_.clock.hertz(), is_one_of_few});

@@ -59,6 +59,14 @@ TEST_CASE("a 33rd channel does not slow a product with a vector") {
   CHECK(time_s({"hbm.channels=33"}) < 1.02 * time_s({}));
 }
 
+TEST_CASE("a GPU's matmul is not split along k where that makes fewer rows slower", "[long]") {
+  const auto time_of = [](Count rows) {
+    const Workload matmul = one_op(fmt::format("op: matmul, m: {}, n: 4096, k: 4096", rows));
+    return run(machine("a100"), matmul, Fidelity::fast).total.time_s;
+  };
+  CHECK(time_of(128) < 1.02 * time_of(136));
+}
+
 TEST_CASE("a run takes the tilings that tune saved") {
   const Scratch scratch;
   const std::string ops = scratch.write(

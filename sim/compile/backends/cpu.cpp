@@ -41,7 +41,11 @@ class CpuBackend final : public Backend {
   [[nodiscard]] Count max_stream_bytes(Count first_cache_bytes) const override {
     return first_cache_bytes / 4;
   }
-  [[nodiscard]] double well_estimated_cycles() const override { return 20e6; }
+  [[nodiscard]] double well_estimated_cycles(const Machine& machine) const override {
+    // With many cores, the smallest sample of a matmul costs as much as its run.
+    constexpr double of_all_cores = 160e6;
+    return of_all_cores / real(std::max<Count>(8, std::ssize(machine.cores)));
+  }
 
   [[nodiscard]] std::vector<Key> unpublished_keys(const Machine& machine) const override {
     const std::vector<const Component*> caches = machine.caches();

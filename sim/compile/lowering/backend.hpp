@@ -63,7 +63,9 @@ class Backend {
   }
   /// A cached matmul estimated to take longer than this skips the simulated tile search: a rough
   /// sample would pick no better tiling.
-  [[nodiscard]] virtual double well_estimated_cycles() const { return 150e3; }
+  [[nodiscard]] virtual double well_estimated_cycles(const Machine& /*machine*/) const {
+    return 150e3;
+  }
 
   /// What the makers call its matrix units.
   [[nodiscard]] virtual std::string_view matrix_units() const { return "matrix units"; }
