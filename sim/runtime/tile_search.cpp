@@ -75,7 +75,7 @@ Count max_candidates(const Workload& workload, Count bytes) {
 std::vector<Count> layout_of(const Workload& workload, const Op& op, const Task& task) {
   const Work work = task.shape.work(op.precision, 0);
   std::vector<Count> layout{workload.memory_bytes, work.flops(), work.read_bytes, work.write_bytes,
-                            max_candidates(workload, work.bytes())};
+                            max_candidates(workload, work.bytes()), workload.llm ? 1 : 0};
   for (const TensorRef& tensor : task.tensors) layout.push_back(tensor.address(0, 0));
   for (const TaskOperand& operand : task.shape.operands(op.precision))
     layout.insert(layout.end(), operand.shape.begin(), operand.shape.end());

@@ -153,7 +153,7 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
 }
 
 bool GroupSampler::is_short(const StreamGroup& group) {
-  return machine_->caches().empty() && known(group).samples.empty();
+  return machine_->caches().empty() && !has_shorter_copies(group);
 }
 
 TimedGroup GroupSampler::run_short(const StreamGroup& group,

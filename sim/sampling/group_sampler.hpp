@@ -14,6 +14,7 @@ class GroupSampler {
  public:
   explicit GroupSampler(const Machine& machine) : machine_(&machine) {}
 
+  bool has_shorter_copies(const StreamGroup& group) { return !known(group).samples.empty(); }
   /// Whether running the group whole costs no more than sampling it. Never behind caches.
   bool is_short(const StreamGroup& group);
   /// What a short group takes: by `run`, or as a like group did.

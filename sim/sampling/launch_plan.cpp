@@ -25,10 +25,9 @@ constexpr std::size_t max_postponed = 4096;
 constexpr double max_chosen_share = 0.45;
 constexpr double cheap_run_budgets = 10;
 /// Launches on streams run whole if they cost at most this many budgets together.
-constexpr double max_group_budgets = 24;
-/// If they are this share of the work, they get as many slices as this many budgets pay for.
+constexpr double max_group_budgets = 100;
+/// A run in which such groups are this share of the work gets as many slices as that allows.
 constexpr double min_joined_share = 0.25;
-constexpr double max_joined_budgets = 100;
 /// A separate chip is only worth building for at least this many budgets of work.
 constexpr double min_stretch_budgets = 1;
 
@@ -108,14 +107,14 @@ void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
   entry.states = &states;
 }
 
-void LaunchPlan::join(const StreamGroup& group) {
+void LaunchPlan::join(const StreamGroup& group, bool has_shorter_copies) {
   const EffortBudget budget(machine_, SliceSample(machine_), is_rough_);
   const auto members =
       std::ranges::subrange(entries_.end() - std::ssize(group.members()), entries_.end());
   double cost = 0;
   for (const Entry& entry : members)
     cost += budget.detailed_cost(entry.profile->whole, *entry.profile);
-  if (members.empty() || cost > max_group_budgets * budget.for_detail()) return;
+  if (members.empty() || (has_shorter_copies && cost > max_group_budgets * budget.for_detail())) return;
   groups_.push_back(group);
   for (Entry& entry : members) {
     entry.group = &groups_.back();
@@ -231,7 +230,7 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
       all += entry.run ? cost : 0;
       joined += entry.group != nullptr ? cost : 0;
     }
-    return joined > min_joined_share * all && joined <= max_joined_budgets * budget.for_detail();
+    return joined > min_joined_share * all && joined <= max_group_budgets * budget.for_detail();
   };
   SliceSample slices(machine_);
   while (!slices.is_whole() && (is_too_coarse(slices) || suits_streams(slices.finer())))

@@ -22,8 +22,8 @@ class LaunchPlan {
   /// only warms the caches.
   void add(const Launch& launch, std::size_t op, Count weight);
   /// The launches that were added last are `group`. They run whole and together, unless that would
-  /// cost too much.
-  void join(const StreamGroup& group);
+  /// cost too much and shorter copies can stand for them.
+  void join(const StreamGroup& group, bool has_shorter_copies);
   void simulate(const Workers& workers, LaunchMemo& memo);
   [[nodiscard]] bool is_simulated() const { return is_simulated_; }
   /// After `simulate`: the result of the next launch that has a weight.

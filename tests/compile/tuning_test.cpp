@@ -94,6 +94,14 @@ TEST_CASE("a pinned tiling is taken, and a bad one is refused") {
   CHECK_THAT(error_of([&] { pinned("{tile_q: 4}"); }), Contains("tile_q"));
 }
 
+TEST_CASE("a pin may take all of a ragged k, and may switch multicast off") {
+  const auto tiling_of = [](const std::string& op) {
+    return run(machine("npu"), one_op("op: matmul, " + op), Fidelity::fast).ops[0].tilings.at(0);
+  };
+  CHECK(tiling_of("m: 64, n: 64, k: 300, dtype: int4, tiling: {tile_k: 300}").text().find("tile_k=300") != std::string::npos);
+  CHECK(tiling_of("m: 512, n: 512, k: 256, tiling: {multicast: neither, split_n: 4}").text().find("multicast=neither") != std::string::npos);
+}
+
 TEST_CASE("fusion saves launches and traffic", "[long]") {
   const Machine gpu = machine("a100");
   for (const std::string keys :

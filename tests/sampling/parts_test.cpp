@@ -6,6 +6,7 @@
 #include "sim/sampling/cost_model.hpp"
 #include "sim/sampling/effort_budget.hpp"
 #include "sim/sampling/loop_sampling.hpp"
+#include "sim/sampling/loop_strata.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {
@@ -86,6 +87,23 @@ TEST_CASE("sampled loops keep about their share, and their weights add up to the
   CHECK(weights == Approx(1e6));
   CHECK(commands == Approx(wanted * 1e6).epsilon(0.2));
   CHECK(kept_volume(launch, profile, sampling).transfers == Approx(commands).epsilon(0.1));
+}
+
+TEST_CASE("the strata of a loop over launches count each iteration once, and a trend exactly") {
+  const bool warms_caches = GENERATE(false, true);
+  const Count iterations = GENERATE(1, 2, 7, 64, 65, 127, 1000, 100'001);
+  const std::optional<double> spread = GENERATE(std::optional<double>(), std::optional(0.5));
+  CAPTURE(warms_caches, iterations, spread.has_value());
+  const auto strata = LoopStrata(warms_caches).sample({.weight = 3}, iterations, spread);
+  Count weights = 0;
+  Count trend = 0;
+  for (const LoopStrata::Stratum& stratum : strata) {
+    weights += stratum.standing.weight;
+    trend += stratum.size * stratum.iteration;
+  }
+  CHECK(weights == 3 * iterations);
+  CHECK(trend == iterations * (iterations - 1) / 2);
+  CHECK(strata.size() < 400);
 }
 
 TEST_CASE("a class has no cost while its first commands are under way") {

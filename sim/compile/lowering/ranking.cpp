@@ -36,6 +36,11 @@ bool Ranking::allows(std::string_view key, std::string_view word) const {
   return pinned == nullptr || *pinned == Tiling::Choice(std::string(word));
 }
 
+bool Ranking::pins(std::string_view key, const Tiling::Choice& choice) const {
+  const Tiling::Choice* pinned = context_->pins.find(key);
+  return pinned != nullptr && *pinned == choice;
+}
+
 bool Ranking::pins_any(std::initializer_list<std::string_view> keys) const {
   return std::ranges::any_of(
       keys, [&](std::string_view key) { return context_->pins.find(key) != nullptr; });

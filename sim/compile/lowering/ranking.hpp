@@ -19,6 +19,7 @@ class Ranking {
   /// The pipeline depths to try: from `maximum` (by default the stack's buffering) down to 1.
   [[nodiscard]] std::vector<Count> stages(Count maximum = 0) const;
   [[nodiscard]] bool allows(std::string_view key, std::string_view word) const;
+  [[nodiscard]] bool pins(std::string_view key, const Tiling::Choice& choice) const;
   [[nodiscard]] bool pins_any(std::initializer_list<std::string_view> keys) const;
   /// The blocks that a core can hold at once. Also records the smallest footprint of any plan.
   Count resident(const Target& target, Count scratchpad_use, Count register_use = 0);

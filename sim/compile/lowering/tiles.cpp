@@ -45,10 +45,9 @@ Expr extent_at(const Expr& start, Count tile, Count end) {
   return end % tile == 0 || end < tile ? Expr(std::min(tile, end)) : clipped(start, tile, end);
 }
 
-double ranked_cost(double cycles, double transfer_cycles, bool reads_once) {
-  constexpr double reread_handicap = 1.1;
+double ranked_cost(double cycles, double transfer_cycles) {
   constexpr double traffic_weight = 0.05;
-  return cycles * (reads_once ? 1 : reread_handicap) + traffic_weight * transfer_cycles;
+  return cycles + traffic_weight * transfer_cycles;
 }
 
 void spend_instructions(KernelBuilder& kernel, const Operand& tile, double instructions, Count rows,

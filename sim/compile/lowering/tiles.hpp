@@ -26,7 +26,7 @@ Expr clipped(const Expr& start, Count tile, const Expr& end);
 Expr extent_at(const Expr& start, Count tile, Count end);
 
 /// The cost by which plans are ranked. Among plans of similar speed, less traffic wins.
-double ranked_cost(double cycles, double transfer_cycles, bool reads_once);
+double ranked_cost(double cycles, double transfer_cycles);
 
 /// The cycles that the kernel of `combine_parts` takes besides moving its bytes.
 double combine_overhead(Count parts, const Target& target);

@@ -176,7 +176,8 @@ class AttentionPlanner {
       cycles += 5 * waves * tiles * q_move + combine_overhead(plan.kv_splits, target_);
     }
     const bool reads_once = plan.q_splits * plan.kv_splits == 1 && (plan.keeps_kv || tiles == 1);
-    return ranked_cost(cycles, waves * memory, reads_once);
+    constexpr double handicap = 1.1;
+    return ranked_cost(cycles * (reads_once ? 1 : handicap), waves * memory);
   }
 
   bool as_dots_;

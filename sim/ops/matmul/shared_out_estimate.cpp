@@ -279,7 +279,7 @@ double SharedOutEstimate::ranked(const SharedOutPlan& plan, double cycles, doubl
       (plan.kept == weights ? 1 : tiles.m) * plan.cores.m == plan.sharers(weights);
   cycles += 2 * target_.memory_latency + target_.launch_cycles(plan.blocks());
   if (plan.cores.k > 1) cycles += combine_overhead(plan.cores.k, target_);
-  return ranked_cost(cycles * (reads_once ? 1 : reread_handicap), transfers, true);
+  return ranked_cost(cycles * (reads_once ? 1 : reread_handicap), transfers);
 }
 
 }  // namespace xsim

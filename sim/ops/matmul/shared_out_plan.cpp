@@ -16,6 +16,7 @@ class SharedOutPlanner {
   SharedOutPlanner(const MatmulTask& task, const Precision& precision, const Target& target,
                    const Machine& machine, Ranking& ranking, bool transposes)
       : transposes_(transposes),
+        multicasts_(target.multicast && !ranking.pins("multicast", "neither")),
         task_(task),
         precision_(precision),
         target_(target),
@@ -85,8 +86,11 @@ class SharedOutPlanner {
       return ranking_.choices(key, std::move(usual), min_grain);
     };
     const std::vector<Count> n_sizes = sizes("tile_n", &MatmulShape::n, task_.column_grain());
-    const std::vector<Count> k_sizes =
-        sizes("tile_k", &MatmulShape::k, info(precision_.weights).block_values);
+    // All of k need not be whole blocks, but then it suits no spread that splits k.
+    const Count k_grain = info(precision_.weights).block_values;
+    if (plan.cores.k > 1 && task_.shape.k % k_grain != 0 && ranking_.pins("tile_k", task_.shape.k))
+      return;
+    const std::vector<Count> k_sizes = sizes("tile_k", &MatmulShape::k, k_grain);
     for (const Count tile_m : sizes("tile_m", &MatmulShape::m, 1)) {
       for (const Count tile_n : n_sizes) {
         plan.tile = {tile_m, tile_n, plan.share.k};
@@ -122,8 +126,8 @@ class SharedOutPlanner {
       for (const Count stages : stages_) {
         plan.buffering = stages;
         if (ranking_.resident(target_, footprint(plan)) == 0) continue;
-        const bool share_input = target_.multicast && plan.cores.n > 1;
-        const bool share_weights = target_.multicast && plan.cores.m > 1;
+        const bool share_input = multicasts_ && plan.cores.n > 1;
+        const bool share_weights = multicasts_ && plan.cores.m > 1;
         for (const MatmulOperand shared : {input, weights, neither}) {
           if (shared == input     ? share_input
               : shared == weights ? share_weights
@@ -184,6 +188,7 @@ class SharedOutPlanner {
   }
 
   bool transposes_;
+  bool multicasts_;
   const MatmulTask& task_;
   Precision precision_;
   const Target& target_;
