@@ -20,9 +20,10 @@ constexpr double min_chain_bytes = 128 * MiB;
 constexpr double min_fork_bytes = 512 * MiB;
 /// Even then a copy may be far off, so such a group runs whole if it moves less than this.
 constexpr double max_whole_fork_bytes = 4096.0 * MiB;
-/// A copy that keeps more of its group is not worth running twice.
-constexpr double max_uncached_share = 0.35;
-constexpr double max_cached_share = 0.7;
+/// A copy that keeps more of its group is not worth running twice. Behind caches a chain is never
+/// run whole in its place, so a longer copy still gains.
+constexpr double max_copy_share = 0.35;
+constexpr double max_cached_chain_share = 0.7;
 /// Launches that cannot shrink as the others do would meet them for too long. Copies grow until
 /// that excess is this share of them.
 constexpr double max_excess = 0.05;
@@ -126,7 +127,8 @@ std::vector<LaunchSample> GroupSampler::plan_samples(const StreamGroup& group) c
   const bool has_caches = !machine_->caches().empty();
   if (whole == 0) return {};
   if (!has_caches && group.has_several_streams() && traffic < max_whole_fork_bytes) return {};
-  const double max_share = has_caches ? max_cached_share : max_uncached_share;
+  const double max_share =
+      has_caches && !group.has_several_streams() ? max_cached_chain_share : max_copy_share;
   double wanted = share(
       (has_caches ? cached_periods : uncached_periods) * real(memory_period_of(*machine_)), whole);
   if (!has_caches)

@@ -114,7 +114,8 @@ void LaunchPlan::join(const StreamGroup& group, bool has_shorter_copies) {
   double cost = 0;
   for (const Entry& entry : members)
     cost += budget.detailed_cost(entry.profile->whole, *entry.profile);
-  if (members.empty() || (has_shorter_copies && cost > max_group_budgets * budget.for_detail())) return;
+  if (members.empty() || (has_shorter_copies && cost > max_group_budgets * budget.for_detail()))
+    return;
   groups_.push_back(group);
   for (Entry& entry : members) {
     entry.group = &groups_.back();

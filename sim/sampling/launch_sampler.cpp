@@ -22,6 +22,10 @@ constexpr double copies_per_read = 16;
 constexpr double max_copied_bytes = 3e9;
 /// Simulating a command costs about this many times as much as counting it.
 constexpr double profile_ratio = 200;
+/// A copy that no other confirms is at least this many refresh periods long.
+constexpr double min_outermost_periods = 36;
+/// A launch that moves more takes several seconds to run whole.
+constexpr double max_whole_bytes = 4096.0 * MiB;
 constexpr double peak_margin = 1.001;
 
 }  // namespace
@@ -66,21 +70,41 @@ FunctionalProfile LaunchSampler::shuffle_fairly(LaunchSample& sampling,
   return best;
 }
 
+double LaunchSampler::kept_share(const FunctionalProfile& profile) const {
+  const auto cost_of = [&](const Demand& demand) {
+    return planner_.min_cycles(demand) +
+           planner_.min_cycles({.memory_bytes = {demand.copied_bytes / copies_per_read}});
+  };
+  return profile.clusters_agree && profile.kept.commands > 0
+             ? cost_of(profile.kept) / cost_of(profile.whole)
+             : 1;
+}
+
+/// A shortened inner loop no longer hides the loads for the next outer iteration, so copies of such
+/// a kernel converge slowly. Three whole outer iterations are enough if the units set its time, and
+/// must be if it is very long.
+std::optional<Tally> LaunchSampler::sample_outermost(const FunctionalProfile& full,
+                                                     double max_share) const {
+  const double cycles = planner_.min_cycles(full.whole);
+  const bool is_steady =
+      planner_.min_cycles({.unit_cycles = full.whole.unit_cycles}) == cycles &&
+      planner_.min_cycles({.memory_bytes = full.whole.memory_bytes}) < cycles / 2;
+  if (!is_steady && full.whole.traffic() < max_whole_bytes) return std::nullopt;
+  const LaunchSample sampling = planner_.plan_outermost();
+  const Launch copy = with_sampling(launch_, sampling);
+  const FunctionalProfile profile = functional_profile(*counter_, copy);
+  if (kept_share(profile) > max_share || !planner_.is_fair(profile.whole, full.whole) ||
+      planner_.min_cycles(profile.kept) < min_outermost_periods * real(memory_period_of(*machine_)))
+    return std::nullopt;
+  return run_sampled(*machine_, copy, profile, full);
+}
+
 std::optional<Tally> LaunchSampler::sample(const Limits& limits,
                                            std::optional<FunctionalProfile> full) const {
   const auto plan = [&](int level) {
     return planner_.plan(
         limits.first_periods * std::pow(copy_growth, level) * real(memory_period_of(*machine_)),
         level);
-  };
-  const auto cost_of = [&](const Demand& demand) {
-    return planner_.min_cycles(demand) +
-           planner_.min_cycles({.memory_bytes = {demand.copied_bytes / copies_per_read}});
-  };
-  const auto kept_share = [&](const FunctionalProfile& profile) {
-    return profile.clusters_agree && profile.kept.commands > 0
-               ? cost_of(profile.kept) / cost_of(profile.whole)
-               : 1;
   };
   const auto share_at = [&](int level) {
     return kept_share(functional_profile(*counter_, with_sampling(launch_, plan(level))));
@@ -100,6 +124,14 @@ std::optional<Tally> LaunchSampler::sample(const Limits& limits,
     const Launch copy = with_sampling(launch_, sampling);
     const FunctionalProfile profile =
         full ? shuffle_fairly(sampling, *full) : functional_profile(*counter_, copy);
+    if (level > 1 && full && !fallback) {
+      const double max_share = std::min(copy_growth * kept_share(profile), last_chance_share);
+      if (std::optional<Tally> tally = sample_outermost(*full, max_share)) {
+        tally->simulated_cycles = std::min(simulated + tally->simulated_cycles,
+                                           tally->cycles.total() - tally->host_cycles);
+        return tally;
+      }
+    }
     const bool is_last_chance = level > 1 && !fallback && kept_share(profile) <= last_chance_share;
     if (spent_share + kept_share(profile) > largest_share && !is_last_chance) return fallback;
     if (!full && planner_.estimate().commands <= profile_ratio * profile.kept.commands)

@@ -36,6 +36,9 @@ class LaunchSampler {
   [[nodiscard]] const SamplePlanner& planner() const { return planner_; }
 
  private:
+  [[nodiscard]] double kept_share(const FunctionalProfile& profile) const;
+  [[nodiscard]] std::optional<Tally> sample_outermost(const FunctionalProfile& full,
+                                                      double max_share) const;
   /// Whether the launch is memory-bound, with much traffic in both directions.
   [[nodiscard]] bool mixes_directions(const Demand& demand) const;
   /// Where blocks differ, picks the shuffle whose work is nearest to the whole's.

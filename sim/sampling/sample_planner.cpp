@@ -149,6 +149,22 @@ LaunchSample SamplePlanner::plan_share(double share, int level) const {
   return sampling;
 }
 
+LaunchSample SamplePlanner::plan_outermost() const {
+  LaunchSample sampling = keeping_all(*kernel_, capacity_.cores);
+  const auto cut = [](LoopSample& sample, double iterations) {
+    return choose(sample, iterations, min_middle_commands, 0, 0, no_round) < 1;
+  };
+  if (cut(sampling.grid, real(ceil_div(blocks_, sampling.wave)))) return sampling;
+  const std::vector<Statement>& statements = kernel_->body.statements;
+  for (std::size_t at = 0; at < statements.size(); ++at) {
+    if (statements[at].verb != Verb::loop) continue;
+    const auto [entries, iterations] = profile_.loops[at];
+    if (iterations > 0) cut(sampling.loops[at], iterations / entries);
+    at = statements[at].partner;
+  }
+  return sampling;
+}
+
 /// Outer loops are sampled first, since their iterations are more alike.
 void SamplePlanner::plan_loops(std::size_t begin, std::size_t end, double share, int level,
                                LaunchSample& sampling) const {

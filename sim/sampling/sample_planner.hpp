@@ -31,6 +31,8 @@ class SamplePlanner {
   [[nodiscard]] LaunchSample plan_opening(double bytes) const;
   /// Keeps about `share` of the launch.
   [[nodiscard]] LaunchSample plan_share(double share, int level) const;
+  /// Three iterations of the grid or else of the outermost loops, with all that is inside them.
+  [[nodiscard]] LaunchSample plan_outermost() const;
 
  private:
   void plan_loops(std::size_t begin, std::size_t end, double share, int level,

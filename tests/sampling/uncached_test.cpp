@@ -30,6 +30,15 @@ TEST_CASE("a long stream takes its pace from the memory's timing, not from its p
   CHECK(slower_s == Approx(run(slower, gemv, Fidelity::exact).total.time_s).epsilon(0.02));
 }
 
+TEST_CASE("a batch of causal attention is sampled by whole sequences", "[long]") {
+  const Workload attention = one_op(
+      "op: attention, batch: 8, heads: 32, kv_heads: 8, head_dim: 128, q_len: 2048, kv_len: 2048, "
+      "causal: true");
+  const Figures fast = run(machine("npu"), attention, Fidelity::fast).total;
+  CHECK(fast.simulated_fraction() < 0.3);
+  CHECK(fast.time_s == Approx(run(machine("npu"), attention).total.time_s).epsilon(0.02));
+}
+
 TEST_CASE("a launch that loads and computes in turn is not taken for a stream", "[long]") {
   const Machine chip = machine("npu", {"buffer.size=16MiB", "hbm.channels=8", "stack.buffering=2"});
   const Workload attention = one_op(
