@@ -203,8 +203,8 @@ std::vector<std::string> connect_ops(OpOrder& listed, const std::vector<CommonOp
       Storage& result = storages.all()[result_of(ops[producer])];
       result.is_output = true;
       warnings.push_back(fmt::format(
-          "{}: input: {} gives {} of {}, and {} has no such operand left, so it reads a tensor of "
-          "its own",
+          "{}: input: {} gives {} of {}, and {} has no free operand of that size and dtype, so it "
+          "reads a tensor of its own",
           input->where.text(), quote(ops[producer].name), format_bytes(result.bytes()),
           info(result.dtype).name, quote(ops[id].name)));
     }

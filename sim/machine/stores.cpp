@@ -87,7 +87,12 @@ void bypass_shared_scratchpads(Machine& machine) {
     }
   }
   for (Component& store : machine.components) {
-    if (store.can.is_on_chip) store.next.clear();
+    if (!store.can.is_on_chip) continue;
+    if (!store.next.empty() && !is_named(machine, store))
+      store.warnings.push_back(
+          fmt::format("{}: {}.next has no effect, since it is no other component's `next`",
+                      store.place_of("next").text(), store.name));
+    store.next.clear();
   }
 }
 

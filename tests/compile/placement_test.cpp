@@ -140,7 +140,7 @@ TEST_CASE("an input must be another op's result, and one of another size gets a 
   CHECK_THAT(error_of([&] { workload(first + "m: 8, n: 64, input: b}"); }),
              Contains("its own result"));
   CHECK_THAT(workload(first + "m: 9, n: 64, input: a}").warnings.at(0),
-             Contains(":3:") && Contains("no such operand"));
+             Contains(":3:") && Contains("no free operand"));
 }
 
 TEST_CASE("a larger buffer costs no more than 3% in time or traffic", "[long]") {

@@ -72,6 +72,11 @@ TEST_CASE("a mesh's keys on a crossbar get a warning") {
              Contains("chip.yaml:3:") && Contains("noc.hop_latency has no effect"));
 }
 
+TEST_CASE("what lies behind a shared scratchpad that nothing names gets a warning") {
+  CHECK_THAT(npu_with("  sram: {type: scratchpad, size: 8 MiB, next: noc}").caveats.at(0),
+             Contains("chip.yaml:3:") && Contains("sram.next has no effect"));
+}
+
 TEST_CASE("a cache that the cores share has enough MSHRs by default") {
   const Workload stream = one_op("op: matmul, m: 1, n: 2048, k: 4096");
   const std::string cached =
