@@ -74,8 +74,12 @@ Count max_candidates(const Workload& workload, Count bytes) {
 /// What a search sees of a task besides its signature.
 std::vector<Count> layout_of(const Workload& workload, const Op& op, const Task& task) {
   const Work work = task.shape.work(op.precision, 0);
-  std::vector<Count> layout{workload.memory_bytes, work.flops(), work.read_bytes, work.write_bytes,
-                            max_candidates(workload, work.bytes()), workload.llm ? 1 : 0};
+  std::vector<Count> layout{workload.memory_bytes,
+                            work.flops(),
+                            work.read_bytes,
+                            work.write_bytes,
+                            max_candidates(workload, work.bytes()),
+                            workload.llm ? 1 : 0};
   for (const TensorRef& tensor : task.tensors) layout.push_back(tensor.address(0, 0));
   for (const TaskOperand& operand : task.shape.operands(op.precision))
     layout.insert(layout.end(), operand.shape.begin(), operand.shape.end());
@@ -101,6 +105,12 @@ double least_cycles(const Machine& machine, const Workload& workload, const Task
 
 Count buffer_bytes(const Machine& machine) {
   return machine.dma().count * machine.dma().can.capacity;
+}
+
+/// Strided rows may camp on one instance of a memory, which neither the estimate nor a rough sample
+/// shows. A model has too many kernels to look closer.
+bool may_camp(const Machine& machine, const Workload& workload) {
+  return machine.main_memory().count > 1 && !workload.llm;
 }
 
 bool is_good_enough(const Machine& machine, double estimate, double floor) {
@@ -146,7 +156,9 @@ Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, c
   });
   if (!is_cheap && std::ssize(plans) > usual_candidates) plans.resize(usual_candidates);
   const double least = least_cycles(machine, workload, of);
-  if (is_good_enough(machine, estimate, estimate_near_the_roof * least)) plans.resize(1);
+  if (!may_camp(machine, workload) &&
+      is_good_enough(machine, estimate, estimate_near_the_roof * least))
+    plans.resize(1);
   // Under a mask the iterations differ, and a rough sample of them may be a third off.
   const auto* attention = of.task->shape.as<AttentionTask>();
   return {std::move(plans), near_the_roof * least,
@@ -209,7 +221,8 @@ std::vector<std::size_t> fastest(const Machine& machine, const Workload& workloa
   // The least of several rough samples is likely one that came out too low, so it must hold up in
   // `fast`.
   const auto confirmed = [&] {
-    while (!is_cached && winner().plan != 0 && winner().is_rough)
+    while (!is_cached && winner().is_rough &&
+           (winner().plan != 0 || (may_camp(machine, workload) && trials.size() > 1)))
       trials[winner().plan] = try_plan(winner().plan, false);
     return winner().plan;
   };

@@ -225,7 +225,8 @@ class TraceRunner {
     run_range(at + 1, statements_[at].partner, standing);
     const StreamGroup group = std::exchange(group_, std::nullopt).value();
     // In a loop, reuse gains more than running them together does.
-    if (is_listing() && group.has_several_streams() && standing.times == 1) plan_->join(group, groups_.has_shorter_copies(group));
+    if (is_listing() && group.has_several_streams() && standing.times == 1)
+      plan_->join(group, groups_.has_shorter_copies(group));
     if (!group.members().empty() && !is_listing()) account(group, standing);
     if (timeline_ == nullptr) return;
     if (group_sites_.empty() || group_sites_.back().op != op_) timeline_->open_op(op_);

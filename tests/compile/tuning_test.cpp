@@ -67,6 +67,21 @@ TEST_CASE("a GPU's matmul is not split along k where that makes fewer rows slowe
   CHECK(time_of(128) < 1.02 * time_of(136));
 }
 
+TEST_CASE("on two dies and four memories, a thin matmul is as fast as with whole rows", "[long]") {
+  const Machine chip = machine(
+      "clock: 1.2 GHz\ncomponents:\n"
+      "  array: {type: systolic, count: 16, rows: 64, cols: 64, overlap_folds: true}\n"
+      "  vector: {type: simd, count: 16, width: 2048 bit}\n"
+      "  buffer: {type: scratchpad, count: 16, size: 2 MiB, banks: 16, bank_width: 64 B}\n"
+      "  noc: {type: interconnect, topology: torus, link_width: 128 B, dies: 2}\n"
+      "  hbm: {extends: hbm2e, count: 4, channels: 4}");
+  const std::string op = fmt::format("op: matmul, m: {}, n: 4096, k: 4096", GENERATE(1, 4));
+  const auto time_of = [&](const std::string& keys) {
+    return run(chip, one_op(keys), Fidelity::fast).total.time_s;
+  };
+  CHECK(time_of(op) < 1.05 * time_of(op + ", tiling: {tile_n: 64, tile_k: 4096, split_n: 16}"));
+}
+
 TEST_CASE("a run takes the tilings that tune saved") {
   const Scratch scratch;
   const std::string ops = scratch.write(
@@ -96,10 +111,12 @@ TEST_CASE("a pinned tiling is taken, and a bad one is refused") {
 
 TEST_CASE("a pin may take all of a ragged k, and may switch multicast off") {
   const auto tiling_of = [](const std::string& op) {
-    return run(machine("npu"), one_op("op: matmul, " + op), Fidelity::fast).ops[0].tilings.at(0);
+    return run(machine("npu"), one_op("op: matmul, " + op)).ops[0].tilings.at(0).text();
   };
-  CHECK(tiling_of("m: 64, n: 64, k: 300, dtype: int4, tiling: {tile_k: 300}").text().find("tile_k=300") != std::string::npos);
-  CHECK(tiling_of("m: 512, n: 512, k: 256, tiling: {multicast: neither, split_n: 4}").text().find("multicast=neither") != std::string::npos);
+  CHECK_THAT(tiling_of("m: 64, n: 64, k: 300, dtype: int4, tiling: {tile_k: 300}"),
+             Contains("tile_k: 300"));
+  CHECK_THAT(tiling_of("m: 512, n: 512, k: 256, tiling: {multicast: neither, split_n: 4}"),
+             Contains("split_n: 4") && Contains("multicast: neither"));
 }
 
 TEST_CASE("fusion saves launches and traffic", "[long]") {

@@ -12,6 +12,10 @@ using enum MatmulOperand;
 /// A plan that reads an operand twice must be this much faster than one that does not.
 constexpr double reread_handicap = 1.04;
 
+/// The same for one that keeps a whole grid of cores in step for a few rows each, so that they camp
+/// on one memory, and for one that leaves a die idle, so that data crosses its link only one way.
+constexpr double crowding_handicap = 1.03;
+
 /// Cores start and end in step, and then wait longer for each other's tiles than their mean. This
 /// share of a step also settles ties for short steps, of which `fast` can take a smaller sample.
 constexpr double step_handicap = 0.25;
@@ -29,6 +33,7 @@ SharedOutEstimate::SharedOutEstimate(const MatmulTask& task, const Precision& pr
                         ? machine.find(Role::accumulators)
                         : nullptr),
       hertz_(machine.clock.hertz()),
+      cores_of_last_die_(target.cores / machine.dies()),
       arrays_(target.path.on_lanes
                   ? 1
                   : ceil_div(unit_on(machine, target.path).count, std::ssize(machine.cores))),
@@ -268,7 +273,10 @@ std::optional<double> SharedOutEstimate::cost(const SharedOutPlan& plan, const T
   if (!ranking.could_win(ranked(plan, least + combining, transfers))) return std::nullopt;
   const double cycles = std::max(least, pipelined(plan, tile) - 2 * target_.memory_latency);
   const double steps = times * real(tiles.m) * real(tiles.n) * real(tiles.k);
-  return ranked(plan, cycles + combining + step_handicap * transfers / steps, transfers);
+  const bool crowds = (plan.shared == both && plan.share.m < target_.array.rows) ||
+                      plan.blocks() <= target_.cores - cores_of_last_die_;
+  return ranked(plan, cycles + combining + step_handicap * transfers / steps, transfers) *
+         (crowds ? crowding_handicap : 1);
 }
 
 double SharedOutEstimate::ranked(const SharedOutPlan& plan, double cycles, double transfers) const {

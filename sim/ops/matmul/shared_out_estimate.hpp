@@ -95,6 +95,7 @@ class SharedOutEstimate {
   const Capabilities& dma_;
   const Component* accumulators_;
   double hertz_;
+  Count cores_of_last_die_;
   /// Of one core.
   Count arrays_;
   /// Of a request: the unloaded latency, and the time that its own bytes take.
