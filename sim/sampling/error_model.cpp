@@ -33,7 +33,8 @@ void allow_for_surprise(double surprise, Tally& launch) {
 }
 
 void allow_for_neighbours(const Machine& machine, double slowdown, Tally& launch) {
-  constexpr double share_in_doubt = 0.25;
+  // Behind caches a shortened copy reuses less, and so loads the memory too much.
+  const double share_in_doubt = machine.caches().empty() ? 0.25 : 0.75;
   allow_for(Sampling::loops, machine, launch);
   launch.margin_cycles += share_in_doubt * std::abs(1 - 1 / slowdown) *
                           real(launch.cycles.total() - launch.host_cycles);
