@@ -21,3 +21,7 @@ ops:
   - {op: conv, name: strided, height: 28, width: 28, channels: 16, filters: 32, filter: 3, padding: 1, stride: 2}
   - {op: conv, name: depthwise, height: 14, width: 14, channels: 32, filters: 32, groups: 32, filter: 3}
   - {op: pool, height: 28, width: 28, channels: 32, filter: 2, stride: 2}
+  - {op: causal_conv, batch: 2, tokens: 20, channels: 96}
+  - {op: selective_scan, tokens: 20, channels: 96, state_size: 4}
+  - {op: ssd, tokens: 40, heads: 4, head_dim: 16, state_size: 32, groups: 2}
+  - {op: gated_delta, batch: 2, tokens: 1, heads: 4, key_heads: 2, head_dim: 32, kv_dtype: fp32}

@@ -15,8 +15,10 @@ TEST_CASE("each op that is registered has a sample, whose work fits its operands
     sampled.insert(op.kind);
     Count read = 0;
     Count written = 0;
-    for (const TaskOperand& operand : task.shape.operands(op.precision))
-      (operand.access == TaskOperand::Access::write ? written : read) += operand.bytes();
+    for (const TaskOperand& operand : task.shape.operands(op.precision)) {
+      if (operand.is_written()) written += operand.bytes();
+      if (operand.access != TaskOperand::Access::write) read += operand.bytes();
+    }
     const Work work = task.shape.work(op.precision, 0);
     CHECK(work.write_bytes == written);
     CHECK(work.read_bytes > 0);

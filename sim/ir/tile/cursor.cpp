@@ -227,7 +227,7 @@ bool Cursor::resolve_vector(const Statement& statement, Command& command) {
       const char access = function.access[i] == 'u' && is_first ? 'w' : function.access[i];
       if ((access == 'r') != sources) continue;
       use(statement.operands[i], function.extent[i] == 'r' ? 1 : command.rows,
-          function.extent[i] == 's' ? statistics_per_row : command.cols, access, command);
+          operand_width(function.extent[i], command.cols), access, command);
     }
   }
   return true;

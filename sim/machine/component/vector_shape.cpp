@@ -39,7 +39,7 @@ Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Cou
   Count loads = 0;
   Count stores = 0;
   for (std::size_t i = 0; i < body.access.size(); ++i) {
-    if (body.extent[i] == 's') continue;
+    if (body.extent[i] == 's' || body.extent[i] == 'c') continue;
     loads += body.access[i] != 'w' ? ceil_div(vectors, vectors_per_load) : 0;
     stores += body.access[i] != 'r' ? ceil_div(vectors, vectors_per_load) : 0;
   }

@@ -40,6 +40,17 @@ enum class VectorFunction : std::uint8_t {
   tanh,
   maximum,
   multiply_add,
+  subtract,
+  softplus,
+  l2_norm,
+  decay,
+  scale_rows,
+  add_scaled_rows,
+  linear_scan,
+  prefix_sum,
+  decay_to_end,
+  decay_mask,
+  invert_lower,
 };
 
 /// The loop body of a vector kernel.
@@ -47,7 +58,8 @@ struct VectorFunctionInfo {
   std::string_view name;
   /// One letter per operand: w is written, r read, u updated in place.
   std::string_view access;
-  /// One letter per operand: t is a whole tile, r one row for all, s a row's running statistics.
+  /// One letter per operand: t is a whole tile, r one row for all, c one value for each row, s a
+  /// row's running statistics.
   std::string_view extent;
   /// Instructions for each vector of elements, on the ALUs and on the special-function unit.
   Count alu;
@@ -57,7 +69,7 @@ struct VectorFunctionInfo {
   Count flops_per_element;
 };
 
-constexpr std::array<VectorFunctionInfo, 29> vector_functions{{
+constexpr std::array<VectorFunctionInfo, 40> vector_functions{{
     {"convert", "wr", "tt", 1, 0, 0, 0},
     {"add", "wrr", "ttt", 1, 0, 0, 1},
     {"multiply", "wrr", "ttt", 1, 0, 0, 1},
@@ -87,6 +99,17 @@ constexpr std::array<VectorFunctionInfo, 29> vector_functions{{
     {"tanh", "wr", "tt", 3, 2, 0, 4},
     {"maximum", "ur", "tt", 1, 0, 0, 1},
     {"multiply_add", "urr", "ttr", 1, 0, 0, 2},
+    {"subtract", "wrr", "ttt", 1, 0, 0, 1},
+    {"softplus", "wr", "tt", 2, 2, 0, 3},
+    {"l2_norm", "wr", "tt", 2, 0, 1, 3},
+    {"decay", "wrr", "ttr", 1, 1, 0, 2},
+    {"scale_rows", "wrr", "tct", 1, 0, 0, 1},
+    {"add_scaled_rows", "urr", "tct", 1, 0, 0, 2},
+    {"linear_scan", "wrru", "tttr", 1, 0, 0, 2},
+    {"prefix_sum", "wr", "tt", 1, 0, 0, 1},
+    {"decay_to_end", "wr", "tt", 2, 1, 0, 2},
+    {"decay_mask", "wrr", "tct", 3, 1, 0, 3},
+    {"invert_lower", "wr", "tt", 1, 0, 0, 2},
 }};
 
 /// A row's statistics: its running maximum, its sum and the last correction factor.
@@ -94,6 +117,11 @@ constexpr Count statistics_per_row = 3;
 
 constexpr const VectorFunctionInfo& info(VectorFunction function) {
   return vector_functions.at(static_cast<std::size_t>(function));
+}
+
+/// The values in a row of an operand of that extent, in a command on rows of `cols`.
+constexpr Count operand_width(char extent, Count cols) {
+  return extent == 's' ? statistics_per_row : extent == 'c' ? 1 : cols;
 }
 
 /// The geometry and timing of a vector unit, shared by its module and by the mapper.

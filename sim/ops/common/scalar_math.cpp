@@ -11,10 +11,13 @@ double apply(VectorFunction function, double x, double y) {
     case convert: return x;
     case add:
     case bias: return x + y;
+    case subtract: return x - y;
     case multiply:
     case scale: return x * y;
     case divide: return x / y;
     case exp: return std::exp(x);
+    case decay: return std::exp(-std::abs(x * y));
+    case softplus: return std::log1p(std::exp(x));
     case sigmoid: return 1 / (1 + std::exp(-x));
     case tanh: return std::tanh(x);
     case relu: return std::max(x, 0.0);

@@ -79,11 +79,12 @@ Count run_arithmetic(const Command& command, const std::vector<Expr>& attributes
     return m * n * k;
   }
   const Count taps = attributes[attribute::taps].evaluate_or(1, variables);
-  const Count values = command.rows * taps * command.cols;
+  const bool takes_column = info(command.function).extent[1] == 'c';
+  const Count values = takes_column ? command.rows : command.rows * taps * command.cols;
   const std::optional<Viewed> viewed =
       viewed_input(attributes[attribute::source_view], attributes[attribute::source_run], input,
                    values, variables);
-  if (viewed) {
+  if (viewed && !takes_column) {
     run_taps(command, *viewed, taps, slots);
     return command.function == VectorFunction::multiply_add ? values : 0;
   }
@@ -91,7 +92,7 @@ Count run_arithmetic(const Command& command, const std::vector<Expr>& attributes
     run_transposition(command, slots);
   } else {
     run_vector(command, diagonal_of(command), attributes[attribute::window].evaluate_or(0, {}),
-               slots);
+               viewed, slots);
   }
   return 0;
 }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "sim/ops/common/scalar_math.hpp"
+#include "sim/studies/verify/scan_arithmetic.hpp"
 
 namespace xsim {
 namespace {
@@ -77,6 +78,11 @@ void run_row(VectorFunction function, const std::array<Row, 4>& rows, bool is_fi
     case rescale: return each([&](Count i) { return out[i] * in[correction]; });
     case normalize: return each([&](Count i) { return in[i] / rows[2][sum]; });
     case accumulate: return each([&](Count i) { return out[i] + in[i]; });
+    case l2_norm:
+      return each(
+          [&, length = std::sqrt(dot(in, in) + norm_epsilon)](Count i) { return in[i] / length; });
+    case scale_rows: return each([&](Count i) { return in[0] * rows[2][i]; });
+    case add_scaled_rows: return each([&](Count i) { return out[i] + in[0] * rows[2][i]; });
     case merge: {
       raise_maximum(rows[2], rows[3][highest]);
       const double weight = std::exp(rows[3][highest] - rows[2][highest]);
@@ -167,19 +173,19 @@ void run_transposition(const Command& command, std::vector<Tile>& slots) {
 }
 
 void run_vector(const Command& command, std::optional<Count> diagonal, Count window,
-                std::vector<Tile>& slots) {
+                const std::optional<Viewed>& column, std::vector<Tile>& slots) {
   const VectorFunctionInfo& function = info(command.function);
   const std::vector<TileUse> uses = uses_of(command);
   // An in-place convert only charges time (see `spend_instructions`); it changes no value.
   if (command.function == VectorFunction::convert && uses[0].slot == uses[1].slot) return;
-  const auto width = [&](std::size_t i) {
-    return function.extent[i] == 's' ? statistics_per_row : command.cols;
-  };
+  const auto width = [&](std::size_t i) { return operand_width(function.extent[i], command.cols); };
   std::vector<Values> operands;
   bool is_first = false;
   for (std::size_t i = 0; i < uses.size(); ++i) {
     const Count size = (function.extent[i] == 'r' ? 1 : command.rows) * width(i);
-    operands.push_back(uses[i].reads ? copy_of(slots[uses[i].slot].first(size)) : Values(size));
+    operands.push_back(column && i == 1 ? column->values
+                       : uses[i].reads  ? copy_of(slots[uses[i].slot].first(size))
+                                        : Values(size));
     if (uses[i].reads || function.extent[i] != 's') continue;
     is_first = true;
     for (Count at = 0; at < size; at += statistics_per_row) operands[i][at + highest] = no_maximum;
@@ -190,7 +196,8 @@ void run_vector(const Command& command, std::optional<Count> diagonal, Count win
     for (std::size_t i = 0; i < both.size(); ++i) operands[1 + i % 2][i / 2] = both[i];
   }
   const Count loaded_rows = slots[uses[1].slot].loaded_rows;
-  for (Count row = 0; row < command.rows; ++row) {
+  const bool is_done = run_across_rows(command.function, command.rows, command.cols, operands);
+  for (Count row = 0; !is_done && row < command.rows; ++row) {
     std::array<Row, 4> rows;
     for (std::size_t i = 0; i < uses.size(); ++i)
       rows.at(i) =

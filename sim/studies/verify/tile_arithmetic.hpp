@@ -35,8 +35,9 @@ void run_matmul(const Command& command, const std::optional<Viewed>& viewed,
 void run_taps(const Command& command, const Viewed& input, Count taps, std::vector<Tile>& slots);
 void run_transposition(const Command& command, std::vector<Tile>& slots);
 /// With a `diagonal`, the first token sees the columns up to it, and each next token one more. With
-/// a `window` too, each sees only that many.
+/// a `window` too, each sees only that many. `column` stands for an input of one value for each
+/// row.
 void run_vector(const Command& command, std::optional<Count> diagonal, Count window,
-                std::vector<Tile>& slots);
+                const std::optional<Viewed>& column, std::vector<Tile>& slots);
 
 }  // namespace xsim

@@ -8,8 +8,10 @@
 #include "sim/jobs/job_values.hpp"
 #include "sim/ops/attention/attention.hpp"
 #include "sim/ops/common/reference.hpp"
+#include "sim/ops/linear_attention/linear_attention.hpp"
 #include "sim/ops/matmul/matmul.hpp"
 #include "sim/ops/pool/pool.hpp"
+#include "sim/ops/selective_scan/selective_scan.hpp"
 #include "sim/studies/verify/executor.hpp"
 #include "sim/studies/verify/op_runs.hpp"
 
@@ -57,10 +59,13 @@ bool has_reference(const Op& op) {
   });
 }
 
-/// Attention also multiplies what its mask then hides, and experts their padding.
+/// Attention also multiplies what its mask then hides, and experts their padding. A scan of a
+/// prompt has other products than its recurrence.
 bool has_known_macs(const Op& op) {
   return std::ranges::none_of(op.tasks, [](const Task& task) {
     if (const auto* matmul = task.shape.as<MatmulTask>()) return matmul->useful_rows > 0;
+    if (const auto* scan = task.shape.as<SelectiveScanTask>()) return scan->tokens > 1;
+    if (const auto* scan = task.shape.as<LinearAttentionTask>()) return scan->tokens > 1;
     const auto* attention = task.shape.as<AttentionTask>();
     return attention != nullptr && attention->causal && attention->q_len > 1;
   });
