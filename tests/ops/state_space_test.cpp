@@ -30,7 +30,7 @@ TEST_CASE("state-space kernels compute their recurrence, and keep to the rooflin
   const Process verified = run_xsim({"verify", config, scratch.write("ops.yaml", state_space_ops)});
   INFO(verified.out << verified.err);
   CHECK(verified.exit_code == 0);
-  CHECK_THAT(verified.out, !Contains("skipped"));
+  CHECK_THAT(verified.out, Contains(" 0 skipped"));
   const Machine chip = machine(config);
   for (const OpResult& op : run(chip, workload(state_space_ops)).ops)
     check_bounds(chip, op.figures);

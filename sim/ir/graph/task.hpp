@@ -34,6 +34,11 @@ struct TaskOperand {
   [[nodiscard]] Count bytes() const {
     return tile_bytes(dtype, values() / shape.back(), shape.back());
   }
+  /// Its bytes if all of it is read, written, or both in an update.
+  [[nodiscard]] Work traffic() const {
+    return {.read_bytes = access == Access::write ? 0 : bytes(),
+            .write_bytes = is_written() ? bytes() : 0};
+  }
 };
 
 /// The sizes of one kind of task, such as a MatmulTask. Its folder in sim/ops declares functions

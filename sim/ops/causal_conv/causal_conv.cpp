@@ -44,7 +44,7 @@ Work work_of(const CausalConvTask& task, const Precision& precision, Count /*ste
   Work work{.macs = product(values, task.taps),
             .vector_flops = product(
                 values, info(VectorFunction::silu).flops_per_element + (task.has_bias ? 1 : 0))};
-  for (const TaskOperand& operand : operands_of(task, precision)) work.add(traffic_of(operand));
+  for (const TaskOperand& operand : operands_of(task, precision)) work.add(operand.traffic());
   return work;
 }
 

@@ -28,11 +28,6 @@ TaskOperand state_operand(std::vector<Count> shape, const Precision& precision) 
   return {"state", std::move(shape), precision.kv, TaskOperand::Access::update, Content::kv_cache};
 }
 
-Work traffic_of(const TaskOperand& operand) {
-  return {.read_bytes = operand.access == TaskOperand::Access::write ? 0 : operand.bytes(),
-          .write_bytes = operand.is_written() ? operand.bytes() : 0};
-}
-
 Tiling ScanPlan::keys() const {
   Tiling keys = Tiling().set("tile_m", rows).set("tile_n", cols);
   if (heads > 0) keys.set("heads", heads);

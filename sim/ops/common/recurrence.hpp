@@ -8,9 +8,6 @@ namespace xsim {
 /// The operand for a state, which takes the dtype of a KV cache. Throws ValueError for a block
 /// format.
 TaskOperand state_operand(std::vector<Count> shape, const Precision& precision);
-/// The traffic of an operand that is read or written whole, or both for a state.
-Work traffic_of(const TaskOperand& operand);
-
 /// A fixed number of blocks take turns at the items: parts of the work that share no state.
 struct ScanPlan {
   Count rows = 1;

@@ -77,7 +77,7 @@ Work work_of(const LinearAttentionTask& task, const Precision& precision, Count 
   const Count columns = product(task.sequences, task.heads, task.value_dim);
   Work work{.macs = product(columns, task.tokens, task.key_dim, task.is_delta() ? 3 : 2),
             .vector_flops = product(columns, 2 * task.tokens + task.key_dim)};
-  for (const TaskOperand& operand : operands_of(task, precision)) work.add(traffic_of(operand));
+  for (const TaskOperand& operand : operands_of(task, precision)) work.add(operand.traffic());
   return work;
 }
 

@@ -52,7 +52,7 @@ Work work_of(const SelectiveScanTask& task, const Precision& precision, Count /*
             .vector_flops = product(values, task.state_size * (info(decay).flops_per_element + 1) +
                                                 3 + info(softplus).flops_per_element +
                                                 info(swiglu).flops_per_element)};
-  for (const TaskOperand& operand : operands_of(task, precision)) work.add(traffic_of(operand));
+  for (const TaskOperand& operand : operands_of(task, precision)) work.add(operand.traffic());
   return work;
 }
 
