@@ -144,12 +144,14 @@ ValueMemory::Difference ValueMemory::compare_with(const ValueMemory& expected,
   };
   double largest = std::numeric_limits<double>::min();
   expected.for_each_result([&](Count /*page*/, Dtype /*dtype*/, Count /*cell*/, double value) {
-    largest = std::max(largest, std::abs(value));
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
     ++difference.values;
   });
   expected.for_each_result([&](Count page, Dtype dtype, Count cell, double value) {
     const Cell* found = written(*this, page, dtype, cell);
     if (found == nullptr) return add_wrong(page, dtype, cell, [] { return "is never written"; });
+    // Seeded operands may divide by zero.
+    if (found->value == value || (std::isnan(value) && std::isnan(found->value))) return;
     const double error = std::abs(found->value - value) / largest;
     difference.worst = std::max(difference.worst, error);
     if (error <= tolerance) return;
