@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "sim/compile/backends/backends.hpp"
 #include "sim/ops/matmul/operands.hpp"
@@ -93,22 +94,43 @@ bool takes_usual_path(const Machine& machine, const Op& op) {
   });
 }
 
+/// The bytes that `op` reads of storages that earlier ops have `used`, which a cache may hold. It
+/// adds its own to those.
+Count inherited_bytes(const Op& op, std::set<std::size_t>& used) {
+  Count bytes = 0;
+  for (const Task& task : op.tasks) {
+    const std::vector<TaskOperand> operands = task.shape.operands(op.precision);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (used.contains(task.tensors[i].storage))
+        bytes = checked_add(bytes, operands[i].traffic().read_bytes);
+    }
+  }
+  for (const Task& task : op.tasks) {
+    for (const TensorRef& tensor : task.tensors) used.insert(tensor.storage);
+  }
+  return bytes;
+}
+
 void bound_phase(const Machine& machine, const Workload& workload, const Phase& phase,
                  RunResult& result) {
   std::vector<double> old_bytes;
+  std::set<std::size_t> used;
   for (const Stage& stage : phase.stages) {
     const bool is_cold = stage.layers == 1 && !machine.stack.harness.warm_caches;
     for (const Op& op : stage.ops) {
       std::optional<StepReuse> reuse;
       double& own_old_bytes = old_bytes.emplace_back();
+      Count inherited = 0;
       const auto residency_at = [&](const Work& work, Count step, Count times) {
-        if (!reuse) return Residency{is_cold ? real(work.read_bytes) : 0};
+        if (!reuse)
+          return Residency{is_cold ? real(std::max<Count>(0, work.read_bytes - inherited)) : 0};
         const Residency residency = reuse->at(step);
         own_old_bytes += real(times) * residency.old_bytes;
         return residency;
       };
       result.ops.push_back(located(op.where, op.name, [&] {
         if (workload.llm) reuse.emplace(machine, workload, phase, stage, op);
+        if (!workload.llm) inherited = inherited_bytes(op, used);
         return bound(machine, as_run(machine, op, result), stage.layers, phase.steps, residency_at);
       }));
       result.ops.back().phase = static_cast<std::size_t>(&phase - workload.phases.data());

@@ -10,6 +10,7 @@ namespace {
 /// What the ops of a phase do with one storage.
 struct Use {
   const Op* first_op = nullptr;
+  const Op* last_op = nullptr;
   /// The end of the furthest operand.
   Count extent = 0;
   /// The compulsory bytes of all runs.
@@ -25,6 +26,7 @@ std::map<std::size_t, Use> uses_in(const Phase& phase) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const bool writes = operands[i].is_written();
       Use& use = uses.try_emplace(task.tensors[i].storage, Use{&op}).first->second;
+      use.last_op = &op;
       use.extent = std::max(use.extent, task.tensors[i].offset.whole() + operands[i].bytes());
       use.traffic +=
           runs * real(std::min(operands[i].bytes(), writes ? work.write_bytes : work.read_bytes));
@@ -139,8 +141,10 @@ Stays find_stays(const TensorGraph& graph) {
     moments_of[stays.ops[moment]].push_back(moment);
   for (const auto& [storage, use] : lasting) {
     Stay& stay = stays.all.emplace_back(lasting_stay(workload, storage, use));
-    // A listed op has weights of its own. A model needs all of them in every step.
-    stay.moments = workload.llm ? moments_between(0, stays.ops.size()) : moments_of[use.first_op];
+    // A model needs all of its weights in every step.
+    stay.moments = workload.llm ? moments_between(0, stays.ops.size())
+                                : moments_between(moments_of[use.first_op].front(),
+                                                  moments_of[use.last_op].back() + 1);
     // The preloads of ops on streams all run before the first of them.
     while (!workload.llm && stay.saved_bytes > 0 &&
            follows_in_group(stays.ops, stay.moments.front()))
