@@ -90,8 +90,9 @@ set_target_properties(xsim_ops PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BAT
 xsim_library(xsim_backends sim/compile/backends HOT "$<LINK_LIBRARY:WHOLE_ARCHIVE,xsim_ops>")
 xsim_library(xsim_compile sim/compile HOT xsim_backends)
 xsim_library(xsim_frontend sim/frontend xsim_compile xsim_input PRIVATE Boost::headers)
-xsim_optional(xsim_frontend ONNX
-  sim/frontend/import/onnx_graph.cpp sim/frontend/import/onnx_absent.cpp ONNX::onnx)
+set(onnx_folder sim/frontend/import/onnx)
+xsim_optional(xsim_frontend ONNX "${onnx_folder}/reader.cpp;${onnx_folder}/library_shapes.cpp"
+  ${onnx_folder}/library_absent.cpp ONNX::onnx)
 
 xsim_library(xsim_components components HOT xsim_tile PRIVATE xsim_systemc)
 # The hot loops cross folders, so these gain a fifth from being optimised as one file.

@@ -12,8 +12,8 @@ endif()
 find_package(hwloc QUIET)
 find_package(oneDNN QUIET)
 
-# Of two sources that define the same functions, `target` gets the first if the package was found.
-# The second tells the user what to install.
+# Of sources that define the same functions, `target` gets those of `present` if the package was found.
+# `absent` tells the user what to install.
 function(xsim_optional target package present absent)
   if(${package}_FOUND)
     target_link_libraries(${target} PRIVATE ${ARGN})

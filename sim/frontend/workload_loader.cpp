@@ -233,7 +233,7 @@ void check_strategy(const OpKind& kind, Strategy strategy, const Node& keys) {
 }
 
 Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
-                           const PrecisionChoice& general, bool is_imported = false) {
+                           const PrecisionChoice& general) {
   if (ops.kind != Node::Kind::list || ops.children.empty()) {
     throw InputError(ops.where, "ops must be a list of at least one `- {op: ...}`");
   }
@@ -266,9 +266,7 @@ Workload build_ops_section(const Node& ops, const PrecisionChoice& flags,
     if (common.back().tiling) pin_tilings(*common.back().tiling, op);
     listed.add(std::move(op));
   }
-  const std::vector<std::string> unbound = connect_ops(listed, common, workload.storages);
-  // An importer models some nodes by ops of other sizes, which its user cannot change.
-  if (!is_imported) workload.warnings = unbound;
+  workload.warnings = connect_ops(listed, common, workload.storages);
   Phase& phase = workload.phases.emplace_back();
   std::vector<std::size_t> stage_of(common.size());
   for (const OpOrder::Id id : listed.order()) {
@@ -317,7 +315,7 @@ Node as_workload(Node document) {
 Workload build_imported(const ImportedOps& imported, const PrecisionChoice& flags,
                         const PrecisionChoice& general) {
   Workload workload =
-      build_ops_section(imported.ops, flags, general.over({imported.precision, {}, {}}), true);
+      build_ops_section(imported.ops, flags, general.over({imported.precision, {}, {}}));
   workload.notes = imported.notes;
   workload.warnings = imported.warnings;
   return workload;
@@ -330,7 +328,7 @@ Workload build_section(const WorkloadKeys& keys, const WorkloadChanges& changes,
       return changes.precision.over(general).resolve();
     }));
   if (keys.ops) return build_ops_section(*keys.ops, changes.precision, general);
-  if (keys.onnx) return build_imported(import_onnx(*keys.onnx), changes.precision, general);
+  if (keys.onnx) return import_onnx(*keys.onnx, changes.precision.over(general));
   ImportedOps layers = import_topology(*keys.scalesim);
   layers.precision = changes.of_topologies;
   return build_imported(layers, changes.precision, general);

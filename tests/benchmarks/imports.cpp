@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <iostream>
 
 #include "sim/report/text_table.hpp"
@@ -23,6 +24,9 @@ void benchmark_models() {
       add({chip, model, "--set", "llm.tensor_parallel=8"}, 10);
     add({chip, "resnet50"}, 2);
   }
+  if (const std::string graph = source_path("../shared/models/onnx/light_resnet50.onnx");
+      std::filesystem::exists(graph))
+    add({"npu", graph}, 2);
   write_columns(rows, "lrrll", std::cout);
 }
 

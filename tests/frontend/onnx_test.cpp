@@ -1,26 +1,7 @@
-// What ONNX's CMake package would define.
-#define ONNX_ML 1
-#define ONNX_NAMESPACE onnx
-
-#include <onnx/defs/parser.h>
-
-#include <algorithm>
-
-#include "tests/support/checks.hpp"
-#include "tests/support/process.hpp"
+#include "tests/frontend/onnx_graphs.hpp"
 
 namespace xsim::test {
 namespace {
-
-std::string write_graph(const Scratch& folder, const std::string& text, int opset = 17) {
-  onnx::ModelProto model;
-  const std::string whole =
-      fmt::format(R"(<ir_version: 8, opset_import: ["" : {}]> )", opset) + text;
-  const auto status = onnx::OnnxParser::Parse(model, whole.c_str());
-  INFO(status.ErrorMessage());
-  REQUIRE(status.IsOK());
-  return folder.write("graph.onnx", model.SerializeAsString());
-}
 
 Count count_of(const RunResult& result, const std::string& kind) {
   return std::ranges::count(result.ops, kind, &OpResult::op);
@@ -39,6 +20,72 @@ TEST_CASE("every sample ONNX graph has its convolutions, matmuls and MACs") {
     CHECK(result.total.macs == std::stoll(row.at("total_macs")));
     CHECK(result.warnings.empty());
   }
+}
+
+Sets dims_in(const std::string& flags) {
+  Sets sets;
+  for (const std::string& word : split(flags, " ")) {
+    if (word != "--dim") sets.push_back("onnx.dims." + word);
+  }
+  return sets;
+}
+
+void check_macs(const std::string& path, const Sets& dims, Count macs) {
+  INFO(path);
+  const RunResult result =
+      run(machine("npu"), workload(shared_path(path), dims), Fidelity::roofline);
+  CHECK(result.total.macs == macs);
+  CHECK(result.warnings.empty());
+}
+
+TEST_CASE("PyTorch's exports have the MACs that it counts", "[long]") {
+  if (!has_reference_data()) return;
+  std::string table = read_file(shared_path("models/exports/expected.csv"));
+  table.erase(table.find(", then"), 1);
+  const auto rows = read_csv(table);
+  REQUIRE(rows.size() == 12);
+  for (const auto& row : rows)
+    check_macs("models/exports/" + row.at("file"), dims_in(row.at("dim_flags")),
+               std::stoll(row.at("macs")));
+}
+
+TEST_CASE("each ONNX graph that once went wrong has its MACs") {
+  if (!has_reference_data()) return;
+  for (const auto& [name, macs, dims] : std::vector<std::tuple<std::string, Count, Sets>>{
+           {"qdq", 4'194'304, {}},
+           {"lstm", 5'222'400, {}},
+           {"einsum", 1'966'080, {}},
+           {"matmul_nbits", 67'108'864, {}},
+           {"qoperator", 454'784, {}},
+           {"op23_attention", 16'777'216, {}},
+           {"ort_attention", 23'068'672, {}},
+           {"local_function", 2'097'152, {}},
+           {"if_merged", 2'097'152, {}},
+           {"if_on_shape", 2'097'152, dims_in("n=16")},
+           {"loop_fixed", 12'582'912, {}},
+           {"torch_pad", 294'912, {}},
+           {"resize_sizes_dynamic", 21'120, dims_in("h=15 w_=20")},
+           {"op18_split", 1'024, {}},
+           {"op18_resize_axes", 32'768, {}},
+           {"ceil", 720, {}},
+           {"skipln", 0, {}},
+           {"decoder_past",
+            5'505'024,
+            {"onnx.dims.batch_size=2", "onnx.dims.sequence_length=16",
+             "onnx.dims.past_sequence_length=0", "onnx.dims.past_sequence_length + 1=16"}}})
+    check_macs("cases/onnx/" + name + ".onnx", dims, macs);
+}
+
+TEST_CASE("ResNet-50 takes as long from ONNX as the bundled one", "[long]") {
+  if (!has_reference_data()) return;
+  const std::string overlap = GENERATE("overlap=false", "overlap=true");
+  const auto timed = [&](const std::string& name) {
+    return run(machine("npu"), workload(name, {"dtype=bf16", overlap}), Fidelity::fast).total;
+  };
+  const Figures graph = timed(shared_path("models/onnx/light_resnet50.onnx"));
+  const Figures bundled = timed("resnet50");
+  CHECK(graph.time_s == Approx(bundled.time_s).epsilon(0.1));
+  CHECK(real(graph.dram_read_bytes) == Approx(real(bundled.dram_read_bytes)).epsilon(0.1));
 }
 
 TEST_CASE("symbolic sizes come from the command line, through the graph's own arithmetic") {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/base/parameters.hpp"
+#include "sim/frontend/precision.hpp"
 #include "sim/ir/graph/workload.hpp"
 
 namespace xsim {
@@ -18,7 +19,9 @@ struct ImportedOps {
 };
 
 // Each importer reads its section of a workload file. They throw InputError.
-ImportedOps import_onnx(const Node& section);
+
+/// The dtypes of `choice` replace the graph's own.
+Workload import_onnx(const Node& section, const PrecisionChoice& choice);
 ImportedOps import_topology(const Node& section);
 
 const std::vector<Parameter>& onnx_parameters();
