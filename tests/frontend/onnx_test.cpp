@@ -78,9 +78,9 @@ TEST_CASE("each ONNX graph that once went wrong has its MACs") {
 
 TEST_CASE("ResNet-50 takes as long from ONNX as the bundled one", "[long]") {
   if (!has_reference_data()) return;
-  const std::string overlap = GENERATE("overlap=false", "overlap=true");
+  const Sets sets = GENERATE(Sets{"dtype=bf16"}, Sets{"dtype=bf16", "overlap=true"});
   const auto timed = [&](const std::string& name) {
-    return run(machine("npu"), workload(name, {"dtype=bf16", overlap}), Fidelity::fast).total;
+    return run(machine("npu"), workload(name, sets), Fidelity::fast).total;
   };
   const Figures graph = timed(shared_path("models/onnx/light_resnet50.onnx"));
   const Figures bundled = timed("resnet50");

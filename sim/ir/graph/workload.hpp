@@ -74,7 +74,8 @@ struct Workload {
   Parallelism parallelism{};
   /// Ops run on streams: those that do not wait for each other at once, and weights are prefetched.
   bool overlaps = false;
-  /// Where the user set `overlap`. Without it, an ONNX graph overlaps on machines that compile one.
+  /// Where the user set `overlap`. Without it, an ONNX graph's branches overlap on machines that
+  /// compile one, and nothing is prefetched.
   std::optional<Location> overlap_key{};
   std::vector<std::string> notes{};
   std::vector<std::string> warnings{};
