@@ -1,7 +1,6 @@
 # Llama-3.1-8B answers one prompt.
 version: 1
 name: llm
-dtype: bf16
 llm:
   model: llama-3.1-8b
   batch: 1

@@ -20,7 +20,19 @@ enum class Dtype : std::uint8_t {
   q8_0,
   q4_k,
   mxfp4,
-  nvfp4
+  nvfp4,
+  mxfp8,
+  fp8_block,
+  int4_g32,
+  int4_g64,
+  q4_0,
+  q4_1,
+  q5_0,
+  q5_1,
+  q2_k,
+  q3_k,
+  q5_k,
+  q6_k
 };
 
 /// All that the simulator knows of a dtype. Values are stored in blocks, each with its scales. A
@@ -34,6 +46,11 @@ struct DtypeInfo {
   bool allows_partial_block = false;
   /// Another dtype with the same bit layout.
   std::optional<Dtype> stored_as{};
+  /// For a blocked dtype: the plain one of its values, if that is not int8. A unit that has it
+  /// multiplies the blocks as they lie.
+  std::optional<Dtype> element{};
+  /// What llama.cpp stores a row in that is no whole number of blocks.
+  std::optional<Dtype> fallback{};
   /// The 16-bit dtype of the weights that a model with these activations leaves unquantised.
   Dtype unquantised = Dtype::fp16;
 
@@ -75,7 +92,7 @@ inline constexpr std::array dtypes{
               .has_integer_dot = true,
               .to_float_steps = 3, .from_float_steps = 5, .to_int8_steps = 0},
     DtypeInfo{.name = "q4_k", .block_values = 256, .block_bytes = 144, .scale_bytes = 16,
-              .has_integer_dot = true,
+              .fallback = Dtype::q5_0, .has_integer_dot = true,
               .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
     DtypeInfo{.name = "mxfp4", .block_values = 32, .block_bytes = 17, .scale_bytes = 1,
               .unquantised = Dtype::bf16, .mac_energy = 0.06e-12, .has_integer_dot = true,
@@ -83,6 +100,44 @@ inline constexpr std::array dtypes{
     DtypeInfo{.name = "nvfp4", .block_values = 16, .block_bytes = 9, .scale_bytes = 1,
               .unquantised = Dtype::bf16, .mac_energy = 0.07e-12, .has_integer_dot = true,
               .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 2},
+    DtypeInfo{.name = "mxfp8", .block_values = 32, .block_bytes = 33, .scale_bytes = 1,
+              .element = Dtype::fp8, .unquantised = Dtype::bf16,
+              .to_float_steps = 2, .from_float_steps = 4, .to_int8_steps = 4},
+    // 128 rows of weights share each scale, so the scales are 0.02% and are left out.
+    DtypeInfo{.name = "fp8_block", .block_values = 128, .block_bytes = 128,
+              .allows_partial_block = true, .element = Dtype::fp8, .unquantised = Dtype::bf16,
+              .to_float_steps = 2, .from_float_steps = 4, .to_int8_steps = 4},
+    DtypeInfo{.name = "int4_g32", .block_values = 32, .block_bytes = 18, .scale_bytes = 2,
+              .allows_partial_block = true,
+              .to_float_steps = 3, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "int4_g64", .block_values = 64, .block_bytes = 34, .scale_bytes = 2,
+              .allows_partial_block = true,
+              .to_float_steps = 3, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "q4_0", .block_values = 32, .block_bytes = 18, .scale_bytes = 2,
+              .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "q4_1", .block_values = 32, .block_bytes = 20, .scale_bytes = 4,
+              .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
+    // Values of 3, 5 or 6 bits lie in two planes, which takes two more instructions to join.
+    DtypeInfo{.name = "q5_0", .block_values = 32, .block_bytes = 22, .scale_bytes = 2,
+              .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
+    DtypeInfo{.name = "q5_1", .block_values = 32, .block_bytes = 24, .scale_bytes = 4,
+              .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
+    DtypeInfo{.name = "q2_k", .block_values = 256, .block_bytes = 84, .scale_bytes = 20,
+              .fallback = Dtype::q4_0, .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "q3_k", .block_values = 256, .block_bytes = 110, .scale_bytes = 14,
+              .fallback = Dtype::q4_0, .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
+    DtypeInfo{.name = "q5_k", .block_values = 256, .block_bytes = 176, .scale_bytes = 16,
+              .fallback = Dtype::q5_1, .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
+    DtypeInfo{.name = "q6_k", .block_values = 256, .block_bytes = 210, .scale_bytes = 18,
+              .fallback = Dtype::q8_0, .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
 };
 // clang-format on
 
@@ -91,7 +146,15 @@ constexpr bool is_blocked(Dtype dtype) { return info(dtype).block_values > 1; }
 /// Whether a unit may have arithmetic in it.
 constexpr bool is_multiplied(Dtype dtype) { return info(dtype).mac_energy > 0; }
 /// The plain dtype of the values, without their scales.
-constexpr Dtype unpacked(Dtype dtype) { return is_blocked(dtype) ? Dtype::int8 : dtype; }
+constexpr Dtype unpacked(Dtype dtype) {
+  return is_blocked(dtype) ? info(dtype).element.value_or(Dtype::int8) : dtype;
+}
+/// The dtype whose rate, energy and counter apply to a unit that multiplies in it.
+constexpr Dtype multiplied_as(Dtype dtype) { return info(dtype).element.value_or(dtype); }
+/// The bits of a value, without its share of the scales.
+constexpr Count value_bits(Dtype dtype) {
+  return 8 * (info(dtype).block_bytes - info(dtype).scale_bytes) / info(dtype).block_values;
+}
 /// A row's length must be a multiple of this.
 constexpr Count row_grain(Dtype dtype) {
   return info(dtype).allows_partial_block ? 1 : info(dtype).block_values;

@@ -116,6 +116,17 @@ struct ComponentResult {
   std::optional<Count> dirty_bytes{};
 };
 
+/// The matrices of one part of a model that share their dtypes.
+struct WeightPart {
+  std::string part;
+  std::string dtype;
+  /// What they are multiplied by.
+  std::string input_dtype;
+  Count layers = 0;
+  /// Without padding or copies.
+  Count bytes = 0;
+};
+
 /// What a model holds and reads, over all chips.
 struct LlmSizes {
   Count parameters = 0;
@@ -128,6 +139,11 @@ struct LlmSizes {
   Count memory_bytes_per_chip = 0;
   /// The bytes of routed experts that a decode step reads, or else the prefill.
   Count expert_bytes_per_step = 0;
+  /// What a token adds to the keys of sparse attention's indexers.
+  Count indexer_bytes_per_token = 0;
+  /// What recurrent layers keep for a sequence of any length. It is no part of `kv_bytes`.
+  Count state_bytes_per_sequence = 0;
+  std::vector<WeightPart> weights{};
 };
 
 struct LlmResult : LlmSizes {

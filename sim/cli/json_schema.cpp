@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "sim/base/text.hpp"
+#include "sim/frontend/llm/family.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/input/yaml_reader.hpp"
 #include "sim/machine/extends.hpp"
@@ -139,19 +140,14 @@ Json config_schema() {
 
 Json model_map() {
   Json model = extensible(map_of({"model"}), model_search_path());
-  const SearchPath families = family_search_path();
-  for (const std::string& family : bundled_names(families)) {
-    model["properties"]["model_type"]["examples"].push_back(family);
-    const Node file = read_yaml_file(*find_bundled(families, family));
-    const Node* reads = file.find("reads");
-    if (reads == nullptr) continue;
-    for (const Node& key : reads->children) {
-      if (key.kind != Node::Kind::empty && !model["properties"].contains(key.key))
-        model["properties"][key.key] = {{"description", "Some families' " + key.flow_text() + '.'}};
-    }
+  model["properties"]["model_type"]["examples"] = Family::names();
+  for (const auto& [key, meaning] : Family::own_keys()) {
+    if (!model["properties"].contains(key))
+      model["properties"][key] = {{"description", "Some families' " + meaning + '.'}};
   }
   // A config.json that was pasted whole has keys that xsim ignores.
-  return {{"if", any_of({having("architectures"), having("transformers_version")})},
+  return {{"if", any_of({having("architectures"), having("transformers_version"),
+                         having("text_config")})},
           {"else", model}};
 }
 
@@ -172,11 +168,20 @@ Json workload_schema() {
   constrain(workload, "llm", llm);
   constrain(workload, "ops", {{"type", "array"}, {"minItems", 1}, {"items", op}});
   for (const char* section : {"onnx", "scalesim"}) constrain(workload, section, map_of({section}));
-  return {{"title", "An xsim workload, or a model"},
-          {"if", any_of({having("model_type"), having("hidden_size"), having("extends")})},
-          {"then", reference("model")},
-          {"else", reference("workload")},
-          {"definitions", {{"workload", workload}, {"model", model_map()}}}};
+  Json is_family;
+  for (const Parameter& section : Family::parameters()) {
+    if (section.name != "extends") is_family["anyOf"].push_back(having(section.name));
+  }
+  return {
+      {"title", "An xsim workload, a model, or a family of models"},
+      {"if",
+       any_of({having("model_type"), having("hidden_size"), having("extends"), having("reads")})},
+      {"then", {{"if", is_family}, {"then", reference("family")}, {"else", reference("model")}}},
+      {"else", reference("workload")},
+      {"definitions",
+       {{"workload", workload},
+        {"model", model_map()},
+        {"family", versioned(map_of({"family"}))}}}};
 }
 
 }  // namespace

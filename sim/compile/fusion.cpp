@@ -22,8 +22,9 @@ bool can_be_epilogue(const Op& op, const Op& of, const TensorGraph& graph) {
   const std::vector<TensorRef>& tensors = op.tasks.front().tensors;
   const bool accumulates = rows->function == add && tensors[0].storage == tensors[1].storage &&
                            tensors[2].storage == of.tasks.front().tensors[2].storage;
-  const bool activates =
-      rows->function == swiglu || rows->function == gelu || rows->function == relu;
+  // A gate and an up of different dtypes are two matmuls.
+  const bool activates = (rows->function == swiglu && matmul->shape.n == 2 * rows->cols) ||
+                         rows->function == gelu || rows->function == relu;
   return (accumulates || activates) &&
          std::ranges::all_of(graph.results_of(of), [&](const Tensor& result) {
            return !result.consumers.empty() &&
@@ -71,7 +72,7 @@ bool applies(const Op& op) {
 
 bool projects(const Op& op) {
   const auto* matmul = sole_task<MatmulTask>(op);
-  return matmul != nullptr && !matmul->epilogue;
+  return matmul != nullptr && !matmul->epilogue && matmul->sparsity.is_dense();
 }
 
 template <class Kind>
@@ -109,6 +110,13 @@ bool matches_layer_kernel(const Stage& stage, const StorageList& storages) {
   if (!std::ranges::equal(stage.ops, layer_pattern,
                           [](const Op& op, OpTest test) { return test(op); }))
     return false;
+  const AttentionTask& heads = *sole_task<AttentionTask>(op_in(stage, LayerOp::attention));
+  const Count made = sole_task<MatmulTask>(op_in(stage, LayerOp::qkv))->shape.n;
+  if (heads.has_sinks || made != heads.query_pitch) return false;
+  for (const LayerOp op : {LayerOp::attention_out, LayerOp::gate_up, LayerOp::down}) {
+    if (op_in(stage, op).precision.weights != op_in(stage, LayerOp::qkv).precision.weights)
+      return false;
+  }
   const Storage& keys = storages.of(op_in(stage, LayerOp::attention).tasks.front().tensors[1]);
   return keys.content == Content::kv_cache && !keys.wraps;
 }
@@ -120,7 +128,8 @@ void fuse_layers(Phase& phase, const StorageList& storages) {
     throw ValueError(
         "fusion: layer needs a model like Llama, whose whole cache is attended to, on one chip; "
         "take epilogues");
-  const Op& heads = op_in(stage, attention);
+  Op heads = op_in(stage, attention);
+  heads.precision.weights = op_in(stage, qkv).precision.weights;
   const MatmulShape& last = sole_task<MatmulTask>(op_in(stage, down))->shape;
   const LayerTask layer{*sole_task<AttentionTask>(heads), last.n, last.k};
   if (layer.attention.head_dim % info(heads.precision.weights).block_values != 0)

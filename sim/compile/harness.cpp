@@ -49,7 +49,8 @@ void add_to_attention(const Harness& harness, Op& op, OpBuilder& builder) {
   const auto task = *op.tasks.front().shape.as<AttentionTask>();
   const std::vector<TensorRef> tensors = op.tasks.front().tensors;
   const Count tokens = product(task.batch, task.q_len);
-  if (harness.appends_kv && task.q_len <= task.kv_len && task.value_width() == task.head_dim) {
+  if (harness.appends_kv && task.chunks == 1 && task.q_len <= task.kv_len &&
+      task.value_width() == task.head_dim) {
     const Count pitch = product(2, task.kv_heads, task.head_dim);
     const Count cached = tile_bytes(op.precision.kv, task.kv_len - task.q_len, task.head_dim);
     op.tasks.insert(op.tasks.begin(),

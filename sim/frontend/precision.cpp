@@ -7,13 +7,6 @@
 namespace xsim {
 namespace {
 
-Accepts<Precision> accepts_precision() {
-  std::vector<std::string> names = names_in(dtypes);
-  names.insert(names.end(), {"w4a16", "w8a16", "w8a8", "w4a4"});
-  return {"a plain or 4-bit dtype, w4a16, w8a16, w8a8, w4a4",
-          [](const Node& node) { return parse_precision(node.value()); }, names};
-}
-
 const Schema<PrecisionChoice>& precision_schema() {
   static const auto schema =
       Schema<PrecisionChoice>()
@@ -35,7 +28,7 @@ PrecisionChoice PrecisionChoice::over(const PrecisionChoice& general) const {
 
 Precision PrecisionChoice::resolve() const {
   const Precision from_dtype = base.value_or(Precision{});
-  if (from_dtype.block_input && weights && weights != from_dtype.block_input)
+  if (is_blocked(from_dtype.matmul_input()) && weights && weights != from_dtype.block_input)
     throw ValueError(fmt::format("activations in {} need weights of the same dtype, not {}",
                                  info(*from_dtype.block_input).name, info(*weights).name));
   return {from_dtype.activations, weights.value_or(from_dtype.weights), kv.value_or(from_dtype.kv),
@@ -46,10 +39,11 @@ Precision parse_precision(std::string_view text) {
   const std::string name = lower(trim(text));
   if (name == "w4a16") return {Dtype::fp16, Dtype::int4, Dtype::fp16};
   if (name == "w8a16") return {Dtype::fp16, Dtype::int8, Dtype::fp16};
+  if (name == "w4a8") return {Dtype::fp16, Dtype::int4, Dtype::fp16, Dtype::int8};
   const Dtype dtype = name == "w8a8"   ? Dtype::int8
                       : name == "w4a4" ? Dtype::int4
                                        : parse_dtype(text);
-  if (is_blocked(dtype) && is_multiplied(dtype))
+  if (is_blocked(dtype) && is_multiplied(multiplied_as(dtype)))
     return {info(dtype).unquantised, dtype, info(dtype).unquantised, dtype};
   if (is_blocked(dtype)) {
     throw ValueError(name +
@@ -57,6 +51,13 @@ Precision parse_precision(std::string_view text) {
                      "weight_dtype or kv_dtype");
   }
   return {dtype, dtype, dtype};
+}
+
+Accepts<Precision> accepts_precision() {
+  std::vector<std::string> names = names_in(dtypes);
+  names.insert(names.end(), {"w4a16", "w8a16", "w8a8", "w4a8", "w4a4"});
+  return {"a plain, 4-bit or 8-bit dtype, w4a16, w8a16, w8a8, w4a8, w4a4",
+          [](const Node& node) { return parse_precision(node.value()); }, names};
 }
 
 Accepts<Dtype> accepts_dtype() {

@@ -19,9 +19,10 @@ struct PrecisionChoice {
   [[nodiscard]] Precision resolve() const;
 };
 
-/// A plain dtype, or w4a16, w8a16 or w8a8. Throws ValueError.
+/// A dtype that units multiply in, or a pair such as w4a16. Throws ValueError.
 Precision parse_precision(std::string_view text);
 
+Accepts<Precision> accepts_precision();
 Accepts<Dtype> accepts_dtype();
 
 /// The dtype of the weights that quantisation leaves out.

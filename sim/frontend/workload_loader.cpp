@@ -13,12 +13,14 @@
 #include "sim/frontend/import/importers.hpp"
 #include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/llm_builder.hpp"
+#include "sim/frontend/llm/model_files.hpp"
 #include "sim/frontend/op_inputs.hpp"
 #include "sim/frontend/op_order.hpp"
 #include "sim/frontend/places.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/ops/common/op_kinds.hpp"
+#include "sim/ops/moe/routing.hpp"
 
 namespace xsim {
 namespace {
@@ -28,18 +30,24 @@ const Schema<LlmRequest>& llm_schema() {
   static const auto schema =
       Schema<LlmRequest>()
           .required("model", &LlmRequest::model, accepts::node("a name, a path or a map"),
-                    "A bundled model, a model file, a Hugging Face config.json, or its keys.")
+                    "A bundled model, a model file, a Hugging Face config.json or its keys, a GGUF "
+                    "file, a model's folder, or its name in the Hugging Face cache.")
           .optional("batch", &LlmRequest::batch, dimension(), "1", "Sequences served together.")
           .optional("cached_tokens", &LlmRequest::cached_tokens, accepts::count(0, max_tokens), "0",
                     "Tokens that are in the KV cache before the prompt.")
-          .optional("prompt_tokens", &LlmRequest::prompt_tokens, accepts::count(1, max_tokens),
-                    "2048", "Tokens of each prompt.")
+          .derived("prompt_tokens", &LlmRequest::prompt_tokens, accepts::count(1, max_tokens),
+                   "2048, or those of an image or a sound", "Tokens of each prompt.")
           .derived("output_tokens", &LlmRequest::output_tokens, accepts::count(1, 1'000'000),
-                   "128, or 1 for an encoder",
+                   "128, or 1 for a model that does not generate",
                    "Tokens made for each sequence; the first comes from the prefill.")
           .derived("head_dtype", &LlmRequest::head_dtype, accepts_dtype(),
                    "weight_dtype, or 16 bits if that has fewer",
                    "The weights of the embedding and the output head.")
+          .derived("linear_dtype", &LlmRequest::linear_dtype, accepts_precision(), "dtype",
+                   "The layers' matmuls compute in it, on a quantised copy of their input. All "
+                   "else keeps dtype.")
+          .optional("sparsity", &LlmRequest::sparsity, accepts_sparsity(), "1:1",
+                    "At most N of each M weights in a row of the layers' matrices are not zero.")
           .optional("fusion", &LlmRequest::fusion,
                     accepts::choice<Fusion>({"none", "epilogues", "layer"}), "none",
                     "epilogues: SwiGLU and the residual adds run in their matmuls. layer: also, "
@@ -53,7 +61,9 @@ const Schema<LlmRequest>& llm_schema() {
                    "pipeline_parallel",
                    "The most parts of the batch that are in different stages at once.")
           .optional("seed", &LlmRequest::seed, accepts::count(0, Count{1} << 32), "0",
-                    "Of the routing of tokens to experts.");
+                    "Of the routing of tokens to experts.")
+          .optional("routing_skew", &LlmRequest::routing_skew, accepts_skew(), "0",
+                    "A token draws the i-th most popular expert with a weight of i to minus this.");
   return schema;
 }
 
@@ -136,7 +146,7 @@ void gather_model_keys(Node& llm) {
     return std::ranges::count(llm_schema().parameters(), key.key, &Parameter::name) > 0;
   };
   if (std::ranges::all_of(llm.children, is_of_llm)) return;
-  std::ranges::copy(Family::renamed_keys(), std::back_inserter(names));
+  for (const auto& [name, meaning] : Family::own_keys()) names.push_back(name);
   for (const std::string& name : names) {
     std::optional<Node> key = llm.take(name);
     if (!key) continue;
@@ -149,11 +159,11 @@ void gather_model_keys(Node& llm) {
   }
 }
 
-Workload build_llm_section(Node llm, const Precision& precision) {
+Workload build_llm_section(Node llm, const PrecisionChoice& precision) {
   llm.expect_map("llm");
   gather_model_keys(llm);
-  const LlmRequest request = llm_schema().parse(llm, "llm");
-  const Model model = load_model(request.model);
+  LlmRequest request = llm_schema().parse(llm, "llm");
+  const Model model = load_model(std::exchange(request.model, {}));
   Workload workload =
       located(llm.where, "llm", [&] { return build_llm(model, request, precision, llm.where); });
   std::ranges::copy(model.warnings, std::back_inserter(workload.warnings));
@@ -303,8 +313,9 @@ Node as_workload(Node document) {
     return document;
   const Location where = document.where;
   // A config.json's own "version" is not xsim's.
-  if (lower(where.source).ends_with(".json")) {
-    document = Family(document).keys_of_config(document);
+  if (is_json(where.source)) {
+    document.key = "extends";
+    document = Node::map("", where, {std::move(document)});
   } else {
     take_format_version(document);
   }
@@ -323,10 +334,7 @@ Workload build_imported(const ImportedOps& imported, const PrecisionChoice& flag
 
 Workload build_section(const WorkloadKeys& keys, const WorkloadChanges& changes,
                        const PrecisionChoice& general) {
-  if (keys.llm)
-    return build_llm_section(*keys.llm, located(keys.llm->where, "", [&] {
-      return changes.precision.over(general).resolve();
-    }));
+  if (keys.llm) return build_llm_section(*keys.llm, changes.precision.over(general));
   if (keys.ops) return build_ops_section(*keys.ops, changes.precision, general);
   if (keys.onnx) return import_onnx(*keys.onnx, changes.precision.over(general));
   ImportedOps layers = import_topology(*keys.scalesim);
@@ -371,7 +379,13 @@ Workload build_workload(Node document, const WorkloadChanges& changes) {
 }
 
 Node read_workload_file(const std::string& name) {
-  const std::string path = find_file(workload_search_path(), name, {});
+  const std::string path = find_model_file(workload_search_path(), name, {});
+  if (is_gguf(path) || (is_json(path) && path != name)) {
+    Node llm = Node::map("llm", {path});
+    const std::filesystem::path named = std::filesystem::weakly_canonical(name);
+    return Node::map("", {path}, {llm.set("model", path)})
+        .set("name", is_gguf(name) ? named.stem() : named.filename());
+  }
   const std::string suffix = lower(std::filesystem::path(path).extension().string());
   if (suffix != ".onnx" && suffix != ".csv" && suffix != ".tsv") return read_yaml_file(path);
   Node section = Node::map(suffix == ".onnx" ? "onnx" : "scalesim", {path});

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t max_values = 1'000'000;
 constexpr std::size_t max_keys = 10'000;
+/// A checkpoint's quantisation may have a key for each of its matrices.
+constexpr std::size_t max_inner_json_keys = 250'000;
 constexpr const char* too_many_values = "the file has over a million values";
 
 }  // namespace
@@ -51,9 +53,9 @@ void TreeBuilder::add(Node node) {
     parent.key.reset();
   } else {
     if (node.kind != Node::Kind::scalar) throw InputError(node.where, "a key must be plain text");
-    const std::string name =
-        syntax_ == Syntax::yaml || open_.size() == 1 ? lower(node.text) : node.text;
-    if (!parent.note_key(name, node.where)) {
+    const bool is_inner_json = syntax_ == Syntax::json && open_.size() > 1;
+    const std::string name = is_inner_json ? node.text : lower(node.text);
+    if (!parent.note_key(name, node.where, is_inner_json ? max_inner_json_keys : max_keys)) {
       throw InputError(node.where, fmt::format("repeated key {}; it is first set on line {}",
                                                quote(node.text), parent.lines.at(name)));
     }
@@ -78,9 +80,10 @@ void TreeBuilder::count_copy(const Node& node, std::size_t depth, const Location
   for (const Node& child : node.children) count_copy(child, depth + 1, where);
 }
 
-bool TreeBuilder::Open::note_key(const std::string& name, const Location& where) {
+bool TreeBuilder::Open::note_key(const std::string& name, const Location& where,
+                                 std::size_t limit) {
   const bool is_new = lines.emplace(name, where.line).second;
-  if (lines.size() > max_keys) throw InputError(where, "the map has too many keys");
+  if (lines.size() > limit) throw InputError(where, "the map has too many keys");
   return is_new;
 }
 
@@ -91,7 +94,7 @@ void TreeBuilder::Open::merge(const Node& merged) {
   }
   merged.expect_map("what << merges");
   for (const Node& child : merged.children) {
-    if (note_key(lower(child.key), child.where)) node.children.push_back(child);
+    if (note_key(lower(child.key), child.where, max_keys)) node.children.push_back(child);
   }
 }
 

@@ -46,7 +46,7 @@ class TreeBuilder {
     std::map<std::string, std::int64_t> lines{};
 
     /// Returns whether the key is new.
-    bool note_key(const std::string& name, const Location& where);
+    bool note_key(const std::string& name, const Location& where, std::size_t limit);
     void merge(const Node& merged);
   };
 

@@ -124,14 +124,17 @@ Agreement compare(const Matrix& output, const std::function<oracle::Row(Count)>&
 }
 
 Description describe(const Op& op) {
-  if (op.precision.block_input) throw ValueError("no native kernel takes 4-bit activations");
+  if (op.precision.block_input)
+    throw ValueError("no native kernel takes 4-bit activations or a quantised input");
   const Task& first = op.tasks.front();
   Description description;
   if (const auto* product = shape_of<MatmulTask>(first)) {
     description = describe_matmul(op, *product);
   } else if (const auto* heads = shape_of<AttentionTask>(first)) {
+    if (op.tasks.size() > 1 || heads->has_sinks || heads->chunks > 1 || heads->picked_from > 0)
+      throw ValueError("no native attention has sinks, chunks or top_k");
     description = describe_attention(op, *heads);
-  } else if (const auto* rows = shape_of<RowTask>(first)) {
+  } else if (const auto* rows = shape_of<RowTask>(first); rows != nullptr && op.tasks.size() == 1) {
     description = describe_rows(op, *rows);
   } else {
     throw ValueError("there is no native " + op.kind);

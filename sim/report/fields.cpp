@@ -119,7 +119,9 @@ Fields llm_fields(const LlmResult& llm) {
           {"kv_bytes", llm.kv_bytes},
           {"activation_bytes", llm.activation_bytes},
           {"memory_bytes_per_chip", llm.memory_bytes_per_chip},
-          {"expert_bytes_per_step", llm.expert_bytes_per_step}};
+          {"expert_bytes_per_step", llm.expert_bytes_per_step},
+          {"state_bytes_per_sequence", llm.state_bytes_per_sequence},
+          {"indexer_bytes_per_token", llm.indexer_bytes_per_token}};
 }
 
 Fields llm_interval_fields(const LlmResult& llm) {

@@ -40,6 +40,13 @@ Json to_json(const RunResult& result) {
   if (result.llm) {
     document["llm"] = to_json(llm_fields(*result.llm));
     document["llm"].update(to_json(llm_interval_fields(*result.llm)));
+    for (const WeightPart& part : result.llm->weights) {
+      document["llm"]["weights"].push_back({{"part", part.part},
+                                            {"dtype", part.dtype},
+                                            {"input_dtype", part.input_dtype},
+                                            {"layers", part.layers},
+                                            {"bytes", part.bytes}});
+    }
   }
   for (const OpResult& op : result.ops) document["ops"].push_back(to_json(op_fields(op)));
   document["components"] = Json::object();

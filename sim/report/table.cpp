@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <ostream>
 
 #include "sim/base/text.hpp"
@@ -148,6 +149,28 @@ std::string llm_summary(const LlmResult& llm) {
                      format_plain(llm.tokens_per_s));
 }
 
+/// A line for each pair of dtypes that some matrices have, if they do not all have the same.
+void add_weight_lines(const LlmResult& llm, std::vector<TextRow>& lines) {
+  struct Parts {
+    Count bytes = 0;
+    std::vector<std::string> names{};
+  };
+  std::map<std::string, Parts> by_dtype;
+  for (const WeightPart& part : llm.weights) {
+    if (part.layers == 0) continue;
+    Parts& parts =
+        by_dtype[part.dtype + (part.input_dtype != part.dtype ? " by " + part.input_dtype : "")];
+    const bool differs_by_layer = std::ranges::count(llm.weights, part.part, &WeightPart::part) > 1;
+    parts.bytes += part.bytes;
+    parts.names.push_back(differs_by_layer ? fmt::format("{} (in {})", part.part, part.layers)
+                                           : part.part);
+  }
+  if (by_dtype.size() == 1) return;
+  for (const auto& [dtype, parts] : by_dtype)
+    lines.push_back({"weights", fmt::format("{} in {}: {}", format_si(real(parts.bytes), "B"),
+                                            dtype, fmt::join(parts.names, ", "))});
+}
+
 std::string request_summary(const RequestResult& replay, const Figures& total) {
   std::string text = fmt::format("{} at {}", format_count(replay.requests),
                                  format_si(share(real(replay.bytes), total.time_s), "B/s"));
@@ -191,6 +214,7 @@ void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
     lines.push_back({"overlap", format_seconds(result.overlapped_s) +
                                     " of the ops' time ran beside other ops"});
   if (result.llm) lines.push_back({"tokens", llm_summary(*result.llm)});
+  if (result.llm) add_weight_lines(*result.llm, lines);
   for (const std::string& note : result.notes) lines.push_back({"note", note});
   write_columns(lines, "ll", out);
   if (result.ops.empty()) write_counters(result, out);

@@ -38,7 +38,11 @@ OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps,
     figures.dram_write_bytes += std::llround(roof.memory_writes) * times;
   };
   for (const Preload& preload : op.preloads) add({}, roof_of(machine, preload), 1);
-  const bool grows = work_of(op, 0).bytes() != work_of(op, steps - 1).bytes();
+  // Chunked attention may end where it began.
+  const auto differs = [&](Count step) {
+    return work_of(op, 0).bytes() != work_of(op, step).bytes();
+  };
+  const bool grows = steps > 1 && (differs(1) || differs(steps - 1));
   for (Count step = 0, alike = 0; step < steps; step += alike) {
     // The first step finds other things in the caches than the rest.
     alike = grows || (step == 0 && machine.cache_capacity() > 0) ? 1 : steps - step;

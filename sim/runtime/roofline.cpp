@@ -168,7 +168,8 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
 double min_energy(const Machine& machine, const Work& work, const Precision& precision,
                   const Roof& roof) {
   const auto mac = [&](ArithmeticPath path) {
-    return joules_of(unit_on(machine, path), "macs_" + std::string(info(path.dtype).name));
+    return joules_of(unit_on(machine, path),
+                     "macs_" + std::string(info(multiplied_as(path.dtype)).name));
   };
   double min_mac = std::min(mac(path_for(machine, precision.matmul_input())),
                             mac(lanes_path(machine, precision.matmul_input())));

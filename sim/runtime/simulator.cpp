@@ -23,9 +23,9 @@ namespace {
 LlmResult llm_result(const Workload& workload, const LlmFacts& facts, const RunResult& result,
                      bool fits) {
   LlmResult llm{facts, 0, fits, 0, {}};
-  llm.memory_bytes = result.chips > 1
-                         ? checked_add(facts.weight_bytes + facts.activation_bytes, facts.kv_bytes)
-                         : workload.memory_bytes;
+  llm.memory_bytes = result.chips > 1 ? checked_add(facts.weight_bytes + facts.activation_bytes,
+                                                    facts.sequence_bytes())
+                                      : workload.memory_bytes - facts.pruned_bytes;
   llm.memory_bytes += workload.replica_bytes * result.chips;
   llm.memory_bytes_per_chip += workload.replica_bytes;
   for (const OpResult& op : result.ops) {

@@ -5,10 +5,20 @@
 #include "components/cache/cache_config.hpp"
 #include "sim/ops/embedding/embedding.hpp"
 #include "sim/ops/layer/layer.hpp"
+#include "sim/ops/matmul/matmul.hpp"
 #include "sim/runtime/eviction.hpp"
 
 namespace xsim {
 namespace {
+
+/// As `weights_of`, without the zeros of sparse weights.
+std::vector<WeightMatrix> least_weights_of(const Op& op) {
+  std::vector<WeightMatrix> matrices = weights_of(op);
+  if (const auto* matmul = op.tasks.front().shape.as<MatmulTask>())
+    matrices.front().bytes =
+        std::min(matrices.front().bytes, matmul->weight_bytes(op.precision.weights));
+  return matrices;
+}
 
 /// Whether the other weights of a step push out all that a run of `op` has read. The order within
 /// a kernel is not known, so its own weights do not count.
@@ -16,7 +26,7 @@ bool is_evicted_by_step(const Eviction& eviction, const Phase& phase, const Op& 
   double lines = 0;
   for (const Stage& stage : phase.stages) {
     for (const Op& each : stage.ops) {
-      for (const WeightMatrix& matrix : weights_of(each)) {
+      for (const WeightMatrix& matrix : least_weights_of(each)) {
         const double all = eviction.min_lines(matrix, stage.layers);
         lines += &each == &op ? std::max(0.0, all - eviction.max_lines(matrix)) : all;
       }
@@ -46,9 +56,9 @@ double max_overfetch(const Machine& machine) {
 const AttentionTask* attention_on_kv_cache(const Task& task) {
   if (const auto* layer = task.shape.as<LayerTask>()) return &layer->attention;
   const auto* attention = task.shape.as<AttentionTask>();
-  return attention != nullptr && (attention->q_len == 1 || task.tensors[1].per_layer > 0)
-             ? attention
-             : nullptr;
+  // A prefill has just written the keys of cross-attention, and those that sparse attention picks.
+  if (attention == nullptr || !attention->causal || attention->picked_from > 0) return nullptr;
+  return attention->q_len == 1 || task.tensors[1].per_layer > 0 ? attention : nullptr;
 }
 
 }  // namespace
@@ -57,14 +67,14 @@ StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Pha
                      const Stage& stage, const Op& op)
     : op_(&op), overfetch_bytes_(max_overfetch(machine)) {
   const Task& embedding = phase.stages.front().ops.front().tasks.front();
-  const auto& rows = *embedding.shape.as<EmbeddingTask>();
-  for (const WeightMatrix& matrix : weights_of(op)) {
+  const auto* rows = embedding.shape.as<EmbeddingTask>();
+  for (const WeightMatrix& matrix : least_weights_of(op)) {
     // A prefetcher may have fetched the start of the matrix while reading the tensor before it.
     weight_bytes_ += real(matrix.bytes) - max_prefetched(machine);
     // The embedding gathers some rows of a tied head.
-    if (matrix.tensor.base == embedding.tensors.front().base)
-      weight_bytes_ -= real(rows.tokens) *
-                       (real(row_bytes(op.precision.weights, rows.hidden)) + overfetch_bytes_);
+    if (rows != nullptr && matrix.tensor.base == embedding.tensors.front().base)
+      weight_bytes_ -= real(rows->tokens) *
+                       (real(row_bytes(op.precision.weights, rows->hidden)) + overfetch_bytes_);
   }
   const Phase& prefill = workload.phases.front();
   // The prefill counts as an earlier step if it takes the layers in the same order.

@@ -15,6 +15,8 @@ void benchmark_main_job();
 void benchmark_exact();
 void benchmark_presets();
 void benchmark_models();
+/// Every model in the reference data's `models/recent`.
+void benchmark_recent_models();
 /// `peer` is the command that starts SCALE-Sim, or empty for its stated times.
 void benchmark_scalesim(const std::vector<std::string>& peer);
 void benchmark_rows();

@@ -12,8 +12,9 @@ namespace {
 
 int run(int argc, char** argv) {
   CLI::App app("Speed, memory and accuracy of xsim, beside their goals.", "./dev bench");
-  std::vector<std::string> parts{"main",   "exact",   "presets", "rows",     "tilings", "fidelity",
-                                 "replay", "kernels", "models",  "scalesim", "sweep",   "build"};
+  std::vector<std::string> parts{"main",     "exact",  "presets", "rows",   "tilings",
+                                 "fidelity", "replay", "kernels", "models", "recent",
+                                 "scalesim", "sweep",  "build"};
   int designs = 1000;
   std::string scalesim;
   std::string dramsim3;
@@ -48,6 +49,7 @@ int run(int argc, char** argv) {
     if (part == "main") xsim::test::benchmark_main_job();
     if (part == "presets") xsim::test::benchmark_presets();
     if (part == "models") xsim::test::benchmark_models();
+    if (part == "recent") xsim::test::benchmark_recent_models();
     if (part == "scalesim") xsim::test::benchmark_scalesim(xsim::split(scalesim, " "));
     if (part == "sweep") xsim::test::benchmark_sweep(designs);
     if (part == "rows") xsim::test::benchmark_rows();

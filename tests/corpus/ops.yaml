@@ -25,3 +25,5 @@ ops:
   - {op: selective_scan, tokens: 20, channels: 96, state_size: 4}
   - {op: ssd, tokens: 40, heads: 4, head_dim: 16, state_size: 32, groups: 2}
   - {op: gated_delta, batch: 2, tokens: 1, heads: 4, key_heads: 2, head_dim: 32, kv_dtype: fp32}
+  - {op: moe, m: 24, hidden: 128, intermediate: 64, experts: 8, top_k: 2, routing_skew: 1}
+  - {op: indexer, heads: 4, head_dim: 32, q_len: 1, kv_len: 300}

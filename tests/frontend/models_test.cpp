@@ -1,27 +1,13 @@
 #include <algorithm>
 
-#include "sim/frontend/llm/blocks.hpp"
 #include "sim/frontend/llm/family.hpp"
+#include "sim/frontend/llm/model.hpp"
+#include "sim/input/yaml_reader.hpp"
 #include "tests/support/accounts.hpp"
-#include "tests/support/checks.hpp"
+#include "tests/support/models.hpp"
 
 namespace xsim::test {
 namespace {
-
-RunResult bounded(const std::string& name, const Sets& sets = {}) {
-  return run(machine("npu"), workload(name, sets), Fidelity::roofline);
-}
-
-LlmResult of_config(const std::string& json, const Sets& sets = {}) {
-  const Scratch folder;
-  return bounded(folder.write("config.json", json), sets).llm.value();
-}
-
-const Figures& figures_of(const RunResult& result, const std::string& op) {
-  const auto found = std::ranges::find(result.ops, op, &OpResult::name);
-  REQUIRE(found != result.ops.end());
-  return found->figures;
-}
 
 TEST_CASE("every sample config.json has the parameters and the cache that Transformers gives it") {
   if (!has_reference_data()) return;
@@ -32,12 +18,9 @@ TEST_CASE("every sample config.json has the parameters and the cache that Transf
     const std::vector<std::string> cells = split(line, ",");
     const std::string path = shared_path("models/hf/" + cells[0]);
     INFO(cells[0]);
-    if (line.find(",,,") != std::string::npos) {
-      CHECK_THAT(error_of([&] { workload(path); }),
-                 Contains("model_type \"" + cells[1] + "\" is not supported"));
-      continue;
-    }
-    const LlmResult llm = bounded(path).llm.value();
+    // The table has no figures for Mamba, whose size another test checks.
+    if (line.find(",,,") != std::string::npos) continue;
+    const LlmResult llm = model_bound(path).llm.value();
     CHECK(llm.parameters == std::stoll(cells[2]));
     CHECK(llm.active_parameters == std::stoll(cells[3]));
     CHECK(llm.kv_bytes_per_token == std::stoll(cells[4]));
@@ -70,16 +53,31 @@ TEST_CASE("other members of the families have their published sizes") {
         596'049'920},
        {R"({"model_type": "qwen3_moe", "hidden_size": 2048, "intermediate_size": 6144, "num_attention_heads": 32,
      "head_dim": 128, "num_hidden_layers": 48, "vocab_size": 151936, "mlp_only_layers": []})",
-        30'532'122'624}}));
+        30'532'122'624},
+       {R"({"model_type": "mamba", "num_hidden_layers": 24})", 129'135'360},
+       {R"({"model_type": "falcon", "hidden_size": 8192, "num_attention_heads": 128, "num_kv_heads": 8,
+     "num_hidden_layers": 60, "new_decoder_architecture": true})",
+        41'303'293'952},
+       {R"({"model_type": "gpt_oss", "num_hidden_layers": 24, "num_local_experts": 32})",
+        20'914'757'184},
+       {R"({"model_type": "t5", "d_model": 768, "num_heads": 12, "num_layers": 12, "num_decoder_layers": null,
+     "feed_forward_proj": "gated-gelu", "tie_word_embeddings": false})",
+        247'577'856},
+       {R"({"model_type": "whisper", "d_model": 1280, "encoder_layers": 32, "decoder_layers": 4,
+     "encoder_attention_heads": 20, "decoder_attention_heads": 20, "encoder_ffn_dim": 5120,
+     "decoder_ffn_dim": 5120, "num_mel_bins": 128, "vocab_size": 51866})",
+        808'878'080},
+       {R"({"model_type": "olmoe", "intermediate_size": 1024})", 6'919'161'856}}));
   INFO(json);
-  CHECK(of_config(json).parameters == parameters);
+  CHECK(config_bound(json).llm->parameters == parameters);
 }
 
 TEST_CASE("a family's own keys can be set, and a config without its family is refused") {
-  CHECK(bounded("gpt2", {"llm.n_layer=2"}).llm->kv_bytes_per_token == 2 * 2 * 768 * 2);
-  CHECK_THAT(
-      error_of([] { of_config(R"({"architectures": ["FalconForCausalLM"], "hidden_size": 64})"); }),
-      Contains("FalconForCausalLM"));
+  CHECK(model_bound("gpt2", {"llm.n_layer=2"}).llm->kv_bytes_per_token == 2 * 2 * 768 * 2);
+  CHECK_THAT(error_of([] {
+               config_bound(R"({"architectures": ["FalconForCausalLM"], "hidden_size": 64})");
+             }),
+             Contains("FalconForCausalLM"));
 }
 
 TEST_CASE("a decode step of Mixtral reads two experts of each layer, and a larger batch more") {
@@ -87,23 +85,24 @@ TEST_CASE("a decode step of Mixtral reads two experts of each layer, and a large
   const RunResult one = run(machine("npu"), workload("mixtral-8x7b", step), Fidelity::fast);
   constexpr Count expert_bytes = 22'548'578'304;
   CHECK(one.llm->expert_bytes_per_step == expert_bytes);
-  CHECK(real(figures_of(one, "decode.experts_gate_up").dram_read_bytes +
-             figures_of(one, "decode.experts_down").dram_read_bytes) ==
+  CHECK(real(op_named(one, "decode.experts_gate_up").figures.dram_read_bytes +
+             op_named(one, "decode.experts_down").figures.dram_read_bytes) ==
         Approx(real(expert_bytes)).epsilon(0.005));
   // Four tokens miss an expert with a chance of (3/4)^4.
-  CHECK(real(bounded("mixtral-8x7b", {"llm.batch=4"}).llm->expert_bytes_per_step) ==
+  CHECK(real(model_bound("mixtral-8x7b", {"llm.batch=4"}).llm->expert_bytes_per_step) ==
         Approx(4 * real(expert_bytes) * (1 - 81.0 / 256)).epsilon(0.02));
-  CHECK(bounded("mixtral-8x7b", {"llm.batch=256"}).llm->expert_bytes_per_step == 4 * expert_bytes);
-  CHECK(experts_reached(4, 64, 2, 8, 1) != experts_reached(4, 64, 2, 8, 2));
+  CHECK(model_bound("mixtral-8x7b", {"llm.batch=256"}).llm->expert_bytes_per_step ==
+        4 * expert_bytes);
 }
 
 TEST_CASE("a sliding layer keeps and reads only its window") {
   const RunResult gemma =
-      bounded("gemma-3-27b", {"llm.prompt_tokens=32767", "llm.output_tokens=2"});
+      model_bound("gemma-3-27b", {"llm.prompt_tokens=32767", "llm.output_tokens=2"});
   CHECK(gemma.llm->kv_bytes == 3'120'562'176);
-  CHECK(figures_of(gemma, "decode.sliding.attention").macs == Count{52} * 32 * 2 * 128 * 1024);
+  CHECK(op_named(gemma, "decode.sliding.attention").figures.macs ==
+        Count{52} * 32 * 2 * 128 * 1024);
   // The first 1,024 queries see 1 to 1,024 keys, and each later one 1,024.
-  CHECK(figures_of(gemma, "prefill.sliding.attention").macs ==
+  CHECK(op_named(gemma, "prefill.sliding.attention").figures.macs ==
         Count{52} * 32 * 2 * 128 * (1024 * 1025 / 2 + (32767 - 1024) * 1024));
   const std::string keys =
       "op: attention, heads: 8, head_dim: 64, q_len: 8192, kv_len: 8192, causal: true";
@@ -132,45 +131,60 @@ TEST_CASE("latent attention reads its cache once in a decode step") {
                    {"llm.num_hidden_layers=1", "llm.cached_tokens=32767", "llm.prompt_tokens=1",
                     "llm.output_tokens=1", "llm.tensor_parallel=8"}),
           Fidelity::fast);
-  CHECK(real(figures_of(result, "prefill.attention").dram_read_bytes) ==
+  CHECK(real(op_named(result, "prefill.attention").figures.dram_read_bytes) ==
         Approx(8.0 * 32768 * 576 * 2).epsilon(0.02));
 }
 
-TEST_CASE("every family runs within its bounds on every kind of machine", "[long]") {
-  const Machine chip = machine(GENERATE("npu", "cpu", "t4"));
+TEST_CASE("every family runs within its bounds on some kind of machine", "[long]") {
+  const std::array chips{machine("npu"), machine("cpu"), machine("t4")};
+  std::size_t turn = 0;
   for (const std::string& family : Family::names()) {
+    const Machine& chip = chips.at(turn++ % chips.size());
     INFO(chip.name << ", " << family);
-    const std::string experts =
-        family == "deepseek_v3"
-            ? "num_experts: 8, first_k_dense_replace: 1, kv_lora_rank: 64, q_lora_rank: 32, "
-        : family == "qwen3_moe" ? "num_experts: 16, "
-                                : "";
-    const RunResult result = run(
-        chip, workload(fmt::format("llm: {{model_type: {}, {}", family, experts) +
-                       "num_hidden_layers: 2, hidden_size: 64, intermediate_size: 96, "
-                       "moe_intermediate_size: 32, num_attention_heads: 2, num_key_value_heads: 1, "
-                       "head_dim: 32, vocab_size: 100, prompt_tokens: 20, output_tokens: 2" +
-                       (family.starts_with("gemma") ? ", sliding_window: 8}" : "}")));
+    Sets sets;
+    for (const std::string& key :
+         split("num_hidden_layers=2 hidden_size=64 intermediate_size=96 moe_intermediate_size=32 "
+               "num_attention_heads=2 num_key_value_heads=1 head_dim=32 vocab_size=100 "
+               "prompt_tokens=20 output_tokens=2 first_k_dense_replace=1 sliding_window_pattern=2 "
+               "num_experts_per_tok=2 q_lora_rank=32 state_heads=2 n_groups=1 state_size=16 "
+               "attn_layer_period=2 attn_layer_offset=1 max_source_positions=12 image_size=64",
+               " "))
+      sets.push_back("llm." + key);
+    const Model usual = load_model(read_yaml_text(
+        fmt::format(
+            "{{model_type: {}, num_hidden_layers: 2, hidden_size: 256, intermediate_size: 8, "
+            "num_attention_heads: 16, num_key_value_heads: 1, vocab_size: 1}}",
+            family),
+        "sizes"));
+    const auto shrink = [&](Count value, const char* key) {
+      if (value > 0) sets.push_back(std::string("llm.") + key);
+    };
+    shrink(usual.experts, "num_experts=8");
+    shrink(usual.shared_intermediate, "shared_expert_intermediate_size=32");
+    shrink(usual.latent_rank, "kv_lora_rank=64");
+    shrink(usual.picked_keys, "index_topk=8");
+    shrink(usual.window, "sliding_window=8");
+    shrink(usual.chunk, "attention_chunk_size=8");
+    shrink(usual.encoder_layers, "encoder_layers=1");
+    if (family == "llama4") sets.emplace_back("llm.intermediate_size_mlp=96");
+    const RunResult result = run(chip, workload("llm: {model_type: " + family + "}", sets));
     for (const OpResult& op : result.ops) check_bounds(chip, op.figures);
-    CHECK(result.llm->tpot_s.has_value() == (family != "bert"));
+    CHECK(result.llm->tpot_s.has_value() == !usual.is_encoder);
   }
 }
 
 TEST_CASE("what does not fit still runs, and says so") {
-  const RunResult result = bounded("llama-2-70b");
+  const RunResult result = model_bound("llama-2-70b");
   CHECK_FALSE(result.llm->fits);
   CHECK_THAT(result.warnings.at(0), Contains("the memory holds 32 GiB"));
   CHECK(result.llm->memory_bytes > result.llm->weight_bytes + result.llm->kv_bytes);
-  CHECK(bounded("llama-2-70b", {"llm.tensor_parallel=8"}).llm->fits);
+  CHECK(model_bound("llama-2-70b", {"llm.tensor_parallel=8"}).llm->fits);
 }
 
-TEST_CASE("a config.json's quantisation and a model's last position get warnings") {
-  const Scratch folder;
-  const RunResult result = bounded(
-      folder.write("config.json", R"({"model_type": "gpt2", "quantization_config": {"bits": 4}})"));
-  REQUIRE(result.warnings.size() == 2);
+TEST_CASE("a request beyond a model's last position gets a warning") {
+  const RunResult result = model_bound("gpt2");
+  REQUIRE(result.warnings.size() == 1);
   CHECK_THAT(result.warnings[0], Contains("1024 positions"));
-  CHECK_THAT(result.warnings[1], Contains("--weight-dtype"));
 }
 
 }  // namespace

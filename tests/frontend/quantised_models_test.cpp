@@ -1,15 +1,11 @@
 #include "tests/support/accounts.hpp"
-#include "tests/support/checks.hpp"
+#include "tests/support/models.hpp"
 
 namespace xsim::test {
 namespace {
 
-RunResult quantised_bound(const std::string& model, const Sets& sets) {
-  return run(machine("npu"), workload(model, sets), Fidelity::roofline);
-}
-
 double weights_in(const std::string& model, const Sets& sets) {
-  return real(quantised_bound(model, sets).llm->weight_bytes);
+  return real(model_bound(model, sets).llm->weight_bytes);
 }
 
 /// Of one run of an op.
@@ -45,7 +41,7 @@ TEST_CASE("quantised LLM: the embedding and the head stay in 16 bits unless head
       {{"llm.head_dtype=q8_0"}, 2, 34.0 / 32, 2},
   }));
   CAPTURE(format.sets);
-  const RunResult result = quantised_bound("llm", format.sets);
+  const RunResult result = model_bound("llm", format.sets);
   CHECK(real(result.llm->weight_bytes) ==
         Approx(llama_layers * format.in_layers + 2 * llama_table * format.in_head +
                llama_gains * format.in_gains)
@@ -66,10 +62,10 @@ TEST_CASE("quantised LLM: a tied table is held once, and once at each end of a p
 }
 
 TEST_CASE("quantised LLM: a router and a pooler are not quantised") {
-  CHECK(bytes_of_one(quantised_bound("mixtral-8x7b", {"dtype=w4a16", "llm.head_dtype=int4"}),
+  CHECK(bytes_of_one(model_bound("mixtral-8x7b", {"dtype=w4a16", "llm.head_dtype=int4"}),
                      "decode.router") == 2 * (8 * 4096 + 4096 + 8));
   // Its input, weights, bias and output.
-  CHECK(bytes_of_one(quantised_bound("bert", {"dtype=int8", "llm.batch=1"}), "prefill.pooler") ==
+  CHECK(bytes_of_one(model_bound("bert", {"dtype=int8", "llm.batch=1"}), "prefill.pooler") ==
         2 * (768 + 768 * 768 + 768 + 768));
 }
 
@@ -88,9 +84,40 @@ TEST_CASE("quantised LLM: a 16-bit head computes in 16 bits behind 8-bit layers"
 TEST_CASE("quantised LLM: a head_dtype must be a dtype that fits the rows") {
   CHECK_THAT(error_of([] { workload("llm", {"llm.head_dtype=int5"}); }), Contains("head_dtype"));
   CHECK_THAT(error_of([] {
-               workload("llm", {"llm.head_dtype=q4_k", "llm.hidden_size=896"});
+               workload("llm", {"llm.head_dtype=q8_0", "llm.hidden_size=912", "llm.head_dim=128"});
              }),
-             Contains("q4_k needs hidden_size to be a multiple of 256"));
+             Contains("q8_0 needs hidden_size to be a multiple of 32"));
+}
+
+TEST_CASE("quantised LLM: rows that are no whole blocks of a K-quant fall back as in llama.cpp") {
+  const RunResult result = model_bound(sample_config("qwen_896"), {"weight_dtype=q4_k"});
+  CHECK(formats_of(result, "up") == "4 q5_0/bf16");
+  CHECK(formats_of(result, "down") == "4 q4_k/bf16");
+  CHECK_THAT(lines_of(result.notes), Contains("fall back on q5_0"));
+}
+
+TEST_CASE("quantised LLM: linear_dtype quantises each matmul's input, and nothing else") {
+  const RunResult result = model_bound("llm", {"llm.linear_dtype=fp8", "llm.output_tokens=2"});
+  CHECK(bytes_of_one(result, "decode.qkv_quantise") == 4096 * (2 + 1));
+  CHECK(bytes_of_one(result, "decode.qkv") == 4096 + 4096 * 6144 + 2 * 6144);
+  CHECK(result.llm->kv_bytes_per_token == 131072);
+  CHECK(formats_of(result, "head") == "1 bf16/bf16");
+  CHECK(formats_of(model_bound("llm", {"dtype=w4a8"}), "up") == "32 int4/int8");
+  CHECK(formats_of(model_bound("llm", {"llm.linear_dtype=w4a16"}), "up") == "32 int4/bf16");
+}
+
+TEST_CASE("quantised LLM: 2:4 weights keep half their values, each with two bits of index") {
+  const double ends = 4 * llama_table + 2 * llama_gains;
+  CHECK(weights_in("llm", {"llm.sparsity=2:4"}) ==
+        Approx(llama_layers * 9 / 8 + ends).epsilon(1e-5));
+  CHECK(weights_in("llm", {"llm.sparsity=2:4", "dtype=w4a16"}) ==
+        Approx(llama_layers * int4_bytes * 3 / 4 + ends).epsilon(1e-5));
+  const Machine chip = machine("npu", {"array.sparsity=any"});
+  const auto read = [&](const char* sparsity) {
+    return run(chip, workload("tiny-llm", {"dtype=w4a16", "llm.output_tokens=1", sparsity}))
+        .total.dram_read_bytes;
+  };
+  CHECK(read("llm.sparsity=2:4") < read("llm.sparsity=1:1"));
 }
 
 }  // namespace

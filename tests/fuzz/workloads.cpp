@@ -32,6 +32,7 @@ std::vector<std::string> yaml_seeds() {
 
 std::vector<std::string> json_seeds() {
   return joined({samples("../shared/models/hf", ".json"),
+                 samples("../shared/models/recent", ".json"),
                  {R"({"model_type": "llama", "hidden_size": 64, "num_hidden_layers": 2,
                       "intermediate_size": 128, "num_attention_heads": 4, "vocab_size": 99})",
                   R"({"a": ["\ud83d\ude00", -1e-5, null, true], /* b */ "b": {"c": [[]]}} // d)"}});

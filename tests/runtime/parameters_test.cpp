@@ -287,7 +287,9 @@ TEST_CASE("every key of an LLM and of its model has an effect") {
   check_effects(llm_parameters(), "llm.",
                 {"model=llama-2-7b", "batch=2", "cached_tokens=9", "prompt_tokens=9",
                  "output_tokens=9", "fusion=layer", "tensor_parallel=2", "pipeline_parallel=2",
-                 "head_dtype=int8", "batch=2; pipeline_parallel=2; micro_batches=1",
+                 "head_dtype=int8", "linear_dtype=fp8", "sparsity=2:4",
+                 "model=mixtral-8x7b; batch=4; output_tokens=2; routing_skew=3",
+                 "batch=2; pipeline_parallel=2; micro_batches=1",
                  "model=deepseek-v3; batch=9; output_tokens=2; seed=1"},
                 outcome);
   check_effects(model_parameters(), "llm.",
@@ -332,7 +334,61 @@ TEST_CASE("every key of an LLM and of its model has an effect") {
                  "kv_lora_rank=64; q_lora_rank=64",
                  "kv_lora_rank=64; qk_nope_head_dim=32",
                  "kv_lora_rank=64; qk_rope_head_dim=32",
-                 "kv_lora_rank=64; v_head_dim=32"},
+                 "kv_lora_rank=64; v_head_dim=32",
+                 "architectures=LlamaModel",
+                 "head=score",
+                 "head=score; num_labels=9",
+                 "lm_head_bias=true",
+                 "use_bidirectional_attention=true",
+                 "partial_rotary_factor=0.5",
+                 "no_rope_layer_interval=2",
+                 "no_rope_layers=0",
+                 "positions=relative; relative_attention_num_buckets=9",
+                 "head_norms=true; head_norm_gains=own",
+                 "head_norms=true; value_norms=true",
+                 "norm=layer; norm_bias=false",
+                 "input_norms=false",
+                 "shared_norm=true",
+                 "qkv_bias=true; key_bias=false",
+                 "attn_output_gate=true",
+                 "attention_sinks=true",
+                 "attention_chunk_size=9",
+                 "global_head_dim=64",
+                 "num_global_key_value_heads=2",
+                 "attention_k_eq_v=true",
+                 "num_experts=4; shared_expert_intermediate_size=64",
+                 "num_experts=4; n_shared_experts=1; shared_expert_gate=true",
+                 "num_experts=4; moe_latent_size=64",
+                 "num_experts=4; decoder_sparse_step=3; expert_layer_offset=0",
+                 "num_experts=4; expert_bias=true",
+                 "num_experts=4; branch_norms=true",
+                 "kv_lora_rank=64; q_lora_rank=64; index_topk=9",
+                 "kv_lora_rank=64; q_lora_rank=64; index_topk=9; index_n_heads=2",
+                 "kv_lora_rank=64; q_lora_rank=64; index_topk=9; index_head_dim=32",
+                 "recurrence=mamba",
+                 "recurrence=mamba; attn_layer_period=3",
+                 "recurrence=mamba; attn_layer_period=3; attn_layer_offset=0",
+                 "hybrid_override_pattern=*--",
+                 "recurrence=mamba; state_size=9",
+                 "recurrence=mamba; expand=1",
+                 "recurrence=mamba; time_step_rank=9",
+                 "recurrence=mamba; conv_kernel=2",
+                 "recurrence=mamba; state_dtype=bf16",
+                 "recurrence=mamba; use_conv_bias=false",
+                 "recurrence=mamba; mamba_proj_bias=true",
+                 "recurrence=mamba; coefficient_norms=true",
+                 "recurrence=mamba2; state_heads=9",
+                 "recurrence=mamba2; state_head_dim=32",
+                 "recurrence=mamba2; n_groups=2",
+                 "encoder_layers=1",
+                 "encoder_layers=1; encoder_attention_heads=4",
+                 "encoder_layers=1; encoder_ffn_dim=9",
+                 "encoder_layers=1; num_mel_bins=9",
+                 "encoder_layers=1; num_mel_bins=9; max_source_positions=9",
+                 "encoder=true; patch_size=8",
+                 "encoder=true; patch_size=8; image_size=32",
+                 "encoder=true; patch_size=8; num_channels=1",
+                 "encoder=true; patch_size=8; patch_bias=false"},
                 outcome);
   check_effects(precision_parameters(), "", {"dtype=fp8", "weight_dtype=int4", "kv_dtype=int8"},
                 outcome);
@@ -348,7 +404,15 @@ TEST_CASE("every key of every op has an effect", "[long]") {
       {"vocabulary", {"32", "99999"}},
       {"q_len", {"32", "16"}},
       {"sparsity", {"'1:1'", "'2:4'"}},
-      {"window", {"32", "8"}},
+      {"window", {"", "8"}},
+      {"chunk", {"", "8"}},
+      {"attention top_k", {"", "8"}},
+      {"moe top_k", {"2", "3"}},
+      {"sinks", {"false", "true"}},
+      {"gated", {"true", "false"}},
+      {"bias", {"true", "false"}},
+      {"key_heads", {"32", "8"}},
+      {"routing_skew", {"0", "2"}},
       {"filter", {"2", "3"}},
       {"stride", {"4", "8"}},
       {"padding", {"0", "5"}},
@@ -359,13 +423,13 @@ TEST_CASE("every key of every op has an effect", "[long]") {
     const auto outcome = [&](const std::string& changed) {
       std::string keys = "op: " + kind.name;
       for (const Parameter& parameter : kind.parameters) {
-        const auto found = special.find(
-            kind.name == "pool" && parameter.name == "function" ? "pool function" : parameter.name);
+        const std::string own = kind.name + ' ' + parameter.name;
+        const auto found = special.find(special.contains(own) ? own : parameter.name);
         const auto values = found != special.end()
                                 ? found->second
                                 : std::pair<std::string, std::string>{"32", "64"};
-        keys += fmt::format(", {}: {}", parameter.name,
-                            parameter.name == changed ? values.second : values.first);
+        const std::string& value = parameter.name == changed ? values.second : values.first;
+        if (!value.empty()) keys += fmt::format(", {}: {}", parameter.name, value);
       }
       return printed(run(machine("npu"), one_op(keys)));
     };

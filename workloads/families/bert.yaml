@@ -1,4 +1,4 @@
-# BERT, with its pooler.
+# BERT and RoBERTa, with the pooler.
 version: 1
 extends: gpt2
 reads:
@@ -11,3 +11,13 @@ defaults:
   encoder: true
   embedding_norm: true
   final_norm: false
+aliases: [roberta, xlm-roberta]
+modules:
+  layers: encoder.layer
+  head: pooler.dense
+  query: attention.self.query
+  key: attention.self.key
+  value: attention.self.value
+  attention_out: attention.output.dense
+  up: intermediate.dense
+  down: output.dense

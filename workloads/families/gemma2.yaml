@@ -1,6 +1,6 @@
 # Gemma 2.
 version: 1
-extends: llama
+extends: decoder
 reads:
   sliding_window:
   layer_types:

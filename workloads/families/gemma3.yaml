@@ -2,6 +2,7 @@
 version: 1
 extends: gemma2
 reads:
+  use_bidirectional_attention:
   sliding_window_pattern:
   _sliding_window_pattern: sliding_window_pattern
 defaults: {vocab_size: 262208, head_norms: true, sliding_window_pattern: 6}

@@ -1,6 +1,6 @@
 # GPT-2.
 version: 1
-extends: llama
+extends: decoder
 reads:
   n_layer: num_hidden_layers
   n_embd: hidden_size
@@ -20,3 +20,11 @@ defaults:
   mlp_bias: true
   positions: learned
   max_position_embeddings: 1024
+modules:
+  layers: transformer.h
+  query: attn.c_attn
+  key: attn.c_attn
+  value: attn.c_attn
+  attention_out: attn.c_proj
+  up: mlp.c_fc
+  down: mlp.c_proj

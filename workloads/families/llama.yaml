@@ -1,16 +1,10 @@
-# Llama. The other families extend this file.
-# `reads` has the keys of a config.json that count, each with the model's keys that it sets if
-# those have other names. `defaults` are what Transformers takes for a key that is left out.
+# Llama, and Granite, whose multipliers take no time.
 version: 1
-reads:
-  num_hidden_layers:
-  hidden_size:
-  intermediate_size:
-  num_attention_heads:
-  num_key_value_heads:
-  head_dim:
-  vocab_size:
-  tie_word_embeddings:
-  attention_bias:
-  mlp_bias:
-  quantization_config:
+extends: decoder
+aliases: [granite, llava]
+config_defaults:
+  num_hidden_layers: 32
+  hidden_size: 4096
+  intermediate_size: 11008
+  num_attention_heads: 32
+  vocab_size: 32000

@@ -1,6 +1,6 @@
 # Qwen3 with experts.
 version: 1
-extends: llama
+extends: decoder
 reads:
   sliding_window:
   use_sliding_window:
@@ -18,3 +18,10 @@ defaults:
   num_experts: 128
   num_experts_per_tok: 8
   moe_intermediate_size: 768
+aliases: [qwen3_vl_moe, qwen3moe, qwen3vlmoe]
+config_defaults:
+  num_hidden_layers: 24
+  hidden_size: 2048
+  intermediate_size: 6144
+  num_attention_heads: 32
+  vocab_size: 151936

@@ -5,7 +5,7 @@
 namespace xsim {
 
 bool Backend::has_integer_dot(const Machine& machine, Dtype input, Dtype weights) const {
-  return (info(weights).has_integer_dot || is_blocked(input)) &&
+  return (info(weights).has_integer_dot || (is_blocked(input) && !info(input).element)) &&
          machine.require(Role::vector_unit).can.vector.rates.has(Dtype::int8);
 }
 

@@ -6,7 +6,7 @@
 
 namespace xsim {
 
-/// The attention or the feed-forward half of a group of identical layers. The constructor declares
+/// The mixer or the feed-forward half of a set of identical layers. The constructor declares
 /// its storages.
 class Block {
  public:
@@ -16,17 +16,18 @@ class Block {
   /// op names.
   [[nodiscard]] virtual std::vector<Stage> stages(const Pass& pass,
                                                   const std::string& group) const = 0;
-  /// What its layers together add to the KV cache with each token.
-  [[nodiscard]] virtual Count kv_bytes_per_token() const { return 0; }
+  /// Adds what its layers keep for each token or sequence.
+  virtual void add_kept_bytes(LlmSizes& /*sizes*/) const {}
 };
 
-/// `window` is the sliding window's length, or 0 for none.
-std::unique_ptr<Block> make_attention(ModelTensors& tensors, Count layers, Count window);
-std::unique_ptr<Block> make_latent_attention(ModelTensors& tensors, Count layers);
-std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, Count layers);
-std::unique_ptr<Block> make_experts(ModelTensors& tensors, Count layers);
-
-/// The mean number of experts that `tokens` reach in a layer, over `draws` seeded routings.
-double experts_reached(Count tokens, Count experts, Count per_token, Count draws, Count seed);
+std::unique_ptr<Block> make_attention(ModelTensors& tensors, const LayerSet& layers, bool is_local,
+                                      bool is_rotary);
+std::unique_ptr<Block> make_latent_attention(ModelTensors& tensors, const LayerSet& layers);
+/// `encoded` has the encoder's result, so many `source_tokens` of each sequence.
+std::unique_ptr<Block> make_cross_attention(ModelTensors& tensors, const LayerSet& layers,
+                                            const TensorRef& encoded, Count source_tokens);
+std::unique_ptr<Block> make_recurrence(ModelTensors& tensors, const LayerSet& layers);
+std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, const LayerSet& layers);
+std::unique_ptr<Block> make_experts(ModelTensors& tensors, const LayerSet& layers);
 
 }  // namespace xsim

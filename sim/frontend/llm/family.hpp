@@ -3,32 +3,43 @@
 #include <string>
 #include <vector>
 
-#include "sim/base/node.hpp"
+#include "sim/base/parameters.hpp"
 
 namespace xsim {
 
 /// A model architecture, as data: the key names of its config.json, and its defaults.
 class Family {
  public:
-  /// The family that `keys` name as `model_type`; llama if they name none. Throws InputError.
-  explicit Family(const Node& keys);
+  /// `type` is a `model_type`: a bundled family or alias, or a family's file. Throws InputError.
+  explicit Family(const Node& type);
 
+  /// The bundled families, without their aliases.
   static std::vector<std::string> names();
-  /// The family-specific key names of all families.
-  static std::vector<std::string> renamed_keys();
+  /// The keys that only some bundled families have, each with what it does.
+  static const std::vector<std::pair<std::string, std::string>>& own_keys();
+  static const std::vector<Parameter>& parameters();
 
+  [[nodiscard]] bool reads(const std::string& key) const;
   /// Renames this family's keys to the common names.
   void rename(Node& keys) const;
-  /// Of a config.json, the keys that Transformers would read for this family, renamed.
-  [[nodiscard]] Node keys_of_config(const Node& config) const;
-  /// Adds the defaults for missing keys. An explicit null suppresses the default, and is then
-  /// removed.
-  void complete(Node& keys) const;
+  /// Adds the defaults for missing keys, and replaces each switch by the keys that it sets.
+  void complete(Node& keys, bool is_config) const;
+  /// The names that checkpoints give the matrices, by role.
+  [[nodiscard]] const Node& modules() const { return modules_; }
+  /// Its own file, and those that it extends.
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
  private:
+  static const Schema<Family>& schema();
+
+  std::optional<Node> extends_, aliases_;
   /// Each key of a config.json, with the keys of a model that it sets.
   Node reads_;
+  Node switches_;
   Node defaults_;
+  Node config_defaults_;
+  Node modules_;
+  std::vector<std::string> files_;
 };
 
 }  // namespace xsim

@@ -1,10 +1,9 @@
 #include <cmath>
-#include <numeric>
 
 #include "sim/frontend/llm/blocks.hpp"
-#include "sim/frontend/precision.hpp"
 #include "sim/ops/embedding/embedding.hpp"
-#include "sim/ops/pool/pool.hpp"
+#include "sim/ops/moe/moe.hpp"
+#include "sim/ops/moe/routing.hpp"
 #include "sim/ops/rows/rows.hpp"
 
 namespace xsim {
@@ -12,211 +11,267 @@ namespace {
 
 /// The two projections of a feed-forward network, or of each of some experts.
 struct Network {
-  /// `experts` is 0 for a dense one.
-  Network(ModelTensors& tensors, Count width, Count layers, Count experts, Count max_rows,
-          bool has_bias)
-      : inner(ModelAxis{"intermediate values", width, ModelAxis::Split::padded,
-                        info(tensors.precision.weights).block_values}),
-        is_gated(tensors.model.activation == Model::Activation::gated) {
-    check_row_length(tensors.precision.weights, "intermediate_size", width);
-    const auto linear = [&](const std::string& name, const Size& n, const Size& k) -> Linear {
-      if (experts == 0) return tensors.linear(name, n, k, layers, has_bias);
-      const Dtype dtype = tensors.precision.weights;
-      return {n,
-              k,
-              dtype,
-              tensors.add({"experts_" + name, {experts, n, k}, dtype, Content::experts, layers}),
-              {}};
+  struct Shape {
+    /// That of the gate, which those of up and down follow.
+    MatrixRole role;
+    Count outer;
+    Count inner;
+    bool has_bias;
+    Count max_rows;
+    Count experts = 0;
+  };
+
+  Network(ModelTensors& tensors, const Shape& shape, const LayerSet& layers)
+      : is_gated(tensors.model.activation == Model::Activation::gated) {
+    const auto role = [&](int step) {
+      return static_cast<MatrixRole>(static_cast<int>(shape.role) + step);
     };
-    up = linear("up", inner * (is_gated ? 2 : 1), tensors.model.hidden);
-    down = linear("down", tensors.model.hidden, inner);
-    raised = tensors.activations("raised", {max_rows, up.n});
-    activated = is_gated ? tensors.activations("activated", {max_rows, inner}) : raised;
+    const Dtype of_down =
+        dtype_for_rows(tensors.formats.of(role(2), layers.first).weights, shape.inner);
+    check_row_length(of_down, "intermediate_size", shape.inner);
+    inner = Size(ModelAxis{"intermediate values", shape.inner, ModelAxis::Split::padded,
+                           info(of_down).block_values});
+    const auto linear = [&](const std::string& name, const std::vector<MatrixSpec>& matrices,
+                            const Size& k) {
+      return tensors.linear(shape.experts > 0 ? "experts_" + name : name, matrices, k, layers,
+                            shape.max_rows, shape.experts);
+    };
+    std::vector<MatrixSpec> raising{{role(1), inner, shape.has_bias}};
+    if (is_gated) raising.insert(raising.begin(), {role(0), inner, shape.has_bias});
+    up = linear("up", raising, shape.outer);
+    down = linear("down", {{role(2), shape.outer, shape.has_bias}}, inner);
+    raised = tensors.activations("raised", {shape.max_rows, up.n});
+    activated = is_gated ? tensors.activations("activated", {shape.max_rows, inner}) : raised;
   }
 
-  /// Adds the ops that produce the input of `down`. `multiply(name)` adds the projection into
-  /// `raised`.
-  template <class Multiply>
-  void raise(LayerWriter& layer, const std::string& prefix, Count rows, Multiply multiply) const {
+  [[nodiscard]] std::string up_name(const std::string& prefix) const {
+    return prefix + (is_gated ? "gate_up" : "up");
+  }
+
+  /// Adds the op from `raised` to `activated`.
+  void activate(LayerWriter& layer, const std::string& prefix, Count rows) const {
     const ModelTensors& tensors = layer.tensors;
     const VectorFunction function = is_gated ? VectorFunction::swiglu
                                     : tensors.model.activation == Model::Activation::gelu
                                         ? VectorFunction::gelu
                                         : VectorFunction::relu;
-    multiply(prefix + (is_gated ? "gate_up" : "up"));
     Task task = row_task(function, rows, inner, up.n, inner, {activated, raised});
     if (is_gated) task.tensors.push_back(raised.plus(tensors.bytes(inner)));
     layer.add(prefix + std::string(info(function).name), is_gated ? "swiglu" : "elementwise",
               std::move(task));
   }
 
-  void raise_all_tokens(LayerWriter& layer, const std::string& prefix) const {
-    raise(layer, prefix, layer.rows,
-          [&](const std::string& name) { layer.project(name, up, layer.tensors.normed, raised); });
+  void apply_to_all_tokens(LayerWriter& layer, const std::string& prefix, const TensorRef& input,
+                           const TensorRef& output,
+                           std::optional<VectorFunction> epilogue = {}) const {
+    layer.project(up_name(prefix), up, input, raised);
+    activate(layer, prefix, layer.rows);
+    layer.project(prefix + "down", down, activated, output, epilogue);
   }
 
-  Size inner;
   bool is_gated;
+  Size inner;
   Linear up, down;
   TensorRef raised, activated;
 };
 
-Count prompt_rows(const ModelTensors& tensors) {
-  return product(tensors.batch, tensors.request.prompt_tokens);
-}
-
 class DenseFfn final : public Block {
  public:
-  DenseFfn(ModelTensors& tensors, Count layers)
+  DenseFfn(ModelTensors& tensors, const LayerSet& layers)
       : tensors_(tensors),
-        layers_(layers),
-        gain_(tensors.norm_gains("ffn_gain", layers)),
-        output_gain_(tensors.model.norms_outputs ? tensors.norm_gains("ffn_output_gain", layers)
-                                                 : gain_),
-        network_(tensors, tensors.model.intermediate, layers, 0, prompt_rows(tensors),
-                 tensors.model.has_mlp_bias) {}
+        layers_(layers.count),
+        norms_(tensors, "ffn", layers, !tensors.model.shares_norm),
+        network_(tensors,
+                 {MatrixRole::gate, tensors.model.hidden, tensors.model.intermediate,
+                  tensors.model.has_mlp_bias, tensors.prompt_rows()},
+                 layers) {}
 
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass,
                                           const std::string& group) const override {
     LayerWriter layer(tensors_, pass, group);
-    layer.norm("ffn_norm", gain_, tensors_.residual, tensors_.normed);
-    network_.raise_all_tokens(layer, "");
-    layer.project("down", network_.down, network_.activated, tensors_.projected);
-    layer.finish("ffn", output_gain_);
+    network_.apply_to_all_tokens(layer, "", layer.start(norms_), tensors_.projected);
+    layer.finish(norms_);
     return {{layer.ops, layers_}};
   }
 
  private:
   const ModelTensors& tensors_;
   Count layers_;
-  TensorRef gain_, output_gain_;
+  BlockNorms norms_;
   Network network_;
 };
 
-/// The experts that a step reaches share its tokens evenly, in one batched matmul.
+/// The experts that a step reaches are the groups of two grouped matmuls.
 class Experts final : public Block {
  public:
-  Experts(ModelTensors& tensors, Count layers)
+  Experts(ModelTensors& tensors, const LayerSet& layers)
       : tensors_(tensors),
         model_(tensors.model),
-        layers_(layers),
-        gain_(tensors.norm_gains("ffn_gain", layers)),
-        output_gain_(model_.norms_outputs ? tensors.norm_gains("ffn_output_gain", layers) : gain_),
-        router_(tensors.linear("router", {.weights = unquantised_weights(tensors.precision)},
-                               model_.experts, model_.hidden, layers, false,
-                               PipelinePlace::spread)),
+        layers_(layers.count),
+        norms_(tensors, "ffn", layers, !model_.shares_norm),
+        router_(tensors.linear("router",
+                               {{MatrixRole::router, model_.experts, model_.has_expert_bias}},
+                               model_.hidden, layers)),
         scores_(tensors.per_token("scores", model_.experts)),
-        routed_(tensors.activations("routed", {max_rows(), model_.hidden})),
-        experts_(tensors, model_.expert_intermediate, layers, model_.experts, max_rows(), false) {
-    if (model_.shared_experts > 0)
-      shared_.emplace(tensors, product(model_.shared_experts, model_.expert_intermediate), layers,
-                      0, prompt_rows(tensors), false);
+        routed_(tensors.activations("routed", {max_rows(), model_.expert_width})),
+        experts_(tensors,
+                 {MatrixRole::expert_gate, model_.expert_width, model_.expert_intermediate,
+                  model_.has_expert_bias, max_rows(), model_.experts},
+                 layers) {
+    const Count hidden = model_.hidden;
+    if (model_.expert_width != hidden) {
+      narrow_ = tensors.linear("latent_in", {{MatrixRole::latent_in, model_.expert_width}}, hidden,
+                               layers);
+      widen_ = tensors.linear("latent_out", {{MatrixRole::latent_out, hidden}}, model_.expert_width,
+                              layers);
+      latents_ = tensors.per_token("expert_latents", model_.expert_width);
+    }
+    if (model_.norms_branches) {
+      branch_gains_ =
+          tensors.gains("branch_gains", {model_.shared_intermediate > 0 ? 4 : 3, hidden}, layers);
+      tensors.gains("expert_scales", {model_.experts}, layers);
+      branch_input_ = tensors.per_token("branch_input", hidden);
+    }
+    if (model_.shared_intermediate == 0) return;
+    shared_.emplace(tensors,
+                    Network::Shape{MatrixRole::shared_gate, hidden, model_.shared_intermediate,
+                                   false, tensors.prompt_rows()},
+                    layers);
+    if (model_.gates_shared_experts)
+      shared_gate_ = tensors.linear("shared_gate", {{MatrixRole::other, 1}}, hidden, layers);
+    if (shared_gate_ || model_.norms_branches)
+      shared_result_ = tensors.per_token("shared_result", hidden);
   }
 
   /// Some layers reach one expert more than the others, so that the sum is that of the routings.
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass,
                                           const std::string& group) const override {
-    const auto [fewer, with_more] = std::div(reached_in_all_layers(pass), layers_);
-    if (with_more == 0) return {stage(pass, group, fewer, 0, layers_)};
-    const auto named = [](Count reached) { return "moe_" + std::to_string(reached) + '.'; };
-    return {stage(pass, named(fewer), fewer, 0, layers_ - with_more),
-            stage(pass, named(fewer + 1), fewer + 1, layers_ - with_more, with_more)};
+    constexpr Count max_draws = 512;
+    const LlmRequest& request = tensors_.request;
+    const RoutingSample sample(
+        {model_.experts, model_.experts_per_token, request.routing_skew, request.seed},
+        product(tensors_.batch, pass.tokens), std::min(max_draws, product(layers_, pass.steps)));
+    const Count reached = std::llround(real(layers_) * sample.mean_reached());
+    const auto [fewer, with_more] = std::div(reached, layers_);
+    if (with_more == 0) return {stage(pass, group, sample.groups(fewer), 0, layers_)};
+    const auto named = [&](Count experts) {
+      return "moe_" + std::to_string(experts) + '.' +
+             group.substr(group.starts_with("moe.") ? 4 : 0);
+    };
+    return {
+        stage(pass, named(fewer), sample.groups(fewer), 0, layers_ - with_more),
+        stage(pass, named(fewer + 1), sample.groups(fewer + 1), layers_ - with_more, with_more)};
   }
 
  private:
   [[nodiscard]] Count max_rows() const {
-    return checked_add(product(prompt_rows(tensors_), model_.experts_per_token), model_.experts);
+    return checked_add(product(tensors_.prompt_rows(), model_.experts_per_token), model_.experts);
   }
 
-  [[nodiscard]] Count reached_in_all_layers(const Pass& pass) const {
-    constexpr Count max_draws = 512;
-    const Count draws = std::min(max_draws, product(layers_, pass.steps));
-    return std::llround(real(layers_) * experts_reached(product(tensors_.batch, pass.tokens),
-                                                        model_.experts, model_.experts_per_token,
-                                                        draws, tensors_.request.seed));
+  /// The `index`-th norm of a model whose branches have their own.
+  void norm_branch(LayerWriter& layer, const char* name, Count index, const TensorRef& input,
+                   const TensorRef& output) const {
+    if (model_.norms_branches)
+      layer.norm(name, branch_gains_.plus(tensors_.bytes(index * model_.hidden)), input, output);
   }
 
-  [[nodiscard]] Stage stage(const Pass& pass, const std::string& group, Count reached,
+  [[nodiscard]] Stage stage(const Pass& pass, const std::string& group, const RowGroups& groups,
                             Count first_layer, Count layers) const {
     LayerWriter layer(tensors_, pass, group, first_layer);
-    const Count hidden = model_.hidden;
-    const Count visits = product(layer.rows, model_.experts_per_token);
-    const Count each = ceil_div(visits, reached);
-    const auto multiply = [&](const std::string& name, const Linear& linear, const TensorRef& input,
-                              const TensorRef& output) {
-      TensorRef weights = linear.weights;
-      weights.choices = model_.experts - reached + 1;
-      weights.seed = static_cast<Count>(scramble(tensors_.request.seed) >> 24);
-      layer.add(name, "matmul",
-                matmul_task({.shape = {each}, .batch = reached, .useful_rows = visits}, linear.n,
-                            linear.k, {input, weights, output}));
-    };
-    layer.norm("ffn_norm", gain_, tensors_.residual, tensors_.normed);
-    layer.project("router", router_, tensors_.normed, scores_);
+    const TensorRef input = layer.start(norms_);
+    const TensorRef& own_input = model_.norms_branches ? branch_input_ : input;
+    norm_branch(layer, "router_norm", 0, tensors_.residual, own_input);
+    layer.project("router", router_, own_input, scores_);
     layer.add(
         "route", "softmax",
         {dense_rows(VectorFunction::softmax, layer.rows, model_.experts), {scores_, scores_}});
+    norm_branch(layer, "experts_norm", 1, tensors_.residual, own_input);
+    if (narrow_) layer.project("latent_in", *narrow_, own_input, latents_);
+    apply_experts(layer, groups, narrow_ ? latents_ : own_input,
+                  narrow_ ? latents_ : tensors_.projected);
+    if (widen_) layer.project("latent_out", *widen_, latents_, tensors_.projected);
+    norm_branch(layer, "experts_output_norm", 2, tensors_.projected, tensors_.projected);
+    if (shared_) apply_shared(layer, input);
+    layer.finish(norms_);
+    return {layer.ops, layers};
+  }
+
+  void apply_experts(LayerWriter& layer, const RowGroups& groups, const TensorRef& input,
+                     const TensorRef& output) const {
+    const Count visits = product(layer.rows, model_.experts_per_token);
+    const auto multiply = [&](const std::string& name, const Linear& linear, Linear::Part part,
+                              const TensorRef& from, const TensorRef& into, bool is_converted) {
+      const auto choose = [&](TensorRef& weights) {
+        weights.choices = model_.experts - groups.count() + 1;
+        weights.seed = static_cast<Count>(scramble(tensors_.request.seed) >> 24);
+      };
+      choose(part.weights);
+      if (part.bias) choose(*part.bias);
+      MatmulTask task = grouped_matmul(groups, 1, 1);
+      task.has_group_biases = part.bias.has_value();
+      layer.multiply(name, linear, part, task, from, into, is_converted);
+    };
+    // Tokens are quantised on their way to the experts, if gate and up take them alike.
+    const Linear::Part& first = experts_.up.parts.front();
+    const bool converts = experts_.up.parts.size() == 1 && first.input;
     layer
         .add("dispatch", "embedding",
-             {EmbeddingTask{visits, layer.rows, hidden}, {tensors_.normed, routed_}})
-        .precision.weights = tensors_.precision.activations;
-    experts_.raise(layer, "experts_", visits, [&](const std::string& name) {
-      multiply(name, experts_.up, routed_, experts_.raised);
-    });
-    multiply("experts_down", experts_.down, experts_.activated, routed_);
-    const Count per_token = model_.experts_per_token;
-    const ImageWindow of_a_token{1, hidden, {visits, per_token, per_token}, {}};
-    layer.add("combine", "pool",
-              {PoolTask{of_a_token, VectorFunction::accumulate}, {routed_, tensors_.projected}});
-    if (shared_) {
-      shared_->raise_all_tokens(layer, "shared_");
-      layer.project("shared_down", shared_->down, shared_->activated, tensors_.projected,
-                    VectorFunction::add);
+             {EmbeddingTask{visits, layer.rows, model_.expert_width, true},
+              {input, converts ? *first.input : routed_}})
+        .precision = {tensors_.precision.activations, tensors_.precision.activations,
+                      tensors_.precision.kv, converts ? first.format.input : std::nullopt};
+    for (TensorRef into = experts_.raised; const Linear::Part& part : experts_.up.parts) {
+      multiply(experts_.up_name("experts_"), experts_.up, part, routed_, into, converts);
+      into = into.plus(tensors_.bytes(part.n * visits));
     }
-    layer.finish("ffn", output_gain_);
-    return {layer.ops, layers};
+    experts_.activate(layer, "experts_", visits);
+    multiply("experts_down", experts_.down, experts_.down.parts.front(), experts_.activated,
+             routed_, false);
+    layer.add("combine", "pool",
+              {combine_experts(layer.rows, model_.experts_per_token, model_.expert_width),
+               {routed_, output}});
+  }
+
+  void apply_shared(LayerWriter& layer, const TensorRef& input) const {
+    if (!shared_result_)
+      return shared_->apply_to_all_tokens(layer, "shared_", input, tensors_.projected,
+                                          VectorFunction::add);
+    const TensorRef& result = *shared_result_;
+    const auto rows = [&](VectorFunction function) {
+      return dense_rows(function, layer.rows, model_.hidden);
+    };
+    shared_->apply_to_all_tokens(layer, "shared_", input, result);
+    if (shared_gate_) {
+      layer.project("shared_gate", *shared_gate_, input, scores_);
+      // No function scales by a value for each row; a sigmoid of each value moves the same bytes.
+      layer.add("shared_scale", "elementwise", {rows(VectorFunction::sigmoid), {result, result}});
+    }
+    norm_branch(layer, "shared_output_norm", 3, result, result);
+    layer.add("shared_add", "elementwise",
+              {rows(VectorFunction::add), {tensors_.projected, tensors_.projected, result}});
   }
 
   const ModelTensors& tensors_;
   const Model& model_;
   Count layers_;
-  TensorRef gain_, output_gain_;
+  BlockNorms norms_;
   Linear router_;
-  TensorRef scores_, routed_;
+  TensorRef scores_, routed_, latents_, branch_gains_, branch_input_;
   Network experts_;
+  std::optional<Linear> narrow_, widen_, shared_gate_;
   std::optional<Network> shared_;
+  /// Set if the shared experts' result is not simply added.
+  std::optional<TensorRef> shared_result_;
 };
 
 }  // namespace
 
-std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, Count layers) {
+std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, const LayerSet& layers) {
   return std::make_unique<DenseFfn>(tensors, layers);
 }
 
-std::unique_ptr<Block> make_experts(ModelTensors& tensors, Count layers) {
+std::unique_ptr<Block> make_experts(ModelTensors& tensors, const LayerSet& layers) {
   return std::make_unique<Experts>(tensors, layers);
-}
-
-double experts_reached(Count tokens, Count experts, Count per_token, Count draws, Count seed) {
-  // With this many tokens per expert, the probability of missing an expert is below 1e-17.
-  constexpr double certain = 40;
-  if (real(tokens) * real(per_token) > certain * real(experts)) return real(experts);
-  std::uint64_t state = scramble(seed);
-  std::vector<Count> order(experts);
-  std::iota(order.begin(), order.end(), 0);
-  Count sum = 0;
-  for (Count draw = 0; draw < draws; ++draw) {
-    std::vector<bool> is_reached(experts);
-    for (Count token = 0; token < tokens; ++token) {
-      // The first steps of a shuffle pick distinct experts, each as likely as another.
-      for (Count i = 0; i < per_token; ++i) {
-        std::swap(order[i], order[i + scramble(state++) % (experts - i)]);
-        sum += is_reached[order[i]] ? 0 : 1;
-        is_reached[order[i]] = true;
-      }
-    }
-  }
-  return real(sum) / real(draws);
 }
 
 }  // namespace xsim

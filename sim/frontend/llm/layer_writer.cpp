@@ -21,6 +21,14 @@ Task row_task(VectorFunction function, const Size& rows, const Size& cols, const
       .with(&RowTask::output_pitch, output_pitch);
 }
 
+BlockNorms::BlockNorms(ModelTensors& tensors, const std::string& block, const LayerSet& layers,
+                       bool has_own_input)
+    : name(block) {
+  if (tensors.model.norms_inputs && has_own_input)
+    input = tensors.norm_gains(block + "_gain", layers);
+  if (tensors.model.norms_outputs) output = tensors.norm_gains(block + "_output_gain", layers);
+}
+
 Op& LayerWriter::add(const std::string& name, std::string kind, Task task) {
   for (TensorRef& tensor : task.tensors) tensor.first_layer = first_layer_;
   Op& op = ops.emplace_back(
@@ -31,22 +39,32 @@ Op& LayerWriter::add(const std::string& name, std::string kind, Task task) {
 
 void LayerWriter::project(const std::string& name, const Linear& linear, const TensorRef& input,
                           const TensorRef& output, std::optional<VectorFunction> epilogue) {
-  if (!epilogue && linear.bias) epilogue = VectorFunction::bias;
-  const std::optional<Dtype> blocks =
-      linear.block_input ? std::optional(linear.dtype) : std::nullopt;
-  if (linear.block_input) {
-    add(name + "_quantise", "elementwise",
-        Task{ConversionTask{rows, 1, precision.activations}, {input, *linear.block_input}}.with(
-            &ConversionTask::cols, linear.k))
-        .precision.block_input = blocks;
+  // The results of several parts lie one after another.
+  for (TensorRef into = output; const Linear::Part& part : linear.parts) {
+    multiply(name, linear, part, {.shape = {rows}, .epilogue = epilogue}, input, into);
+    into = into.plus(tensors.bytes(part.n * rows));
   }
-  Task task = matmul_task({.shape = {rows}, .epilogue = epilogue}, linear.n, linear.k,
-                          {linear.block_input.value_or(input), linear.weights, output});
-  if (epilogue == VectorFunction::bias) task.tensors.push_back(*linear.bias);
-  if (epilogue == VectorFunction::add) task.tensors.push_back(output);
-  Precision& own = add(name, "matmul", std::move(task)).precision;
-  own.weights = linear.dtype;
-  own.block_input = blocks;
+}
+
+Op& LayerWriter::multiply(const std::string& name, const Linear& linear, const Linear::Part& part,
+                          MatmulTask task, const TensorRef& input, const TensorRef& output,
+                          bool is_converted) {
+  if (!task.epilogue && part.bias) task.epilogue = VectorFunction::bias;
+  task.sparsity = part.format.sparsity;
+  if (part.input && !is_converted) {
+    add(name + part.suffix + "_quantise", "elementwise",
+        Task{ConversionTask{task.rows(), 1, precision.activations}, {input, *part.input}}.with(
+            &ConversionTask::cols, linear.k))
+        .precision.block_input = part.format.input;
+  }
+  Task matmul =
+      matmul_task(task, part.n, linear.k, {part.input.value_or(input), part.weights, output});
+  if (task.epilogue == VectorFunction::bias) matmul.tensors.push_back(part.bias.value());
+  if (task.epilogue == VectorFunction::add) matmul.tensors.push_back(output);
+  Op& op = add(name + part.suffix, "matmul", std::move(matmul));
+  op.precision.weights = part.format.weights;
+  op.precision.block_input = part.format.input;
+  return op;
 }
 
 void LayerWriter::norm(const std::string& name, const TensorRef& gain, const TensorRef& input,
@@ -67,11 +85,16 @@ void LayerWriter::needs_exchange(const std::string& name, Exchange::Of of) {
   ops.back().exchange = {prefix_ + name, of, precision};
 }
 
-void LayerWriter::finish(const std::string& block, const TensorRef& gain) {
-  needs_exchange(block + "_all_reduce", Exchange::Of::partial_sums);
-  if (tensors.model.norms_outputs)
-    norm(block + "_output_norm", gain, tensors.projected, tensors.projected);
-  add_to_residual(block + "_add", tensors.projected);
+TensorRef LayerWriter::start(const BlockNorms& block) {
+  if (block.input) norm(block.name + "_norm", *block.input, tensors.residual, tensors.normed);
+  return tensors.model.norms_inputs ? tensors.normed : tensors.residual;
+}
+
+void LayerWriter::finish(const BlockNorms& block) {
+  needs_exchange(block.name + "_all_reduce", Exchange::Of::partial_sums);
+  if (block.output)
+    norm(block.name + "_output_norm", *block.output, tensors.projected, tensors.projected);
+  add_to_residual(block.name + "_add", tensors.projected);
 }
 
 }  // namespace xsim

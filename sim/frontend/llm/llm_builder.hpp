@@ -2,6 +2,7 @@
 
 #include "sim/compile/fusion.hpp"
 #include "sim/frontend/llm/model.hpp"
+#include "sim/frontend/precision.hpp"
 #include "sim/ir/graph/workload.hpp"
 
 namespace xsim {
@@ -11,22 +12,26 @@ struct LlmRequest {
   Node model;
   Count batch = 1;
   Count cached_tokens = 0;
-  Count prompt_tokens = 1;
-  /// 0 if the workload does not say.
+  /// These two are 0 if the workload does not say.
+  Count prompt_tokens = 0;
   Count output_tokens = 0;
   Count tensor_parallel = 1;
   Count pipeline_parallel = 1;
   /// 0 for as many as the stages and the batch allow.
   Count micro_batches = 0;
   Count seed = 0;
+  double routing_skew = 0;
   Fusion fusion = Fusion::none;
   /// The dtype of the embedding and the output head, if the workload says.
   std::optional<Dtype> head_dtype{};
+  /// The same for the layers' matmuls.
+  std::optional<Precision> linear_dtype{};
+  Sparsity sparsity{};
 };
 
 /// Builds the whole model's graph, and then shards, fuses and places it as `request` asks. One
 /// layer's ops stand for all layers and steps, so the size of the result depends on neither.
-Workload build_llm(const Model& model, LlmRequest request, const Precision& precision,
+Workload build_llm(const Model& model, LlmRequest request, const PrecisionChoice& stated,
                    const Location& where);
 
 }  // namespace xsim

@@ -30,11 +30,13 @@ void count_bytes(const Workload& workload, Count layers, LlmFacts& facts) {
       activations += storage.total_bytes();
     } else if (storage.content == Content::kv_cache) {
       cache += storage.total_bytes();
+      if (storage.is_state) continue;
       cache_per_sequence += storage.bytes() / storage.shape.front().whole() * storage.layers;
     } else {
       weights.at(static_cast<std::size_t>(storage.place)) += storage.total_bytes();
     }
   }
+  weights.front() -= facts.pruned_bytes / split.tensor;
   const auto [in_layers, first, last, between] = weights;
   facts.kv_bytes = product(cache_per_sequence, facts.batch, split.tensor);
   facts.expert_bytes_per_step =

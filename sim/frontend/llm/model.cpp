@@ -3,84 +3,81 @@
 #include <algorithm>
 
 namespace xsim {
-namespace {
 
-Count attention_parameters(const Model& model) {
-  const Count hidden = model.hidden;
-  if (!model.is_latent()) {
-    const Count biases = (model.has_attention_bias || model.has_qkv_bias ? model.qkv_width() : 0) +
-                         (model.has_attention_bias ? hidden : 0);
-    return checked_add(
-        product(hidden, checked_add(model.qkv_width(), product(model.heads, model.head_dim))),
-        biases + (model.norms_heads ? 2 * model.head_dim : 0));
+Count Model::local_reach() const {
+  if (chunk > 0) return chunk;
+  if (window == 0 || !uses_window) return 0;
+  return is_bidirectional ? window / 2 + 1 : window;
+}
+
+Model::Mixer Model::mixer_of(Count layer) const {
+  const Mixer attention = local_reach() > 0 ? Mixer::local : Mixer::full;
+  if (!pattern.empty()) {
+    const char letter = pattern[layer % pattern.size()];
+    if (letter != '*') return letter == 'M' ? Mixer::recurrent : Mixer::none;
+  } else if (!mixers.empty()) {
+    const Mixer listed = mixers[layer % mixers.size()];
+    return listed == Mixer::local ? attention : listed;
+  } else if (recurrence != Recurrence::none &&
+             (attention_period == 0 ||
+              layer % attention_period != attention_offset.value_or(attention_period - 1))) {
+    return Mixer::recurrent;
   }
-  const Count ranks = model.query_rank + model.latent_rank;
-  const Count queries = product(model.query_rank > 0 ? model.query_rank : hidden, model.heads,
-                                model.unrotated_dim + model.rotated_dim);
-  const Count expansion =
-      product(model.latent_rank, model.heads, model.unrotated_dim + model.value_dim);
-  const Count down_and_out = product(
-      hidden, checked_add(ranks + model.rotated_dim, product(model.heads, model.value_dim)));
-  const Count biases = model.has_attention_bias ? ranks + model.rotated_dim + hidden : 0;
-  return checked_add(checked_add(queries, expansion), checked_add(down_and_out, ranks + biases));
+  const bool is_full =
+      layer < full_layers_first || (full_layer_period > 0 && (layer + 1) % full_layer_period == 0);
+  return is_full ? Mixer::full : attention;
 }
 
-Count ffn_parameters(const Model& model, Count inner) {
-  const Count biases = model.has_mlp_bias ? (model.ffn_matrices() - 1) * inner + model.hidden : 0;
-  return checked_add(product(model.ffn_matrices(), model.hidden, inner), biases);
+Model::Ffn Model::ffn_of(Count layer) const {
+  if (!pattern.empty()) {
+    const char letter = pattern[layer % pattern.size()];
+    return letter == '-' ? Ffn::dense : letter == 'E' ? Ffn::experts : Ffn::none;
+  }
+  const bool routes =
+      experts > 0 && layer >= dense_layers_first &&
+      layer % expert_layer_period == expert_layer_offset.value_or(expert_layer_period - 1) &&
+      !std::ranges::binary_search(dense_layers, layer);
+  return routes ? Ffn::experts : Ffn::dense;
 }
 
-Count expert_parameters(const Model& model) {
-  return product(model.ffn_matrices(), model.hidden, model.expert_intermediate);
+bool Model::is_rotary(Count layer) const {
+  if (positions != Positions::rotary) return false;
+  if (!rotates.empty()) return rotates[layer % rotates.size()];
+  return unrotated_period == 0 || (layer + 1) % unrotated_period != 0;
 }
 
-}  // namespace
-
-bool Model::is_sliding(Count layer) const {
-  if (window == 0 || !uses_window) return false;
-  if (!slides.empty()) return slides[layer % slides.size()];
-  return layer >= full_layers_first &&
-         (full_layer_period == 0 || (layer + 1) % full_layer_period != 0);
+bool Model::has(Mixer mixer) const {
+  for (Count layer = 0; layer < layers; ++layer) {
+    if (mixer_of(layer) == mixer) return true;
+  }
+  return false;
 }
 
-bool Model::has_experts(Count layer) const {
-  return experts > 0 && layer >= dense_layers_first && (layer + 1) % expert_layer_period == 0 &&
-         !std::ranges::binary_search(dense_layers, layer);
+bool Model::has(Ffn ffn) const {
+  for (Count layer = 0; layer < layers; ++layer) {
+    if (ffn_of(layer) == ffn) return true;
+  }
+  return false;
 }
 
-Count Model::sliding_layers() const {
-  Count count = 0;
-  for (Count layer = 0; layer < layers; ++layer) count += is_sliding(layer) ? 1 : 0;
-  return count;
+Count Model::fixed_tokens() const {
+  // An image has a class token besides its patches.
+  if (patch > 0) return checked_add(product(image_size / patch, image_size / patch), 1);
+  return mel_bins > 0 ? source_positions : 0;
 }
 
-Count Model::expert_layers() const {
-  Count count = 0;
-  for (Count layer = 0; layer < layers; ++layer) count += has_experts(layer) ? 1 : 0;
-  return count;
-}
-
-Count Model::parameters() const {
-  const Count norms =
-      layers * (norms_outputs ? 4 : 2) + (has_final_norm ? 1 : 0) + (norms_embedding ? 1 : 0);
-  const Count with_experts = expert_layers();
-  Count sum = 0;
-  for (const Count part :
-       {product(layers, attention_parameters(*this)),
-        product(layers - with_experts, ffn_parameters(*this, intermediate)),
-        product(with_experts, experts + shared_experts, expert_parameters(*this)),
-        product(with_experts, experts, hidden), product(norms, hidden, norm == Norm::layer ? 2 : 1),
-        product(vocabulary, embedding_width, tied_embeddings || is_encoder ? 1 : 2),
-        product(position_rows(), hidden),
-        embedding_width != hidden ? product(2, embedding_width, hidden) : 0,
-        is_encoder ? product(hidden, hidden + 1) : 0})
-    sum = checked_add(sum, part);
-  return sum;
-}
-
-Count Model::active_parameters() const {
-  return parameters() -
-         product(expert_layers(), experts - experts_per_token, expert_parameters(*this));
+Model Model::encoder() const {
+  Model own = *this;
+  own.is_encoder = own.is_bidirectional = true;
+  own.head = Head::none;
+  own.layers = std::exchange(own.encoder_layers, 0);
+  if (encoder_intermediate > 0) own.intermediate = encoder_intermediate;
+  if (encoder_heads > 0 && encoder_heads != heads) {
+    own.heads = own.kv_heads = own.full_kv_heads = encoder_heads;
+    own.head_dim = own.full_head_dim = std::max<Count>(1, product(heads, head_dim) / encoder_heads);
+  }
+  if (mel_bins > 0) own.max_positions = source_positions;
+  return own;
 }
 
 }  // namespace xsim

@@ -1,20 +1,18 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/frontend/llm/checkpoint/gguf_model.hpp"
 #include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/model.hpp"
-#include "sim/input/bundled.hpp"
-#include "sim/input/omissions.hpp"
+#include "sim/frontend/llm/model_files.hpp"
 #include "sim/input/yaml_reader.hpp"
-#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {
 
-constexpr int longest_chain = 16;
-constexpr Count max_layers = 1'000'000;
+constexpr std::size_t longest_chain = 16;
 
 /// Keys of a config.json that change no shape. They may be pasted into a workload.
 constexpr std::array<std::string_view, 16> harmless_keys{
@@ -23,227 +21,197 @@ constexpr std::array<std::string_view, 16> harmless_keys{
     "pretraining_tp", "rms_norm_eps",      "rope_parameters",   "rope_scaling",
     "rope_theta",     "torch_dtype",       "use_cache",         "name"};
 
-Accepts<Count> width_or_none() { return accepts::count(0, Count{1} << 32); }
-
-/// A list, or one of its values.
-template <class Element, class Read>
-Accepts<std::vector<Element>> list_of(std::string description, const Read& read) {
-  return {std::move(description), [read](const Node& node) {
-            std::vector<Element> list;
-            for (const std::string& text : node.values())
-              list.push_back(read(Node::scalar("", text, node.where)));
-            return list;
-          }};
-}
-
-void add_shape(Schema<Model>& schema) {
-  schema
-      .optional("model_type", &Model::family, Accepts<std::string>{"a family", &Node::value},
-                "llama", "The family, which changes the defaults of the other keys.")
-      .required("num_hidden_layers", &Model::layers, accepts::count(1, max_layers), "Layers.")
-      .required("hidden_size", &Model::hidden, dimension(), "Values of a token.")
-      .derived("intermediate_size", &Model::intermediate, dimension(),
-               "4 * hidden_size without a gate", "Values inside the feed-forward block.")
-      .required("num_attention_heads", &Model::heads, dimension(), "Query heads.")
-      .derived("num_key_value_heads", &Model::kv_heads, dimension(), "num_attention_heads",
-               "Key and value heads.")
-      .derived("head_dim", &Model::head_dim, dimension(), "hidden_size / num_attention_heads",
-               "Values in a head.")
-      .required("vocab_size", &Model::vocabulary, dimension(), "Rows of the embedding table.")
-      .optional("tie_word_embeddings", &Model::tied_embeddings, accepts::flag(), "false",
-                "The output head shares the embedding table.")
-      .derived("word_embed_proj_dim", &Model::embedding_width, dimension(), "hidden_size",
-               "Values in a row of that table.")
-      .optional("positions", &Model::positions,
-                accepts::choice<Model::Positions>({"rotary", "learned"}), "rotary",
-                "Queries and keys are rotated, or a table's row is added to each token.")
-      .optional("max_position_embeddings", &Model::max_positions, width_or_none(), "0",
-                "Learned positions.")
-      .optional("spare_positions", &Model::spare_positions, width_or_none(), "0",
-                "Further rows of their table.")
-      .optional("type_vocab_size", &Model::token_types, width_or_none(), "0",
-                "Rows of a table of token types.")
-      .optional("encoder", &Model::is_encoder, accepts::flag(), "false",
-                "One pass without a mask or a cache, and a pooler in place of the output head.")
-      .derived("quantization_config", &Model::quantization, accepts::node("anything"), "none",
-               "Gets a warning, since the workload's dtypes decide.");
-}
-
-void add_parts(Schema<Model>& schema) {
-  const auto flag = [&](const char* name, bool Model::*field, const char* doc) {
-    schema.optional(name, field, accepts::flag(), "false", doc);
+/// One link of a chain of `extends`.
+struct KeySource {
+  enum class Kind {
+    own,
+    config,
+    /// A config.json's keys in a YAML file, where the user may have added xsim's own.
+    pasted,
+    gguf
   };
-  schema
-      .optional("activation", &Model::activation,
-                accepts::choice<Model::Activation>({"gated", "gelu", "relu"}), "gated",
-                "Of the feed-forward block. Every gate is timed as SwiGLU.")
-      .optional("norm", &Model::norm, accepts::choice<Model::Norm>({"rms", "layer"}), "rms",
-                "The kind of every norm.")
-      .optional("final_norm", &Model::has_final_norm, accepts::flag(), "true",
-                "A norm follows the last layer.");
-  flag("embedding_norm", &Model::norms_embedding, "A norm follows the embedding.");
-  flag("output_norms", &Model::norms_outputs, "Each block's output has a norm, as its input has.");
-  flag("head_norms", &Model::norms_heads, "Each head's query and key have a norm.");
-  flag("attention_bias", &Model::has_attention_bias, "All of attention's projections have biases.");
-  flag("qkv_bias", &Model::has_qkv_bias, "Those for queries, keys and values have.");
-  flag("mlp_bias", &Model::has_mlp_bias, "Those of a dense feed-forward block have.");
+
+  Kind kind;
+  Node keys;
+};
+
+/// The language model's keys in a config.json, which may also have towers for images and sound.
+const Node& language_model_in(const Node& config) {
+  for (const char* name : {"text_config", "llm_config", "language_config"}) {
+    const Node* inner = config.find(name);
+    if (inner != nullptr && inner->kind == Node::Kind::map) return *inner;
+  }
+  return config;
 }
 
-void add_windows(Schema<Model>& schema) {
-  const auto slides = [](const Node& type) {
-    return accepts::word({"full_attention", "sliding_attention"}).read(type) == 1;
-  };
-  schema
-      .optional("sliding_window", &Model::window, width_or_none(), "0",
-                "The keys that a sliding layer sees and keeps; 0 for all.")
-      .optional("use_sliding_window", &Model::uses_window, accepts::flag(), "true",
-                "If not, no layer slides.")
-      .optional("max_window_layers", &Model::full_layers_first, accepts::count(0, max_layers), "0",
-                "This many first layers do not slide.")
-      .optional("sliding_window_pattern", &Model::full_layer_period, accepts::count(0, max_layers),
-                "0", "Nor does the last of each so many.")
-      .derived("layer_types", &Model::slides,
-               list_of<bool>("a list of full_attention, sliding_attention", slides), "by those two",
-               "Which layers slide; it repeats if it is short.");
-}
+class ModelLoader {
+ public:
+  Model load(const Node& model) {
+    add_source(model, 0);
+    const Family family(type());
+    Node keys = Node::map("model", sources_.front().keys.where);
+    Node written = keys;
+    bool has_config = false;
+    for (KeySource& source : sources_) {
+      using enum KeySource::Kind;
+      if (source.kind == gguf) overlay_all(source.keys, keys);
+      if (source.kind == config || source.kind == pasted) {
+        has_config |= source.kind == config || sources_.size() == 1;
+        overlay_all(keys_of_config(source.keys, family), keys);
+      }
+      if (source.kind == gguf || source.kind == config) continue;
+      if (source.kind == pasted) {
+        source.keys = take_keys(source.keys, model_parameters());
+        std::erase_if(source.keys.children, [&](const Node& key) { return family.reads(key.key); });
+      }
+      family.rename(source.keys);
+      overlay_all(source.keys, written);
+      overlay_all(source.keys, keys);
+    }
+    return finish(family, std::move(keys), written, has_config);
+  }
 
-void add_experts(Schema<Model>& schema) {
-  constexpr Count max_experts = 65536;
-  schema
-      .optional("num_experts", &Model::experts, accepts::count(0, max_experts), "0",
-                "Routed experts of a layer.")
-      .optional("num_experts_per_tok", &Model::experts_per_token, accepts::count(1, max_experts),
-                "2", "Those that a token goes to.")
-      .derived("moe_intermediate_size", &Model::expert_intermediate, dimension(),
-               "intermediate_size", "Values inside an expert.")
-      .optional("n_shared_experts", &Model::shared_experts, accepts::count(0, max_experts), "0",
-                "Experts that every token goes to.")
-      .optional("first_k_dense_replace", &Model::dense_layers_first, accepts::count(0, max_layers),
-                "0", "This many first layers are dense.")
-      .optional("decoder_sparse_step", &Model::expert_layer_period, accepts::count(1, max_layers),
-                "1", "Only the last of each so many layers has experts.")
-      .derived("mlp_only_layers", &Model::dense_layers,
-               list_of<Count>("a list of layers, from 0", accepts::count(0, max_layers).read),
-               "none", "These are dense too.");
-}
+ private:
+  static void overlay_all(const Node& from, Node& into) {
+    for (const Node& key : from.children) into.overlay(key);
+  }
 
-void add_latent(Schema<Model>& schema) {
-  schema
-      .optional("kv_lora_rank", &Model::latent_rank, width_or_none(), "0",
-                "With latent attention: the values that stand for a token's keys and values.")
-      .optional("q_lora_rank", &Model::query_rank, width_or_none(), "0",
-                "Those that its queries are made from; 0 for the token itself.")
-      .optional("qk_nope_head_dim", &Model::unrotated_dim, dimension(), "128",
-                "The values of its query or key that are not rotated.")
-      .optional("qk_rope_head_dim", &Model::rotated_dim, dimension(), "64",
-                "Those that are, which all heads' keys share.")
-      .optional("v_head_dim", &Model::value_dim, dimension(), "128", "Those of its value.");
-}
+  void add_source(const Node& model, std::size_t depth) {
+    using enum KeySource::Kind;
+    if (depth > longest_chain) throw InputError(model.where, "extends: this leads back to itself");
+    if (model.kind != Node::Kind::map) return add_file(model, depth);
+    if (model.key == "extends" && is_json(model.where.source))
+      return sources_.push_back({config, model});
+    Node keys = model;
+    if (const std::optional<Node> extends = keys.take("extends")) add_source(*extends, depth + 1);
+    const bool is_pasted = keys.find("architectures") != nullptr ||
+                           keys.find("transformers_version") != nullptr ||
+                           &language_model_in(keys) != &keys;
+    sources_.push_back({is_pasted ? pasted : own, std::move(keys)});
+  }
 
-const Schema<Model>& model_schema() {
-  static const Schema<Model> schema = [] {
-    Schema<Model> keys;
-    for (const auto add : {add_shape, add_parts, add_windows, add_experts, add_latent}) add(keys);
-    return keys;
-  }();
-  return schema;
-}
-
-Node expand(const Node& model, int depth) {
-  if (depth > longest_chain) throw InputError(model.where, "extends: this leads back to itself");
-  if (model.kind != Node::Kind::map) {
-    const std::string name = located(model.where, model.key, [&] { return model.value(); });
-    const std::string path = find_file(model_search_path(), name, model.where);
+  void add_file(const Node& name, std::size_t depth) {
+    const std::string path =
+        find_model_file(model_search_path(),
+                        located(name.where, name.key, [&] { return name.value(); }), name.where);
+    if (is_gguf(path)) {
+      gguf_ = read_gguf_model(path);
+      return sources_.push_back({KeySource::Kind::gguf, gguf_->keys});
+    }
     Node file = read_yaml_file(path);
     if (file.kind != Node::Kind::map) throw InputError(file.where, "a model must be a map of keys");
-    if (lower(path).ends_with(".json")) return Family(file).keys_of_config(file);
+    if (is_json(path)) return sources_.push_back({KeySource::Kind::config, std::move(file)});
     take_format_version(file);
-    return expand(file, depth + 1);
+    add_source(file, depth + 1);
   }
-  Node keys = model;
-  const std::optional<Node> extends = keys.take("extends");
-  Node base = extends ? expand(*extends, depth + 1) : Node::map(keys.key, keys.where);
-  const Family family(keys.find("model_type") != nullptr ? keys : base);
-  const bool is_pasted =
-      keys.find("architectures") != nullptr || keys.find("transformers_version") != nullptr;
-  if (is_pasted) {
-    // Keep xsim's own model keys too, since the user may have added some to a pasted config.json.
-    Node known = family.keys_of_config(keys);
-    for (Node& key : take_keys(keys, model_parameters()).children) known.overlay(std::move(key));
-    keys = std::move(known);
-  }
-  family.rename(keys);
-  for (Node& key : keys.children) base.overlay(std::move(key));
-  return base;
-}
 
-void derive_the_rest(Model& model, const Node& keys) {
-  if (model.intermediate == 0) {
-    if (model.activation == Model::Activation::gated)
-      throw InputError(keys.where, "model: missing key \"intermediate_size\"");
-    model.intermediate = 4 * model.hidden;
-  }
-  if (model.expert_intermediate == 0) model.expert_intermediate = model.intermediate;
-  if (model.embedding_width == 0) model.embedding_width = model.hidden;
-  if (model.kv_heads == 0) model.kv_heads = model.heads;
-  if (model.heads % model.kv_heads != 0)
-    reject(keys, "num_key_value_heads", "must divide num_attention_heads");
-  if (model.head_dim == 0 && !model.is_latent()) {
-    if (model.hidden % model.heads != 0)
-      reject(keys, "hidden_size", "must be a multiple of num_attention_heads, or give head_dim");
-    model.head_dim = model.hidden / model.heads;
-  }
-  if (model.experts > 0 && model.experts_per_token > model.experts)
-    reject(keys, "num_experts_per_tok", "is more than there are experts");
-  if (model.sliding_layers() > 0 && (model.is_latent() || model.is_encoder))
-    reject(keys, "sliding_window", "neither an encoder nor latent attention can slide");
-  if (model.is_latent() && model.is_encoder)
-    reject(keys, "kv_lora_rank", "an encoder has no cache to compress");
-  std::ranges::sort(model.dense_layers);
-}
-
-/// A config.json lists its family's keys whether they apply or not, so those raise no warning.
-std::vector<std::string> unused_key_warnings(const Model& model, const Node& written) {
-  Omissions unused;
-  const auto warn = [&](std::initializer_list<const char*> names, const char* reason) {
-    for (const char* name : names) {
-      const Node* key = written.find(name);
-      if (key != nullptr && key->kind != Node::Kind::empty &&
-          !lower(key->where.source).ends_with(".json"))
-        unused.add(key->where, fmt::format("{} has no effect, since {}", name, reason));
+  /// The last `model_type` of the chain decides how all of it is read.
+  [[nodiscard]] Node type() const {
+    for (auto source = sources_.rbegin(); source != sources_.rend(); ++source) {
+      const Node* outer = source->keys.find("model_type");
+      const Node* inner = language_model_in(source->keys).find("model_type");
+      const bool is_set_by_flag = outer != nullptr && outer->where.line == 0;
+      if (inner != nullptr && !is_set_by_flag) return *inner;
+      if (outer != nullptr) return *outer;
     }
-  };
-  if (model.experts == 0) {
-    warn({"num_experts_per_tok", "moe_intermediate_size", "n_shared_experts",
-          "first_k_dense_replace", "decoder_sparse_step", "mlp_only_layers"},
-         "num_experts is 0");
+    const Node& first = sources_.front().keys;
+    if (const Node* built = first.find("architectures");
+        built != nullptr && !lower(built->flow_text()).starts_with("[llama"))
+      throw InputError(built->where,
+                       "the architecture " + quote(built->flow_text()) + " needs a model_type");
+    return Node::scalar("model_type", "llama", first.where);
   }
-  if (!model.is_latent()) {
-    warn({"q_lora_rank", "qk_nope_head_dim", "qk_rope_head_dim", "v_head_dim"},
-         "kv_lora_rank is 0");
+
+  /// Of a config.json, the keys that Transformers would read for this family, renamed.
+  Node keys_of_config(const Node& config, const Family& family) {
+    const Node& inner = language_model_in(config);
+    Node keys = Node::map(config.key, config.where);
+    for (const char* name : {"tie_word_embeddings", "quantization_config"}) {
+      if (const Node* key = config.find(name); key != nullptr && &inner != &config)
+        keys.overlay(*key);
+    }
+    for (const Node& key : inner.children) {
+      if (family.reads(key.key) && (key.kind != Node::Kind::empty || keys.find(key.key) == nullptr))
+        keys.overlay(key);
+    }
+    family.rename(keys);
+    // The class of the whole, not that of its language model.
+    if (const Node* classes = config.find("architectures")) keys.overlay(*classes);
+    if (const Node* labels = config.find("id2label");
+        labels != nullptr && !labels->children.empty())
+      keys.set("num_labels", std::to_string(labels->children.size()));
+    if (const auto path = quantization_file_beside(config.where.source)) {
+      Node file = read_yaml_file(*path);
+      Node scheme = file.take("quantization").value_or(std::move(file));
+      keys.take(scheme.key = "quantization_config");
+      keys.overlay(std::move(scheme));
+    }
+    for (const Node* map : {&config, &inner}) {
+      for (const char* name : {"torch_dtype", "dtype"}) {
+        if (const Node* dtype = map->find(name); dtype != nullptr && !dtype->text.empty())
+          is_fp16_ = dtype->text == "float16";
+      }
+    }
+    note_what_is_left_out(config, inner);
+    return keys;
   }
-  if (model.window == 0) {
-    warn({"max_window_layers", "sliding_window_pattern", "layer_types"}, "sliding_window is 0");
+
+  void note_what_is_left_out(const Node& config, const Node& inner) {
+    std::vector<std::string> parts;
+    for (const Node& key : config.children) {
+      const bool is_tower = key.key.starts_with("vision") || key.key.starts_with("audio");
+      if (is_tower && key.kind == Node::Kind::map) parts.push_back(printable(key.key));
+    }
+    for (const char* name :
+         {"num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules"}) {
+      if (const Node* key = inner.find(name);
+          key != nullptr && !key->text.empty() && key->text != "0")
+        parts.push_back(fmt::format("the layers that predict further tokens ({})", name));
+    }
+    if (parts.empty() && &inner != &config) parts.push_back("all but " + inner.key);
+    if (!parts.empty())
+      notes_.push_back(
+          fmt::format("only the language model is built; left out: {}", fmt::join(parts, ", ")));
   }
-  return unused.warnings();
-}
+
+  Model finish(const Family& family, Node keys, const Node& written, bool has_config) {
+    family.complete(keys, has_config);
+    // What the user wrote goes before what a switch sets.
+    for (const Node& key : written.children) {
+      if (keys.find(key.key) != nullptr) keys.overlay(key);
+    }
+    // An explicit null has kept the family's default away, and now goes itself.
+    std::erase_if(keys.children, [](const Node& key) {
+      return key.kind == Node::Kind::empty || std::ranges::count(harmless_keys, lower(key.key)) > 0;
+    });
+    if (const Node* pattern = keys.find("hybrid_override_pattern");
+        pattern != nullptr && keys.find("num_hidden_layers") == nullptr) {
+      const std::size_t layers = std::max(pattern->text.size(), pattern->children.size());
+      keys.set("num_hidden_layers", std::to_string(layers));
+    }
+    Model model = model_of_keys(keys, written);
+    model.modules = family.modules();
+    model.notes = notes_;
+    model.is_fp16 = gguf_ || (is_fp16_ && model.quantization);
+    if (!gguf_) return model;
+    if (model.recurrence != Model::Recurrence::none || model.encoder_layers > 0)
+      throw InputError(gguf_->keys.where,
+                       "a GGUF file of a recurrent model or an encoder-decoder "
+                       "is not supported; give its config.json");
+    model.checkpoint = std::move(gguf_->checkpoint);
+    if (written.children.empty()) model.stored_parameters = gguf_->parameters;
+    return model;
+  }
+
+  /// The base first.
+  std::vector<KeySource> sources_;
+  std::optional<GgufModel> gguf_;
+  bool is_fp16_ = false;
+  std::vector<std::string> notes_;
+};
 
 }  // namespace
 
-Model load_model(const Node& model) {
-  const Node written = expand(model, 0);
-  Node keys = written;
-  keys.key = "model";
-  Family(keys).complete(keys);
-  std::erase_if(keys.children, [](const Node& key) {
-    return std::ranges::count(harmless_keys, lower(key.key)) > 0;
-  });
-  Model result = model_schema().parse(keys, keys.key);
-  derive_the_rest(result, keys);
-  result.warnings = unused_key_warnings(result, written);
-  return result;
-}
-
-const std::vector<Parameter>& model_parameters() { return model_schema().parameters(); }
+Model load_model(const Node& model) { return ModelLoader().load(model); }
 
 }  // namespace xsim

@@ -11,8 +11,8 @@ struct Precision {
   Dtype activations = Dtype::bf16;
   Dtype weights = Dtype::bf16;
   Dtype kv = Dtype::bf16;
-  /// Set if its matmuls take their input in a block format, which is then that of the weights too.
-  /// Their results have the activations' dtype.
+  /// Set if its matmuls take their input quantised to this dtype. A block format is that of the
+  /// weights too. Their results have the activations' dtype.
   std::optional<Dtype> block_input{};
 
   [[nodiscard]] Dtype matmul_input() const { return block_input.value_or(activations); }

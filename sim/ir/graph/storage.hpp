@@ -30,6 +30,8 @@ struct Storage {
   bool is_output = false;
   /// Each die has a copy in its own part of the memory.
   bool is_replicated = false;
+  /// For a KV cache: it is a recurrent layer's state, which does not grow with the tokens.
+  bool is_state = false;
 
   /// The bytes of one layer.
   [[nodiscard]] Count bytes() const;

@@ -46,6 +46,13 @@ struct LlmFacts : LlmSizes {
   Precision precision{};
   /// The dtype of the embedding's and the output head's weights.
   Dtype head_dtype = Dtype::bf16;
+  /// The zeros that sparse weights do not store. Their storages keep room for them.
+  Count pruned_bytes = 0;
+
+  /// What the whole batch keeps between steps.
+  [[nodiscard]] Count sequence_bytes() const {
+    return checked_add(kv_bytes, product(state_bytes_per_sequence, batch));
+  }
 };
 
 /// The user's `place`: for each kind of tensor, the name of a memory or a scratchpad.

@@ -52,7 +52,7 @@ struct DtypeRates {
   }
   [[nodiscard]] bool has(Dtype dtype) const { return of(dtype) > 0; }
   [[nodiscard]] double of(Dtype dtype) const {
-    return by_dtype.at(static_cast<std::size_t>(dtype));
+    return by_dtype.at(static_cast<std::size_t>(multiplied_as(dtype)));
   }
 
   std::array<double, dtypes.size()> by_dtype{};

@@ -2,12 +2,36 @@
 
 #include <fmt/format.h>
 
+#include "sim/ops/attention/parts.hpp"
 #include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {
 
-void build_attention(AttentionTask task, OpBuilder& builder) {
+struct AttentionKeys {
+  AttentionTask task;
+  Count chunk = 0;
+  Count top_k = 0;
+};
+
+/// Each part has tensors of its own.
+void add_attention_parts(const AttentionKeys& keys, OpBuilder& builder) {
+  const AttentionTask& whole = keys.task;
+  if (!whole.causal && whole.q_len > 1)
+    throw ValueError("chunk and top_k count up to a query's own key; set causal: true");
+  for (AttentionPart part :
+       keys.chunk > 0 ? chunked_parts(whole, keys.chunk) : sparse_parts(whole, keys.top_k)) {
+    part.task.sequence_tokens = 0;
+    if (part.task.picked_from == 0)
+      part.task.kv_capacity = product(part.task.chunks, part.task.kv_len);
+    builder.add(part.task);
+  }
+}
+
+void build_attention(AttentionKeys keys, OpBuilder& builder) {
+  AttentionTask& task = keys.task;
+  if (std::ranges::count(std::array{task.window, keys.chunk, keys.top_k}, 0) < 2)
+    throw ValueError("give only one of window, chunk and top_k");
   if (task.kv_heads == 0) task.kv_heads = task.heads;
   if (task.heads % task.kv_heads != 0) {
     throw ValueError(
@@ -26,13 +50,13 @@ void build_attention(AttentionTask task, OpBuilder& builder) {
   check_row_length(builder.precision().kv, "value_dim", task.value_width());
   task.kv_capacity = task.kv_len;
   task.query_pitch = product(task.heads, task.head_dim);
+  if (keys.chunk > 0 || keys.top_k > 0) return add_attention_parts(keys, builder);
   builder.add(task);
 }
 
 OpKind attention_kind() {
   using Keys = AttentionTask;
-  return make_kind(
-      "attention", "Attention over a KV cache, multi-head or grouped.",
+  const auto of_task =
       Schema<Keys>()
           .optional("batch", &Keys::batch, dimension(), "1", "Sequences.")
           .required("heads", &Keys::heads, dimension(), "Query heads.")
@@ -48,7 +72,17 @@ OpKind attention_kind() {
                    "A query sees only this many keys, up to its own.")
           .optional(
               "fused", &Keys::fused, accepts::flag(), "true",
-              "One flash kernel; or else two matmuls and a softmax, with the scores in memory."),
+              "One flash kernel; or else two matmuls and a softmax, with the scores in memory.")
+          .optional("sinks", &Keys::has_sinks, accepts::flag(), "false",
+                    "Each head has a logit that joins its softmax and has no value.");
+  return make_kind(
+      "attention", "Attention over a KV cache, multi-head or grouped.",
+      Schema<AttentionKeys>()
+          .include(&AttentionKeys::task, of_task)
+          .derived("chunk", &AttentionKeys::chunk, dimension(), "none",
+                   "Tokens form chunks of this many, and a query sees only the keys of its own.")
+          .derived("top_k", &AttentionKeys::top_k, dimension(), "none",
+                   "A query gathers this many of the keys that it sees, as an indexer picks them."),
       build_attention, {Strategy::dots, Strategy::matmuls});
 }
 
@@ -60,18 +94,21 @@ std::vector<TaskOperand> operands_of(const AttentionTask& task, const Precision&
   using enum TaskOperand::Access;
   const auto cache = [&](std::string_view name, Count width) {
     return TaskOperand{name,
-                       {task.batch, task.kv_heads, task.kv_capacity, width},
+                       {task.sequences(), task.kv_heads, task.kv_capacity, width},
                        precision.kv,
                        read,
                        Content::kv_cache};
   };
-  return {{"queries", {task.batch, task.q_len, task.heads, task.head_dim}, precision.activations},
-          cache("keys", task.head_dim),
-          cache("values", task.value_width()),
-          {"output",
-           {task.batch, task.q_len, task.heads, task.value_width()},
-           precision.activations,
-           write}};
+  std::vector<TaskOperand> operands{
+      {"queries", {task.batch, task.q_len, task.heads, task.head_dim}, precision.activations},
+      cache("keys", task.head_dim),
+      cache("values", task.value_width()),
+      {"output",
+       {task.batch, task.q_len, task.heads, task.value_width()},
+       precision.activations,
+       write}};
+  if (task.has_sinks) operands.push_back({"sinks", {task.heads}, precision.activations});
+  return operands;
 }
 
 Work work_of(const AttentionTask& task, const Precision& precision, Count step) {
@@ -84,17 +121,22 @@ Work work_of(const AttentionTask& task, const Precision& precision, Count step) 
 }
 
 std::string signature_of(const AttentionTask& task) {
-  return fmt::format("attention batch={} heads={}/{} head_dim={} q_len={} kv_len={}{}{}{}{}{}{}",
+  std::string variant = task.lookahead > 0 ? fmt::format(" lookahead={}", task.lookahead) : "";
+  if (task.has_sinks) variant += " sinks";
+  if (task.has_position_bias) variant += " biased";
+  if (task.restarts) variant += " restarting";
+  if (task.picked_from > 0) variant += " sparse";
+  return fmt::format("attention batch={} heads={}/{} head_dim={} q_len={} kv_len={}{}{}{}{}{}{}{}",
                      task.batch, task.heads, task.kv_heads, task.head_dim, task.q_len, task.kv_len,
                      task.kv_growth > 0 ? fmt::format("..{}", task.kv_capacity) : "",
                      task.causal ? " causal" : "", task.fused ? "" : " unfused",
                      task.window > 0 ? fmt::format(" window={}", task.window) : "",
                      task.value_dim > 0 ? fmt::format(" value_dim={}", task.value_dim) : "",
-                     task.values_in_keys ? " latent" : "");
+                     task.values_in_keys ? " latent" : "", variant);
 }
 
 void skip_to_middle_step(AttentionTask& task) {
-  if (task.kv_growth > 0) task.kv_len = (task.kv_len + task.kv_capacity) / 2;
+  if (task.kv_growth > 0 && !task.restarts) task.kv_len = (task.kv_len + task.kv_capacity) / 2;
 }
 
 }  // namespace xsim

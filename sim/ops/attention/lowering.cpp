@@ -10,6 +10,12 @@
 namespace xsim {
 namespace {
 
+/// `AttentionTask::keys_at`, in a trace.
+Expr keys_in(const AttentionTask& task, const Expr& step) {
+  const Expr keys = task.kv_len + step * task.kv_growth;
+  return task.restarts ? (keys - 1) % task.kv_capacity + 1 : min(keys, task.kv_capacity);
+}
+
 /// Flash attention: scores never leave the chip, and the softmax is updated tile by tile.
 class AttentionKernel {
  public:
@@ -26,10 +32,11 @@ class AttentionKernel {
         keys_(kernel_.tensor("keys", context.tensors[1])),
         values_(kernel_.tensor("values", context.tensors[2])),
         output_(kernel_.tensor("output", is_split() ? context.workspace : context.tensors[3])),
-        kv_len_(task.kv_growth == 0
-                    ? Expr(task.kv_len)
-                    : kernel_.size("kv_len", min(task.kv_len + context.step * task.kv_growth,
-                                                 task.kv_capacity))) {
+        kv_len_(task.kv_growth == 0 ? Expr(task.kv_len)
+                                    : kernel_.size("kv_len", keys_in(task, context.step))) {
+    if (task.has_sinks) sinks_ = kernel_.tensor("sinks", context.tensors[4]);
+    // The picks affect only addresses, so their seed is passed as one.
+    if (task.picked_from > 0) seed_ = kernel_.tensor("seed", context.step * task.batch);
     const Dtype dtype = precision_.activations;
     const Count rows = plan.rows();
     const Count d = task.head_dim;
@@ -67,6 +74,11 @@ class AttentionKernel {
                                       unsplit % plan_.section);
       first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
       end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
+      if (task_.restarts && is_split()) {
+        // A new chunk may have fewer keys than parts. An empty part takes one key, and masks it.
+        hidden_keys_ = kernel_.let("hidden_keys", equal(first_key_, end_key_) * kv_len_);
+        end_key_ = kernel_.let("some_keys", max(end_key_, first_key_ + 1));
+      }
       const Expr iteration = unsplit / plan_.section % plan_.q_splits;
       // Under a mask the last queries take longest, so a grid starts with them.
       if (plan_.is_grid)
@@ -81,6 +93,8 @@ class AttentionKernel {
 
  private:
   [[nodiscard]] bool is_split() const { return plan_.kv_splits > 1; }
+  /// The last key that the mask shows the first query.
+  [[nodiscard]] Expr first_diagonal() const { return kv_len_ - task_.q_len + task_.lookahead; }
   [[nodiscard]] Count token_step() const { return plan_.q_tile * plan_.q_splits; }
 
   void pad(Count cols, Count depth = 1) {
@@ -90,13 +104,13 @@ class AttentionKernel {
   /// The end of the keys that the queries before `end_token` see.
   [[nodiscard]] Expr visible_end(const Expr& end_token) const {
     if (!task_.causal || task_.q_len == 1) return end_key_;
-    return min(end_key_, kv_len_ - task_.q_len + end_token);
+    return min(end_key_, first_diagonal() + end_token);
   }
 
   void write_query_tile(const Expr& token) {
     const Expr tokens = kernel_.let("tokens", clipped(token, plan_.q_tile, task_.q_len));
     const Expr rows = kernel_.let("rows", tokens * group_);
-    const Expr first_row = kernel_.let("first_row", head_ / sets_ * task_.q_len + token);
+    const Expr first_row = kernel_.let("first_row", task_.first_token_of(head_ / sets_) + token);
     // A token's values for the heads of this group, of which each head has `width`.
     const auto tile = [&](const Expr& row, Count width) {
       return StreamTile{0, row, head_ % sets_ * (group_ * width), tokens, group_ * width};
@@ -108,12 +122,12 @@ class AttentionKernel {
     const Expr end = kernel_.let("visible", visible_end(token + tokens));
     // A window skips the tiles that lie wholly before it.
     if (task_.window > 0)
-      first_key_ =
-          kernel_.let("oldest", max(0, kv_len_ - task_.q_len + token + (1 - task_.window)) /
-                                    plan_.kv_tile * plan_.kv_tile);
+      first_key_ = kernel_.let("oldest", max(0, first_diagonal() + token + (1 - task_.window)) /
+                                             plan_.kv_tile * plan_.kv_tile);
     const Count dv = task_.value_width();
     kernel_.loop("key", first_key_, end, plan_.kv_tile,
                  [&](const Expr& key) { write_key_tile(token, rows, key, end); });
+    if (task_.has_sinks) kernel_.when(equal(part_, 0), [&] { write_sinks(tokens, rows); });
 
     if (!is_split()) {
       kernel_.vector(VectorFunction::normalize, {out_, sums_, statistics_}, rows, dv);
@@ -128,6 +142,26 @@ class AttentionKernel {
     kernel_.store(statistics_,
                   tile(row, statistics_per_row)
                       .in(output_ + partial_bytes, Dtype::fp32, task_.heads * statistics_per_row));
+  }
+
+  /// A sink is one more score for each row, with no value to add. It takes the queries' room.
+  void write_sinks(const Expr& tokens, const Expr& rows) {
+    const Expr first = sinks_ + head_ % sets_ * row_bytes(precision_.activations, group_);
+    kernel_.load(q_, {first, tokens, group_, 0});
+    kernel_.vector(VectorFunction::online_softmax, {weights_, q_, statistics_}, rows, 1, 0);
+    kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, task_.value_width());
+  }
+
+  /// `count` rows of `width` values from `key` on, of the keys or the values.
+  [[nodiscard]] Region cached(const Expr& tensor, const Expr& row, const Expr& key,
+                              const Expr& count, Count width) const {
+    const Count bytes = row_bytes(precision_.kv, width);
+    if (task_.picked_from == 0) return {tensor + row * bytes, count, width};
+    const Expr entry = head_ / sets_;
+    const Expr gap = (entry % task_.chunks + task_.picked_from) / task_.kv_len;
+    const Expr pick = key + KernelBuilder::row();
+    return {tensor + (row - key) * bytes, count, width, bytes,
+            pick * gap + random((seed_ + entry) * task_.kv_len + pick, gap)};
   }
 
   void write_key_tile(const Expr& token, const Expr& rows, const Expr& key, const Expr& end) {
@@ -150,15 +184,14 @@ class AttentionKernel {
     }
     kernel_.when(is_new, [&] {
       const Expr row =
-          kernel_.let("cached", head_ / (sets_ / task_.kv_heads) * task_.kv_capacity + key);
-      kernel_.load(k, {keys_ + row * row_bytes(precision_.kv, d), loaded, d});
-      if (!task_.values_in_keys)
-        kernel_.load(v, {values_ + row * row_bytes(precision_.kv, dv), loaded, dv});
+          kernel_.let("cached", task_.first_key_of(head_ / (sets_ / task_.kv_heads)) + key);
+      kernel_.load(k, cached(keys_, row, key, loaded, d));
+      if (!task_.values_in_keys) kernel_.load(v, cached(values_, row, key, loaded, dv));
     });
     k = wide_k_.widen(kernel_, k, width, d);
     v = task_.values_in_keys ? k : wide_v_.widen(kernel_, v, width, dv);
     const Expr is_later = kernel_.let("later", less(first_key_, key));
-    const Expr diagonal = task_.causal ? kv_len_ - task_.q_len + token - key : Expr();
+    const Expr diagonal = task_.causal ? first_diagonal() + token - key - hidden_keys_ : Expr();
     if (plan_.transposes) transpose(kernel_, turned_k_, k, width, d, shuffles_);
     kernel_.matmul({scores_, query_, plan_.transposes ? turned_k_ : k}, rows, width, d, {},
                    !plan_.transposes, plan_.path.on_lanes);
@@ -167,10 +200,11 @@ class AttentionKernel {
                    equal(is_later, 0), diagonal);
     if (task_.window > 0) kernel_.set(attribute::window, task_.window);
     pad(plan_.kv_tile);
-    spend_instructions(
-        kernel_, {statistics_.buffer, 0},
-        plan_.score_instructions + plan_.cache_instructions * real(d) / real(plan_.rows()),
-        plan_.rows(), plan_.kv_tile);
+    spend_instructions(kernel_, {statistics_.buffer, 0},
+                       (task_.has_position_bias ? bias_instructions : 0) +
+                           plan_.score_instructions +
+                           plan_.cache_instructions * real(d) / real(plan_.rows()),
+                       plan_.rows(), plan_.kv_tile);
     kernel_.when(is_later, [&] {
       kernel_.vector(VectorFunction::rescale, {sums_, statistics_}, rows, dv);
       pad(dv);
@@ -178,6 +212,9 @@ class AttentionKernel {
     kernel_.matmul({sums_, weights_, v}, rows, dv, width, is_later, false, plan_.path.on_lanes);
     pad(dv, plan_.kv_tile);
   }
+
+  /// To look a score's bias up and add it.
+  static constexpr double bias_instructions = 2;
 
   AttentionTask task_;
   AttentionPlan plan_;
@@ -188,16 +225,19 @@ class AttentionKernel {
   Count items_;
   Count shuffles_ = 1;
   KernelBuilder kernel_;
-  Expr queries_, keys_, values_, output_, kv_len_;
+  Expr queries_, keys_, values_, output_, kv_len_, sinks_, seed_;
   Operand q_, query_, k_, turned_k_, v_, scores_, weights_, statistics_, sums_, out_;
   Widener wide_q_, wide_k_, wide_v_;
   Expr item_, part_, head_, first_key_, end_key_;
+  Expr hidden_keys_ = 0;
 };
 
 /// Two matmuls and a softmax, with all the scores in memory, masked or not. The first matmul takes
 /// the task's plan.
 Mapping map_unfused(const AttentionTask& task, const TaskContext& context) {
   if (task.window > 0) throw ValueError("only fused attention has a window");
+  if (task.has_sinks || task.chunks > 1 || task.picked_from > 0)
+    throw ValueError("only fused attention has sinks, chunks or top_k");
   Op op = *context.op;
   op.precision.weights = op.precision.kv;
   if (op.strategy != Strategy::automatic)

@@ -5,7 +5,22 @@ namespace xsim {
 namespace {
 
 Count visible_keys(const AttentionTask& task, Count length, Count token) {
-  return task.causal ? length - task.q_len + token + 1 : length;
+  return task.causal ? length - task.q_len + task.lookahead + token + 1 : length;
+}
+
+/// The rows of the keys or the values that a KV head of an entry of the batch attends to.
+ValueMatrix cached_rows(const AttentionTask& task, const StoredRows& rows, Count cache,
+                        Count step) {
+  const Count first = task.first_key_of(cache);
+  if (task.picked_from == 0) return rows.get(first, task.keys_at(step));
+  const Count entry = cache / task.kv_heads;
+  const Count gap = (entry % task.chunks + task.picked_from) / task.kv_len;
+  ValueMatrix picked;
+  for (Count pick = 0; pick < task.kv_len; ++pick) {
+    const std::uint64_t draw = scramble((step * task.batch + entry) * task.kv_len + pick);
+    picked.push_back(rows.get(first + pick * gap + static_cast<Count>(draw % gap)));
+  }
+  return picked;
 }
 
 /// Batched matmuls want other layouts: queries and output [batch][heads][q_len]
@@ -37,21 +52,22 @@ void compute_reference(const AttentionTask& task, const ReferenceContext& run) {
   const Count d = task.head_dim;
   const Count dv = task.value_width();
   const Count group = task.heads / task.kv_heads;
+  const Dtype kv = run.op->precision.kv;
   if (!task.fused || run.op->strategy == Strategy::matmuls) return attend_as_matmuls(task, run);
   for (Count cache = 0; cache < task.batch * task.kv_heads; ++cache) {
-    const ValueMatrix keys =
-        run.tensor(1, run.op->precision.kv, d).get(cache * task.kv_capacity, length);
-    const ValueMatrix values = run.tensor(2, run.op->precision.kv, task.values_in_keys ? d : dv)
-                                   .columns(0, dv)
-                                   .get(cache * task.kv_capacity, length);
+    const ValueMatrix keys = cached_rows(task, run.tensor(1, kv, d), cache, run.step);
+    const ValueMatrix values = cached_rows(
+        task, run.tensor(2, kv, task.values_in_keys ? d : dv).columns(0, dv), cache, run.step);
     for (Count member = 0; member < group; ++member) {
       const Count column = (cache % task.kv_heads * group + member) * d;
       const StoredRows queries = run.tensor(0, task.query_pitch).columns(column, d);
       const StoredRows output = run.tensor(3, task.heads * dv).columns(column / d * dv, dv);
+      std::optional<double> sink;
+      if (task.has_sinks) sink = run.tensor(4, 1).get(column / d).front();
       for (Count token = 0; token < task.q_len; ++token) {
-        const Count row = cache / task.kv_heads * task.q_len + token;
+        const Count row = task.first_token_of(cache / task.kv_heads) + token;
         output.set(row, attend(queries.get(row), keys, values, visible_keys(task, length, token),
-                               task.window));
+                               task.window, sink));
       }
     }
   }

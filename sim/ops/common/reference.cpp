@@ -44,10 +44,12 @@ Values each_value(VectorFunction function, Values row, const Values& other) {
 }
 
 Values attend(const Values& query, const ValueMatrix& keys, const ValueMatrix& values,
-              Count visible, Count window) {
+              Count visible, Count window, std::optional<double> sink) {
   const Count first = window > 0 ? std::max<Count>(0, visible - window) : 0;
+  visible = std::min<Count>(visible, std::ssize(keys));
   Values scores;
   for (Count key = first; key < visible; ++key) scores.push_back(dot(query, keys[key]));
+  if (sink) scores.push_back(*sink);
   const Values weights = softmax(scores);
   Values mixed(values.front().size());
   for (Count key = first; key < visible; ++key) {

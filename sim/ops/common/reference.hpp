@@ -67,9 +67,9 @@ Values rms_norm(Values row, const Values& gains);
 Values layer_norm(Values row, const Values& gains);
 Values each_value(VectorFunction function, Values row, const Values& other = {});
 /// One query over the first `visible` keys, or the last `window` of those. The scale is taken to be
-/// part of the query.
+/// part of the query. A `sink` is one more score, without a value.
 Values attend(const Values& query, const ValueMatrix& keys, const ValueMatrix& values,
-              Count visible, Count window = 0);
+              Count visible, Count window = 0, std::optional<double> sink = {});
 /// Each row of `input` times `count` rows of `weights` from `first` on.
 ValueMatrix multiply_rows(const ValueMatrix& input, const StoredRows& weights, Count first,
                           Count count);

@@ -28,13 +28,19 @@ const RegisteredOp embedding_op{embedding_kind};
 
 std::vector<TaskOperand> operands_of(const EmbeddingTask& task, const Precision& precision) {
   using enum TaskOperand::Access;
-  return {{"table", {task.vocabulary, task.hidden}, precision.weights, gather, Content::weights},
-          {"output", {task.tokens, task.hidden}, precision.activations, write}};
+  return {{"table",
+           {task.vocabulary, task.hidden},
+           task.table_dtype(precision),
+           gather,
+           task.of_activations ? Content::activations : Content::weights},
+          {"output", {task.tokens, task.hidden}, precision.matmul_input(), write}};
 }
 
 Work work_of(const EmbeddingTask& task, const Precision& precision, Count /*step*/) {
-  return {0, 0, tile_bytes(precision.weights, std::min(task.tokens, task.vocabulary), task.hidden),
-          tile_bytes(precision.activations, task.tokens, task.hidden)};
+  return {
+      0, 0,
+      tile_bytes(task.table_dtype(precision), std::min(task.tokens, task.vocabulary), task.hidden),
+      tile_bytes(precision.matmul_input(), task.tokens, task.hidden)};
 }
 
 std::string signature_of(const EmbeddingTask& task) {
@@ -43,8 +49,8 @@ std::string signature_of(const EmbeddingTask& task) {
 
 Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {
   const Precision& precision = context.op->precision;
-  CopyKernel copy("embedding", {1, task.tokens, task.hidden}, precision.weights,
-                  precision.activations, context);
+  CopyKernel copy("embedding", {1, task.tokens, task.hidden}, task.table_dtype(precision),
+                  precision.matmul_input(), context);
   const Expr table = copy.kernel().tensor("table", context.tensors[0]);
   const Expr output = copy.kernel().tensor("output", context.tensors[1]);
   // The rows that are read affect only addresses, so the seed is passed as an address, not as a
@@ -52,19 +58,21 @@ Mapping map_task(const EmbeddingTask& task, const TaskContext& context) {
   const Expr seed = copy.kernel().tensor("seed", context.step * task.tokens);
   return copy.write(
       [&](const StreamTile& tile) {
-        return Region{table + value_offset(precision.weights, tile.col), tile.rows, tile.cols,
-                      row_bytes(precision.weights, task.hidden),
+        return Region{table + value_offset(task.table_dtype(precision), tile.col), tile.rows,
+                      tile.cols, row_bytes(task.table_dtype(precision), task.hidden),
                       random(seed + tile.row + KernelBuilder::row(), task.vocabulary)};
       },
-      [&](const StreamTile& tile) { return tile.in(output, precision.activations, task.hidden); });
+      [&](const StreamTile& tile) {
+        return tile.in(output, precision.matmul_input(), task.hidden);
+      });
 }
 
 void compute_reference(const EmbeddingTask& task, const ReferenceContext& run) {
   for (Count token = 0; token < task.tokens; ++token) {
     const auto word =
         static_cast<Count>(scramble(run.step * task.tokens + token) % task.vocabulary);
-    run.tensor(1, task.hidden)
-        .set(token, run.tensor(0, run.op->precision.weights, task.hidden).get(word));
+    run.tensor(1, run.op->precision.matmul_input(), task.hidden)
+        .set(token, run.tensor(0, task.table_dtype(run.op->precision), task.hidden).get(word));
   }
 }
 

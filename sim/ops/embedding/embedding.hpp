@@ -9,6 +9,12 @@ struct EmbeddingTask {
   Count tokens = 1;
   Count vocabulary = 1;
   Count hidden = 1;
+  /// The table holds activations, as when tokens go to their experts.
+  bool of_activations = false;
+
+  [[nodiscard]] Dtype table_dtype(const Precision& precision) const {
+    return of_activations ? precision.activations : precision.weights;
+  }
 };
 
 std::vector<TaskOperand> operands_of(const EmbeddingTask& task, const Precision& precision);

@@ -53,13 +53,12 @@ void add_sum_of_parts(Mapping& mapping, const MatmulTask& task, Count parts,
   op.precision.activations = task.output_dtype.value_or(op.precision.activations);
   TaskContext own = context.helper({context.tensors[2]});
   own.op = &op;
-  mapping.calls.push_back(
-      combine_parts(parts, 1, product(task.batch, task.shape.m, task.shape.n), false, own));
+  mapping.calls.push_back(combine_parts(parts, 1, product(task.rows(), task.shape.n), false, own));
 }
 
 void add_tiled(Mapping& mapping, MatmulTask task, const TiledPlan& plan, TaskContext context) {
   if (plan.quantises) {
-    const Count rows = product(task.batch, task.shape.m);
+    const Count rows = task.rows();
     const TaskContext copying = context.helper({context.tensors[0], context.workspace});
     mapping.append(task.window
                        ? map_window_conversion(task, Dtype::q8_0, copying)

@@ -52,13 +52,17 @@ std::vector<TaskOperand> operands_of(const MatmulTask& task, const Precision& pr
   using enum TaskOperand::Access;
   const auto [m, n, k] = task.shape;
   const Dtype result = task.output_dtype.value_or(precision.activations);
+  const auto rows_of = [&](Count width) {
+    return task.groups.empty() ? std::vector{task.batch, task.shape.m, width}
+                               : std::vector{task.rows(), width};
+  };
   std::vector<TaskOperand> operands{
       {"input",
        task.window ? std::vector{task.batch, task.window->pixels(), task.window->channels}
-                   : std::vector{task.batch, m, k},
+                   : rows_of(k),
        precision.matmul_input()},
       {"weights", {task.batch, n, k}, precision.weights, read, Content::weights},
-      {"output", {task.batch, m, task.outputs(n)}, result, write}};
+      {"output", rows_of(task.outputs(n)), result, write}};
   if (const Count rows = task.all_addend_rows(); rows > 0)
     operands.push_back({"addend", {rows, n}, result});
   return operands;
@@ -85,18 +89,30 @@ Work work_of(const MatmulTask& task, const Precision& precision, Count /*step*/)
 }
 
 std::string signature_of(const MatmulTask& task) {
-  return fmt::format("matmul batch={} m={} n={} k={}{}{}{}{}", task.batch, task.shape.m,
+  return fmt::format("matmul batch={} m={} n={} k={}{}{}{}{}{}", task.batch, task.shape.m,
                      task.shape.n, task.shape.k, task.epilogue ? " then " : "",
                      task.epilogue ? info(*task.epilogue).name : "",
                      task.window ? ' ' + task.window->text() : "",
-                     task.sparsity.is_dense() ? "" : " sparsity=" + task.sparsity.text());
+                     task.sparsity.is_dense() ? "" : " sparsity=" + task.sparsity.text(),
+                     task.groups.empty() ? "" : fmt::format(" rows={}", task.rows()));
+}
+
+MatmulTask grouped_matmul(const RowGroups& groups, Count n, Count k) {
+  return {.shape = {groups.runs.front().rows, n, k},
+          .batch = groups.count(),
+          .groups = groups.runs.size() > 1 ? groups : RowGroups()};
+}
+
+void check_sparsity(const Sparsity& sparsity, Dtype dtype) {
+  if (!sparsity.is_dense() && info(dtype).has_integer_dot && !is_multiplied(dtype))
+    throw ValueError(
+        fmt::format("sparsity: sparse weights cannot have the block format {}", info(dtype).name));
 }
 
 std::vector<TensorRef> add_matmul(const MatmulTask& task, OpBuilder& builder,
                                   const std::optional<TensorRef>& input) {
   check_row_length(builder.precision().weights, "k", task.shape.k);
-  if (!task.sparsity.is_dense() && is_blocked(builder.precision().weights))
-    throw ValueError("sparsity: sparse weights cannot have a block format");
+  check_sparsity(task.sparsity, builder.precision().weights);
   return input ? builder.add(task, {{0, *input}}) : builder.add(task);
 }
 

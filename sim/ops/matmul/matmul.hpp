@@ -3,6 +3,7 @@
 #include "sim/compile/lowering/task_mapping.hpp"
 #include "sim/ir/graph/image_window.hpp"
 #include "sim/ops/common/op_kinds.hpp"
+#include "sim/ops/matmul/groups.hpp"
 
 namespace xsim {
 
@@ -20,17 +21,26 @@ struct MatmulTask {
   /// window.
   std::optional<ImageWindow> window{};
   Sparsity sparsity{};
-  /// If not 0, only this many of the batch's rows hold a token, as when experts' shares are padded.
-  Count useful_rows = 0;
-  /// Each group of a convolution has its own row of biases, where a batch shares one.
+  /// For a grouped matmul: the rows of each product of the batch, of which `shape.m` is the
+  /// largest. They follow each other in the input and in the output.
+  RowGroups groups{};
+  /// Each product has its own row of biases, as a convolution's groups and experts have.
   bool has_group_biases = false;
 
-  [[nodiscard]] Count rows() const {
-    return useful_rows > 0 ? useful_rows : product(batch, shape.m);
+  [[nodiscard]] Count rows() const { return row_tiles(1); }
+  /// The tiles of `height` rows that cover all products.
+  [[nodiscard]] Count row_tiles(Count height) const {
+    return groups.empty() ? product(batch, ceil_div(shape.m, height)) : groups.tiles(height);
+  }
+  [[nodiscard]] Expr rows_of(const Expr& entry) const {
+    return groups.empty() ? Expr(shape.m) : groups.rows_of(entry);
+  }
+  [[nodiscard]] Expr first_row_of(const Expr& entry) const {
+    return groups.empty() ? entry * shape.m : groups.tiles_before(entry, 1);
   }
   /// The storage size of `kept` sparse weights and their indices, in values.
   [[nodiscard]] Count weight_width(Count kept, Dtype dtype) const {
-    return kept + ceil_div(kept * sparsity.index_bits(), 8 * info(dtype).block_bytes);
+    return kept + ceil_div(kept * sparsity.index_bits(), value_bits(dtype));
   }
 
   [[nodiscard]] Count weight_bytes(Dtype dtype) const {
@@ -54,6 +64,12 @@ Work work_of(const MatmulTask& task, const Precision& precision, Count step);
 std::string signature_of(const MatmulTask& task);
 Mapping map_task(const MatmulTask& whole, const TaskContext& context);
 void compute_reference(const MatmulTask& task, const ReferenceContext& run);
+
+/// The product of each group's rows with weights of its own. Equal groups make a plain batch.
+MatmulTask grouped_matmul(const RowGroups& groups, Count n, Count k);
+
+/// Throws ValueError unless weights of `dtype` can have this sparsity.
+void check_sparsity(const Sparsity& sparsity, Dtype dtype);
 
 /// Adds a matmul to an op of a list, on `input` or one of its own, and returns its tensors. Throws
 /// ValueError if its weights cannot be stored in the op's dtype.

@@ -81,15 +81,32 @@ Region weight_region(const MatmulTask& task, const Expr& base, Dtype dtype,
                      const StreamTile& tile) {
   StreamTile stored = tile;
   stored.row = tile.plane * task.shape.n + tile.row;
-  if (!task.sparsity.is_dense()) {
-    const Count bits = 8 * info(dtype).block_bytes;
-    const auto with_indices = [&](const Expr& kept) {
-      return kept + (kept * task.sparsity.index_bits() + (bits - 1)) / bits;
-    };
-    stored.col = with_indices(tile.col);
-    stored.cols = with_indices(tile.col + tile.cols) - stored.col;
+  if (task.sparsity.is_dense()) return stored.in(base, dtype, task.shape.k);
+  const Count bits = value_bits(dtype);
+  const auto with_indices = [&](const Expr& kept) {
+    return kept + (kept * task.sparsity.index_bits() + (bits - 1)) / bits;
+  };
+  const Expr first = with_indices(tile.col);
+  stored.col = 0;
+  stored.cols = with_indices(tile.col + tile.cols) - first;
+  // The indices before a tile need not fill whole blocks.
+  return stored.in(base + first * info(dtype).block_bytes / info(dtype).block_values, dtype,
+                   task.weight_width(task.shape.k, dtype));
+}
+
+TileOwner owner_of_tile(KernelBuilder& kernel, const MatmulTask& task, const Expr& tile,
+                        Count height, Count across) {
+  if (task.groups.empty()) {
+    const Count down = ceil_div(task.shape.m, height);
+    const Expr batch = kernel.let("batch", task.batch == 1 ? Expr(0) : tile / (down * across));
+    return {batch, task.shape.m, task.first_row_of(batch), down, tile};
   }
-  return stored.in(base, dtype, task.weight_width(task.shape.k, dtype));
+  const Expr batch =
+      kernel.let("batch", task.groups.group_of(kernel.let("row_tile", tile / across), height));
+  const Expr rows = kernel.let("own_rows", task.rows_of(batch));
+  return {batch, rows, kernel.let("first_row", task.first_row_of(batch)),
+          kernel.let("own_tiles", (rows + (height - 1)) / height),
+          kernel.let("own_tile", tile - task.groups.tiles_before(batch, height) * across)};
 }
 
 }  // namespace xsim

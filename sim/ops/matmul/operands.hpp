@@ -45,4 +45,25 @@ InputTile input_tile(KernelBuilder& kernel, const MatmulTask& task, WindowLoad l
                      const StreamTile& tile);
 Region weight_region(const MatmulTask& task, const Expr& base, Dtype dtype, const StreamTile& tile);
 
+/// The product of the batch that a tile of the result belongs to.
+struct TileOwner {
+  Expr batch;
+  Expr rows;
+  /// Its first row in the input and in the output.
+  Expr first_row;
+  /// Its tiles along m.
+  Expr down;
+  /// The tile's number among its own.
+  Expr index;
+
+  /// The rows of the tile at `top`.
+  [[nodiscard]] Expr extent(const MatmulTask& task, const Expr& top, Count height) const {
+    return task.groups.empty() ? extent_at(top, height, task.shape.m) : clipped(top, height, rows);
+  }
+};
+
+/// Tiles count product by product, with `across` of them for each `height` rows.
+TileOwner owner_of_tile(KernelBuilder& kernel, const MatmulTask& task, const Expr& tile,
+                        Count height, Count across);
+
 }  // namespace xsim

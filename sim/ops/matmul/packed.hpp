@@ -19,7 +19,7 @@ struct PackedPlan {
 
   [[nodiscard]] Tiling keys() const;
   [[nodiscard]] Count tiles(const MatmulTask& task) const {
-    return product(task.batch, ceil_div(task.shape.m, tile.m), ceil_div(task.shape.n, tile.n));
+    return product(task.row_tiles(tile.m), ceil_div(task.shape.n, tile.n));
   }
   [[nodiscard]] ResultTile::Form result() const { return {micro_m, micro_n, slots}; }
 };

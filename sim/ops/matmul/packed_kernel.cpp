@@ -28,16 +28,16 @@ class PackedKernel {
         "packed_a",
         workspace_ + kernel_.block() * (a_.block_bytes() + b_.block_bytes() + sums_bytes));
     b_.packed_at = kernel_.let("packed_b", a_.packed_at + a_.block_bytes());
-    const Count down = ceil_div(shape.m, tile.m);
     const Count across = ceil_div(shape.n, tile.n);
     kernel_.loop("tile", kernel_.block(), plan_.tiles(task_), plan_.threads,
                  [&](const Expr& index) {
-                   const Expr batch = batch_ = task_.batch == 1 ? Expr(0) : index / (down * across);
-                   const Expr top = index % down * tile.m;
-                   left_ = kernel_.let("left", index / down % across * tile.n);
-                   a_.first_row = kernel_.let("a_row", batch * shape.m + top);
-                   b_.first_row = kernel_.let("b_row", batch * shape.n + left_);
-                   a_.rows = kernel_.let("rows", extent_at(top, tile.m, shape.m));
+                   const TileOwner owner = owner_of_tile(kernel_, task_, index, tile.m, across);
+                   batch_ = owner.batch;
+                   const Expr top = owner.index % owner.down * tile.m;
+                   left_ = kernel_.let("left", owner.index / owner.down % across * tile.n);
+                   a_.first_row = kernel_.let("a_row", owner.first_row + top);
+                   b_.first_row = kernel_.let("b_row", batch_ * shape.n + left_);
+                   a_.rows = kernel_.let("rows", owner.extent(task_, top, tile.m));
                    b_.rows = kernel_.let("cols", extent_at(left_, tile.n, shape.n));
                    kernel_.loop("k", 0, shape.k, tile.k, [&](const Expr& k) {
                      const Expr depth = kernel_.let("depth", extent_at(k, tile.k, shape.k));
@@ -116,8 +116,8 @@ class PackedKernel {
           const Expr next = k + plan_.tile.k;
           kernel_.when(less(next, task_.shape.k), [&] { kernel_.store(sums_, partial); });
           kernel_.when(at_least(next, task_.shape.k), [&] {
-            result_.store(sums_, {0, a_.first_row + i * plan_.micro_m, left_ + j * plan_.micro_n,
-                                  rows, cols});
+            result_.store(sums_, {batch_, a_.first_row + i * plan_.micro_m,
+                                  left_ + j * plan_.micro_n, rows, cols});
           });
         });
   }

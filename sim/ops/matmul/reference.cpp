@@ -6,12 +6,12 @@ namespace xsim {
 namespace {
 
 /// Rows of the input. For a convolution these are its windows, ordered like the machine's filter
-/// weights.
+/// weights. `first` counts the rows of all products.
 ValueMatrix input_rows(const MatmulTask& task, Count batch, Count first, Count count,
                        const ReferenceContext& run) {
   if (!task.window)
-    return run.tensor(0, run.op->precision.matmul_input(), task.shape.k)
-        .get(batch * task.shape.m + first, count);
+    return run.tensor(0, run.op->precision.matmul_input(), task.shape.k).get(first, count);
+  first -= batch * task.shape.m;
   const ImageWindow& window = *task.window;
   const WindowedImage image{run.memory,
                             run.addresses[0] + tile_bytes(run.op->precision.activations,
@@ -63,13 +63,16 @@ void compute_reference(const MatmulTask& task, const ReferenceContext& run) {
   // A convolution's im2col matrix is many times its image, so only some rows are held at once.
   constexpr Count max_rows = 1024;
   const auto [m, n, k] = task.shape;
-  for (Count batch = 0; batch < task.batch; ++batch) {
-    for (Count first = 0; first < m; first += max_rows) {
+  std::vector<Count> rows(task.groups.empty() ? task.batch : 0, m);
+  for (const RowGroups::Run& alike : task.groups.runs)
+    rows.insert(rows.end(), alike.groups, alike.rows);
+  for (Count batch = 0, row = 0; batch < task.batch; ++batch) {
+    for (const Count end = row + rows.at(batch); row < end;) {
       const ValueMatrix sums =
-          multiply_rows(input_rows(task, batch, first, std::min(max_rows, m - first), run),
+          multiply_rows(input_rows(task, batch, row, std::min(max_rows, end - row), run),
                         run.tensor(1, run.op->precision.weights, k), batch * n, n);
-      for (Count i = 0; i < std::ssize(sums); ++i)
-        finish_row(task, sums[i], batch * m + first + i, task.has_group_biases ? batch : 0, run);
+      for (const Values& each : sums)
+        finish_row(task, each, row++, task.has_group_biases ? batch : 0, run);
     }
   }
 }

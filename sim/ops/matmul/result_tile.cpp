@@ -49,8 +49,7 @@ void ResultTile::store(const Operand& sums, StreamTile tile) {
     tile.cols = tile.cols / 2;
     operands.push_back(sums);
   } else if (task_.addend_rows(1) > 0) {
-    const StreamTile one_row{0, task_.has_group_biases ? tile.row / task_.shape.m : 0, tile.col, 1,
-                             tile.cols};
+    const StreamTile one_row{0, task_.has_group_biases ? tile.plane : 0, tile.col, 1, tile.cols};
     kernel_->load(addend_, (task_.epilogue == VectorFunction::bias ? one_row : tile)
                                .in(extra_, dtype_, task_.shape.n));
     operands.push_back(addend_);

@@ -65,8 +65,8 @@ class MatmulKernel {
     const MatmulShape& cores = plan_.cores;
     const Expr block = kernel_.block();
     const bool m_is_fastest = plan_.shared == weights;
-    m_.start =
-        kernel_.let("m0", (m_is_fastest ? block : block / cores.n) % cores.m * plan_.share.m);
+    const Expr m_core = (m_is_fastest ? block : block / cores.n) % cores.m;
+    if (task_.groups.empty()) m_.start = kernel_.let("m0", m_core * plan_.share.m);
     n_.start =
         kernel_.let("n0", (m_is_fastest ? block / cores.m : block) % cores.n * plan_.share.n);
     part_ = kernel_.let("part", block / (cores.m * cores.n) % cores.k);
@@ -77,7 +77,12 @@ class MatmulKernel {
 
     kernel_.loop("b", first_batch, task_.batch, plan_.batch_cores, [&](const Expr& batch) {
       batch_ = batch;
-      const auto each_m = [&](const auto& body) { each_tile("m", m_, &MatmulShape::m, body); };
+      first_row_ = task_.first_row_of(batch);
+      if (!task_.groups.empty()) share_group(m_core);
+      const auto each_m = [&](const auto& body) {
+        if (!task_.groups.empty()) return each_tile_of_group(body);
+        each_tile("m", m_, &MatmulShape::m, body);
+      };
       const auto each_n = [&](const auto& body) { each_tile("n", n_, &MatmulShape::n, body); };
       if (plan_.kept == weights) {
         each_n([&] { each_m([&] { write_result_tile(); }); });
@@ -119,6 +124,23 @@ class MatmulKernel {
       const Expr extent =
           is_even && share % tile == 0 ? Expr(tile) : max(0, clipped(offset, tile, length));
       span.extent = kernel_.let(name + "_size", extent);
+      body();
+    });
+  }
+
+  /// The cores share each group's own rows evenly.
+  void share_group(const Expr& core) {
+    const Expr rows = kernel_.let("own_rows", task_.rows_of(batch_));
+    first_row_ = kernel_.let("first_row", first_row_);
+    group_share_ = kernel_.let("m_share", (rows + (plan_.cores.m - 1)) / plan_.cores.m);
+    m_.start = kernel_.let("m0", core * group_share_);
+    group_length_ = kernel_.let("m_length", min(group_share_, rows - m_.start));
+  }
+
+  void each_tile_of_group(const std::function<void()>& body) {
+    kernel_.loop("m", 0, group_share_, plan_.tile.m, [&](const Expr& offset) {
+      m_.offset = offset;
+      m_.extent = kernel_.let("m_size", max(0, clipped(offset, plan_.tile.m, group_length_)));
       body();
     });
   }
@@ -166,6 +188,8 @@ class MatmulKernel {
   }
 
   [[nodiscard]] StreamTile tile_along(const Span& own) const {
+    if (&own == &m_ && !task_.groups.empty())
+      return {0, first_row_ + own.position(), k_.position(), own.extent, k_.extent};
     return {batch_, own.position(), k_.position(), own.extent, k_.extent};
   }
 
@@ -191,8 +215,8 @@ class MatmulKernel {
       kernel_.when(less(next, depth_), [&] { multiply({sums_, a, b}, less(0, offset)); });
       kernel_.when(at_least(next, depth_), [&] { multiply({c_, a, b, sums_}, less(0, offset)); });
     });
-    result_.store(c_, {0, (part_ * task_.batch + batch_) * task_.shape.m + m_.position(),
-                       n_.position(), m_.extent, n_.extent});
+    result_.store(c_, {batch_, part_ * task_.rows() + first_row_ + m_.position(), n_.position(),
+                       m_.extent, n_.extent});
   }
 
   MatmulTask task_;
@@ -203,7 +227,9 @@ class MatmulKernel {
   ResultTile result_;
   Operand a_, b_, sums_, c_;
   std::optional<Operand> wide_a_, wide_b_;
-  Expr batch_, part_, depth_;
+  Expr batch_, part_, depth_, first_row_;
+  /// In a grouped matmul: each core's share of the group's rows, and how many this one has.
+  Expr group_share_, group_length_;
   Span m_, n_, k_;
   Count shuffles_ = 1;
   /// The dimension that streams through an array which resumes its folds.

@@ -36,8 +36,7 @@ struct TiledPlan {
     return round_up(ceil_div(task.shape.k, split_k), tile.k);
   }
   [[nodiscard]] Count tiles(const MatmulTask& task) const {
-    return product(task.batch, split_k, ceil_div(task.shape.m, tile.m),
-                   ceil_div(task.shape.n, tile.n));
+    return product(task.row_tiles(tile.m), split_k, ceil_div(task.shape.n, tile.n));
   }
   [[nodiscard]] ResultTile::Form result() const {
     return {tile.m, tile.n, is_grid ? 1 : 4, Dtype::fp32, split_k > 1, true};

@@ -25,19 +25,20 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
       kernel.buffer("Sums", Dtype::fp32, tile.m, tile.n, plan.result().slots, true);
 
   const auto write_tile = [&](const Expr& index) {
-    const Count down = ceil_div(shape.m, tile.m);
     const Count across = ceil_div(shape.n, tile.n);
-    const Expr batch =
-        kernel.let("batch", task.batch == 1 ? Expr(0) : index / (down * across * plan.split_k));
-    const Expr part = kernel.let("part", index / (down * across) % plan.split_k);
-    const Expr place = kernel.let("place", index % (down * across));
-    const Count per_group = std::min(plan.group, down) * across;
-    const Expr first =
-        kernel.let("first", plan.group >= down ? Expr(0) : place / per_group * plan.group);
+    const TileOwner owner = owner_of_tile(kernel, task, index, tile.m, across * plan.split_k);
+    const Expr& batch = owner.batch;
+    const Expr& down = owner.down;
+    const Expr part = kernel.let("part", owner.index / (down * across) % plan.split_k);
+    const Expr place = kernel.let("place", owner.index % (down * across));
+    const Expr per_group = min(plan.group, down) * across;
+    const Expr first = kernel.let("first", plan.group >= ceil_div(shape.m, tile.m)
+                                               ? Expr(0)
+                                               : place / per_group * plan.group);
     const Expr height = kernel.let("height", min(plan.group, down - first));
     const Expr top = kernel.let("top", (first + place % per_group % height) * tile.m);
     const Expr left = kernel.let("left", place % per_group / height * tile.n);
-    const Expr rows = kernel.let("rows", extent_at(top, tile.m, shape.m));
+    const Expr rows = kernel.let("rows", owner.extent(task, top, tile.m));
     const Expr cols = kernel.let("cols", extent_at(left, tile.n, shape.n));
     const Expr from = kernel.let("k0", part * plan.k_share(task));
     const auto input_at = [&](const Expr& base, const StreamTile& part_of_input) {
@@ -45,8 +46,10 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
     };
     // Where the rows start is worked out once for a tile, unless they are windows.
     const Expr a_rows =
-        task.window ? input
-                    : kernel.let("a", input_at(input, {batch, top, 0, rows, 0}).region.address);
+        task.window
+            ? input
+            : kernel.let("a",
+                         input_at(input, {0, owner.first_row + top, 0, rows, 0}).region.address);
     const Expr b_rows = kernel.let(
         "b", weight_region(task, weights, weight_dtype, {batch, left, 0, cols, 0}).address);
     kernel.loop("k", from, min(shape.k, from + plan.k_share(task)), tile.k, [&](const Expr& k) {
@@ -64,7 +67,7 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
     if (!plan.as_dot_products)
       spend_instructions(kernel, sums, context.machine->stack.library.result_instructions, tile.m,
                          tile.n);
-    result.store(sums, {0, (part * task.batch + batch) * shape.m + top, left, rows, cols});
+    result.store(sums, {batch, part * task.rows() + owner.first_row + top, left, rows, cols});
   };
   if (blocks == tiles) {
     write_tile(kernel.block());

@@ -178,7 +178,8 @@ class TiledPlanner {
       return real(task_.batch) * real(tile_bytes(dtype, rows, k)) *
              target_.byte_cost(row_bytes(dtype, std::min(k, plan.tile.k)), row_bytes(dtype, k));
     };
-    const double inputs = stored(input_, m) * input_share(task_, m);
+    const double inputs =
+        stored(input_, ceil_div(task_.rows(), task_.batch)) * input_share(task_, m);
     const double weights = stored(precision_.weights, n);
     const double cache = 0.8 * real(target_.last_cache_bytes);
     const Count group_rows = plan.group * plan.tile.m;

@@ -30,7 +30,7 @@ Json peaks_json(const Machine& machine) {
     for (std::size_t i = 0; i < dtypes.size(); ++i) {
       const auto dtype = static_cast<Dtype>(i);
       const double flops = is_vector ? machine.peak_vector_flops(dtype) : machine.peak_flops(dtype);
-      if (flops > 0)
+      if (flops > 0 && is_multiplied(dtype))
         peaks.push_back({{"unit", unit_on(machine, {is_vector, dtype}).name},
                          {"is_vector", is_vector},
                          {"dtype", info(dtype).name},

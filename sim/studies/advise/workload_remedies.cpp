@@ -113,7 +113,7 @@ void add_batch(const Situation& given, std::vector<Remedy>& remedies) {
   if (workload.llm) {
     const LlmFacts& llm = *workload.llm;
     const double spare = real(machine.memory_capacity() - llm.memory_bytes_per_chip);
-    const double each = real(llm.kv_bytes + llm.activation_bytes) / real(run.chips);
+    const double each = real(llm.sequence_bytes() + llm.activation_bytes) / real(run.chips);
     const Count times = spare >= (factor - 1) * each ? factor : 2;
     if (spare < each) return;
     remedies.push_back({"batch",

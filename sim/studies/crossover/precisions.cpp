@@ -12,9 +12,10 @@ namespace xsim {
 namespace {
 
 const std::vector<std::string>& precision_names() {
-  static const std::vector<std::string> names{
-      "fp32", "tf32",  "fp16", "bf16", "fp8",   "int8", "w8a16",      "w4a16",     "q8_0",
-      "q4_k", "mxfp4", "int4", "w8a8", "nvfp4", "w4a4", "w4a4:mxfp4", "w4a4:nvfp4"};
+  static const std::vector<std::string> names{"fp32",       "tf32",       "fp16",  "bf16",  "fp8",
+                                              "int8",       "w8a16",      "w4a16", "q8_0",  "q4_k",
+                                              "mxfp4",      "int4",       "w8a8",  "nvfp4", "w4a4",
+                                              "w4a4:mxfp4", "w4a4:nvfp4", "w4a8",  "q4_0",  "q6_k"};
   return names;
 }
 

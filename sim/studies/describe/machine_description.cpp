@@ -25,6 +25,7 @@ std::vector<Peak> peaks_of(const Machine& machine) {
   std::vector<Peak> peaks;
   for (std::size_t i = 0; i < dtypes.size(); ++i) {
     const auto dtype = static_cast<Dtype>(i);
+    if (!is_multiplied(dtype)) continue;
     const double arrays = machine.peak_flops(dtype);
     const double flops = arrays > 0 ? arrays : machine.peak_vector_flops(dtype);
     if (flops > 0) peaks.push_back({dtype, arrays == 0, at_boost(machine, flops)});
@@ -107,7 +108,7 @@ void write_machine_text(const Machine& machine, std::ostream& out) {
   }
   if (const Component* units = machine.units_in_memory()) {
     for (const Dtype dtype : all_dtypes) {
-      if (!units->can.vector.rates.has(dtype)) continue;
+      if (!is_multiplied(dtype) || !units->can.vector.rates.has(dtype)) continue;
       const double flops = machine.flops_of(*units, dtype);
       peaks.push_back({fmt::format("{}, {}", units->name, info(dtype).name),
                        fmt::format("{:.5g} TFLOP/s", flops / 1e12),

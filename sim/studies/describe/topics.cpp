@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "sim/frontend/import/importers.hpp"
+#include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/model.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/input/bundled.hpp"
@@ -59,9 +60,10 @@ std::vector<Topic> all_topics() {
   topics.push_back(
       {"precision", "Workloads", "What a workload, or any op, may have.", precision_parameters()});
   topics.push_back({"llm", "Workloads", "A whole model's prefill and decoding.", llm_parameters()});
-  topics.push_back({"model", "Workloads",
-                    "A transformer, in Hugging Face's words where it has any.",
+  topics.push_back({"model", "Workloads", "A model, in Hugging Face's words where it has any.",
                     model_parameters()});
+  topics.push_back({"family", "Workloads", "A family of models. It may also have `version`.",
+                    Family::parameters()});
   topics.push_back({"onnx", "Workloads", "An ONNX graph.", onnx_parameters()});
   topics.push_back({"scalesim", "Workloads", "A SCALE-Sim topology.", topology_parameters()});
   topics.push_back(

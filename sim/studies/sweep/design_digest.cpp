@@ -8,6 +8,9 @@
 #include <fstream>
 
 #include "sim/base/text.hpp"
+#include "sim/frontend/llm/checkpoint/gguf_header.hpp"
+#include "sim/frontend/llm/family.hpp"
+#include "sim/frontend/llm/model_files.hpp"
 #include "sim/input/bundled.hpp"
 
 namespace xsim {
@@ -42,7 +45,10 @@ std::string digest_of_file(const fs::path& path) {
     std::ifstream file(path, std::ios::binary);
     std::string chunk(64 * KiB, '\0');
     Row row;
-    while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0)
+    // Only a GGUF file's header is ever read.
+    const Count end = is_gguf(path) ? GgufHeader::max_bytes : INT64_MAX;
+    for (Count at = 0; at < end && file.read(chunk.data(), std::ssize(chunk)).gcount() > 0;
+         at += std::ssize(chunk))
       row.add(std::hash<std::string_view>()(std::string_view(chunk).substr(0, file.gcount())));
     written = now;
     digest = digest_of(row.bytes);
@@ -63,8 +69,18 @@ std::vector<std::string> loaded_libraries() {
 
 const std::size_t libraries_at_start = loaded_libraries().size();
 
+void add_family_files(const Node& type, Row& row) {
+  try {
+    const Family family(type);
+    for (const std::string& path : family.files()) row.add(digest_of_file(path));
+  } catch (const InputError&) {
+    row.add("no family");
+  }
+}
+
 void add_named_files(const Node& node, const std::string& key, Row& row, int depth = 0) {
   for (const Node& child : node.children) add_named_files(child, lower(child.key), row, depth);
+  if (key == "model_type") return add_family_files(node, row);
   const bool is_model = key == "model" || key == "extends";
   // Stops on a cyclic chain of files, which the loader reports.
   constexpr int longest_chain = 64;
@@ -72,13 +88,16 @@ void add_named_files(const Node& node, const std::string& key, Row& row, int dep
     return;
   std::string path;
   try {
-    path = find_file(is_model ? model_search_path() : SearchPath(), node.text, node.where);
+    path = is_model ? find_model_file(model_search_path(), node.text, node.where)
+                    : find_file({}, node.text, node.where);
   } catch (const InputError&) {
     // Either another value replaces this one, or the loader reports it.
     return;
   }
   row.add(digest_of_file(path));
-  if (is_model) add_named_files(read_yaml_file(path), "", row, depth + 1);
+  if (!is_model || is_gguf(path)) return;
+  if (const auto beside = quantization_file_beside(path)) row.add(digest_of_file(*beside));
+  add_named_files(read_yaml_file(path), "", row, depth + 1);
 }
 
 }  // namespace
@@ -118,6 +137,8 @@ std::string digest_of(const Node& document, const WorkloadChanges& changes) {
   row.add(lower(document.where.source).ends_with(".json"));
   row.add_tree(document);
   add_named_files(document, "", row);
+  if (const auto beside = quantization_file_beside(document.where.source))
+    row.add(digest_of_file(*beside));
   for (const Override& change : changes.overrides) {
     row.add(fmt::to_string(fmt::join(change.path, "\n")));
     row.add_tree(change.value);
@@ -127,7 +148,9 @@ std::string digest_of(const Node& document, const WorkloadChanges& changes) {
   row.add(name(changes.precision.weights), name(changes.precision.kv));
   for (const std::optional<Precision>& given : {changes.precision.base, changes.of_topologies}) {
     row.add(given.has_value());
-    if (given) row.add(name(given->activations), name(given->weights), name(given->kv));
+    if (given)
+      row.add(name(given->activations), name(given->weights), name(given->kv),
+              name(given->block_input));
   }
   const SearchPath families = family_search_path();
   for (const std::string& family : bundled_names(families))

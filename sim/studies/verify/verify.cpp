@@ -59,11 +59,10 @@ bool has_reference(const Op& op) {
   });
 }
 
-/// Attention also multiplies what its mask then hides, and experts their padding. A scan of a
+/// Attention also multiplies what its mask then hides. A scan of a
 /// prompt has other products than its recurrence.
 bool has_known_macs(const Op& op) {
   return std::ranges::none_of(op.tasks, [](const Task& task) {
-    if (const auto* matmul = task.shape.as<MatmulTask>()) return matmul->useful_rows > 0;
     if (const auto* scan = task.shape.as<SelectiveScanTask>()) return scan->tokens > 1;
     if (const auto* scan = task.shape.as<LinearAttentionTask>()) return scan->tokens > 1;
     const auto* attention = task.shape.as<AttentionTask>();

@@ -1,0 +1,123 @@
+#include "sim/frontend/llm/checkpoint/gguf_header.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <fstream>
+
+#include "sim/base/error.hpp"
+#include "sim/base/text.hpp"
+
+namespace xsim {
+namespace {
+
+class GgufReader {
+ public:
+  explicit GgufReader(const std::string& path) : path_(path), file_(path, std::ios::binary) {
+    if (!file_) throw InputError({path}, "cannot open the file");
+  }
+
+  GgufHeader read() {
+    constexpr std::uint64_t magic = 0x46554747;
+    if (integer(4) != magic)
+      throw InputError({path_}, "is no GGUF file: it does not start with GGUF");
+    if (const std::uint64_t version = integer(4); version != 2 && version != 3)
+      refuse(fmt::format("xsim reads GGUF versions 2 and 3, little-endian, not {}", version));
+    const Count tensors = count(integer(8), max_entries, "tensors");
+    const Count keys = count(integer(8), max_entries, "keys");
+    GgufHeader header;
+    for (Count i = 0; i < keys; ++i) {
+      const std::string key = text();
+      header.metadata[key] = value(integer(4));
+    }
+    for (Count i = 0; i < tensors; ++i) header.tensors.push_back(tensor());
+    return header;
+  }
+
+ private:
+  static constexpr Count max_entries = 1 << 17;
+  static constexpr std::uint64_t string_type = 8;
+  static constexpr std::uint64_t array_type = 9;
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw InputError({path_}, fmt::format("at byte {}: {}", at_, cause));
+  }
+
+  Count count(std::uint64_t number, Count limit, const char* what) const {
+    if (number > static_cast<std::uint64_t>(limit))
+      refuse(fmt::format("{} {} are over the limit of {}; the header may be damaged", number, what,
+                         limit));
+    return static_cast<Count>(number);
+  }
+
+  /// Skips the bytes if `into` is null.
+  void take(char* into, Count bytes) {
+    if (bytes > GgufHeader::max_bytes - at_) refuse("the header is over the limit of 64 MiB");
+    if ((into != nullptr ? file_.read(into, bytes) : file_.ignore(bytes)).gcount() != bytes)
+      refuse("the file ends inside its header");
+    at_ += bytes;
+  }
+
+  std::uint64_t integer(Count bytes) {
+    std::array<char, 8> raw{};
+    take(raw.data(), bytes);
+    std::uint64_t number = 0;
+    for (std::size_t i = raw.size(); i-- > 0;)
+      number = number << 8 | static_cast<unsigned char>(raw.at(i));
+    return number;
+  }
+
+  Count text_length() { return count(integer(8), GgufHeader::max_bytes, "bytes of text"); }
+
+  /// No text that xsim needs is long, so only a start is kept.
+  std::string text() {
+    const Count length = text_length();
+    std::string start(std::min<Count>(length, 256), '\0');
+    take(start.data(), std::ssize(start));
+    take(nullptr, length - std::ssize(start));
+    return start;
+  }
+
+  Count bytes_of(std::uint64_t type) const {
+    // u8, i8, u16, i16, u32, i32, f32, bool, string, array, u64, i64, f64
+    constexpr std::array<Count, 13> sizes{1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
+    if (type >= sizes.size() || sizes.at(type) == 0)
+      refuse(type == array_type ? "an array of arrays is not supported"
+                                : fmt::format("{} is no type of a value", type));
+    return sizes.at(type);
+  }
+
+  std::string value(std::uint64_t type) {
+    if (type == string_type) return text();
+    if (type != array_type) {
+      constexpr std::array<std::uint64_t, 2> float_types{6, 12};
+      const std::uint64_t bits = integer(bytes_of(type));
+      return std::ranges::count(float_types, type) > 0 ? "a fraction" : std::to_string(bits);
+    }
+    const std::uint64_t element = integer(4);
+    const Count length = count(integer(8), GgufHeader::max_bytes, "elements");
+    if (element != string_type) take(nullptr, length * bytes_of(element));
+    for (Count i = 0; element == string_type && i < length; ++i) take(nullptr, text_length());
+    return "an array";
+  }
+
+  GgufTensor tensor() {
+    GgufTensor result{text(), {}};
+    result.shape.resize(count(integer(4), 4, "dimensions"));
+    for (Count& extent : result.shape)
+      extent = count(integer(8), Count{1} << 32, "values in a row");
+    result.type = static_cast<std::uint32_t>(integer(4));
+    take(nullptr, 8);
+    return result;
+  }
+
+  std::string path_;
+  std::ifstream file_;
+  Count at_ = 0;
+};
+
+}  // namespace
+
+GgufHeader read_gguf_header(const std::string& path) { return GgufReader(path).read(); }
+
+}  // namespace xsim

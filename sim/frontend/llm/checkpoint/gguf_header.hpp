@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/base/arithmetic.hpp"
+
+namespace xsim {
+
+struct GgufTensor {
+  std::string name;
+  /// The contiguous dimension first.
+  std::vector<Count> shape;
+  std::uint32_t type = 0;
+};
+
+/// What a GGUF file has before its tensors' data.
+struct GgufHeader {
+  static constexpr Count max_bytes = Count{64} << 20;
+
+  /// Integers, flags and short texts. An array stands as "an array".
+  std::map<std::string, std::string> metadata;
+  std::vector<GgufTensor> tensors;
+};
+
+/// Reads versions 2 and 3, little-endian. Throws InputError.
+GgufHeader read_gguf_header(const std::string& path);
+
+}  // namespace xsim

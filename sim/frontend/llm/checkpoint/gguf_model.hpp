@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/frontend/llm/checkpoint/checkpoint.hpp"
+
+namespace xsim {
+
+struct GgufModel {
+  /// In xsim's own words.
+  Node keys;
+  Checkpoint checkpoint;
+  /// The values of all its tensors.
+  Count parameters = 0;
+};
+
+/// Reads the header of a file, and those of its further parts if it is split. Throws InputError.
+GgufModel read_gguf_model(const std::string& path);
+
+}  // namespace xsim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/frontend/llm/llm_builder.hpp"
+
+namespace xsim {
+
+/// The dtypes of each matrix of a model: those that the workload states, or else its checkpoint's.
+class ModelFormats {
+ public:
+  ModelFormats(const Model& model, const LlmRequest& request, PrecisionChoice stated);
+
+  [[nodiscard]] MatrixFormat of(MatrixRole role, Count layer) const;
+  /// Equal for two layers whose matrices from `first` to `last` have the same formats.
+  [[nodiscard]] std::vector<MatrixFormat> key_of(Count layer, MatrixRole first,
+                                                 MatrixRole last) const;
+
+  /// Of all that is no matrix.
+  Precision precision;
+  std::vector<std::string> notes;
+
+ private:
+  void take_linear_dtype(const Precision& linear, const PrecisionChoice& stated);
+
+  std::optional<Checkpoint> checkpoint_;
+  /// Whether the checkpoint decides the inputs' dtypes too.
+  bool has_checkpoint_inputs_ = true;
+  /// Of the layers' matrices, without a checkpoint.
+  MatrixFormat usual_;
+  std::optional<Dtype> head_dtype_;
+};
+
+/// What llama.cpp stores rows of `length` in, if they are no whole blocks of a K-quant.
+Dtype dtype_for_rows(Dtype dtype, Count length);
+
+}  // namespace xsim

@@ -1,0 +1,93 @@
+#include "sim/ops/moe/routing.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace xsim {
+namespace {
+
+/// Draws experts without replacement, from a Fenwick tree of their weights.
+class ExpertUrn {
+ public:
+  explicit ExpertUrn(const Routing& routing)
+      : state_(scramble(routing.seed)),
+        sums_(std::bit_ceil(static_cast<std::size_t>(routing.experts)) + 1) {
+    for (Count expert = 0; expert < routing.experts; ++expert) {
+      weights_.push_back(1 + std::llround(0x1p32 * std::pow(real(expert + 1), -routing.skew)));
+      put_back(weights_.size() - 1);
+    }
+  }
+
+  std::size_t take() {
+    auto rest = static_cast<Count>(scramble(state_++) % static_cast<std::uint64_t>(sums_.back()));
+    std::size_t expert = 0;
+    for (std::size_t span = (sums_.size() - 1) / 2; span > 0; span /= 2) {
+      if (sums_[expert + span] > rest) continue;
+      expert += span;
+      rest -= sums_[expert];
+    }
+    add(expert, -weights_[expert]);
+    return expert;
+  }
+
+  void put_back(std::size_t expert) { add(expert, weights_[expert]); }
+
+ private:
+  void add(std::size_t expert, Count weight) {
+    for (std::size_t at = expert + 1; at < sums_.size(); at += at & -at) sums_[at] += weight;
+  }
+
+  std::uint64_t state_;
+  std::vector<Count> weights_;
+  std::vector<Count> sums_;
+};
+
+/// The tokens of each expert that gets any, the most first.
+std::vector<Count> route_tokens(const Routing& routing, Count tokens, ExpertUrn& urn) {
+  std::vector<Count> counts(routing.experts);
+  std::vector<std::size_t> taken(routing.per_token);
+  for (Count token = 0; token < tokens; ++token) {
+    for (std::size_t& expert : taken) ++counts[expert = urn.take()];
+    for (const std::size_t expert : taken) urn.put_back(expert);
+  }
+  std::erase(counts, 0);
+  std::ranges::sort(counts, std::greater());
+  return counts;
+}
+
+}  // namespace
+
+Accepts<double> accepts_skew() { return accepts::number(0, 8); }
+
+RoutingSample::RoutingSample(const Routing& routing, Count tokens, Count draws) {
+  // Beyond this much work there are fewer draws, and then a part of the tokens stands for all.
+  constexpr Count max_visits = Count{1} << 20;
+  const Count drawn = std::min(tokens, max_visits / routing.per_token);
+  draws = std::clamp<Count>(max_visits / (drawn * routing.per_token + routing.experts), 1, draws);
+  ExpertUrn urn(routing);
+  Count reached = 0;
+  for (Count draw = 0; draw < draws; ++draw) {
+    std::vector<Count> counts = route_tokens(routing, drawn, urn);
+    for (Count sum = 0; Count & count : counts) {
+      sum += count;
+      count = scaled(sum, tokens, drawn) - scaled(sum - count, tokens, drawn);
+    }
+    reached += std::ssize(counts);
+    draws_.try_emplace(std::ssize(counts), counts);
+  }
+  mean_reached_ = real(reached) / real(draws);
+}
+
+RowGroups RoutingSample::groups(Count reached) const {
+  auto nearest = draws_.upper_bound(reached);
+  std::vector<Count> counts = (nearest == draws_.begin() ? nearest : --nearest)->second;
+  // If no draw reached just so many, the busiest experts give a token to each that is missing.
+  while (std::ssize(counts) < reached) {
+    --*std::ranges::max_element(counts);
+    counts.push_back(1);
+  }
+  return RowGroups::of(std::move(counts));
+}
+
+}  // namespace xsim

@@ -1,0 +1,165 @@
+#include "tests/support/models.hpp"
+
+namespace xsim::test {
+namespace {
+
+TEST_CASE("every recent config.json has the sizes that Transformers gives it") {
+  if (!has_reference_data()) return;
+  const auto rows = reference_rows("models/recent/expected.csv");
+  REQUIRE(rows.size() == 38);
+  for (const std::vector<std::string>& cells : rows) {
+    INFO(cells[0]);
+    const LlmSizes llm = workload(shared_path("models/recent/" + cells[0]),
+                                  {"llm.prompt_tokens=2", "llm.output_tokens=1"})
+                             .llm.value();
+    CHECK(llm.parameters == std::stoll(cells[2]));
+    CHECK(llm.active_parameters == std::stoll(cells[3]));
+    CHECK(llm.kv_bytes_per_token == std::stoll(cells[4]));
+    CHECK(llm.indexer_bytes_per_token == std::stoll(cells[5]));
+    CHECK(llm.state_bytes_per_sequence == 4 * std::stoll(cells[6]) + 2 * std::stoll(cells[7]));
+  }
+}
+
+TEST_CASE("the newer bundled models have the sizes of their config.json") {
+  const auto [name, parameters] =
+      GENERATE(table<std::string, Count>({{"qwen3-32b", 32'762'123'264},
+                                          {"qwen3-235b-a22b", 235'093'634'560},
+                                          {"qwen3-next-80b-a3b", 79'674'391'296},
+                                          {"gpt-oss-120b", 116'829'156'672},
+                                          {"llama-4-scout", 107'769'861'120},
+                                          {"deepseek-v3.2", 671'877'929'216},
+                                          {"nemotron-3-nano", 31'577'937'344}}));
+  const Workload model = workload(name, {"llm.prompt_tokens=2", "llm.output_tokens=1"});
+  CHECK(model.llm->parameters == parameters);
+  CHECK(model.warnings.empty());
+}
+
+TEST_CASE("a config.json takes Transformers' defaults, and a model's own file derives its keys") {
+  CHECK(model_bound(sample_config("qwen2kv")).llm->kv_bytes_per_token == 2 * 2 * 32 * 128 * 2);
+  const auto up_macs = [](const std::string& model) {
+    return op_named(model_bound(model, {"llm.prompt_tokens=1"}), "prefill.up").figures.macs;
+  };
+  CHECK(up_macs(sample_config("opt")) == Count{24} * 2048 * 3072);
+  CHECK(up_macs("llm: {model_type: opt, hidden_size: 1200}") == Count{12} * 1200 * 4800);
+  CHECK(model_bound(sample_config("kimi_k2")).llm->parameters == 11'199'488);
+  CHECK(model_bound(sample_config("gpt_oss")).llm->kv_bytes_per_token == 2048);
+}
+
+TEST_CASE("of a model of text and images, the language model is built") {
+  const RunResult result = model_bound(sample_config("vl_llava"));
+  CHECK(result.llm->parameters == 36'708'224);
+  CHECK_THAT(lines_of(result.notes), Contains("left out: vision_config"));
+  CHECK_THAT(error_of([] {
+               config_bound(R"({"model_type": "llava", "text_config": {"model_type": "rwkv"}})");
+             }),
+             Contains("config.json:1") && Contains("model_type \"rwkv\" is not supported"));
+}
+
+TEST_CASE("architectures decides whether a model generates") {
+  const RunResult reward = model_bound(sample_config("reward"));
+  CHECK_FALSE(reward.llm->tpot_s);
+  CHECK(reward.llm->kv_bytes == 0);
+  CHECK(op_named(reward, "prefill.score").figures.macs == 4096);
+  CHECK(op_named(reward, "prefill.attention").figures.macs ==
+        Count{32} * 32 * 256 * 2048 * 2049 / 2);
+
+  const RunResult embedding = model_bound(sample_config("embgemma"));
+  CHECK_FALSE(embedding.llm->tpot_s);
+  CHECK(embedding.llm->parameters == 302'863'104);
+  CHECK(op_named(embedding, "prefill.full.attention").figures.macs ==
+        Count{4} * 3 * 512 * 2048 * 2048);
+  // A query sees 256 keys on each side, but for those near an end.
+  CHECK(op_named(embedding, "prefill.sliding.attention").figures.macs ==
+        Count{20} * 3 * 512 * (2048 * 513 - 256 * 257));
+  CHECK(model_bound(sample_config("reward"), {"llm.head=logits"}).llm->tpot_s);
+}
+
+TEST_CASE("a user's own family or alias is a file, or a model_type that is set") {
+  const Scratch folder;
+  const std::string config = folder.write(
+      "config.json",
+      R"({"model_type": "mine", "width": 64, "hidden_size": 128, "intermediate_size": 32,
+          "num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 10, "style": "plain"})");
+  const auto parameters = [&](const Sets& sets = {}) {
+    return workload(config, sets).llm->parameters;
+  };
+  const auto llama = [](Count width, Count matrices) {
+    return width * (2 * 10 + 4 * width + matrices * 32 + 3);
+  };
+  CHECK_THAT(error_of(parameters), Contains("model_type \"mine\" is not supported"));
+  CHECK(parameters({"llm.model_type=llama"}) == llama(128, 3));
+
+  const std::string alias = folder.write("alias.yaml", "version: 1\nextends: llama");
+  CHECK(parameters({"llm.model_type=" + alias}) == llama(128, 3));
+
+  const auto define = [&](const std::string& text) { folder.write("mine.yaml", text); };
+  define(
+      "extends: alias\nreads: {width: hidden_size}\nswitches: {style: {plain: {activation: "
+      "relu}}}");
+  CHECK(parameters() == llama(64, 2));
+  CHECK(parameters({"llm.activation=gated"}) == llama(64, 3));
+
+  const auto [text, cause] = GENERATE(table<std::string, std::string>(
+      {{"extends: llama\nswitches: {style: {fancy: {}}}", "style \"plain\" is not supported"},
+       {"extends: mine", "leads back to itself"},
+       {"reads: {width: hidden_size}", "needs `extends`"},
+       {"version: 2\nextends: llama", "reads version 1"},
+       {"extends: llama\ndefault: {}", "mine.yaml:2"},
+       {"extends: llama\ndefaults: {nrom: layer}", "mine.yaml:2"},
+       {"extends: llama\nreads: {width: {a: b}}", "mine.yaml:2"},
+       {"extends: llama\nmodules: {qurey: q}", "did you mean \"query\""}}));
+  define(text);
+  CHECK_THAT(error_of(parameters), Contains(cause));
+}
+
+TEST_CASE("a hybrid's layers run in their order, and its state does not grow") {
+  const Sets sets{"llm.batch=3", "llm.prompt_tokens=9", "llm.output_tokens=2"};
+  const RunResult result = model_bound("nemotron-3-nano", sets);
+  CHECK(op_named(result, "decode.recurrent.scan").count == 23);
+  CHECK(op_named(result, "decode.full.attention").count == 6);
+  CHECK(result.llm->kv_bytes == 3 * 10 * 6144);
+  Sets split = sets;
+  split.emplace_back("llm.tensor_parallel=2");
+  const LlmResult llm = model_bound("nemotron-3-nano", split).llm.value();
+  CHECK(llm.memory_bytes ==
+        llm.weight_bytes + llm.activation_bytes + llm.kv_bytes + 3 * llm.state_bytes_per_sequence);
+  CHECK_THAT(lines_of(config_bound(R"({"model_type": "mamba"})", {"kv_dtype=fp8"}).warnings),
+             Contains("kv_dtype has no effect"));
+}
+
+TEST_CASE("an encoder-decoder encodes its prompt once, and attends to it in every step") {
+  const RunResult t5 =
+      config_bound(R"({"model_type": "t5"})", {"llm.prompt_tokens=100", "llm.output_tokens=5"});
+  CHECK(op_named(t5, "prefill.encoder.attention").figures.macs == 6 * 8 * 128 * 100 * 100);
+  CHECK(op_named(t5, "prefill.cross_kv").figures.macs == 6 * 100 * 512 * 1024);
+  CHECK_FALSE(has_op(t5, "decode.cross_kv"));
+  CHECK(op_named(t5, "decode.cross_attention").figures.macs == 4 * 6 * 8 * 128 * 100);
+  CHECK(t5.llm->kv_bytes == (100 + 5) * 12288);
+  CHECK(config_bound(R"({"model_type": "t5", "architectures": ["T5EncoderModel"]})")
+            .llm->parameters == 35'330'816);
+
+  const RunResult vit = config_bound(R"({"model_type": "vit"})", {"llm.prompt_tokens=9"});
+  CHECK(op_named(vit, "prefill.patch_embedding").figures.macs == 196 * 768 * 768);
+  CHECK_THAT(lines_of(vit.warnings), Contains("always 197 tokens"));
+}
+
+TEST_CASE("chunked and sparse layers attend to no more keys than they may") {
+  const RunResult chunked = model_bound(
+      "llama-4-scout", {"llm.cached_tokens=8000", "llm.prompt_tokens=8383", "llm.output_tokens=4"});
+  const auto pairs = [](Count keys) { return keys * (keys + 1) / 2; };
+  constexpr Count per_pair = Count{36} * 40 * 256;
+  CHECK(op_named(chunked, "prefill.chunked.attention").figures.macs ==
+        per_pair * (pairs(8192) - pairs(8000) + pairs(8191)));
+  CHECK(op_named(chunked, "decode.chunked.attention").figures.macs == per_pair * (8192 + 1 + 2));
+
+  const RunResult sparse =
+      model_bound("deepseek-v3.2", {"llm.prompt_tokens=3000", "llm.output_tokens=2"});
+  constexpr Count per_latent_pair = Count{61} * 128 * (576 + 512);
+  CHECK(op_named(sparse, "prefill.attention").figures.macs ==
+        per_latent_pair * (pairs(2048) + Count{952} * 2048));
+  CHECK(op_named(sparse, "decode.attention").figures.macs == per_latent_pair * 2048);
+  CHECK(op_named(sparse, "decode.index_scores").figures.macs == Count{61} * 64 * 129 * 3001);
+}
+
+}  // namespace
+}  // namespace xsim::test

@@ -1,3 +1,0 @@
-# Gemma 3 for text alone.
-version: 1
-extends: gemma3

@@ -1,0 +1,9 @@
+# mT5.
+version: 1
+extends: t5
+defaults: {encoder_layers: 8, tie_word_embeddings: false, feed_forward_proj: gated-gelu}
+config_defaults:
+  num_hidden_layers: 8
+  intermediate_size: 1024
+  num_attention_heads: 6
+  vocab_size: 250112

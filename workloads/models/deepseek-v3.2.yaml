@@ -1,0 +1,8 @@
+# The shapes of DeepSeek-V3.2, in 16 bits. It ships as `--set llm.linear_dtype=fp8_block`.
+version: 1
+model_type: deepseek_v32
+num_hidden_layers: 61
+hidden_size: 7168
+intermediate_size: 18432
+num_attention_heads: 128
+vocab_size: 129280
