@@ -36,6 +36,7 @@ bool can_be_epilogue(const Op& op, const Op& of, const TensorGraph& graph) {
 void make_epilogue(const Task& rows, Task& matmul) {
   const VectorFunction function = rows.shape.as<RowTask>()->function;
   matmul.shape.as<MatmulTask>()->epilogue = function;
+  matmul.shape.as<MatmulTask>()->has_group_biases = false;
   matmul.tensors.resize(2);
   matmul.tensors.insert(matmul.tensors.end(), function == VectorFunction::add ? 2 : 1,
                         rows.tensors[0]);

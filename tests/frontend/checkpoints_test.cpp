@@ -52,7 +52,7 @@ TEST_CASE("each scheme gives each module its format") {
       {R"({"quant_method": "awq", "bits": 4, "group_size": 64})", "expert_up", "2 int4_g64/bf16"},
       {R"({"quant_method": "awq"})", "router", "2 bf16/bf16"},
       {R"({"quant_method": "gptq", "bits": 8, "lm_head": true})", "head", "1 int8/bf16"},
-      {R"({"quant_method": "gptq", "dynamic": {"-:.*\.0\..*": {}, "+:.*\.2\.self": {"bits": 8}}})",
+      {R"({"quant_method": "gptq", "dynamic": {"-:.*[.]0[.].*": {}, "+:.*[.]2[.]self": {"bits": 8}}})",
        "key", "1 bf16/bf16, 1 int4/bf16, 1 int8/bf16"},
       {R"({"quant_method": "gptq", "modules_in_block_to_quantize": [["self_attn.q_proj"]]})", "key",
        "3 bf16/bf16"},

@@ -127,6 +127,29 @@ TEST_CASE("a hybrid's layers run in their order, and its state does not grow") {
              Contains("kv_dtype has no effect"));
 }
 
+TEST_CASE("layers that share a KV cache keep none, and read their owner's") {
+  const Scratch folder;
+  const Workload model =
+      workload(folder.write("config.json", R"({"model_type": "gemma4_text", "num_hidden_layers": 15,
+      "hidden_size": 64, "intermediate_size": 32, "num_attention_heads": 2, "num_key_value_heads": 1, "head_dim": 8,
+      "global_head_dim": 16, "vocab_size": 10, "num_kv_shared_layers": 9, "use_double_wide_mlp": true,
+      "hidden_size_per_layer_input": 4})"));
+  CHECK(model.llm->kv_bytes_per_token == 2 * 2 * (5 * 8 + 16));
+  // Queries, the output and their gains in all layers; keys, values and their gains in six.
+  constexpr Count attention = (13 * 8 + 2 * 16) * (4 * 64 + 1) + (5 * 8 + 16) * (2 * 64 + 1);
+  constexpr Count layer_inputs = 15 * (4 * (10 + 3 * 64) + 64) + 4;
+  CHECK(model.llm->parameters ==
+        attention + layer_inputs + 64 * ((6 + 2 * 9) * 3 * 32 + 15 * 4 + 1 + 10));
+  std::map<std::string, TensorRef> keys;
+  for_each_task(model, [&](const Op& op, const Task& task) {
+    if (op.kind == "attention") keys[op.name] = task.tensors[1];
+  });
+  CHECK(keys.at("decode.sliding.layer6.attention").address(7, 0) ==
+        keys.at("decode.sliding.layer4.attention").address(0, 0));
+  CHECK(keys.at("decode.full.layer11.attention").base ==
+        keys.at("decode.full.layer5.attention").base);
+}
+
 TEST_CASE("an encoder-decoder encodes its prompt once, and attends to it in every step") {
   const RunResult t5 =
       config_bound(R"({"model_type": "t5"})", {"llm.prompt_tokens=100", "llm.output_tokens=5"});

@@ -18,14 +18,15 @@ ops:
   - {op: matmul, m: 20, n: 24, k: 160, dtype: fp8_block}
   - {op: matmul, m: 20, n: 24, k: 64, dtype: mxfp8}
   - {op: matmul, m: 20, n: 24, k: 160, dtype: w4a8}
-  - {op: matmul, m: 2, n: 24, k: 64, weight_dtype: q4_0})";
+  - {op: matmul, m: 2, n: 24, k: 64, weight_dtype: q4_0}
+  - {op: matmul, m: 2, n: 8, k: 512, weight_dtype: q6_k})";
 
 void check_verified(const std::string& config, const std::string& text) {
   const Scratch scratch;
   const Process verified = run_xsim({"verify", config, scratch.write("work.yaml", text)});
   INFO(config << '\n' << text << '\n' << verified.out << verified.err);
   CHECK(verified.exit_code == 0);
-  CHECK_THAT(verified.out, !Contains("skipped"));
+  CHECK_THAT(verified.out, Contains(" 0 skipped"));
 }
 
 TEST_CASE("experts, the variants of attention and the new dtypes compute their reference results") {
@@ -39,7 +40,8 @@ TEST_CASE("models of each mechanism compute their reference results", "[long]") 
   const auto [config, keys] = GENERATE(table<std::string, std::string>(
       {{"t4", "model_type: llama4, attention_chunk_size: 8, num_experts: 4, cached_tokens: 3"},
        {"npu",
-        "model_type: gpt_oss, num_experts: 6, sliding_window: 8, linear_dtype: fp8, routing_skew: "
+        "model_type: gpt_oss, fusion: epilogues, num_experts: 6, sliding_window: 8, linear_dtype: "
+        "fp8, routing_skew: "
         "2"},
        {"cpu",
         "model_type: deepseek_v32, num_experts: 0, kv_lora_rank: 32, q_lora_rank: 32, index_topk: "

@@ -10,11 +10,13 @@ reads:
   top_k_experts: num_experts_per_tok
   moe_intermediate_size:
   expert_intermediate_size: moe_intermediate_size
+  num_kv_shared_layers:
+  use_double_wide_mlp:
+  hidden_size_per_layer_input:
+  vocab_size_per_layer_input:
 switches:
   attention_k_eq_v: {true: {}, false: {num_global_key_value_heads: ~}}
   enable_moe_block: {true: {}, false: {num_experts: 0}}
-  hidden_size_per_layer_input: {0: {}}
-  num_kv_shared_layers: {0: {}}
 defaults:
   num_hidden_layers: 30
   vocab_size: 262144
@@ -24,7 +26,7 @@ defaults:
   sliding_window: 512
   sliding_window_pattern: 6
   branch_norms: true
-config_defaults: {attention_k_eq_v: false, enable_moe_block: false}
+config_defaults: {attention_k_eq_v: false, enable_moe_block: false, hidden_size_per_layer_input: 256}
 modules:
   expert_gate: [experts.0.gate_proj, experts.gate_up_proj]
   expert_up: [experts.0.up_proj, experts.gate_up_proj]

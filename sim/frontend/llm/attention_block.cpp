@@ -10,7 +10,8 @@ namespace {
 /// A token's projections lie in a row: queries, keys, values and any gates.
 class Attention final : public Block {
  public:
-  Attention(ModelTensors& tensors, const LayerSet& layers, bool is_local, bool is_rotary)
+  Attention(ModelTensors& tensors, const LayerSet& layers, bool is_local, bool is_rotary,
+            const Attention* cache_owner)
       : tensors_(tensors),
         model_(tensors.model),
         layers_(layers.count),
@@ -20,8 +21,10 @@ class Attention final : public Block {
         dim_(is_local ? model_.head_dim : model_.full_head_dim),
         kv_heads_(ModelAxis{"KV heads", is_local ? model_.kv_heads : model_.full_kv_heads,
                             ModelAxis::Split::evenly_or_replicated}),
+        has_own_cache_(cache_owner == nullptr),
+        own_kv_heads_(has_own_cache_ ? kv_heads_ : 0),
         width_(tensors.heads * dim_),
-        pitch_(width_ * (model_.gates_attention ? 2 : 1) + kv_heads_ * (2 * dim_)),
+        pitch_(width_ * (model_.gates_attention ? 2 : 1) + own_kv_heads_ * (2 * dim_)),
         norms_(tensors, "attention", layers) {
     check_row_length(tensors.precision.kv, "head_dim", dim_);
     if (model_.norms_heads) head_gain_ = head_gains(tensors, layers);
@@ -31,15 +34,21 @@ class Attention final : public Block {
         {MatrixRole::key, kv_heads_ * dim_, has_bias && model_.has_key_bias}};
     if (is_local || !model_.full_values_are_keys)
       matrices.push_back({MatrixRole::value, kv_heads_ * dim_, has_bias});
+    if (!has_own_cache_) matrices.erase(matrices.begin() + 1, matrices.end());
     qkv_ = tensors.linear("qkv", matrices, model_.hidden, layers);
     out_ = tensors.linear("attention_out",
                           {{MatrixRole::attention_out, model_.hidden, model_.has_attention_bias}},
                           width_, layers);
-    if (model_.generates())
+    if (!has_own_cache_) {
+      kept_ = cache_owner->kept_;
+      passing_ = cache_owner->passing_;
+    } else if (model_.generates()) {
       kept_ =
           allocate(tensors, Content::kv_cache, reach_ > 0 ? reach_ : tensors.context(), layers_);
+    }
     const Count seen = seen_past(tensors.request.cached_tokens) + tensors.request.prompt_tokens;
-    if (seen > kept_.capacity) passing_ = allocate(tensors, Content::activations, seen, 1);
+    if (has_own_cache_ && seen > kept_.capacity)
+      passing_ = allocate(tensors, Content::activations, seen, 1);
     projections_ = tensors.per_token("projections", pitch_);
     attended_ = tensors.per_token("attended", width_);
     if (model_.has_sinks) sinks_ = tensors.gains("sinks", {tensors.heads}, layers);
@@ -49,23 +58,24 @@ class Attention final : public Block {
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass,
                                           const std::string& group) const override {
     LayerWriter layer(tensors_, pass, group);
-    const Size rotated = tensors_.heads + kv_heads_;
+    const Size rotated = tensors_.heads + own_kv_heads_;
     layer.project("qkv", qkv_, layer.start(norms_), projections_);
     if (model_.norms_heads)
       layer.add("head_norm", "norm",
                 row_task(VectorFunction::rms_norm,
-                         (model_.norms_values ? rotated + kv_heads_ : rotated) * layer.rows, dim_,
-                         dim_, dim_, {projections_, projections_, head_gain_}));
+                         (model_.norms_values ? rotated + own_kv_heads_ : rotated) * layer.rows,
+                         dim_, dim_, dim_, {projections_, projections_, head_gain_}));
     if (const Count part = std::llround(real(dim_) * model_.rotary_share); is_rotary_ && part > 0)
       layer.add("rope", "rope",
                 row_task(VectorFunction::rope, layer.rows, rotated * part, pitch_, pitch_,
                          {projections_, projections_}));
     const Cache& cache = cache_for(pass);
-    layer.add(model_.generates() ? "kv_append" : "split_heads", "kv_append",
-              append(pass, pass.tokens, cache));
+    if (has_own_cache_)
+      layer.add(model_.generates() ? "kv_append" : "split_heads", "kv_append",
+                append(pass, pass.tokens, cache));
     attend(layer, cache);
     const Count lasting = is_chunked_ ? (pass.past + pass.tokens) % reach_ : reach_;
-    if (&cache != &kept_ && model_.generates() && lasting > 0)
+    if (has_own_cache_ && &cache != &kept_ && model_.generates() && lasting > 0)
       layer.add("kv_keep", "kv_append",
                 append({"", pass.tokens, 0, 1}, std::min(pass.tokens, lasting), kept_));
     if (model_.gates_attention) gate(layer);
@@ -75,7 +85,7 @@ class Attention final : public Block {
   }
 
   void add_kept_bytes(LlmSizes& sizes) const override {
-    if (model_.generates())
+    if (model_.generates() && has_own_cache_)
       sizes.kv_bytes_per_token +=
           tile_bytes(tensors_.precision.kv, product(2, layers_, kv_heads_.whole()), dim_);
   }
@@ -89,8 +99,9 @@ class Attention final : public Block {
   TensorRef head_gains(ModelTensors& tensors, const LayerSet& layers) const {
     if (model_.head_gains == Model::HeadGains::none) return tensors.ones(dim_);
     const bool are_shared = model_.head_gains == Model::HeadGains::shared;
-    return tensors.gains("head_gain", {are_shared ? Size(2) : tensors.heads + kv_heads_, dim_},
-                         layers);
+    return tensors.gains(
+        "head_gain",
+        {are_shared ? Size(has_own_cache_ ? 2 : 1) : tensors.heads + own_kv_heads_, dim_}, layers);
   }
 
   Cache allocate(ModelTensors& tensors, Content content, Count tokens, Count layers) const {
@@ -179,7 +190,7 @@ class Attention final : public Block {
   }
 
   void gate(LayerWriter& layer) const {
-    const TensorRef logits = projections_.plus(tensors_.bytes(width_ + kv_heads_ * (2 * dim_)));
+    const TensorRef logits = projections_.plus(tensors_.bytes(width_ + own_kv_heads_ * (2 * dim_)));
     layer.add(
         "gate_sigmoid", "elementwise",
         row_task(VectorFunction::sigmoid, layer.rows, width_, pitch_, width_, {gates_, logits}));
@@ -197,6 +208,9 @@ class Attention final : public Block {
   bool is_chunked_;
   Count dim_;
   Size kv_heads_;
+  bool has_own_cache_;
+  /// Those that it projects.
+  Size own_kv_heads_;
   Size width_;
   Size pitch_;
   BlockNorms norms_;
@@ -208,8 +222,9 @@ class Attention final : public Block {
 }  // namespace
 
 std::unique_ptr<Block> make_attention(ModelTensors& tensors, const LayerSet& layers, bool is_local,
-                                      bool is_rotary) {
-  return std::make_unique<Attention>(tensors, layers, is_local, is_rotary);
+                                      bool is_rotary, const Block* cache_owner) {
+  return std::make_unique<Attention>(tensors, layers, is_local, is_rotary,
+                                     dynamic_cast<const Attention*>(cache_owner));
 }
 
 }  // namespace xsim

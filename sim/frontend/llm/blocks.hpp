@@ -20,14 +20,18 @@ class Block {
   virtual void add_kept_bytes(LlmSizes& /*sizes*/) const {}
 };
 
+/// With a `cache_owner`, which is an earlier result for one layer, it has no keys or values of its
+/// own.
 std::unique_ptr<Block> make_attention(ModelTensors& tensors, const LayerSet& layers, bool is_local,
-                                      bool is_rotary);
+                                      bool is_rotary, const Block* cache_owner);
 std::unique_ptr<Block> make_latent_attention(ModelTensors& tensors, const LayerSet& layers);
 /// `encoded` has the encoder's result, so many `source_tokens` of each sequence.
 std::unique_ptr<Block> make_cross_attention(ModelTensors& tensors, const LayerSet& layers,
                                             const TensorRef& encoded, Count source_tokens);
 std::unique_ptr<Block> make_recurrence(ModelTensors& tensors, const LayerSet& layers);
-std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, const LayerSet& layers);
+std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, const LayerSet& layers, Count width);
+/// Adds each token's embedding for the layer, times a gate, to the residual.
+std::unique_ptr<Block> make_layer_input(ModelTensors& tensors, const LayerSet& layers);
 std::unique_ptr<Block> make_experts(ModelTensors& tensors, const LayerSet& layers);
 
 }  // namespace xsim

@@ -70,6 +70,7 @@ void apply_switches(const Node& switches, Node& keys) {
     const Node* choice = each.find(given->flow_text());
     if (choice == nullptr) {
       std::vector<std::string> known;
+      known.reserve(each.children.size());
       for (const Node& other : each.children) known.push_back(other.key);
       throw InputError(given->where,
                        fmt::format("{} {} is not supported; xsim builds {}", each.key,

@@ -77,13 +77,13 @@ struct Network {
 
 class DenseFfn final : public Block {
  public:
-  DenseFfn(ModelTensors& tensors, const LayerSet& layers)
+  DenseFfn(ModelTensors& tensors, const LayerSet& layers, Count width)
       : tensors_(tensors),
         layers_(layers.count),
         norms_(tensors, "ffn", layers, !tensors.model.shares_norm),
         network_(tensors,
-                 {MatrixRole::gate, tensors.model.hidden, tensors.model.intermediate,
-                  tensors.model.has_mlp_bias, tensors.prompt_rows()},
+                 {MatrixRole::gate, tensors.model.hidden, width, tensors.model.has_mlp_bias,
+                  tensors.prompt_rows()},
                  layers) {}
 
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass,
@@ -266,8 +266,8 @@ class Experts final : public Block {
 
 }  // namespace
 
-std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, const LayerSet& layers) {
-  return std::make_unique<DenseFfn>(tensors, layers);
+std::unique_ptr<Block> make_dense_ffn(ModelTensors& tensors, const LayerSet& layers, Count width) {
+  return std::make_unique<DenseFfn>(tensors, layers, width);
 }
 
 std::unique_ptr<Block> make_experts(ModelTensors& tensors, const LayerSet& layers) {

@@ -11,6 +11,10 @@ struct LayerStack::Kind {
   std::string_view name;
   bool is_rotary = false;
   std::vector<MatrixFormat> formats{};
+  /// Whether it reads another layer's cache, or for a feed-forward block, is wider for that.
+  bool is_cacheless = false;
+  /// Whether other layers read its cache.
+  bool lends_cache = false;
 
   bool operator==(const Kind&) const = default;
 };
@@ -48,10 +52,12 @@ LayerStack::LayerStack(ModelTensors& tensors, const std::string& prefix,
     : layers_(tensors.model.layers) {
   using enum Model::Mixer;
   const Model& model = tensors.model;
+  const std::array owners{model.cache_owner(full), model.cache_owner(local)};
   const auto mixer_kind = [&](Count layer) -> std::optional<Kind> {
     Model::Mixer mixer = model.mixer_of(layer);
     if (mixer == none) return std::nullopt;
-    if (mixer == local && model.local_reach() >= tensors.context() && !model.has_own_full_shape())
+    if (mixer == local && model.local_reach() >= tensors.context() && !model.has_own_full_shape() &&
+        model.cacheless_layers == 0)
       mixer = full;
     const bool is_rotary = mixer != recurrent && !model.is_latent() && model.is_rotary(layer);
     const bool lacks_rope =
@@ -61,13 +67,19 @@ LayerStack::LayerStack(ModelTensors& tensors, const std::string& prefix,
                 : mixer == local   ? (model.chunk > 0 ? "chunked." : "sliding.")
                 : lacks_rope       ? "nope."
                                    : "full.",
-                is_rotary, tensors.formats.key_of(layer, MatrixRole::query, MatrixRole::mixer_out)};
+                is_rotary,
+                tensors.formats.key_of(layer, MatrixRole::query, MatrixRole::mixer_out),
+                model.is_cacheless(layer),
+                std::ranges::count(owners, layer) > 0};
   };
   add_groups(tensors, prefix, mixer_kind, [&](const Kind& kind, const LayerSet& layers) {
     const auto mixer = static_cast<Model::Mixer>(kind.order);
     if (mixer == recurrent) return make_recurrence(tensors, layers);
-    return model.is_latent() ? make_latent_attention(tensors, layers)
-                             : make_attention(tensors, layers, mixer == local, kind.is_rotary);
+    const Block* owner =
+        kind.is_cacheless ? groups_[layers_[owners.at(kind.order)].front()].block.get() : nullptr;
+    return model.is_latent()
+               ? make_latent_attention(tensors, layers)
+               : make_attention(tensors, layers, mixer == local, kind.is_rotary, owner);
   });
   if (source) {
     add_groups(
@@ -79,14 +91,22 @@ LayerStack::LayerStack(ModelTensors& tensors, const std::string& prefix,
   const auto ffn_kind = [&](Count layer) -> std::optional<Kind> {
     const Model::Ffn ffn = model.ffn_of(layer);
     if (ffn == Model::Ffn::none) return std::nullopt;
-    return Kind{static_cast<int>(ffn), ffn == Model::Ffn::dense ? "dense." : "moe.", false,
-                tensors.formats.key_of(layer, MatrixRole::gate, MatrixRole::router)};
+    return Kind{
+        static_cast<int>(ffn), ffn == Model::Ffn::dense ? "dense." : "moe.", false,
+        tensors.formats.key_of(layer, MatrixRole::gate, MatrixRole::router),
+        ffn == Model::Ffn::dense && model.widens_cacheless_ffn && model.is_cacheless(layer)};
   };
   add_groups(tensors, prefix, ffn_kind, [&](const Kind& kind, const LayerSet& layers) {
     return static_cast<Model::Ffn>(kind.order) == Model::Ffn::dense
-               ? make_dense_ffn(tensors, layers)
+               ? make_dense_ffn(tensors, layers, model.intermediate * (kind.is_cacheless ? 2 : 1))
                : make_experts(tensors, layers);
   });
+  if (model.layer_input_width == 0) return;
+  add_groups(
+      tensors, prefix, [](Count /*layer*/) { return std::optional(Kind{}); },
+      [&](const Kind& /*kind*/, const LayerSet& layers) {
+        return make_layer_input(tensors, layers);
+      });
 }
 
 std::vector<LayerLoop> LayerStack::add_stages(const Pass& pass, Phase& phase) const {

@@ -46,6 +46,12 @@ bool Model::is_rotary(Count layer) const {
   return unrotated_period == 0 || (layer + 1) % unrotated_period != 0;
 }
 
+Count Model::cache_owner(Mixer mixer) const {
+  Count layer = cacheless_layers > 0 ? layers - cacheless_layers - 1 : -1;
+  while (layer >= 0 && mixer_of(layer) != mixer) --layer;
+  return layer;
+}
+
 bool Model::has(Mixer mixer) const {
   for (Count layer = 0; layer < layers; ++layer) {
     if (mixer_of(layer) == mixer) return true;

@@ -74,6 +74,10 @@ struct Model {
   Count full_head_dim = 0;
   Count full_kv_heads = 0;
   bool full_values_are_keys = false;
+  Count cacheless_layers = 0;
+  bool widens_cacheless_ffn = false;
+  Count layer_input_width = 0;
+  Count layer_input_vocabulary = 0;
 
   Count experts = 0;
   Count experts_per_token = 0;
@@ -148,6 +152,10 @@ struct Model {
   [[nodiscard]] Mixer mixer_of(Count layer) const;
   [[nodiscard]] Ffn ffn_of(Count layer) const;
   [[nodiscard]] bool is_rotary(Count layer) const;
+  /// Whether it reads the KV cache of an earlier layer.
+  [[nodiscard]] bool is_cacheless(Count layer) const { return layer >= layers - cacheless_layers; }
+  /// The layer whose cache those with this mixer read; -1 if there is none.
+  [[nodiscard]] Count cache_owner(Mixer mixer) const;
   [[nodiscard]] bool has(Mixer mixer) const;
   [[nodiscard]] bool has(Ffn ffn) const;
   /// Rows of the tables for positions and for token types.

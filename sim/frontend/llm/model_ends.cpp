@@ -35,6 +35,39 @@ ModelInput::ModelInput(ModelTensors& tensors, const Linear* shared_table) : tens
   if (model.embedding_width != model.hidden)
     widen_ = tensors.linear("project_in", {{MatrixRole::embedding, model.hidden}},
                             model.embedding_width, at_first);
+  if (model.layer_input_width > 0) declare_layer_inputs(tensors);
+}
+
+void ModelInput::declare_layer_inputs(ModelTensors& tensors) {
+  const Model& model = tensors.model;
+  const Count width = product(model.layers, model.layer_input_width);
+  layer_inputs_ = {
+      tensors.linear("layer_embedding", {{MatrixRole::embedding, model.layer_input_vocabulary}},
+                     width, at_first),
+      tensors.linear("layer_projection", {{MatrixRole::other, width}}, model.hidden, at_first),
+      tensors.gains("layer_projection_gain", {model.layer_input_width}, at_first),
+      tensors.per_token("layer_projections", width)};
+  tensors.layer_inputs = tensors.per_token("layer_inputs", width);
+}
+
+void ModelInput::add_layer_inputs(LayerWriter& first, const LayerInputs& inputs) const {
+  const Model& model = tensors_.model;
+  const Linear::Part& table = inputs.table.parts.front();
+  const Count width = inputs.table.k.whole();
+  const TensorRef& result = tensors_.layer_inputs;
+  first
+      .add(
+          "layer_embedding", "embedding",
+          {EmbeddingTask{first.rows, model.layer_input_vocabulary, width}, {table.weights, result}})
+      .precision.weights = table.format.weights;
+  first.project("layer_projection", inputs.projection, tensors_.residual, inputs.projected);
+  first.add("layer_projection_norm", "norm",
+            {dense_rows(VectorFunction::rms_norm, product(first.rows, model.layers),
+                        model.layer_input_width),
+             {inputs.projected, inputs.projected, inputs.gain}});
+  first.add(
+      "layer_projection_add", "elementwise",
+      {dense_rows(VectorFunction::add, first.rows, width), {result, result, inputs.projected}});
 }
 
 void ModelInput::declare_convolutions(ModelTensors& tensors) {
@@ -89,6 +122,7 @@ std::vector<Op> ModelInput::ops(const Pass& pass, const std::string& prefix) con
   if (model.position_rows() > 0) first.add_to_residual("positions", positions_);
   if (model.norms_embedding)
     first.norm("embedding_norm", gain_, tensors_.residual, tensors_.residual);
+  if (layer_inputs_) add_layer_inputs(first, *layer_inputs_);
   return first.ops;
 }
 
@@ -103,6 +137,8 @@ ModelHead::ModelHead(ModelTensors& tensors, const Linear& table)
   // A head that is not quantised does not compute in 8 bits.
   if (is_quantised(precision_.activations) && !is_quantised(precision_.weights))
     precision_.activations = precision_.weights;
+  if (model.has_final_norm) gain_ = tensors.norm_gains("final_gain", at_last);
+  // The head's biases have its own activations' dtype.
   const Precision of_layers = std::exchange(tensors.precision, precision_);
   const auto linear = [&](const char* name, const Size& n, Count k, bool has_bias) {
     return tensors.linear(name, {{MatrixRole::head, n, has_bias}}, k, at_last, tensors.batch);
@@ -114,9 +150,6 @@ ModelHead::ModelHead(ModelTensors& tensors, const Linear& table)
     narrow_ = linear("project_out", width, model.hidden, false);
     narrowed_ = rows_of("narrowed", width);
   }
-  tensors.precision = of_layers;
-  if (model.has_final_norm) gain_ = tensors.norm_gains("final_gain", at_last);
-  tensors.precision = precision_;
   if (is_tied) {
     head_ = table;
     Linear::Part& part = head_->parts.front();

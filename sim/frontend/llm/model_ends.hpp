@@ -24,11 +24,20 @@ class ModelInput {
     std::optional<VectorFunction> epilogue;
   };
 
+  /// The embeddings for each layer: a table's rows plus a projection of the token.
+  struct LayerInputs {
+    Linear table, projection;
+    TensorRef gain, projected;
+  };
+
   void declare_convolutions(ModelTensors& tensors);
+  void declare_layer_inputs(ModelTensors& tensors);
+  void add_layer_inputs(LayerWriter& first, const LayerInputs& inputs) const;
 
   const ModelTensors& tensors_;
   Linear table_;
   std::optional<Linear> widen_;
+  std::optional<LayerInputs> layer_inputs_;
   std::vector<Convolution> convolutions_;
   TensorRef positions_, gain_;
 };

@@ -85,7 +85,7 @@ std::string find_model_file(const SearchPath& search_path, const std::string& na
 }
 
 std::optional<std::string> quantization_file_beside(const std::string& config) {
-  const Path beside = Path(config).replace_filename("hf_quant_config.json");
+  Path beside = Path(config).replace_filename("hf_quant_config.json");
   if (Path(config).filename() != "config.json" || !is_plain_file(beside)) return std::nullopt;
   return beside;
 }

@@ -159,6 +159,20 @@ void add_windows(Schema<Model>& schema) {
            "Its values come from the projection for its keys. Both are cached.");
 }
 
+void add_layer_sharing(Schema<Model>& schema) {
+  schema
+      .optional("num_kv_shared_layers", &Model::cacheless_layers, accepts::count(0, max_layers),
+                "0",
+                "This many last layers read the KV cache of the last earlier layer of their kind.")
+      .optional(
+          "hidden_size_per_layer_input", &Model::layer_input_width, width_or_none(), "0",
+          "Each token has an embedding of this width for each layer, which ends by gating it in.")
+      .derived("vocab_size_per_layer_input", &Model::layer_input_vocabulary, dimension(),
+               "vocab_size", "Rows of their table.");
+  add_flag(schema, "use_double_wide_mlp", &Model::widens_cacheless_ffn,
+           "Layers without a cache of their own have twice the intermediate_size.");
+}
+
 void add_experts(Schema<Model>& schema) {
   schema
       .optional("num_experts", &Model::experts, accepts::count(0, max_experts), "0",
@@ -291,8 +305,8 @@ void add_encoder(Schema<Model>& schema) {
 const Schema<Model>& model_schema() {
   static const Schema<Model> schema = [] {
     Schema<Model> keys;
-    for (const auto add : {add_shape, add_ends, add_positions, add_parts, add_windows, add_experts,
-                           add_latent, add_recurrence, add_encoder})
+    for (const auto add : {add_shape, add_ends, add_positions, add_parts, add_windows,
+                           add_layer_sharing, add_experts, add_latent, add_recurrence, add_encoder})
       add(keys);
     return keys;
   }();

@@ -36,12 +36,12 @@ struct KeySource {
 };
 
 /// The language model's keys in a config.json, which may also have towers for images and sound.
-const Node& language_model_in(const Node& config) {
+const Node* language_model_in(const Node& config) {
   for (const char* name : {"text_config", "llm_config", "language_config"}) {
     const Node* inner = config.find(name);
-    if (inner != nullptr && inner->kind == Node::Kind::map) return *inner;
+    if (inner != nullptr && inner->kind == Node::Kind::map) return inner;
   }
-  return config;
+  return &config;
 }
 
 class ModelLoader {
@@ -86,7 +86,7 @@ class ModelLoader {
     if (const std::optional<Node> extends = keys.take("extends")) add_source(*extends, depth + 1);
     const bool is_pasted = keys.find("architectures") != nullptr ||
                            keys.find("transformers_version") != nullptr ||
-                           &language_model_in(keys) != &keys;
+                           language_model_in(keys) != &keys;
     sources_.push_back({is_pasted ? pasted : own, std::move(keys)});
   }
 
@@ -107,13 +107,15 @@ class ModelLoader {
 
   /// The last `model_type` of the chain decides how all of it is read.
   [[nodiscard]] Node type() const {
-    for (auto source = sources_.rbegin(); source != sources_.rend(); ++source) {
-      const Node* outer = source->keys.find("model_type");
-      const Node* inner = language_model_in(source->keys).find("model_type");
+    const Node* last = nullptr;
+    for (const KeySource& source : sources_) {
+      const Node* outer = source.keys.find("model_type");
+      const Node* inner = language_model_in(source.keys)->find("model_type");
       const bool is_set_by_flag = outer != nullptr && outer->where.line == 0;
-      if (inner != nullptr && !is_set_by_flag) return *inner;
-      if (outer != nullptr) return *outer;
+      if (outer != nullptr) last = outer;
+      if (inner != nullptr && !is_set_by_flag) last = inner;
     }
+    if (last != nullptr) return *last;
     const Node& first = sources_.front().keys;
     if (const Node* built = first.find("architectures");
         built != nullptr && !lower(built->flow_text()).starts_with("[llama"))
@@ -124,7 +126,7 @@ class ModelLoader {
 
   /// Of a config.json, the keys that Transformers would read for this family, renamed.
   Node keys_of_config(const Node& config, const Family& family) {
-    const Node& inner = language_model_in(config);
+    const Node& inner = *language_model_in(config);
     Node keys = Node::map(config.key, config.where);
     for (const char* name : {"tie_word_embeddings", "quantization_config"}) {
       if (const Node* key = config.find(name); key != nullptr && &inner != &config)

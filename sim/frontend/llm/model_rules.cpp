@@ -59,6 +59,17 @@ void derive_attention(Model& model, const Node& keys) {
     reject(keys, "attention_chunk_size", "chunks need a causal mask");
 }
 
+void check_shared_caches(const Model& model, const Node& keys) {
+  using enum Model::Mixer;
+  if (model.cacheless_layers == 0) return;
+  if (model.is_latent() || model.has(recurrent) || model.encoder_layers > 0)
+    reject(keys, "num_kv_shared_layers", "needs a decoder of plain attention");
+  for (const Model::Mixer mixer : {full, local}) {
+    if (model.has(mixer) && model.cache_owner(mixer) < 0)
+      reject(keys, "num_kv_shared_layers", "leaves a kind of layer without a cache to read");
+  }
+}
+
 void derive_ffn(Model& model, const Node& keys) {
   std::ranges::sort(model.dense_layers);
   if (model.expert_layer_offset >= model.expert_layer_period)
@@ -97,6 +108,9 @@ void derive_recurrence(Model& model, const Node& keys) {
 
 void derive_inputs(Model& model, const Node& keys) {
   if (model.embedding_width == 0) model.embedding_width = model.hidden;
+  if (model.layer_input_vocabulary == 0) model.layer_input_vocabulary = model.vocabulary;
+  if (model.layer_input_width > 0 && (model.is_encoder || model.encoder_layers > 0))
+    reject(keys, "hidden_size_per_layer_input", "an encoder has no inputs for each layer");
   if (model.patch > model.image_size) reject(keys, "patch_size", "is more than image_size");
   if (model.patch > 0) model.max_positions = model.fixed_tokens();
   if (model.mel_bins > 0 && model.encoder_layers == 0)
@@ -161,6 +175,9 @@ std::vector<std::string> unused_key_warnings(const Model& model, const Node& wri
        {"time_step_rank", "coefficient_norms"});
   warn(model.encoder_layers == 0 && !model.is_encoder, "encoder_layers is 0",
        {"encoder_attention_heads", "encoder_ffn_dim"});
+  warn(model.cacheless_layers == 0, "num_kv_shared_layers is 0", {"use_double_wide_mlp"});
+  warn(model.layer_input_width == 0, "hidden_size_per_layer_input is 0",
+       {"vocab_size_per_layer_input"});
   warn(model.mel_bins == 0, "num_mel_bins is 0", {"max_source_positions"});
   warn(model.patch == 0, "patch_size is 0", {"image_size", "num_channels", "patch_bias"});
   return unused.warnings();
@@ -173,6 +190,7 @@ Model model_of_keys(const Node& keys, const Node& written) {
   for (const auto derive :
        {derive_head, derive_ffn, derive_attention, derive_recurrence, derive_inputs})
     located(keys.where, keys.key, [&] { derive(model, keys); });
+  check_shared_caches(model, keys);
   model.warnings = unused_key_warnings(model, written);
   return model;
 }

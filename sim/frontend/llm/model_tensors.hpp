@@ -95,6 +95,8 @@ class ModelTensors {
   Size heads;
   /// What every block reads and writes.
   TensorRef residual, normed, projected;
+  /// Each token's embeddings for all layers, if the model has such.
+  TensorRef layer_inputs;
 
  private:
   MatrixFormat format_of(const std::string& name, MatrixRole role, Count k, Count layer);

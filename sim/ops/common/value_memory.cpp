@@ -16,10 +16,12 @@ constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
 Count places_of_value(Dtype dtype) {
   const DtypeInfo& format = info(dtype);
   const Count places = 2 * (format.block_bytes - format.scale_bytes);
-  if (places % format.block_values != 0 || !is_power_of_two(places / format.block_values))
-    throw InputError({}, fmt::format("verify has no {}: it takes values of 4, 8, 16, 32 or 64 bits",
-                                     format.name));
-  return places / format.block_values;
+  if (places < format.block_values)
+    throw InputError(
+        {}, fmt::format("verify has no {}: it takes values of 4 bits or more", format.name));
+  // Values of 5 or 6 bits leave the end of their block unused.
+  return static_cast<Count>(
+      std::bit_floor(static_cast<std::uint64_t>(places / format.block_values)));
 }
 
 /// Values that follow one another in one page and one block.

@@ -11,14 +11,14 @@
 namespace xsim {
 namespace {
 
-/// ggml's types, by their numbers.
+/// ggml's types, by their numbers. IQ4_NL, 20, has the blocks of Q4_0 and a table for their values.
 Dtype dtype_of(const GgufTensor& tensor) {
   static const std::map<std::uint32_t, std::string_view> names{
-      {0, "fp32"},   {1, "fp16"},    {2, "q4_0"},     {3, "q4_1"},    {6, "q5_0"},
-      {7, "q5_1"},   {8, "q8_0"},    {10, "q2_k"},    {11, "q3_k"},   {12, "q4_k"},
-      {13, "q5_k"},  {14, "q6_k"},   {16, "iq2_xxs"}, {17, "iq2_xs"}, {18, "iq3_xxs"},
-      {19, "iq1_s"}, {20, "iq4_nl"}, {21, "iq3_s"},   {22, "iq2_s"},  {23, "iq4_xs"},
-      {29, "iq1_m"}, {30, "bf16"},   {34, "tq1_0"},   {35, "tq2_0"},  {39, "mxfp4"}};
+      {0, "fp32"},   {1, "fp16"},  {2, "q4_0"},     {3, "q4_1"},    {6, "q5_0"},
+      {7, "q5_1"},   {8, "q8_0"},  {10, "q2_k"},    {11, "q3_k"},   {12, "q4_k"},
+      {13, "q5_k"},  {14, "q6_k"}, {16, "iq2_xxs"}, {17, "iq2_xs"}, {18, "iq3_xxs"},
+      {19, "iq1_s"}, {20, "q4_0"}, {21, "iq3_s"},   {22, "iq2_s"},  {23, "iq4_xs"},
+      {29, "iq1_m"}, {30, "bf16"}, {34, "tq1_0"},   {35, "tq2_0"},  {39, "mxfp4"}};
   const auto found = names.find(tensor.type);
   const std::string name(found != names.end() ? found->second : std::to_string(tensor.type));
   if (std::ranges::count(dtypes, name, &DtypeInfo::name) == 0)
@@ -57,7 +57,7 @@ const std::multimap<std::string, MatrixRole>& gguf_roles() {
 }
 
 /// The metadata of an architecture, and the keys of a model that they set.
-constexpr std::array<std::pair<const char*, const char*>, 17> gguf_keys{{
+constexpr std::array<std::pair<const char*, const char*>, 19> gguf_keys{{
     {"embedding_length", "hidden_size"},
     {"feed_forward_length", "intermediate_size"},
     {"context_length", "max_position_embeddings"},
@@ -69,6 +69,8 @@ constexpr std::array<std::pair<const char*, const char*>, 17> gguf_keys{{
     {"attention.kv_lora_rank", "kv_lora_rank"},
     {"attention.value_length", "v_head_dim"},
     {"attention.value_length_mla", "v_head_dim"},
+    {"attention.shared_kv_layers", "num_kv_shared_layers"},
+    {"embedding_length_per_layer_input", "hidden_size_per_layer_input"},
     {"expert_count", "num_experts"},
     {"expert_used_count", "num_experts_per_tok"},
     {"expert_feed_forward_length", "moe_intermediate_size"},
