@@ -279,9 +279,10 @@ TEST_CASE("every key of a DRAM has an effect", "[long]") {
   check_component("dram", "memory", changes, outcome);
 }
 
-TEST_CASE("every key of an LLM and of its model has an effect") {
-  const Outcome outcome = [](const Sets& sets) {
-    return run(machine("npu"), workload("llm", sets), Fidelity::roofline);
+TEST_CASE("every key of an LLM and of its model has an effect", "[long]") {
+  const Outcome outcome = [npu = machine("npu")](Sets sets) {
+    sets.insert(sets.begin(), {"llm.prompt_tokens=16", "llm.output_tokens=2"});
+    return run(npu, workload("llm", sets), Fidelity::roofline);
   };
 
   check_effects(llm_parameters(), "llm.",
