@@ -49,7 +49,8 @@ Flags& Flags::set() {
 }
 
 Flags& Flags::dtypes() {
-  return text("--dtype", arguments_->dtype, "The activations' dtype, or w4a16, w8a16, w8a8")
+  return text("--dtype", arguments_->dtype,
+              "The activations' dtype, or a pair such as w4a16 or w4a8")
       .text("--weight-dtype", arguments_->weight_dtype, "The weights' dtype")
       .text("--kv-dtype", arguments_->kv_dtype, "The KV cache's dtype");
 }

@@ -72,7 +72,8 @@ class Scheduler {
   /// Routing decides which experts are read, so those cannot be loaded early.
   [[nodiscard]] bool can_prefetch(const Step& step) const {
     const Task& task = step.op->tasks.front();
-    return holds_early_blocks_ && workload_.overlap_key && step.repeats == 1 && task.shape.as<MatmulTask>() != nullptr &&
+    return holds_early_blocks_ && workload_.overlap_key && step.repeats == 1 &&
+           task.shape.as<MatmulTask>() != nullptr &&
            workload_.storages.of(task.tensors[1]).content == Content::weights;
   }
 

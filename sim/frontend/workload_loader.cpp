@@ -128,7 +128,8 @@ const Schema<WorkloadKeys>& workload_schema() {
                    "The ops of an ONNX graph.")
           .derived("scalesim", &WorkloadKeys::scalesim, accepts::node("a map"), "none",
                    "The layers of a SCALE-Sim topology.")
-          .derived("overlap", &WorkloadKeys::overlap, accepts::flag(), "for `onnx` on an NPU, without the prefetch",
+          .derived("overlap", &WorkloadKeys::overlap, accepts::flag(),
+                   "for `onnx` on an NPU, without the prefetch",
                    "Ops that do not wait for each other run at once, and a matmul's weights are "
                    "prefetched while the op before it runs.")
           .derived("place", &WorkloadKeys::place, accepts::node("a map"), "the placement pass's",

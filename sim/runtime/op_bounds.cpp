@@ -133,9 +133,10 @@ void bound_phase(const Machine& machine, const Workload& workload, const Phase& 
         return residency;
       };
       result.ops.push_back(located(op.where, op.name, [&] {
-        if (workload.llm) reuse.emplace(machine, workload, phase, stage, op);
+        const Op run = as_run(machine, op, result);
+        if (workload.llm) reuse.emplace(machine, workload, phase, stage, op, run);
         if (!workload.llm) inherited = inherited_bytes(op, used);
-        return bound(machine, as_run(machine, op, result), stage.layers, phase.steps, residency_at);
+        return bound(machine, run, stage.layers, phase.steps, residency_at);
       }));
       result.ops.back().phase = static_cast<std::size_t>(&phase - workload.phases.data());
       if (result.ops.back().figures.macs > 0 &&

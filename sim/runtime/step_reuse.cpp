@@ -64,11 +64,11 @@ const AttentionTask* attention_on_kv_cache(const Task& task) {
 }  // namespace
 
 StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Phase& phase,
-                     const Stage& stage, const Op& op)
+                     const Stage& stage, const Op& op, const Op& as_run)
     : op_(&op), overfetch_bytes_(max_overfetch(machine)) {
   const Task& embedding = phase.stages.front().ops.front().tasks.front();
   const auto* rows = embedding.shape.as<EmbeddingTask>();
-  for (const WeightMatrix& matrix : least_weights_of(op)) {
+  for (const WeightMatrix& matrix : least_weights_of(as_run)) {
     // A prefetcher may have fetched the start of the matrix while reading the tensor before it.
     weight_bytes_ += real(matrix.bytes) - max_prefetched(machine);
     // The embedding gathers some rows of a tied head.

@@ -11,8 +11,9 @@ namespace xsim {
 class StepReuse {
  public:
   /// `op` is in `stage`, and that in `phase`, one of the workload's.
+  /// `as_run` is `op` with dense weights, if the machine does not skip their zeros.
   StepReuse(const Machine& machine, const Workload& workload, const Phase& phase,
-            const Stage& stage, const Op& op);
+            const Stage& stage, const Op& op, const Op& as_run);
 
   /// For the op's run in any one layer.
   [[nodiscard]] Residency at(Count step) const;

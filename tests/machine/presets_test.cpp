@@ -58,7 +58,7 @@ TEST_CASE("the accelerators have their datasheets' memory") {
   CHECK(machine(preset).memory_capacity() == gib * GiB);
 }
 
-TEST_CASE("wormhole's torus feeds a large matmul at 60% of the peak") {
+TEST_CASE("wormhole's torus feeds a large matmul at 60% of the peak", "[long]") {
   const Figures total =
       run(machine("wormhole"), one_op("op: matmul, m: 4096, n: 4096, k: 4096"), Fidelity::fast)
           .total;

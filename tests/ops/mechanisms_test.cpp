@@ -75,9 +75,26 @@ TEST_CASE("a routing keeps its tokens, and skew gives more of them to fewer expe
   CHECK(RoutingSample({128, 8}, 16, 512).mean_reached() ==
         Approx(128 * (1 - std::pow(15.0 / 16, 16))).epsilon(0.01));
   CHECK(groups(16, 1.5).count() < groups(16, 0).count() * 2 / 3);
+  CHECK(groups(64, 8).count() < groups(64, 6).count());
   CHECK(groups(2048, 0).runs.front().rows > 128);
   CHECK(groups(2048, 0).runs.front().rows < 180);
   CHECK(groups(2048, 1).runs.front().rows > 1000);
+}
+
+TEST_CASE("sparse attention picks among all the keys that a query sees") {
+  const RunResult result =
+      run(machine("t4"), one_op("op: attention, heads: 1, head_dim: 128, q_len: 16, kv_len: 511, "
+                                "causal: true, top_k: 256"));
+  CHECK(real(result.total.dram_read_bytes) > 0.95 * 511 * 2 * 128 * 2);
+}
+
+TEST_CASE("a model's roofline gains nothing by zeros that the machine does not skip") {
+  const auto time_s = [](const char* sparsity) {
+    return run(machine("a100"), workload("llm", {"llm.prompt_tokens=16", sparsity}),
+               Fidelity::roofline)
+        .total.time_s;
+  };
+  CHECK(time_s("llm.sparsity=1:4") == Approx(time_s("llm.sparsity=1:1")).epsilon(0.01));
 }
 
 TEST_CASE("a grouped matmul multiplies no padding, and reads only the experts that get a token") {

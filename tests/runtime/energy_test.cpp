@@ -51,7 +51,7 @@ TEST_CASE(
   CHECK(bound.area_mm2 == result.area_mm2);
 }
 
-TEST_CASE("every key for energy or area has an effect") {
+TEST_CASE("every key for energy or area has an effect", "[long]") {
   const auto outcome = [](const Sets& sets, const char* config = "npu") {
     const Workload work = std::string_view(config) == npu_with_pim
                               ? one_op("op: matmul, m: 1, n: 512, k: 512, tiling: {kernel: memory}")

@@ -82,7 +82,7 @@ TEST_CASE("LLM roofline: capacity accepts no token that is quicker than the memo
   CHECK_THAT(enough.out, Contains("lower bounds"));
 }
 
-TEST_CASE("LLM roofline: fast reads a KV cache that is too small for its sample") {
+TEST_CASE("LLM roofline: fast reads a KV cache that is too small for its sample", "[long]") {
   const Machine chip = machine("h100", {"dram.clock=10MHz", "dram.refresh=none"});
   const Workload model =
       workload("llm", {"dtype=w4a16", "llm.num_hidden_layers=2", "llm.vocab_size=256",

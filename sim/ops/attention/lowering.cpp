@@ -158,10 +158,12 @@ class AttentionKernel {
     const Count bytes = row_bytes(precision_.kv, width);
     if (task_.picked_from == 0) return {tensor + row * bytes, count, width};
     const Expr entry = head_ / sets_;
-    const Expr gap = (entry % task_.chunks + task_.picked_from) / task_.kv_len;
+    const Expr seen = entry % task_.chunks + task_.picked_from;
     const Expr pick = key + KernelBuilder::row();
+    const Expr from = pick * seen / task_.kv_len;
+    const Expr gap = (pick + 1) * seen / task_.kv_len - from;
     return {tensor + (row - key) * bytes, count, width, bytes,
-            pick * gap + random((seed_ + entry) * task_.kv_len + pick, gap)};
+            from + random((seed_ + entry) * task_.kv_len + pick, gap)};
   }
 
   void write_key_tile(const Expr& token, const Expr& rows, const Expr& key, const Expr& end) {

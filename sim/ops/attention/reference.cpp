@@ -14,11 +14,13 @@ ValueMatrix cached_rows(const AttentionTask& task, const StoredRows& rows, Count
   const Count first = task.first_key_of(cache);
   if (task.picked_from == 0) return rows.get(first, task.keys_at(step));
   const Count entry = cache / task.kv_heads;
-  const Count gap = (entry % task.chunks + task.picked_from) / task.kv_len;
+  const Count seen = entry % task.chunks + task.picked_from;
   ValueMatrix picked;
   for (Count pick = 0; pick < task.kv_len; ++pick) {
     const std::uint64_t draw = scramble((step * task.batch + entry) * task.kv_len + pick);
-    picked.push_back(rows.get(first + pick * gap + static_cast<Count>(draw % gap)));
+    const Count from = pick * seen / task.kv_len;
+    const Count gap = (pick + 1) * seen / task.kv_len - from;
+    picked.push_back(rows.get(first + from + static_cast<Count>(draw % gap)));
   }
   return picked;
 }

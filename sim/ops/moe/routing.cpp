@@ -13,8 +13,10 @@ class ExpertUrn {
   explicit ExpertUrn(const Routing& routing)
       : state_(scramble(routing.seed)),
         sums_(std::bit_ceil(static_cast<std::size_t>(routing.experts)) + 1) {
+    // The steeper the law, the more bits its tail needs.
+    const double scale = std::exp2(32 + 3 * routing.skew);
     for (Count expert = 0; expert < routing.experts; ++expert) {
-      weights_.push_back(1 + std::llround(0x1p32 * std::pow(real(expert + 1), -routing.skew)));
+      weights_.push_back(1 + std::llround(scale * std::pow(real(expert + 1), -routing.skew)));
       put_back(weights_.size() - 1);
     }
   }

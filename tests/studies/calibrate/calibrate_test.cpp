@@ -52,7 +52,7 @@ TEST_CASE("calibrate finds the values that made the times, despite an outlier") 
   CHECK(result.fit.values[1].is_pinned);
 }
 
-TEST_CASE("rows that are held out do not move the fit") {
+TEST_CASE("rows that are held out do not move the fit", "[long]") {
   const CalibrationResult plain = calibrate_chip(times_on(slow_chip()), clock_and_overhead);
   const CalibrationResult doubled = calibrate_chip(
       times_on(slow_chip(), [](int row) { return 1 + row % 2; }), clock_and_overhead);
@@ -78,7 +78,7 @@ TEST_CASE("a fit stays within its bounds and says what the rows leave open") {
                                            "stack.quantised_overhead, stack.attention_overhead"));
 }
 
-TEST_CASE("calibrate picks the stack that the times were taken with") {
+TEST_CASE("calibrate picks the stack that the times were taken with", "[long]") {
   const Scratch scratch;
   const std::string near = scratch.write("near.yaml", "op_overhead: 10 us");
   const std::string far = scratch.write("far.yaml", "op_overhead: 90 us");
