@@ -33,6 +33,16 @@ void add_input(const std::string& name, const Tensor& tensor, onnx::GraphProto& 
   for (const double value : *tensor.values) data.add_int64_data(whole(value));
 }
 
+void check_blocks(const GraphNode& node) {
+  const Tensor& image = node.input(0, 4);
+  const Count side = node.positive("blocksize");
+  const bool divides = node.is("DepthToSpace")
+                           ? image.side(1) % side == 0 && image.side(1) / side % side == 0
+                           : image.side(2) % side == 0 && image.side(3) % side == 0;
+  // Any block divides an empty image, and the library squares its side.
+  if (!divides || side > INT32_MAX) throw ValueError("its blocksize does not divide its input");
+}
+
 /// Checks what the library's rules assume, since they would crash otherwise.
 void check_for_the_library(const GraphNode& node, const onnx::OpSchema& rules) {
   for (int i = 0; i < rules.min_input(); ++i) static_cast<void>(node.input(i));
@@ -43,8 +53,14 @@ void check_for_the_library(const GraphNode& node, const onnx::OpSchema& rules) {
   if (node.is("ConvTranspose") && node.input(0, 3).rank() != node.input(1).rank())
     throw ValueError("its input and its weights differ in rank");
   if (node.is("DFT STFT")) static_cast<void>(node.input(0, 3));
-  if (node.is("GatherND") && node.integer("batch_dims", 0) < 0)
-    throw ValueError("batch_dims is negative");
+  if (node.is("MaxUnpool") && node.input(0, 3).rank() != node.input(1).rank())
+    throw ValueError("its input and its indices differ in rank");
+  if (node.is("DepthToSpace SpaceToDepth")) check_blocks(node);
+  if (node.is("GatherND")) {
+    const Count batch_axes = node.integer("batch_dims", 0);
+    if (batch_axes < 0 || batch_axes >= std::min(node.input(0).rank(), node.input(1).rank()))
+      throw ValueError("batch_dims must be from 0 to below the rank of each input");
+  }
 }
 
 std::optional<Tensor> inferred_tensor(const onnx::GraphProto& graph, const std::string& name) {
