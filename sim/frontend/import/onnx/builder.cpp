@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/frontend/import/onnx/constants.hpp"
 #include "sim/frontend/import/onnx/decompositions.hpp"
 #include "sim/frontend/import/onnx/folding.hpp"
 #include "sim/frontend/import/onnx/operators.hpp"
@@ -57,7 +58,13 @@ bool is_known_early(const GraphNode& node) {
 
 /// The format in which the weights that a node gives stay in memory, if they are quantised.
 std::optional<Dtype> stored_format(const GraphNode& node) {
-  if (node.is("Transpose Cast")) return node.input(0).stored;
+  if (node.is("Concat")) {
+    const auto differs = [&](const Tensor* part) {
+      return part != nullptr && part->stored != node.input(0).stored;
+    };
+    return std::ranges::any_of(node.inputs, differs) ? std::nullopt : node.input(0).stored;
+  }
+  if (is_copy(node) || node.is("Split Cast CastLike")) return node.input(0).stored;
   if (!node.is("DequantizeLinear")) return std::nullopt;
   return quantised_format(node.input(0).type, node.integer("block_size", 0));
 }
@@ -70,6 +77,18 @@ bool keeps_order(const GraphNode& transpose) {
     if (data.shape[axis] > 1) long_axes.push_back(axis);
   }
   return std::ranges::is_sorted(long_axes);
+}
+
+/// For a node whose result is as large as its first input: whether each value stays in its place.
+bool changes_nothing(const GraphNode& node) {
+  const auto all_of = [&](const char* key, std::size_t input, auto holds) {
+    return (node.optional(input) == nullptr || node.input(input).values) &&
+           std::ranges::all_of(node.list(key, input), holds);
+  };
+  if (node.is("Transpose")) return keeps_order(node);
+  if (node.is("Slice")) return all_of("steps", 4, [](Count step) { return step > 0; });
+  if (node.is("Pad")) return all_of("pads", 1, [](Count pad) { return pad == 0; });
+  return node.is("Expand Tile ReduceSum ReduceMean");
 }
 
 }  // namespace
@@ -94,9 +113,7 @@ const Tensor* GraphBuilder::passed_input(const GraphNode& node, const Tensor& re
     const bool is_replaced = has_one_dtype_ && is_numeric(data.type) && is_numeric(result.type);
     return data.type == result.type || is_replaced ? &data : nullptr;
   }
-  const bool passes = node.is("Transpose") ? keeps_order(node)
-                                           : node.is("Slice Pad Expand Tile ReduceSum ReduceMean");
-  return passes ? &data : nullptr;
+  return changes_nothing(node) ? &data : nullptr;
 }
 
 Tensors GraphBuilder::add(GraphNode node, const Inferred& declared) {
@@ -109,6 +126,13 @@ Tensors GraphBuilder::add(GraphNode node, const Inferred& declared) {
     return *outputs;
   }
   const bool is_constant = is_known_early(node);
+  if (!is_constant || is_view(node)) return add_new(std::move(node), declared, is_constant);
+  Tensors& outputs = constants_[constant_key(node, declared)];
+  if (outputs.empty()) outputs = add_new(std::move(node), declared, is_constant);
+  return outputs;
+}
+
+Tensors GraphBuilder::add_new(GraphNode node, const Inferred& declared, bool is_constant) {
   bool takes_time = !is_constant;
   for (std::optional<Tensor>& result : infer(node, declared)) {
     if (!result) {
@@ -147,6 +171,13 @@ const Tensor* GraphBuilder::apply(std::string type, Tensors inputs, Attributes a
   node.origin = origin;
   node.origin.opset = newest_opset;
   return add(std::move(node), Inferred(1)).front();
+}
+
+const Tensor* GraphBuilder::unpacked(const Tensor& bytes, Shape shape, Element type) {
+  Tensors& weights = constants_[fmt::format("{} as {}[{}]", constant_key(bytes),
+                                            static_cast<int>(type), fmt::join(shape, ","))];
+  if (weights.empty()) weights = {graph.add({std::move(shape), type, true})};
+  return weights.front();
 }
 
 const Tensor* GraphBuilder::swapped(const Tensor& of) {

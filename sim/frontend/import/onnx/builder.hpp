@@ -27,6 +27,8 @@ class GraphBuilder {
   const Tensor* scalar(double value, Element type) {
     return graph.add({{}, type, true, Numbers{value}});
   }
+  /// The weights that are packed into `bytes`: the same tensor each time.
+  const Tensor* unpacked(const Tensor& bytes, Shape shape, Element type);
   /// `of` itself if `addend` is null.
   const Tensor* plus(const Tensor* of, const Tensor* addend) {
     return addend != nullptr ? apply("Add", {of, addend}) : of;
@@ -40,7 +42,11 @@ class GraphBuilder {
   /// The input that the node passes on unchanged, or null.
   [[nodiscard]] const Tensor* passed_input(const GraphNode& node, const Tensor& result) const;
 
+  Tensors add_new(GraphNode node, const Inferred& declared, bool is_constant);
+
   bool has_one_dtype_;
+  /// By `constant_key`.
+  std::map<std::string, Tensors> constants_;
 };
 
 inline Attribute integers(std::vector<Count> values) { return {.integers = std::move(values)}; }

@@ -111,8 +111,10 @@ class Einsum {
 
   Term summed(Term term, const std::set<Label>& kept) {
     const Shape shape{extent(term.labels, kept, true), extent(term.labels, kept, false)};
-    term.tensor =
-        builder_.apply("ReduceSum", {builder_.view(term.tensor, shape)}, {{"axes", integers({1})}});
+    term.tensor = builder_.view(term.tensor, shape);
+    // Weights with nothing to sum stay the same tensor, in the same format.
+    if (shape[1] != 1)
+      term.tensor = builder_.apply("ReduceSum", {term.tensor}, {{"axes", integers({1})}});
     std::erase_if(term.labels, [&](Label label) { return !kept.contains(label); });
     return term;
   }

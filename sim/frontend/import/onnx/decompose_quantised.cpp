@@ -53,12 +53,12 @@ class Quantised {
   }
 
   /// Weights of this shape, in the node's blocks.
-  const Tensor* packed_weights(Shape shape, Element type, Count block) {
+  const Tensor* packed_weights(const Tensor& bytes, Shape shape, Element type, Count block) {
     const Count bits = node_.integer("bits", 4);
     if (bits != 4 && bits != 8)
       throw ValueError(fmt::format("xsim has weights of 4 and of 8 bits, not of {}", bits));
     const Tensor* packed =
-        builder_.graph.add({std::move(shape), bits == 4 ? Element::int4 : Element::int8, true});
+        builder_.unpacked(bytes, std::move(shape), bits == 4 ? Element::int4 : Element::int8);
     return builder_.apply("DequantizeLinear", {packed, builder_.scalar(1, type)},
                           {{"block_size", integers({block})}});
   }
@@ -100,19 +100,20 @@ std::optional<Tensors> decompose_quantised(const GraphNode& node, GraphBuilder& 
     return {{builder.plus(parts.integer_product("MatMul", parts.dynamically().front()),
                           node.optional(4))}};
   if (node.is("MatMulNBits MatMulBnb4")) {
-    const Tensor* weights = parts.packed_weights({node.positive("K"), node.positive("N")},
-                                                 node.input(0).type, node.positive("block_size"));
+    const Tensor* weights =
+        parts.packed_weights(node.input(1), {node.positive("K"), node.positive("N")},
+                             node.input(0).type, node.positive("block_size"));
     return {{builder.plus(builder.apply("MatMul", {&node.input(0), weights}), node.optional(5))}};
   }
   if (!node.is("GatherBlockQuantized")) return std::nullopt;
   Shape table = node.input(0, 1).shape;
   // Bytes hold two values of four bits.
   if (node.input(0).type == Element::uint8 && node.integer("bits", 4) == 4) table.back() *= 2;
-  return {{builder.apply(
-      "Gather",
-      {parts.packed_weights(table, node.input(2).type, node.positive("block_size", 128)),
-       &node.input(1)},
-      {{"axis", integers({node.integer("gather_axis", 0)})}})}};
+  return {{builder.apply("Gather",
+                         {parts.packed_weights(node.input(0), table, node.input(2).type,
+                                               node.positive("block_size", 128)),
+                          &node.input(1)},
+                         {{"axis", integers({node.integer("gather_axis", 0)})}})}};
 }
 
 }  // namespace xsim::onnx_import

@@ -211,7 +211,7 @@ std::optional<Numbers> fold(const GraphNode& node, const Tensor& result,
   const auto lacks_values = [](const Tensor* input) { return input != nullptr && !input->values; };
   if (node.inputs.empty() || std::ranges::any_of(node.inputs, lacks_values)) return std::nullopt;
   if (node.is("ConstantOfShape")) {
-    const std::optional<Tensor>& value = node.attribute("value").tensor;
+    const auto& value = node.attribute("value").tensor;
     if (value && (!value->values || value->size() != 1)) return std::nullopt;
     return Numbers(result.size(), value ? value->values->front() : 0);
   }

@@ -16,7 +16,8 @@ struct Attribute {
   std::vector<Count> integers{};
   Numbers floats{};
   std::string text{};
-  std::optional<Tensor> tensor{};
+  /// Shared, since its address is all that tells weights without their data apart.
+  std::shared_ptr<const Tensor> tensor{};
   const Body* body = nullptr;
   /// In a function: the name of the caller's attribute that it stands for.
   std::string reference{};

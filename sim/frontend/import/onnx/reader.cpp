@@ -141,7 +141,7 @@ class Reader {
     if (proto.has_i() || proto.type() == onnx::AttributeProto::INT)
       attribute.integers = {proto.i()};
     if (proto.has_f()) attribute.floats = {proto.f()};
-    if (proto.has_t()) attribute.tensor = tensor_of(proto.t());
+    if (proto.has_t()) attribute.tensor = std::make_shared<Tensor>(tensor_of(proto.t()));
     if (proto.has_g()) attribute.body = add_graph(proto.g());
     return attribute;
   }

@@ -192,7 +192,7 @@ std::optional<Inferred> infer_by_rule(const GraphNode& node, std::size_t outputs
   if (node.is("Size")) return {{Tensor{{}, Element::int64}}};
   if (node.is("Split")) return split_results(node, outputs);
   if (node.is("ConstantOfShape")) {
-    const std::optional<Tensor>& value = node.attribute("value").tensor;
+    const auto& value = node.attribute("value").tensor;
     return {{Tensor{node.list("shape", 0), value ? value->type : Element::fp32}}};
   }
   const std::optional<Shape> shape = shape_by_rule(node);
