@@ -28,12 +28,15 @@ bool is_narrow(Element type) {
 
 std::optional<Dtype> quantised_format(Element type, Count block_values) {
   if (!is_narrow(type)) return std::nullopt;
-  if (type == Element::fp4) return block_values == 16 ? Dtype::nvfp4 : Dtype::mxfp4;
+  if (type == Element::fp4)
+    return block_values > 0 && block_values <= 16 ? Dtype::nvfp4 : Dtype::mxfp4;
   if (type != Element::int4 && type != Element::uint4) return dtype_of(type);
-  const auto* same_groups = std::ranges::find_if(all_dtypes, [&](Dtype dtype) {
-    return info(dtype).name.starts_with("int4") && info(dtype).block_values == block_values;
+  if (block_values < 1) return Dtype::int4;
+  // The nearest in scales for each value.
+  return std::ranges::min(all_dtypes, {}, [&](Dtype dtype) {
+    if (!info(dtype).name.starts_with("int4")) return HUGE_VAL;
+    return std::abs(1 / real(info(dtype).block_values) - 1 / real(block_values));
   });
-  return same_groups != all_dtypes.end() ? *same_groups : Dtype::int4;
 }
 
 Count whole(double value) {
