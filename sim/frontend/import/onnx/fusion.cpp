@@ -150,7 +150,10 @@ class Fuser {
     const Tensor& other = node.input(is_first ? 1 : 0);
     const bool is_small =
         is_vector(other) && (other.size() < result.size() || !producer_of(&other));
-    if (is_small && (node.is("Mul") || (node.is("Div") && is_first))) return {position};
+    // A batch norm's scales are weights even where the file lists them as inputs.
+    const bool is_scale =
+        other.is_constant || other.size() == 1 || node.origin.type == "BatchNormalization";
+    if (is_small && is_scale && (node.is("Mul") || (node.is("Div") && is_first))) return {position};
     if (!node.is("Add Sum Sub")) return {};
     if (is_small && kernel.epilogue) return {position};
     if (!is_small && (!is_cheap || other.size() != result.size() || other.type != result.type))
@@ -172,7 +175,7 @@ class Fuser {
 }  // namespace
 
 bool starts_chain(const GraphNode& node) {
-  return function_of(node) || (is_copy(node) && !is_lookup(node));
+  return function_of(node) || (is_copy(node) && !is_indexed(node));
 }
 
 std::vector<FusedNodes> fuse_nodes(const Graph& graph) { return Fuser(graph).fuse(); }

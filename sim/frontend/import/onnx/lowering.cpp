@@ -22,7 +22,7 @@ Tensors with_values(Tensors tensors) {
 }
 
 /// Reads all of `inputs` and writes all of `outputs`, once.
-void lower_pass(const Tensors& inputs, Tensors outputs, OpWriter& writer) {
+void lower_pass(Tensors inputs, Tensors outputs, OpWriter& writer) {
   const Dtype dtype = writer.dtype(*outputs.front());
   writer.open("elementwise", dtype);
   // Each tensor counts as its bytes in the result's dtype.
@@ -41,12 +41,28 @@ void lower_pass(const Tensors& inputs, Tensors outputs, OpWriter& writer) {
     return writer.add(task, outputs);
   }
   const Tensor* source = inputs.empty() ? nullptr : std::ranges::max(inputs, {}, &Tensor::size);
+  std::erase(inputs, source);
+  if (!inputs.empty()) writer.add(RepackTask{{}, sizes(inputs)}, inputs);
   for (const Tensor* output : outputs) {
     const PointwiseTask::Input read{
         source != nullptr ? std::min(source->size(), output->size()) : 1,
         writer.dtype(source != nullptr ? *source : *output)};
     writer.add(pointwise_copy(read, output->size(), writer.dtype(*output)), {output, source});
   }
+}
+
+/// A gather reads no more of its data than it writes.
+void lower_indexed(const GraphNode& node, OpWriter& writer) {
+  const Tensor& data = node.input(0);
+  const Tensor read{.shape = {std::min(data.size(), node.output().size())},
+                    .is_constant = data.is_constant,
+                    .base = data.root(),
+                    .offset = data.offset,
+                    .is_cache = data.is_cache};
+  if (read.size() == 0) throw ValueError("an input is empty, and its result is not");
+  Tensors inputs = node.inputs;
+  inputs.front() = &read;
+  lower_pass(with_values(inputs), {&node.output()}, writer);
 }
 
 /// A reduction is a pool with one window over all the reduced values.
@@ -122,6 +138,8 @@ bool lower_kernel(const FusedNodes& kernel, OpWriter& writer) {
     lower_chain(kernel, writer);
   } else if (is_lookup(node)) {
     lower_lookup(node, writer);
+  } else if (is_indexed(node)) {
+    lower_indexed(node, writer);
   } else if (is_recurrent(node)) {
     lower_recurrence(node, writer);
   } else if (is_pool(node) && node.input(0).rank() <= 4) {

@@ -39,6 +39,12 @@ bool is_variadic(const GraphNode& node) {
   return function && info(*function).access.size() == 3;
 }
 
+bool is_indexed(const GraphNode& node) {
+  if (node.is("Gather"))
+    return is_lookup(node) || (!node.input(1).is_constant && node.input(1).size() > 1);
+  return node.is("GatherElements GatherND Scatter ScatterElements ScatterND TensorScatter");
+}
+
 bool is_lookup(const GraphNode& node) {
   return node.type == "Gather" && node.integer("axis", 0) == 0 && node.input(0).rank() == 2 &&
          !node.input(1).is_constant;

@@ -13,13 +13,15 @@ bool is_variadic(const GraphNode& node);
 inline bool is_view(const GraphNode& node) {
   return node.is("Reshape Flatten Squeeze Unsqueeze Identity Dropout");
 }
-/// Each value of its result is one of its first input's.
+/// Each value of its result is one of its inputs'.
 inline bool is_copy(const GraphNode& node) {
   return node.is(
       "Transpose Slice Pad Resize Upsample Expand Tile Trilu Gather GatherElements GatherND "
-      "DepthToSpace SpaceToDepth ReverseSequence CenterCropPad ScatterND ScatterElements "
-      "TensorScatter OneHot");
+      "DepthToSpace SpaceToDepth ReverseSequence CenterCropPad Scatter ScatterND "
+      "ScatterElements TensorScatter OneHot");
 }
+/// A copy that also streams indices, and any updates.
+bool is_indexed(const GraphNode& node);
 /// A Gather of whole rows that the graph's inputs choose.
 bool is_lookup(const GraphNode& node);
 inline bool is_product(const GraphNode& node) { return node.is("MatMul Conv ConvTranspose"); }
