@@ -71,12 +71,18 @@ Workload to_workload(Graph& graph, const PrecisionChoice& choice, const Location
     ++unknown[node.type];
     has_guesses |= node.has_guessed_shape;
   }
+  const Tally inflated = writer.inflated;
   Workload workload = std::move(writer).finish();
   if (!graph.free.empty())
     workload.notes.push_back("views, and what is known before the graph runs, take no time: " +
                              listed(graph.free));
   if (!fused.empty())
     workload.notes.push_back("these run in another node's kernel: " + listed(fused));
+  if (!inflated.empty())
+    workload.notes.push_back(
+        "these run as products that repeat values of their input or result, so their bytes are "
+        "too high: " +
+        listed(inflated));
   std::ranges::copy(graph.notes, std::back_inserter(workload.notes));
   if (!unknown.empty()) {
     workload.warnings.push_back(fmt::format(

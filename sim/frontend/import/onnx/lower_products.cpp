@@ -16,19 +16,24 @@ struct Product {
   const Tensor* weights = nullptr;
 };
 
-/// For a filter that sees so many channels.
+/// For a filter that sees so many channels. Along a third axis, each output is an image of its own,
+/// and each tap more channels.
 ImageWindow image_window(const GraphNode& node, Count channels) {
   constexpr Count max_taps = Count{1} << 22;
   std::vector<Slide> slides = slides_of(node);
+  Count images = node.input(0).side(0);
+  for (; slides.size() > 2; slides.erase(slides.begin())) {
+    images = product(images, slides.front().outputs());
+    channels = product(channels, slides.front().taps);
+  }
   slides.resize(2);
   if (std::max(slides[0].taps, slides[1].taps) > max_taps)
     throw ValueError("a side of its window is over 2^22");
-  return {checked_dimension(node.input(0).side(0)), checked_dimension(channels), slides[0],
-          slides[1]};
+  return {checked_dimension(images), checked_dimension(channels), slides[0], slides[1]};
 }
 
-/// A batch of inputs that share their weights is one taller input. So the operand that the batch
-/// shares, or else the constant one, becomes the weights.
+/// A batch of inputs that share their weights is one taller input. So the operand with fewer
+/// matrices, or else the constant one, becomes the weights. Only weights can stay quantised.
 Product matrix_product(const GraphNode& node) {
   const Tensor& left = node.input(0, 1);
   const Tensor& right = node.input(1, 1);
@@ -37,12 +42,14 @@ Product matrix_product(const GraphNode& node) {
   const Count n = right.rank() > 1 ? right.side(-1) : 1;
   const Count batch = right.size() / product(n, k);
   const Count rows = left.rank() > 1 ? left.side(-2) : 1;
-  if (left.size() == product(rows, k) && (batch > 1 || left.is_constant))
-    return {"matmul", {{outputs / rows, rows, k}}, &right, &left};
+  const Count left_batch = left.size() / product(rows, k);
+  const bool is_shared = left_batch < batch || (left_batch == batch && left.is_constant);
+  if (left.stored || (is_shared && !right.stored))
+    return {"matmul", {{outputs / (left_batch * rows), rows, k}, left_batch}, &right, &left};
   return {"matmul", {{outputs / (batch * n), n, k}, batch}, &left, &right};
 }
 
-/// A transposed one, and one in over two dimensions, is the matmul with the same products.
+/// A transposed one is the matmul with the same products.
 Product convolution_product(const GraphNode& node) {
   const Tensor& image = node.input(0, 3);
   const Tensor& weights = node.input(1, 3);
@@ -59,7 +66,6 @@ Product convolution_product(const GraphNode& node) {
   }
   const Count filters = weights.side(0);
   MatmulTask task{{node.output().size() / filters, filters / groups, per_filter}, groups};
-  if (image.rank() > 4) return {"matmul", task, &image, &weights};
   if (const ImageWindow window = image_window(node, channels / groups); !window.is_pointwise())
     task.window = window;
   return {"conv", task, &image, &weights};
@@ -79,6 +85,9 @@ void lower_product(const FusedNodes& kernel, OpWriter& writer) {
   check_row_length(stored, "k", task.shape.k);
   Precision& precision = writer.open(kind, dtype).precision;
   precision.weights = stored;
+  if (operands_of(task, precision).front().values() > input->size() ||
+      product(task.rows(), task.shape.n) > result.size())
+    ++writer.inflated[node.origin.type];
   if (node.is("MatMul") && writer.block_input() &&
       (!is_blocked(*writer.block_input()) || writer.block_input() == stored)) {
     precision.block_input = writer.block_input();

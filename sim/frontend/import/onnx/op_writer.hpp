@@ -35,6 +35,8 @@ class OpWriter {
   [[nodiscard]] Workload finish() &&;
 
   const Readers readers;
+  /// The nodes whose kernels have larger operands than they do.
+  Tally inflated;
 
  private:
   TensorRef bind(const Tensor& tensor, const TaskOperand& operand);
