@@ -155,7 +155,9 @@ class AttentionParts {
     core.outputs = {builder_.graph.add({{task.batch, task.heads, task.q_len, width}, queries.type}),
                     builder_.view(cache, cached(task.head_dim)),
                     builder_.view(cache, cached(width), size_of(cached(task.head_dim)))};
-    task.causal = is_causal && task.q_len <= task.kv_len;
+    task.causal = is_causal && keys.side(2) > 0;
+    if (task.causal) core.unmasked_queries = std::max<Count>(0, task.q_len - keys.side(2));
+    task.q_len -= core.unmasked_queries;
     // Keys that no query sees are not read: those past the last query, or before every window.
     if (task.causal) task.kv_len = std::min(task.kv_len, past + task.q_len);
     if (task.causal && window > 0 && window < task.kv_len) {

@@ -33,6 +33,8 @@ struct GraphNode {
   /// The sizes of any form of attention. The first inputs are then the queries and the new keys and
   /// values, and the outputs are the result and all keys and values.
   std::optional<AttentionTask> attention{};
+  /// The queries after those of a causal `attention`, which lie past the last key and see all.
+  Count unmasked_queries = 0;
 
   /// `names` are separated by spaces.
   [[nodiscard]] bool is(std::string_view names) const;

@@ -63,6 +63,21 @@ void lower_attention(const GraphNode& node, OpWriter& writer) {
   }
   writer.open("attention", dtype).precision.kv = kv;
   writer.add(task, operands);
+  if (node.unmasked_queries == 0) return;
+  AttentionTask rest = task;
+  rest.q_len = checked_dimension(node.unmasked_queries);
+  rest.causal = false;
+  rest.window = 0;
+  const auto after_masked = [&](const Tensor& all, Count width) {
+    Tensor part = all;
+    part.base = all.root();
+    part.offset += product(task.batch, task.q_len, task.heads * width);
+    return part;
+  };
+  const Tensor queries = after_masked(node.input(0), task.head_dim);
+  const Tensor results = after_masked(node.output(), task.value_width());
+  writer.open("attention", dtype, ".unmasked").precision.kv = kv;
+  writer.add(rest, {&queries, operands[1], operands[2], &results});
 }
 
 /// One op runs once for each step: both directions' products with the hidden state, and the cells.
