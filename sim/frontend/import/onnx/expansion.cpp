@@ -13,6 +13,19 @@ namespace {
 constexpr Count max_depth = 32;
 constexpr Count max_trips = 1024;
 constexpr Count max_nodes = 100'000;
+constexpr std::size_t max_node_megabytes = 64;
+
+/// About what a copy of the node takes.
+std::size_t bytes_of(const GraphNode& node) {
+  std::size_t bytes = node.origin.name.size() + node.type.size() + node.domain.size();
+  for (const Tensor* input : node.inputs)
+    bytes +=
+        sizeof(Count) * (1 + (input != nullptr && input->elements ? input->elements->size() : 0));
+  for (const auto& [key, attribute] : node.attributes)
+    bytes += sizeof attribute + key.size() + attribute.text.size() +
+             sizeof(Count) * (attribute.integers.size() + attribute.floats.size());
+  return bytes;
+}
 
 /// One run of a body.
 struct Scope {
@@ -89,6 +102,12 @@ class Expander {
         node.attributes[key] = scope.arguments->at(attribute.reference);
       }
     }
+    node_bytes_ += bytes_of(node) + sizeof(Count) * written.outputs.size();
+    if (node_bytes_ > max_node_megabytes * 1'000'000)
+      throw ValueError(fmt::format(
+          "the nodes' names, inputs and attributes take over {} MB once functions and loops are "
+          "expanded",
+          max_node_megabytes));
     const Tensors outputs = outputs_of(node, written, scope);
     for (std::size_t i = 0; i < std::min(outputs.size(), written.outputs.size()); ++i) {
       if (outputs[i] != nullptr) scope.tensors[written.outputs[i]] = outputs[i];
@@ -164,8 +183,29 @@ class Expander {
     }
   };
 
+  /// Without a trip, only the body's declaration gives the other axes of a scanned output.
+  const Tensor* empty_stack(const Body& body, const std::string& name, Count axis) {
+    Tensor part{{}, Element::fp32};
+    if (const auto found = body.declarations.find(name); found != body.declarations.end()) {
+      part.type = found->second.type;
+      for (const auto& [size, symbol] :
+           found->second.sides.value_or(std::vector<Declaration::Side>()))
+        part.shape.push_back(size >= 0 ? size : dims_.contains(symbol) ? dims_.at(symbol) : 0);
+    }
+    const std::size_t place = Tensor{Shape(part.shape.size() + 1)}.axis(axis);
+    part.shape.insert(part.shape.begin() + static_cast<Count>(place), 0);
+    return builder_.graph.add(std::move(part));
+  }
+
   Tensors results_of(const GraphNode& node, const Carried& carried) {
     Tensors outputs = carried.state;
+    if (const Body* body = node.attribute("body").body;
+        body != nullptr && carried.scanned.empty()) {
+      const std::size_t first = carried.state.size() + (node.is("Loop") ? 1 : 0);
+      for (std::size_t i = first; i < body->outputs.size(); ++i)
+        outputs.push_back(
+            empty_stack(*body, body->outputs[i], node.integer("scan_output_axes", 0, i - first)));
+    }
     for (std::size_t i = 0; i < carried.scanned.size(); ++i)
       outputs.push_back(
           stack(carried.scanned[i], node.integer("scan_output_axes", 0, i), builder_));
@@ -228,6 +268,7 @@ class Expander {
   Location where_;
   std::map<const Tensor*, const Tensor*> initializers_;
   Count serial_ = 0;
+  std::size_t node_bytes_ = 0;
 };
 
 }  // namespace
