@@ -1,3 +1,5 @@
+#include <set>
+
 #include "sim/ops/matmul/matmul.hpp"
 #include "tests/frontend/onnx_graphs.hpp"
 
@@ -149,6 +151,107 @@ TEST_CASE(
   REQUIRE(ops.size() == 1);
   CHECK(ops[0].precision.weights == dtype);
   CHECK(ops[0].precision.activations == Dtype::fp16);
+}
+
+TEST_CASE("weights stay quantised through an Einsum, a copy, and on either side of a product") {
+  for (const std::string nodes :
+       {"y = Einsum<equation = \"bmk,bkn->bmn\">(x, w)", "y = MatMul(w, x)",
+        "a, b = Split<axis = 2>(w)\n y = MatMul(x, b)",
+        "c = Concat<axis = 2>(w, w)\n y = MatMul(x, c)", "a, b = Split(x)\n y = MatMul(a, w)"}) {
+    INFO(nodes);
+    const Workload graph = graph_of(
+        "g (float[2, 8, 8] x, int8[2, 8, 8] W, float S) => (float[n] y) { "
+        "w = DequantizeLinear(W, S)\n" +
+        nodes + " }");
+    CHECK(ops_in(graph).back().precision.weights == Dtype::int8);
+  }
+}
+
+TEST_CASE("blocks of four-bit weights have the nearest size that a dtype has") {
+  std::set<Count> sizes;
+  for (const DtypeInfo& dtype : dtypes) {
+    if (dtype.name.starts_with("int4")) sizes.insert(dtype.block_values);
+  }
+  for (const auto& [block, nearest] : {std::pair{16, *sizes.begin()}, {512, *sizes.rbegin()}}) {
+    const Workload graph = graph_of(
+        fmt::format("g (float16[1, 512] x, uint8[1024] P, float16 S) => (float16[n] y) {{ "
+                    "y = com.microsoft.MatMulNBits<K = 512, N = 4, block_size = {}>(x, P, S) }}",
+                    block));
+    CHECK(info(ops_in(graph).at(0).precision.weights).block_values == nearest);
+  }
+}
+
+TEST_CASE("only a constant or a scalar multiplier folds into the weights") {
+  const auto kinds = [](const std::string& node) {
+    return kinds_in(bounds_of(
+        "g (float[4, 8] x, float[8, 16] W, float[16] B, float[4, 1] gate, float s) => (float[n] y) "
+        "{ p = MatMul(x, W)\n y = " +
+        node + " }"));
+  };
+  CHECK(kinds("Mul(p, B)") == "matmul");
+  CHECK(kinds("Div(p, s)") == "matmul");
+  CHECK(kinds("Mul(gate, p)") == "matmul elementwise");
+  CHECK(kinds("Div(p, gate)") == "matmul elementwise");
+}
+
+TEST_CASE("scatters and gathers read their indices and updates") {
+  const auto values = [](const std::string& node) {
+    return bounds_of(
+               "g (float[8, 4] x, int32[100, 4] i, float[100, 4] u, int32[100, 1] rows, "
+               "int32[2, 1] few) => (float[n] y) { y = " +
+               node + " }")
+               .total.bytes /
+           4;
+  };
+  CHECK(values("ScatterElements(x, i, u)") == 32 + 400 + 400 + 32);
+  CHECK(values("ScatterND(x, rows, u)") == 32 + 100 + 400 + 32);
+  CHECK(values("GatherElements(x, i)") == 32 + 400 + 400);
+  CHECK(values("GatherND(x, rows)") == 32 + 100 + 400);
+  CHECK(values("GatherND(x, few)") == 8 + 2 + 8);
+  CHECK(values("Gather<axis = 1>(x, few)") == 16 + 2 + 16);
+}
+
+TEST_CASE("a product reads each operand once, or a note says that it does not") {
+  const auto timed = [](const std::string& inputs, const std::string& type) {
+    return bounds_of(fmt::format("g ({}) => (float[n] y) {{ y = {}(a, b) }}", inputs, type));
+  };
+  const RunResult shared = timed("float[1, 2, 8, 8] a, float[5, 2, 8, 1] b", "MatMul");
+  CHECK(shared.total.bytes == 4 * (128 + 80 + 80));
+  CHECK(shared.notes.empty());
+  // Each of two output planes reads three planes of the input.
+  const RunResult volume = timed("float[1, 1, 4, 6, 6] a, float[1, 1, 3, 3, 3] b", "Conv");
+  CHECK(volume.total.macs == 32 * 27);
+  CHECK(volume.total.bytes == 4 * (2 * 3 * 36 + 27 + 32));
+  CHECK_THAT(volume.notes.at(0), Contains("too high: 1 Conv"));
+  CHECK(timed("float[1, 2, 6, 6] a, float[2, 2, 3, 3] b", "Conv").notes.empty());
+  CHECK_THAT(timed("float[1, 2, 4, 4] a, float[2, 2, 3, 3] b", "ConvTranspose").notes.at(0),
+             Contains("too high: 1 ConvTranspose"));
+}
+
+TEST_CASE("causal queries past the last key see all keys") {
+  const RunResult result = bounds_of(
+      "g (float[1, 1, 5, 8] q, float[1, 1, 3, 8] k, float[1, 1, 3, 8] v) => (float[n] y) "
+      "{ y = Attention<is_causal = 1>(q, k, v) }");
+  CHECK(result.total.macs == (1 + 2 + 3 + 3 + 3) * 16);
+  // Each of the two kernels reads the keys and values.
+  CHECK(result.total.bytes == 4 * (2 * 40 + 2 * 48));
+}
+
+TEST_CASE("scatters, gathers, volumes and long causal queries verify") {
+  const Scratch folder;
+  const std::string path = write_graph(folder, R"(g (float[2, 4] x, int32[20, 1] i, float[20, 4] u,
+    float[2, 2, 5, 8] q, float[2, 2, 3, 8] k, float[1, 2, 4, 4, 4] v, float[2, 1, 3, 3, 3] W)
+    => (float[n] a, float[n] b, float[n] c) {
+  s = ScatterND(x, i, u)
+  a = GatherND(s, i)
+  b = Attention<is_causal = 1>(q, k, k)
+  c = Conv<group = 2>(v, W)
+})",
+                                       23);
+  const Process verified = run_xsim({"verify", "npu", path});
+  INFO(verified.out << verified.err);
+  CHECK(verified.exit_code == 0);
+  CHECK_THAT(verified.out, Contains(" 0 skipped"));
 }
 
 TEST_CASE("ONNX Runtime's fused operators have their kernels, products and results") {

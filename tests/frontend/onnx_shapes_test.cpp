@@ -67,6 +67,18 @@ TEST_CASE("a shape that is not known is refused with its cause") {
              Contains("more than the 256"));
 }
 
+TEST_CASE("a node that would crash the library's rules is refused with its cause") {
+  for (const auto& [node, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"DepthToSpace<blocksize = 4294967296>(x)", "blocksize does not divide"},
+           {"SpaceToDepth<blocksize = 3>(x)", "blocksize does not divide"},
+           {"MaxUnpool<kernel_shape = [2, 2]>(x, i)", "differ in rank"},
+           {"GatherND<batch_dims = 9223372036854775807>(x, i)", "batch_dims must be"}}) {
+    const std::string graph =
+        "g (float[1, 4, 2, 2] x, int64[1] i) => (float[n] y) { y = " + node + " }";
+    CHECK_THAT(error_of([&] { graph_of(graph); }), Contains(cause));
+  }
+}
+
 TEST_CASE("a size of 0 takes no time") {
   const std::string graph =
       R"(g (float[past, 8] old, float[4, 8] x, float[8, 8] W) => (float[a, b] y) {
@@ -143,6 +155,54 @@ TEST_CASE("a Loop is unrolled by its count or its condition, up to a limit") {
   CHECK_THAT(error_of([&] { graph_of(graph("n, go")); }), Contains("--dim INPUT=N"));
   CHECK_THAT(error_of([&] { graph_of(graph("n, "), {"onnx.dims.n=1025"}); }),
              Contains("Loop") && Contains("over 1024 times"));
+}
+
+/// A Loop whose `nodes` make o from h, and which also gives each trip's o.
+std::string loop_of(int trips, const std::string& nodes) {
+  return fmt::format(
+      R"(g (float[2, 128] x, float[128, 128] W, int8[128, 128] Q, float S) => (float[n] y) {{
+  n = Constant<value_int = {}>()
+  last, all = Loop<body = b (int64 i, bool c, float[2, 128] h) => (bool c, float[2, 128] o, float[2, 128] o) {{
+    {}
+  }}>(n, , x)
+  first = Unsqueeze<axes = [0]>(last)
+  both = Concat<axis = 0>(first, all)
+  y = Softmax(both)
+}})",
+      trips, nodes);
+}
+
+TEST_CASE("each trip of a Loop reads the same weights, whatever they pass through") {
+  const auto weights = [](const std::string& nodes) {
+    const Workload graph = graph_of(loop_of(3, nodes), {}, 11);
+    return std::ranges::count(graph.storages.all(), Content::weights, &Storage::content);
+  };
+  CHECK(weights("w = Transpose(W)\n o = MatMul(h, w)") == 1);
+  CHECK(weights("d = DequantizeLinear(Q, S)\n w = Transpose(d)\n o = MatMul(h, w)") == 1);
+  CHECK(weights("o = com.microsoft.MatMulNBits<K = 128, N = 128, block_size = 32>(h, Q, S)") == 1);
+  CHECK(weights("f = Cast<to = 1>(i)\n w = Mul(W, f)\n o = MatMul(h, w)") == 3);
+}
+
+TEST_CASE("a Loop without a trip has empty scanned outputs") {
+  CHECK(bounds_of(loop_of(0, "o = MatMul(h, W)"), {}, 11).total.bytes == 2 * 256 * 4);
+}
+
+TEST_CASE("attributes count against a limit each time that a Loop runs their node") {
+  const std::string node = "o = Relu<text = \"" + std::string(100'000, 'a') + "\">(h)";
+  CHECK_THAT(error_of([&] { graph_of(loop_of(1024, node), {}, 11); }), Contains("over 64 MB"));
+}
+
+TEST_CASE("a Slice or a Pad that keeps the size is free only if it moves nothing") {
+  const auto kinds = [](const std::string& nodes) {
+    return kinds_in(
+        bounds_of("g (float[8] x) => (float[n] y) {\n" + nodes + "\n y = Softmax(m) }"));
+  };
+  const std::string slice = ints("axes", "0") + "m = Slice(x, from, to, axes, by)";
+  CHECK(kinds(ints("from", "0") + ints("to", "8") + ints("by", "1") + slice) == "softmax");
+  CHECK(kinds(ints("from", "7") + ints("to", "-9") + ints("by", "-1") + slice) ==
+        "elementwise softmax");
+  CHECK(kinds(ints("pads", "0, 0") + "m = Pad(x, pads)") == "softmax");
+  CHECK(kinds(ints("pads", "1, -1") + "m = Pad(x, pads)") == "elementwise softmax");
 }
 
 TEST_CASE("a Scan runs once for each slice, and sequences hold tensors") {
