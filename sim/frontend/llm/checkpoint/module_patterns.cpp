@@ -2,11 +2,35 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <regex>
 
 #include "sim/base/text.hpp"
 
 namespace xsim {
+namespace {
+
+constexpr Count max_pattern_length = 1000;
+
+/// The length times each repeat count, which bounds the automaton's states. It stops at the limit.
+Count unrolled_length(const std::string& pattern) {
+  constexpr Count too_long = max_pattern_length + 1;
+  Count length = std::ssize(pattern);
+  for (std::size_t at = 0; (at = pattern.find('{', at)) != std::string::npos;) {
+    Count largest = 1;
+    Count number = 0;
+    for (++at; at < pattern.size() && pattern[at] != '}' && pattern[at] != '{'; ++at) {
+      const bool is_digit = pattern[at] >= '0' && pattern[at] <= '9';
+      number = is_digit ? std::min(10 * number + (pattern[at] - '0'), too_long) : 0;
+      // {n,} makes one copy more.
+      largest = std::max(largest, number + (pattern.compare(at + 1, 2, ",}") == 0 ? 1 : 0));
+    }
+    length = std::min(length * largest, too_long);
+  }
+  return length;
+}
+
+}  // namespace
 
 struct ModulePatterns::Expression {
   std::regex regex;
@@ -14,9 +38,8 @@ struct ModulePatterns::Expression {
 };
 
 void ModulePatterns::add(const std::string& pattern, const Location& where) {
-  constexpr std::size_t max_length = 1000;
   const std::size_t number = count_++;
-  if (pattern.size() > max_length)
+  if (std::ssize(pattern) > max_pattern_length)
     throw InputError(where, "a module's pattern may have 1,000 characters");
   if (!pattern.starts_with("re:")) {
     if (pattern.find_first_of("*?[") == std::string::npos) {
@@ -26,8 +49,13 @@ void ModulePatterns::add(const std::string& pattern, const Location& where) {
     }
     return;
   }
-  // A repeat count multiplies the automaton's states, and a lookahead runs a search of its own.
-  const bool is_costly = pattern.find('{') != std::string::npos;
+  const Count length = unrolled_length(pattern);
+  if (length > max_pattern_length)
+    throw InputError(
+        where, quote(pattern) + " repeats too much: its length times its counts may be 1,000");
+  // Building an automaton costs memory, also if nothing is matched against it.
+  spend(50 * length, where);
+  // A lookahead runs a search of its own.
   std::size_t lookaheads = 0;
   for (const char* mark : {"(?=", "(?!"}) {
     for (std::size_t at = 0; (at = pattern.find(mark, at)) != std::string::npos; ++at) ++lookaheads;
@@ -37,18 +65,22 @@ void ModulePatterns::add(const std::string& pattern, const Location& where) {
     // libstdc++'s matcher without backtracking, so that no pattern takes exponential time.
     const std::regex regex(pattern.substr(3), std::regex::ECMAScript | std::regex::nosubs |
                                                   std::regex_constants::__polynomial);
-    const Count work = std::ssize(pattern) * (is_costly ? 20 : 2);
+    const Count work = 2 * length;
     searched_.push_back({number, "", std::make_shared<Expression>(Expression{regex, work}), where});
   } catch (const std::regex_error&) {
     throw InputError(where, quote(pattern) + " is no regular expression that xsim reads");
   }
 }
 
-bool ModulePatterns::matches(const Searched& pattern, const std::string& name) {
+void ModulePatterns::spend(Count work, const Location& where) {
   constexpr Count max_work = 20'000'000;
-  work_ += pattern.expression ? pattern.expression->work : 1;
+  work_ += work;
   if (work_ > max_work)
-    throw InputError(pattern.where, "there are too many patterns to match against every module");
+    throw InputError(where, "there are too many patterns to match against every module");
+}
+
+bool ModulePatterns::matches(const Searched& pattern, const std::string& name) {
+  spend(pattern.expression ? pattern.expression->work : 1, pattern.where);
   if (pattern.expression)
     return std::regex_search(name, pattern.expression->regex,
                              std::regex_constants::match_continuous);

@@ -34,6 +34,7 @@ class ModulePatterns {
     Location where;
   };
 
+  void spend(Count work, const Location& where);
   bool matches(const Searched& pattern, const std::string& name);
 
   std::unordered_map<std::string, std::size_t> plain_;

@@ -30,7 +30,9 @@ Count number_in(const Node& map, std::initializer_list<const char*> keys, Count 
   const Node* found = given_in(map, keys);
   if (found == nullptr) return fallback;
   if (found->text == "-1") return 0;
-  return located(found->where, found->key, [&] { return accepts::count(0, 1 << 30).read(*found); });
+  Node whole = *found;
+  if (whole.text.ends_with(".0")) whole.text.resize(whole.text.size() - 2);
+  return located(whole.where, whole.key, [&] { return accepts::count(0, 1 << 30).read(whole); });
 }
 
 [[noreturn]] void refuse_scheme(const Node& at, const std::string& what) {
@@ -286,9 +288,10 @@ Checkpoint read_quantization(const Node& config, const Node& modules, Count laye
 std::optional<Dtype> kv_dtype_in(const Node& config) {
   const Node* scheme = given_in(config, {"kv_cache_scheme", "kv_cache_quant_algo"});
   if (scheme == nullptr) return std::nullopt;
-  const std::string name = scheme->kind == Node::Kind::map ? word_in(*scheme, {"type"}, "int") +
-                                                                 word_in(*scheme, {"num_bits"}, "8")
-                                                           : lower(scheme->flow_text());
+  const std::string name =
+      scheme->kind == Node::Kind::map
+          ? word_in(*scheme, {"type"}, "int") + std::to_string(number_in(*scheme, {"num_bits"}, 8))
+          : lower(scheme->flow_text());
   if (name == "none") return std::nullopt;
   if (name == "fp8" || name == "float8") return Dtype::fp8;
   if (name == "nvfp4" || name == "float4") return Dtype::nvfp4;
