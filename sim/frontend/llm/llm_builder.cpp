@@ -170,6 +170,29 @@ std::vector<std::string> settle(const Model& model, LlmRequest& request) {
   return warnings;
 }
 
+/// The fusion pass sees only ops, and cannot say which part of the model is in its way.
+void check_layer_fusion(const Model& model, const LlmRequest& request) {
+  const auto refuse_if = [](bool applies, const char* part) {
+    if (applies)
+      throw ValueError(fmt::format(
+          "fusion: layer needs a model like Llama, and this one has {}; take epilogues", part));
+  };
+  refuse_if(model.has(Model::Mixer::recurrent), "recurrent layers");
+  refuse_if(model.encoder_layers > 0, "an encoder");
+  // Only decode steps are fused.
+  if (request.output_tokens == 1) return;
+  refuse_if(model.has(Model::Ffn::experts), "experts");
+  refuse_if(model.is_latent(), "latent attention");
+  refuse_if(model.has_attention_bias || model.has_qkv_bias || model.has_mlp_bias,
+            "biases in its projections");
+  refuse_if(model.norms_heads, "a norm for each head");
+  refuse_if(model.norms_outputs, "norms after its blocks");
+  refuse_if(model.norm != Model::Norm::rms, "layer norms");
+  refuse_if(model.activation != Model::Activation::gated, "no gate in its feed-forward blocks");
+  refuse_if(model.positions != Model::Positions::rotary, "no rotary positions");
+  refuse_if(model.has_sinks, "attention sinks");
+}
+
 /// Warnings that need the model's figures.
 void check_against_model(const Model& model, const LlmRequest& request,
                          const PrecisionChoice& stated, Workload& workload) {
@@ -193,12 +216,9 @@ Workload build_llm(const Model& model, LlmRequest request, const PrecisionChoice
                    const Location& where) {
   Workload workload;
   workload.warnings = settle(model, request);
-  if (request.fusion == Fusion::layer &&
-      (model.has(Model::Mixer::recurrent) || model.encoder_layers > 0))
-    throw ValueError("fusion: layer needs a model like Llama; take epilogues");
+  if (request.fusion == Fusion::layer) check_layer_fusion(model, request);
   const ModelFormats formats(model, request, stated);
   workload.notes = model.notes;
-  std::ranges::copy(formats.notes, std::back_inserter(workload.notes));
   workload.parallelism = parallelism_of(model, request);
   request.micro_batches = workload.parallelism.micro_batches;
   if (request.batch % request.micro_batches != 0)
@@ -212,6 +232,7 @@ Workload build_llm(const Model& model, LlmRequest request, const PrecisionChoice
   lay_out_tensors(workload);
   workload.llm = builder.facts();
   count_bytes(workload, model.layers, *workload.llm);
+  formats.report(workload);
   check_against_model(model, request, stated, workload);
   return workload;
 }

@@ -2,13 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace xsim {
 
 ModelFormats::ModelFormats(const Model& model, const LlmRequest& request, PrecisionChoice stated)
     : has_checkpoint_inputs_(!stated.base), head_dtype_(request.head_dtype) {
   const bool states_weights =
       stated.weights || request.linear_dtype || (stated.base && is_quantised(stated.base->weights));
-  if (model.quantization && !stated.kv) stated.kv = kv_dtype_in(*model.quantization);
+  if (model.quantization && !stated.kv) {
+    stated.kv = kv_dtype_in(*model.quantization);
+    if (stated.kv)
+      notes_.push_back(fmt::format("the checkpoint's KV cache is in {}", info(*stated.kv).name));
+  }
   if (model.is_fp16 && !stated.base && !states_weights)
     stated.base = Precision{Dtype::fp16, Dtype::fp16, Dtype::fp16};
   precision = stated.resolve();
@@ -16,21 +22,43 @@ ModelFormats::ModelFormats(const Model& model, const LlmRequest& request, Precis
   if (request.linear_dtype) take_linear_dtype(*request.linear_dtype, stated);
   if (!model.checkpoint && !model.quantization) return;
   if (states_weights) {
-    notes.emplace_back("the workload's dtypes replace those of the checkpoint's weights");
+    notes_.emplace_back("the workload's dtypes replace those of the checkpoint's weights");
     return;
   }
   checkpoint_ = model.quantization
                     ? read_quantization(*model.quantization, model.modules, model.layers)
                     : model.checkpoint;
-  notes = checkpoint_->notes;
-  notes.push_back(
+  if (model.quantization) scheme_place_ = model.quantization->where;
+}
+
+void ModelFormats::report(Workload& workload) const {
+  std::ranges::copy(notes_, std::back_inserter(workload.notes));
+  std::ranges::copy(warnings_, std::back_inserter(workload.warnings));
+  if (!checkpoint_) return;
+  const auto is_by_scheme = [&](const WeightPart& part) {
+    const bool is_stated = head_dtype_ && (part.part == "embedding" || part.part == "head");
+    return !is_stated && is_quantised(parse_dtype(part.dtype));
+  };
+  if (scheme_place_ && std::ranges::none_of(workload.llm->weights, is_by_scheme)) {
+    workload.warnings.push_back(
+        fmt::format("{}: the scheme ({}) quantises none of this model's matrices",
+                    scheme_place_->text(), checkpoint_->scheme));
+    return;
+  }
+  std::ranges::copy(checkpoint_->notes, std::back_inserter(workload.notes));
+  workload.notes.push_back(
       fmt::format("the checkpoint's own formats apply ({}){}", checkpoint_->scheme,
                   has_checkpoint_inputs_ ? "" : " to the weights alone, since dtype is set"));
 }
 
 void ModelFormats::take_linear_dtype(const Precision& linear, const PrecisionChoice& stated) {
   const Dtype input = linear.matmul_input();
-  usual_.weights = stated.weights.value_or(linear.weights);
+  const bool is_pair = stated.base && stated.base->weights != stated.base->matmul_input();
+  usual_.weights = stated.weights || is_pair ? precision.weights : linear.weights;
+  if (linear.weights != input && linear.weights != usual_.weights)
+    warnings_.push_back(
+        fmt::format("the weights are stated as {}, so linear_dtype's {} has no effect",
+                    info(usual_.weights).name, info(linear.weights).name));
   if (is_blocked(input) && usual_.weights != input)
     throw ValueError(
         fmt::format("linear_dtype: an input in {} needs weights of the same dtype, not {}",

@@ -14,9 +14,11 @@ class ModelFormats {
   [[nodiscard]] std::vector<MatrixFormat> key_of(Count layer, MatrixRole first,
                                                  MatrixRole last) const;
 
+  /// Adds the notes and warnings about the formats that the built model ended up with.
+  void report(Workload& workload) const;
+
   /// Of all that is no matrix.
   Precision precision;
-  std::vector<std::string> notes;
 
  private:
   void take_linear_dtype(const Precision& linear, const PrecisionChoice& stated);
@@ -27,6 +29,9 @@ class ModelFormats {
   /// Of the layers' matrices, without a checkpoint.
   MatrixFormat usual_;
   std::optional<Dtype> head_dtype_;
+  /// Set if the checkpoint has a quantization_config.
+  std::optional<Location> scheme_place_;
+  std::vector<std::string> notes_, warnings_;
 };
 
 /// What llama.cpp stores rows of `length` in, if they are no whole blocks of a K-quant.
