@@ -28,7 +28,7 @@ class GgufReader {
     GgufHeader header;
     for (Count i = 0; i < keys; ++i) {
       const std::string key = text();
-      header.metadata[key] = value(integer(4));
+      header.metadata[key] = value(integer(4), key, header);
     }
     for (Count i = 0; i < tensors; ++i) header.tensors.push_back(tensor());
     return header;
@@ -36,6 +36,7 @@ class GgufReader {
 
  private:
   static constexpr Count max_entries = 1 << 17;
+  static constexpr std::uint64_t flag_type = 7;
   static constexpr std::uint64_t string_type = 8;
   static constexpr std::uint64_t array_type = 9;
 
@@ -87,7 +88,7 @@ class GgufReader {
     return sizes.at(type);
   }
 
-  std::string value(std::uint64_t type) {
+  std::string value(std::uint64_t type, const std::string& key, GgufHeader& header) {
     if (type == string_type) return text();
     if (type != array_type) {
       constexpr std::array<std::uint64_t, 2> float_types{6, 12};
@@ -96,7 +97,13 @@ class GgufReader {
     }
     const std::uint64_t element = integer(4);
     const Count length = count(integer(8), GgufHeader::max_bytes, "elements");
-    if (element != string_type) take(nullptr, length * bytes_of(element));
+    if (element == flag_type) {
+      std::string flags(length, '\0');
+      take(flags.data(), length);
+      header.flags[key].assign(flags.begin(), flags.end());
+    } else if (element != string_type) {
+      take(nullptr, length * bytes_of(element));
+    }
     for (Count i = 0; element == string_type && i < length; ++i) take(nullptr, text_length());
     return "an array";
   }

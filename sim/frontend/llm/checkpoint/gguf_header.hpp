@@ -21,6 +21,8 @@ struct GgufHeader {
 
   /// Integers, flags and short texts. An array stands as "an array".
   std::map<std::string, std::string> metadata;
+  /// The arrays of flags.
+  std::map<std::string, std::vector<bool>> flags;
   std::vector<GgufTensor> tensors;
 };
 

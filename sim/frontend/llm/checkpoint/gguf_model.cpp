@@ -115,10 +115,31 @@ void add_tensor(const GgufTensor& tensor, GgufModel& model) {
   Count values = 1;
   for (const Count extent : tensor.shape) values = product(values, extent);
   model.parameters = checked_add(model.parameters, values);
+  // Only the larger Falcons have this second norm.
+  if (!parts.empty() && parts[0] == "attn_norm_2") model.keys.set("shared_norm", "false");
   if (parts.size() != 2 || parts[1] != "weight" || tensor.shape.size() < 2) return;
   for (auto [entry, end] = gguf_roles().equal_range(parts[0]); entry != end; ++entry)
     formats->at(static_cast<std::size_t>(entry->second)) = MatrixFormat{dtype_of(tensor)};
   if (parts[0] == "token_embd") model.keys.set("vocab_size", std::to_string(tensor.shape[1]));
+}
+
+/// A flag for each layer that slides, or the period of those that do not.
+void add_window_pattern(const GgufHeader& header, const std::string& key, Count layers,
+                        Node& keys) {
+  if (!header.metadata.contains(key)) return;
+  keys.set("use_sliding_window", "true");
+  const auto flags = header.flags.find(key);
+  if (flags == header.flags.end()) {
+    keys.set("sliding_window_pattern",
+             std::to_string(count_in(header, key, Checkpoint::max_layers)));
+    return;
+  }
+  if (std::ssize(flags->second) < layers)
+    throw ValueError(printable(key) + " has fewer flags than there are layers");
+  std::vector<std::string> types(layers);
+  for (Count layer = 0; layer < layers; ++layer)
+    types[layer] = flags->second[layer] ? "sliding_attention" : "full_attention";
+  keys.overlay(Node::list("layer_types", types, keys.where));
 }
 
 GgufModel model_in(const std::string& path, GgufHeader header) {
@@ -139,6 +160,11 @@ GgufModel model_in(const std::string& path, GgufHeader header) {
     if (const Count number = count(theirs, Count{1} << 32); number > 0)
       model.keys.set(ours, std::to_string(number));
   }
+  if (const Node* heads = model.keys.find("num_attention_heads");
+      heads != nullptr && model.keys.find("num_key_value_heads") == nullptr)
+    model.keys.set("num_key_value_heads", heads->text);
+  add_window_pattern(header, architecture + ".attention.sliding_window_pattern", layers,
+                     model.keys);
   model.checkpoint.layers.resize(layers);
   for (const GgufTensor& tensor : header.tensors) add_tensor(tensor, model);
   if (!model.checkpoint.of(MatrixRole::embedding, 0))
