@@ -56,6 +56,9 @@ TEST_CASE("each scheme gives each module its format") {
        "key", "1 bf16/bf16, 1 int4/bf16, 1 int8/bf16"},
       {R"({"quant_method": "gptq", "modules_in_block_to_quantize": [["self_attn.q_proj"]]})", "key",
        "3 bf16/bf16"},
+      {R"({"quant_method": "gptq", "bits": 8.0})", "key", "3 int8/bf16"},
+      {R"({"quant_method": "fp8", "ignore": ["re:.*[.][12]{1,2}[.]"]})", "key",
+       "1 fp8/fp8, 2 bf16/bf16"},
       {R"({"quant_method": "mxfp4"})", "expert_down", "2 mxfp4/bf16"},
       {R"({"quant_method": "mxfp4"})", "down", "1 bf16/bf16"},
       {R"({"quant_algo": "NVFP4", "ignore": ["model.layers.2.self_attn*"]})", "query",
@@ -93,6 +96,8 @@ TEST_CASE("a scheme that xsim does not know is refused by name, unless the weigh
       {{R"({"quant_method": "bitsandbytes"})", "\"bitsandbytes\""},
        {R"({"quant_algo": "FP6"})", "\"FP6\""},
        {R"({"quant_method": "gptq", "bits": 3})", "3-bit"},
+       {R"({"quant_method": "fp8", "ignore": ["re:(.*){9000}x"]})", "repeats too much"},
+       {R"({"quant_method": "fp8", "ignore": ["re:((a{9}){9}){9}"]})", "repeats too much"},
        {R"({"bits": 4})", "without a quant_method"},
        {R"({"quant_method": "fp8", "ignore": ["re:(("]})", "no regular expression"}}));
   CHECK_THAT(error_of([&] { checkpoint_bound(scheme); }),
@@ -177,6 +182,73 @@ TEST_CASE("a damaged or huge GGUF header is refused") {
                        .number("rwkv.block_count", 1)
                        .header()),
              Contains("\"rwkv\" is not supported"));
+}
+
+TEST_CASE("a GGUF header's windows and KV heads go before its family's") {
+  const Scratch folder;
+  const auto kv_bytes = [&](const std::string& family, const std::string& key,
+                            const std::string& value) {
+    GgufWriter file = GgufWriter::tiny_llama();
+    file.text("general.architecture", family)
+        .number(family + ".block_count", 4)
+        .number(family + ".embedding_length", 256)
+        .number(family + ".feed_forward_length", 256)
+        .number(family + ".attention.head_count", 4)
+        .number(family + ".attention.sliding_window", 10)
+        .raw(family + ".attention." + key, value);
+    return workload(folder.write("m.gguf", file.header()),
+                    {"llm.prompt_tokens=100", "llm.output_tokens=1"})
+        .llm->kv_bytes;
+  };
+  const auto bytes = GgufWriter::bytes;
+  const std::string flags = bytes(9, 4) + bytes(7, 4);
+  const std::string two = bytes(4, 4) + bytes(2, 4);
+  CHECK(kv_bytes("olmo2", "sliding_window_pattern", flags + bytes(4, 8) + bytes(0x010101, 4)) ==
+        1024 * (3 * 10 + 100));
+  CHECK(kv_bytes("olmo2", "sliding_window_pattern", two) == 1024 * (2 * 10 + 2 * 100));
+  CHECK(kv_bytes("falcon", "head_count_kv", two) == 512 * 4 * 10);
+  CHECK_THAT(error_of([&] { kv_bytes("olmo2", "sliding_window_pattern", flags + bytes(0, 8)); }),
+             Contains("fewer flags"));
+}
+
+TEST_CASE("GLM-4's gate and up are one module") {
+  CHECK(formats_of(config_bound(R"({"model_type": "glm4", "quantization_config":
+      {"quant_method": "gptq", "modules_in_block_to_quantize": [["mlp.gate_up_proj"]]}})"),
+                   "gate") == "40 int4/bf16");
+}
+
+TEST_CASE("one scheme applies: the language model's, or else that of a file beside the config") {
+  CHECK(
+      formats_of(
+          config_bound(
+              R"({"model_type": "llava", "quantization_config": {"quant_method": "gptq", "bits": 8},
+      "text_config": {"model_type": "llama", "quantization_config": {"quant_method": "awq"}}})"),
+          "key") == "32 int4/bf16");
+  const Scratch folder;
+  folder.write("quantize_config.json", R"({"bits": 4, "group_size": 64})");
+  const auto key_formats = [&](const std::string& scheme, const Sets& sets = {}) {
+    return formats_of(model_bound(folder.write("config.json", checkpoint_config(scheme)), sets),
+                      "key");
+  };
+  CHECK(key_formats("null") == "3 int4_g64/bf16");
+  CHECK(key_formats(R"({"quant_method": "fp8"})") == "3 fp8/fp8");
+  CHECK(key_formats(R"({"quant_method": "fp8"})", {"llm.quantization_config=null"}) ==
+        "3 bf16/bf16");
+}
+
+TEST_CASE("a scheme's KV dtype gets a note, and a scheme that matches nothing a warning") {
+  const Workload result = config_model(R"({"model_type": "llama", "quantization_config":
+      {"quant_method": "mxfp4", "kv_cache_scheme": {"num_bits": 8.0, "type": "float"}}})");
+  CHECK_THAT(lines_of(result.notes), Contains("KV cache is in fp8") && !Contains("formats apply"));
+  CHECK_THAT(lines_of(result.warnings), Contains("quantises none"));
+  CHECK(checkpoint_bound(R"({"quant_method": "mxfp4"})").warnings.empty());
+}
+
+TEST_CASE("linear_dtype keeps the weights that a pair of dtypes names") {
+  CHECK(formats_of(model_bound("llm", {"dtype=w4a16", "llm.linear_dtype=fp8"}), "up") ==
+        "32 int4/fp8");
+  CHECK_THAT(lines_of(workload("llm", {"dtype=w4a16", "llm.linear_dtype=w8a16"}).warnings),
+             Contains("int8 has no effect"));
 }
 
 }  // namespace

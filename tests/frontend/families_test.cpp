@@ -107,6 +107,11 @@ TEST_CASE("a user's own family or alias is a file, or a model_type that is set")
        {"extends: llama\ndefault: {}", "mine.yaml:2"},
        {"extends: llama\ndefaults: {nrom: layer}", "mine.yaml:2"},
        {"extends: llama\nreads: {width: {a: b}}", "mine.yaml:2"},
+       {"extends: llama\nreads: {width: hiden_size}", "mine.yaml:2"},
+       {"extends: llama\nswitches: {style: {plain: {}, fancy: {nrom: layer}}}", "mine.yaml:2"},
+       {"extends: llama\nswitches: {style: {plain: {}, fancy: {norm: lyer}}}", "mine.yaml:2"},
+       {"extends: decodr", "did you mean \"decoder\""},
+       {"extends: other.yaml", "there is no file"},
        {"extends: llama\nmodules: {qurey: q}", "did you mean \"query\""}}));
   define(text);
   CHECK_THAT(error_of(parameters), Contains(cause));
@@ -133,10 +138,10 @@ TEST_CASE("layers that share a KV cache keep none, and read their owner's") {
       workload(folder.write("config.json", R"({"model_type": "gemma4_text", "num_hidden_layers": 15,
       "hidden_size": 64, "intermediate_size": 32, "num_attention_heads": 2, "num_key_value_heads": 1, "head_dim": 8,
       "global_head_dim": 16, "vocab_size": 10, "num_kv_shared_layers": 9, "use_double_wide_mlp": true,
-      "hidden_size_per_layer_input": 4})"));
+      "hidden_size_per_layer_input": 4, "vocab_size_per_layer_input": 10})"));
   CHECK(model.llm->kv_bytes_per_token == 2 * 2 * (5 * 8 + 16));
   // Queries, the output and their gains in all layers; keys, values and their gains in six.
-  constexpr Count attention = (13 * 8 + 2 * 16) * (4 * 64 + 1) + (5 * 8 + 16) * (2 * 64 + 1);
+  constexpr Count attention = (12 * 8 + 3 * 16) * (4 * 64 + 1) + (5 * 8 + 16) * (2 * 64 + 1);
   constexpr Count layer_inputs = 15 * (4 * (10 + 3 * 64) + 64) + 4;
   CHECK(model.llm->parameters ==
         attention + layer_inputs + 64 * ((6 + 2 * 9) * 3 * 32 + 15 * 4 + 1 + 10));
@@ -144,7 +149,7 @@ TEST_CASE("layers that share a KV cache keep none, and read their owner's") {
   for_each_task(model, [&](const Op& op, const Task& task) {
     if (op.kind == "attention") keys[op.name] = task.tensors[1];
   });
-  CHECK(keys.at("decode.sliding.layer6.attention").address(7, 0) ==
+  CHECK(keys.at("decode.sliding.layer6.attention").address(6, 0) ==
         keys.at("decode.sliding.layer4.attention").address(0, 0));
   CHECK(keys.at("decode.full.layer11.attention").base ==
         keys.at("decode.full.layer5.attention").base);
@@ -182,6 +187,74 @@ TEST_CASE("chunked and sparse layers attend to no more keys than they may") {
         per_latent_pair * (pairs(2048) + Count{952} * 2048));
   CHECK(op_named(sparse, "decode.attention").figures.macs == per_latent_pair * 2048);
   CHECK(op_named(sparse, "decode.index_scores").figures.macs == Count{61} * 64 * 129 * 3001);
+}
+
+TEST_CASE("Gemma 4 takes the shapes of its full layers from per_layer_config") {
+  const auto kv_bytes = [](const std::string& layers, const Sets& sets = {}) {
+    return config_model(R"({"model_type": "gemma4", "num_hidden_layers": 8, "per_layer_config": )" +
+                            layers + '}',
+                        sets)
+        .llm->kv_bytes_per_token;
+  };
+  const std::string both =
+      R"({"5": {"head_dim": 64, "num_key_value_heads": 2}, "07": {"head_dim": 64, "num_key_value_heads": 2}})";
+  CHECK(kv_bytes(both) == 4 * (6 * 4 * 256 + 2 * 2 * 64));
+  CHECK(kv_bytes(both, {"llm.num_hidden_layers=2"}) == 4 * (4 * 256 + 2 * 64));
+  CHECK(kv_bytes("{}") == 4 * 8 * 4 * 256);
+  CHECK_THAT(error_of([&] { kv_bytes(R"({"5": {"head_dim": 64}})"); }),
+             Contains("shape of layer 7"));
+  CHECK_THAT(error_of([&] { kv_bytes(R"({"0": {"head_dim": 64}})"); }),
+             Contains("shape of layer 0"));
+  CHECK_THAT(error_of([&] { kv_bytes(R"({"5": {"hidden_size": 64}})"); }),
+             Contains("config.json:1") && Contains("\"hidden_size\" is not supported"));
+}
+
+TEST_CASE("a config's layers are of the kinds that Transformers makes them") {
+  const auto [keys, op, count] = GENERATE(table<std::string, std::string, Count>(
+      {{R"("jamba", "num_experts": 1, "num_hidden_layers": 8)", "router", 0},
+       {R"("jamba", "num_experts": 2, "num_hidden_layers": 8)", "router", 4},
+       {R"("qwen2_moe", "use_sliding_window": true, "max_window_layers": 5, "sliding_window": 1)",
+        "sliding.attention", 3},
+       {R"("gemma4", "num_hidden_layers": 8, "use_bidirectional_attention": "vision")",
+        "full.attention", 2},
+       {R"("nemotron_h", "hybrid_override_pattern": "M*", "num_hidden_layers": 8)", "scan", 1}}));
+  INFO(keys);
+  Count found = 0;
+  for (const OpResult& each : config_bound(R"({"model_type": )" + keys + '}',
+                                           {"llm.prompt_tokens=2", "llm.output_tokens=1"})
+                                  .ops) {
+    if (each.name.starts_with("prefill") && each.name.ends_with(op)) found += each.count;
+  }
+  CHECK(found == count);
+}
+
+TEST_CASE("a config's other spellings and defaults give the same model") {
+  const auto [brief, full] = GENERATE(table<std::string, std::string>(
+      {{R"("nemotron_h", "hybrid_override_pattern": "ME", "mamba_n_groups": 2, "mamba_d_conv": 3, "mamba_conv_bias": false)",
+        R"("nemotron_h", "hybrid_override_pattern": "ME", "n_groups": 2, "conv_kernel": 3, "use_conv_bias": false,
+           "n_routed_experts": 8, "moe_intermediate_size": 7688, "moe_shared_expert_intermediate_size": 7688)"},
+       {R"("gemma4", "vocab_size": 9)",
+        R"("gemma4", "vocab_size": 9, "vocab_size_per_layer_input": 262144)"}}));
+  CHECK(config_model(R"({"model_type": )" + brief + '}').llm->parameters ==
+        config_model(R"({"model_type": )" + full + '}').llm->parameters);
+}
+
+TEST_CASE("a Gemma 4 whose tokens all see each other does not generate") {
+  const std::string config = R"({"model_type": "gemma4", "use_bidirectional_attention": "all"})";
+  CHECK(config_model(config).phases.size() == 1);
+  CHECK(config_model(config, {"llm.use_bidirectional_attention=vision"}).phases.size() == 2);
+}
+
+TEST_CASE("a family that the user sets names the config's keys that it drops") {
+  const std::string config = R"({"model_type": "mine", "num_experts": 8, "rope_theta": 1})";
+  CHECK_THAT(lines_of(config_model(config, {"llm.model_type=qwen3"}).warnings),
+             Catch::Matchers::EndsWith("\"qwen3\" does not read num_experts"));
+  CHECK(config_model(config, {"llm.model_type=qwen3_moe"}).warnings.empty());
+}
+
+TEST_CASE("a layer that cannot be fused names the part that is in the way") {
+  CHECK_THAT(error_of([] { workload("qwen2.5-7b", {"llm.fusion=layer"}); }),
+             Contains("has biases"));
 }
 
 }  // namespace

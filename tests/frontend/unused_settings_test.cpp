@@ -1,3 +1,4 @@
+#include "sim/frontend/llm/model.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/ops/common/op_kinds.hpp"
 #include "tests/support/checks.hpp"
@@ -52,6 +53,52 @@ TEST_CASE("a model's key for a part that it lacks gets a warning") {
   CHECK_THAT(workload_warnings("tiny-llm", {key}),
              Contains("--set " + key) && Contains("has no effect"));
   CHECK(workload_warnings("tiny-llm", {key, part}).empty());
+}
+
+/// What tells two models apart: their sizes, and the work of their ops.
+std::string summary_of(const Workload& model) {
+  std::string text = fmt::format("{} {}", model.llm->parameters, model.llm->kv_bytes);
+  for (const Phase& phase : model.phases) {
+    for (const Stage& stage : phase.stages) {
+      for (const Op& op : stage.ops)
+        text += fmt::format(" {} {} {}", op.name, stage.layers, work_of(op, 0).bytes());
+    }
+  }
+  return text;
+}
+
+TEST_CASE("each count and flag of a model changes it, or else gets a warning") {
+  const std::string family = GENERATE("qwen3_moe", "deepseek_v3", "qwen3_5", "mamba");
+  const std::string text = "llm: {model_type: " + family +
+                           ", num_hidden_layers: 6, hidden_size: 64, intermediate_size: 96, "
+                           "num_attention_heads: 8, vocab_size: 99, cached_tokens: 5000, "
+                           "prompt_tokens: 2, output_tokens: 1}";
+  const std::string usual = summary_of(workload(text));
+  for (const Parameter& key : model_parameters()) {
+    const bool is_flag = key.domain.kind == Domain::Kind::flag;
+    if (!is_flag && key.domain.kind != Domain::Kind::integer) continue;
+    bool shows = false;
+    for (const char* value : {is_flag ? "false" : "2", is_flag ? "true" : "4"}) {
+      const std::string set = fmt::format("llm.{}={}", key.name, value);
+      try {
+        const Workload model = workload(text, {set});
+        shows |= summary_of(model) != usual;
+        shows |= fmt::to_string(fmt::join(model.warnings, "")).find(set) != std::string::npos;
+      } catch (const InputError&) {
+        shows = true;
+      }
+    }
+    INFO(family << ", " << key.name);
+    CHECK(shows);
+  }
+}
+
+TEST_CASE("a window that no layer has gets a warning with its cause") {
+  CHECK_THAT(workload_warnings("qwen3-32b", {"llm.sliding_window=128"}),
+             Contains("since use_sliding_window is false"));
+  CHECK(workload_warnings("qwen3-32b", {"llm.sliding_window=128", "llm.use_sliding_window=true"})
+            .empty());
+  CHECK(workload_warnings("nemotron-3-nano", {"llm.num_hidden_layers=1"}).empty());
 }
 
 TEST_CASE("overlap gets a warning where nothing can run together") {

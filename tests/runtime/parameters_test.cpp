@@ -354,6 +354,9 @@ TEST_CASE("every key of an LLM and of its model has an effect", "[long]") {
                  "attn_output_gate=true",
                  "attention_sinks=true",
                  "attention_chunk_size=9",
+                 "sliding_window=9; sliding_layers_end=2",
+                 "sliding_window=9; last_layer_full=true",
+                 "num_hidden_layers=1; per_layer_config.0.head_dim=64",
                  "global_head_dim=64",
                  "num_global_key_value_heads=2",
                  "attention_k_eq_v=true",
@@ -376,6 +379,7 @@ TEST_CASE("every key of an LLM and of its model has an effect", "[long]") {
                  "hybrid_override_pattern=*--",
                  "recurrence=mamba; state_size=9",
                  "recurrence=mamba; expand=1",
+                 "recurrence=mamba; mamba_channels=64",
                  "recurrence=mamba; time_step_rank=9",
                  "recurrence=mamba; conv_kernel=2",
                  "recurrence=mamba; state_dtype=bf16",
@@ -394,7 +398,8 @@ TEST_CASE("every key of an LLM and of its model has an effect", "[long]") {
                  "encoder=true; patch_size=8; image_size=32",
                  "encoder=true; patch_size=8; num_channels=1",
                  "encoder=true; patch_size=8; patch_bias=false"},
-                outcome);
+                // That case sets a key inside it.
+                outcome, {"per_layer_config"});
   check_effects(precision_parameters(), "", {"dtype=fp8", "weight_dtype=int4", "kv_dtype=int8"},
                 outcome);
 }

@@ -17,6 +17,12 @@ inline RunResult config_bound(const std::string& json, const Sets& sets = {}) {
   return model_bound(folder.write("config.json", json), sets);
 }
 
+/// As built, without a run.
+inline Workload config_model(const std::string& json, const Sets& sets = {}) {
+  const Scratch folder;
+  return workload(folder.write("config.json", json), sets);
+}
+
 inline std::string sample_config(const std::string& name) {
   return source_path("tests/data/models/" + name + ".json");
 }

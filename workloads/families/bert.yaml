@@ -1,4 +1,4 @@
-# BERT and RoBERTa, with the pooler.
+# BERT and XLM-RoBERTa, with the pooler.
 version: 1
 extends: gpt2
 reads:
@@ -11,7 +11,7 @@ defaults:
   encoder: true
   embedding_norm: true
   final_norm: false
-aliases: [roberta, xlm-roberta]
+aliases: [xlm-roberta]
 modules:
   layers: encoder.layer
   head: pooler.dense

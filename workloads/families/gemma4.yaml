@@ -3,6 +3,8 @@ version: 1
 extends: gemma2
 reads:
   intermediate_size: [intermediate_size, shared_expert_intermediate_size]
+  per_layer_config:
+  use_bidirectional_attention:
   global_head_dim:
   num_global_key_value_heads:
   attention_k_eq_v:
@@ -15,6 +17,11 @@ reads:
   hidden_size_per_layer_input:
   vocab_size_per_layer_input:
 switches:
+  use_bidirectional_attention:
+    all: {use_bidirectional_attention: true}
+    vision: {use_bidirectional_attention: false}
+    true: {}
+    false: {}
   attention_k_eq_v: {true: {}, false: {num_global_key_value_heads: ~}}
   enable_moe_block: {true: {}, false: {num_experts: 0}}
 defaults:
@@ -25,8 +32,13 @@ defaults:
   value_norms: true
   sliding_window: 512
   sliding_window_pattern: 6
+  last_layer_full: true
   branch_norms: true
-config_defaults: {attention_k_eq_v: false, enable_moe_block: false, hidden_size_per_layer_input: 256}
+config_defaults:
+  attention_k_eq_v: false
+  enable_moe_block: false
+  hidden_size_per_layer_input: 256
+  vocab_size_per_layer_input: 262144
 modules:
   expert_gate: [experts.0.gate_proj, experts.gate_up_proj]
   expert_up: [experts.0.up_proj, experts.gate_up_proj]

@@ -11,3 +11,4 @@ config_defaults:
   intermediate_size: 13696
   num_attention_heads: 32
   vocab_size: 151552
+modules: {gate: mlp.gate_up_proj, up: mlp.gate_up_proj}

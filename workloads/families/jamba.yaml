@@ -14,6 +14,8 @@ reads:
   mamba_dt_rank: time_step_rank
   mamba_conv_bias: use_conv_bias
   mamba_proj_bias:
+switches:
+  num_experts: {1: {num_experts: 0}, otherwise: {}}
 defaults:
   num_key_value_heads: 8
   positions: none

@@ -5,6 +5,7 @@ aliases: [falcon_mamba]
 reads:
   state_size:
   expand:
+  intermediate_size: mamba_channels
   conv_kernel:
   time_step_rank:
   use_bias: mamba_proj_bias

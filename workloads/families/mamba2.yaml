@@ -2,6 +2,7 @@
 version: 1
 extends: mamba
 reads:
+  intermediate_size:
   num_heads: state_heads
   head_dim: state_head_dim
   n_groups:

@@ -1,4 +1,4 @@
-# mT5.
+# mT5. Its published checkpoints have a head of their own, though Transformers 5 ties it.
 version: 1
 extends: t5
 defaults: {encoder_layers: 8, tie_word_embeddings: false, feed_forward_proj: gated-gelu}

@@ -10,9 +10,12 @@ reads:
   mamba_num_heads: state_heads
   mamba_head_dim: state_head_dim
   n_groups:
+  mamba_n_groups: n_groups
   conv_kernel:
+  mamba_d_conv: conv_kernel
   use_bias: mamba_proj_bias
   use_conv_bias:
+  mamba_conv_bias: use_conv_bias
   mamba_ssm_cache_dtype: state_dtype
   n_routed_experts: num_experts
   num_experts_per_tok:
@@ -34,6 +37,9 @@ config_defaults:
   intermediate_size: 21504
   num_attention_heads: 32
   vocab_size: 131072
+  num_experts: 8
+  moe_intermediate_size: 7688
+  shared_expert_intermediate_size: 7688
 modules:
   layers: backbone.layers
   embedding: backbone.embeddings

@@ -4,6 +4,7 @@ extends: qwen2
 aliases: [qwen2moe]
 reads:
   qkv_bias:
+  max_window_layers: sliding_layers_end
   num_experts:
   num_experts_per_tok:
   moe_intermediate_size:
@@ -11,6 +12,9 @@ reads:
   decoder_sparse_step:
   mlp_only_layers:
 defaults:
+  max_window_layers: 0
+  sliding_layers_end: 28
+  sliding_window_pattern: 2
   num_key_value_heads: 16
   num_experts: 60
   num_experts_per_tok: 4

@@ -7,6 +7,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/frontend/llm/checkpoint/checkpoint.hpp"
+#include "sim/frontend/llm/model.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/input/yaml_reader.hpp"
 
@@ -46,6 +47,10 @@ std::string family_file(const Node& type) {
       type.where.line > 0 ? std::filesystem::path(type.where.source).parent_path() : "";
   const std::string path = folder / (name.ends_with(".yaml") ? name : name + ".yaml");
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) return path;
+  if (name.ends_with(".yaml"))
+    throw InputError(type.where, fmt::format("{}: there is no file {}", type.key, quote(path)));
+  if (type.key == "extends")
+    throw InputError(type.where, "extends: " + unknown_name("family", name, Family::names()));
   throw InputError(type.where,
                    fmt::format("model_type {} is not supported; if it is like one of these, set "
                                "llm.model_type to that, or to a family's file of your own: {}",
@@ -68,6 +73,7 @@ void apply_switches(const Node& switches, Node& keys) {
     const Node* given = keys.find(each.key);
     if (given == nullptr || given->kind == Node::Kind::empty) continue;
     const Node* choice = each.find(given->flow_text());
+    if (choice == nullptr) choice = each.find("otherwise");
     if (choice == nullptr) {
       std::vector<std::string> known;
       known.reserve(each.children.size());
@@ -105,7 +111,7 @@ const Schema<Family>& Family::schema() {
                    "if those have other names.")
           .derived("switches", &Family::switches_, accepts_map(), "none",
                    "Keys of a config.json with a map of their values, each to the keys that it "
-                   "sets. Any other value is refused.")
+                   "sets. Any other value takes the case `otherwise`, or else is refused.")
           .derived("defaults", &Family::defaults_, accepts_map(), "none",
                    "The values of the keys that a model leaves out.")
           .derived("config_defaults", &Family::config_defaults_, accepts_map(), "none",
@@ -146,10 +152,7 @@ Family::Family(const Node& type) {
   }
   merged.set("extends", "");
   schema().assign(*this, merged, "family");
-  for (const Node& read : reads_.children) {
-    if (read.kind != Node::Kind::empty)
-      located(read.where, read.key, [&] { return read.values(); });
-  }
+  check_targets();
   std::vector<std::string> roles(matrix_role_names.begin(), matrix_role_names.end());
   roles.emplace_back("layers");
   for (const Node& module : modules_.children) {
@@ -158,6 +161,36 @@ Family::Family(const Node& type) {
     if (module.flow_text().size() > 400) throw InputError(module.where, "these names are too long");
   }
   if (modules_.find("layers") == nullptr) modules_.set("layers", "model.layers");
+}
+
+void Family::check_targets() const {
+  Model scratch;
+  const auto check = [&](const Node& key) {
+    if (has_switch(key.key)) return;
+    const auto found = std::ranges::find(model_parameters(), lower(key.key), &Parameter::name);
+    if (found == model_parameters().end())
+      throw InputError(key.where, unknown_name("model key", key.key, names_in(model_parameters())));
+    if (key.kind != Node::Kind::empty)
+      located(key.where, key.key, [&] { found->assign(&scratch, key); });
+  };
+  for (const Node& read : reads_.children) {
+    const std::vector<std::string> targets = located(read.where, read.key, [&] {
+      return read.kind == Node::Kind::empty ? std::vector{read.key} : read.values();
+    });
+    for (const std::string& target : targets)
+      check({Node::Kind::empty, target, "", {}, read.where});
+  }
+  for (const Node* defaults : {&defaults_, &config_defaults_})
+    std::ranges::for_each(defaults->children, check);
+  for_each_switch(switches_, [&](const Node& each) {
+    each.expect_map("a switch");
+    for (const Node& choice : each.children) {
+      choice.expect_map("a switch's case");
+      for (const Node& key : choice.children) {
+        if (key.key != "switches") check(key);
+      }
+    }
+  });
 }
 
 std::vector<std::string> Family::names() { return bundled_names(family_search_path()); }
@@ -180,9 +213,13 @@ const std::vector<std::pair<std::string, std::string>>& Family::own_keys() {
 }
 
 bool Family::reads(const std::string& key) const {
+  return has_switch(key) || reads_.find(key) != nullptr;
+}
+
+bool Family::has_switch(const std::string& key) const {
   bool is_switch = false;
   for_each_switch(switches_, [&](const Node& each) { is_switch |= each.key == key; });
-  return is_switch || reads_.find(key) != nullptr;
+  return is_switch;
 }
 
 void Family::rename(Node& keys) const {
@@ -195,8 +232,10 @@ void Family::rename(Node& keys) const {
     for (const std::string& name : read.values()) renamed.emplace_back(*key).key = name;
   }
   for (Node& key : renamed) {
-    if (key.kind != Node::Kind::empty || keys.find(key.key) == nullptr)
-      keys.overlay(std::move(key));
+    const Node* other = keys.find(key.key);
+    // A flag goes before a file, whichever name each of them uses.
+    if (other != nullptr && other->where.line == 0 && key.where.line > 0) continue;
+    if (key.kind != Node::Kind::empty || other == nullptr) keys.overlay(std::move(key));
   }
 }
 

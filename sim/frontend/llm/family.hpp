@@ -20,6 +20,7 @@ class Family {
   static const std::vector<Parameter>& parameters();
 
   [[nodiscard]] bool reads(const std::string& key) const;
+  [[nodiscard]] bool has_switch(const std::string& key) const;
   /// Renames this family's keys to the common names.
   void rename(Node& keys) const;
   /// Adds the defaults for missing keys, and replaces each switch by the keys that it sets.
@@ -31,6 +32,8 @@ class Family {
 
  private:
   static const Schema<Family>& schema();
+  /// Throws InputError for a key that no model has, also where this model would not come by it.
+  void check_targets() const;
 
   std::optional<Node> extends_, aliases_;
   /// Each key of a config.json, with the keys of a model that it sets.

@@ -11,7 +11,8 @@ Count Model::local_reach() const {
 }
 
 Model::Mixer Model::mixer_of(Count layer) const {
-  const Mixer attention = local_reach() > 0 ? Mixer::local : Mixer::full;
+  const bool may_slide = local_reach() > 0 && !(is_last_layer_full && layer == layers - 1);
+  const Mixer attention = may_slide ? Mixer::local : Mixer::full;
   if (!pattern.empty()) {
     const char letter = pattern[layer % pattern.size()];
     if (letter != '*') return letter == 'M' ? Mixer::recurrent : Mixer::none;
@@ -23,8 +24,8 @@ Model::Mixer Model::mixer_of(Count layer) const {
               layer % attention_period != attention_offset.value_or(attention_period - 1))) {
     return Mixer::recurrent;
   }
-  const bool is_full =
-      layer < full_layers_first || (full_layer_period > 0 && (layer + 1) % full_layer_period == 0);
+  const bool is_full = layer < full_layers_first || layer >= sliding_layers_end.value_or(layers) ||
+                       (full_layer_period > 0 && (layer + 1) % full_layer_period == 0);
   return is_full ? Mixer::full : attention;
 }
 

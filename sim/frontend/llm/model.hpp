@@ -70,7 +70,10 @@ struct Model {
   bool uses_window = true;
   Count full_layers_first = 0;
   Count full_layer_period = 0;
+  std::optional<Count> sliding_layers_end;
+  bool is_last_layer_full = false;
   std::vector<Mixer> mixers;
+  std::optional<Node> layer_shapes;
   Count full_head_dim = 0;
   Count full_kv_heads = 0;
   bool full_values_are_keys = false;
@@ -112,6 +115,7 @@ struct Model {
   Count state_head_dim = 0;
   Count state_groups = 0;
   Count expansion = 0;
+  Count mamba_channels = 0;
   Count step_rank = 0;
   Count conv_taps = 0;
   bool has_conv_bias = true;
@@ -173,9 +177,11 @@ struct Model {
 /// those as `extends`, or hold a config.json's keys there.
 Model load_model(const Node& model);
 
-/// The model of these keys, which have xsim's own names. Gives warnings for those of `written`
-/// that have no effect.
-Model model_of_keys(const Node& keys, const Node& written);
+/// The model of these keys, which have xsim's own names.
+Model model_of_keys(const Node& keys);
+
+/// A warning for each key of `written` that describes a part which the model lacks.
+std::vector<std::string> unused_key_warnings(const Model& model, const Node& written);
 
 const Schema<Model>& model_schema();
 inline const std::vector<Parameter>& model_parameters() { return model_schema().parameters(); }

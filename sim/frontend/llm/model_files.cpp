@@ -85,9 +85,11 @@ std::string find_model_file(const SearchPath& search_path, const std::string& na
 }
 
 std::optional<std::string> quantization_file_beside(const std::string& config) {
-  Path beside = Path(config).replace_filename("hf_quant_config.json");
-  if (Path(config).filename() != "config.json" || !is_plain_file(beside)) return std::nullopt;
-  return beside;
+  if (Path(config).filename() != "config.json") return std::nullopt;
+  for (const char* name : {"hf_quant_config.json", "quantize_config.json", "quant_config.json"}) {
+    if (Path beside = Path(config).replace_filename(name); is_plain_file(beside)) return beside;
+  }
+  return std::nullopt;
 }
 
 bool is_gguf(const std::string& path) { return lower(path).ends_with(".gguf"); }

@@ -12,7 +12,7 @@ namespace xsim {
 std::string find_model_file(const SearchPath& search_path, const std::string& name,
                             const Location& mentioned);
 
-/// The hf_quant_config.json beside a config.json, if there is one.
+/// The file of a quantiser beside a config.json: ModelOpt's, or else GPTQ's or AWQ's.
 std::optional<std::string> quantization_file_beside(const std::string& config);
 
 bool is_gguf(const std::string& path);

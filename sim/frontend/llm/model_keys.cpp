@@ -144,17 +144,23 @@ void add_windows(Schema<Model>& schema) {
                 "This many first layers do not slide.")
       .optional("sliding_window_pattern", &Model::full_layer_period, accepts::count(0, max_layers),
                 "0", "Nor does the last of each so many.")
+      .derived("sliding_layers_end", &Model::sliding_layers_end, accepts::count(0, max_layers),
+               "num_hidden_layers", "Nor do the layers from this one on, counted from 0.")
       .derived("layer_types", &Model::mixers,
                list_of<Model::Mixer>("a list of full_attention, sliding_attention, "
                                      "chunked_attention, linear_attention",
                                      mixer),
-               "by those two", "Which layers slide or recur; it repeats if it is short.")
+               "by those three", "Which layers slide or recur; it repeats if it is short.")
       .optional("attention_chunk_size", &Model::chunk, width_or_none(), "0",
                 "Layers that would slide see only the keys of their own chunk of this many.")
       .derived("global_head_dim", &Model::full_head_dim, dimension(), "head_dim",
                "Values in a head of a layer that does not slide.")
       .derived("num_global_key_value_heads", &Model::full_kv_heads, dimension(),
-               "num_key_value_heads", "Its key and value heads.");
+               "num_key_value_heads", "Its key and value heads.")
+      .derived("per_layer_config", &Model::layer_shapes, accepts::node("a map"), "by those two",
+               "The head_dim and num_key_value_heads of layers, by their numbers from 0. Only "
+               "those that do not slide may differ from the model's, and all in the same way.");
+  add_flag(schema, "last_layer_full", &Model::is_last_layer_full, "The last layer never slides.");
   add_flag(schema, "attention_k_eq_v", &Model::full_values_are_keys,
            "Its values come from the projection for its keys. Both are cached.");
 }
@@ -262,6 +268,8 @@ void add_recurrence(Schema<Model>& schema) {
                 "The state's values for each channel: the length of a key.")
       .optional("expand", &Model::expansion, accepts::count(1, 1024), "2",
                 "Mamba's channels for each value of a token.")
+      .derived("mamba_channels", &Model::mamba_channels, dimension(), "expand * hidden_size",
+               "All its channels.")
       .optional("time_step_rank", &Model::step_rank, rank, "auto",
                 "The values that mamba's steps are made from; auto is hidden_size / 16.")
       .derived("state_heads", &Model::state_heads, dimension(),

@@ -44,11 +44,47 @@ const Node* language_model_in(const Node& config) {
   return &config;
 }
 
+/// ModelOpt's file, or else the language model's, the whole model's, or an older tool's file.
+std::optional<Node> scheme_of(const Node& config, const Node& inner) {
+  const std::optional<std::string> path = quantization_file_beside(config.where.source);
+  if (path && path->ends_with("hf_quant_config.json")) {
+    Node file = read_yaml_file(*path);
+    return file.take("quantization").value_or(std::move(file));
+  }
+  for (const Node* map : {&inner, &config}) {
+    const Node* scheme = map->find("quantization_config");
+    if (scheme != nullptr && scheme->kind != Node::Kind::empty) return *scheme;
+  }
+  if (!path) return std::nullopt;
+  Node file = read_yaml_file(*path);
+  file.expect_map("a quantiser's config");
+  if (file.find("quant_method") == nullptr)
+    file.set("quant_method", path->ends_with("quantize_config.json") ? "gptq" : "awq");
+  return file;
+}
+
+/// As in Transformers, a pattern of layers also says how many there are.
+void count_layers_by_pattern(Node& keys) {
+  const Node* pattern = keys.find("hybrid_override_pattern");
+  if (pattern == nullptr || pattern->kind == Node::Kind::empty) return;
+  const std::size_t layers = std::max(pattern->text.size(), pattern->children.size());
+  keys.set("num_hidden_layers", std::to_string(layers));
+}
+
+/// A flag's value comes as text.
+void read_nulls_of_flags(Node& keys) {
+  for (Node& key : keys.children) {
+    if (key.where.line == 0 && (key.text == "null" || key.text == "~"))
+      key = {Node::Kind::empty, key.key, "", {}, key.where};
+  }
+}
+
 class ModelLoader {
  public:
   Model load(const Node& model) {
     add_source(model, 0);
-    const Family family(type());
+    const Node named = type();
+    const Family family(named);
     Node keys = Node::map("model", sources_.front().keys.where);
     Node written = keys;
     bool has_config = false;
@@ -59,11 +95,13 @@ class ModelLoader {
         has_config |= source.kind == config || sources_.size() == 1;
         overlay_all(keys_of_config(source.keys, family), keys);
       }
+      if (source.kind == config) warn_of_unread_keys(source.keys, named, family);
       if (source.kind == gguf || source.kind == config) continue;
       if (source.kind == pasted) {
         source.keys = take_keys(source.keys, model_parameters());
         std::erase_if(source.keys.children, [&](const Node& key) { return family.reads(key.key); });
       }
+      read_nulls_of_flags(source.keys);
       family.rename(source.keys);
       overlay_all(source.keys, written);
       overlay_all(source.keys, keys);
@@ -73,7 +111,13 @@ class ModelLoader {
 
  private:
   static void overlay_all(const Node& from, Node& into) {
-    for (const Node& key : from.children) into.overlay(key);
+    for (const Node& key : from.children) {
+      // A whole scheme replaces another, where a flag changes one key of it.
+      if (key.where.line > 0 &&
+          (key.find("quant_method") != nullptr || key.find("quant_algo") != nullptr))
+        into.take(key.key);
+      into.overlay(key);
+    }
   }
 
   void add_source(const Node& model, std::size_t depth) {
@@ -128,25 +172,22 @@ class ModelLoader {
   Node keys_of_config(const Node& config, const Family& family) {
     const Node& inner = *language_model_in(config);
     Node keys = Node::map(config.key, config.where);
-    for (const char* name : {"tie_word_embeddings", "quantization_config"}) {
-      if (const Node* key = config.find(name); key != nullptr && &inner != &config)
-        keys.overlay(*key);
-    }
+    if (const Node* tied = config.find("tie_word_embeddings")) keys.overlay(*tied);
     for (const Node& key : inner.children) {
+      if (key.key == "quantization_config") continue;
       if (family.reads(key.key) && (key.kind != Node::Kind::empty || keys.find(key.key) == nullptr))
         keys.overlay(key);
     }
     family.rename(keys);
+    count_layers_by_pattern(keys);
     // The class of the whole, not that of its language model.
     if (const Node* classes = config.find("architectures")) keys.overlay(*classes);
     if (const Node* labels = config.find("id2label");
         labels != nullptr && !labels->children.empty())
       keys.set("num_labels", std::to_string(labels->children.size()));
-    if (const auto path = quantization_file_beside(config.where.source)) {
-      Node file = read_yaml_file(*path);
-      Node scheme = file.take("quantization").value_or(std::move(file));
-      keys.take(scheme.key = "quantization_config");
-      keys.overlay(std::move(scheme));
+    if (std::optional<Node> scheme = scheme_of(config, inner)) {
+      scheme->key = "quantization_config";
+      keys.overlay(std::move(*scheme));
     }
     for (const Node* map : {&config, &inner}) {
       for (const char* name : {"torch_dtype", "dtype"}) {
@@ -156,6 +197,30 @@ class ModelLoader {
     }
     note_what_is_left_out(config, inner);
     return keys;
+  }
+
+  /// A family that the user chose may lack parts that the config's own has.
+  void warn_of_unread_keys(const Node& config, const Node& named, const Family& family) {
+    const Node& inner = *language_model_in(config);
+    const Node* own = inner.find("model_type");
+    if (named.where.source == config.where.source || (own != nullptr && own->text == named.text))
+      return;
+    std::vector<std::string> unread;
+    for (const Node& key : inner.children) {
+      // Every config has these, and only learned positions need the last.
+      if (key.key == "model_type" || key.key == "architectures" ||
+          key.key == "max_position_embeddings")
+        continue;
+      const bool is_of_models =
+          std::ranges::count(model_parameters(), key.key, &Parameter::name) > 0 ||
+          std::ranges::any_of(Family::own_keys(),
+                              [&](const auto& other) { return other.first == key.key; });
+      if (is_of_models && key.kind != Node::Kind::empty && !family.reads(key.key))
+        unread.push_back(key.key);
+    }
+    if (!unread.empty())
+      warnings_.push_back(fmt::format("{}: the family {} does not read {}", inner.where.text(),
+                                      quote(named.text), fmt::join(unread, ", ")));
   }
 
   void note_what_is_left_out(const Node& config, const Node& inner) {
@@ -178,20 +243,22 @@ class ModelLoader {
 
   Model finish(const Family& family, Node keys, const Node& written, bool has_config) {
     family.complete(keys, has_config);
-    // What the user wrote goes before what a switch sets.
-    for (const Node& key : written.children) {
-      if (keys.find(key.key) != nullptr) keys.overlay(key);
+    // What a GGUF header has, and then what the user wrote, goes before what a switch sets.
+    for (const Node* given : {gguf_ ? &gguf_->keys : &written, &written}) {
+      for (const Node& key : given->children) {
+        if (keys.find(key.key) != nullptr && key.kind != Node::Kind::map &&
+            !family.has_switch(key.key))
+          keys.overlay(key);
+      }
     }
     // An explicit null has kept the family's default away, and now goes itself.
     std::erase_if(keys.children, [](const Node& key) {
       return key.kind == Node::Kind::empty || std::ranges::count(harmless_keys, lower(key.key)) > 0;
     });
-    if (const Node* pattern = keys.find("hybrid_override_pattern");
-        pattern != nullptr && keys.find("num_hidden_layers") == nullptr) {
-      const std::size_t layers = std::max(pattern->text.size(), pattern->children.size());
-      keys.set("num_hidden_layers", std::to_string(layers));
-    }
-    Model model = model_of_keys(keys, written);
+    if (keys.find("num_hidden_layers") == nullptr) count_layers_by_pattern(keys);
+    Model model = model_of_keys(keys);
+    model.warnings = unused_key_warnings(model, written);
+    std::ranges::copy(warnings_, std::back_inserter(model.warnings));
     model.modules = family.modules();
     model.notes = notes_;
     model.is_fp16 = gguf_ || (is_fp16_ && model.quantization);
@@ -209,7 +276,7 @@ class ModelLoader {
   std::vector<KeySource> sources_;
   std::optional<GgufModel> gguf_;
   bool is_fp16_ = false;
-  std::vector<std::string> notes_;
+  std::vector<std::string> notes_, warnings_;
 };
 
 }  // namespace

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "sim/base/text.hpp"
 #include "sim/frontend/llm/model.hpp"
 #include "sim/frontend/llm/model_files.hpp"
-#include "sim/input/omissions.hpp"
 
 namespace xsim {
 namespace {
@@ -59,6 +60,53 @@ void derive_attention(Model& model, const Node& keys) {
     reject(keys, "attention_chunk_size", "chunks need a causal mask");
 }
 
+struct HeadShape {
+  Count dim = 0;
+  Count kv_heads = 0;
+
+  bool operator==(const HeadShape&) const = default;
+};
+
+HeadShape shape_in(const Node& entry, HeadShape shape) {
+  entry.expect_map("per_layer_config: a layer");
+  for (const Node& key : entry.children) {
+    if (key.key != "head_dim" && key.key != "num_key_value_heads")
+      throw InputError(key.where, "per_layer_config: a layer's own " + quote(key.key) +
+                                      " is not supported, only head_dim and num_key_value_heads");
+    (key.key == "head_dim" ? shape.dim : shape.kv_heads) =
+        located(key.where, key.key, [&] { return accepts::count(1, Count{1} << 32).read(key); });
+  }
+  return shape;
+}
+
+void derive_layer_shapes(Model& model, const Node& keys) {
+  if (!model.layer_shapes) return;
+  model.layer_shapes->expect_map("per_layer_config");
+  const HeadShape usual{model.head_dim, model.kv_heads};
+  HeadShape full = usual;
+  std::map<Count, HeadShape> shapes;
+  for (const Node& entry : model.layer_shapes->children) {
+    const Count layer =
+        located(entry.where, "per_layer_config", [&] { return parse_count(entry.key); });
+    shapes[layer] = shape_in(entry, usual);
+    if (full == usual) full = shapes[layer];
+  }
+  // In a model that was cut short, the last layer may have become a full one.
+  const bool is_cut = shapes.lower_bound(model.layers) != shapes.end();
+  for (Count layer = 0; layer < model.layers - (is_cut ? 1 : 0); ++layer) {
+    const HeadShape given = shapes.contains(layer) ? shapes[layer] : usual;
+    if (given != (model.mixer_of(layer) == Model::Mixer::full ? full : usual))
+      reject(keys, "per_layer_config",
+             fmt::format("the shape of layer {} is not supported; sliding layers have the model's, "
+                         "and the others share one",
+                         layer));
+  }
+  if (model.heads % full.kv_heads != 0)
+    reject(keys, "per_layer_config", "num_key_value_heads must divide num_attention_heads");
+  model.full_head_dim = full.dim;
+  model.full_kv_heads = full.kv_heads;
+}
+
 void check_shared_caches(const Model& model, const Node& keys) {
   using enum Model::Mixer;
   if (model.cacheless_layers == 0) return;
@@ -99,6 +147,7 @@ void derive_recurrence(Model& model, const Node& keys) {
            "a recurrent layer needs `recurrence`");
   if (model.is_bidirectional || model.encoder_layers > 0)
     reject(keys, "recurrence", "an encoder cannot recur");
+  if (model.mamba_channels == 0) model.mamba_channels = product(model.expansion, model.hidden);
   if (model.step_rank == 0) model.step_rank = ceil_div(model.hidden, 16);
   if (model.state_heads == 0)
     model.state_heads = ceil_div(model.expansion * model.hidden, model.state_head_dim);
@@ -121,77 +170,14 @@ void derive_inputs(Model& model, const Node& keys) {
     model = model.encoder();
 }
 
-std::vector<std::string> unused_key_warnings(const Model& model, const Node& written) {
-  using enum Model::Recurrence;
-  Omissions unused;
-  const auto warn = [&](bool applies, const char* reason,
-                        std::initializer_list<const char*> names) {
-    for (const char* name : names) {
-      const Node* key = written.find(name);
-      if (applies && key != nullptr && key->kind != Node::Kind::empty)
-        unused.add(key->where, fmt::format("{} has no effect, since {}", name, reason));
-    }
-  };
-  const bool recurs = model.recurrence != none;
-  warn(model.experts == 0, "num_experts is 0",
-       {"num_experts_per_tok", "moe_intermediate_size", "n_shared_experts", "first_k_dense_replace",
-        "decoder_sparse_step", "mlp_only_layers", "expert_layer_offset", "moe_latent_size",
-        "shared_expert_intermediate_size", "expert_bias", "branch_norms"});
-  warn(model.experts == 0 || model.shared_intermediate == 0, "no expert is shared",
-       {"shared_expert_gate"});
-  warn(model.experts > 0 &&
-           model.shared_intermediate != model.shared_experts * model.expert_intermediate,
-       "shared_expert_intermediate_size is set", {"n_shared_experts"});
-  warn(!model.is_latent(), "kv_lora_rank is 0",
-       {"q_lora_rank", "qk_nope_head_dim", "qk_rope_head_dim", "v_head_dim"});
-  warn(model.is_latent(), "attention is latent",
-       {"attn_output_gate", "attention_sinks", "partial_rotary_factor", "global_head_dim",
-        "num_global_key_value_heads", "attention_k_eq_v", "no_rope_layers",
-        "no_rope_layer_interval"});
-  warn(model.picked_keys == 0, "index_topk is 0", {"index_n_heads", "index_head_dim"});
-  warn(model.window == 0 && model.chunk == 0, "sliding_window is 0",
-       {"max_window_layers", "sliding_window_pattern"});
-  warn(model.window == 0 && model.chunk == 0 && !recurs, "sliding_window is 0", {"layer_types"});
-  warn(model.chunk > 0, "attention_chunk_size is set", {"sliding_window"});
-  warn(!model.norms_heads, "head_norms is false", {"head_norm_gains", "value_norms"});
-  warn(model.norm != Model::Norm::layer, "norm is rms", {"norm_bias"});
-  warn(!model.has_attention_bias && !model.has_qkv_bias, "attention has no biases", {"key_bias"});
-  warn(model.positions != Model::Positions::rotary, "positions are not rotary",
-       {"partial_rotary_factor", "no_rope_layer_interval", "no_rope_layers"});
-  warn(model.positions != Model::Positions::relative, "positions are not relative",
-       {"relative_attention_num_buckets"});
-  warn(model.head != Model::Head::score, "the head is no score", {"num_labels"});
-  warn(model.head >= Model::Head::pooler, "the head has neither logits nor a score",
-       {"lm_head_bias"});
-  warn(!recurs, "recurrence is none",
-       {"attn_layer_period", "attn_layer_offset", "state_size", "expand", "time_step_rank",
-        "state_heads", "state_head_dim", "n_groups", "conv_kernel", "state_dtype", "use_conv_bias",
-        "mamba_proj_bias", "coefficient_norms"});
-  warn(recurs && (!model.pattern.empty() || !model.mixers.empty()), "the layers are listed",
-       {"attn_layer_period", "attn_layer_offset"});
-  warn(model.recurrence == mamba, "mamba has no heads",
-       {"state_heads", "state_head_dim", "n_groups"});
-  warn(model.recurrence > mamba, "recurrence is not mamba",
-       {"time_step_rank", "coefficient_norms"});
-  warn(model.encoder_layers == 0 && !model.is_encoder, "encoder_layers is 0",
-       {"encoder_attention_heads", "encoder_ffn_dim"});
-  warn(model.cacheless_layers == 0, "num_kv_shared_layers is 0", {"use_double_wide_mlp"});
-  warn(model.layer_input_width == 0, "hidden_size_per_layer_input is 0",
-       {"vocab_size_per_layer_input"});
-  warn(model.mel_bins == 0, "num_mel_bins is 0", {"max_source_positions"});
-  warn(model.patch == 0, "patch_size is 0", {"image_size", "num_channels", "patch_bias"});
-  return unused.warnings();
-}
-
 }  // namespace
 
-Model model_of_keys(const Node& keys, const Node& written) {
+Model model_of_keys(const Node& keys) {
   Model model = model_schema().parse(keys, keys.key);
-  for (const auto derive :
-       {derive_head, derive_ffn, derive_attention, derive_recurrence, derive_inputs})
+  for (const auto derive : {derive_head, derive_ffn, derive_attention, derive_layer_shapes,
+                            derive_recurrence, derive_inputs})
     located(keys.where, keys.key, [&] { derive(model, keys); });
   check_shared_caches(model, keys);
-  model.warnings = unused_key_warnings(model, written);
   return model;
 }
 

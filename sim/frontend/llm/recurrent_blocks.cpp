@@ -184,8 +184,8 @@ class LinearAttentionBlock final : public RecurrentBlock {
 std::unique_ptr<Block> make_recurrence(ModelTensors& tensors, const LayerSet& layers) {
   const Model& model = tensors.model;
   if (model.recurrence == Model::Recurrence::mamba)
-    return std::make_unique<MambaBlock>(
-        tensors, layers, Size(ModelAxis{"channels", product(model.expansion, model.hidden)}));
+    return std::make_unique<MambaBlock>(tensors, layers,
+                                        Size(ModelAxis{"channels", model.mamba_channels}));
   return std::make_unique<LinearAttentionBlock>(
       tensors, layers, model.recurrence == Model::Recurrence::gated_delta,
       Size(ModelAxis{"state heads", model.state_heads}),
