@@ -67,6 +67,11 @@ TEST_CASE("other members of the families have their published sizes") {
      "encoder_attention_heads": 20, "decoder_attention_heads": 20, "encoder_ffn_dim": 5120,
      "decoder_ffn_dim": 5120, "num_mel_bins": 128, "vocab_size": 51866})",
         808'878'080},
+       {R"({"model_type": "roberta", "max_position_embeddings": 514, "type_vocab_size": 1})",
+        124'645'632},
+       {R"({"model_type": "falcon_mamba", "expand": 16, "hidden_size": 4096, "intermediate_size": 8192,
+     "num_hidden_layers": 64, "vocab_size": 65024, "tie_word_embeddings": false})",
+        7'272'665'088},
        {R"({"model_type": "olmoe", "intermediate_size": 1024})", 6'919'161'856}}));
   INFO(json);
   CHECK(config_bound(json).llm->parameters == parameters);
@@ -135,12 +140,15 @@ TEST_CASE("latent attention reads its cache once in a decode step") {
         Approx(8.0 * 32768 * 576 * 2).epsilon(0.02));
 }
 
-TEST_CASE("every family runs within its bounds on some kind of machine", "[long]") {
+TEST_CASE("every family runs within its bounds on some kind of machine, the common ones on all",
+          "[long]") {
   const std::array chips{machine("npu"), machine("cpu"), machine("t4")};
+  const std::vector<std::string> common = split(
+      "bert deepseek_v3 gemma2 gemma3 gpt2 llama mistral mixtral opt phi3 qwen2 qwen3 qwen3_moe",
+      " ");
   std::size_t turn = 0;
   for (const std::string& family : Family::names()) {
-    const Machine& chip = chips.at(turn++ % chips.size());
-    INFO(chip.name << ", " << family);
+    const Machine* const in_turn = &chips.at(turn++ % chips.size());
     Sets sets;
     for (const std::string& key :
          split("num_hidden_layers=2 hidden_size=64 intermediate_size=96 moe_intermediate_size=32 "
@@ -167,9 +175,13 @@ TEST_CASE("every family runs within its bounds on some kind of machine", "[long]
     shrink(usual.chunk, "attention_chunk_size=8");
     shrink(usual.encoder_layers, "encoder_layers=1");
     if (family == "llama4") sets.emplace_back("llm.intermediate_size_mlp=96");
-    const RunResult result = run(chip, workload("llm: {model_type: " + family + "}", sets));
-    for (const OpResult& op : result.ops) check_bounds(chip, op.figures);
-    CHECK(result.llm->tpot_s.has_value() == !usual.is_encoder);
+    for (const Machine& chip : chips) {
+      if (&chip != in_turn && std::ranges::count(common, family) == 0) continue;
+      INFO(chip.name << ", " << family);
+      const RunResult result = run(chip, workload("llm: {model_type: " + family + "}", sets));
+      for (const OpResult& op : result.ops) check_bounds(chip, op.figures);
+      CHECK(result.llm->tpot_s.has_value() == !usual.is_encoder);
+    }
   }
 }
 
