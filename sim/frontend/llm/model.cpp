@@ -11,7 +11,7 @@ Count Model::local_reach() const {
 }
 
 Model::Mixer Model::mixer_of(Count layer) const {
-  const bool may_slide = local_reach() > 0 && !(is_last_layer_full && layer == layers - 1);
+  const bool may_slide = local_reach() > 0 && (!is_last_layer_full || layer != layers - 1);
   const Mixer attention = may_slide ? Mixer::local : Mixer::full;
   if (!pattern.empty()) {
     const char letter = pattern[layer % pattern.size()];
