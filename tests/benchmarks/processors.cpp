@@ -88,8 +88,9 @@ void benchmark_npu_tilings() {
 }  // namespace
 
 void benchmark_tilings() {
-  const std::vector<double> gaps =
-      default_tiling_gaps({"a100", "npu", "t4", "h100", "cpu"}, 60, 24);
+  std::vector<double> gaps;
+  for (const TilingCase& test : preset_tiling_cases({"a100", "npu", "t4", "h100", "cpu"}, 60))
+    gaps.push_back(gap_to_tune(test, 24));
   const auto near = std::ranges::count_if(gaps, [](double gap) { return gap <= 0.05; });
   std::cout << fmt::format(
       "the default tiling is within 5% of tune's best on {} of {} shapes (goal 90%: {}); at worst "

@@ -19,13 +19,12 @@ json output_of(std::vector<std::string> arguments) {
 }
 
 TEST_CASE("the default tiling is within 5% of tune's best on nine shapes in ten", "[long]") {
-  const std::vector<double> gaps =
-      default_tiling_gaps({"a100", "npu", "t4", "a100", "cpu"}, 30, 12);
+  const std::vector<double> gaps = tested_tiling_gaps(ExactRecord());
   CHECK(10 * std::ranges::count_if(gaps, [](double gap) { return gap <= 0.05; }) >=
         9 * std::ssize(gaps));
 }
 
-TEST_CASE("on NPUs the default tiling is within 5% of a wide search") {
+TEST_CASE("on NPUs the default tiling is within 5% of a wide search", "[long]") {
   const std::string small_buffers = R"(
 name: small-buffers
 clock: 1 GHz

@@ -78,7 +78,7 @@ TEST_CASE("convolutions take SCALE-Sim's cycles on every reference row") {
   }
 }
 
-TEST_CASE("a small SRAM adds traffic to a SCALE-Sim array, and no cycle of compute") {
+TEST_CASE("a small SRAM adds traffic to a SCALE-Sim array, and no cycle of compute", "[long]") {
   const std::string dataflow = GENERATE("os", "ws", "is");
   Random random(3);
   for (int i = 0; i < 12; ++i) {

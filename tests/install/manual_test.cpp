@@ -44,7 +44,7 @@ std::vector<std::string> command_names() {
 
 TEST_CASE("manual: the README's commands run", "[long]") { run_page("README.md"); }
 
-TEST_CASE("manual: a tutorial's commands print what it shows") {
+TEST_CASE("manual: a tutorial's commands print what it shows", "[long]") {
   const std::string page = GENERATE("docs/tutorial.md", "docs/sram.md");
   INFO(page);
   const std::string output = run_page(page);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/jobs/workers.hpp"
+#include "tests/support/tuning_cases.hpp"
 
 namespace xsim::test {
 namespace {
@@ -73,6 +74,7 @@ void ExactRecord::complete(const std::vector<FidelityCase>& cases) {
 void record_exact() {
   ExactRecord record;
   record.complete(fidelity_cases());
+  record.complete(recorded_tilings());
   for (const Family family : families) record.complete(random_fidelity_cases(family));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "sim/compile/mapper.hpp"
 #include "sim/compile/placement/placement.hpp"
@@ -25,6 +26,33 @@ std::string random_shape(Random& random) {
           sizes[0], sizes[0] + sizes[1]);
     default: return fmt::format("op: matmul, m: {}, n: {}, k: {}", sizes[0], sizes[1], sizes[2]);
   }
+}
+
+constexpr int tested_candidates = 12;
+
+const std::vector<TilingCase>& tested_cases() {
+  static const auto cases = preset_tiling_cases({"a100", "npu", "t4", "a100", "cpu"}, 30);
+  return cases;
+}
+
+bool is_on_cpu(const TilingCase& test) {
+  return machine(test.machine).find(Role::load_queue) != nullptr;
+}
+
+/// The op with each tiling that `tune` would try behind caches. The default is last.
+std::vector<FidelityCase> pinned_candidates(const TilingCase& test) {
+  const Machine chip = machine(test.machine);
+  Workload ops = one_op(test.op);
+  const TaskOfOp of = TensorGraph(ops).tasks().back();
+  std::vector<Plan> plans = best_plans(chip, *of.op, *of.task, tested_candidates);
+  plans.push_back(PlanMemo().search(chip, ops, {&of, 1}, {}).front());
+  std::vector<FidelityCase> cases;
+  cases.reserve(plans.size());
+  for (const Plan& plan : plans)
+    cases.push_back({fmt::format("ops: [{{{}, tiling: {{{}}}}}]", test.op, plan.tiling.text()),
+                     {},
+                     test.machine});
+  return cases;
 }
 
 std::string random_npu(Random& random) {
@@ -193,22 +221,48 @@ TilingCase npu_tiling_case(Count seed) {
 
 double gap_to_wide_search(const TilingCase& test) { return WideSearch(test).gap(); }
 
-std::vector<double> default_tiling_gaps(const std::vector<std::string>& presets, int shapes,
-                                        int candidates) {
+std::vector<TilingCase> preset_tiling_cases(const std::vector<std::string>& presets, int shapes) {
   Random random(11);
+  std::vector<TilingCase> cases;
+  cases.reserve(shapes);
+  for (int i = 0; i < shapes; ++i)
+    cases.push_back({presets[i % presets.size()], random_shape(random) + ", dtype: fp16"});
+  return cases;
+}
+
+double gap_to_tune(const TilingCase& test, int candidates) {
+  const TuneResult result = tune(machine(test.machine), one_op(test.op), candidates,
+                                 is_on_cpu(test) ? Fidelity::exact : Fidelity::fast);
+  const std::vector<TunedCandidate>& ranked = result.tasks.back().candidates;
+  return std::ranges::find(ranked, true, &TunedCandidate::is_default)->figures.time_s /
+             ranked.front().figures.time_s -
+         1;
+}
+
+std::vector<double> tested_tiling_gaps(const ExactRecord& record) {
   std::vector<double> gaps;
-  for (int i = 0; i < shapes; ++i) {
-    const Machine chip = machine(presets[i % presets.size()]);
-    // On a CPU, fast errs by as much as these gaps, and its best is the one that errs most.
-    const TuneResult result =
-        tune(chip, one_op(random_shape(random) + ", dtype: fp16"), candidates,
-             chip.find(Role::load_queue) != nullptr ? Fidelity::exact : Fidelity::fast);
-    const std::vector<TunedCandidate>& ranked = result.tasks.back().candidates;
-    gaps.push_back(std::ranges::find(ranked, true, &TunedCandidate::is_default)->figures.time_s /
-                       ranked.front().figures.time_s -
-                   1);
+  for (const TilingCase& test : tested_cases()) {
+    if (!is_on_cpu(test)) {
+      gaps.push_back(gap_to_tune(test, tested_candidates));
+      continue;
+    }
+    std::vector<double> cycles;
+    for (const FidelityCase& pinned : pinned_candidates(test))
+      cycles.push_back(real(record.of(pinned).cycles.front()));
+    gaps.push_back(cycles.back() / std::ranges::min(cycles) - 1);
   }
   return gaps;
+}
+
+std::vector<FidelityCase> recorded_tilings() {
+  std::vector<FidelityCase> cases;
+  for (const TilingCase& test : tested_cases() | std::views::filter(is_on_cpu)) {
+    for (const FidelityCase& pinned : pinned_candidates(test)) {
+      if (std::ranges::count(cases, pinned.workload, &FidelityCase::workload) == 0)
+        cases.push_back(pinned);
+    }
+  }
+  return cases;
 }
 
 }  // namespace xsim::test
