@@ -81,7 +81,7 @@ double LaunchSampler::kept_share(const FunctionalProfile& profile) const {
 }
 
 /// A shortened inner loop no longer hides the loads for the next outer iteration, so copies of such
-/// a kernel converge slowly. Three whole outer iterations are enough if the units set its time, and
+/// a kernel converge slowly. A few whole outer iterations are enough if the units set its time, and
 /// must be if it is very long.
 std::optional<Tally> LaunchSampler::sample_outermost(const FunctionalProfile& full,
                                                      double max_share) const {

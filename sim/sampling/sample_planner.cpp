@@ -152,7 +152,8 @@ LaunchSample SamplePlanner::plan_share(double share, int level) const {
 LaunchSample SamplePlanner::plan_outermost() const {
   LaunchSample sampling = keeping_all(*kernel_, capacity_.cores);
   const auto cut = [](LoopSample& sample, double iterations) {
-    return choose(sample, iterations, min_middle_commands, 0, 0, no_round) < 1;
+    return choose(sample, iterations, min_middle_commands, 0, iterations > 2 * long_loop ? 1 : 0,
+                  no_round) < 1;
   };
   if (cut(sampling.grid, real(ceil_div(blocks_, sampling.wave)))) return sampling;
   const std::vector<Statement>& statements = kernel_->body.statements;

@@ -31,7 +31,7 @@ class SamplePlanner {
   [[nodiscard]] LaunchSample plan_opening(double bytes) const;
   /// Keeps about `share` of the launch.
   [[nodiscard]] LaunchSample plan_share(double share, int level) const;
-  /// Three iterations of the grid or else of the outermost loops, with all that is inside them.
+  /// Three whole iterations of the grid or else of the outermost loops, or six of a long one.
   [[nodiscard]] LaunchSample plan_outermost() const;
 
  private:
