@@ -19,7 +19,10 @@ TEST_CASE("every sample config.json has the parameters and the cache that Transf
     const std::string path = shared_path("models/hf/" + cells[0]);
     INFO(cells[0]);
     // The table has no figures for Mamba, whose size another test checks.
-    if (line.find(",,,") != std::string::npos) continue;
+    if (line.find(",,,") != std::string::npos) {
+      CHECK(model_bound(path).llm->state_bytes_per_sequence > 0);
+      continue;
+    }
     const LlmResult llm = model_bound(path).llm.value();
     CHECK(llm.parameters == std::stoll(cells[2]));
     CHECK(llm.active_parameters == std::stoll(cells[3]));
@@ -146,6 +149,8 @@ TEST_CASE("every family runs within its bounds on some kind of machine, the comm
   const std::vector<std::string> common = split(
       "bert deepseek_v3 gemma2 gemma3 gpt2 llama mistral mixtral opt phi3 qwen2 qwen3 qwen3_moe",
       " ");
+  const std::vector<std::string> encoders =
+      split("bert clip_vision_model roberta vit xlm-roberta", " ");
   std::size_t turn = 0;
   for (const std::string& family : Family::names()) {
     const Machine* const in_turn = &chips.at(turn++ % chips.size());
@@ -180,7 +185,7 @@ TEST_CASE("every family runs within its bounds on some kind of machine, the comm
       INFO(chip.name << ", " << family);
       const RunResult result = run(chip, workload("llm: {model_type: " + family + "}", sets));
       for (const OpResult& op : result.ops) check_bounds(chip, op.figures);
-      CHECK(result.llm->tpot_s.has_value() == !usual.is_encoder);
+      CHECK(result.llm->tpot_s.has_value() == (std::ranges::count(encoders, family) == 0));
     }
   }
 }

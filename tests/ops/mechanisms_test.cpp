@@ -74,6 +74,8 @@ TEST_CASE("a routing keeps its tokens, and skew gives more of them to fewer expe
   // An expert is missed by 16 tokens with a chance of (15/16)^16.
   CHECK(RoutingSample({128, 8}, 16, 512).mean_reached() ==
         Approx(128 * (1 - std::pow(15.0 / 16, 16))).epsilon(0.01));
+  CHECK(RoutingSample({64, 2, 0, 1}, 8, 64).mean_reached() !=
+        RoutingSample({64, 2, 0, 2}, 8, 64).mean_reached());
   CHECK(groups(16, 1.5).count() < groups(16, 0).count() * 2 / 3);
   CHECK(groups(64, 8).count() < groups(64, 6).count());
   CHECK(groups(2048, 0).runs.front().rows > 128);
