@@ -1,7 +1,5 @@
 #include "components/common/module.hpp"
 
-#include <utility>
-
 namespace xsim {
 
 Module::Module(const sc_core::sc_module_name& name, const Placement& placement,
@@ -10,29 +8,17 @@ Module::Module(const sc_core::sc_module_name& name, const Placement& placement,
       context_(placement.context),
       label_(placement.label),
       clock_(placement.clock),
-      counters_(counters) {
-  SC_METHOD(on_wake);
-  sensitive << wake_;
-  dont_initialize();
-}
+      counters_(counters),
+      number_(context_->add(*this)) {}
 
 void Module::schedule(Cycles cycle) {
-  Time delay = clock_.edge(cycle) - time();
-  if (delay.count() < 0) {
+  Time at = clock_.edge(cycle);
+  if (at < time()) {
     cycle = now();
-    delay = clock_.edge(cycle) - time();
+    at = clock_.edge(cycle);
   }
   wake_cycle_ = cycle;
-  wake_.notify(to_sc_time(delay));
-}
-
-void Module::on_wake() {
-  context_->count_step();
-  try {
-    step(std::exchange(wake_cycle_, never));
-  } catch (...) {
-    context_->fail();
-  }
+  context_->wake(number_, at);
 }
 
 }  // namespace xsim

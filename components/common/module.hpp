@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <systemc>
+#include <utility>
 #include <vector>
 
 #include "components/common/address_share.hpp"
@@ -59,12 +60,12 @@ struct Placement {
 /// An event-driven component: it sleeps until a requested cycle, and has no clock process.
 class Module : public sc_core::sc_module {
  public:
+  ~Module() override { context_->cancel(number_); }
+
   [[nodiscard]] const std::string& label() const { return label_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
   [[nodiscard]] std::span<const Count> counters() const { return counters_; }
-  [[nodiscard]] Time time() const {
-    return Time{static_cast<Count>(simcontext()->time_stamp().value())};
-  }
+  [[nodiscard]] Time time() const { return context_->time(); }
   /// The cycle that begins now, or else the next one.
   [[nodiscard]] Cycles now() const { return clock_.cycle_at(time()); }
 
@@ -85,19 +86,20 @@ class Module : public sc_core::sc_module {
   void wake_at(Cycles cycle) {
     if (cycle < wake_cycle_) schedule(cycle);
   }
+  void pause_simulation() { context_->pause(); }
   Count& counter(std::size_t index) { return counters_[index]; }
   std::span<Count> own_counters() { return counters_; }
 
  private:
-  SC_HAS_PROCESS(Module);
+  friend SystemcContext;
   void schedule(Cycles cycle);
-  void on_wake();
+  void wake() { step(std::exchange(wake_cycle_, never)); }
 
   SystemcContext* context_;
   std::string label_;
   Clock clock_;
   std::vector<Count> counters_;
-  sc_core::sc_event wake_;
+  std::uint32_t number_;
   Cycles wake_cycle_ = never;
 };
 

@@ -39,7 +39,7 @@ void Dispatcher::step(Cycles cycle) {
 
 void Dispatcher::pause() {
   has_paused_ = true;
-  sc_core::sc_pause();
+  pause_simulation();
 }
 
 bool Dispatcher::has_room(const Sequencer& core, const Grid& grid) const {

@@ -36,6 +36,7 @@ TlmAdapter::TlmAdapter(const sc_core::sc_module_name& name, const Placement& pla
       limits_(limits) {
   if (limits.size < 1 || limits.burst < 1 || limits.burst > GiB)
     throw InputError({}, label() + ": a TLM target needs a size, and a burst of 1 B to 1 GiB");
+  kernel_->keep_in_step();
   SC_METHOD(send_what_is_due);
   sensitive << due_;
   dont_initialize();

@@ -106,7 +106,12 @@ void load_plugin(const std::string& file, const std::vector<std::string>& taken)
       });
       names.push_back(type.name);
     }
-    for (const auto& [type, factory] : registrations) register_module(type, factory);
+    for (const auto& [type, factory] : registrations) {
+      register_module(type, [make = factory](const Placement& placement, const std::any& config) {
+        placement.context->keep_in_step();
+        return make(placement, config);
+      });
+    }
   });
   loaded.push_back(path);
 }
