@@ -15,7 +15,7 @@ constexpr double rough_budget = 12e6;
 constexpr double max_budgets = 4;
 constexpr double budgets_per_run = 20;
 
-/// A launch of up to this many budgets runs whole.
+/// A launch runs whole if it costs at most this many times what its windows might.
 constexpr double whole_budgets = 1.5;
 /// A matmul of few rows on a CPU alternates between packing and computing. Its cores drift apart in
 /// ways that a skip misses, and the packing makes a sample cost nearly as much as the whole.
@@ -30,7 +30,7 @@ constexpr double detailed_miss = 70;
 /// Behind a crossbar each row is a separate packet, and its slice must be computed.
 constexpr double detailed_packet = 600;
 constexpr double routed_row = 5;
-constexpr double detailed_gather = 300;
+constexpr double detailed_gather = 80;
 constexpr double functional_command = 100;
 constexpr double functional_line = 10;
 constexpr double functional_gather = 25;
@@ -90,7 +90,8 @@ bool EffortBudget::runs_whole(const Profile& profile) const {
                             std::ranges::count(profile.is_scratch, true) > 0 &&
                             profile.footprint > min_new_share * profile.whole.bytes();
   return detailed_cost(profile.whole, profile) <=
-         (is_in_phases ? whole_budgets_in_phases : whole_budgets) * for_detail_ +
+         (is_in_phases ? whole_budgets_in_phases * for_detail_
+                       : whole_budgets * (is_rough_ ? for_detail_ : max_for_detail_)) +
              functional_cost(profile);
 }
 

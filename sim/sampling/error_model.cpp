@@ -32,6 +32,14 @@ void allow_for_surprise(double surprise, Tally& launch) {
       std::max(launch.margin_cycles, std::min(surprise, max_share) * real(skipped));
 }
 
+void allow_for_last_wave(double share_at_stake, Tally& launch) {
+  // Blocks that crowd a core also hide each other's waits.
+  constexpr double share_in_doubt = 0.5;
+  launch.margin_cycles =
+      std::max(launch.margin_cycles,
+               share_in_doubt * share_at_stake * real(launch.cycles.total() - launch.host_cycles));
+}
+
 void allow_for_neighbours(const Machine& machine, double slowdown, Tally& launch) {
   // Behind caches a shortened copy reuses less, and so loads the memory too much.
   const double share_in_doubt = machine.caches().empty() ? 0.25 : 0.75;

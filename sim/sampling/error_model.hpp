@@ -20,6 +20,9 @@ void allow_for(Sampling sampling, const Machine& machine, Tally& launch);
 /// Widens the margin of a launch whose windows missed their predictions by the share `surprise`.
 void allow_for_surprise(double surprise, Tally& launch);
 
+/// Widens the margin of a launch for the share of its time that hangs on where its last blocks run.
+void allow_for_last_wave(double share_at_stake, Tally& launch);
+
 /// Widens the margin of a launch whose copy was slowed by this factor by those on other streams.
 void allow_for_neighbours(const Machine& machine, double slowdown, Tally& launch);
 

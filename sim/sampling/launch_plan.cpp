@@ -17,8 +17,11 @@ constexpr double borderline_repeats_share = 2;
 /// A cache state with less than this share of an op's launches and misses, such as that of a
 /// model's first layer, takes the figures of the most common state.
 constexpr double min_state_share = 0.04;
-/// More slices are simulated as long as the launches average at most this share of a budget.
+/// More slices are simulated as long as the distinct launches average at most this share of a
+/// budget. A run of few may spend more on each, up to `short_run_budgets` in all.
 constexpr double short_launch_share = 0.5;
+constexpr double few_launches_share = 2;
+constexpr double short_run_budgets = 30;
 constexpr std::size_t max_postponed = 4096;
 /// If the chosen launches cost this share of all, or all cost this few budgets, every launch runs.
 /// With all slices, that often gives the figures of `exact`.
@@ -206,7 +209,9 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
                            : budget.functional_cost(*entry->profile);
       }
     }
-    return cost <= short_launch_share * budget.for_detail() * real(std::ssize(states_));
+    const double launches = real(std::ssize(states_));
+    return cost / budget.for_detail() <= std::clamp(short_run_budgets, short_launch_share * launches,
+                                                    few_launches_share * launches);
   };
   // Where transfers touch a slice or two, most would reach no sampled one.
   const auto is_too_coarse = [&](const SliceSample& slices) {
@@ -286,7 +291,7 @@ void LaunchPlan::simulate(const Workers& workers, LaunchMemo& memo) {
   std::vector<Stretch> chosen = choose_stretches();
   const SliceSample slices = slices_for(chosen);
   const EffortBudget whole(machine_, slices, is_rough_);
-  if (slices.is_whole() && reuse_gains_little(chosen, whole)) chosen = {choose_all()};
+  if (reuse_gains_little(chosen, whole)) chosen = {choose_all()};
   std::vector<Stretch> stretches;
   double budgets = 0;
   double in_last = min_stretch_budgets;

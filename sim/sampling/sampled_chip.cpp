@@ -18,13 +18,16 @@ namespace {
 constexpr double min_cache_turnovers = 3;
 /// With fewer turnovers than this, `age_caches` runs first.
 constexpr double max_aged_turnovers = 1.5;
-/// To reach those turnovers, or to keep all iterations, warming may cost this many budgets.
+/// To reach those turnovers, warming may cost this many budgets.
 constexpr double max_overrun = 3;
+/// To keep all iterations it may cost more, since omitted ones evict nothing.
+constexpr double max_overrun_for_all = 6;
 /// A launch with at most this many commands per place runs whole: the first windows and the drain
 /// take two thirds of them, and a skip's jitter would decide which cores get the last blocks.
 constexpr double min_commands_per_place = 48;
 /// A launch that touches less than this share of the caches is sure to hit on its cached inputs.
 constexpr double min_share_in_doubt = 0.5;
+constexpr double min_share_at_stake = 0.05;
 
 Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
   // Fetched commands cannot be skipped, and the buffers rarely allow more than this many in flight.
@@ -54,7 +57,7 @@ double SampledChip::share_to_fill_caches(const Profile& profile) const {
 double SampledChip::warmed_share(const Profile& profile, double budget) const {
   const double affordable = budget / budget_.functional_cost(profile);
   if (budget_.is_rough()) return affordable;
-  return max_overrun * affordable >= 1
+  return max_overrun_for_all * affordable >= 1
              ? 1
              : std::clamp(share_to_fill_caches(profile), affordable, max_overrun * affordable);
 }
@@ -73,16 +76,15 @@ LaunchSample SampledChip::loops_within(const Launch& launch, const Profile& prof
 }
 
 /// A short last wave may spread over the cores, or crowd those that are free first. That depends on
-/// a few cycles, which a skip does not preserve.
-bool SampledChip::hangs_on_last_wave(const Launch& launch) const {
-  constexpr double min_share_at_stake = 0.05;
+/// a few cycles, which no sample preserves. Returns the share of the time that hangs on it.
+double SampledChip::share_at_stake(const Launch& launch) const {
   const Count resident = launch.kernel->resident;
   const Count places = places_for(launch);
   const Count waves = launch.blocks() / places;
   const Count last = launch.blocks() % places;
   const Count spread = ceil_div(last * resident, places);
   const Count crowded = std::min(resident, last);
-  return waves > 0 && real(crowded - spread) > min_share_at_stake * real(waves * resident + spread);
+  return waves > 0 ? share(real(crowded - spread), real(waves * resident + spread)) : 0;
 }
 
 Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) {
@@ -91,11 +93,12 @@ Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) 
       profile.whole.commands <=
           min_commands_per_place * real(std::min(places_for(launch), launch.blocks()));
   const bool is_whole = is_shallow || budget_.runs_whole(profile) ||
-                        (budget_.can_afford(profile) && hangs_on_last_wave(launch));
+                        (budget_.can_afford(profile) && share_at_stake(launch) > min_share_at_stake);
   const bool follows_sample = has_sampled_;
   Tally tally = is_whole ? run_whole(launch) : run_in_windows(launch, profile, held);
   if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
   if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
+  if (tally.margin_cycles > 0) allow_for_last_wave(share_at_stake(launch), tally);
   if (follows_sample && profile.footprint > min_share_in_doubt * real(machine_.cache_capacity())) {
     double bytes = 0;
     for_each_bit(held, [&](int region) { bytes += profile.regions[region].bytes; });

@@ -31,7 +31,7 @@ class SampledChip {
                                           double share) const;
   /// How many of its blocks can run at once.
   [[nodiscard]] Count places_for(const Launch& launch) const;
-  [[nodiscard]] bool hangs_on_last_wave(const Launch& launch) const;
+  [[nodiscard]] double share_at_stake(const Launch& launch) const;
   [[nodiscard]] double share_to_fill_caches(const Profile& profile) const;
   [[nodiscard]] double warmed_share(const Profile& profile, double budget) const;
 
