@@ -100,11 +100,10 @@ double WindowedLaunch::allowance() const {
 
 /// On a chip so large that two windows use up the budget, no later one would mend a wrong skip. Its
 /// hundreds of blocks start in step, and their costs keep falling while they drift apart.
-bool WindowedLaunch::is_unsettled() {
+void WindowedLaunch::check_settling() {
   if (window_ends_.size() == 2)
     must_settle_ = !is_in_phases_ && !budget_.is_rough() && budget_.is_overdrawn(spent());
   must_settle_ = must_settle_ && calm_windows_ < min_calm_windows && spent() < cost_ / 2;
-  return must_settle_;
 }
 
 void WindowedLaunch::end_period(Cycles cycle) {
@@ -122,7 +121,8 @@ void WindowedLaunch::end_period(Cycles cycle) {
   const double cycles = real(cycle - window_began_at_);
   end_window(cycle);
   if (is_opening) return;
-  if (is_unsettled()) return;
+  check_settling();
+  if (must_settle_) return;
   const double expected = budget_.detailed_cost(simulated(), profile_);
   const double done = expected + budget_.detailed_cost(passed(), profile_);
   // The profile may have missed work.

@@ -26,7 +26,7 @@ class WindowedLaunch final : public BlockStreams {
   void end_window(Cycles cycle);
   [[nodiscard]] double spent() const;
   [[nodiscard]] double allowance() const;
-  bool is_unsettled();
+  void check_settling();
   void skip_for(double span, double window_cycles);
   [[nodiscard]] MemoryLoad load_of(const Flow& before, const Flow& after, double bytes,
                                    double cycles) const;
