@@ -18,9 +18,10 @@ constexpr double borderline_repeats_share = 2;
 /// model's first layer, takes the figures of the most common state.
 constexpr double min_state_share = 0.04;
 /// More slices are simulated as long as the distinct launches average at most this share of a
-/// budget. A run of few may spend more on each, up to `short_run_budgets` in all.
+/// budget. Studies run lone ops by the hundred, but a run of more launches may spend more on each
+/// further one, up to `short_run_budgets` in all.
 constexpr double short_launch_share = 0.5;
-constexpr double few_launches_share = 2;
+constexpr double further_launch_share = 2.5;
 constexpr double short_run_budgets = 30;
 constexpr std::size_t max_postponed = 4096;
 /// If the chosen launches cost this share of all, or all cost this few budgets, every launch runs.
@@ -210,8 +211,9 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
       }
     }
     const double launches = real(std::ssize(states_));
-    return cost / budget.for_detail() <= std::clamp(short_run_budgets, short_launch_share * launches,
-                                                    few_launches_share * launches);
+    return cost / budget.for_detail() <=
+           std::max(short_launch_share * launches,
+                    std::min(short_run_budgets, further_launch_share * (launches - 1)));
   };
   // Where transfers touch a slice or two, most would reach no sampled one.
   const auto is_too_coarse = [&](const SliceSample& slices) {

@@ -1,7 +1,7 @@
-#include <catch2/catch.hpp>
 #include <deque>
 
 #include "components/common/module.hpp"
+#include "tests/support/checks.hpp"
 
 namespace xsim::test {
 namespace {
