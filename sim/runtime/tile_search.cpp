@@ -29,7 +29,7 @@ constexpr double min_cached_gain = 1.02;
 /// The same without caches, where samples are more accurate.
 constexpr Count usual_candidates = 6;
 constexpr double near_in_estimate = 1.25;
-constexpr double near_the_roof = 1.04;
+constexpr double near_the_roof = 1.05;
 /// An estimate includes handicaps, so one this near needs no sample.
 constexpr double estimate_near_the_roof = 1.06;
 constexpr double min_gain = 1.01;
