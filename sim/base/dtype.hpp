@@ -32,7 +32,20 @@ enum class Dtype : std::uint8_t {
   q2_k,
   q3_k,
   q5_k,
-  q6_k
+  q6_k,
+  iq4_nl,
+  iq4_xs,
+  iq1_s,
+  iq1_m,
+  iq2_xxs,
+  iq2_xs,
+  iq2_s,
+  iq3_xxs,
+  iq3_s,
+  tq1_0,
+  tq2_0,
+  q1_0,
+  q2_0
 };
 
 /// All that the simulator knows of a dtype. Values are stored in blocks, each with its scales. A
@@ -138,6 +151,49 @@ inline constexpr std::array dtypes{
     DtypeInfo{.name = "q6_k", .block_values = 256, .block_bytes = 210, .scale_bytes = 18,
               .fallback = Dtype::q8_0, .has_integer_dot = true,
               .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
+    // As in mxfp4, a table gives each nibble its value.
+    DtypeInfo{.name = "iq4_nl", .block_values = 32, .block_bytes = 18, .scale_bytes = 2,
+              .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 7, .to_int8_steps = 2},
+    DtypeInfo{.name = "iq4_xs", .block_values = 256, .block_bytes = 136, .scale_bytes = 8,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 7, .to_int8_steps = 2},
+    // Each few values are an entry of a codebook: its index is joined, and the entry gathered.
+    DtypeInfo{.name = "iq1_s", .block_values = 256, .block_bytes = 50, .scale_bytes = 6,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 9, .to_int8_steps = 3},
+    DtypeInfo{.name = "iq1_m", .block_values = 256, .block_bytes = 56, .scale_bytes = 8,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 9, .to_int8_steps = 3},
+    // These have signs apart from their codebooks.
+    DtypeInfo{.name = "iq2_xxs", .block_values = 256, .block_bytes = 66, .scale_bytes = 6,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 7, .from_float_steps = 9, .to_int8_steps = 4},
+    DtypeInfo{.name = "iq2_xs", .block_values = 256, .block_bytes = 74, .scale_bytes = 10,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 7, .from_float_steps = 9, .to_int8_steps = 4},
+    DtypeInfo{.name = "iq2_s", .block_values = 256, .block_bytes = 82, .scale_bytes = 10,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 7, .from_float_steps = 9, .to_int8_steps = 4},
+    DtypeInfo{.name = "iq3_xxs", .block_values = 256, .block_bytes = 98, .scale_bytes = 6,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 7, .from_float_steps = 9, .to_int8_steps = 4},
+    DtypeInfo{.name = "iq3_s", .block_values = 256, .block_bytes = 110, .scale_bytes = 6,
+              .fallback = Dtype::iq4_nl, .has_integer_dot = true,
+              .to_float_steps = 7, .from_float_steps = 9, .to_int8_steps = 4},
+    // Five values share a byte as digits in base 3, which multiplications take apart.
+    DtypeInfo{.name = "tq1_0", .block_values = 256, .block_bytes = 54, .scale_bytes = 2,
+              .fallback = Dtype::q4_0, .has_integer_dot = true,
+              .to_float_steps = 6, .from_float_steps = 7, .to_int8_steps = 3},
+    DtypeInfo{.name = "tq2_0", .block_values = 256, .block_bytes = 66, .scale_bytes = 2,
+              .fallback = Dtype::q4_0, .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
+    DtypeInfo{.name = "q1_0", .block_values = 128, .block_bytes = 18, .scale_bytes = 2,
+              .has_integer_dot = true,
+              .to_float_steps = 5, .from_float_steps = 5, .to_int8_steps = 2},
+    DtypeInfo{.name = "q2_0", .block_values = 64, .block_bytes = 18, .scale_bytes = 2,
+              .fallback = Dtype::q4_0, .has_integer_dot = true,
+              .to_float_steps = 4, .from_float_steps = 5, .to_int8_steps = 1},
 };
 // clang-format on
 
@@ -151,7 +207,7 @@ constexpr Dtype unpacked(Dtype dtype) {
 }
 /// The dtype whose rate, energy and counter apply to a unit that multiplies in it.
 constexpr Dtype multiplied_as(Dtype dtype) { return info(dtype).element.value_or(dtype); }
-/// The bits of a value, without its share of the scales.
+/// The whole bits of a value, without its share of the scales.
 constexpr Count value_bits(Dtype dtype) {
   return 8 * (info(dtype).block_bytes - info(dtype).scale_bytes) / info(dtype).block_values;
 }

@@ -43,16 +43,15 @@ TEST_CASE("every dtype that is multiplied has a counter of its own on an array")
   }
 }
 
-TEST_CASE("every dtype verifies on each architecture, or is refused by name") {
+TEST_CASE("every dtype verifies on each architecture") {
   const std::string config = GENERATE("npu", "t4", "cpu");
+  std::string ops = "ops:\n";
+  for (const Dtype dtype : all_dtypes) ops += "  - {" + small_matmul_in(dtype) + "}\n";
   const Scratch scratch;
-  for (const Dtype dtype : all_dtypes) {
-    const std::string name(info(dtype).name);
-    CAPTURE(config, name);
-    const std::string file = scratch.write("op.yaml", "ops: [{" + small_matmul_in(dtype) + "}]");
-    const Process verified = run_xsim({"verify", config, file});
-    if (verified.exit_code != 0) CHECK_THAT(verified.err, Contains("verify has no " + name));
-  }
+  const Process verified = run_xsim({"verify", config, scratch.write("ops.yaml", ops)});
+  INFO(config << '\n' << verified.out << verified.err);
+  CHECK(verified.exit_code == 0);
+  CHECK_THAT(verified.out, Contains(" 0 skipped"));
 }
 
 TEST_CASE("every dtype makes a native matrix, or is refused by name") {

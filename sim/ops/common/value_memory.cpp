@@ -9,19 +9,14 @@
 namespace xsim {
 namespace {
 
-// Positions are in half bytes, the size of the smallest dtype.
-constexpr Count page_places = 8 * KiB;
+// A place is a bit.
+constexpr Count page_bytes = 4 * KiB;
+constexpr Count page_places = 8 * page_bytes;
 constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
 
+/// Values of 3, 5 or 6 bits leave the end of their block unused.
 Count places_of_value(Dtype dtype) {
-  const DtypeInfo& format = info(dtype);
-  const Count places = 2 * (format.block_bytes - format.scale_bytes);
-  if (places < format.block_values)
-    throw InputError(
-        {}, fmt::format("verify has no {}: it takes values of 4 bits or more", format.name));
-  // Values of 5 or 6 bits leave the end of their block unused.
-  return static_cast<Count>(
-      std::bit_floor(static_cast<std::uint64_t>(places / format.block_values)));
+  return static_cast<Count>(std::bit_floor(static_cast<std::uint64_t>(value_bits(dtype))));
 }
 
 /// Values that follow one another in one page and one block.
@@ -37,15 +32,16 @@ template <class Visit>
 void for_each_run(Count address, Dtype dtype, Count values, Visit visit) {
   const DtypeInfo& format = info(dtype);
   const Count width = places_of_value(dtype);
-  if (2 * address % width != 0)
+  if (address % page_bytes * 8 % width != 0)
     throw Fault(fmt::format("address {:#x} is inside a value of {}", address, format.name));
   const Count block_values = is_blocked(dtype) ? format.block_values : values;
   for (Count first = 0; first < values;) {
     const Count block_address = address + first / block_values * format.block_bytes;
-    const Count place = 2 * block_address + first % block_values * width;
+    const Count place = block_address % page_bytes * 8 + first % block_values * width;
     const Count count = std::min({values - first, block_values - first % block_values,
                                   (page_places - place % page_places) / width});
-    visit(Run{place / page_places, place % page_places / width, first, count, block_address});
+    visit(Run{block_address / page_bytes + place / page_places, place % page_places / width, first,
+              count, block_address});
     first += count;
   }
 }
@@ -53,17 +49,17 @@ void for_each_run(Count address, Dtype dtype, Count values, Visit visit) {
 /// Between -0.5 and 0.5. A quantised value is a whole number of its block's steps.
 void fill_seeded(const Run& run, Dtype dtype, std::span<double> values) {
   const auto salt = static_cast<std::uint64_t>(dtype) << 58;
-  const Count bits = std::min<Count>(4 * places_of_value(dtype), 24);
+  const Count bits = std::min<Count>(places_of_value(dtype), 24);
   const double scale =
       is_blocked(dtype) ? real(static_cast<Count>(scramble(~run.block_address) % 32) + 33) / 64 : 1;
   const double step = scale / real(Count{1} << bits);
-  std::uint64_t seed = salt + run.page * page_places + run.cell;
+  std::uint64_t seed = salt + static_cast<std::uint64_t>(run.page) * page_places + run.cell;
   for (double& value : values)
     value = step * real(static_cast<Count>(scramble(seed++)) >> (64 - bits));
 }
 
 Count address_of(Count page, Dtype dtype, Count cell) {
-  return (page * page_places + cell * places_of_value(dtype)) / 2;
+  return page * page_bytes + cell * places_of_value(dtype) / 8;
 }
 
 }  // namespace
