@@ -8,19 +8,59 @@ Count visible_keys(const AttentionTask& task, Count length, Count token) {
   return task.causal ? length - task.q_len + task.lookahead + token + 1 : length;
 }
 
-/// The rows of the keys or the values that a KV head of an entry of the batch attends to.
-ValueMatrix cached_rows(const AttentionTask& task, const StoredRows& rows, Count cache,
+/// The keys in the cache at a step, which it finds by adding them one step at a time.
+Count cached_keys(const AttentionTask& task, Count step) {
+  Count keys = task.kv_len;
+  for (Count i = 0; i < step; ++i) {
+    keys += task.kv_growth;
+    if (keys > task.kv_capacity) keys = task.restarts ? keys - task.kv_capacity : task.kv_capacity;
+  }
+  return keys;
+}
+
+/// Where a chunk's queries and the keys of one KV head start. The reference counts these rows
+/// itself, so that a wrong offset in the kernel shows.
+struct ChunkPlace {
+  /// Of the batch.
+  Count entry = 0;
+  Count query = 0;
+  Count key = 0;
+  Count kv_head = 0;
+  /// In sparse attention, the keys that its query picks from.
+  Count candidates = 0;
+};
+
+std::vector<ChunkPlace> chunk_places(const AttentionTask& task) {
+  std::vector<ChunkPlace> places;
+  Count first_query = 0;
+  Count first_key = 0;
+  for (Count entry = 0; entry < task.batch; entry += task.chunks) {
+    for (Count head = 0; head < task.kv_heads; ++head, first_key += task.kv_capacity) {
+      ChunkPlace place{entry, first_query, first_key, head, task.picked_from};
+      for (; place.entry < entry + task.chunks; ++place.entry, place.query += task.q_len) {
+        places.push_back(place);
+        if (task.picked_from > 0) {
+          ++place.candidates;
+        } else {
+          place.key += task.kv_len;
+        }
+      }
+    }
+    first_query += task.sequence_tokens > 0 ? task.sequence_tokens : task.chunks * task.q_len;
+  }
+  return places;
+}
+
+/// The rows of the keys or the values that a chunk attends to.
+ValueMatrix cached_rows(const AttentionTask& task, const StoredRows& rows, const ChunkPlace& place,
                         Count step) {
-  const Count first = task.first_key_of(cache);
-  if (task.picked_from == 0) return rows.get(first, task.keys_at(step));
-  const Count entry = cache / task.kv_heads;
-  const Count seen = entry % task.chunks + task.picked_from;
+  if (place.candidates == 0) return rows.get(place.key, cached_keys(task, step));
   ValueMatrix picked;
   for (Count pick = 0; pick < task.kv_len; ++pick) {
-    const std::uint64_t draw = scramble((step * task.batch + entry) * task.kv_len + pick);
-    const Count from = pick * seen / task.kv_len;
-    const Count gap = (pick + 1) * seen / task.kv_len - from;
-    picked.push_back(rows.get(first + from + static_cast<Count>(draw % gap)));
+    const std::uint64_t draw = scramble((step * task.batch + place.entry) * task.kv_len + pick);
+    const Count from = pick * place.candidates / task.kv_len;
+    const Count gap = (pick + 1) * place.candidates / task.kv_len - from;
+    picked.push_back(rows.get(place.key + from + static_cast<Count>(draw % gap)));
   }
   return picked;
 }
@@ -50,24 +90,24 @@ void attend_as_matmuls(const AttentionTask& task, const ReferenceContext& run) {
 }  // namespace
 
 void compute_reference(const AttentionTask& task, const ReferenceContext& run) {
-  const Count length = task.keys_at(run.step);
+  const Count length = cached_keys(task, run.step);
   const Count d = task.head_dim;
   const Count dv = task.value_width();
   const Count group = task.heads / task.kv_heads;
   const Dtype kv = run.op->precision.kv;
   if (!task.fused || run.op->strategy == Strategy::matmuls) return attend_as_matmuls(task, run);
-  for (Count cache = 0; cache < task.batch * task.kv_heads; ++cache) {
-    const ValueMatrix keys = cached_rows(task, run.tensor(1, kv, d), cache, run.step);
+  for (const ChunkPlace& place : chunk_places(task)) {
+    const ValueMatrix keys = cached_rows(task, run.tensor(1, kv, d), place, run.step);
     const ValueMatrix values = cached_rows(
-        task, run.tensor(2, kv, task.values_in_keys ? d : dv).columns(0, dv), cache, run.step);
+        task, run.tensor(2, kv, task.values_in_keys ? d : dv).columns(0, dv), place, run.step);
     for (Count member = 0; member < group; ++member) {
-      const Count column = (cache % task.kv_heads * group + member) * d;
+      const Count column = (place.kv_head * group + member) * d;
       const StoredRows queries = run.tensor(0, task.query_pitch).columns(column, d);
       const StoredRows output = run.tensor(3, task.heads * dv).columns(column / d * dv, dv);
       std::optional<double> sink;
       if (task.has_sinks) sink = run.tensor(4, 1).get(column / d).front();
       for (Count token = 0; token < task.q_len; ++token) {
-        const Count row = task.first_token_of(cache / task.kv_heads) + token;
+        const Count row = place.query + token;
         output.set(row, attend(queries.get(row), keys, values, visible_keys(task, length, token),
                                task.window, sink));
       }
