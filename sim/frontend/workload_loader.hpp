@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/frontend/precision.hpp"
+#include "sim/frontend/op_list.hpp"
 #include "sim/input/yaml_reader.hpp"
 #include "sim/ir/graph/workload.hpp"
 
@@ -29,6 +29,5 @@ Workload build_workload(Node document, const WorkloadChanges& changes = {});
 
 const std::vector<Parameter>& workload_parameters();
 const std::vector<Parameter>& llm_parameters();
-const std::vector<Parameter>& common_op_parameters();
 
 }  // namespace xsim
