@@ -218,14 +218,48 @@ TEST_CASE("a product reads each operand once, or a note says that it does not") 
   const RunResult shared = timed("float[1, 2, 8, 8] a, float[5, 2, 8, 1] b", "MatMul");
   CHECK(shared.total.bytes == 4 * (128 + 80 + 80));
   CHECK(shared.notes.empty());
-  // Each of two output planes reads three planes of the input.
   const RunResult volume = timed("float[1, 1, 4, 6, 6] a, float[1, 1, 3, 3, 3] b", "Conv");
   CHECK(volume.total.macs == 32 * 27);
-  CHECK(volume.total.bytes == 4 * (2 * 3 * 36 + 27 + 32));
-  CHECK_THAT(volume.notes.at(0), Contains("too high: 1 Conv"));
+  CHECK(volume.total.bytes == 4 * (4 * 36 + 27 + 32));
+  CHECK(volume.notes.empty());
   CHECK(timed("float[1, 2, 6, 6] a, float[2, 2, 3, 3] b", "Conv").notes.empty());
-  CHECK_THAT(timed("float[1, 2, 4, 4] a, float[2, 2, 3, 3] b", "ConvTranspose").notes.at(0),
-             Contains("too high: 1 ConvTranspose"));
+  CHECK_THAT(timed("float[1, 1, 4, 2, 2, 2] a, float[1, 1, 3, 1, 1, 1] b", "Conv").notes.at(0),
+             Contains("too high: 1 Conv"));
+}
+
+TEST_CASE("a transposed convolution writes each result once") {
+  // The rim is filled from one value.
+  const auto [taps, attributes, side, rim] = GENERATE(table<Count, std::string, Count, Count>(
+      {{2, "strides = [2, 2]", 8, 0},
+       {4, "strides = [2, 2], pads = [1, 1, 1, 1]", 8, 0},
+       {3, "strides = [2, 2], pads = [1, 1, 1, 1], output_padding = [1, 1]", 8, 0},
+       {3, "strides = [2, 2], dilations = [2, 2]", 11, 1},
+       {3, "strides = [1, 1]", 6, 1}}));
+  INFO(taps << ' ' << attributes);
+  const RunResult result =
+      bounds_of(fmt::format("g (float[1, 2, 4, 4] a, float[2, 3, {0}, {0}] b) => (float[n] y) "
+                            "{{ y = ConvTranspose<{1}>(a, b) }}",
+                            taps, attributes));
+  CHECK(result.total.macs == 32 * 3 * taps * taps);
+  CHECK(result.total.bytes == 4 * (32 + 6 * taps * taps + 3 * side * side + rim));
+  CHECK(result.notes.empty());
+}
+
+TEST_CASE("volumes and transposed convolutions verify on each architecture") {
+  const Scratch folder;
+  const std::string path = write_graph(folder, R"(g (float[2, 3, 5, 6, 7] v, float[4, 3, 3, 2, 3] W,
+    float[3, 1, 2, 3, 3] D, float[3, 2, 3, 3, 2] T, float[2] B, float[1, 4, 5, 5] x, float[4, 1, 3, 3] U)
+    => (float[n] a, float[n] b, float[n] c, float[n] d, float[n] e) {
+  a = Conv<pads = [1, 0, 1, 1, 1, 1]>(v, W)
+  b = Conv<strides = [2, 1, 3], dilations = [2, 1, 1], pads = [2, 0, 0, 1, 0, 0]>(v, W)
+  c = Conv<group = 3>(v, D)
+  d = ConvTranspose<strides = [2, 1, 2]>(v, T, B)
+  e = ConvTranspose<strides = [2, 2], group = 4>(x, U)
+})");
+  const Process verified = run_xsim({"verify", GENERATE("npu", "t4", "cpu"), path});
+  INFO(verified.out << verified.err);
+  CHECK(verified.exit_code == 0);
+  CHECK_THAT(verified.out, Contains(" 0 skipped"));
 }
 
 TEST_CASE("causal queries past the last key see all keys") {

@@ -12,48 +12,65 @@ Expr nearest(const Slide& slide, const Expr& position) {
   return has_padding(slide) ? min(slide.size - 1, max(0, position)) : position;
 }
 
+/// Where a tap along z falls for a plane of the output.
+Expr depth_of(const ImageWindow& window, const Expr& plane, const Expr& layer) {
+  return tap_position(window.z, plane % window.z.outputs(), layer);
+}
+
+/// The plane of the input that is nearest to that place.
+Expr input_plane(const ImageWindow& window, const Expr& plane, const Expr& layer) {
+  if (!window.is_volume()) return plane;
+  return plane / window.z.outputs() * window.z.size +
+         nearest(window.z, depth_of(window, plane, layer));
+}
+
 /// One tap of one window.
 struct TapPlace {
-  Expr image, y, x;
+  /// The output's plane, and which of the taps along z it is.
+  Expr plane, layer;
+  Expr y, x;
 
   TapPlace(const ImageWindow& window, const Expr& output, const Expr& tap) {
     const Count across = window.x.outputs();
-    const Count per_image = product(window.y.outputs(), across);
-    const Expr place = window.images == 1 ? output : output % per_image;
-    image = window.images == 1 ? Expr(0) : output / per_image;
-    y = tap_position(window.y, place / across, tap / window.x.taps);
+    const Count per_plane = product(window.y.outputs(), across);
+    const Expr place = window.planes() == 1 ? output : output % per_plane;
+    const Expr row = tap / window.x.taps;
+    plane = window.planes() == 1 ? Expr(0) : output / per_plane;
+    layer = window.z.taps == 1 ? Expr(0) : row / window.y.taps;
+    y = tap_position(window.y, place / across, window.z.taps == 1 ? row : row % window.y.taps);
     x = tap_position(window.x, output % across, tap % window.x.taps);
   }
 
   [[nodiscard]] Expr image_row(const ImageWindow& window) const {
-    return image * window.y.size + nearest(window.y, y);
+    return input_plane(window, plane, layer) * window.y.size + nearest(window.y, y);
   }
   [[nodiscard]] Expr pixel(const ImageWindow& window) const {
     return image_row(window) * window.x.size + nearest(window.x, x);
   }
   [[nodiscard]] Expr is_real(const ImageWindow& window) const {
-    return is_inside(window.y, y) * is_inside(window.x, x);
+    return is_inside(window.y, y) * is_inside(window.x, x) *
+           is_inside(window.z, depth_of(window, plane, layer));
   }
-  /// As `pixel`, but clamped to the image's first or last pixel above or below the image, so that
-  /// it never decreases from one window to the next.
+  /// As `pixel`, but in the output's plane, and clamped to its first or last pixel above or below
+  /// the image, so that it never decreases from one window to the next.
   [[nodiscard]] Expr bounding_pixel(const ImageWindow& window) const {
     const Count pixels = product(window.y.size, window.x.size);
-    return image * pixels + min(pixels - 1, max(0, y * window.x.size + nearest(window.x, x)));
+    return plane * pixels + min(pixels - 1, max(0, y * window.x.size + nearest(window.x, x)));
   }
 };
 
-/// An upper bound on the pixels that `rows` consecutive windows span.
+/// An upper bound on the pixels that `rows` consecutive windows span, for each tap along z.
 Count longest_range_of(const ImageWindow& window, Count rows) {
   const Slide& y = window.y;
   const Count across = window.x.outputs();
   const Count next_images =
-      window.images == 1 ? 0 : ceil_div(rows - 1, product(y.outputs(), across));
+      window.planes() == 1 ? 0 : ceil_div(rows - 1, product(y.outputs(), across));
   const Count skipped_rows = std::max<Count>(0, y.size - product(y.outputs(), y.stride));
   const Count rows_of_padding =
       std::max<Count>(0, y.before - y.reach() + 1) + std::max<Count>(0, y.after - y.reach() + 1);
   const Count image_rows = product(ceil_div(rows - 1, across), y.stride) + y.reach() +
                            product(next_images, skipped_rows) + rows_of_padding;
-  return product(std::min(image_rows, product(window.images, y.size)), window.x.size);
+  return product(std::min(image_rows, product(window.planes(), y.size)), window.x.size);
 }
 
 }  // namespace
@@ -97,7 +114,7 @@ InputTile WindowGather::load(KernelBuilder& kernel, const Expr& image, Dtype dty
   const Expr k = tile.col + KernelBuilder::row() % pieces * piece_;
   InputTile input{{image, tile.rows * pieces, piece_, row_bytes(dtype, 1),
                    place_of(row, k).image_row(window_) * image_width + loaded_start(row, k)}};
-  if (!has_padding(window_.y) && !has_padding(window_.x)) return input;
+  if (!has_padding(window_.z) && !has_padding(window_.y) && !has_padding(window_.x)) return input;
 
   // A run lies within one pixel, so all of it is padding or none.
   const Count run = std::gcd(piece_, channels);
@@ -119,7 +136,7 @@ WindowCover::WindowCover(const ImageWindow& window, Count rows, Count depth)
       rows_(rows),
       depth_(depth),
       taps_(std::min(window.taps(), depth)),
-      longest_range_(longest_range_of(window, rows)) {}
+      longest_range_(product(longest_range_of(window, rows), window.z.taps)) {}
 
 /// A tile may start and end among the taps of a channel.
 Count WindowCover::max_channels() const {
@@ -138,9 +155,11 @@ Count WindowCover::room() const {
 
 double WindowCover::usual_pixels() const {
   if (gathers()) return real(rows_) * real(taps_);
-  const double between_windows = real(window_.pixels()) / real(window_.outputs());
-  return std::min(real(longest_range_), real(rows_) * between_windows +
-                                            real(window_.y.reach() - 1) * real(window_.x.size));
+  const double between_windows = real(window_.y.size) * real(window_.x.size) *
+                                 real(window_.planes()) / real(window_.outputs());
+  const double of_plane =
+      real(rows_) * between_windows + real(window_.y.reach() - 1) * real(window_.x.size);
+  return std::min(real(longest_range_), of_plane * real(window_.z.taps));
 }
 
 InputTile WindowCover::load(KernelBuilder& kernel, const Expr& image, Dtype dtype,
@@ -175,8 +194,17 @@ InputTile WindowCover::load(KernelBuilder& kernel, const Expr& image, Dtype dtyp
   const Expr pixels = kernel.let(
       "pixels",
       less(0, tile.rows) * (TapPlace(window_, last, taps - 1).bounding_pixel(window_) - first + 1));
-  return {{start + first * pixel_bytes, pixels, channels, pixel_bytes},
-          view((place.image * window_.y.size + place.y) * window_.x.size + place.x - first)};
+  const Expr in_range = (place.plane * window_.y.size + place.y) * window_.x.size + place.x - first;
+  if (!window_.is_volume())
+    return {{start + first * pixel_bytes, pixels, channels, pixel_bytes}, view(in_range)};
+  // A volume has such a range for each tap along z.
+  const Count plane_pixels = product(window_.y.size, window_.x.size);
+  const Expr length = kernel.let("length", max(1, pixels));
+  const Expr loaded = first + KernelBuilder::row() % length;
+  const Expr plane = input_plane(window_, loaded / plane_pixels, KernelBuilder::row() / length);
+  return {{start, pixels * window_.z.taps, channels, pixel_bytes,
+           plane * plane_pixels + loaded % plane_pixels},
+          view(place.layer * pixels + in_range)};
 }
 
 }  // namespace xsim

@@ -3,8 +3,8 @@
 #include "sim/compile/lowering/tiles.hpp"
 #include "sim/ir/graph/image_window.hpp"
 
-// How tiles of a convolution's input come from its image, which lies as [image][y][x][channel], one
-// group after another. A tile's rows are windows, and its columns run along k.
+// How tiles of a convolution's input come from its image, which lies as [image][z][y][x][channel],
+// one group after another. A tile's rows are windows, and its columns run along k.
 namespace xsim {
 
 /// The loaded region of an input, and the view through which a command reads the tile's rows.

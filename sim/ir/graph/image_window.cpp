@@ -31,10 +31,14 @@ Count Slide::touched() const {
 }
 
 std::string ImageWindow::text() const {
+  const std::string depth =
+      is_volume() ? fmt::format(" planes={} filter={} stride={} dilation={} padding={},{}", z.size,
+                                z.taps, z.stride, z.dilation, z.before, z.after)
+                  : "";
   return fmt::format(
-      "images={} of {}x{}x{} filter={}x{} stride={}x{} dilation={}x{} padding={},{},{},{}", images,
-      y.size, x.size, channels, y.taps, x.taps, y.stride, x.stride, y.dilation, x.dilation,
-      y.before, x.before, y.after, x.after);
+      "images={} of {}x{}x{} filter={}x{} stride={}x{} dilation={}x{} padding={},{},{},{}{}",
+      images, y.size, x.size, channels, y.taps, x.taps, y.stride, x.stride, y.dilation, x.dilation,
+      y.before, x.before, y.after, x.after, depth);
 }
 
 }  // namespace xsim

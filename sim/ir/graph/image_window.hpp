@@ -28,11 +28,18 @@ struct ImageWindow {
   /// The channels that one filter reads.
   Count channels = 1;
   Slide y, x;
+  /// Across the planes of a volume, which lies as NDHWC. Only a convolution has one.
+  Slide z{};
 
-  [[nodiscard]] Count taps() const { return product(y.taps, x.taps); }
-  [[nodiscard]] Count pixels() const { return product(images, y.size, x.size); }
-  [[nodiscard]] Count outputs() const { return product(images, y.outputs(), x.outputs()); }
-  [[nodiscard]] Count touched_pixels() const { return product(images, y.touched(), x.touched()); }
+  [[nodiscard]] Count taps() const { return product(z.taps, y.taps, x.taps); }
+  /// The planes of the output.
+  [[nodiscard]] Count planes() const { return product(images, z.outputs()); }
+  [[nodiscard]] bool is_volume() const { return z.size > 1 || z.taps > 1 || z.outputs() > 1; }
+  [[nodiscard]] Count pixels() const { return product(product(images, z.size), y.size, x.size); }
+  [[nodiscard]] Count outputs() const { return product(planes(), y.outputs(), x.outputs()); }
+  [[nodiscard]] Count touched_pixels() const {
+    return product(product(images, z.touched()), y.touched(), x.touched());
+  }
   /// Whether each output depends only on the pixel at the same position.
   [[nodiscard]] bool is_pointwise() const {
     return taps() == 1 && outputs() == pixels() && touched_pixels() == pixels();

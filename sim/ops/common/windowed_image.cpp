@@ -7,17 +7,23 @@ namespace xsim {
 std::vector<Values> WindowedImage::taps_of(Count output) const {
   const Slide& down = window.y;
   const Slide& across = window.x;
-  const Count image = output / (down.outputs() * across.outputs());
+  const Slide& deep = window.z;
+  const Count plane = output / (down.outputs() * across.outputs());
+  const Count image = plane / deep.outputs();
+  const Count front = plane % deep.outputs() * deep.stride - deep.before;
   const Count top = output / across.outputs() % down.outputs() * down.stride - down.before;
   const Count left = output % across.outputs() * across.stride - across.before;
   std::vector<Values> taps;
-  for (Count y = top; y < top + down.reach(); y += down.dilation) {
-    for (Count x = left; x < left + across.reach(); x += across.dilation) {
-      Values& channels = taps.emplace_back();
-      if (y < 0 || y >= down.size || x < 0 || x >= across.size) continue;
-      channels.resize(window.channels);
-      const Count pixel = (image * down.size + y) * across.size + x;
-      memory->read(address + tile_bytes(dtype, pixel, window.channels), dtype, channels);
+  for (Count z = front; z < front + deep.reach(); z += deep.dilation) {
+    for (Count y = top; y < top + down.reach(); y += down.dilation) {
+      for (Count x = left; x < left + across.reach(); x += across.dilation) {
+        Values& channels = taps.emplace_back();
+        if (std::min({z, y, x}) < 0 || z >= deep.size || y >= down.size || x >= across.size)
+          continue;
+        channels.resize(window.channels);
+        const Count pixel = ((image * deep.size + z) * down.size + y) * across.size + x;
+        memory->read(address + tile_bytes(dtype, pixel, window.channels), dtype, channels);
+      }
     }
   }
   return taps;

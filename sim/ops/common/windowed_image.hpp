@@ -5,7 +5,7 @@
 #include "sim/machine/component/vector_shape.hpp"
 #include "sim/ops/common/value_memory.hpp"
 
-// The reference's plain loops over an image that lies as [image][y][x][channel].
+// The reference's plain loops over an image that lies as [image][z][y][x][channel].
 namespace xsim {
 
 /// An image in memory, and a filter's places on it.

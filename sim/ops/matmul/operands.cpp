@@ -18,7 +18,7 @@ double input_share(const MatmulTask& task, Count rows) {
   const ImageWindow& window = *task.window;
   const double covered = real(rows) * real(window.y.stride) * real(window.x.stride) +
                          real(window.y.reach() - 1) * real(window.x.size);
-  return spread * std::min(1.0, covered / (real(rows) * real(window.taps())));
+  return spread * std::min(1.0, covered * real(window.z.taps) / (real(rows) * real(window.taps())));
 }
 
 Count suited_depth(const MatmulTask& task, Dtype dtype, Count depth, Count grain) {

@@ -80,8 +80,8 @@ Workload to_workload(Graph& graph, const PrecisionChoice& choice, const Location
     workload.notes.push_back("these run in another node's kernel: " + listed(fused));
   if (!inflated.empty())
     workload.notes.push_back(
-        "these run as products that repeat values of their input or result, so their bytes are "
-        "too high: " +
+        "these run as products that repeat values of their input or crop their result, so their "
+        "bytes are too high: " +
         listed(inflated));
   std::ranges::copy(graph.notes, std::back_inserter(workload.notes));
   if (!unknown.empty()) {

@@ -1,4 +1,6 @@
 // Matmuls, convolutions, and the pools that share their windows.
+#include <numeric>
+
 #include "sim/frontend/import/onnx/lowering.hpp"
 #include "sim/frontend/import/onnx/windows.hpp"
 #include "sim/ops/convert/convert.hpp"
@@ -11,25 +13,39 @@ namespace {
 
 struct Product {
   const char* kind = nullptr;
-  MatmulTask task;
+  /// Each writes a part of the result.
+  std::vector<MatmulTask> tasks;
   const Tensor* input = nullptr;
   const Tensor* weights = nullptr;
 };
 
-/// For a filter that sees so many channels. Along a third axis, each output is an image of its own,
-/// and each tap more channels.
-ImageWindow image_window(const GraphNode& node, Count channels) {
+/// For a filter that sees so many channels. Along any axis before the last `axes`, each output is
+/// an image of its own, and each tap more channels.
+ImageWindow image_window(const Tensor& image, std::vector<Slide> slides, Count channels,
+                         std::size_t axes) {
   constexpr Count max_taps = Count{1} << 22;
-  std::vector<Slide> slides = slides_of(node);
-  Count images = node.input(0).side(0);
-  for (; slides.size() > 2; slides.erase(slides.begin())) {
+  Count images = image.side(0);
+  const auto is_batch = [](const Slide& slide) {
+    return slide.taps == 1 && slide.stride == 1 && slide.outputs() == slide.size;
+  };
+  for (; slides.size() > axes || (slides.size() > 2 && is_batch(slides.front()));
+       slides.erase(slides.begin())) {
     images = product(images, slides.front().outputs());
     channels = product(channels, slides.front().taps);
   }
-  slides.resize(2);
-  if (std::max(slides[0].taps, slides[1].taps) > max_taps)
+  if (slides.size() == 3) std::ranges::rotate(slides, slides.begin() + 1);
+  slides.resize(3);
+  if (std::ranges::max(slides, {}, &Slide::taps).taps > max_taps)
     throw ValueError("a side of its window is over 2^22");
-  return {checked_dimension(images), checked_dimension(channels), slides[0], slides[1]};
+  return {checked_dimension(images), checked_dimension(channels), slides[0], slides[1], slides[2]};
+}
+
+MatmulTask convolution_task(const Tensor& image, const std::vector<Slide>& slides, Count filters,
+                            Count groups) {
+  const ImageWindow window = image_window(image, slides, image.side(1) / groups, 3);
+  MatmulTask task{{window.outputs(), filters, product(window.taps(), window.channels)}, groups};
+  if (!window.is_pointwise()) task.window = window;
+  return task;
 }
 
 /// A batch of inputs that share their weights is one taller input. So the operand with fewer
@@ -45,74 +61,130 @@ Product matrix_product(const GraphNode& node) {
   const Count left_batch = left.size() / product(rows, k);
   const bool is_shared = left_batch < batch || (left_batch == batch && left.is_constant);
   if (left.stored || (is_shared && !right.stored))
-    return {"matmul", {{outputs / (left_batch * rows), rows, k}, left_batch}, &right, &left};
-  return {"matmul", {{outputs / (batch * n), n, k}, batch}, &left, &right};
+    return {"matmul",
+            {MatmulTask{{outputs / (left_batch * rows), rows, k}, left_batch}},
+            &right,
+            &left};
+  return {"matmul", {MatmulTask{{outputs / (batch * n), n, k}, batch}}, &left, &right};
 }
 
-/// A transposed one is the matmul with the same products.
 Product convolution_product(const GraphNode& node) {
   const Tensor& image = node.input(0, 3);
   const Tensor& weights = node.input(1, 3);
   const Count groups = node.positive("group", 1);
-  const Count per_filter = weights.from_axis(1);
+  return {"conv",
+          {convolution_task(image, slides_of(node), weights.side(0) / groups, groups)},
+          &image,
+          &weights};
+}
+
+/// The outputs at one phase of the stride get the same taps, so they are a plain convolution of the
+/// input. Phases with equally many taps are further filters of one.
+Product transposed_product(const GraphNode& node) {
+  struct Phases {
+    std::vector<Slide> slides;
+    Count filters;
+  };
+  const Tensor& image = node.input(0, 3);
+  const Tensor& weights = node.input(1, 3);
+  const Count groups = node.positive("group", 1);
   const Count channels = checked_dimension(image.side(1));
-  if (node.is("ConvTranspose")) {
-    if (weights.side(0) != channels || channels % groups != 0)
-      throw ValueError("its input, its weights and its groups do not agree on the channels");
-    return {"matmul",
-            {{image.size() / channels, per_filter, channels / groups}, groups},
-            &image,
-            &weights};
+  if (weights.side(0) != channels || channels % groups != 0)
+    throw ValueError("its input, its weights and its groups do not agree on the channels");
+  std::vector<Phases> all{{{}, weights.side(1)}};
+  for (std::size_t axis = 0; axis + 2 < weights.shape.size(); ++axis) {
+    const Count size = checked_dimension(image.shape.at(axis + 2));
+    const Count taps = checked_dimension(weights.shape[axis + 2]);
+    const Count stride = node.positive("strides", 1, axis);
+    const Count dilation = checked_dimension(node.positive("dilations", 1, axis));
+    const Count shared = std::gcd(stride, dilation);
+    // The taps of a single pixel never overlap. Beyond a volume, an axis splits no further.
+    const Count phases = size == 1 || axis >= 3 ? taps : std::min(taps, stride / shared);
+    const Count longer = taps % phases;
+    for (const Phases& before : std::exchange(all, {})) {
+      for (const auto& [count, own] :
+           {std::pair(longer, taps / phases + 1), std::pair(phases - longer, taps / phases)}) {
+        if (count == 0) continue;
+        Phases& next = all.emplace_back(before);
+        next.filters = product(next.filters, count);
+        next.slides.push_back(
+            {size, own, 1, dilation / shared, product(own - 1, dilation / shared)});
+      }
+    }
   }
-  const Count filters = weights.side(0);
-  MatmulTask task{{node.output().size() / filters, filters / groups, per_filter}, groups};
-  if (const ImageWindow window = image_window(node, channels / groups); !window.is_pointwise())
-    task.window = window;
-  return {"conv", task, &image, &weights};
+  Product result{"conv", {}, &image, &weights};
+  for (const Phases& each : all)
+    result.tasks.push_back(convolution_task(image, each.slides, each.filters, groups));
+  return result;
+}
+
+Tensor part_of(const Tensor& whole, Count first, Count values) {
+  return {
+      .shape = {values}, .type = whole.type, .base = whole.root(), .offset = whole.offset + first};
+}
+
+/// `tensors` are those of a MatmulTask.
+void add_product(MatmulTask task, Tensors tensors, Dtype dtype, OpWriter& writer) {
+  const Tensor* result = tensors.at(2);
+  const Dtype wanted = writer.dtype(*result);
+  // A depthwise kernel has one dtype.
+  const bool is_depthwise = task.window && task.window->channels == 1 && task.shape.n == 1;
+  if (wanted == dtype || !is_depthwise) {
+    if (wanted != dtype) task.output_dtype = wanted;
+    return writer.add(task, tensors);
+  }
+  tensors[2] = writer.temporary(result->size(), tensors[0]->type);
+  writer.add(task, tensors);
+  writer.add(pointwise_copy({result->size(), dtype}, result->size(), wanted), {result, tensors[2]});
 }
 
 }  // namespace
 
 void lower_product(const FusedNodes& kernel, OpWriter& writer) {
   const GraphNode& node = kernel.nodes.front();
-  auto [kind, task, input, weights] =
-      node.is("MatMul") ? matrix_product(node) : convolution_product(node);
-  for (const Count size : {task.batch, task.shape.m, task.shape.n, task.shape.k})
-    checked_dimension(size);
+  auto [kind, tasks, input, weights] = node.is("MatMul") ? matrix_product(node)
+                                       : node.is("Conv") ? convolution_product(node)
+                                                         : transposed_product(node);
   const Tensor& result = kernel.nodes.back().output();
   const Dtype dtype = writer.dtype(*input);
   const Dtype stored = writer.weight_dtype(*weights);
-  check_row_length(stored, "k", task.shape.k);
   Precision& precision = writer.open(kind, dtype).precision;
   precision.weights = stored;
-  if (operands_of(task, precision).front().values() > input->size() ||
-      product(task.rows(), task.shape.n) > result.size())
-    ++writer.inflated[node.origin.type];
-  if (node.is("MatMul") && writer.block_input() &&
-      (!is_blocked(*writer.block_input()) || writer.block_input() == stored)) {
-    precision.block_input = writer.block_input();
-    const Count rows = product(task.batch, task.shape.m);
-    const Tensor* quantised = writer.temporary(product(rows, task.shape.k), input->type);
-    writer.add(ConversionTask{rows, task.shape.k, dtype},
-               {std::exchange(input, quantised), quantised});
+  const Tensor* addend = kernel.addend;
+  bool repeats_input = false;
+  Count written = 0;
+  for (MatmulTask& task : tasks) {
+    for (const Count size : {task.batch, task.shape.m, task.shape.n, task.shape.k})
+      checked_dimension(size);
+    check_row_length(stored, "k", task.shape.k);
+    repeats_input |= operands_of(task, precision).front().values() > input->size();
+    if (node.is("MatMul") && writer.block_input() &&
+        (!is_blocked(*writer.block_input()) || writer.block_input() == stored)) {
+      precision.block_input = writer.block_input();
+      const Count rows = product(task.batch, task.shape.m);
+      const Tensor* quantised = writer.temporary(product(rows, task.shape.k), input->type);
+      writer.add(ConversionTask{rows, task.shape.k, dtype},
+                 {std::exchange(input, quantised), quantised});
+    }
+    task.epilogue = kernel.epilogue;
+    task.has_group_biases = !node.is("MatMul") && kernel.epilogue == VectorFunction::bias;
+    const Tensor part = part_of(result, written, product(task.rows(), task.shape.n));
+    written = checked_add(written, part.size());
+    // Further tasks have weights and addends of their own, as a runtime's repacked ones are.
+    add_product(task,
+                {input, std::exchange(weights, nullptr), &part, std::exchange(addend, nullptr)},
+                dtype, writer);
   }
-  task.epilogue = kernel.epilogue;
-  task.has_group_biases = node.is("Conv") && kernel.epilogue == VectorFunction::bias;
-  const Dtype wanted = writer.dtype(result);
-  // A depthwise kernel has one dtype.
-  const bool is_depthwise = task.window && task.window->channels == 1 && task.shape.n == 1;
-  if (wanted == dtype || !is_depthwise) {
-    if (wanted != dtype) task.output_dtype = wanted;
-    return writer.add(task, {input, weights, &result, kernel.addend});
-  }
-  const Tensor* sums = writer.temporary(result.size(), input->type);
-  writer.add(task, {input, weights, sums, kernel.addend});
-  writer.add(pointwise_copy({result.size(), dtype}, result.size(), wanted), {&result, sums});
+  if (repeats_input || written > result.size()) ++writer.inflated[node.origin.type];
+  if (written >= result.size()) return;
+  // A transposed convolution's products are counted for each input, which leaves its rim.
+  const Tensor rim = part_of(result, written, result.size() - written);
+  writer.add(pointwise_copy({1, dtype}, rim.size(), writer.dtype(result)), {&rim});
 }
 
 void lower_pool(const GraphNode& node, OpWriter& writer) {
   const Tensor& image = node.input(0);
-  const PoolTask task{image_window(node, image.side(1)),
+  const PoolTask task{image_window(image, slides_of(node), image.side(1), 2),
                       node.is("MaxPool") ? VectorFunction::maximum : VectorFunction::accumulate};
   writer.open("pool", writer.dtype(image));
   writer.add(task, {&image, &node.output()});
