@@ -174,7 +174,8 @@ TEST_CASE("a damaged or huge GGUF header is refused") {
              Contains("over the limit"));
   CHECK_THAT(error(GgufWriter().raw("a", bytes(9, 4) + bytes(10, 4) + bytes(1 << 25, 8)).header()),
              Contains("64 MiB"));
-  CHECK_THAT(error(GgufWriter::tiny_llama().layer(0, 16).header()), Contains("iq2_xxs"));
+  CHECK_THAT(error(GgufWriter::tiny_llama().layer(0, 15).header()),
+             Contains("attn_v.weight\" has ggml's type 15"));
   CHECK_THAT(error(GgufWriter::tiny_llama().text("llama.attention.head_count_kv", "x").header()),
              Contains("head_count_kv"));
   CHECK_THAT(error(GgufWriter::tiny_llama()
@@ -234,6 +235,20 @@ TEST_CASE("one scheme applies: the language model's, or else that of a file besi
   CHECK(key_formats(R"({"quant_method": "fp8"})") == "3 fp8/fp8");
   CHECK(key_formats(R"({"quant_method": "fp8"})", {"llm.quantization_config=null"}) ==
         "3 bf16/bf16");
+}
+
+TEST_CASE("AWQ's quant_config.json applies, in its own words") {
+  const Scratch folder;
+  const std::string config = folder.write("config.json", checkpoint_config("null"));
+  folder.write("quant_config.json", R"({"zero_point": true, "q_group_size": 32, "w_bit": 4,
+      "version": "GEMM", "modules_to_not_convert": ["v_proj"]})");
+  const RunResult result = model_bound(config);
+  CHECK(formats_of(result, "key") == "3 int4_g32/bf16");
+  CHECK(formats_of(result, "value") == "3 bf16/bf16");
+  CHECK_THAT(lines_of(result.notes), Contains("formats apply (awq)"));
+  folder.write("quant_config.json", R"({"w_bit": 3})");
+  CHECK_THAT(error_of([&] { workload(config); }),
+             Contains("quant_config.json") && Contains("3-bit"));
 }
 
 TEST_CASE("a scheme's KV dtype gets a note, and a scheme that matches nothing a warning") {

@@ -389,6 +389,8 @@ TEST_CASE("every key of an LLM and of its model has an effect", "[long]") {
                  "recurrence=mamba2; state_heads=9",
                  "recurrence=mamba2; state_head_dim=32",
                  "recurrence=mamba2; n_groups=2",
+                 "recurrence=mamba2; scan_norm=false",
+                 "recurrence=mamba2; parallel_recurrence=true",
                  "encoder_layers=1",
                  "encoder_layers=1; encoder_attention_heads=4",
                  "encoder_layers=1; encoder_ffn_dim=9",

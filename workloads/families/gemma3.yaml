@@ -1,6 +1,7 @@
 # Gemma 3, without its vision tower.
 version: 1
 extends: gemma2
+aliases: [gemma-embedding]
 reads:
   use_bidirectional_attention:
   sliding_window_pattern:

@@ -1,6 +1,7 @@
 # MiniMax-M2.
 version: 1
 extends: mixtral
+aliases: [minimax-m2]
 reads:
   use_qk_norm: head_norms
 defaults:

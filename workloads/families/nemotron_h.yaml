@@ -1,6 +1,7 @@
 # Nemotron-H and Nemotron 3, whose layers have one block each. Squared ReLU is timed as ReLU.
 version: 1
 extends: decoder
+aliases: [nemotron_h_moe]
 reads:
   hybrid_override_pattern:
   layers_block_type: hybrid_override_pattern

@@ -1,6 +1,7 @@
 # T5 and Flan-T5.
 version: 1
 extends: decoder
+aliases: [t5encoder]
 reads:
   d_model: hidden_size
   d_kv: head_dim
@@ -11,7 +12,7 @@ reads:
   relative_attention_num_buckets:
 switches:
   feed_forward_proj:
-    relu: {}
+    relu: {activation: relu}
     gelu: {activation: gelu}
     gated-gelu: {activation: gated}
     gated-silu: {activation: gated}

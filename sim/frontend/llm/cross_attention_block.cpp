@@ -19,15 +19,15 @@ class CrossAttention final : public Block {
     const Model& model = tensors.model;
     const bool has_bias = model.has_attention_bias || model.has_qkv_bias;
     const Count source_rows = product(tensors.batch, source_tokens);
-    query_ = tensors.linear("cross_query", {{MatrixRole::query, width_, has_bias}}, model.hidden,
-                            layers);
+    query_ = tensors.linear("cross_query", {{MatrixRole::cross_query, width_, has_bias}},
+                            model.hidden, layers);
     kv_ = tensors.linear("cross_kv",
-                         {{MatrixRole::key, width_, has_bias && model.has_key_bias},
-                          {MatrixRole::value, width_, has_bias}},
+                         {{MatrixRole::cross_key, width_, has_bias && model.has_key_bias},
+                          {MatrixRole::cross_value, width_, has_bias}},
                          model.hidden, layers, source_rows);
     out_ = tensors.linear("cross_out",
-                          {{MatrixRole::attention_out, model.hidden, model.has_attention_bias}},
-                          width_, layers);
+                          {{MatrixRole::cross_out, model.hidden, model.has_attention_bias}}, width_,
+                          layers);
     for (TensorRef* cache : {&keys_, &values_})
       *cache = tensors.add({"cross_cache",
                             {tensors.batch, tensors.heads, source_tokens, model.head_dim},

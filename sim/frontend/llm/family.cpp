@@ -68,7 +68,8 @@ void for_each_switch(const Node& switches, const Visit& visit) {
   }
 }
 
-void apply_switches(const Node& switches, Node& keys) {
+/// Only a switch that is among `written`, or inside one that is, changes a `stored` key.
+void apply_switches(const Node& switches, Node& keys, const Node& stored, const Node& written) {
   for (const Node& each : switches.children) {
     const Node* given = keys.find(each.key);
     if (given == nullptr || given->kind == Node::Kind::empty) continue;
@@ -82,10 +83,12 @@ void apply_switches(const Node& switches, Node& keys) {
                        fmt::format("{} {} is not supported; xsim builds {}", each.key,
                                    quote(given->flow_text()), fmt::join(known, ", ")));
     }
+    const Node none;
+    const Node& kept = written.find(each.key) != nullptr ? none : stored;
     for (const Node& key : choice->children) {
       if (key.key == "switches") {
-        apply_switches(key, keys);
-      } else {
+        apply_switches(key, keys, kept, written);
+      } else if (key.key == each.key || kept.find(key.key) == nullptr) {
         keys.overlay(key);
       }
     }
@@ -239,13 +242,13 @@ void Family::rename(Node& keys) const {
   }
 }
 
-void Family::complete(Node& keys, bool is_config) const {
+void Family::complete(Node& keys, bool is_config, const Node& stored, const Node& written) const {
   for (const Node* defaults : {is_config ? &config_defaults_ : &defaults_, &defaults_}) {
     for (const Node& key : defaults->children) {
       if (keys.find(key.key) == nullptr) keys.children.push_back(key);
     }
   }
-  apply_switches(switches_, keys);
+  apply_switches(switches_, keys, stored, written);
   for_each_switch(switches_, [&](const Node& each) {
     if (reads_.find(each.key) == nullptr) keys.take(each.key);
   });

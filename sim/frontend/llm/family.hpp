@@ -23,8 +23,9 @@ class Family {
   [[nodiscard]] bool has_switch(const std::string& key) const;
   /// Renames this family's keys to the common names.
   void rename(Node& keys) const;
-  /// Adds the defaults for missing keys, and replaces each switch by the keys that it sets.
-  void complete(Node& keys, bool is_config) const;
+  /// Adds the defaults for missing keys, and replaces each switch by the keys that it sets. Those
+  /// that a GGUF header has `stored` stay, unless the user has `written` the switch.
+  void complete(Node& keys, bool is_config, const Node& stored, const Node& written) const;
   /// The names that checkpoints give the matrices, by role.
   [[nodiscard]] const Node& modules() const { return modules_; }
   /// Its own file, and those that it extends.

@@ -13,8 +13,8 @@ KeyIndexer::KeyIndexer(ModelTensors& tensors, const LayerSet& layers) {
   key_ = tensors.linear("index_key", {{MatrixRole::index_key, d}}, model.hidden, layers);
   query_ = tensors.linear("index_query", {{MatrixRole::index_query, product(model.index_heads, d)}},
                           model.query_rank, layers);
-  weights_ = tensors.linear("index_weights", {{MatrixRole::other, model.index_heads}}, model.hidden,
-                            layers);
+  weights_ = tensors.linear("index_weights", {{MatrixRole::index_weights, model.index_heads}},
+                            model.hidden, layers);
   gain_ = tensors.gains("index_gain", {2, d}, layers);
   cache_ = tensors.add({"index_cache",
                         {tensors.batch, tensors.context(), d},

@@ -35,8 +35,9 @@ class LatentAttention final : public Block {
                            model_.hidden, layers);
     if (model_.query_rank > 0)
       query_up_ = tensors.linear("query_up", {{query_up, query_width}}, model_.query_rank, layers);
-    kv_up_ = tensors.linear("kv_up", {{kv_up, heads * (model_.unrotated_dim + model_.value_dim)}},
-                            model_.latent_rank, layers, seen);
+    kv_up_ = tensors.linear(
+        "kv_up", {{key_up, heads * model_.unrotated_dim}, {kv_up, heads * model_.value_dim}},
+        model_.latent_rank, layers, seen);
     declare_absorbing_weights(tensors);
     out_ = tensors.linear("attention_out", {{attention_out, model_.hidden, has_bias}},
                           heads * model_.value_dim, layers);
@@ -126,8 +127,9 @@ class LatentAttention final : public Block {
   void attend_expanded(LayerWriter& layer) const {
     const Size& heads = tensors_.heads;
     const Count keys = layer.pass.past + layer.pass.tokens;
-    layer.multiply("kv_up", kv_up_, kv_up_.parts.front(), {{product(tensors_.batch, keys)}}, cache_,
-                   keys_);
+    for (const Linear::Part& part : kv_up_.parts)
+      layer.multiply("kv_up", kv_up_, part, {{product(tensors_.batch, keys)}}, cache_,
+                     &part == kv_up_.parts.data() ? keys_ : values_);
     const AttentionTask task{.batch = tensors_.batch,
                              .head_dim = key_dim_,
                              .q_len = layer.pass.tokens,
@@ -186,9 +188,11 @@ class LatentAttention final : public Block {
                           .with(&AttentionTask::query_pitch, heads * cached_dim_));
     }
     layer.add("attention", "attention", tasks.front()).tasks = tasks;
-    const Linear::Part& up = kv_up_.parts.front();
+    const Linear::Part& up = kv_up_.parts.back();
+    const TensorRef weights =
+        kv_up_.parts.size() > 1 ? up.weights : up.weights.plus(key_part_bytes());
     for_each_head("value_up", model_.value_dim, rank, up.format.weights,
-                  {mixed_, up.weights.plus(key_part_bytes()), attended_});
+                  {mixed_, weights, attended_});
   }
 
   const ModelTensors& tensors_;

@@ -11,10 +11,10 @@ class LayerInput final : public Block {
       : tensors_(tensors),
         layers_(layers.count),
         width_(tensors.model.layer_input_width),
-        gate_(tensors.linear("layer_input_gate", {{MatrixRole::other, width_}},
+        gate_(tensors.linear("layer_input_gate", {{MatrixRole::layer_input_gate, width_}},
                              tensors.model.hidden, layers)),
-        out_(tensors.linear("layer_input_out", {{MatrixRole::other, tensors.model.hidden}}, width_,
-                            layers)),
+        out_(tensors.linear("layer_input_out",
+                            {{MatrixRole::layer_input_out, tensors.model.hidden}}, width_, layers)),
         gain_(tensors.norm_gains("layer_input_gain", layers)),
         gates_(tensors.per_token("layer_input_gates", width_)) {}
 

@@ -8,7 +8,7 @@ namespace xsim {
 struct LayerStack::Kind {
   /// Kinds are declared, and reported, in this order.
   int order = 0;
-  std::string_view name;
+  std::string_view name{};
   bool is_rotary = false;
   std::vector<MatrixFormat> formats{};
   /// Whether it reads another layer's cache, or for a feed-forward block, is wider for that.
@@ -68,7 +68,9 @@ LayerStack::LayerStack(ModelTensors& tensors, const std::string& prefix,
                 : lacks_rope       ? "nope."
                                    : "full.",
                 is_rotary,
-                tensors.formats.key_of(layer, MatrixRole::query, MatrixRole::mixer_out),
+                mixer == recurrent
+                    ? tensors.formats.key_of(layer, MatrixRole::mixer_in, MatrixRole::mixer_out)
+                    : tensors.formats.key_of(layer, MatrixRole::query, MatrixRole::index_weights),
                 model.is_cacheless(layer),
                 std::ranges::count(owners, layer) > 0};
   };
@@ -81,12 +83,26 @@ LayerStack::LayerStack(ModelTensors& tensors, const std::string& prefix,
                ? make_latent_attention(tensors, layers)
                : make_attention(tensors, layers, mixer == local, kind.is_rotary, owner);
   });
+  const auto by_formats = [&](MatrixRole first, MatrixRole last) {
+    return [&tensors, first, last](Count layer) {
+      return std::optional(Kind{.formats = tensors.formats.key_of(layer, first, last)});
+    };
+  };
+  add_groups(
+      tensors, prefix,
+      [&](Count layer) {
+        return model.recurs_beside(layer)
+                   ? by_formats(MatrixRole::mixer_in, MatrixRole::mixer_out)(layer)
+                   : std::nullopt;
+      },
+      [&](const Kind& /*kind*/, const LayerSet& layers) {
+        return make_recurrence(tensors, layers);
+      });
   if (source) {
-    add_groups(
-        tensors, prefix, [](Count /*layer*/) { return std::optional(Kind{}); },
-        [&](const Kind& /*kind*/, const LayerSet& layers) {
-          return make_cross_attention(tensors, layers, source->encoded, source->tokens);
-        });
+    add_groups(tensors, prefix, by_formats(MatrixRole::cross_query, MatrixRole::cross_out),
+               [&](const Kind& /*kind*/, const LayerSet& layers) {
+                 return make_cross_attention(tensors, layers, source->encoded, source->tokens);
+               });
   }
   const auto ffn_kind = [&](Count layer) -> std::optional<Kind> {
     const Model::Ffn ffn = model.ffn_of(layer);
@@ -102,11 +118,10 @@ LayerStack::LayerStack(ModelTensors& tensors, const std::string& prefix,
                : make_experts(tensors, layers);
   });
   if (model.layer_input_width == 0) return;
-  add_groups(
-      tensors, prefix, [](Count /*layer*/) { return std::optional(Kind{}); },
-      [&](const Kind& /*kind*/, const LayerSet& layers) {
-        return make_layer_input(tensors, layers);
-      });
+  add_groups(tensors, prefix, by_formats(MatrixRole::layer_input_gate, MatrixRole::layer_input_out),
+             [&](const Kind& /*kind*/, const LayerSet& layers) {
+               return make_layer_input(tensors, layers);
+             });
 }
 
 std::vector<LayerLoop> LayerStack::add_stages(const Pass& pass, Phase& phase) const {

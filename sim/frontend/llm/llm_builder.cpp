@@ -20,7 +20,8 @@ class Encoder {
   Encoder(const ModelTensors& decoder, const ModelInput& decoder_input, const LlmRequest& request,
           StorageList& storages, Inventory& inventory)
       : model_(decoder.model.encoder()),
-        tensors_(model_, request, decoder.formats, decoder.where, storages, inventory),
+        formats_(decoder.formats.of_encoder()),
+        tensors_(model_, request, formats_, decoder.where, storages, inventory),
         input_(tensors_, &decoder_input.table()),
         layers_(tensors_, prefix) {
     if (model_.has_final_norm) gain_ = tensors_.norm_gains("encoder_final_gain", {});
@@ -47,6 +48,7 @@ class Encoder {
   static constexpr const char* prefix = "encoder.";
 
   Model model_;
+  ModelFormats formats_;
   ModelTensors tensors_;
   ModelInput input_;
   LayerStack layers_;
@@ -91,7 +93,9 @@ class LlmBuilder {
     layers_.add_kept_bytes(facts);
     facts.weights = inventory_.weights;
     const auto in_layers = [](const WeightPart& part) {
-      return part.part == "embedding" || part.part == "head" || part.layers == 0 ? 0 : part.bytes;
+      return part.part.ends_with("embedding") || part.part == "head" || part.layers == 0
+                 ? 0
+                 : part.bytes;
     };
     facts.precision.weights = parse_dtype(std::ranges::max(facts.weights, {}, in_layers).dtype);
     return facts;

@@ -20,13 +20,18 @@ Model::Mixer Model::mixer_of(Count layer) const {
     const Mixer listed = mixers[layer % mixers.size()];
     return listed == Mixer::local ? attention : listed;
   } else if (recurrence != Recurrence::none &&
-             (attention_period == 0 ||
-              layer % attention_period != attention_offset.value_or(attention_period - 1))) {
+             (attention_period == 0
+                  ? !recurs_in_parallel
+                  : layer % attention_period != attention_offset.value_or(attention_period - 1))) {
     return Mixer::recurrent;
   }
   const bool is_full = layer < full_layers_first || layer >= sliding_layers_end.value_or(layers) ||
                        (full_layer_period > 0 && (layer + 1) % full_layer_period == 0);
   return is_full ? Mixer::full : attention;
+}
+
+bool Model::recurs_beside(Count layer) const {
+  return recurs_in_parallel && recurrence != Recurrence::none && mixer_of(layer) < Mixer::recurrent;
 }
 
 Model::Ffn Model::ffn_of(Count layer) const {
@@ -55,7 +60,8 @@ Count Model::cache_owner(Mixer mixer) const {
 
 bool Model::has(Mixer mixer) const {
   for (Count layer = 0; layer < layers; ++layer) {
-    if (mixer_of(layer) == mixer) return true;
+    if (mixer_of(layer) == mixer || (mixer == Mixer::recurrent && recurs_beside(layer)))
+      return true;
   }
   return false;
 }

@@ -121,6 +121,8 @@ struct Model {
   bool has_conv_bias = true;
   bool has_mixer_bias = false;
   bool norms_coefficients = false;
+  bool norms_scan = true;
+  bool recurs_in_parallel = false;
   Dtype state_dtype = Dtype::fp32;
 
   Count encoder_layers = 0;
@@ -154,6 +156,8 @@ struct Model {
     return full_head_dim != head_dim || full_kv_heads != kv_heads || full_values_are_keys;
   }
   [[nodiscard]] Mixer mixer_of(Count layer) const;
+  /// Whether it has a recurrent block beside its attention.
+  [[nodiscard]] bool recurs_beside(Count layer) const;
   [[nodiscard]] Ffn ffn_of(Count layer) const;
   [[nodiscard]] bool is_rotary(Count layer) const;
   /// Whether it reads the KV cache of an earlier layer.

@@ -41,12 +41,13 @@ ModelInput::ModelInput(ModelTensors& tensors, const Linear* shared_table) : tens
 void ModelInput::declare_layer_inputs(ModelTensors& tensors) {
   const Model& model = tensors.model;
   const Count width = product(model.layers, model.layer_input_width);
-  layer_inputs_ = {
-      tensors.linear("layer_embedding", {{MatrixRole::embedding, model.layer_input_vocabulary}},
-                     width, at_first),
-      tensors.linear("layer_projection", {{MatrixRole::other, width}}, model.hidden, at_first),
-      tensors.gains("layer_projection_gain", {model.layer_input_width}, at_first),
-      tensors.per_token("layer_projections", width)};
+  layer_inputs_ = {tensors.linear("layer_embedding",
+                                  {{MatrixRole::layer_embedding, model.layer_input_vocabulary}},
+                                  width, at_first),
+                   tensors.linear("layer_projection", {{MatrixRole::layer_projection, width}},
+                                  model.hidden, at_first),
+                   tensors.gains("layer_projection_gain", {model.layer_input_width}, at_first),
+                   tensors.per_token("layer_projections", width)};
   tensors.layer_inputs = tensors.per_token("layer_inputs", width);
 }
 

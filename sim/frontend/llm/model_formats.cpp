@@ -28,6 +28,8 @@ ModelFormats::ModelFormats(const Model& model, const LlmRequest& request, Precis
   checkpoint_ = model.quantization
                     ? read_quantization(*model.quantization, model.modules, model.layers)
                     : model.checkpoint;
+  // An encoder-decoder's file may run as its encoder alone.
+  if (model.is_encoder) *this = of_encoder();
   if (model.quantization) scheme_place_ = model.quantization->where;
 }
 
@@ -70,16 +72,28 @@ void ModelFormats::take_linear_dtype(const Precision& linear, const PrecisionCho
       keeps_input || input == precision.activations ? std::nullopt : std::optional(input);
 }
 
+ModelFormats ModelFormats::of_encoder() const {
+  ModelFormats own = *this;
+  if (own.checkpoint_ && !own.checkpoint_->encoder_layers.empty())
+    own.checkpoint_->layers = std::move(own.checkpoint_->encoder_layers);
+  return own;
+}
+
+MatrixRole ModelFormats::known_role(MatrixRole role, Count layer) const {
+  return checkpoint_ && checkpoint_->of(role, layer) ? role : general_role(role);
+}
+
 MatrixFormat ModelFormats::of(MatrixRole role, Count layer) const {
-  const bool is_end = role <= MatrixRole::head;
+  const MatrixRole general = general_role(role);
+  const bool is_end = general <= MatrixRole::head;
   if (is_end && head_dtype_)
     return {*head_dtype_, usual_.weights == head_dtype_ ? usual_.input : std::nullopt};
-  const bool is_quantisable = !is_end && role != MatrixRole::other && role != MatrixRole::router;
+  const bool is_quantisable = !is_end && general != MatrixRole::other && role != MatrixRole::router;
   MatrixFormat format = is_quantisable ? usual_ : MatrixFormat{unquantised_weights(precision)};
   if (!checkpoint_) return format;
-  if (const std::optional<MatrixFormat>& given = checkpoint_->of(role, layer)) {
+  if (const std::optional<MatrixFormat>& given = checkpoint_->of(known_role(role, layer), layer)) {
     format.weights = given->weights;
-    if (has_checkpoint_inputs_ && role != MatrixRole::embedding) format.input = given->input;
+    if (has_checkpoint_inputs_ && general != MatrixRole::embedding) format.input = given->input;
   }
   return format;
 }

@@ -9,6 +9,10 @@ class ModelFormats {
  public:
   ModelFormats(const Model& model, const LlmRequest& request, PrecisionChoice stated);
 
+  /// Those of an encoder-decoder's encoder.
+  [[nodiscard]] ModelFormats of_encoder() const;
+  /// `role` if the checkpoint tells it from its general one, and else that.
+  [[nodiscard]] MatrixRole known_role(MatrixRole role, Count layer) const;
   [[nodiscard]] MatrixFormat of(MatrixRole role, Count layer) const;
   /// Equal for two layers whose matrices from `first` to `last` have the same formats.
   [[nodiscard]] std::vector<MatrixFormat> key_of(Count layer, MatrixRole first,
@@ -34,7 +38,7 @@ class ModelFormats {
   std::vector<std::string> notes_, warnings_;
 };
 
-/// What llama.cpp stores rows of `length` in, if they are no whole blocks of a K-quant.
+/// What llama.cpp stores rows of `length` in, if they are no whole blocks of `dtype`.
 Dtype dtype_for_rows(Dtype dtype, Count length);
 
 }  // namespace xsim

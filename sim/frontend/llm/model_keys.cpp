@@ -286,6 +286,11 @@ void add_recurrence(Schema<Model>& schema) {
   add_flag(schema, "mamba_proj_bias", &Model::has_mixer_bias, "The projections in and out have.");
   add_flag(schema, "coefficient_norms", &Model::norms_coefficients,
            "Mamba's step, B and C have norms.");
+  add_flag(schema, "scan_norm", &Model::norms_scan,
+           "The result of mamba2 or gated_delta has a norm.");
+  add_flag(schema, "parallel_recurrence", &Model::recurs_in_parallel,
+           "Layers with attention also recur, on the same input. All attend, unless other keys say "
+           "which.");
 }
 
 void add_encoder(Schema<Model>& schema) {

@@ -242,14 +242,13 @@ class ModelLoader {
   }
 
   Model finish(const Family& family, Node keys, const Node& written, bool has_config) {
-    family.complete(keys, has_config);
-    // What a GGUF header has, and then what the user wrote, goes before what a switch sets.
-    for (const Node* given : {gguf_ ? &gguf_->keys : &written, &written}) {
-      for (const Node& key : given->children) {
-        if (keys.find(key.key) != nullptr && key.kind != Node::Kind::map &&
-            !family.has_switch(key.key))
-          keys.overlay(key);
-      }
+    if (gguf_) gguf_->give_way(written, keys);
+    family.complete(keys, has_config, gguf_ ? gguf_->keys : Node(), written);
+    // What the user wrote goes before what a switch sets.
+    for (const Node& key : written.children) {
+      if (keys.find(key.key) != nullptr && key.kind != Node::Kind::map &&
+          !family.has_switch(key.key))
+        keys.overlay(key);
     }
     // An explicit null has kept the family's default away, and now goes itself.
     std::erase_if(keys.children, [](const Node& key) {
@@ -263,10 +262,6 @@ class ModelLoader {
     model.notes = notes_;
     model.is_fp16 = gguf_ || (is_fp16_ && model.quantization);
     if (!gguf_) return model;
-    if (model.recurrence != Model::Recurrence::none || model.encoder_layers > 0)
-      throw InputError(gguf_->keys.where,
-                       "a GGUF file of a recurrent model or an encoder-decoder "
-                       "is not supported; give its config.json");
     model.checkpoint = std::move(gguf_->checkpoint);
     if (written.children.empty()) model.stored_parameters = gguf_->parameters;
     return model;

@@ -39,10 +39,25 @@ MatrixFormat ModelTensors::format_of(const std::string& name, MatrixRole role, C
   return format;
 }
 
+/// Neighbours that the checkpoint does not tell apart are one matrix.
+std::vector<MatrixSpec> ModelTensors::known_matrices(const std::vector<MatrixSpec>& matrices,
+                                                     Count layer) const {
+  std::vector<MatrixSpec> known;
+  for (MatrixSpec matrix : matrices) {
+    matrix.role = formats.known_role(matrix.role, layer);
+    if (!known.empty() && known.back().role == matrix.role) {
+      known.back().n = known.back().n + matrix.n;
+    } else {
+      known.push_back(std::move(matrix));
+    }
+  }
+  return known;
+}
+
 Linear ModelTensors::linear(const std::string& name, const std::vector<MatrixSpec>& matrices,
                             const Size& k, const LayerSet& layers, Count rows, Count experts) {
   Linear result{0, k};
-  for (const MatrixSpec& matrix : matrices) {
+  for (const MatrixSpec& matrix : known_matrices(matrices, layers.first)) {
     const MatrixFormat format = format_of(name, matrix.role, k.whole(), layers.first);
     count_matrix(matrix, format, k.whole(), layers, experts);
     auto part = std::ranges::find(result.parts, format, &Linear::Part::format);

@@ -99,6 +99,8 @@ class ModelTensors {
   TensorRef layer_inputs;
 
  private:
+  [[nodiscard]] std::vector<MatrixSpec> known_matrices(const std::vector<MatrixSpec>& matrices,
+                                                       Count layer) const;
   MatrixFormat format_of(const std::string& name, MatrixRole role, Count k, Count layer);
   void count(const WeightPart& part, Count values, Count experts);
   void count_matrix(const MatrixSpec& matrix, const MatrixFormat& format, Count k,

@@ -45,9 +45,9 @@ class RecurrentBlock : public Block {
         layers_(layers.count),
         inner_(inner),
         channels_(channels),
-        norms_(tensors, "mixer", layers) {
-    std::vector<MatrixSpec> matrices{
-        {MatrixRole::mixer_in, channels + inner, model_.has_mixer_bias}};
+        norms_(tensors, "mixer", layers, !model_.recurs_beside(layers.first)) {
+    std::vector<MatrixSpec> matrices{{MatrixRole::mixer_in, channels, model_.has_mixer_bias},
+                                     {MatrixRole::mixer_out_gate, inner, model_.has_mixer_bias}};
     matrices.insert(matrices.end(), decays.begin(), decays.end());
     in_ = tensors.linear("mixer_in", matrices, model_.hidden, layers);
     conv_weights_ = tensors.gains(
@@ -136,16 +136,21 @@ class LinearAttentionBlock final : public RecurrentBlock {
       : RecurrentBlock(
             tensors, layers, heads * tensors.model.state_head_dim,
             groups * (2 * tensors.model.state_size) + heads * tensors.model.state_head_dim,
-            {{is_delta ? MatrixRole::mixer_gates : MatrixRole::mixer_in, heads * (is_delta ? 2 : 1),
-              tensors.model.has_mixer_bias}}),
+            decays_of(is_delta, heads, tensors.model.has_mixer_bias)),
         is_delta_(is_delta),
         heads_(heads),
         groups_(groups),
-        parameters_(tensors.gains("scan", {is_delta ? 2 : 3, heads}, layers)),
-        gain_(tensors.gains("scan_gain", {is_delta ? Size(model_.state_head_dim) : inner_},
-                            layers)) {}
+        parameters_(tensors.gains("scan", {is_delta ? 2 : 3, heads}, layers)) {
+    if (model_.norms_scan)
+      gain_ = tensors.gains("scan_gain", {is_delta ? Size(model_.state_head_dim) : inner_}, layers);
+  }
 
  private:
+  static std::vector<MatrixSpec> decays_of(bool is_delta, const Size& heads, bool has_bias) {
+    if (!is_delta) return {{MatrixRole::mixer_in, heads, has_bias}};
+    return {{MatrixRole::mixer_gates, heads, has_bias}, {MatrixRole::mixer_beta, heads, has_bias}};
+  }
+
   void scan(LayerWriter& layer) const override {
     using Scan = LinearAttentionTask;
     const Size keys = tensors_.bytes(groups_ * model_.state_size);
@@ -168,6 +173,7 @@ class LinearAttentionBlock final : public RecurrentBlock {
     layer.add("scan_gate", "swiglu",
               row_task(VectorFunction::swiglu, layer.rows, inner_, inner_, inner_,
                        {scanned_, projections_, scanned_}));
+    if (!model_.norms_scan) return;
     const Size width = is_delta_ ? Size(model_.state_head_dim) : inner_;
     layer.add("scan_norm", "norm",
               row_task(VectorFunction::rms_norm, is_delta_ ? heads_ * layer.rows : Size(layer.rows),

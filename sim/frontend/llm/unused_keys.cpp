@@ -90,11 +90,12 @@ void add_keys_switched_off(const Model& model, UnusedKeys& unused) {
   unused.add(!recurs, "recurrence is none",
              {"attn_layer_period", "attn_layer_offset", "state_size", "expand", "time_step_rank",
               "state_heads", "state_head_dim", "n_groups", "conv_kernel", "state_dtype",
-              "use_conv_bias", "mamba_proj_bias", "coefficient_norms", "mamba_channels"});
+              "use_conv_bias", "mamba_proj_bias", "coefficient_norms", "mamba_channels",
+              "scan_norm", "parallel_recurrence"});
   unused.add(recurs && (!model.pattern.empty() || !model.mixers.empty()), "the layers are listed",
              {"attn_layer_period", "attn_layer_offset"});
   unused.add(model.recurrence == mamba, "mamba has no heads",
-             {"state_heads", "state_head_dim", "n_groups"});
+             {"state_heads", "state_head_dim", "n_groups", "scan_norm"});
   unused.add(model.recurrence > mamba, "recurrence is not mamba",
              {"time_step_rank", "coefficient_norms", "mamba_channels"});
   unused.add(model.encoder_layers == 0 && !model.is_encoder, "encoder_layers is 0",
@@ -156,11 +157,11 @@ void add_keys_of_missing_layers(const Model& model, UnusedKeys& unused) {
   unused.add_for_layers(
       !slides && !model.has(full), "no layer attends",
       {"num_attention_heads", "num_key_value_heads", "head_dim", "attention_bias", "qkv_bias",
-       "head_norms", "attn_output_gate", "attention_sinks", "kv_lora_rank"});
+       "head_norms", "attn_output_gate", "attention_sinks", "kv_lora_rank", "parallel_recurrence"});
   unused.add_for_layers(!model.has(recurrent), "no layer recurs",
                         {"state_size", "expand", "mamba_channels", "time_step_rank", "state_heads",
                          "state_head_dim", "n_groups", "conv_kernel", "state_dtype",
-                         "use_conv_bias", "mamba_proj_bias", "coefficient_norms"});
+                         "use_conv_bias", "mamba_proj_bias", "coefficient_norms", "scan_norm"});
   const bool routes = model.has(Model::Ffn::experts);
   unused.add_for_layers(!routes && model.experts > 0, "no layer has experts",
                         {"num_experts", "num_experts_per_tok", "moe_intermediate_size",

@@ -9,10 +9,12 @@
 
 namespace xsim {
 
-/// What a matrix of a model does. Those of a layer's mixer come before `gate`, and those of its
-/// feed-forward block from there on.
+/// What a matrix of a model does. Those outside the layers come first, up to `head`. Then each
+/// block's follow each other.
 enum class MatrixRole {
   embedding,
+  layer_embedding,
+  layer_projection,
   head,
   /// Small gates and convolutions, which no scheme quantises.
   other,
@@ -24,10 +26,14 @@ enum class MatrixRole {
   query_up,
   kv_down,
   kv_up,
+  key_up,
   index_query,
   index_key,
+  index_weights,
   mixer_in,
+  mixer_out_gate,
   mixer_gates,
+  mixer_beta,
   mixer_coefficients,
   mixer_step,
   mixer_out,
@@ -42,18 +48,77 @@ enum class MatrixRole {
   shared_down,
   latent_in,
   latent_out,
-  router
+  router,
+  cross_query,
+  cross_key,
+  cross_value,
+  cross_out,
+  layer_input_gate,
+  layer_input_out
 };
 
-constexpr std::array<std::string_view, 30> matrix_role_names{
-    "embedding",   "head",        "other",         "query",
-    "key",         "value",       "attention_out", "query_down",
-    "query_up",    "kv_down",     "kv_up",         "index_query",
-    "index_key",   "mixer_in",    "mixer_gates",   "mixer_coefficients",
-    "mixer_step",  "mixer_out",   "gate",          "up",
-    "down",        "expert_gate", "expert_up",     "expert_down",
-    "shared_gate", "shared_up",   "shared_down",   "latent_in",
-    "latent_out",  "router"};
+constexpr std::array<std::string_view, 42> matrix_role_names{"embedding",
+                                                             "layer_embedding",
+                                                             "layer_projection",
+                                                             "head",
+                                                             "other",
+                                                             "query",
+                                                             "key",
+                                                             "value",
+                                                             "attention_out",
+                                                             "query_down",
+                                                             "query_up",
+                                                             "kv_down",
+                                                             "kv_up",
+                                                             "key_up",
+                                                             "index_query",
+                                                             "index_key",
+                                                             "index_weights",
+                                                             "mixer_in",
+                                                             "mixer_out_gate",
+                                                             "mixer_gates",
+                                                             "mixer_beta",
+                                                             "mixer_coefficients",
+                                                             "mixer_step",
+                                                             "mixer_out",
+                                                             "gate",
+                                                             "up",
+                                                             "down",
+                                                             "expert_gate",
+                                                             "expert_up",
+                                                             "expert_down",
+                                                             "shared_gate",
+                                                             "shared_up",
+                                                             "shared_down",
+                                                             "latent_in",
+                                                             "latent_out",
+                                                             "router",
+                                                             "cross_query",
+                                                             "cross_key",
+                                                             "cross_value",
+                                                             "cross_out",
+                                                             "layer_input_gate",
+                                                             "layer_input_out"};
+
+/// Some matrices count as another, unless a checkpoint gives them a format of their own.
+constexpr MatrixRole general_role(MatrixRole role) {
+  using enum MatrixRole;
+  switch (role) {
+    case layer_embedding: return embedding;
+    case key_up: return kv_up;
+    case mixer_out_gate: return mixer_in;
+    case mixer_beta: return mixer_gates;
+    case cross_query: return query;
+    case cross_key: return key;
+    case cross_value: return value;
+    case cross_out: return attention_out;
+    case layer_projection:
+    case index_weights:
+    case layer_input_gate:
+    case layer_input_out: return other;
+    default: return role;
+  }
+}
 
 /// How a matrix is stored and multiplied.
 struct MatrixFormat {
@@ -80,6 +145,8 @@ struct Checkpoint {
   Formats ends{};
   std::vector<Formats> layers{};
   std::vector<std::string> notes{};
+  /// Of an encoder-decoder's encoder, if they are not those of its decoder.
+  std::vector<Formats> encoder_layers{};
 
   /// The layers repeat in a model that was given more of them.
   [[nodiscard]] const std::optional<MatrixFormat>& of(MatrixRole role, Count layer) const {

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "sim/base/error.hpp"
+#include "sim/base/parameters.hpp"
 #include "sim/base/text.hpp"
 
 namespace xsim {
@@ -36,7 +37,7 @@ class GgufReader {
 
  private:
   static constexpr Count max_entries = 1 << 17;
-  static constexpr std::uint64_t flag_type = 7;
+  static constexpr Count max_list = 4096;
   static constexpr std::uint64_t string_type = 8;
   static constexpr std::uint64_t array_type = 9;
 
@@ -79,6 +80,8 @@ class GgufReader {
     return start;
   }
 
+  static bool is_float(std::uint64_t type) { return type == 6 || type == 12; }
+
   Count bytes_of(std::uint64_t type) const {
     // u8, i8, u16, i16, u32, i32, f32, bool, string, array, u64, i64, f64
     constexpr std::array<Count, 13> sizes{1, 1, 2, 2, 4, 4, 4, 1, 0, 0, 8, 8, 8};
@@ -91,16 +94,18 @@ class GgufReader {
   std::string value(std::uint64_t type, const std::string& key, GgufHeader& header) {
     if (type == string_type) return text();
     if (type != array_type) {
-      constexpr std::array<std::uint64_t, 2> float_types{6, 12};
       const std::uint64_t bits = integer(bytes_of(type));
-      return std::ranges::count(float_types, type) > 0 ? "a fraction" : std::to_string(bits);
+      return is_float(type) ? "a fraction" : std::to_string(bits);
     }
     const std::uint64_t element = integer(4);
     const Count length = count(integer(8), GgufHeader::max_bytes, "elements");
-    if (element == flag_type) {
-      std::string flags(length, '\0');
-      take(flags.data(), length);
-      header.flags[key].assign(flags.begin(), flags.end());
+    if (element != string_type && !is_float(element) && length <= max_list &&
+        listed_ + length <= max_entries) {
+      listed_ += length;
+      std::vector<Count>& list = header.lists[key];
+      list.resize(length);
+      for (Count& each : list)
+        each = static_cast<Count>(std::min<std::uint64_t>(integer(bytes_of(element)), 1ULL << 40));
     } else if (element != string_type) {
       take(nullptr, length * bytes_of(element));
     }
@@ -121,9 +126,21 @@ class GgufReader {
   std::string path_;
   std::ifstream file_;
   Count at_ = 0;
+  /// The values of all lists so far.
+  Count listed_ = 0;
 };
 
 }  // namespace
+
+Count GgufHeader::count(const std::string& key, Count maximum) const {
+  const auto found = metadata.find(key);
+  if (found == metadata.end()) return 0;
+  try {
+    return accepts::count(0, maximum).read(Node::scalar(key, found->second, {}));
+  } catch (const ValueError& error) {
+    throw ValueError(printable(key) + ": " + error.what());
+  }
+}
 
 GgufHeader read_gguf_header(const std::string& path) { return GgufReader(path).read(); }
 

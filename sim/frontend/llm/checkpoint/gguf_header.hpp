@@ -21,9 +21,12 @@ struct GgufHeader {
 
   /// Integers, flags and short texts. An array stands as "an array".
   std::map<std::string, std::string> metadata;
-  /// The arrays of flags.
-  std::map<std::string, std::vector<bool>> flags;
+  /// The arrays of integers or flags that are short enough to have a value for each layer.
+  std::map<std::string, std::vector<Count>> lists;
   std::vector<GgufTensor> tensors;
+
+  /// 0 if the metadata lacks `key`. Throws ValueError unless it is a count up to `maximum`.
+  [[nodiscard]] Count count(const std::string& key, Count maximum) const;
 };
 
 /// Reads versions 2 and 3, little-endian. Throws InputError.

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "sim/frontend/llm/checkpoint/checkpoint.hpp"
+#include "sim/frontend/llm/checkpoint/gguf_keys.hpp"
 
 namespace xsim {
 
-struct GgufModel {
-  /// In xsim's own words.
-  Node keys;
+struct GgufModel : GgufKeys {
   Checkpoint checkpoint;
   /// The values of all its tensors.
   Count parameters = 0;

@@ -102,6 +102,7 @@ class SchemeReader {
       const auto role = static_cast<MatrixRole>(i);
       if (role == MatrixRole::other || role == MatrixRole::router) continue;
       const Node* names = given_in(modules, {matrix_role_names.at(i).data()});
+      if (names == nullptr && general_role(role) != role) continue;
       const std::vector<std::string> own =
           names != nullptr ? texts_of(*names) : std::vector<std::string>();
       if (role <= MatrixRole::head) {
