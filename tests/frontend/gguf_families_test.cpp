@@ -206,13 +206,13 @@ TEST_CASE("a GGUF file of a hybrid with Mamba-2 is the model of its config") {
       granite + R"("num_local_experts": 0, "num_experts_per_tok": 0, "intermediate_size": 64,
                    "shared_intermediate_size": 512)");
 
+  const std::string both = gguf_norms + gguf_attention + gguf_mamba2 + gguf_dense;
   for (const bool has_norm : {false, true}) {
     check_against_config(
         GgufSample("falcon-h1",
                    keys + "block_count=2 attention.head_count_kv=2 feed_forward_length=512")
             .add("", gguf_ends)
-            .layers(
-                {2, gguf_norms + gguf_attention + (has_norm ? recurs : gguf_mamba2) + gguf_dense}),
+            .layers({2, has_norm ? both + gguf_scan_norm : both}),
         fmt::format(
             R"({}{}"model_type": "falcon_h1", "num_hidden_layers": 2, "intermediate_size": 512,
                        "mamba_rms_norm": {})",
@@ -404,6 +404,13 @@ TEST_CASE("a GGUF file's tensors tell its biases, norms, experts and head") {
   check_against_config(
       qwen("pooling_type=4", "cls.output:256x2"),
       config + R"("model_type": "qwen3", "architectures": ["Qwen3ForSequenceClassification"])");
+}
+
+TEST_CASE("a GGUF file of EmbeddingGemma takes one pass without a mask") {
+  const std::string keys = "block_count=1 attention.head_count=4 feed_forward_length=512";
+  const RunResult embedding = GgufSample("gemma-embedding", keys).bound();
+  CHECK(embedding.llm->kv_bytes == 0);
+  CHECK(op_named(embedding, "prefill.attention").figures.macs == 24 * 24 * 4 * 2 * 256);
 }
 
 TEST_CASE("a setting goes before a GGUF header, also if it has another name") {

@@ -50,6 +50,7 @@ TEST_CASE("models of each mechanism compute their reference results", "[long]") 
        {"t4",
         "model_type: qwen3_5, attn_layer_period: 2, state_heads: 2, n_groups: 1, state_size: 16, "
         "state_head_dim: 16"},
+       {"npu", "model_type: falcon_h1, state_heads: 2, state_size: 16, state_head_dim: 16"},
        {"cpu", "model_type: jamba, num_experts: 3"},
        {"npu", "model_type: whisper, encoder_layers: 1, max_source_positions: 10, num_mel_bins: 8"},
        {"cpu", "model_type: vit, image_size: 32, patch_size: 8"}}));
