@@ -245,6 +245,17 @@ TEST_CASE("a transposed convolution writes each result once") {
   CHECK(result.notes.empty());
 }
 
+TEST_CASE("a depthwise volume is no slower than images, once for each tap along z") {
+  const auto taken = [](const char* image, const char* filter) {
+    return cycles(run(
+        machine("npu"),
+        graph_of(fmt::format(
+            "g (float16[{}] a, float16[{}] b) => (float16[n] y) {{ y = Conv<group = 32>(a, b) }}",
+            image, filter))));
+  };
+  CHECK(taken("1, 32, 6, 16, 16", "32, 1, 3, 3, 3") < 3 * taken("4, 32, 16, 16", "32, 1, 3, 3"));
+}
+
 TEST_CASE("volumes and transposed convolutions verify on each architecture") {
   const Scratch folder;
   const std::string path = write_graph(folder, R"(g (float[2, 3, 5, 6, 7] v, float[4, 3, 3, 2, 3] W,
@@ -252,7 +263,7 @@ TEST_CASE("volumes and transposed convolutions verify on each architecture") {
     => (float[n] a, float[n] b, float[n] c, float[n] d, float[n] e) {
   a = Conv<pads = [1, 0, 1, 1, 1, 1]>(v, W)
   b = Conv<strides = [2, 1, 3], dilations = [2, 1, 1], pads = [2, 0, 0, 1, 0, 0]>(v, W)
-  c = Conv<group = 3>(v, D)
+  c = Conv<group = 3, strides = [2, 1, 1], pads = [1, 1, 0, 1, 0, 1]>(v, D)
   d = ConvTranspose<strides = [2, 1, 2]>(v, T, B)
   e = ConvTranspose<strides = [2, 2], group = 4>(x, U)
 })");

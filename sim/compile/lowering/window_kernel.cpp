@@ -6,7 +6,8 @@
 namespace xsim {
 namespace {
 
-// A tile is a band of an image's rows, for some of its channels.
+// A tile is a band of an image's rows, for some of its channels. In a volume, it reads such a
+// band for each tap along z.
 
 double cost(const WindowWork& work, const StreamTiling& tiling, const Target& target, Dtype dtype) {
   const Count run = row_bytes(dtype, tiling.tile_cols);
@@ -29,7 +30,7 @@ double cost(const WindowWork& work, const StreamTiling& tiling, const Target& ta
 void rank(const WindowWork& work, const Precision& precision, const Target& target,
           Ranking& ranking) {
   constexpr Count usual_channels = 16;
-  StreamTiling tiling{work.window.images, work.window.y.outputs(), work.window.channels};
+  StreamTiling tiling{work.window.planes(), work.window.y.outputs(), work.window.channels};
   std::vector<Count> widths = tile_sizes(tiling.cols, usual_channels);
   while (widths.back() > 1) widths.push_back(widths.back() / 2);
   for (const Count cols : ranking.choices("tile_n", widths)) {
@@ -53,16 +54,35 @@ void rank(const WindowWork& work, const Precision& precision, const Target& targ
   }
 }
 
-/// Where each tap of each output lies in a slot that holds the image's rows from `top` on.
-View taps_in_band(const ImageWindow& window, const StreamTile& tile, const Expr& top) {
+/// Where each tap of each output lies in a slot that holds bands of `pixels` from row `top` on.
+View taps_in_band(const ImageWindow& window, const StreamTile& tile, const Expr& top,
+                  const Expr& pixels) {
   const Expr output = KernelBuilder::row() / window.taps();
   const Expr tap = KernelBuilder::row() % window.taps();
   const Count across = window.x.outputs();
-  const Expr y = tap_position(window.y, tile.row + output / across, tap / window.x.taps);
+  const Expr row = tap / window.x.taps;
+  const Expr layer = window.z.taps == 1 ? Expr(0) : row / window.y.taps;
+  const Expr y = tap_position(window.y, tile.row + output / across, row - layer * window.y.taps);
   const Expr x = tap_position(window.x, output % across, tap % window.x.taps);
-  return {unless_padding(is_inside(window.y, y) * is_inside(window.x, x),
-                         ((y - top) * window.x.size + x) * tile.cols),
+  const Expr is_real = is_inside(window.y, y) * is_inside(window.x, x) *
+                       is_inside(window.z, depth_of(window, tile.plane, layer));
+  return {unless_padding(is_real, (layer * pixels + (y - top) * window.x.size + x) * tile.cols),
           tile.cols};
+}
+
+/// Those bands in memory.
+Region bands_in(const ImageWindow& window, const Expr& images, Dtype dtype, const StreamTile& tile,
+                const Expr& top, const Expr& pixels) {
+  const auto first_pixel = [&](const Expr& layer) {
+    return (input_plane(window, tile.plane, layer) * window.y.size + top) * window.x.size;
+  };
+  if (window.z.taps == 1)
+    return StreamTile{0, first_pixel(0), tile.col, pixels, tile.cols}.in(images, dtype,
+                                                                         window.channels);
+  const Expr length = max(1, pixels);
+  return {images + value_offset(dtype, tile.col), pixels * window.z.taps, tile.cols,
+          row_bytes(dtype, window.channels),
+          first_pixel(KernelBuilder::row() / length) + KernelBuilder::row() % length};
 }
 
 Call write(const WindowWork& work, const StreamTiling& tiling, const Precision& precision,
@@ -92,18 +112,17 @@ Call write(const WindowWork& work, const StreamTiling& tiling, const Precision& 
     const Expr top = kernel.let("from", min(y.size, max(0, tile.row * y.stride - y.before)));
     const Expr end =
         min(y.size, max(top, (tile.row + tile.rows - 1) * y.stride + (y.reach() - y.before)));
-    const StreamTile read{0, (tile.plane * y.size + top) * window.x.size, tile.col,
-                          (end - top) * window.x.size, tile.cols};
+    const Expr pixels = (end - top) * window.x.size;
     const StreamTile made{0, (tile.plane * y.outputs() + tile.row) * window.x.outputs(), tile.col,
                           kernel.let("outputs", tile.rows * window.x.outputs()), tile.cols};
-    kernel.load(in, read.in(images, dtype, window.channels));
+    kernel.load(in, bands_in(window, images, dtype, tile, top, pixels));
     if (work.has_weights())
       kernel.load(operands.back(),
                   {weights + tile.col * row_bytes(precision.weights, window.taps()), tile.cols,
                    window.taps()});
     kernel.vector(work.function, operands, made.rows, made.cols, 1);
     kernel.set(attribute::taps, window.taps());
-    kernel.read_through(taps_in_band(window, tile, top));
+    kernel.read_through(taps_in_band(window, tile, top, pixels));
     if (work.has_addend())
       kernel.load(
           finishing.back(),

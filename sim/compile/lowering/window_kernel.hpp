@@ -17,7 +17,7 @@ struct WindowWork {
   /// The input pixels that `rows` output rows read.
   [[nodiscard]] Count pixels(Count rows) const {
     return product(std::min(window.y.size, (rows - 1) * window.y.stride + window.y.reach()),
-                   window.x.size);
+                   window.x.size, window.z.taps);
   }
   /// All operands of a vector function must have at least as many rows as its result.
   [[nodiscard]] Count input_room(Count rows) const { return std::max(pixels(rows), outputs(rows)); }

@@ -12,18 +12,6 @@ Expr nearest(const Slide& slide, const Expr& position) {
   return has_padding(slide) ? min(slide.size - 1, max(0, position)) : position;
 }
 
-/// Where a tap along z falls for a plane of the output.
-Expr depth_of(const ImageWindow& window, const Expr& plane, const Expr& layer) {
-  return tap_position(window.z, plane % window.z.outputs(), layer);
-}
-
-/// The plane of the input that is nearest to that place.
-Expr input_plane(const ImageWindow& window, const Expr& plane, const Expr& layer) {
-  if (!window.is_volume()) return plane;
-  return plane / window.z.outputs() * window.z.size +
-         nearest(window.z, depth_of(window, plane, layer));
-}
-
 /// One tap of one window.
 struct TapPlace {
   /// The output's plane, and which of the taps along z it is.
@@ -81,6 +69,16 @@ Expr tap_position(const Slide& slide, const Expr& output, const Expr& tap) {
 
 Expr is_inside(const Slide& slide, const Expr& position) {
   return has_padding(slide) ? less(max(0 - position, position - (slide.size - 1)), 1) : 1;
+}
+
+Expr depth_of(const ImageWindow& window, const Expr& plane, const Expr& layer) {
+  return tap_position(window.z, plane % window.z.outputs(), layer);
+}
+
+Expr input_plane(const ImageWindow& window, const Expr& plane, const Expr& layer) {
+  if (!window.is_volume()) return plane;
+  return plane / window.z.outputs() * window.z.size +
+         nearest(window.z, depth_of(window, plane, layer));
 }
 
 WindowGather::WindowGather(const ImageWindow& window, Count step) : window_(window), step_(step) {

@@ -17,6 +17,10 @@ struct InputTile {
 Expr tap_position(const Slide& slide, const Expr& output, const Expr& tap);
 /// 1 if that position is not in the padding.
 Expr is_inside(const Slide& slide, const Expr& position);
+/// Where tap number `layer` along z falls for a plane of the output.
+Expr depth_of(const ImageWindow& window, const Expr& plane, const Expr& layer);
+/// The plane of the input that is nearest to that place, counted through all images.
+Expr input_plane(const ImageWindow& window, const Expr& plane, const Expr& layer);
 /// The start of a View: `index` if `is_real` is 1, and padding if it is 0.
 inline Expr unless_padding(const Expr& is_real, const Expr& index) {
   return is_real.is(1) ? index : is_real * (index + 1) - 1;

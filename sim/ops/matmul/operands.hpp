@@ -11,7 +11,7 @@ namespace xsim {
 /// Whether the task is a depthwise convolution that goes to the lanes.
 inline bool runs_by_channel(const Machine& machine, const MatmulTask& task) {
   return task.window && task.window->channels == 1 && task.shape.n == 1 && task.batch > 1 &&
-         !task.window->is_volume() && !machine.stack.library.depthwise_on_arrays;
+         !machine.stack.library.depthwise_on_arrays;
 }
 
 /// Whether the arrays of `machine` skip this task's zeros.
