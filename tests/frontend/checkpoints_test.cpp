@@ -185,6 +185,46 @@ TEST_CASE("a damaged or huge GGUF header is refused") {
              Contains("\"rwkv\" is not supported"));
 }
 
+TEST_CASE(
+    "a GGUF header whose tensors do not fit its blocks, their types or its parts is refused") {
+  const Scratch folder;
+  const auto error = [&](const GgufWriter& file, const std::string& name = "bad.gguf") {
+    return error_of([&] { workload(folder.write(name, file.header())); });
+  };
+  const auto llama = GgufWriter::tiny_llama;
+  CHECK_THAT(error(llama().layer(2, 0)),
+             Contains("blk.2.attn_norm") && Contains("none of the 2 blocks"));
+  CHECK_THAT(error(llama().tensor("blk.x.attn_q.weight", {256}, 0)), Contains("blk.x.attn_q"));
+  CHECK_THAT(error(llama().layer(0, 0).layer(0, 0)), Contains("two tensors named"));
+  CHECK_THAT(error(llama().tensor("output.weight", {100, 256}, 12)),
+             Contains("output.weight") && Contains("no whole blocks of q4_k"));
+  CHECK(workload(
+            folder.write(
+                "m.gguf",
+                llama().number("llama.nextn_predict_layers", 1).layer(0, 0).layer(1, 0).header()))
+            .warnings.empty());
+
+  GgufWriter full;
+  for (int i = 0; i < 1 << 17; ++i) full.tensor("", {}, 0);
+  folder.write("m-00002-of-00002.gguf", full.header());
+  CHECK_THAT(error(llama().number("split.count", 2), "m-00001-of-00002.gguf"),
+             Contains("tensors are over the limit"));
+}
+
+TEST_CASE("an early GGUF file of Mixtral has a tensor for each expert") {
+  GgufWriter file = GgufWriter::tiny_llama();
+  file.number("llama.block_count", 1).number("llama.expert_count", 2);
+  for (const char* expert : {"0", "1"})
+    file.tensor(fmt::format("blk.0.ffn_gate.{}.weight", expert), {256, 512}, 2)
+        .tensor(fmt::format("blk.0.ffn_up.{}.weight", expert), {256, 512}, 12)
+        .tensor(fmt::format("blk.0.ffn_down.{}.weight", expert), {512, 256}, 14);
+  const Scratch folder;
+  const RunResult result = model_bound(folder.write("m.gguf", file.header()));
+  CHECK(formats_of(result, "expert_gate") == "1 q4_0/fp16");
+  CHECK(formats_of(result, "expert_up") == "1 q4_k/fp16");
+  CHECK(formats_of(result, "expert_down") == "1 q6_k/fp16");
+}
+
 TEST_CASE("a GGUF header's windows and KV heads go before its family's") {
   const Scratch folder;
   const auto kv_bytes = [&](const std::string& family, const std::string& key,

@@ -36,7 +36,7 @@ class GgufReader {
   }
 
  private:
-  static constexpr Count max_entries = 1 << 17;
+  static constexpr Count max_entries = GgufHeader::max_entries;
   static constexpr Count max_list = 4096;
   static constexpr std::uint64_t string_type = 8;
   static constexpr std::uint64_t array_type = 9;

@@ -18,6 +18,8 @@ struct GgufTensor {
 /// What a GGUF file has before its tensors' data.
 struct GgufHeader {
   static constexpr Count max_bytes = Count{64} << 20;
+  /// Of keys, and of tensors.
+  static constexpr Count max_entries = 1 << 17;
 
   /// Integers, flags and short texts. An array stands as "an array".
   std::map<std::string, std::string> metadata;

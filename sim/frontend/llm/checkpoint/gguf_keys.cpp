@@ -80,6 +80,7 @@ class GgufKeyReader {
   void set_list(const char* key, const std::vector<std::string>& texts) {
     result_.keys.overlay(Node::list(key, texts, result_.keys.where));
   }
+  /// `key` is dropped if the user sets one of the `rivals`, which it would overrule.
   void gives_way(const char* key, std::initializer_list<const char*> rivals) {
     if (result_.keys.find(key) == nullptr) return;
     for (const char* rival : rivals) result_.rivals.emplace_back(rival, key);
@@ -199,7 +200,7 @@ class GgufKeyReader {
     };
     const Count of_full = kv_heads(false);
     const Count of_local = kv_heads(true);
-    // The last that the file has counts.
+    // Without KV heads, each head has its own. The sliding layers' go before the others'.
     for (const Count heads : {common("attention.head_count"), of_full, of_local})
       set("num_key_value_heads", heads);
     if (of_local > 0 && of_full != of_local) set("num_global_key_value_heads", of_full);
@@ -225,7 +226,7 @@ class GgufKeyReader {
       dim = count("embedding_length") / heads;
     if (rotated > 0 && rotated <= dim)
       result_.keys.set("partial_rotary_factor", fmt::to_string(real(rotated) / real(dim)));
-    // So llama.cpp tells Bamba, which rotates, from Granite 4.
+    // llama.cpp uses this flag to tell Bamba, which rotates, from Granite 4.
     if (prefix_ == "granitehybrid." && count("rope.scaling.finetuned") > 0)
       result_.keys.set("positions", "rotary");
   }
@@ -239,7 +240,8 @@ class GgufKeyReader {
       throw ValueError(printable(prefix_ + key) + " may only double in the layers without a cache");
     set("intermediate_size", width);
     if (later > width) set_flag("use_double_wide_mlp", true);
-    // Which block that length is of depends on the architecture, so the tensors go first.
+    // feed_forward_length is a dense block's in some architectures and an expert's in others, so
+    // the tensors' shapes overrule it.
     for (const GgufBlock& layer : tensors_.layers) {
       if (!layer.routes()) continue;
       set("shared_expert_intermediate_size", layer.extent("ffn_down.weight", 0));

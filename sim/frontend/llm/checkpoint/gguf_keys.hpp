@@ -7,7 +7,7 @@ namespace xsim {
 /// What a GGUF header says of its model, in xsim's own keys.
 struct GgufKeys {
   Node keys;
-  /// A key that would have no effect beside one of `keys`, and that one.
+  /// Pairs of a key that the user may set, and one of `keys` that would overrule it.
   std::vector<std::pair<std::string, std::string>> rivals{};
 
   /// Makes null those of `model`'s keys that would overrule one that the user has `written`.

@@ -20,6 +20,9 @@ void add_further_parts(const std::string& path, GgufHeader& header) {
     GgufHeader next =
         read_gguf_header(path.substr(0, path.size() - suffix(1).size()) + suffix(part));
     std::ranges::move(next.tensors, std::back_inserter(header.tensors));
+    if (std::ssize(header.tensors) > GgufHeader::max_entries)
+      throw ValueError(
+          fmt::format("the parts' tensors are over the limit of {}", GgufHeader::max_entries));
   }
 }
 
@@ -30,7 +33,8 @@ GgufModel model_in(const std::string& path, GgufHeader header) {
   const auto count = [&](const char* key) {
     return header.count(architecture + '.' + key, Checkpoint::max_layers);
   };
-  const Count blocks = count("block_count") - count("nextn_predict_layers");
+  const Count further = count("nextn_predict_layers");
+  const Count blocks = count("block_count") - further;
   if (blocks < 1) throw ValueError("the header has no " + quote(architecture + ".block_count"));
   // The blocks of an encoder-decoder are its encoder's, and its decoder's unless those are counted.
   const bool has_decoder = std::ranges::any_of(
@@ -38,10 +42,10 @@ GgufModel model_in(const std::string& path, GgufHeader header) {
   const Count of_decoder = has_decoder ? count("decoder_block_count") : 0;
   try {
     const GgufTensors tensors(header, of_decoder > 0 ? of_decoder : blocks,
-                              has_decoder ? blocks : 0);
+                              has_decoder ? blocks : 0, further);
     return {gguf_keys(header, architecture, tensors, {path}), tensors.formats(), tensors.values};
   } catch (const ValueError&) {
-    // An unknown architecture is the better cause. Any header that can be read gets that far, since
+    // An unknown architecture explains more than this error does. It is no error by itself, since
     // the user may name a family for it.
     static_cast<void>(Family(Node::scalar("model_type", architecture, {path})));
     throw;

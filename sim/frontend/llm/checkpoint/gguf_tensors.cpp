@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "sim/base/text.hpp"
-#include "sim/base/units.hpp"
 
 namespace xsim {
 namespace {
@@ -23,6 +23,11 @@ Dtype dtype_of(const GgufTensor& tensor) {
   if (found == types.end())
     throw ValueError(fmt::format("{} has ggml's type {}, which is not supported",
                                  quote(tensor.name), tensor.type));
+  const DtypeInfo& format = info(found->second);
+  if (tensor.shape.empty() || tensor.shape.front() % format.block_values != 0)
+    throw ValueError(
+        fmt::format("the rows of {} are no whole blocks of {}; the header may be damaged",
+                    quote(tensor.name), format.name));
   return found->second;
 }
 
@@ -56,9 +61,10 @@ std::vector<MatrixNames> matrices_of_layer(const GgufBlock& layer) {
                                {mixer_coefficients, {"ssm_x"}},
                                {mixer_step, {"ssm_dt"}},
                                {mixer_out, {"ssm_out"}},
-                               {expert_gate, {"ffn_gate_exps", "ffn_gate_up_exps"}},
-                               {expert_up, {"ffn_up_exps", "ffn_gate_up_exps"}},
-                               {expert_down, {"ffn_down_exps"}},
+                               // Early files have a tensor for each expert.
+                               {expert_gate, {"ffn_gate_exps", "ffn_gate_up_exps", "ffn_gate.0"}},
+                               {expert_up, {"ffn_up_exps", "ffn_gate_up_exps", "ffn_up.0"}},
+                               {expert_down, {"ffn_down_exps", "ffn_down.0"}},
                                {latent_in, {"ffn_latent_down"}},
                                {latent_out, {"ffn_latent_up"}},
                                {router, {"ffn_gate_inp"}},
@@ -114,6 +120,16 @@ std::vector<Checkpoint::Formats> formats_in(const std::vector<GgufBlock>& layers
   return all;
 }
 
+Count block_number(const GgufTensor& tensor, std::string_view text, Count blocks) {
+  Count number = -1;
+  const char* const end = std::to_address(text.end());
+  if (std::from_chars(std::to_address(text.begin()), end, number).ptr != end || number < 0 ||
+      number >= blocks)
+    throw ValueError(fmt::format("{} is in none of the {} blocks that the header counts",
+                                 quote(tensor.name), blocks));
+  return number;
+}
+
 }  // namespace
 
 Count GgufBlock::extent(const std::string& name, std::size_t axis) const {
@@ -122,7 +138,8 @@ Count GgufBlock::extent(const std::string& name, std::size_t axis) const {
   return axis < shape.size() ? shape[axis] : 1;
 }
 
-GgufTensors::GgufTensors(const GgufHeader& header, Count layer_count, Count encoder_layer_count)
+GgufTensors::GgufTensors(const GgufHeader& header, Count layer_count, Count encoder_layer_count,
+                         Count further_blocks)
     : layers(layer_count), encoder_layers(encoder_layer_count) {
   for (const GgufTensor& tensor : header.tensors) {
     std::vector<std::string> parts = split(tensor.name, ".");
@@ -132,12 +149,13 @@ GgufTensors::GgufTensors(const GgufHeader& header, Count layer_count, Count enco
     if (parts.size() > 2 && parts[0] == "blk") {
       std::vector<GgufBlock>& blocks =
           stack == "enc" && !encoder_layers.empty() ? encoder_layers : layers;
-      const auto layer = static_cast<std::size_t>(parse_count(parts[1]));
-      if (layer >= blocks.size()) continue;
+      const Count layer = block_number(tensor, parts[1], std::ssize(blocks) + further_blocks);
+      if (layer >= std::ssize(blocks)) continue;
       block = &blocks[layer];
       parts.erase(parts.begin(), parts.begin() + 2);
     }
-    block->tensors[fmt::to_string(fmt::join(parts, "."))] = &tensor;
+    if (!block->tensors.emplace(fmt::to_string(fmt::join(parts, ".")), &tensor).second)
+      throw ValueError("the header has two tensors named " + quote(tensor.name));
     Count size = 1;
     for (const Count extent : tensor.shape) size = product(size, extent);
     values = checked_add(values, size);

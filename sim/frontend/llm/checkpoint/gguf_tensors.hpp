@@ -21,12 +21,14 @@ struct GgufBlock {
 
 /// A header's tensors by layer. They point into the header.
 struct GgufTensors {
-  /// Any further blocks predict further tokens, and are left out. Throws ValueError.
-  GgufTensors(const GgufHeader& header, Count layer_count, Count encoder_layer_count);
+  /// The `further_blocks` after the layers predict further tokens, and are left out. Throws
+  /// ValueError.
+  GgufTensors(const GgufHeader& header, Count layer_count, Count encoder_layer_count,
+              Count further_blocks);
 
   /// The first layer that has this tensor, or null.
   [[nodiscard]] const GgufBlock* layer_with(const std::string& name) const;
-  /// Throws ValueError for a type that xsim lacks.
+  /// Throws ValueError for a type that xsim lacks, or that does not fit its tensor's rows.
   [[nodiscard]] Checkpoint formats() const;
 
   GgufBlock ends;
