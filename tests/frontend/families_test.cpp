@@ -239,6 +239,25 @@ TEST_CASE("a config's other spellings and defaults give the same model") {
         config_model(R"({"model_type": )" + full + '}').llm->parameters);
 }
 
+TEST_CASE("Falcon-H1 and Granite 4 have the parameters of Transformers' modules") {
+  // Counted by hand. A Mamba head that is auto or left out gets its share of the channels.
+  const std::string falcon = R"("falcon_h1", "hidden_size": 512, "num_hidden_layers": 24,
+      "intermediate_size": 768, "num_attention_heads": 8, "num_key_value_heads": 2, "vocab_size": 32768,
+      "mamba_d_state": 64, )";
+  const std::string granite = R"("granitemoehybrid", "hidden_size": 1536, "num_hidden_layers": 40,
+      "intermediate_size": 512, "num_local_experts": 64, "num_experts_per_tok": 6, "num_attention_heads": 12,
+      "num_key_value_heads": 4, "vocab_size": 100352, "mamba_d_state": 128, "mamba_n_heads": 48,
+      "layer_types": ["mamba", "mamba", "mamba", "mamba", "mamba", "attention", "mamba", "mamba", "mamba", "mamba"], )";
+  const auto [keys, parameters] = GENERATE_COPY(table<std::string, Count>(
+      {{falcon + R"("mamba_d_ssm": 768, "mamba_n_heads": 24)", 91'131'072},
+       {falcon + R"("mamba_d_ssm": null, "mamba_n_heads": 32, "mamba_d_head": "auto")",
+        100'697'856},
+       {granite + R"("mamba_expand": 2, "mamba_d_head": "auto")", 6'939'037'248}}));
+  INFO(keys);
+  CHECK(config_model(R"({"tie_word_embeddings": true, "model_type": )" + keys + '}')
+            .llm->parameters == parameters);
+}
+
 TEST_CASE("a Gemma 4 whose tokens all see each other does not generate") {
   const std::string config = R"({"model_type": "gemma4", "use_bidirectional_attention": "all"})";
   CHECK(config_model(config).phases.size() == 1);

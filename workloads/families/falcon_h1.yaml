@@ -3,6 +3,8 @@ version: 1
 extends: decoder
 aliases: [falcon-h1]
 reads:
+  mamba_expand: expand
+  mamba_d_ssm: mamba_channels
   mamba_n_heads: state_heads
   mamba_d_head: state_head_dim
   mamba_n_groups: n_groups
@@ -19,7 +21,8 @@ config_defaults:
   num_attention_heads: 32
   vocab_size: 128000
   state_heads: 128
-  state_head_dim: 8
+  state_head_dim: auto
+  mamba_channels: 1024
 modules:
   mixer_in: mamba.in_proj
   mixer_out: mamba.out_proj

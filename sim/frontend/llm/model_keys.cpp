@@ -242,9 +242,9 @@ std::string read_layer_pattern(const Node& node) {
 }
 
 void add_recurrence(Schema<Model>& schema) {
-  const Accepts<Count> rank{"a count, or auto", [](const Node& node) {
-                              return node.value() == "auto" ? 0 : dimension().read(node);
-                            }};
+  const Accepts<Count> count_or_auto{"a count, or auto", [](const Node& node) {
+                                       return node.value() == "auto" ? 0 : dimension().read(node);
+                                     }};
   const std::vector<std::string> floats{"fp32", "bf16", "fp16", "float32", "bfloat16", "float16"};
   const Accepts<Dtype> state_dtype{
       "fp32, bf16, fp16",
@@ -270,12 +270,13 @@ void add_recurrence(Schema<Model>& schema) {
                 "Mamba's channels for each value of a token.")
       .derived("mamba_channels", &Model::mamba_channels, dimension(), "expand * hidden_size",
                "All its channels.")
-      .optional("time_step_rank", &Model::step_rank, rank, "auto",
+      .optional("time_step_rank", &Model::step_rank, count_or_auto, "auto",
                 "The values that mamba's steps are made from; auto is hidden_size / 16.")
       .derived("state_heads", &Model::state_heads, dimension(),
                "expand * hidden_size / state_head_dim",
                "The heads of mamba2, or the value heads of gated_delta.")
-      .optional("state_head_dim", &Model::state_head_dim, dimension(), "64", "Channels of each.")
+      .optional("state_head_dim", &Model::state_head_dim, count_or_auto, "64",
+                "Channels of each; auto is mamba_channels / state_heads.")
       .optional("n_groups", &Model::state_groups, dimension(), "1",
                 "Groups of those heads, each of which shares its queries and keys.")
       .optional("conv_kernel", &Model::conv_taps, accepts::count(2, 64), "4",

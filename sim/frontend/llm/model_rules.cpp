@@ -149,6 +149,11 @@ void derive_recurrence(Model& model, const Node& keys) {
     reject(keys, "recurrence", "an encoder cannot recur");
   if (model.mamba_channels == 0) model.mamba_channels = product(model.expansion, model.hidden);
   if (model.step_rank == 0) model.step_rank = ceil_div(model.hidden, 16);
+  if (model.state_head_dim == 0) {
+    if (model.state_heads == 0 || model.mamba_channels % model.state_heads != 0)
+      reject(keys, "state_head_dim", "auto needs state_heads that divide mamba_channels");
+    model.state_head_dim = model.mamba_channels / model.state_heads;
+  }
   if (model.state_heads == 0)
     model.state_heads = ceil_div(model.expansion * model.hidden, model.state_head_dim);
   if (model.recurrence != Model::Recurrence::mamba && model.state_heads % model.state_groups != 0)

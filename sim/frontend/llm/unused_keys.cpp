@@ -97,7 +97,7 @@ void add_keys_switched_off(const Model& model, UnusedKeys& unused) {
   unused.add(model.recurrence == mamba, "mamba has no heads",
              {"state_heads", "state_head_dim", "n_groups", "scan_norm"});
   unused.add(model.recurrence > mamba, "recurrence is not mamba",
-             {"time_step_rank", "coefficient_norms", "mamba_channels"});
+             {"time_step_rank", "coefficient_norms"});
   unused.add(model.encoder_layers == 0 && !model.is_encoder, "encoder_layers is 0",
              {"encoder_attention_heads", "encoder_ffn_dim"});
   unused.add(model.cacheless_layers == 0, "num_kv_shared_layers is 0", {"use_double_wide_mlp"});
@@ -133,6 +133,9 @@ void add_keys_overruled(const Model& model, UnusedKeys& unused) {
   unused.add(
       model.recurrence > mamba && model.state_heads != ceil_div(expanded, model.state_head_dim),
       "state_heads is set", {"expand"});
+  unused.add(
+      model.recurrence > mamba && model.mamba_channels / model.state_heads != model.state_head_dim,
+      "state_head_dim is not auto", {"mamba_channels"});
 }
 
 const char* why_no_layer_slides(const Model& model) {
