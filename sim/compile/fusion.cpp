@@ -127,8 +127,8 @@ void fuse_layers(Phase& phase, const StorageList& storages) {
   Stage& stage = *std::ranges::find(phase.stages, PipelinePlace::spread, &Stage::place);
   if (!phase.interleaving.empty() || !matches_layer_kernel(stage, storages))
     throw ValueError(
-        "fusion: layer needs a model like Llama, whose whole cache is attended to, on one chip; "
-        "take epilogues");
+        "fusion: layer needs a model like Llama, whose whole cache is attended to and whose "
+        "matrices have one dtype, on one chip; take epilogues");
   Op heads = op_in(stage, attention);
   heads.precision.weights = op_in(stage, qkv).precision.weights;
   const MatmulShape& last = sole_task<MatmulTask>(op_in(stage, down))->shape;

@@ -92,8 +92,9 @@ Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) 
       !budget_.is_rough() &&
       profile.whole.commands <=
           min_commands_per_place * real(std::min(places_for(launch), launch.blocks()));
-  const bool is_whole = is_shallow || budget_.runs_whole(profile) ||
-                        (budget_.can_afford(profile) && share_at_stake(launch) > min_share_at_stake);
+  const bool is_whole =
+      is_shallow || budget_.runs_whole(profile) ||
+      (budget_.can_afford(profile) && share_at_stake(launch) > min_share_at_stake);
   const bool follows_sample = has_sampled_;
   Tally tally = is_whole ? run_whole(launch) : run_in_windows(launch, profile, held);
   if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);

@@ -79,7 +79,8 @@ auto played(bool keeps_in_step) {
   Game game;
   std::deque<Player> players;
   for (Count i = 0; i < Game::players; ++i)
-    players.emplace_back(sc_core::sc_gen_unique_name("player"), context, game, i).wake_at(1 + i % 3);
+    players.emplace_back(sc_core::sc_gen_unique_name("player"), context, game, i)
+        .wake_at(1 + i % 3);
   game.wake = [&](Count player, Cycles cycle) { players[player].wake_at(cycle); };
   context.run();
   return std::pair{game.order, players.front().saw_kernel_lag};

@@ -437,6 +437,21 @@ TEST_CASE("a setting goes before a GGUF header, also if it has another name") {
   CHECK(formats_of(changed, "query") == '2' + formats_of(jamba.bound(), "query").substr(1));
 }
 
+TEST_CASE("a GGUF file keeps its heads, activations and types under other settings") {
+  const GgufSample file =
+      GgufSample("llama", "block_count=1 attention.head_count=4 attention.head_count_kv=2")
+          .add("", gguf_ends)
+          .layers({gguf_norms + gguf_attention + gguf_dense});
+  const RunResult own = file.bound();
+  CHECK(file.bound({"llm.model_type=qwen3"}).llm->kv_bytes == own.llm->kv_bytes);
+  const RunResult routed = file.bound({"llm.num_experts=4", "llm.num_experts_per_tok=2"});
+  CHECK(formats_of(routed, "expert_down") == formats_of(own, "down"));
+  CHECK(formats_of(file.bound({"weight_dtype=q4_k"}), "down") == "1 q4_k/fp16");
+  CHECK_THAT(file.bound({"llm.quantization_config=null"}).warnings.at(0),
+             Catch::Contains("no effect on a GGUF file"));
+  CHECK_THROWS_WITH(parse_dtype("Q4_K_M"), Catch::Contains("mixes of types"));
+}
+
 TEST_CASE("a GGUF header whose layers xsim cannot build is refused") {
   const auto error = [](const GgufSample& file) {
     return error_of([&] { static_cast<void>(file.bound()); });

@@ -15,7 +15,7 @@ ModelFormats::ModelFormats(const Model& model, const LlmRequest& request, Precis
     if (stated.kv)
       notes_.push_back(fmt::format("the checkpoint's KV cache is in {}", info(*stated.kv).name));
   }
-  if (model.is_fp16 && !stated.base && !states_weights)
+  if (model.is_fp16 && !stated.base && (!states_weights || model.checkpoint))
     stated.base = Precision{Dtype::fp16, Dtype::fp16, Dtype::fp16};
   precision = stated.resolve();
   usual_ = {precision.weights, precision.block_input, request.sparsity};

@@ -262,6 +262,11 @@ class ModelLoader {
     model.notes = notes_;
     model.is_fp16 = gguf_ || (is_fp16_ && model.quantization);
     if (!gguf_) return model;
+    if (const Node* scheme = written.find("quantization_config");
+        scheme != nullptr && !model.quantization)
+      model.warnings.push_back(
+          scheme->where.text() +
+          ": this has no effect on a GGUF file; weight_dtype replaces its types");
     model.checkpoint = std::move(gguf_->checkpoint);
     if (written.children.empty()) model.stored_parameters = gguf_->parameters;
     return model;

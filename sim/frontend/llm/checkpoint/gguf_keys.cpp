@@ -204,6 +204,12 @@ class GgufKeyReader {
     for (const Count heads : {common("attention.head_count"), of_full, of_local})
       set("num_key_value_heads", heads);
     if (of_local > 0 && of_full != of_local) set("num_global_key_value_heads", of_full);
+    const GgufBlock* attending = tensors_.layer_with("attn_output.weight");
+    if (const Count heads = common("attention.head_count");
+        heads > 0 && attending != nullptr && !has("attention.key_length")) {
+      set("head_dim", attending->extent("attn_output.weight", 0) / heads);
+      gives_way("head_dim", {"hidden_size", "num_attention_heads"});
+    }
     if (!has("attention.key_length_swa")) return;
     set("head_dim", count("attention.key_length_swa"));
     set("global_head_dim", count("attention.key_length"));

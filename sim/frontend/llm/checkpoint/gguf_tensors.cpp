@@ -117,6 +117,17 @@ std::vector<Checkpoint::Formats> formats_in(const std::vector<GgufBlock>& layers
       if (first != all.end() && !formats.at(role)) formats.at(role) = first->at(role);
     }
   }
+  // Dense blocks and experts stand in for each other.
+  using enum MatrixRole;
+  for (const auto& [of_dense, of_experts] :
+       {std::pair{gate, expert_gate}, {up, expert_up}, {down, expert_down}}) {
+    for (Checkpoint::Formats& formats : all) {
+      std::optional<MatrixFormat>& dense = formats.at(static_cast<std::size_t>(of_dense));
+      std::optional<MatrixFormat>& experts = formats.at(static_cast<std::size_t>(of_experts));
+      if (!dense) dense = experts;
+      if (!experts) experts = dense;
+    }
+  }
   return all;
 }
 
