@@ -9,8 +9,9 @@ import yaml
 
 import accuracy_page
 from accuracy_presets import fit_preset, rewrite, setting, xsim
-from accuracy_tables import (DATA, ENGINES, FITS, SHIPPED, TABLES, TPU_ASSUMED, TPU_FREE, TPU_TABLE,
-                             TRANSFERS, WORK, preset_of)
+from accuracy_tables import (DATA, ENGINES, FITS, NETWORK_FILES, NETWORK_KEYS, SHIPPED, SYSTEMS,
+                             TABLES, TPU_ASSUMED, TPU_FREE, TPU_TABLE, TRANSFERS, TWO_NODES, WORK,
+                             preset_of)
 
 # What a fit carries from one GPU to another, besides the clock's share of the boost clock.
 CARRIED = [f"stack.{key}_overhead" for key in ("launch", "op", "attention", "quantised", "block")]
@@ -56,13 +57,31 @@ def transfer(source: str, table: str) -> None:
     score(f"transfer.{table}", preset_of(table), table, sets)
 
 
+def fit_collectives(preset: str) -> None:
+    def fit_keys(table: str, keys: list[str], *flags: str) -> None:
+        config = WORK / f"{table}.yaml"
+        xsim("calibrate", preset, SYSTEMS / f"{table}.csv", "--rows", "even", "-j1", "-o", config,
+             *flags)
+        rewrite(preset, NETWORK_FILES[preset], config, keys)
+
+    fit_keys(f"{preset}_sxm.collectives", NETWORK_KEYS)
+    if preset == preset_of(TWO_NODES):
+        fit_keys(TWO_NODES, ["link.network_latency"], "--free", "link.network_latency")
+    score_collectives(preset)
+
+
+def score_collectives(preset: str) -> None:
+    score(f"collectives.{preset}", preset, f"{preset}_sxm.collectives", [], SYSTEMS)
+    if preset == preset_of(TWO_NODES):
+        score(TWO_NODES, preset, TWO_NODES, [], SYSTEMS)
+
+
 def fit_models(preset: str) -> None:
     stack, files = ENGINES[preset]
     config = FITS / f"{preset}.models.yaml"
     xsim("calibrate", preset, DATA / "llm_end_to_end.csv", "--rows", "even", "-j1", "-o", config,
-         "--set", f"stack={stack}", "--free", "stack.step_overhead=0us..5ms",
-         "--free", "link.latency=1us..12us")
-    rewrite(preset, files, config, ["stack.step_overhead", "link.latency"])
+         "--set", f"stack={stack}", "--free", "stack.step_overhead=0us..5ms")
+    rewrite(preset, files, config, ["stack.step_overhead"])
     score_models(preset)
 
 
@@ -89,12 +108,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, prog="./dev accuracy")
     parser.add_argument("--jobs", type=int, default=2, help="fits that run at once")
     parser.add_argument("--only", nargs="*", metavar="PART",
-                        help="redo only these: a table, presets, shipped, transfers, models or "
-                             "tpu; or scores, which scores every table again without a new fit")
+                        help="redo only these: a table, presets, shipped, transfers, "
+                             "collectives, models or tpu; or scores, which scores every table "
+                             "again without a new fit")
     parser.add_argument("--warm", action="store_true",
                         help="start each table's fit from its present values, not the preset's")
     options = parser.parse_args()
-    known = [*TABLES, "presets", "shipped", "transfers", "models", "tpu"]
+    known = [*TABLES, "presets", "shipped", "transfers", "collectives", "models", "tpu"]
     parts = known if options.only is None else options.only
     if unknown := [part for part in parts if part not in [*known, "scores"]]:
         parser.error(f"unknown part {unknown[0]}; choose from {', '.join(known)}")
@@ -112,10 +132,13 @@ def main() -> None:
                       [part for part in parts if part in TABLES]))
         if "scores" in parts:
             list(pool.map(lambda each: score(each, FITS / f"{each}.yaml", each, []), TABLES))
+            list(pool.map(score_collectives, NETWORK_FILES))
             list(pool.map(score_models, ENGINES))
             score_tpu()
         if "transfers" in parts:
             list(pool.map(transfer, TRANSFERS.values(), TRANSFERS.keys()))
+        if "collectives" in parts:
+            list(pool.map(fit_collectives, NETWORK_FILES))
         if "models" in parts:
             list(pool.map(fit_models, ENGINES))
         if "tpu" in parts:

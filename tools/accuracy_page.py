@@ -3,20 +3,18 @@
 import json
 import re
 import statistics
-import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 
-from accuracy_tables import ENGINES, FITS, ROOT, SHIPPED, TABLES, TRANSFERS, WORK, is_attention
+from accuracy_tables import (ENGINES, FITS, LIBRARIES, NETWORK_FILES, ROOT, SHIPPED, TABLES,
+                             TRANSFERS, TWO_NODES, WORK, is_attention)
 
 
 def result(name: str) -> Any:
-    path = WORK / f"{name}.json"
-    if not path.exists():
-        sys.exit(f"the page is unchanged, since {name} has no result yet; run without --only")
-    return json.loads(path.read_text())
+    return json.loads((WORK / f"{name}.json").read_text())
 
 
 def errors(summary: Any) -> str:
@@ -62,19 +60,35 @@ def tpu_section() -> str:
                     [[label, errors(result(f"tpu.{name}"))] for name, label in configs.items()])
 
 
-def sections() -> dict[str, str]:
+def collective_row(labels: list[str], name: str, column: str, value: str) -> list[str]:
+    sizes = [abs(row["error_pct"]) for row in result(name)["rows"] if str(row[column]) == value]
+    return [*labels, str(len(sizes)),
+            f"{statistics.median(sizes):.1f} / {statistics.mean(sizes):.1f}"]
+
+
+def collectives_section() -> str:
+    rows = [collective_row([preset, library], f"collectives.{preset}", "library", library)
+            for preset in NETWORK_FILES for library in LIBRARIES]
+    rows += [collective_row(["h100", f"nccl in Vidur, {label}"], TWO_NODES, "nodes", nodes)
+             for nodes, label in (("1", "one node"), ("2", "two nodes"))]
+    return markdown(["Preset", "Library", "Rows", "Error"], rows)
+
+
+def sections() -> dict[str, Callable[[], str]]:
     return {
-        "fitted": fitted_section(),
-        "shipped": markdown(["Table", "The preset"],
-                            [[name, errors(result(f"shipped.{name}"))] for name in SHIPPED]),
-        "transfers": markdown(["Table", "From", "Error"],
-                              [[name, Path(source).name.removesuffix(".yaml"),
-                                errors(result(f"transfer.{name}"))]
-                               for name, source in TRANSFERS.items()]),
-        "tpu": tpu_section(),
-        "models": markdown(["Preset", "Chips", "Rows", "The engine's stack", "As shipped"],
-                           [model_row(preset, is_one) for is_one in (True, False)
-                            for preset in ENGINES]),
+        "fitted": fitted_section,
+        "shipped": lambda: markdown(
+            ["Table", "The preset"],
+            [[name, errors(result(f"shipped.{name}"))] for name in SHIPPED]),
+        "transfers": lambda: markdown(
+            ["Table", "From", "Error"],
+            [[name, Path(source).name.removesuffix(".yaml"), errors(result(f"transfer.{name}"))]
+             for name, source in TRANSFERS.items()]),
+        "tpu": tpu_section,
+        "collectives": collectives_section,
+        "models": lambda: markdown(
+            ["Preset", "Chips", "Rows", "The engine's stack", "As shipped"],
+            [model_row(preset, is_one) for is_one in (True, False) for preset in ENGINES]),
     }
 
 
@@ -109,9 +123,15 @@ def write_sample() -> None:
 def write() -> None:
     page = ROOT / "docs/accuracy.md"
     text = page.read_text()
-    for name, body in sections().items():
+    for name, section in sections().items():
+        try:
+            body = section()
+        except FileNotFoundError as missing:
+            print(f"the page keeps its figures for {name}: there is no {missing.filename}")
+            continue
         text = re.sub(f"(<!-- {name} -->\n).*?(<!-- end -->)", f"\\1{body}\n\\2", text,
                       count=1, flags=re.DOTALL)
-    plot()
-    write_sample()
+        if section is fitted_section:
+            plot()
+            write_sample()
     page.write_text(text)

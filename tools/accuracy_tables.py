@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT.parent / "shared/silicon"
+SYSTEMS = ROOT.parent / "shared/systems"
 FITS = ROOT / "configs/fits"
 WORK = ROOT / "build/accuracy"
 
@@ -64,14 +65,24 @@ PRESET_FILES = {
 }
 # The stack that timed whole models, and the files that take values from their fit.
 ENGINES = {
-    "a100": ("engine-ampere", ["configs/stacks/serving-ampere.yaml",
-                               "configs/components/nvlink3.yaml"]),
-    "h100": ("engine-hopper", ["configs/stacks/serving-hopper.yaml",
-                               "configs/components/nvlink4.yaml"]),
+    "a100": ("engine-ampere", ["configs/stacks/serving-ampere.yaml"]),
+    "h100": ("engine-hopper", ["configs/stacks/serving-hopper.yaml"]),
 }
 
+# The files that take values from the fit to a preset's collectives, and the keys of those.
+NETWORK_FILES = {
+    "a100": ["configs/components/nvlink3.yaml", "configs/stacks/serving-ampere.yaml"],
+    "h100": ["configs/components/nvlink4.yaml", "configs/stacks/serving-hopper.yaml"],
+}
+LIBRARIES = ["nccl", "vllm", "trtllm"]
+NETWORK_KEYS = [f"link.{key}" for key in ("latency", "core_bandwidth", "reduction_bandwidth")]
+NETWORK_KEYS += [f"stack.{key}_latency" for key in ("ll128", "fence", "drain")]
+NETWORK_KEYS += [f"stack.{library}_overhead" for library in LIBRARIES]
+# The only table with rows across two nodes.
+TWO_NODES = "h100_sxm.vidur_collectives"
+
 # The table of a systolic chip, what is assumed of its measurement, and what its fit may move.
-TPU_TABLE = ROOT.parent / "shared/systems/tpu_v4.jax_medium.csv"
+TPU_TABLE = SYSTEMS / "tpu_v4.jax_medium.csv"
 TPU_ASSUMED = ["mxu.count=4", "vpu.count=1", "vmem.count=1", "stack.buffering=1"]
 TPU_FREE = ["stack.launch_overhead=0us..2us", "noc.latency=10ns..500ns",
             "vmem.requests_in_flight=8..256", "mxu.command_overhead=0cycles..400cycles"]

@@ -6,6 +6,7 @@ namespace xsim {
 
 void Dispatcher::launch(Grid& grid) {
   while (std::ranges::count(grids_, grid.account, &Grid::account) > 0) ++grid.account;
+  grid.number = launches_++;
   grid.clock = WeightedClock(std::ssize(grid.cores) * grid.launch->kernel->resident);
   grids_.push_back(&grid);
   for (Sequencer* core : cores_) core->open_account(grid);

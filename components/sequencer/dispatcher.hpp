@@ -49,6 +49,7 @@ class Dispatcher final : public Module {
   Pool<Cluster> clusters_;
   Grid::Moment last_block_end_;
   bool has_paused_ = false;
+  Count launches_ = 0;
   Count multicasts_ = 0;
   Count commands_ = 0;
 };

@@ -84,9 +84,13 @@ struct Grid {
   Cycles ready_at = 0;
   /// It waits for other launches, so its blocks only load weights.
   bool is_held = false;
+  /// Whether its blocks pay `block_overhead`. A collective pays its library's overhead instead.
+  bool has_prologue = true;
 
   /// The dispatcher sets the rest. Cores and units keep an account for each grid on the chip.
   std::size_t account = 0;
+  /// How many were launched before it.
+  Count number = 0;
   WeightedClock clock{};
   bool has_started = false;
   /// When it had a block and was not held.

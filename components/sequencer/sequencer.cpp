@@ -86,8 +86,7 @@ CommandSource::Block Sequencer::start_block(Grid& grid, Cluster& cluster, Cycles
   block.dependencies.resize(window_);
   block.is_exhausted = false;
   block.barriers = block.sends_fetched = block.receives_fetched = block.sends = block.receives = 0;
-  block.arrivals.clear();
-  block.starts_at = cycle + block_overhead_;
+  block.starts_at = cycle + (grid.has_prologue ? block_overhead_ : 0);
   taken_.add(grid.block_room, 1);
   wake_at(cycle);
   return started;
@@ -184,7 +183,7 @@ bool Sequencer::can_issue(const Block& block, const Entry& entry, Cycles cycle) 
   if (entry.command.verb == Verb::load) return entry.age < block.waiting_age;
   if (entry.command.verb == Verb::send) return entry.barrier == block.sends;
   if (entry.command.verb == Verb::receive)
-    return entry.barrier == block.receives && !block.arrivals.empty();
+    return entry.barrier == block.receives && block.receives < block.sends;
   if (entry.command.verb != Verb::matmul && entry.command.verb != Verb::vector) return true;
   Cycles free_at = cycle;
   for (const ComputeUnit* unit : units_.serving(entry.command))
@@ -255,18 +254,17 @@ void Sequencer::issue(const Ticket& ticket, Cycles cycle) {
 void Sequencer::exchange(Block& block, const Command& command, const Ticket& ticket, Cycles cycle) {
   account_of(block).messages.start(cycle);
   const Cycles past_banks = units_.dma->pass_message(command.bytes(), cycle);
-  if (command.verb == Verb::send) {
-    ++block.sends;
-    // The banks and the link work at once, and the send ends when both have.
-    ++entry_of(ticket).pieces_left;
-    units_.link->hand_back_at(past_banks, ticket);
-    block.arrivals.push_back(
-        std::max(past_banks, units_.link->send(command.bytes(), command.peer, ticket, cycle)));
-    return;
+  const bool is_send = command.verb == Verb::send;
+  const MessageTag tag{block.grid->number, block.index, (is_send ? block.sends : block.receives)++};
+  if (!is_send) return units_.link->receive(tag, ticket, past_banks);
+  const auto& [chips, nodes, work, flags, delay] = command.sending;
+  const Destination to{chips, nodes, command.peer, static_cast<SwitchWork>(work)};
+  try {
+    units_.link->send({tag, to, number_, command.bytes() + flags, delay}, command.bytes(), ticket,
+                      cycle, past_banks);
+  } catch (const ValueError& error) {
+    throw InputError({*block.grid->launch->source, command.line}, error.what());
   }
-  ++block.receives;
-  units_.link->hand_back_at(std::max(past_banks, block.arrivals.front()), ticket);
-  block.arrivals.erase(block.arrivals.begin());
 }
 
 void Sequencer::hold_barrier(Cluster& cluster, Cycles cycle) {

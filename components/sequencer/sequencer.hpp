@@ -150,8 +150,6 @@ class Sequencer final : public Module, public Issuer {
     Count barriers = 0;
     /// Its sends and receives so far: those fetched, and those issued.
     Count sends_fetched = 0, receives_fetched = 0, sends = 0, receives = 0;
-    /// When the messages that it has not yet received arrive.
-    std::vector<Cycles> arrivals;
     Cycles starts_at = 0;
     /// The age of the barrier that the block waits at. Later loads wait too, so as not to delay it.
     Count waiting_age = INT64_MAX;

@@ -4,3 +4,5 @@ version: 1
 extends: nvlink3.yaml
 bandwidth: 150 GB/s
 topology: ring
+adapters: 4                 # datasheet: InfiniBand at 100 Gb/s
+adapter_bandwidth: 12.5 GB/s

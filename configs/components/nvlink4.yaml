@@ -1,5 +1,10 @@
-# NVLink 4 through NVSwitches. Datasheet: eighteen links of 25 GB/s each way.
+# NVLink 4 through NVSwitches, in a DGX H100. Datasheet: eighteen links of 25 GB/s each way.
+# "fitted" is to the even rows of the H100's collectives.
 version: 1
 extends: nvlink3.yaml
 bandwidth: 450 GB/s
-latency: 12 us              # fitted to whole models
+latency: 0.7284 us          # fitted
+core_bandwidth: 18.46 GB/s  # fitted
+reduction_bandwidth: 371.6 GB/s # fitted
+adapter_bandwidth: 50 GB/s  # datasheet: InfiniBand at 400 Gb/s
+network_latency: 10 us      # fitted

@@ -4,9 +4,6 @@ extends: "a100"
 stack:
   extends: "engine-ampere"
   step_overhead: 3554 us
-components:
-  link:
-    latency: 12 us
 calibration:
   measurements: "llm_end_to_end.csv"
   rows: 9

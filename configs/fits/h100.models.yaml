@@ -4,9 +4,6 @@ extends: "h100"
 stack:
   extends: "engine-hopper"
   step_overhead: 2358 us
-components:
-  link:
-    latency: 12 us
 calibration:
   measurements: "llm_end_to_end.csv"
   rows: 9

@@ -5,3 +5,5 @@ launch_overhead: 2 us
 buffering: 4
 most_splits: 64
 most_resident: 4
+collectives: nccl
+nccl_overhead: 4 us

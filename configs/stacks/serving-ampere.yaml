@@ -20,3 +20,11 @@ most_key_splits: 128
 prefill_tiles: 64x128
 decode_tiles: 64x128
 attention_stages: 1
+collectives: trtllm
+nccl_overhead: 7.004 us     # fitted
+vllm_overhead: 0 us         # fitted
+trtllm_overhead: 1.283 us   # fitted
+drain_latency: 30 us        # fitted
+ll128_latency: 2.893 us     # fitted
+fence_latency: 11.26 us     # fitted
+one_shot_piece: 4 KiB       # chosen with the even rows in view

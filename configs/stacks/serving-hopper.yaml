@@ -17,3 +17,10 @@ most_key_splits: 16
 prefill_tiles: 128x128
 decode_tiles: 64x128
 attention_stages: 2
+nccl_overhead: 3.593 us     # fitted
+vllm_overhead: 0 us         # fitted
+trtllm_overhead: 0.6457 us  # fitted
+drain_latency: 13.39 us     # fitted
+ll128_latency: 2.943 us     # fitted
+fence_latency: 7.665 us     # fitted
+one_shot_piece: 2 KiB       # estimate

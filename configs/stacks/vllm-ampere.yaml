@@ -6,3 +6,4 @@ weight_copies: 6
 fp8_passes: 2                # one finds the scale, and one converts
 fp8_row_blocks: true
 quantised_overhead: 0 us
+collectives: vllm

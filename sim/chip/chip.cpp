@@ -66,7 +66,9 @@ std::vector<AddressShare> address_shares(const Machine& machine, const Component
 
 Chip::Chip(const Machine& machine, std::ostream* dram_log,
            const std::vector<const Component*>& entries, const ChipOverrides& overrides)
-    : machine_(&machine), modules_(machine.components.size()) {
+    : machine_(&machine),
+      context_(overrides.context != nullptr ? overrides.context : &own_context_.emplace()),
+      modules_(machine.components.size()) {
   if (dram_log != nullptr) log_.emplace(*dram_log);
   const auto keeps = [&](const Component& component, Count instance) {
     return !overrides.keeps || overrides.keeps(component, instance);
@@ -172,7 +174,7 @@ Chip::~Chip() {
 }
 
 Placement Chip::placement(std::string label, const Clock& clock) {
-  return {.context = &context_,
+  return {.context = context_,
           .label = std::move(label),
           .clock = clock,
           .command_log = log_ ? &*log_ : nullptr};

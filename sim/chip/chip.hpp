@@ -18,6 +18,8 @@ struct ChipOverrides {
   std::function<bool(const Component&, Count instance)> keeps;
   /// A module to take the place of a component's own, or null.
   std::function<std::unique_ptr<Module>(const Component&, const Placement&)> substitute;
+  /// For a chip that runs together with others: their SystemC kernel.
+  SystemcContext* context = nullptr;
 };
 
 /// The SystemC modules of a machine's components, made and wired.
@@ -38,8 +40,8 @@ class Chip {
     return dynamic_cast<Kind&>(*modules_[index_of(component)][instance]);
   }
 
-  void run() { context_.run(); }
-  [[nodiscard]] Count steps() const { return context_.steps(); }
+  void run() { context_->run(); }
+  [[nodiscard]] Count steps() const { return context_->steps(); }
   /// A counter's current sum over all instances. A lazily updated counter may lag.
   [[nodiscard]] Count counter(const Component& component, std::size_t index) const;
   /// Each component's counters up to `until`, summed over its instances.
@@ -64,7 +66,8 @@ class Chip {
   }
 
   const Machine* machine_;
-  SystemcContext context_;
+  std::optional<SystemcContext> own_context_;
+  SystemcContext* context_;
   std::optional<CommandLog> log_;
   std::vector<std::unique_ptr<MemoryModule>> decoders_;
   /// The built instances, by component.

@@ -50,8 +50,8 @@ KernelRunner::KernelRunner(const Machine& machine, std::ostream* dram_log,
                            const ChipOverrides& overrides)
     : machine_(&machine),
       chip_(machine, dram_log, {}, overrides),
-      dispatcher_("dispatcher", chip_.placement("the dispatcher", machine.clock),
-                  machine.can_multicast()) {
+      dispatcher_(sc_core::sc_gen_unique_name("dispatcher"),
+                  chip_.placement("the dispatcher", machine.clock), machine.can_multicast()) {
   for (const Core& core : machine.cores) {
     const Count index = std::ssize(cores_);
     CoreUnits units{&chip_.module<DmaEngine>(machine.dma(), index), {}, machine.engine_of};
@@ -116,9 +116,14 @@ Grid KernelRunner::grid_of(const Launch& launch, CommandSource& source) const {
   const Kernel& kernel = *launch.kernel;
   std::vector<Sequencer*> cores = cores_for(launch);
   const Cycles launch_cycles = host_cycles(launch) + call_cycles(*machine_, kernel);
-  return {&launch,          &source,
-          std::move(cores), room_of_block(*machine_, kernel),
-          launch_cycles,    now_ + launch_cycles};
+  return {&launch,
+          &source,
+          std::move(cores),
+          room_of_block(*machine_, kernel),
+          launch_cycles,
+          now_ + launch_cycles,
+          false,
+          !kernel.uses_link()};
 }
 
 void KernelRunner::run_to_pause(const Launch& oldest) {

@@ -166,11 +166,12 @@ class Mapper {
       main_.add(Verb::run, intern(std::move(call.kernel)), {}, std::move(call.arguments));
   }
 
+  void spend(HostWork work, bool applies) {
+    if (applies && host_cycles(machine_, work) > 0)
+      main_.add(Verb::host, static_cast<std::size_t>(work), {}, {});
+  }
+
   void add_host_work(const Op& op, bool starts_step) {
-    const auto spend = [&](HostWork work, bool applies) {
-      if (applies && host_cycles(machine_, work) > 0)
-        main_.add(Verb::host, static_cast<std::size_t>(work), {}, {});
-    };
     const bool is_listed = op.keys.has_value();
     spend(HostWork::step, starts_step);
     spend(HostWork::op, true);
@@ -189,6 +190,7 @@ class Mapper {
       Mapping mapping = map_with(task, context_of(op, task, step), layer);
       mapped_.tilings[number].push_back(mapping.ranked.front().tiling);
       mapped_.occupancies[number] = occupancy_of(mapping.calls[mapping.main_call].kernel);
+      if (mapping.host_work) spend(*mapping.host_work, true);
       add_calls(std::move(mapping));
     }
   }
@@ -226,10 +228,8 @@ std::vector<Plan> best_plans(const Machine& machine, const Op& op, const Task& t
 }
 
 Cycles host_cycles(const Machine& machine, HostWork work) {
-  constexpr std::array overheads{&Host::op_overhead, &Host::attention_overhead,
-                                 &Host::quantised_overhead, &Host::library_overhead,
-                                 &Host::step_overhead};
-  return machine.clock.cycles(machine.stack.host.*overheads.at(static_cast<std::size_t>(work)));
+  return machine.clock.cycles(machine.stack.host.*
+                              host_overheads.at(static_cast<std::size_t>(work)));
 }
 
 MappedWorkload map_workload(const Machine& machine, const Workload& workload) {

@@ -10,6 +10,7 @@ namespace {
 
 Count share_of(const ModelAxis& axis, Count chips) {
   using enum ModelAxis::Split;
+  chips /= axis.groups;
   const bool divides = axis.extent % chips == 0;
   if (axis.split == evenly && !divides)
     throw ValueError(fmt::format("tensor_parallel, {}, must divide the model's {} {}", chips,
@@ -69,14 +70,17 @@ std::vector<Op> with_exchanges(const Stage& stage, const TensorGraph& graph, Cou
   return ops;
 }
 
-/// The last layer's result goes from each stage of the pipeline to the next.
-void add_sends(TensorGraph& graph, std::size_t index, Count chips) {
+/// The last layer's result goes from each stage of the pipeline to the next. All sends are timed
+/// as one over the network's outermost level.
+void add_sends(TensorGraph& graph, std::size_t index, const Parallelism& split) {
   const Phase& phase = graph.workload().phases[index];
   const auto last = std::ranges::find(phase.stages, PipelinePlace::last, &Stage::place);
   const Op& sender = std::prev(last)->ops.back();
-  const Op send = exchange_op(phase.name + ".stage_send", {CollectiveTask::Kind::send, 1, 2},
-                              graph.results_of(sender).back(), sender.precision);
-  graph.edit().phases[index].stages.insert(last, {{send}, chips - 1, PipelinePlace::between});
+  const Op send =
+      exchange_op(phase.name + ".stage_send", {CollectiveTask::Kind::send, 1, split.chips()},
+                  graph.results_of(sender).back(), sender.precision);
+  graph.edit().phases[index].stages.insert(last,
+                                           {{send}, split.pipeline - 1, PipelinePlace::between});
 }
 
 /// The last chip of a pipeline needs its own copy of weights that it shares with the first.
@@ -108,7 +112,7 @@ void shard(TensorGraph& graph) {
   if (split.pipeline > 1) {
     untie_ends(graph.edit());
     for (std::size_t phase = 0; phase < graph.workload().phases.size(); ++phase)
-      add_sends(graph, phase, split.pipeline);
+      add_sends(graph, phase, split);
   }
 }
 

@@ -49,6 +49,10 @@ const Schema<LlmRequest>& llm_schema() {
           .optional("pipeline_parallel", &LlmRequest::pipeline_parallel,
                     accepts::count(1, max_chips), "1",
                     "Stages, each with that many chips and a share of the layers.")
+          .optional("data_parallel", &LlmRequest::data_parallel, accepts::count(1, max_chips), "1",
+                    "Replicas of each stage, among which the batch is divided.")
+          .optional("expert_parallel", &LlmRequest::expert_parallel, accepts::count(1, max_chips),
+                    "1", "The experts are divided among so many of a stage's chips.")
           .derived("micro_batches", &LlmRequest::micro_batches, accepts::count(1, max_chips),
                    "pipeline_parallel",
                    "The most parts of the batch that are in different stages at once.")

@@ -54,7 +54,32 @@ Schema<Host> host_schema() {
       "Added to it for an op with `strategy: library`.");
   add("step_overhead", &Host::step_overhead,
       "The host's work for each pass through an `llm`: scheduling and sampling.");
+  add("nccl_overhead", &Host::nccl_overhead,
+      "For each collective that NCCL runs: its kernel's fetching of the work and the connections.");
+  add("vllm_overhead", &Host::vllm_overhead, "The same for vLLM's own all-reduce.");
+  add("trtllm_overhead", &Host::trtllm_overhead, "The same for TensorRT-LLM's.");
   return schema;
+}
+
+Schema<Collectives> collectives_schema() {
+  return Schema<Collectives>()
+      .optional("collectives", &Collectives::library, accepts_collective_library(), "plain",
+                "The library for a model's exchanges, and for collectives that name none.")
+      .optional("nccl_channels", &Collectives::channels, accepts::count(1, 1024), "24",
+                "The most blocks of one of NCCL's kernels.")
+      .optional("ll128_latency", &Collectives::ll128_latency, accepts::delay(), "1.5 us",
+                "What the protocol `ll128` adds to each message, to shuffle and poll its lines.")
+      .optional("fence_latency", &Collectives::fence_latency, accepts::delay(), "5 us",
+                "The same for `simple`, whose sender waits for a fence and then sets a flag.")
+      .optional(
+          "drain_latency", &Collectives::drain_latency, accepts::delay(), "5 us",
+          "What these two add to the last of a chunk's rounds, but for a plain send: the block "
+          "empties its staging buffer, and sends nothing meanwhile.")
+      .optional("one_shot_buffer", &Collectives::one_shot_buffer, accepts::bytes(0, 1024 * MiB),
+                "4 MiB",
+                "The most that TensorRT-LLM's one-shot all-reduce takes in from all other chips.")
+      .optional("one_shot_piece", &Collectives::one_shot_piece, accepts::bytes(1, MiB), "2 KiB",
+                "It takes a further block for each so many bytes, up to one on each core.");
 }
 
 Schema<KernelLibrary> library_schema() {
@@ -144,11 +169,16 @@ Schema<Harness> harness_schema() {
 
 }  // namespace
 
+Accepts<Collectives::Library> accepts_collective_library() {
+  return accepts::choice<Collectives::Library>({"plain", "nccl", "vllm", "trtllm"});
+}
+
 const Schema<Stack>& stack_schema() {
   static const Schema<Stack> schema = Schema<Stack>()
                                           .include(&Stack::host, host_schema())
                                           .include(&Stack::library, library_schema())
-                                          .include(&Stack::harness, harness_schema());
+                                          .include(&Stack::harness, harness_schema())
+                                          .include(&Stack::collectives, collectives_schema());
   return schema;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -21,7 +22,16 @@ struct Host {
   Delay quantised_overhead;
   Delay library_overhead;
   Delay step_overhead;
+  Delay nccl_overhead;
+  Delay vllm_overhead;
+  Delay trtllm_overhead;
 };
+
+/// By the trace's HostWork.
+inline constexpr std::array host_overheads{&Host::op_overhead,        &Host::attention_overhead,
+                                           &Host::quantised_overhead, &Host::library_overhead,
+                                           &Host::step_overhead,      &Host::nccl_overhead,
+                                           &Host::vllm_overhead,      &Host::trtllm_overhead};
 
 /// The kernels that the software has for the chip.
 struct KernelLibrary {
@@ -50,6 +60,21 @@ struct KernelLibrary {
   bool depthwise_on_arrays = false;
 };
 
+/// The software that exchanges data between chips.
+struct Collectives {
+  enum class Library { plain, nccl, vllm, trtllm };
+
+  Library library = Library::plain;
+  Count channels = 1;
+  Delay ll128_latency;
+  Delay fence_latency;
+  Delay drain_latency;
+  Count one_shot_buffer = 0;
+  Count one_shot_piece = 1;
+};
+
+Accepts<Collectives::Library> accepts_collective_library();
+
 /// What a benchmark's timing loop adds to each of a list of ops. A model pays none of it.
 struct Harness {
   bool warm_caches = false;
@@ -62,11 +87,12 @@ struct Harness {
   bool rotates_queries = false;
 };
 
-/// The software that drives the chip. A config has the keys of all three parts in one map.
+/// The software that drives the chip. A config has the keys of all its parts in one map.
 struct Stack {
   Host host;
   KernelLibrary library;
   Harness harness;
+  Collectives collectives;
 };
 
 const Schema<Stack>& stack_schema();

@@ -6,6 +6,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/compile/backends/backends.hpp"
+#include "sim/machine/component/network_shape.hpp"
 #include "sim/ops/matmul/in_memory.hpp"
 
 namespace xsim {
@@ -150,7 +151,9 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
       throw ValueError(
           quote(machine.name) +
           " has no link to other chips; add a component such as `link: {type: pcie5}`");
-    roof.link_s = real(work.link_bytes) / link->can.bytes_per_second;
+    const bool reduces = std::any_cast<const LinkConfig&>(link->config).reduction_bandwidth > 0;
+    roof.link_s =
+        real(work.link_bytes - (reduces ? work.saved_link_bytes : 0)) / link->can.bytes_per_second;
   }
   // A DMA engine has one port.
   const Component& dma = machine.dma();

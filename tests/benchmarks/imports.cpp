@@ -24,6 +24,13 @@ void benchmark_models() {
       add({chip, model, "--set", "llm.tensor_parallel=8"}, 10);
     add({chip, "resnet50"}, 2);
   }
+  // Each replica has eight sequences, so only the number of alike ranks grows.
+  for (const int replicas : {8, 32, 128}) {
+    add({"h100", "deepseek-v3", "--set", "llm.tensor_parallel=8", "--set", "llm.expert_parallel=64",
+         "--set", fmt::format("llm.data_parallel={}", replicas), "--set",
+         fmt::format("llm.batch={}", 8 * replicas)},
+        15);
+  }
   if (const std::string graph = source_path("../shared/models/onnx/light_resnet50.onnx");
       std::filesystem::exists(graph))
     add({"npu", graph}, 2);

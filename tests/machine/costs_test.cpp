@@ -101,7 +101,13 @@ const std::map<std::string, SpeedKeys>& speed_keys() {
         "size",
         "extends: npu\ncomponents: {hbm: {type: ideal_memory, bandwidth: 1 TB/s}}"}},
       {"link",
-       {"link", {"bandwidth=100GB/s"}, "latency", "topology packet_payload packet_header"}}};
+       {"link",
+        {"bandwidth=100GB/s"},
+        "latency uplink_latency network_latency",
+        // The switches and the adapters are not on the chip.
+        "topology packet_payload packet_header core_bandwidth shape node_size switch_size "
+        "uplink_bandwidth reduction_bandwidth adapter_bandwidth adapters leaf_size "
+        "oversubscription"}}};
   return keys;
 }
 

@@ -8,7 +8,8 @@ namespace xsim::test {
 namespace {
 
 TEST_CASE("each op that is registered has a sample, whose work fits its operands") {
-  std::set<std::string> sampled{"all_reduce", "all_gather"};
+  std::set<std::string> sampled{"all_reduce", "all_gather", "reduce_scatter", "all_to_all",
+                                "send_receive"};
   const Workload samples = workload(source_path("tests/corpus/ops.yaml"));
   for_each_task(samples, [&](const Op& op, const Task& task) {
     INFO(op.name);

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "sim/runtime/stage_queues.hpp"
 #include "tests/support/accounts.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
@@ -7,33 +8,12 @@
 namespace xsim::test {
 namespace {
 
-const Sets plain_link{"stack.launch_overhead=0",  "clock=1GHz",
-                      "link.bandwidth=10GB/s",    "link.latency=100 cycles",
-                      "link.packet_payload=100B", "link.packet_header=10B"};
-
-Cycles cycles_of(const std::string& body, const std::string& topology) {
-  Sets sets = plain_link;
-  sets.push_back("link.topology=" + topology);
-  return cycles(replay_text(machine("npu", sets),
-                            one_kernel("", "buffer A int8 bytes=1000 slots=4\n" + body)));
-}
-
-TEST_CASE("a message takes its packets' time and the latency, for each hop of a ring") {
-  const std::string exchange = "send A cols=1000 peer=3\nreceive A cols=1000 peer=3\n";
-  CHECK(cycles_of(exchange, "switch") == 110 + 100);
-  CHECK(cycles_of(exchange, "ring") == 3 * (110 + 100));
-  CHECK(cycles_of("send A cols=1000 peer=1\n" + exchange + "receive A cols=1000 peer=1",
-                  "switch") == 2 * 110 + 100);
-  CHECK_THAT(error_of([] { cycles_of("receive A cols=8 peer=1", "ring"); }),
-             Contains("for a send, which must come first"));
-}
-
 TEST_CASE("an all-reduce is bound by hops when small, and by the link's bandwidth when large") {
   const std::string name = GENERATE("npu", "a100");
   const auto timed = [&](const std::string& topology, Count rows, Fidelity fidelity) {
-    const Machine chip =
-        machine(name, {"link.topology=" + topology, "link.bandwidth=50GB/s", "link.latency=2us",
-                       "link.packet_header=0B", "stack.launch_overhead=0"});
+    const Machine chip = machine(
+        name, {"link.topology=" + topology, "link.bandwidth=50GB/s", "link.latency=2us",
+               "link.packet_header=0B", "stack.launch_overhead=0", "stack.collectives=plain"});
     const RunResult result =
         run(chip, one_op(fmt::format("op: all_reduce, m: {}, n: 4096, chips: 8", rows)), fidelity);
     check_bounds(chip, result.total);
@@ -95,6 +75,76 @@ TEST_CASE("a pipeline makes no token sooner, and serves a micro-batch on each st
   CHECK(full.llm->ttft_s == Approx(alone.llm->ttft_s * 7 / 4).epsilon(0.05));
   CHECK(split_run({"llm.pipeline_parallel=4", "llm.batch=4"}, Fidelity::roofline).total.time_s <=
         full.total.time_s);
+}
+
+TEST_CASE("micro-batches queue behind the slowest stage, from one phase into the next") {
+  StageQueues queues(3, 2);
+  // The second waits for stage 1 until 5, and leaves stage 2 at 5 + 4 + 2.
+  CHECK(queues.run(std::array{1.0, 4.0, 2.0}, 1) == 11);
+  // The first is back at 7, waits for stage 2 until 11, and is out of the second's way.
+  CHECK(queues.run(std::array{1.0, 1.0, 1.0}, 1) == 3);
+  // Three stages have a bubble between two micro-batches; a slow one serves both in each step.
+  CHECK(queues.run(std::array{1.0, 1.0, 1.0}, 1000) == 3000);
+  CHECK(queues.run(std::array{1.0, 5.0, 1.0}, 1000) == 1000 * 2 * 5);
+}
+
+RunResult expert_run(Sets sets) {
+  sets.insert(sets.begin(), "llm.batch=8");
+  return run(machine("npu", {"link.topology=switch"}),
+             workload("llm: {model: mixtral-8x7b, num_hidden_layers: 2, vocab_size: 1024, "
+                      "prompt_tokens: 64, output_tokens: 2}",
+                      sets),
+             Fidelity::roofline);
+}
+
+bool has_op(const RunResult& result, const std::string& kind) {
+  return std::ranges::count(result.ops, kind, &OpResult::op) > 0;
+}
+
+TEST_CASE("data parallelism divides the batch, and copies the weights") {
+  const RunResult quarter = expert_run({"llm.batch=2"});
+  const RunResult four = expert_run({"llm.data_parallel=4"});
+  CHECK(four.chips == 4);
+  CHECK(four.total.time_s == quarter.total.time_s);
+  CHECK(four.total.macs == 4 * quarter.total.macs);
+  CHECK(four.llm->kv_bytes == 4 * quarter.llm->kv_bytes);
+  CHECK(four.llm->weight_bytes == 4 * quarter.llm->weight_bytes);
+  CHECK(four.llm->memory_bytes_per_chip == quarter.llm->memory_bytes_per_chip);
+}
+
+TEST_CASE("expert parallelism holds each expert once, and sends tokens only between replicas") {
+  const RunResult one = expert_run({});
+  const RunResult inside = expert_run({"llm.tensor_parallel=4", "llm.expert_parallel=2"});
+  const Sets layout{"llm.tensor_parallel=2", "llm.data_parallel=4", "llm.expert_parallel=8"};
+  const RunResult across = expert_run(layout);
+  constexpr double experts = 2.0 * 8 * 3 * 4096 * 14336 * 2;
+  const double others = real(one.llm->weight_bytes) - experts;
+  CHECK(real(inside.llm->weight_bytes) == Approx(experts + others).epsilon(1e-3));
+  CHECK(real(across.llm->weight_bytes) == Approx(experts + 4 * others).epsilon(1e-3));
+  for (const RunResult* split : {&inside, &across})
+    CHECK(real(split->total.macs) == Approx(real(one.total.macs)).epsilon(1e-3));
+  CHECK_FALSE(has_op(inside, "all_to_all"));
+  CHECK(has_op(across, "all_to_all"));
+  Sets skewed = layout;
+  skewed.emplace_back("llm.routing_skew=3");
+  CHECK(expert_run(skewed).llm->ttft_s > 1.1 * across.llm->ttft_s);
+}
+
+TEST_CASE("a layout that cannot work is an error that names the rule") {
+  const auto error = [](const Sets& sets) { return error_of([&] { expert_run(sets); }); };
+  CHECK_THAT(error({"llm.expert_parallel=4"}),
+             Contains("the 1 chips of tensor_parallel x data_parallel"));
+  CHECK_THAT(error({"llm.expert_parallel=3", "llm.data_parallel=3"}), Contains("8 experts"));
+  CHECK_THAT(error({"llm.num_experts=6", "llm.expert_parallel=3", "llm.tensor_parallel=2",
+                    "llm.data_parallel=3"}),
+             Contains("or be a multiple of it"));
+  CHECK_THAT(error({"llm.model=llama-2-7b", "llm.expert_parallel=2", "llm.data_parallel=2"}),
+             Contains("needs a model with experts"));
+  CHECK_THAT(error_of([] {
+               run(machine("npu", {"link.node_size=2"}), workload("llm", {"llm.tensor_parallel=4"}),
+                   Fidelity::fast);
+             }),
+             Contains("4 chips take 2 nodes, and no network joins them"));
 }
 
 TEST_CASE("capacity finds the batch after which a limit breaks", "[long]") {

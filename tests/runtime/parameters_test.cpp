@@ -144,7 +144,23 @@ ops:
   for (const char* overhead :
        {"launch", "block", "op", "attention", "quantised", "library", "step"})
     changes.push_back(fmt::format("{}_overhead=1us", overhead));
-  check_effects(stack_parameters(), "stack.", changes, outcome);
+  const Changes of_collectives{"collectives=nccl",     "nccl_channels=1",   "drain_latency=1us",
+                               "ll128_latency=1us",    "fence_latency=1us", "one_shot_buffer=0B",
+                               "one_shot_piece=64KiB", "nccl_overhead=1us", "vllm_overhead=1us",
+                               "trtllm_overhead=1us"};
+  check_effects({}, "stack.", of_collectives, [](const Sets& sets) {
+    return run(machine("extends: npu\ncomponents: {link: {topology: switch}}", sets), workload(R"(
+ops:
+  - {op: all_reduce, n: 9999, chips: 2}
+  - {op: all_reduce, n: 9999, chips: 2, library: vllm}
+  - {op: all_reduce, n: 9999, chips: 2, library: trtllm}
+  - {op: all_gather, n: 9999, chips: 2, tiling: {protocol: ll128}}
+  - {op: send_receive, n: 9999, chips: 2, library: nccl}
+)"));
+  });
+  std::set<std::string> covered;
+  for (const std::string& change : of_collectives) covered.insert(split(change, "=").front());
+  check_effects(stack_parameters(), "stack.", changes, outcome, covered);
 }
 
 RunResult on_cpu(const Sets& sets) {
@@ -181,12 +197,24 @@ TEST_CASE("every key of a core's components has an effect", "[long]") {
 }
 
 TEST_CASE("every key of a link and of an ideal memory has an effect") {
-  check_component("link", "link",
-                  {"bandwidth=1GB/s", "latency=9us", "topology=switch", "packet_payload=32B",
-                   "packet_header=64B"},
-                  [](const Sets& sets) {
-                    return run(machine("npu", sets), one_op("op: all_reduce, n: 99999, chips: 4"));
-                  });
+  check_component(
+      "link", "link",
+      {"bandwidth=1GB/s", "latency=9us", "topology=switch", "packet_payload=32B",
+       "packet_header=64B", "core_bandwidth=1GB/s", "shape=4; topology=torus; shape=2x2",
+       "adapter_bandwidth=1GB/s; node_size=2", "topology=switch; switch_size=2",
+       "topology=switch; switch_size=2; uplink_bandwidth=1GB/s",
+       "topology=switch; switch_size=2; uplink_latency=9us",
+       "topology=switch; latency=90us; reduction_bandwidth=1TB/s",
+       "node_size=2; adapter_bandwidth=1GB/s; adapter_bandwidth=2GB/s",
+       "node_size=2; adapter_bandwidth=1GB/s; adapters=2",
+       "node_size=2; adapter_bandwidth=1GB/s; network_latency=9us",
+       "node_size=2; adapter_bandwidth=1GB/s; leaf_size=1",
+       "node_size=2; adapter_bandwidth=1GB/s; leaf_size=1; oversubscription=4"},
+      [](const Sets& sets) {
+        return run(machine("npu", sets),
+                   workload("ops:\n- {op: all_reduce, n: 99999, chips: 4}\n- {op: all_reduce, n: "
+                            "99999, chips: 4, library: nccl}"));
+      });
   check_component(
       "ideal_memory", "hbm",
       {"bandwidth=1GB/s", "latency=9us", "size=1KiB", "write_bandwidth=1GB/s",
@@ -288,7 +316,8 @@ TEST_CASE("every key of an LLM and of its model has an effect", "[long]") {
   check_effects(llm_parameters(), "llm.",
                 {"model=llama-2-7b", "batch=2", "cached_tokens=9", "prompt_tokens=9",
                  "output_tokens=9", "fusion=layer", "tensor_parallel=2", "pipeline_parallel=2",
-                 "head_dtype=int8", "linear_dtype=fp8", "sparsity=2:4",
+                 "head_dtype=int8", "linear_dtype=fp8", "sparsity=2:4", "data_parallel=2",
+                 "model=mixtral-8x7b; data_parallel=2; expert_parallel=2",
                  "model=mixtral-8x7b; batch=4; output_tokens=2; routing_skew=3",
                  "batch=2; pipeline_parallel=2; micro_batches=1",
                  "model=deepseek-v3; batch=9; output_tokens=2; seed=1"},

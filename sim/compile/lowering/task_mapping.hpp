@@ -41,6 +41,8 @@ struct Mapping {
   std::vector<Call> calls{};
   /// The index of the call that the plan describes.
   std::size_t main_call = 0;
+  /// The overhead of the library that the calls belong to.
+  std::optional<HostWork> host_work{};
 
   /// Null unless the best plan is of this kind.
   template <class Choices>

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "sim/frontend/llm/blocks.hpp"
+#include "sim/ops/collective/collective.hpp"
 #include "sim/ops/embedding/embedding.hpp"
 #include "sim/ops/moe/moe.hpp"
 #include "sim/ops/moe/routing.hpp"
@@ -29,8 +30,10 @@ struct Network {
     const Dtype of_down =
         dtype_for_rows(tensors.formats.of(role(2), layers.first).weights, shape.inner);
     check_row_length(of_down, "intermediate_size", shape.inner);
-    inner = Size(ModelAxis{"intermediate values", shape.inner, ModelAxis::Split::padded,
-                           info(of_down).block_values});
+    const LlmRequest& request = tensors.request;
+    inner = Size(ModelAxis{
+        "intermediate values", shape.inner, ModelAxis::Split::padded, info(of_down).block_values,
+        shape.experts > 0 ? request.expert_parallel / request.expert_replicas() : 1});
     const auto linear = [&](const std::string& name, const std::vector<MatrixSpec>& matrices,
                             const Size& k) {
       return tensors.linear(shape.experts > 0 ? "experts_" + name : name, matrices, k, layers,
@@ -101,22 +104,24 @@ class DenseFfn final : public Block {
   Network network_;
 };
 
-/// The experts that a step reaches are the groups of two grouped matmuls.
+/// The experts that a step reaches are the groups of two grouped matmuls. With expert
+/// parallelism they are those of the busiest chip, which the others wait for.
 class Experts final : public Block {
  public:
   Experts(ModelTensors& tensors, const LayerSet& layers)
       : tensors_(tensors),
         model_(tensors.model),
         layers_(layers.count),
+        max_rows_(max_rows()),
         norms_(tensors, "ffn", layers, !model_.shares_norm),
         router_(tensors.linear("router",
                                {{MatrixRole::router, model_.experts, model_.has_expert_bias}},
                                model_.hidden, layers)),
         scores_(tensors.per_token("scores", model_.experts)),
-        routed_(tensors.activations("routed", {max_rows(), model_.expert_width})),
+        routed_(tensors.activations("routed", {max_rows_, model_.expert_width})),
         experts_(tensors,
                  {MatrixRole::expert_gate, model_.expert_width, model_.expert_intermediate,
-                  model_.has_expert_bias, max_rows(), model_.experts},
+                  model_.has_expert_bias, max_rows_, model_.experts},
                  layers) {
     const Count hidden = model_.hidden;
     if (model_.expert_width != hidden) {
@@ -146,11 +151,7 @@ class Experts final : public Block {
   /// Some layers reach one expert more than the others, so that the sum is that of the routings.
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass,
                                           const std::string& group) const override {
-    constexpr Count max_draws = 512;
-    const LlmRequest& request = tensors_.request;
-    const RoutingSample sample(
-        {model_.experts, model_.experts_per_token, request.routing_skew, request.seed},
-        product(tensors_.batch, pass.tokens), std::min(max_draws, product(layers_, pass.steps)));
+    const RoutingSample sample = draw_routings(pass.tokens, pass.steps);
     const Count reached = std::llround(real(layers_) * sample.mean_reached());
     const auto [fewer, with_more] = std::div(reached, layers_);
     if (with_more == 0) return {stage(pass, group, sample.groups(fewer), 0, layers_)};
@@ -164,8 +165,32 @@ class Experts final : public Block {
   }
 
  private:
+  [[nodiscard]] RoutingSample draw_routings(Count tokens, Count steps) const {
+    constexpr Count max_draws = 512;
+    const LlmRequest& request = tensors_.request;
+    return {{model_.experts, model_.experts_per_token, request.routing_skew, request.seed,
+             request.expert_parallel},
+            product(tensors_.batch, tokens, request.expert_replicas()),
+            std::min(max_draws, product(layers_, steps))};
+  }
+
   [[nodiscard]] Count max_rows() const {
-    return checked_add(product(tensors_.prompt_rows(), model_.experts_per_token), model_.experts);
+    const LlmRequest& request = tensors_.request;
+    const Count top_k = model_.experts_per_token;
+    Count rows = product(tensors_.prompt_rows(), top_k);
+    if (request.expert_replicas() > 1)
+      rows = std::max({rows, product(tensors_.batch, request.expert_replicas(), top_k),
+                       draw_routings(request.prompt_tokens, 1).max_rows()});
+    return checked_add(rows, model_.experts);
+  }
+
+  /// Rows go to their experts' chips, or come back. All chips take as long as the busiest.
+  void exchange_rows(LayerWriter& layer, const char* name, Count rows, const TensorRef& tensor,
+                     Dtype dtype) const {
+    const CollectiveTask task{CollectiveTask::Kind::all_to_all,
+                              tile_bytes(dtype, rows, model_.expert_width),
+                              tensors_.request.expert_parallel};
+    layer.add(name, task.name(), {task, {tensor, tensor}}).precision.activations = Dtype::int8;
   }
 
   /// The `index`-th norm of a model whose branches have their own.
@@ -198,11 +223,18 @@ class Experts final : public Block {
 
   void apply_experts(LayerWriter& layer, const RowGroups& groups, const TensorRef& input,
                      const TensorRef& output) const {
-    const Count visits = product(layer.rows, model_.experts_per_token);
+    const LlmRequest& request = tensors_.request;
+    const Count visits = groups.tiles(1);
+    // Between replicas, each of a replica's chips sends a share of its tokens. Within one, every
+    // chip has all tokens. Either way the block's all-reduce joins the results.
+    const bool exchanges = request.expert_replicas() > 1;
+    const Count tokens = exchanges ? ceil_div(layer.rows, request.tensor_parallel) : layer.rows;
+    const Count per_token = exchanges ? model_.experts_per_token : ceil_div(visits, tokens);
+    const Count gathered = exchanges ? product(tokens, per_token) : visits;
     const auto multiply = [&](const std::string& name, const Linear& linear, Linear::Part part,
                               const TensorRef& from, const TensorRef& into, bool is_converted) {
       const auto choose = [&](TensorRef& weights) {
-        weights.choices = model_.experts - groups.count() + 1;
+        weights.choices = model_.experts / request.expert_parallel - groups.count() + 1;
         weights.seed = static_cast<Count>(scramble(tensors_.request.seed) >> 24);
       };
       choose(part.weights);
@@ -214,12 +246,17 @@ class Experts final : public Block {
     // Tokens are quantised on their way to the experts, if gate and up take them alike.
     const Linear::Part& first = experts_.up.parts.front();
     const bool converts = experts_.up.parts.size() == 1 && first.input;
+    const TensorRef& dispatched = converts ? *first.input : routed_;
     layer
         .add("dispatch", "embedding",
-             {EmbeddingTask{visits, layer.rows, model_.expert_width, true},
-              {input, converts ? *first.input : routed_}})
+             {EmbeddingTask{gathered, tokens, model_.expert_width, true}, {input, dispatched}})
         .precision = {tensors_.precision.activations, tensors_.precision.activations,
                       tensors_.precision.kv, converts ? first.format.input : std::nullopt};
+    const Dtype wide = tensors_.precision.activations;
+    if (exchanges)
+      exchange_rows(layer, "dispatch_all_to_all", std::max(visits, gathered), dispatched,
+                    converts ? first.format.input.value_or(wide) : wide);
+    const std::size_t first_op = layer.ops.size();
     for (TensorRef into = experts_.raised; const Linear::Part& part : experts_.up.parts) {
       multiply(experts_.up_name("experts_"), experts_.up, part, routed_, into, converts);
       into = into.plus(tensors_.bytes(part.n * visits));
@@ -227,9 +264,13 @@ class Experts final : public Block {
     experts_.activate(layer, "experts_", visits);
     multiply("experts_down", experts_.down, experts_.down.parts.front(), experts_.activated,
              routed_, false);
+    for (Op& op : std::span(layer.ops).subspan(first_op))
+      op.mean_share = real(layer.rows * request.expert_replicas() * model_.experts_per_token) /
+                      real(visits * request.expert_parallel);
+    if (exchanges)
+      exchange_rows(layer, "combine_all_to_all", std::max(visits, gathered), routed_, wide);
     layer.add("combine", "pool",
-              {combine_experts(layer.rows, model_.experts_per_token, model_.expert_width),
-               {routed_, output}});
+              {combine_experts(tokens, per_token, model_.expert_width), {routed_, output}});
   }
 
   void apply_shared(LayerWriter& layer, const TensorRef& input) const {
@@ -254,6 +295,7 @@ class Experts final : public Block {
   const ModelTensors& tensors_;
   const Model& model_;
   Count layers_;
+  Count max_rows_;
   BlockNorms norms_;
   Linear router_;
   TensorRef scores_, routed_, latents_, branch_gains_, branch_input_;

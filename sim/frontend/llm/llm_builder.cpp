@@ -127,7 +127,26 @@ class LlmBuilder {
   LayerStack layers_;
 };
 
+void check_expert_parallel(const Model& model, const LlmRequest& request) {
+  const Count chips = request.expert_parallel;
+  const Count tensor = request.tensor_parallel;
+  const auto require = [&](bool holds, const std::string& rule) {
+    if (!holds) throw ValueError(fmt::format("expert_parallel, {}, {}", chips, rule));
+  };
+  if (chips == 1) return;
+  require(model.has(Model::Ffn::experts), "needs a model with experts");
+  require(model.experts % chips == 0,
+          fmt::format("must divide the model's {} experts", model.experts));
+  require(tensor * request.data_parallel % chips == 0,
+          fmt::format("must divide the {} chips of tensor_parallel x data_parallel, which also "
+                      "hold the experts; raise one of those",
+                      tensor * request.data_parallel));
+  require(tensor % chips == 0 || chips % tensor == 0,
+          fmt::format("must divide tensor_parallel, {}, or be a multiple of it", tensor));
+}
+
 Parallelism parallelism_of(const Model& model, const LlmRequest& request) {
+  check_expert_parallel(model, request);
   const Count stages = request.pipeline_parallel;
   if (stages > model.layers)
     throw ValueError(fmt::format("pipeline_parallel, {}, is more than the model's {} layers",
@@ -136,11 +155,11 @@ Parallelism parallelism_of(const Model& model, const LlmRequest& request) {
     throw ValueError("pipeline_parallel: an encoder-decoder has no pipeline");
   if (request.micro_batches > stages)
     throw ValueError("micro_batches must be at most pipeline_parallel");
-  const Count largest =
-      ceil_div(request.batch, request.micro_batches > 0 ? request.micro_batches : stages);
-  const Count parts = ceil_div(request.batch, largest);
-  return {request.tensor_parallel, stages, parts,
-          real(ceil_div(model.layers, stages)) / real(model.layers)};
+  const Count batch = ceil_div(request.batch, request.data_parallel);
+  const Count largest = ceil_div(batch, request.micro_batches > 0 ? request.micro_batches : stages);
+  return {request.tensor_parallel,  stages,
+          ceil_div(batch, largest), real(ceil_div(model.layers, stages)) / real(model.layers),
+          request.data_parallel,    model.layers};
 }
 
 /// Resolves the numbers of tokens, and returns warnings about the request.
@@ -225,7 +244,10 @@ Workload build_llm(const Model& model, LlmRequest request, const PrecisionChoice
   workload.notes = model.notes;
   workload.parallelism = parallelism_of(model, request);
   request.micro_batches = workload.parallelism.micro_batches;
-  if (request.batch % request.micro_batches != 0)
+  if (request.batch % request.data_parallel != 0)
+    workload.notes.emplace_back(
+        "data_parallel does not divide the batch, so all replicas are timed as the fullest one");
+  if (ceil_div(request.batch, request.data_parallel) % request.micro_batches != 0)
     workload.notes.emplace_back("the last micro-batch is smaller, and is timed as a full one");
   const LlmBuilder builder(model, request, formats, where, workload.storages);
   std::ranges::copy(builder.notes(), std::back_inserter(workload.notes));

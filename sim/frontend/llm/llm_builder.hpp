@@ -27,6 +27,13 @@ struct LlmRequest {
   /// The same for the layers' matmuls.
   std::optional<Precision> linear_dtype{};
   Sparsity sparsity{};
+  Count expert_parallel = 1;
+  Count data_parallel = 1;
+
+  /// The replicas whose tokens meet in the same experts.
+  [[nodiscard]] Count expert_replicas() const {
+    return std::max<Count>(1, expert_parallel / tensor_parallel);
+  }
 };
 
 /// Builds the whole model's graph, and then shards, fuses and places it as `request` asks. One

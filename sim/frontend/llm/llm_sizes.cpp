@@ -41,7 +41,7 @@ void count_bytes(const Workload& workload, Count layers, LlmFacts& facts) {
   facts.kv_bytes = product(cache_per_sequence, facts.batch, split.tensor);
   facts.expert_bytes_per_step =
       product(expert_bytes_in(workload.phases.back(), workload.storages), split.copies());
-  facts.weight_bytes = product(in_layers + first + last, split.tensor);
+  facts.weight_bytes = product(in_layers + first + last, split.stage_chips());
   facts.activation_bytes = product(activations, split.chips());
   facts.memory_bytes_per_chip = scaled(checked_add(in_layers, product(cache, split.micro_batches)),
                                        ceil_div(layers, split.pipeline), layers) +

@@ -16,7 +16,7 @@ ModelTensors::ModelTensors(const Model& whole, const LlmRequest& asked, const Mo
       formats(chosen),
       precision(chosen.precision),
       where(std::move(place)),
-      batch(ceil_div(asked.batch, asked.micro_batches)),
+      batch(ceil_div(asked.batch, asked.micro_batches * asked.data_parallel)),
       heads(ModelAxis{"heads", whole.heads}),
       storages_(&storages),
       inventory_(&inventory) {
@@ -70,7 +70,7 @@ Linear ModelTensors::linear(const std::string& name, const std::vector<MatrixSpe
   if (result.parts.size() == 1) result.parts.front().suffix.clear();
   for (Linear::Part& part : result.parts) {
     const auto weights = [&](const char* ending, std::vector<Size> shape, Dtype dtype) {
-      if (experts > 0) shape.insert(shape.begin(), experts);
+      if (experts > 0) shape.insert(shape.begin(), experts / request.expert_parallel);
       return add({name + part.suffix + ending, std::move(shape), dtype,
                   experts > 0 ? Content::experts : Content::weights, layers.count, layers.place});
     };
@@ -120,7 +120,7 @@ void ModelTensors::count_matrix(const MatrixSpec& matrix, const MatrixFormat& fo
       product(rows, k), experts);
   inventory_->pruned_bytes +=
       product(std::max<Count>(0, tile_bytes(format.weights, rows, k) - stored),
-              std::max<Count>(1, experts));
+              std::max<Count>(1, experts / request.expert_replicas()));
   if (matrix.has_bias) count_gains(rows, experts);
 }
 

@@ -43,6 +43,7 @@ struct Inventory {
   Count parameters = 0;
   /// Those of the experts that a token skips.
   Count skipped_parameters = 0;
+  /// Of one replica.
   Count pruned_bytes = 0;
   std::vector<WeightPart> weights{};
   std::set<std::string> notes{};
@@ -90,7 +91,7 @@ class ModelTensors {
   const ModelFormats& formats;
   Precision precision;
   Location where;
-  /// Sequences in a micro-batch.
+  /// Sequences in a micro-batch of one replica.
   Count batch;
   Size heads;
   /// What every block reads and writes.

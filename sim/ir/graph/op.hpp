@@ -73,6 +73,8 @@ struct Op {
   std::vector<Preload> preloads{};
   /// The streams pass sets this. It adds to `resident_bytes` what other ops' tiles take.
   std::optional<StreamSlot> slot{};
+  /// Where chips differ, the op is the busiest one's. The mean chip has this share of its work.
+  double mean_share = 1;
 };
 
 struct WeightMatrix {

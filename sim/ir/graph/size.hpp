@@ -24,6 +24,8 @@ struct ModelAxis {
   Count extent = 1;
   Split split = Split::evenly;
   Count grain = 1;
+  /// The chips split it in so many groups, as when each group has its own experts.
+  Count groups = 1;
 };
 
 /// A constant plus multiples of axes. It keeps its axes until the sharding pass has split them.

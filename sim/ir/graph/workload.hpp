@@ -34,9 +34,13 @@ struct Parallelism {
   Count micro_batches = 1;
   /// The share of the layers on the pipeline stage with the most layers.
   double fullest_stage = 1;
+  Count data = 1;
+  /// The model's layers, which the stages divide.
+  Count layers = 1;
 
-  [[nodiscard]] Count chips() const { return tensor * pipeline; }
-  [[nodiscard]] Count copies() const { return tensor * micro_batches; }
+  [[nodiscard]] Count stage_chips() const { return tensor * data; }
+  [[nodiscard]] Count chips() const { return stage_chips() * pipeline; }
+  [[nodiscard]] Count copies() const { return stage_chips() * micro_batches; }
 };
 
 struct LlmFacts : LlmSizes {

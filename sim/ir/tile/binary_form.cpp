@@ -151,7 +151,7 @@ void add_absent_attributes(Trace& trace) {
   for (Kernel& kernel : trace.kernels) {
     for (Statement& statement : kernel.body.statements) {
       if (statement.verb != Verb::matmul && statement.verb != Verb::vector &&
-          statement.verb != Verb::load)
+          statement.verb != Verb::load && statement.verb != Verb::send)
         continue;
       statement.values.resize(
           std::max(statement.values.size(), syntax(statement.verb).attributes.size()));

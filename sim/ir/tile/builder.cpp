@@ -112,7 +112,7 @@ void KernelBuilder::read_through(const View& view) {
 }
 
 void KernelBuilder::send(const Operand& from, const Expr& cols, const Expr& peer) {
-  add(Verb::send, 0, {from}, {{}, cols, peer});
+  add(Verb::send, 0, {from}, {{}, cols, peer, {}, {}, {}, {}, {}});
 }
 
 void KernelBuilder::receive(const Operand& into, const Expr& cols, const Expr& peer) {

@@ -241,6 +241,18 @@ bool Cursor::resolve_message(const Statement& statement, Command& command) {
   command.peer = extent(statement, attribute::peer);
   if (command.peer < 1 || command.peer > max_chips)
     throw ValueError("peer counts the chips from this one to the other, from 1");
+  if (statement.verb == Verb::send) {
+    const auto up_to = [&](std::size_t index, Count maximum) {
+      const Count value = statement.values[index].evaluate_or(0, variables_);
+      if (value < 0 || value > maximum)
+        throw ValueError(fmt::format("{}={} is out of range: 0 to {}",
+                                     syntax(Verb::send).attributes[index].name, value, maximum));
+      return static_cast<std::int32_t>(value);
+    };
+    command.sending = {up_to(attribute::chips, max_chips), up_to(attribute::nodes, max_chips),
+                       up_to(attribute::switch_work, 2), up_to(attribute::flags, INT32_MAX),
+                       up_to(attribute::delay, INT32_MAX)};
+  }
   use(statement.operands[0], command.rows, command.cols, statement.verb == Verb::send ? 'r' : 'w',
       command);
   command.row_bytes = command.uses[0].bytes / command.rows;

@@ -66,6 +66,10 @@ struct Command {
   VectorFunction function = VectorFunction::convert;
   /// For a shared load: how many of the cluster's blocks load the same tile.
   Count sharers = 1;
+  /// The further attributes of a send.
+  struct Sending {
+    std::int32_t chips = 0, nodes = 0, switch_work = 0, flags = 0, delay = 0;
+  } sending;
 
   [[nodiscard]] std::span<const TileUse> tiles() const { return {uses.data(), use_count}; }
   [[nodiscard]] Count bytes() const { return rows * row_bytes; }

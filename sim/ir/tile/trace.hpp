@@ -36,9 +36,9 @@ enum class Verb : std::uint8_t {
 };
 
 /// What a `host` statement spends: the stack's overhead of that name.
-enum class HostWork : std::uint8_t { op, attention, quantised, library, step };
-constexpr std::array<std::string_view, 5> host_work_names{"op", "attention", "quantised", "library",
-                                                          "step"};
+enum class HostWork : std::uint8_t { op, attention, quantised, library, step, nccl, vllm, trtllm };
+constexpr std::array<std::string_view, 8> host_work_names{
+    "op", "attention", "quantised", "library", "step", "nccl", "vllm", "trtllm"};
 
 /// Positions in Statement::values, by verb.
 namespace attribute {
@@ -48,7 +48,7 @@ enum Matmul { m, n, k, accumulate, transposed, lanes, pad_m, pad_n, pad_k, resum
 enum MatmulView { input_view = resumes + 1, input_run };
 enum Vector { first = cols + 1, diagonal, pad_rows, pad_cols, window, taps, transposes };
 enum VectorView { source_view = transposes + 1, source_run };
-enum Message { peer = cols + 1 };
+enum Message { peer = cols + 1, chips, nodes, switch_work, flags, delay };
 enum Streams { held, blocks };
 }  // namespace attribute
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace xsim {
 namespace {
@@ -45,7 +46,9 @@ class ExpertUrn {
   std::vector<Count> sums_;
 };
 
-/// The tokens of each expert that gets any, the most first.
+Count sum_of(const std::vector<Count>& counts) { return std::reduce(counts.begin(), counts.end()); }
+
+/// The tokens of each of the busiest chip's experts that gets any, the most first.
 std::vector<Count> route_tokens(const Routing& routing, Count tokens, ExpertUrn& urn) {
   std::vector<Count> counts(routing.experts);
   std::vector<std::size_t> taken(routing.per_token);
@@ -53,7 +56,13 @@ std::vector<Count> route_tokens(const Routing& routing, Count tokens, ExpertUrn&
     for (std::size_t& expert : taken) ++counts[expert = urn.take()];
     for (const std::size_t expert : taken) urn.put_back(expert);
   }
-  std::erase(counts, 0);
+  std::vector<std::vector<Count>> by_chip(routing.chips);
+  for (Count expert = 0; expert < routing.experts; ++expert) {
+    if (counts[expert] > 0) by_chip[expert % routing.chips].push_back(counts[expert]);
+  }
+  counts = std::ranges::max(by_chip, {}, [](const std::vector<Count>& own) {
+    return std::pair(own.size(), sum_of(own));
+  });
   std::ranges::sort(counts, std::greater());
   return counts;
 }
@@ -86,10 +95,17 @@ RowGroups RoutingSample::groups(Count reached) const {
   std::vector<Count> counts = (nearest == draws_.begin() ? nearest : --nearest)->second;
   // If no draw reached just so many, the busiest experts give a token to each that is missing.
   while (std::ssize(counts) < reached) {
-    --*std::ranges::max_element(counts);
+    Count& busiest = *std::ranges::max_element(counts);
+    busiest = std::max<Count>(1, busiest - 1);
     counts.push_back(1);
   }
   return RowGroups::of(std::move(counts));
+}
+
+Count RoutingSample::max_rows() const {
+  Count rows = 0;
+  for (const auto& draw : draws_) rows = std::max(rows, sum_of(draw.second));
+  return rows + draws_.rbegin()->first;
 }
 
 }  // namespace xsim

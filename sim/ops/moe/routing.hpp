@@ -15,6 +15,9 @@ struct Routing {
   Count per_token = 1;
   double skew = 0;
   Count seed = 0;
+  /// The experts are dealt to so many chips in turn, and only the busiest chip's are kept: that
+  /// with the most experts reached, and then with the most tokens.
+  Count chips = 1;
 };
 
 Accepts<double> accepts_skew();
@@ -28,6 +31,8 @@ class RoutingSample {
   [[nodiscard]] double mean_reached() const { return mean_reached_; }
   /// The tokens of each expert, in a routing that reaches so many.
   [[nodiscard]] RowGroups groups(Count reached) const;
+  /// The most rows in any of those.
+  [[nodiscard]] Count max_rows() const;
 
  private:
   /// For each number of experts that some draw reached: their tokens in the first such.

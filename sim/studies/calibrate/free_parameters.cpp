@@ -9,6 +9,7 @@
 #include "sim/base/units.hpp"
 #include "sim/compile/backends/backends.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/machine/component/network_shape.hpp"
 #include "sim/machine/extends.hpp"
 
 namespace xsim {
@@ -57,6 +58,32 @@ Node usual_free(const Machine& machine) {
                                 : around_fork_join(machine));
     }
   }
+  return free;
+}
+
+/// What no datasheet says of a link and of the libraries that drive it.
+Node network_free(const Machine& machine) {
+  Node free;
+  const auto add = [&](const std::string& key, const Bounds& bounds) {
+    free.overlay(Node::list(key, bounds, machine.where));
+  };
+  const Component& link = machine.require(Role::link);
+  const auto& config = std::any_cast<const LinkConfig&>(link.config);
+  const auto of_port = [&](double part) {
+    return fmt::format("{:.4g} GB/s", part * config.bandwidth / 1e9);
+  };
+  add(link.name + ".latency", {"0.2 us", "5 us"});
+  // A library takes enough blocks to fill the port, and at most about 32.
+  if (config.core_bandwidth > 0)
+    add(link.name + ".core_bandwidth", {of_port(1.0 / 32), of_port(1)});
+  if (config.reduction_bandwidth > 0)
+    add(link.name + ".reduction_bandwidth", {of_port(0.4), of_port(1)});
+  if (config.adapter_bandwidth > 0) add(link.name + ".network_latency", {"1 us", "20 us"});
+  add("stack.drain_latency", {"0 us", "30 us"});
+  add("stack.ll128_latency", {"0 us", "5 us"});
+  add("stack.fence_latency", {"0 us", "20 us"});
+  for (const char* library : {"nccl", "vllm", "trtllm"})
+    add(fmt::format("stack.{}_overhead", library), {"0 us", "20 us"});
   return free;
 }
 
@@ -125,11 +152,22 @@ FreeKey parse_free_key(const std::string& text) {
   return key;
 }
 
-FreeParameters free_parameters(const FittedConfig& config, const std::vector<FreeKey>& chosen) {
+FreeParameters free_parameters(const FittedConfig& config, const std::vector<FreeKey>& chosen,
+                               bool is_of_network) {
   const Machine machine = config.machine();
   static_cast<void>(machine.require(Role::vector_unit));
   Node free = machine.free ? *machine.free : usual_free(machine);
   if (free.find("stack") == nullptr) free.overlay(stack_family(machine));
+  if (is_of_network) {
+    // A config's own bounds come first.
+    Node network = network_free(machine);
+    for (const Node& entry : free.children) {
+      if (!chosen.empty() || network.find(entry.key) != nullptr ||
+          VariedKey{entry.key}.owner_in(machine) == machine.find(Role::link))
+        network.overlay(entry);
+    }
+    free = std::move(network);
+  }
   if (!chosen.empty()) {
     Node entries;
     for (const FreeKey& key : chosen) entries.overlay(entry_of(key, free));

@@ -24,8 +24,9 @@ struct FreeKey : VariedKey {
 // Both throw InputError.
 /// Reads KEY, KEY=LOW..HIGH or stack=NAME,NAME.
 FreeKey parse_free_key(const std::string& text);
-/// From the config's `free`, or else by its kind of machine. If any keys are `chosen`, only they
-/// are free.
-FreeParameters free_parameters(const FittedConfig& config, const std::vector<FreeKey>& chosen);
+/// From the config's `free`, or else by its kind of machine; for a table of collectives, those of
+/// the network. If any keys are `chosen`, only they are free.
+FreeParameters free_parameters(const FittedConfig& config, const std::vector<FreeKey>& chosen,
+                               bool is_of_network = false);
 
 }  // namespace xsim

@@ -7,10 +7,7 @@ namespace xsim {
 HostCharges host_charges(const Machine& machine, const Case& subject) {
   // The mapper leaves out work that takes no time.
   Machine charged = machine;
-  for (Delay Host::*overhead :
-       {&Host::op_overhead, &Host::attention_overhead, &Host::quantised_overhead,
-        &Host::library_overhead, &Host::step_overhead})
-    charged.stack.host.*overhead = {1, 0};
+  for (Delay Host::*overhead : host_overheads) charged.stack.host.*overhead = {1, 0};
   const Workload& workload = subject.workload.value();
   const Trace trace = map_workload(charged, workload).trace;
   std::vector<double> runs{workload.llm ? 1 : 1 / real(workload.phases[0].stages[0].layers)};

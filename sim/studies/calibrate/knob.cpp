@@ -14,6 +14,7 @@ std::pair<double, ValueKind> Knob::read(const std::string& text) {
   const ValueKind kind = kind_of_value(text);
   if (kind == ValueKind::frequency) return {parse_clock(text).hertz() / 1e6, kind};
   if (kind == ValueKind::bytes) return {real(parse_bytes(text)), kind};
+  if (kind == ValueKind::bandwidth) return {parse_bandwidth(text) / 1e9, kind};
   if (kind == ValueKind::plain) return {parse_number(text), kind};
   const Delay delay = parse_delay(text);
   return {kind == ValueKind::cycles ? real(delay.cycles) : real(delay.femtoseconds) / 1e9, kind};
@@ -28,7 +29,8 @@ Knob::Knob(const Node& bounds) : key_{bounds.key, bounds.where} {
     if (low_ != 0 && low_unit != unit_) throw ValueError("its bounds are in different units");
     if (low_ >= high_) throw ValueError("its first bound must be below its second");
   });
-  is_whole_ = unit_ != ValueKind::time && unit_ != ValueKind::frequency;
+  is_whole_ =
+      unit_ != ValueKind::time && unit_ != ValueKind::frequency && unit_ != ValueKind::bandwidth;
 }
 
 void Knob::allow_fractions() { is_whole_ = is_whole_ && unit_ != ValueKind::plain; }
@@ -53,7 +55,7 @@ double Knob::position_of(double value) const {
 double Knob::snapped(double position) const { return position_of(value_at(position)); }
 
 std::string Knob::text_at(double position) const {
-  constexpr std::array suffixes{"", " MHz", " us", " cycles", " B"};
+  constexpr std::array suffixes{"", " MHz", " us", " cycles", " B", " GB/s"};
   const double value = value_at(position);
   if (unit_ == ValueKind::time && high_ < 1) return fmt::format("{:.12g} ns", value * 1e3);
   return fmt::format("{:.12g}{}", value, suffixes.at(static_cast<std::size_t>(unit_)));

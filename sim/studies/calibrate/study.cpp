@@ -1,9 +1,11 @@
 #include "sim/studies/calibrate/study.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include "sim/machine/machine_loader.hpp"
 #include "sim/studies/common/monitor.hpp"
+#include "sim/studies/validate/row_case.hpp"
 
 namespace xsim::studies {
 namespace {
@@ -24,8 +26,11 @@ CalibrateResponse calibrate(const CalibrateRequest& request, const Observer& obs
   const FittedConfig config(request.machine, request.overrides);
   require_machine_keys(request.overrides);
   const Machine machine = load_machine(request.machine, request.overrides);
-  const FreeParameters free = free_parameters(config, request.free);
   const Measurements measurements = request.measurements.read_for(machine);
+  const FreeParameters free = free_parameters(
+      config, request.free, std::ranges::all_of(measurements.rows, [](const Measurement& row) {
+        return is_collective(row.subject.op);
+      }));
   Monitor monitor(observer);
   monitor.warn_of_each(measurements.warnings);
   if (config.is_read_from(request.destination)) refuse_as_input(request.destination);

@@ -56,6 +56,7 @@ ValueKind kind_of_value(std::string_view text) {
   const std::string word = lower(trim(text));
   const auto has = [&](const char* part) { return word.find(part) != std::string::npos; };
   if (word.ends_with("hz")) return ValueKind::frequency;
+  if (word.ends_with("/s")) return ValueKind::bandwidth;
   if (word.ends_with('b') || has("bit") || has("byte")) return ValueKind::bytes;
   if (has("cycle") || word.ends_with("ck")) return ValueKind::cycles;
   return word.ends_with('s') ? ValueKind::time : ValueKind::plain;

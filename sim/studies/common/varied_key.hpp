@@ -22,7 +22,7 @@ enum class KeyScope {
 [[nodiscard]] KeyScope scope_of(const Override& change, const Node& workload);
 
 /// What kind of value an end of a key's range is.
-enum class ValueKind { plain, frequency, time, cycles, bytes };
+enum class ValueKind { plain, frequency, time, cycles, bytes, bandwidth };
 
 /// Goes by the unit alone; the kind's own parser checks the rest.
 [[nodiscard]] ValueKind kind_of_value(std::string_view text);

@@ -40,6 +40,7 @@ std::pair<Count, std::string> read_end(const std::string& text) {
   const ValueKind kind = kind_of_value(text);
   if (kind == ValueKind::frequency) return {std::llround(parse_clock(text).hertz() / 1e6), "MHz"};
   if (kind == ValueKind::bytes) return {parse_bytes(text), "B"};
+  if (kind == ValueKind::bandwidth) return {std::llround(parse_bandwidth(text) / 1e6), "MB/s"};
   if (kind == ValueKind::cycles) return {Clock().cycles(parse_delay(text)), "cycles"};
   if (kind == ValueKind::time) return {parse_clock("1 GHz").cycles(parse_delay(text)), "ns"};
   return {parse_count(text), ""};

@@ -87,7 +87,8 @@ double model_time_us(const CaseRow& row) {
     return row.value(column).empty() ? 1 : positive_number(row, column);
   };
   return 1e6 * or_one("batch") * positive_number(row, "output_tokens") /
-         (value * or_one("tensor_parallel") * or_one("pipeline_parallel"));
+         (value * or_one("tensor_parallel") * or_one("pipeline_parallel") *
+          or_one("data_parallel"));
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include "sim/studies/validate/row_case.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/input/bundled.hpp"
@@ -29,7 +32,7 @@ const std::vector<std::string>& op_columns() {
 const std::vector<std::string>& model_columns() {
   static const std::vector<std::string> columns{
       "model", "dtype",        "weight_dtype",  "kv_dtype", "tensor_parallel", "pipeline_parallel",
-      "batch", "input_tokens", "output_tokens", "fusion"};
+      "batch", "input_tokens", "output_tokens", "fusion",   "data_parallel",   "expert_parallel"};
   return columns;
 }
 
@@ -97,11 +100,41 @@ void note_unused_dtypes(const CaseRow& row, const Op& op, Omissions& omissions) 
   }
 }
 
+/// The names that nccl-tests and profilers have for collectives.
+std::string op_name(const std::string& written) {
+  static const std::map<std::string, std::string> names{
+      {"allreduce", "all_reduce"},         {"allgather", "all_gather"},
+      {"reducescatter", "reduce_scatter"}, {"alltoall", "all_to_all"},
+      {"send_recv", "send_receive"},       {"sendrecv", "send_receive"}};
+  const auto found = names.find(lower(written));
+  return found != names.end() ? found->second : lower(written);
+}
+
+bool is_collective_column(const std::string& column) {
+  return column == "library" || column == "nodes" || column == "bytes";
+}
+
+/// A collective's `bytes` stand for its `n`.
+std::string values_in_bytes(const CaseRow& row) {
+  return located(row.row->where, "bytes", [&] {
+    if (!row.value("n").empty() || !row.value("m").empty())
+      throw ValueError("a collective's size is either bytes, or m and n");
+    const std::string dtype = value_in(row, "dtype");
+    const Count each =
+        row_bytes(dtype.empty() ? Dtype::bf16 : parse_precision(dtype).activations, 1);
+    const Count bytes = parse_count(row.value("bytes"));
+    if (bytes < 1 || bytes % each != 0)
+      throw ValueError(fmt::format("{} is no whole number of values of {} bytes", bytes, each));
+    return std::to_string(bytes / each);
+  });
+}
+
 /// Why a table of several kinds of op cannot describe this one, or nothing.
 std::string why_not_described(const std::string& op, const Sheet& sheet) {
   const auto kind = std::ranges::find(op_kinds(), op, &OpKind::name);
   if (kind == op_kinds().end()) return unknown_name("op", op, names_in(op_kinds()));
   for (const Parameter& key : kind->parameters) {
+    if (key.name == "n" && sheet.has("bytes") && is_collective(op)) continue;
     if (sheet.has("op") && key.absent == Parameter::Absent::is_error && !sheet.has(key.name))
       return op + " needs a column " + quote(key.name);
   }
@@ -122,6 +155,9 @@ CaseTable::CaseTable(const Sheet& sheet)
     : sheet_(&sheet),
       is_of_ops_(sheet.has("time_us")),
       read_columns_(is_of_ops_ ? op_columns() : model_columns()) {
+  if (is_of_ops_) read_columns_.emplace_back("bytes");
+  // In a table without collectives, such columns mean something else.
+  if (!sheet.has("chips")) std::erase_if(read_columns_, is_collective_column);
   read_columns_.insert(read_columns_.end(),
                        {is_of_ops_ ? "op" : "metric", is_of_ops_ ? "time_us" : "value"});
   NumberFormat of_all(sheet.separator);
@@ -172,18 +208,26 @@ std::vector<std::string> CaseTable::ignored_columns() const {
 }
 
 bool is_op_kind(std::string_view name) {
-  return std::ranges::count(op_kinds(), lower(name), &OpKind::name) > 0;
+  return std::ranges::count(op_kinds(), op_name(std::string(name)), &OpKind::name) > 0;
+}
+
+bool is_collective(const std::string& op) {
+  const auto kind = std::ranges::find(op_kinds(), op, &OpKind::name);
+  return kind != op_kinds().end() &&
+         std::ranges::count(kind->parameters, "chips", &Parameter::name) > 0;
 }
 
 Case op_case(const CaseRow& row, Omissions& omissions) {
   Case subject;
-  subject.op = lower(row.value("op"));
+  subject.op = op_name(row.value("op"));
   if (!row.table->sheet().has("op"))
     subject.op = row.value("heads").empty() ? "matmul" : "attention";
   if (subject.op.empty()) throw InputError(row.row->where, "op: is missing");
   read_dtypes(row, subject);
   Node op = Node::map("", row.row->where).set("op", subject.op);
+  const bool exchanges = is_collective(subject.op);
   for (const std::string& column : op_columns()) {
+    if (!exchanges && is_collective_column(column)) continue;
     const std::string value = value_in(row, column);
     if (value.empty() || is_filler(subject, column, value)) continue;
     subject.keys.emplace_back(column, value);
@@ -194,6 +238,10 @@ Case op_case(const CaseRow& row, Omissions& omissions) {
   if (const std::string reason = why_not_described(subject.op, row.table->sheet()); !reason.empty())
     subject.reason = reason;
   if (!subject.reason.empty()) return subject;
+  if (exchanges && !row.value("bytes").empty()) {
+    subject.keys.emplace_back("bytes", row.value("bytes"));
+    op.set("n", values_in_bytes(row));
+  }
   op.overlay(Node::scalar("name", subject.op, row.row->where));
   subject.workload =
       build_workload(Node::map("", op.where, {{Node::Kind::list, "ops", "", {op}, op.where}}));

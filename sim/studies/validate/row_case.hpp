@@ -45,5 +45,6 @@ Case op_case(const CaseRow& row, Omissions& omissions);
 Case model_case(const CaseRow& row);
 
 bool is_op_kind(std::string_view name);
+bool is_collective(const std::string& op);
 
 }  // namespace xsim

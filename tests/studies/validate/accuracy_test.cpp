@@ -38,6 +38,26 @@ TEST_CASE("the fit of tpu-v4 is within 10% at the median on the rows that it did
   CHECK(summarise(errors).median_pct <= 10);
 }
 
+TEST_CASE("the presets' collectives are within 12% at the median for each library", "[long]") {
+  if (!has_reference_data()) return;
+  const std::string preset = GENERATE("a100", "h100");
+  const Machine chip = machine(preset);
+  const std::vector<Measurement> rows =
+      read_measurements(shared_path("systems/" + preset + "_sxm.collectives.csv"))
+          .select(Rows::odd);
+  std::map<std::string, std::vector<double>> errors;
+  for (std::size_t i = 0; i < rows.size(); i += 4) {
+    const Case& subject = rows[i].subject;
+    errors[std::map(subject.keys.begin(), subject.keys.end()).at("library")].push_back(
+        error_pct(predict(chip, subject, Fidelity::fast).time_us, rows[i].time_us));
+  }
+  CHECK(errors.size() == 3);
+  for (const auto& [library, of_library] : errors) {
+    CAPTURE(preset, library);
+    CHECK(summarise(of_library).median_pct <= 12);
+  }
+}
+
 TEST_CASE("a fitted config takes the rows of the machine that it was made from") {
   CHECK(original_of(source_path("configs/fits/h100.models.yaml")) == "h100");
 }

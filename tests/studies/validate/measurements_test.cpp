@@ -104,6 +104,19 @@ TEST_CASE("a whole model's rate or latency becomes a time") {
   CHECK(rows[2].subject.workload.value().parallelism.copies() == 4);
 }
 
+TEST_CASE("a table of collectives gives bytes, a library and the names of nccl-tests") {
+  const std::string header = "op,library,chips,nodes,bytes,time_us\n";
+  const Measurements file = read(header + "alltoall,nccl,8,1,512,9\nsend_recv,vllm,2,2,64,17\n");
+  CHECK(file.warnings.empty());
+  CHECK(op_of(file.rows[0]).tasks[0].shape.signature() ==
+        "all_to_all values=256 chips=8 nodes=1 library=nccl");
+  CHECK(op_of(file.rows[1]).tasks[0].shape.signature() ==
+        "send values=32 chips=2 nodes=2 library=vllm");
+  CHECK_THAT(error_of([&] { return read(header + "all_reduce,nccl,2,1,3,9\n"); }),
+             Contains(":2") && Contains("bytes: 3 is no whole number"));
+  CHECK_THAT(read("m,n,k,library,time_us\n1,1,1,cublas,1\n").warnings.at(0), Contains("library"));
+}
+
 TEST_CASE("dtypes may have the names that PyTorch and NumPy print") {
   const Measurements file = read(
       "m,n,k,dtype,weight_dtype,time_us\n1,1,1,torch.bfloat16,torch.int8,1\n1,1,1,Float32,,1\n");
