@@ -38,11 +38,15 @@ void add_to_matmul(const Harness& harness, Op& op, OpBuilder& builder) {
     for (std::size_t i = 2; i < task.tensors.size(); ++i)
       task.tensors[i] = builder.allocate({"wide", {rows, matmul.shape.n}, Dtype::bf16});
   }
-  if (op.precision.activations != Dtype::fp8 || harness.fp8_passes == 0) return;
+  const DtypeInfo& input = info(op.precision.matmul_input());
+  const bool is_fp8 = op.precision.activations == Dtype::fp8;
+  const bool is_fp4 = input.block_bytes < input.block_values;
+  const Count passes = is_fp8 ? harness.fp8_passes : is_fp4 ? harness.fp4_passes : 0;
+  if (passes == 0) return;
   const Task pass{
-      ConversionTask{rows, matmul.shape.k, Dtype::bf16, harness.fp8_row_blocks},
+      ConversionTask{rows, matmul.shape.k, Dtype::bf16, is_fp8 && harness.fp8_row_blocks},
       {builder.allocate({"source", {rows, matmul.shape.k}, Dtype::bf16}), task.tensors[0]}};
-  op.tasks.insert(op.tasks.begin(), harness.fp8_passes, pass);
+  op.tasks.insert(op.tasks.begin(), passes, pass);
 }
 
 void add_to_attention(const Harness& harness, Op& op, OpBuilder& builder) {

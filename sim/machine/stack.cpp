@@ -161,6 +161,8 @@ Schema<Harness> harness_schema() {
           "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")
       .optional("fp8_row_blocks", &Harness::fp8_row_blocks, accepts::flag(), "false",
                 "With `simt`: those kernels have a block for each row, however short it is.")
+      .optional("fp4_passes", &Harness::fp4_passes, accepts::count(0, 8), "0",
+                "As `fp8_passes`, for a matmul with an input of 4 bits.")
       .optional("appends_kv", &Harness::appends_kv, accepts::flag(), "false",
                 "Attention in a list of `ops` first writes its new keys and values to the cache.")
       .optional("rotates_queries", &Harness::rotates_queries, accepts::flag(), "false",

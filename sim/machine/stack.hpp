@@ -83,6 +83,7 @@ struct Harness {
   bool adds_bias = false;
   Count fp8_passes = 0;
   bool fp8_row_blocks = false;
+  Count fp4_passes = 0;
   bool appends_kv = false;
   bool rotates_queries = false;
 };

@@ -160,6 +160,10 @@ ops:
   });
   std::set<std::string> covered;
   for (const std::string& change : of_collectives) covered.insert(split(change, "=").front());
+  check_effects({}, "stack.", {"fp4_passes=1"}, [](const Sets& sets) {
+    return run(machine("npu", sets), one_op("op: matmul, m: 8, n: 64, k: 64, dtype: nvfp4"));
+  });
+  covered.insert("fp4_passes");
   check_effects(stack_parameters(), "stack.", changes, outcome, covered);
 }
 

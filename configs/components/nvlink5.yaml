@@ -1,0 +1,8 @@
+# NVLink 5 through NVSwitches, in an HGX B200. Datasheet: eighteen links of 50 GB/s each way.
+# "fitted" is to the even rows of the B200's collectives.
+version: 1
+extends: nvlink4.yaml
+bandwidth: 900 GB/s
+latency: 0.7284 us          # fitted
+core_bandwidth: 30 GB/s     # fitted
+reduction_bandwidth: 600 GB/s # fitted

@@ -1,0 +1,31 @@
+# NVIDIA RTX PRO 6000 Blackwell, Server Edition. Its GDDR7 has the timings of GDDR6, as an estimate.
+# Sources are named as in a100.yaml, and what is not set here is as in l4.yaml.
+version: 1
+name: rtx-pro-6000
+extends: l4.yaml
+stack: vllm-rtx
+clock: 2300 MHz             # fitted
+boost_clock: 2430 MHz       # derived: 468 TFLOP/s in bf16
+free:
+  clock: [1590 MHz, 2430 MHz]   # estimate of the lower end
+  dram.tRFC: fixed
+tdp: 600 W                  # datasheet
+components:
+  tensor:
+    count: 188              # datasheet
+    rates: {mxfp4: 4, nvfp4: 4}   # derived
+    command_overhead: 110 cycles   # fitted
+  lanes:
+    count: 188
+    issue_share: 0.75       # fitted
+  shared:
+    count: 188
+  noc:
+    latency: 140 cycles     # fitted
+  l2:
+    count: 32               # estimate of how the datasheet's 128 MiB are sliced
+  dram:
+    count: 32               # datasheet: 512 bits, 1,597 GB/s, 96 GB
+    clock: 3119 MHz
+    rows: 98304
+  link: {extends: components/pcie5.yaml}
