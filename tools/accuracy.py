@@ -58,15 +58,19 @@ def transfer(source: str, table: str) -> None:
 
 
 def fit_collectives(preset: str) -> None:
-    def fit_keys(table: str, keys: list[str], *flags: str) -> None:
-        config = WORK / f"{table}.yaml"
-        xsim("calibrate", preset, SYSTEMS / f"{table}.csv", "--rows", "even", "-j1", "-o", config,
-             *flags)
+    def fit_keys(table: Path, keys: list[str], *flags: str) -> None:
+        config = WORK / f"{table.stem}.yaml"
+        xsim("calibrate", preset, table, "-j1", "-o", config, *flags)
         rewrite(preset, NETWORK_FILES[preset], config, keys)
 
-    fit_keys(f"{preset}_sxm.collectives", NETWORK_KEYS)
+    fit_keys(SYSTEMS / f"{preset}_sxm.collectives.csv", NETWORK_KEYS, "--rows", "even")
     if preset == preset_of(TWO_NODES):
-        fit_keys(TWO_NODES, ["link.network_latency"], "--free", "link.network_latency")
+        header, *rows = (SYSTEMS / f"{TWO_NODES}.csv").read_text().splitlines()
+        nodes = header.split(",").index("nodes")
+        across = WORK / "two_nodes.csv"
+        across.write_text("\n".join([header, *(row for row in rows[::2]
+                                               if row.split(",")[nodes] != "1")]) + "\n")
+        fit_keys(across, ["link.network_latency"], "--free", "link.network_latency")
     score_collectives(preset)
 
 

@@ -8,6 +8,6 @@ calibration:
   measurements: "llm_end_to_end.csv"
   rows: 9
   held_out: true
-  median_error_pct: 6.08
-  low_error_pct: -6.62
-  high_error_pct: 17.24
+  median_error_pct: 4.97
+  low_error_pct: -5.89
+  high_error_pct: 18.22

@@ -8,6 +8,6 @@ calibration:
   measurements: "llm_end_to_end.csv"
   rows: 9
   held_out: true
-  median_error_pct: 8.42
-  low_error_pct: -16.31
-  high_error_pct: 11.62
+  median_error_pct: 9.33
+  low_error_pct: -18.68
+  high_error_pct: 9.68

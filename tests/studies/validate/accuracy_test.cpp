@@ -46,10 +46,10 @@ TEST_CASE("the presets' collectives are within 12% at the median for each librar
       read_measurements(shared_path("systems/" + preset + "_sxm.collectives.csv"))
           .select(Rows::odd);
   std::map<std::string, std::vector<double>> errors;
-  for (std::size_t i = 0; i < rows.size(); i += 4) {
-    const Case& subject = rows[i].subject;
+  for (const Measurement& row : rows) {
+    const Case& subject = row.subject;
     errors[std::map(subject.keys.begin(), subject.keys.end()).at("library")].push_back(
-        error_pct(predict(chip, subject, Fidelity::fast).time_us, rows[i].time_us));
+        error_pct(predict(chip, subject, Fidelity::fast).time_us, row.time_us));
   }
   CHECK(errors.size() == 3);
   for (const auto& [library, of_library] : errors) {
