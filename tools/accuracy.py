@@ -9,9 +9,9 @@ import yaml
 
 import accuracy_page
 from accuracy_presets import fit_preset, rewrite, setting, xsim
-from accuracy_tables import (DATA, ENGINES, FITS, NETWORK_FILES, NETWORK_KEYS, SHIPPED, SYSTEMS,
-                             TABLES, TPU_ASSUMED, TPU_FREE, TPU_TABLE, TRANSFERS, TWO_NODES, WORK,
-                             preset_of)
+from accuracy_tables import (BLACKWELL, DATA, ENGINES, FITS, NETWORK_FILES, NETWORK_KEYS,
+                             PRESET_FILES, SHIPPED, SYSTEMS, TABLES, TPU_ASSUMED, TPU_FREE,
+                             TPU_TABLE, TRANSFERS, TWO_NODES, WORK, folder_of, preset_of)
 
 # What a fit carries from one GPU to another, besides the clock's share of the boost clock.
 CARRIED = [f"stack.{key}_overhead" for key in ("launch", "op", "attention", "quantised", "block")]
@@ -30,6 +30,10 @@ def score(name: str, config: str | Path, table: str, sets: list[str], folder: Pa
     (WORK / f"{name}.json").write_text(json.dumps(result))
     print(f"{name}: median {result['median_error_pct']:.1f}%, "
           f"mean {result['mean_error_pct']:.1f}%", flush=True)
+
+
+def score_preset(table: str) -> None:
+    score(f"shipped.{table}", preset_of(table), table, [], folder_of(table))
 
 
 def fitted_values(config: Path) -> list[str]:
@@ -128,10 +132,9 @@ def main() -> None:
     FITS.mkdir(exist_ok=True)
     with ThreadPoolExecutor(options.jobs) as pool:
         if "presets" in parts:
-            list(pool.map(fit_preset, ["a100", "h100"]))
+            list(pool.map(fit_preset, PRESET_FILES))
         if "shipped" in parts:
-            list(pool.map(lambda each: score(f"shipped.{each}", preset_of(each), each, []),
-                          SHIPPED))
+            list(pool.map(score_preset, SHIPPED + BLACKWELL))
         list(pool.map(lambda each: fit(each, options.warm),
                       [part for part in parts if part in TABLES]))
         if "scores" in parts:

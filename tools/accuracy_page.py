@@ -9,8 +9,8 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
-from accuracy_tables import (ENGINES, FITS, LIBRARIES, NETWORK_FILES, ROOT, SHIPPED, TABLES,
-                             TRANSFERS, TWO_NODES, WORK, is_attention)
+from accuracy_tables import (BLACKWELL, ENGINES, FITS, LIBRARIES, NETWORK_FILES, ROOT, SHIPPED,
+                             TABLES, TRANSFERS, TWO_NODES, WORK, is_attention)
 
 
 def result(name: str) -> Any:
@@ -79,7 +79,7 @@ def sections() -> dict[str, Callable[[], str]]:
         "fitted": fitted_section,
         "shipped": lambda: markdown(
             ["Table", "The preset"],
-            [[name, errors(result(f"shipped.{name}"))] for name in SHIPPED]),
+            [[name, errors(result(f"shipped.{name}"))] for name in SHIPPED + BLACKWELL]),
         "transfers": lambda: markdown(
             ["Table", "From", "Error"],
             [[name, Path(source).name.removesuffix(".yaml"), errors(result(f"transfer.{name}"))]

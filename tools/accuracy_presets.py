@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from accuracy_tables import DATA, PRESET_FILES, ROOT, SHIPPED, WORK, preset_of
+from accuracy_tables import BLACKWELL, PRESET_FILES, ROOT, SHIPPED, WORK, folder_of, preset_of
 
 ROWS_OF_EACH_TABLE = 64
 # A refit must lower the mean error of the even rows that it held out by this share.
@@ -45,18 +45,21 @@ def rewrite(preset: str, files: list[str], fitted: Path, keys: list[str]) -> Non
 
 
 def fit_preset(preset: str) -> None:
+    tables = [table for table in SHIPPED + BLACKWELL if preset_of(table) == preset]
     rows = []
-    for table in SHIPPED:
-        header, *all_rows = (DATA / f"{table}.csv").read_text().splitlines()
-        if preset_of(table) == preset:
-            rows += random.Random(1).sample(all_rows[::2], ROWS_OF_EACH_TABLE)
+    for table in tables:
+        header, *all_rows = (folder_of(table) / f"{table}.csv").read_text().splitlines()
+        rows += random.Random(1).sample(all_rows[::2], ROWS_OF_EACH_TABLE)
+    # A value is fitted only where a line of the preset says that it is.
+    text = "".join((ROOT / name).read_text() for name in PRESET_FILES[preset])
+    keys = [key for key in FITTED if re.search(rf"\b{key.rpartition('.')[2]}: .*# fitted", text)]
     joint, fitted = WORK / f"{preset}.csv", WORK / f"{preset}.joint.yaml"
     joint.write_text("\n".join([header, *rows]) + "\n")
-    free = [word for key in FITTED for word in ("--free", key)]
+    free = [word for key in keys for word in ("--free", key)]
     errors = xsim("calibrate", preset, joint, "-j1", "-o", fitted, *free)["held_out"]
     before, after = (errors[when]["mean_error_pct"] for when in ("before", "after"))
     is_better = after < (1 - LEAST_GAIN) * before
     verdict = "rewritten" if is_better else "kept"
     print(f"{preset}: mean {before:.1f}% -> {after:.1f}%, {verdict}", flush=True)
     if is_better:
-        rewrite(preset, PRESET_FILES[preset], fitted, FITTED)
+        rewrite(preset, PRESET_FILES[preset], fitted, keys)

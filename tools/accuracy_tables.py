@@ -48,6 +48,10 @@ TABLES = {
 SHIPPED = [f"{device}_sxm.{kind}" for device in ("a100", "h100")
            for kind in ("trtllm_gemm", "trtllm_quant_sweep", "vllm_decode", "vllm_prefill")]
 
+# The tables in SYSTEMS, which have no fit of their own. Each is scored with its preset.
+BLACKWELL = [f"b200_sxm.trtllm_{kind}" for kind in ("gemm", "quant_sweep", "decode", "prefill")]
+BLACKWELL += ["rtx_pro_6000.vllm_gemm"]
+
 # A table, and the config of another chip that predicts it.
 TRANSFERS = {
     "h100_sxm.trtllm_gemm": "a100",
@@ -62,6 +66,8 @@ TRANSFERS = {
 PRESET_FILES = {
     "a100": ["configs/a100.yaml", "configs/stacks/serving-ampere.yaml", "configs/v100.yaml"],
     "h100": ["configs/h100.yaml", "configs/stacks/serving-hopper.yaml", "configs/h200.yaml"],
+    "b200": ["configs/b200.yaml", "configs/stacks/serving-blackwell.yaml"],
+    "rtx-pro-6000": ["configs/rtx-pro-6000.yaml", "configs/stacks/vllm-rtx.yaml"],
 }
 # The stack that timed whole models, and the files that take values from their fit.
 ENGINES = {
@@ -73,6 +79,7 @@ ENGINES = {
 NETWORK_FILES = {
     "a100": ["configs/components/nvlink3.yaml", "configs/stacks/serving-ampere.yaml"],
     "h100": ["configs/components/nvlink4.yaml", "configs/stacks/serving-hopper.yaml"],
+    "b200": ["configs/components/nvlink5.yaml", "configs/stacks/serving-blackwell.yaml"],
 }
 LIBRARIES = ["nccl", "vllm", "trtllm"]
 NETWORK_KEYS = [f"link.{key}" for key in ("latency", "core_bandwidth", "reduction_bandwidth")]
@@ -90,6 +97,10 @@ TPU_FREE = ["stack.launch_overhead=0us..2us", "noc.latency=10ns..500ns",
 
 def preset_of(table: str) -> str:
     return table.split(".")[0].removesuffix("_sxm").replace("_", "-")
+
+
+def folder_of(table: str) -> Path:
+    return SYSTEMS if table in BLACKWELL else DATA
 
 
 def is_attention(table: str) -> bool:

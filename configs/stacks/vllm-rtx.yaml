@@ -7,5 +7,6 @@ block_overhead: 700 ns      # fitted
 quantised_overhead: 0 us    # fitted
 result_instructions: 8      # fitted
 fp8_passes: 2               # one finds the scale, and one converts
+fp8_row_blocks: true
 collectives: nccl
 fp4_passes: 1
