@@ -133,7 +133,7 @@ TEST_CASE("expert parallelism holds each expert once, and sends tokens only betw
 TEST_CASE("a layout that cannot work is an error that names the rule") {
   const auto error = [](const Sets& sets) { return error_of([&] { expert_run(sets); }); };
   CHECK_THAT(error({"llm.expert_parallel=4"}),
-             Contains("the 1 chips of tensor_parallel x data_parallel"));
+             Contains("must divide tensor_parallel x data_parallel, 1,"));
   CHECK_THAT(error({"llm.expert_parallel=3", "llm.data_parallel=3"}), Contains("8 experts"));
   CHECK_THAT(error({"llm.num_experts=6", "llm.expert_parallel=3", "llm.tensor_parallel=2",
                     "llm.data_parallel=3"}),

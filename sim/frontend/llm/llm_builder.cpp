@@ -138,8 +138,8 @@ void check_expert_parallel(const Model& model, const LlmRequest& request) {
   require(model.experts % chips == 0,
           fmt::format("must divide the model's {} experts", model.experts));
   require(tensor * request.data_parallel % chips == 0,
-          fmt::format("must divide the {} chips of tensor_parallel x data_parallel, which also "
-                      "hold the experts; raise one of those",
+          fmt::format("must divide tensor_parallel x data_parallel, {}, since it adds no chips; "
+                      "raise one of those",
                       tensor * request.data_parallel));
   require(tensor % chips == 0 || chips % tensor == 0,
           fmt::format("must divide tensor_parallel, {}, or be a multiple of it", tensor));

@@ -21,7 +21,7 @@ struct Exchanging {
   const CollectiveTask& task;
   const Machine& machine;
   RankLayout layout;
-  Dtype dtype;
+  Dtype dtype = Dtype::bf16;
 
   [[nodiscard]] Count bytes() const { return row_bytes(dtype, task.values); }
   [[nodiscard]] bool is_all_reduce() const { return task.kind == CollectiveTask::Kind::all_reduce; }
