@@ -4,7 +4,7 @@ version: 1
 name: rtx-pro-6000
 extends: l4.yaml
 stack: vllm-rtx
-clock: 2300 MHz             # fitted
+clock: 2430 MHz             # fitted
 boost_clock: 2430 MHz       # derived: 468 TFLOP/s in bf16
 free:
   clock: [1590 MHz, 2430 MHz]   # estimate of the lower end
@@ -14,14 +14,14 @@ components:
   tensor:
     count: 188              # datasheet
     rates: {mxfp4: 4, nvfp4: 4}   # derived
-    command_overhead: 110 cycles   # fitted
+    command_overhead: 400 cycles # fitted
   lanes:
     count: 188
-    issue_share: 0.75       # fitted
+    issue_share: 1          # fitted
   shared:
     count: 188
   noc:
-    latency: 140 cycles     # fitted
+    latency: 272 cycles     # fitted
   l2:
     count: 32               # estimate of how the datasheet's 128 MiB are sliced
   dram:
