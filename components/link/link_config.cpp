@@ -2,6 +2,7 @@
 #include "components/common/registry.hpp"
 #include "components/link/link.hpp"
 #include "sim/base/text.hpp"
+#include "sim/input/bundled.hpp"
 
 namespace xsim {
 namespace {
@@ -21,10 +22,16 @@ std::vector<Count> read_torus_shape(const Node& node) {
   return shape;
 }
 
+/// A config that changes a bundled link's topology cannot take that link's other keys away.
+bool is_of_bundled_part(const Node& key) {
+  const std::filesystem::path parts = data_root() / part_search_path().folders.front();
+  return std::filesystem::path(key.where.source).parent_path() == parts.lexically_normal();
+}
+
 void complete_link(const LinkConfig& config, const Node& keys, Configured& result) {
   const auto warn_of = [&](std::initializer_list<const char*> unused, const char* reason) {
     for (const char* key : unused) {
-      if (const Node* given = keys.find(key))
+      if (const Node* given = keys.find(key); given != nullptr && !is_of_bundled_part(*given))
         result.warnings.push_back(given->where.text() + ": " + keys.key + '.' + key +
                                   " has no effect, since " + reason);
     }

@@ -86,6 +86,10 @@ TEST_CASE("a message that the network cannot carry is an error with its line") {
   CHECK_THAT(error_of([] { linked("topology: torus"); }), Contains("needs a shape"));
   CHECK_THAT(linked("topology: ring, switch_size: 2").caveats.at(0),
              Contains("switch_size has no effect"));
+  CHECK_THAT(error("topology: torus, shape: 4x4", "peer=1 chips=7"),
+             Contains("no box inside the 4x4 torus"));
+  for (const char* preset : {"h100", "t4"})
+    CHECK(machine(preset, {"link.topology=ring"}).caveats == machine(preset).caveats);
 }
 
 /// When each of `ranks` whole chips on one fabric ends a collective. The first starts `late`.

@@ -46,8 +46,11 @@ RankLayout::RankLayout(const LinkConfig& link, Count chips, Count nodes) : link_
   rest = std::max(rest, nodes);
   if (rest > 1 && link.adapter_bandwidth == 0)
     throw ValueError(fmt::format(
-        "{} chips take {} nodes, and no network joins them; give the link an adapter_bandwidth",
-        chips, rest));
+        "{} chips take {} nodes{}, and no network joins them; give the link an adapter_bandwidth",
+        chips, rest,
+        is_torus && nodes == 0 ? fmt::format(", since they form no box inside the {} torus",
+                                             fmt::join(link.shape, "x"))
+                               : ""));
   extents_.push_back(take_even_part(rest, link.leaf_size));
   extents_.push_back(rest);
 }
@@ -79,8 +82,8 @@ Hop RankLayout::outgoing_port(Count rank, Count port) const {
   return {Hop::Kind::port_out, port, rank, 1, link_->bandwidth / real(ports), link_->latency};
 }
 
-/// Dimension by dimension. A torus takes the shorter way round; the opposite chip is reached one
-/// way from the next row's offsets and the other way from the rest, which loads both.
+/// Dimension by dimension. A torus takes the shorter way round. Where both ways are as long, the
+/// parity of the offset in the next dimension decides, so that both carry as much.
 void RankLayout::add_neighbours(Count from, Count peer, std::vector<Hop>& hops) const {
   for (std::size_t i = 0; i < inner_dimensions(); ++i) {
     const Count ahead = coordinate(peer, i);
