@@ -151,7 +151,9 @@ Roof roof_of(const Machine& machine, const Work& work, const Precision& precisio
       throw ValueError(
           quote(machine.name) +
           " has no link to other chips; add a component such as `link: {type: pcie5}`");
-    const bool reduces = std::any_cast<const LinkConfig&>(link->config).reduction_bandwidth > 0;
+    const auto& config = std::any_cast<const LinkConfig&>(link->config);
+    const bool reduces =
+        config.topology == LinkTopology::switched && config.reduction_bandwidth > 0;
     roof.link_s =
         real(work.link_bytes - (reduces ? work.saved_link_bytes : 0)) / link->can.bytes_per_second;
   }

@@ -117,6 +117,29 @@ TEST_CASE("a library picks its algorithm and protocol by the size and the networ
   CHECK_THAT(error("op: all_to_all, tiling: {algorithm: tree}"), Contains("no such algorithm"));
 }
 
+TEST_CASE("pinned blocks and pieces hold, although a chunk has several pieces") {
+  CHECK_NOTHROW(run(machine("a100"), one_op("op: all_reduce, n: 500000, chips: 16, "
+                                            "tiling: {tile_n: 512, blocks: 32}")));
+}
+
+TEST_CASE("a chip of two cores fills the six ports of a torus") {
+  const Machine chip = machine("tpu-v4", {"link.topology=torus", "link.shape=4x4x4"});
+  const Workload work = one_op("op: all_reduce, n: 33554432, chips: 64");
+  const RunResult result = run(chip, work);
+  // Four of the six would take 1.5 times the roofline.
+  CHECK(result.total.time_s < 1.5 * run(chip, work, Fidelity::roofline).total.time_s);
+  check_bounds(chip, result.total);
+}
+
+TEST_CASE("a ring has no switch that lowers an all-reduce's roofline") {
+  const auto bound = [](const char* topology) {
+    return run(machine("h100", {topology}), one_op("op: all_reduce, n: 8000000, chips: 8"),
+               Fidelity::roofline)
+        .total.time_s;
+  };
+  CHECK(bound("link.topology=ring") == Approx(1.75 * bound("link.topology=switch")));
+}
+
 TEST_CASE("on streams, a collective runs beside a matmul") {
   const std::string ops =
       "ops:\n- {op: all_reduce, n: 500000, chips: 4, threads: 1}\n"

@@ -124,6 +124,15 @@ Count usual_blocks(const Exchanging& given, CollectiveProtocol protocol,
                   ceil_div(given.bytes() * (given.is_all_reduce() ? 2 : 1), channel_bytes));
 }
 
+/// The rings that can run side by side: on a torus, one each way along each dimension.
+Count parallel_rings(const Exchanging& given, CollectiveAlgorithm algorithm) {
+  if (algorithm != CollectiveAlgorithm::ring ||
+      link_of(given.machine).topology != LinkTopology::torus)
+    return 1;
+  const auto inner = std::span(given.layout.extents()).first(given.layout.inner_dimensions());
+  return std::max<Count>(1, 2 * (std::ssize(inner) - std::ranges::count(inner, 1)));
+}
+
 std::optional<ExchangePlan> size_exchange(const Exchanging& given, const Method& method,
                                           const RoundSchedule& schedule, const TaskContext& context,
                                           Ranking& ranking) {
@@ -135,9 +144,12 @@ std::optional<ExchangePlan> size_exchange(const Exchanging& given, const Method&
   const Dtype dtype = given.dtype;
   const Target target(context);
   const bool has_chunks = costs_of(method.protocol, given.task, *context.machine).has_chunks;
-  const Count usual =
-      std::min(usual_blocks(given, method.protocol, schedule), target.thread_counts().front());
-  const Count blocks = ranking.choices("blocks", {usual}, 1, target.cores).front();
+  // Each ring gets a block, even if a core must then hold several.
+  const Count rings = parallel_rings(given, method.algorithm);
+  const Count usual = std::min(usual_blocks(given, method.protocol, schedule),
+                               std::max(rings, target.thread_counts().front()));
+  const Count blocks = ranking.choices("blocks", {usual}, 1, std::max(rings, target.cores)).front();
+  const Count resident = ceil_div(blocks, target.cores);
   const Count slots = ranking.choices("stages", {has_chunks ? 2 : 4}, 1, 16).front();
   const Count grain = std::max<Count>(info(dtype).block_values, schedule.widest() > 1 ? 1 : 32);
   const Count own = round_up(ceil_div(schedule.part, blocks), grain);
@@ -151,7 +163,7 @@ std::optional<ExchangePlan> size_exchange(const Exchanging& given, const Method&
                                               method.algorithm == CollectiveAlgorithm::tree);
   for (const Count fitting : ranking.choices("tile_n", tile_sizes(largest, grain))) {
     const auto bytes_of = [&](Count piece) { return tile_bytes(dtype, schedule.widest(), piece); };
-    if (ranking.resident(target, product(bytes_of(fitting), 2, slots)) == 0) continue;
+    if (ranking.resident(target, product(bytes_of(fitting), 2, slots * resident)) == 0) continue;
     const auto lag_of = [&](Count piece) {
       return has_chunks ? std::clamp<Count>(chunk_bytes / bytes_of(piece), 1, unrolled) : 1;
     };
@@ -162,13 +174,15 @@ std::optional<ExchangePlan> size_exchange(const Exchanging& given, const Method&
     const Count piece = ranking.pins_any({"tile_n"})
                             ? fitting
                             : std::min(fitting, round_up(ceil_div(own, iterations * depth), grain));
+    const Count with_work = std::min(blocks, ceil_div(schedule.part, piece * depth));
     return ExchangePlan{method.algorithm,
                         method.protocol,
                         piece,
                         depth,
                         overlaps_rounds ? std::min(lag_of(piece), depth) : depth,
-                        std::min(blocks, ceil_div(schedule.part, piece * depth)),
-                        slots};
+                        ranking.pins_any({"blocks"}) ? blocks : with_work,
+                        slots,
+                        resident};
   }
   return std::nullopt;
 }

@@ -38,6 +38,7 @@ struct ExchangePlan {
   Count lag = 1;
   Count blocks = 1;
   Count slots = 1;
+  Count resident = 1;
 
   [[nodiscard]] Tiling keys() const;
 };

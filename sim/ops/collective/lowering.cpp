@@ -26,6 +26,7 @@ class ExchangeKernel {
 
   void write() {
     const Count chunk = plan_.piece * plan_.depth;
+    kernel_.set_resident(plan_.resident);
     if (costs_.has_barriers) meet_all_ranks();
     kernel_.loop("at", kernel_.block() * chunk, schedule_.part, plan_.blocks * chunk,
                  [&](const Expr& at) { write_chunk(at); });
