@@ -4,7 +4,7 @@
 version: 1
 name: gb200
 extends: b200.yaml
-clock: 1835 MHz             # estimate: the B200's share of the boost clock
+clock: 1690 MHz             # estimate: the B200's share of the boost clock
 boost_clock: 2112 MHz       # derived: 80 TFLOP/s in fp32
 free: {clock: [1200 MHz, 2112 MHz]}
 tdp: 1200 W                 # datasheet

@@ -21,7 +21,7 @@ constexpr double max_aged_turnovers = 1.5;
 /// To reach those turnovers, warming may cost this many budgets.
 constexpr double max_overrun = 3;
 /// To keep all iterations it may cost more, since omitted ones evict nothing.
-constexpr double max_overrun_for_all = 6;
+constexpr double max_overrun_for_all = 4.25;
 /// A launch with at most this many commands per place runs whole: the first windows and the drain
 /// take two thirds of them, and a skip's jitter would decide which cores get the last blocks.
 constexpr double min_commands_per_place = 48;

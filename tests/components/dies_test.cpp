@@ -74,10 +74,10 @@ TEST_CASE("behind caches, fast warms only the copy that a core reads") {
       "extends: cpu\ncomponents:\n  l2: {next: upi}\n  l3: {count: 2}\n  dram: {count: 2}\n"
       "  upi: {type: interconnect, dies: 2, die_link_width: 8 B, next: l3}");
   const Workload work =
-      workload("ops: [{op: matmul, m: 1, n: 4096, k: 4096}]", {"place.replicate=weights"});
+      workload("ops: [{op: matmul, m: 1, n: 16384, k: 8192}]", {"place.replicate=weights"});
   const Figures fast = run(chip, work, Fidelity::fast).total;
   CHECK(fast.simulated_fraction() < 0.9);
-  CHECK(real(fast.dram_read_bytes) == Approx(2.0 * 4096 * 4096).epsilon(0.1));
+  CHECK(real(fast.dram_read_bytes) == Approx(2.0 * 16384 * 8192).epsilon(0.1));
 }
 
 TEST_CASE("dies that cannot share a level evenly are refused") {

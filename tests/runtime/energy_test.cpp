@@ -81,9 +81,9 @@ TEST_CASE("every key for energy or area has an effect", "[long]") {
 }
 
 TEST_CASE("a GPU on a large matmul draws between half of its TDP and its TDP", "[long]") {
-  const Machine gpu = machine(GENERATE("t4", "v100", "a100", "a100-pcie-40gb", "a100-pcie-80gb",
-                                       "l4", "l40s", "rtx4090", "h100", "h200", "b200", "gb200",
- "rtx-pro-6000"));
+  const Machine gpu =
+      machine(GENERATE("t4", "v100", "a100", "a100-pcie-40gb", "a100-pcie-80gb", "l4", "l40s",
+                       "rtx4090", "h100", "h200", "b200", "gb200", "rtx-pro-6000"));
   for (const std::string dtype : {"fp16", "fp32"}) {
     INFO(gpu.name << ", " << dtype);
     const double watts =

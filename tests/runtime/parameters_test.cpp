@@ -463,6 +463,8 @@ TEST_CASE("every key of every op has an effect", "[long]") {
       {"padding", {"0", "5"}},
       {"dilation", {"1", "9"}},
       {"groups", {"1", "2"}},
+      {"nodes", {"2", "4"}},
+      {"library", {"plain", "nccl"}},
       {"pool function", {"max", "average"}}};
   for (const OpKind& kind : op_kinds()) {
     const auto outcome = [&](const std::string& changed) {
@@ -476,7 +478,7 @@ TEST_CASE("every key of every op has an effect", "[long]") {
         const std::string& value = parameter.name == changed ? values.second : values.first;
         if (!value.empty()) keys += fmt::format(", {}: {}", parameter.name, value);
       }
-      return printed(run(machine("npu"), one_op(keys)));
+      return printed(run(machine("npu", {"link.adapter_bandwidth=10GB/s"}), one_op(keys)));
     };
     const std::string usual = outcome("");
     for (const Parameter& parameter : kind.parameters) {

@@ -38,7 +38,7 @@ TEST_CASE("a skip keeps the blocks of a cluster together, and sends with their r
       own_load + send_tile + "barrier\n" + receive_tile + uneven_work);
   INFO(body);
   const Machine chip = machine(cached_npu);
-  const Trace trace = looping("grid=4 cluster=4", "20000", body);
+  const Trace trace = looping("grid=4 cluster=4", "38000", body);
   const RunResult fast = Simulator(chip).replay(trace, {});
   const RunResult exact = Simulator(chip).replay(trace, {Fidelity::exact});
   CHECK(fast.total.simulated_fraction() < 1);
@@ -115,10 +115,10 @@ TEST_CASE("no core idles through a skip while blocks of the last wave are left",
 
 TEST_CASE("stores that are narrower than a line fetch it in a skip too", "[long]") {
   const Machine chip = machine("m4-pro", {"core.load_queue=16"});
-  const Workload stream = one_op("op: norm, m: 4096, n: 4096");
+  const Workload stream = one_op("op: norm, m: 16384, n: 4096");
   const Figures fast = run(chip, stream, Fidelity::fast).total;
   CHECK(fast.simulated_fraction() < 0.5);
-  CHECK(fast.dram_read_bytes == Approx(2 * 4096 * 4096 * 2).epsilon(0.02));
+  CHECK(fast.dram_read_bytes == Approx(2 * 16384 * 4096 * 2).epsilon(0.02));
 }
 
 TEST_CASE("a run that would gain little by reuse is simulated in full") {

@@ -216,9 +216,9 @@ TEST_CASE("layers that alternate each compute on their own weights") {
 }
 
 TEST_CASE("the kernels that a stack adds compute what the oracle does") {
-  const Machine timed =
-      machine("h100", {"stack.warm_caches=true", "stack.wide_outputs=true", "stack.fp8_passes=2",
-                       "stack.fp4_passes=1", "stack.appends_kv=true", "stack.rotates_queries=true"});
+  const Machine timed = machine(
+      "h100", {"stack.warm_caches=true", "stack.wide_outputs=true", "stack.fp8_passes=2",
+               "stack.fp4_passes=1", "stack.appends_kv=true", "stack.rotates_queries=true"});
   Workload work = workload(
       "ops:\n- {op: matmul, m: 9, n: 70, k: 130, dtype: fp8}\n"
       "- {op: matmul, m: 9, n: 70, k: 128, dtype: nvfp4}\n"
