@@ -94,6 +94,8 @@ struct OpResult {
   /// rooflines.
   double overlapped_s = 0;
   double overlapped_roof_s = 0;
+  /// The clock that it ran at, if the power limit lowered it.
+  std::optional<double> throttled_hz{};
 };
 
 struct ComponentResult {

@@ -33,6 +33,9 @@ void Tally::add(const Tally& other, Count times, bool was_simulated) {
   hidden_cycles = checked_add(hidden_cycles, product(other.hidden_cycles, times));
   margin_cycles += other.margin_cycles * real(times);
   if (was_simulated) simulated_cycles += other.simulated_cycles;
+  saved_j.resize(std::max(saved_j.size(), other.saved_j.size()));
+  for (std::size_t i = 0; i < other.saved_j.size(); ++i)
+    saved_j[i] += other.saved_j[i] * real(times);
   counters.resize(std::max(counters.size(), other.counters.size()));
   for (std::size_t component = 0; component < other.counters.size(); ++component) {
     std::vector<Count>& sums = counters[component];
@@ -108,9 +111,10 @@ Count Tally::accumulator_bytes(const Machine& machine) const {
 }
 
 double Tally::switching_energy(const Machine& machine, const Component& component) const {
+  double joules = saved_j.empty() ? 0 : -saved_j[machine.index_of(component)];
   if (component.role() == Role::accumulators)
-    return component.costs.joules.at("accumulator_bytes") * real(accumulator_bytes(machine));
-  double joules = 0;
+    return joules +
+           component.costs.joules.at("accumulator_bytes") * real(accumulator_bytes(machine));
   for (const auto& [name, each] : component.costs.joules)
     joules += each * real(counter(machine, component, name));
   // The units count what they move in the scratchpad, whose cells spend the energy.

@@ -22,6 +22,8 @@ struct Tally {
   double margin_cycles = 0;
   /// For each component of the machine, its counters summed over its instances.
   std::vector<std::vector<Count>> counters;
+  /// For each component, what a lower voltage saved of its energy; empty if there was none.
+  std::vector<double> saved_j{};
 
   /// Cycles in which all units wait for the host.
   static Tally of_host(const Machine& machine, Cycles cycles);
@@ -51,7 +53,7 @@ struct Tally {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(cycles.spent, transfer_cycles, host_cycles, simulated_cycles, hidden_cycles,
-            margin_cycles, counters);
+            margin_cycles, counters, saved_j);
   }
 };
 

@@ -1,6 +1,7 @@
 #include <iostream>
 #include <memory>
 
+#include "sim/base/text.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/measurement_flags.hpp"
@@ -11,8 +12,11 @@
 namespace xsim {
 namespace {
 
-void validate_command(const Arguments& arguments, studies::ValidateRequest& request) {
+void validate_command(const Arguments& arguments, studies::ValidateRequest& request,
+                      const std::vector<std::string>& variations) {
   fill_request(arguments, request);
+  for (const std::string& text : variations)
+    request.variations.push_back(parse_override(text, "--vary " + printable(text)));
   check_output_paths(arguments, {.inputs = {request.measurements.path}});
   PageOutput page(arguments);
   const Validation validation = call_with_console(studies::validate, request).validation;
@@ -26,8 +30,13 @@ const RegisteredCommand validate_entry(
        const auto request = std::make_shared<studies::ValidateRequest>();
        declare_measurements(flags.machine(), request->measurements,
                             "The rows to take, counted from 0; default: all");
+       const auto variations = std::make_shared<std::vector<std::string>>();
+       flags.texts("--vary", *variations, "Also estimate how this change would move each row",
+                   "KEY=VALUE");
        flags.format().fidelity("fast").jobs().html();
-       return [request](const Arguments& arguments) { validate_command(arguments, *request); };
+       return [request, variations](const Arguments& arguments) {
+         validate_command(arguments, *request, *variations);
+       };
      }});
 
 }  // namespace

@@ -43,8 +43,9 @@ void add_to_matmul(const Harness& harness, Op& op, OpBuilder& builder) {
   const bool is_fp4 = input.block_bytes < input.block_values;
   const Count passes = is_fp8 ? harness.fp8_passes : is_fp4 ? harness.fp4_passes : 0;
   if (passes == 0) return;
+  const Count fp8_step = harness.fp8_row_blocks ? harness.fp8_row_step : 0;
   const Task pass{
-      ConversionTask{rows, matmul.shape.k, Dtype::bf16, is_fp8 && harness.fp8_row_blocks},
+      ConversionTask{rows, matmul.shape.k, Dtype::bf16, is_fp8 ? fp8_step : harness.fp4_row_step},
       {builder.allocate({"source", {rows, matmul.shape.k}, Dtype::bf16}), task.tensors[0]}};
   op.tasks.insert(op.tasks.begin(), passes, pass);
 }
@@ -54,7 +55,7 @@ void add_to_attention(const Harness& harness, Op& op, OpBuilder& builder) {
   const std::vector<TensorRef> tensors = op.tasks.front().tensors;
   const Count tokens = product(task.batch, task.q_len);
   if (harness.appends_kv && task.chunks == 1 && task.q_len <= task.kv_len &&
-      task.value_width() == task.head_dim) {
+      task.value_width() == task.head_dim && !task.values_in_keys) {
     const Count pitch = product(2, task.kv_heads, task.head_dim);
     const Count cached = tile_bytes(op.precision.kv, task.kv_len - task.q_len, task.head_dim);
     op.tasks.insert(op.tasks.begin(),
@@ -63,7 +64,7 @@ void add_to_attention(const Harness& harness, Op& op, OpBuilder& builder) {
                      {builder.allocate({"new_kv", {tokens, pitch}, op.precision.activations}),
                       tensors[1].plus(cached), tensors[2].plus(cached)}});
   }
-  if (harness.rotates_queries && task.q_len > 1) {
+  if (harness.rotates_queries && !task.is_decode()) {
     op.tasks.insert(op.tasks.begin(), {RowTask{VectorFunction::rope, tokens, task.query_pitch,
                                                task.query_pitch, task.query_pitch},
                                        {tensors[0], tensors[0]}});

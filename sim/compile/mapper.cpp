@@ -178,6 +178,8 @@ class Mapper {
     spend(HostWork::attention, is_listed && op.kind == "attention");
     spend(HostWork::quantised,
           is_listed && op.kind == "matmul" && is_quantised(op.precision.weights));
+    spend(HostWork::fp8,
+          is_listed && op.kind == "matmul" && op.precision.activations == Dtype::fp8);
     spend(HostWork::library, op.strategy == Strategy::library || op.strategy == Strategy::matmuls);
   }
 

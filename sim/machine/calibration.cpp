@@ -10,6 +10,9 @@ const Schema<Calibration>& calibration_schema() {
       Schema<C>()
           .derived("measurements", &C::measurements, accepts::text(), "none",
                    "The file that the config was fitted to.")
+          .derived(
+              "machine", &C::relative, accepts::text(), "this one",
+              "The name of the machine that was measured. One of another name is a prediction.")
           .required("rows", &C::rows, accepts::count(1, 1'000'000'000),
                     "How many rows the errors are of.")
           .optional("held_out", &C::held_out, accepts::flag(), "true",
@@ -23,10 +26,15 @@ const Schema<Calibration>& calibration_schema() {
   return schema;
 }
 
-Calibration read_calibration(const Node& keys) {
+Calibration read_calibration(const Node& keys, const std::string& machine) {
   Calibration calibration = calibration_schema().parse(keys, "calibration");
   if (calibration.low_error_pct > calibration.high_error_pct)
     reject(keys, "low_error_pct", "must not be above high_error_pct");
+  // A fit's own errors replace those that it inherits, but not this key.
+  const Node* measured = keys.find("machine");
+  if (calibration.relative == machine ||
+      (measured != nullptr && measured->where.source != keys.find("rows")->where.source))
+    calibration.relative.clear();
   return calibration;
 }
 

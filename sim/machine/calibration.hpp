@@ -14,10 +14,12 @@ struct Calibration {
   /// Four rows in five had a signed error between these.
   double low_error_pct = 0;
   double high_error_pct = 0;
+  /// The machine whose errors these are, if not this one's: its times are then a prediction.
+  std::string relative{};
 };
 
 const Schema<Calibration>& calibration_schema();
-Calibration read_calibration(const Node& keys);
+Calibration read_calibration(const Node& keys, const std::string& machine);
 
 /// Checks the form of a machine's `free`, and leaves out the entries that say `fixed`.
 Node read_free(Node free);

@@ -8,11 +8,6 @@
 namespace xsim {
 namespace {
 
-bool is_off_chip(const Component& component) {
-  return component.role() == Role::link ||
-         (component.role() == Role::memory && !component.can.is_on_chip);
-}
-
 Surroundings surroundings_of(const Machine& machine, const Component& component) {
   Count senders = 0;
   for (const Component& front : machine.components) {
@@ -25,24 +20,14 @@ Surroundings surroundings_of(const Machine& machine, const Component& component)
           .targets = behind != nullptr ? behind->count : 0,
           .command_window = machine.command_window,
           .is_in_cpu = machine.find(Role::load_queue) != nullptr,
-          .is_off_chip = is_off_chip(component)};
-}
-
-/// A component's clock over the nominal one. Each clock on the chip has a supply of its own.
-double speed_of(const Machine& machine, const Technology& technology, const Component& component) {
-  // A CPU's pipeline has fewer gates in a stage.
-  const bool is_accelerator = !machine.cores.empty() && machine.find(Role::load_queue) == nullptr;
-  const double usual_hertz = is_accelerator ? 1e9 : 3e9;
-  const Clock& clock = is_off_chip(component) ? machine.clock : component.clock;
-  return clock.hertz() /
-         (technology.nominal_clock ? technology.nominal_clock->hertz() : usual_hertz);
+          .is_off_chip = component.is_off_chip()};
 }
 
 void warn_of_unused_voltages(Machine& machine, const Technology& technology, const Node& document) {
   bool any_at_minimum = false;
   bool any_follows_clock = false;
   for (const Component& component : machine.components) {
-    const double speed = speed_of(machine, technology, component);
+    const double speed = speed_of(machine, component);
     const bool is_at_minimum = technology.is_at_min_voltage(speed);
     any_at_minimum |= is_at_minimum;
     any_follows_clock |= !is_at_minimum && std::abs(speed - 1) > 1e-9;
@@ -53,6 +38,7 @@ void warn_of_unused_voltages(Machine& machine, const Technology& technology, con
           fmt::format("{}: {} has no effect, since {}", key->where.text(), name, cause));
     }
   };
+  if (machine.throttles) return;
   if (!any_at_minimum) warn("min_voltage", "every clock needs more");
   if (any_follows_clock) return;
   const char* const at_nominal = "the chip runs at its nominal_clock";
@@ -62,16 +48,30 @@ void warn_of_unused_voltages(Machine& machine, const Technology& technology, con
 
 }  // namespace
 
-void add_costs(Machine& machine, const Technology& technology, const Node& document) {
+double speed_of(const Machine& machine, const Component& component) {
+  // A CPU's pipeline has fewer gates in a stage.
+  const bool is_accelerator = !machine.cores.empty() && machine.find(Role::load_queue) == nullptr;
+  const double usual_hertz = is_accelerator ? 1e9 : 3e9;
+  const Clock& clock = component.is_off_chip() ? machine.clock : component.clock;
+  const std::optional<Clock>& nominal = machine.technology.nominal_clock;
+  return clock.hertz() / (nominal ? nominal->hertz() : usual_hertz);
+}
+
+void add_costs(Machine& machine, const Node& document) {
+  const Technology& technology = machine.technology;
   check_voltages(technology, document);
   warn_of_unused_voltages(machine, technology, document);
   for (Component& component : machine.components) {
-    const double speed = speed_of(machine, technology, component);
+    const double speed = speed_of(machine, component);
     component.scaling = technology.scaling(speed);
     component.surroundings = surroundings_of(machine, component);
     const GivenCosts& given = component.given_costs;
     Costs& costs = component.costs;
     if (const auto& model = component.type->pricing.price) costs = model(given.keys, component);
+    for (auto& [counter, joules] : costs.joules) {
+      if (component.role() <= Role::vector_unit && counter.find("macs") != std::string::npos)
+        joules *= machine.stack.operand_activity;
+    }
     costs.area_mm2 = given.area_mm2.value_or(costs.area_mm2);
     costs.static_w = given.static_w.value_or(
         costs.static_w.value_or(technology.leakage_at(speed) * costs.area_mm2));

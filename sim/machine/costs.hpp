@@ -6,6 +6,8 @@
 namespace xsim {
 
 /// Gives each component of a connected machine its energies, area and static power.
-void add_costs(Machine& machine, const Technology& technology, const Node& document);
+void add_costs(Machine& machine, const Node& document);
+/// A component's clock over the nominal one. Each clock on the chip has a supply of its own.
+double speed_of(const Machine& machine, const Component& component);
 
 }  // namespace xsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "sim/machine/calibration.hpp"
 #include "sim/machine/component/component_type.hpp"
 #include "sim/machine/stack.hpp"
+#include "sim/machine/technology.hpp"
 
 namespace xsim {
 
@@ -38,6 +40,9 @@ struct Component : Configured {
     return given != nullptr ? given->where : keys.where;
   }
   [[nodiscard]] Role role() const { return type->role; }
+  [[nodiscard]] bool is_off_chip() const {
+    return role() == Role::link || (role() == Role::memory && !can.is_on_chip);
+  }
   /// Whether it is an array that keeps its sums in an accumulator memory.
   [[nodiscard]] bool has_accumulators() const {
     return role() == Role::matrix_unit && next.size() > 1;
@@ -90,6 +95,11 @@ struct Machine {
   std::optional<Calibration> calibration;
   /// The thermal design power; 0 if unknown.
   double tdp_w = 0;
+  /// The clock falls until the power is within that.
+  bool throttles = false;
+  Technology technology;
+  /// The config with all its changes, from which `at_clock` builds it again.
+  std::shared_ptr<const Node> document;
   /// Warnings that every run prints.
   std::vector<std::string> caveats;
   std::vector<Setting> settings;

@@ -32,6 +32,7 @@ struct MachineKeys {
   Node calibration;
   Technology technology;
   double tdp = 0;
+  bool throttles = false;
   std::vector<std::string> caveats;
 };
 
@@ -40,10 +41,10 @@ const Schema<MachineKeys>& machine_schema() {
       Schema<MachineKeys>()
           .derived("name", &MachineKeys::name, accepts::text(), "the file's name",
                    "The machine's name in reports.")
-          .derived("clock", &MachineKeys::clock, accepts::clock(), "the memory's",
-                   "The cores' sustained clock, in which reports count cycles. Only a machine "
-                   "without cores "
-                   "may leave it out.")
+          .derived(
+              "clock", &MachineKeys::clock, accepts::clock(), "the memory's",
+              "The cores' clock, in which reports count cycles; with `throttles`, their highest. "
+              "Only a machine without cores may leave it out.")
           .derived("boost_clock", &MachineKeys::boost_clock, accepts::clock(), "clock",
                    "The clock of the datasheet's peaks, which `describe` gives. Runs use `clock`.")
           .optional("command_window", &MachineKeys::command_window, accepts::count(1, 64), "32",
@@ -55,6 +56,9 @@ const Schema<MachineKeys>& machine_schema() {
           .include(&MachineKeys::technology, technology_schema())
           .derived("tdp", &MachineKeys::tdp, accepts::power(), "none",
                    "A run in which a chip draws more than this gets a warning.")
+          .optional(
+              "throttles", &MachineKeys::throttles, accepts::flag(), "false",
+              "Such a run lowers the clock and the voltage instead, until it draws the `tdp`.")
           .derived("caveats", &MachineKeys::caveats,
                    Accepts<std::vector<std::string>>{"a list of text", &Node::values}, "none",
                    "Warnings that every run of this machine gives.")
@@ -242,12 +246,15 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   std::erase_if(machine.settings, [](const Setting& setting) {
     return !setting.name.ends_with("clock") && setting.name != "command_window" &&
            setting.name != "leakage" && setting.name != "tdp" && setting.name != "process" &&
-           !setting.name.ends_with("voltage");
+           setting.name != "throttles" && !setting.name.ends_with("voltage");
   });
   machine.name =
       keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
   machine.command_window = keys.command_window;
   machine.tdp_w = keys.tdp;
+  machine.throttles = keys.throttles;
+  if (keys.throttles && keys.tdp == 0) reject(document, "throttles", "needs a tdp");
+  machine.technology = keys.technology;
   machine.caveats = keys.caveats;
   for (Setting& setting : stack_schema().assign(machine.stack, keys.stack, "stack")) {
     machine.settings.push_back({"stack." + setting.name, setting.text, setting.is_default});
@@ -255,7 +262,7 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   machine.stack_family = keys.stack.text;
   if (keys.free.kind != Node::Kind::empty) machine.free = read_free(keys.free);
   if (keys.calibration.kind != Node::Kind::empty)
-    machine.calibration = read_calibration(keys.calibration);
+    machine.calibration = read_calibration(keys.calibration, machine.name);
 
   keys.components.expect_map("components");
   if (keys.components.children.size() > max_components) {
@@ -287,11 +294,19 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   size_default_mshrs(machine);
   std::ranges::move(unused_stack_warnings(machine, keys.stack),
                     std::back_inserter(machine.caveats));
-  add_costs(machine, keys.technology, document);
+  add_costs(machine, document);
   for (Component& component : machine.components) {
     std::ranges::copy(component.warnings, std::back_inserter(machine.caveats));
   }
+  if (machine.throttles) machine.document = std::make_shared<const Node>(std::move(document));
   return machine;
+}
+
+Machine at_clock(const Machine& machine, double hertz) {
+  Machine slower =
+      build_machine(Node(*machine.document).set("clock", fmt::format("{:.0f} Hz", hertz)));
+  slower.stack = machine.stack;
+  return slower;
 }
 
 Machine load_machine(const std::string& name, std::span<const Override> overrides) {

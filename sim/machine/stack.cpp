@@ -50,6 +50,8 @@ Schema<Host> host_schema() {
       "Added to that for attention in a list of `ops`.");
   add("quantised_overhead", &Host::quantised_overhead,
       "Added to it for a matmul in a list of `ops` whose weights have at most 8 bits.");
+  add("fp8_overhead", &Host::fp8_overhead,
+      "Added to both if its input is fp8 too, to find the input's scale.");
   add("library_overhead", &Host::library_overhead,
       "Added to it for an op with `strategy: library`.");
   add("step_overhead", &Host::step_overhead,
@@ -98,6 +100,8 @@ Schema<KernelLibrary> library_schema() {
                 "With `simt`: attention's tiles, queries x keys.")
       .optional("decode_tiles", &KernelLibrary::decode_tiles, tiles, "16x128 16x64 64x64",
                 "The same for one new token. A block has as many heads of a group as fit.")
+      .optional("latent_tiles", &KernelLibrary::latent_tiles, tiles, "16x64 32x64 64x64 64x32",
+                "The same on a latent cache, whose heads are always packed.")
       .optional("most_splits", &KernelLibrary::max_splits, accepts::count(1, 1024), "64",
                 "The most parts that a matmul's k is split into.")
       .derived("quantised_splits", &KernelLibrary::quantised_splits, accepts::count(1, 1024),
@@ -119,6 +123,27 @@ Schema<KernelLibrary> library_schema() {
                 "0",
                 "With `simt`: instructions for each sum of a matmul's tile, to scale it, move it "
                 "between threads and check its bounds.")
+      .optional("dot_instructions", &KernelLibrary::dot_instructions, accepts::number(0, 64), "0",
+                "With `simt`: instructions for each value of a key and its value in attention as "
+                "dot products, to find and widen it.")
+      .optional("prefill_instructions", &KernelLibrary::prefill_instructions,
+                accepts::number(0, 100'000), "0",
+                "With `simt`: instructions of each lane in each block of a prefill's attention, to "
+                "find its work and pages and to set up its pipeline.")
+      .optional("decode_instructions", &KernelLibrary::decode_instructions,
+                accepts::number(0, 100'000), "0", "The same in decoding.")
+      .optional("unpack_instructions", &KernelLibrary::unpack_instructions, accepts::number(0, 64),
+                "0",
+                "With `simt`: further instructions for each register of weights that a matmul "
+                "widens for the matrix units, to reorder and scale it.")
+      .optional("scale_instructions", &KernelLibrary::scale_instructions, accepts::number(0, 64),
+                "0",
+                "With `simt`: instructions for each sum of a tile and each block of `fp8_block` or "
+                "`mxfp8` along k, where the lanes must apply the scales.")
+      .optional("groups_quantised_tiles", &KernelLibrary::groups_quantised_tiles, accepts::flag(),
+                "true",
+                "With `simt`: if not, the tiles of a matmul whose input has at most 8 bits run "
+                "along the result's shorter side, and share less in the cache.")
       .optional("uses_matrix_units", &KernelLibrary::uses_matrix_units, accepts::flag(), "true",
                 "If not, every kernel multiplies on the vector lanes.")
       .optional("fallback_dtype", &KernelLibrary::fallback_dtype, accepts_fallback(), "none",
@@ -133,6 +158,12 @@ Schema<KernelLibrary> library_schema() {
                 "per_batch: the sequences share `most_key_splits`.")
       .optional("packs_heads", &KernelLibrary::packs_heads, accepts::flag(), "true",
                 "In a prefill too, the heads of a group share a block's rows.")
+      .optional("interleaves_heads", &KernelLibrary::interleaves_heads, accepts::flag(), "true",
+                "With `simt`: a prefill starts the longest tiles of many heads first. If not, it "
+                "takes one head after another, and its last blocks may end late.")
+      .derived("prefill_resident", &KernelLibrary::prefill_resident, accepts::count(1, 32),
+               "most_resident",
+               "With `simt`: the most blocks of a prefill's attention that a core runs at once.")
       .optional(
           "most_packed_heads", &KernelLibrary::max_packed_heads, accepts::count(1, 65536), "65536",
           "With `simt`: decoding a larger group falls back on dot products, a block for each head.")
@@ -161,8 +192,13 @@ Schema<Harness> harness_schema() {
           "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")
       .optional("fp8_row_blocks", &Harness::fp8_row_blocks, accepts::flag(), "false",
                 "With `simt`: those kernels have a block for each row, however short it is.")
+      .optional("fp8_row_step", &Harness::fp8_row_step, accepts::count(32, 65536), "8192",
+                "The values of its row that such a block loads at once.")
       .optional("fp4_passes", &Harness::fp4_passes, accepts::count(0, 8), "0",
                 "As `fp8_passes`, for a matmul with an input of 4 bits.")
+      .derived("fp4_row_step", &Harness::fp4_row_step, accepts::count(32, 65536), "none",
+               "With `simt`: if given, those have a block for each row too, which loads so many "
+               "values at once.")
       .optional("appends_kv", &Harness::appends_kv, accepts::flag(), "false",
                 "Attention in a list of `ops` first writes its new keys and values to the cache.")
       .optional("rotates_queries", &Harness::rotates_queries, accepts::flag(), "false",
@@ -176,11 +212,15 @@ Accepts<Collectives::Library> accepts_collective_library() {
 }
 
 const Schema<Stack>& stack_schema() {
-  static const Schema<Stack> schema = Schema<Stack>()
-                                          .include(&Stack::host, host_schema())
-                                          .include(&Stack::library, library_schema())
-                                          .include(&Stack::harness, harness_schema())
-                                          .include(&Stack::collectives, collectives_schema());
+  static const Schema<Stack> schema =
+      Schema<Stack>()
+          .include(&Stack::host, host_schema())
+          .include(&Stack::library, library_schema())
+          .include(&Stack::harness, harness_schema())
+          .include(&Stack::collectives, collectives_schema())
+          .optional("operand_activity", &Stack::operand_activity, accepts::number(0, 1), "1",
+                    "The energy of a multiply-accumulate on its data over that on random values. A "
+                    "benchmark's constant weights flip fewer bits.");
   return schema;
 }
 

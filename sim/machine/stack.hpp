@@ -25,13 +25,14 @@ struct Host {
   Delay nccl_overhead;
   Delay vllm_overhead;
   Delay trtllm_overhead;
+  Delay fp8_overhead;
 };
 
 /// By the trace's HostWork.
-inline constexpr std::array host_overheads{&Host::op_overhead,        &Host::attention_overhead,
-                                           &Host::quantised_overhead, &Host::library_overhead,
-                                           &Host::step_overhead,      &Host::nccl_overhead,
-                                           &Host::vllm_overhead,      &Host::trtllm_overhead};
+inline constexpr std::array host_overheads{
+    &Host::op_overhead,      &Host::attention_overhead, &Host::quantised_overhead,
+    &Host::library_overhead, &Host::step_overhead,      &Host::nccl_overhead,
+    &Host::vllm_overhead,    &Host::trtllm_overhead,    &Host::fp8_overhead};
 
 /// The kernels that the software has for the chip.
 struct KernelLibrary {
@@ -42,17 +43,26 @@ struct KernelLibrary {
   TileList batched_tiles;
   TileList prefill_tiles;
   TileList decode_tiles;
+  TileList latent_tiles;
   Count max_splits = 1;
   Count max_key_splits = 1;
   KeySplits splits_keys = KeySplits::always;
   Count max_resident = 1;
+  Count prefill_resident = 0;
   bool packs_heads = true;
+  bool interleaves_heads = true;
   Count quantised_splits = 0;
   Count deepest_step = 0;
   Count attention_stages = 0;
   double score_instructions = 0;
   double result_instructions = 0;
   double cache_instructions = 0;
+  double dot_instructions = 0;
+  double prefill_instructions = 0;
+  double decode_instructions = 0;
+  double unpack_instructions = 0;
+  double scale_instructions = 0;
+  bool groups_quantised_tiles = true;
   bool uses_matrix_units = true;
   std::optional<Dtype> fallback_dtype;
   Count max_packed_heads = 1;
@@ -83,7 +93,9 @@ struct Harness {
   bool adds_bias = false;
   Count fp8_passes = 0;
   bool fp8_row_blocks = false;
+  Count fp8_row_step = 0;
   Count fp4_passes = 0;
+  Count fp4_row_step = 0;
   bool appends_kv = false;
   bool rotates_queries = false;
 };
@@ -94,6 +106,7 @@ struct Stack {
   KernelLibrary library;
   Harness harness;
   Collectives collectives;
+  double operand_activity = 1;
 };
 
 const Schema<Stack>& stack_schema();

@@ -4,7 +4,7 @@
 
 namespace xsim {
 
-/// A chip's process and supply voltage. They change its energy and area, and no time.
+/// A chip's process and supply voltage. They change its energy and area.
 struct Technology {
   double process_nm = 0;
   /// In watts a square millimetre.

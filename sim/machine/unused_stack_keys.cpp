@@ -19,9 +19,29 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
   if (const Component* lanes = machine.find(Role::vector_unit);
       lanes != nullptr && !lanes->can.vector.simt) {
     constexpr const char* reason = "the vector unit is not `simt`";
-    warn({"tiles", "prefill_tiles", "decode_tiles", "deepest_step", "attention_stages",
-          "score_instructions", "cache_instructions", "result_instructions", "most_packed_heads",
-          "fewest_packed_heads", "most_resident", "fp8_row_blocks"},
+    warn({"tiles",
+          "prefill_tiles",
+          "decode_tiles",
+          "deepest_step",
+          "attention_stages",
+          "score_instructions",
+          "cache_instructions",
+          "result_instructions",
+          "most_packed_heads",
+          "fewest_packed_heads",
+          "most_resident",
+          "fp8_row_blocks",
+          "fp8_row_step",
+          "fp4_row_step",
+          "latent_tiles",
+          "interleaves_heads",
+          "prefill_resident",
+          "dot_instructions",
+          "prefill_instructions",
+          "decode_instructions",
+          "unpack_instructions",
+          "scale_instructions",
+          "groups_quantised_tiles"},
          reason);
     // These two keys also apply to a CPU's dot products.
     if (machine.find(Role::scratchpad) != nullptr)
@@ -31,6 +51,8 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
     warn({"warm_caches", "weight_copies"}, "there is no cache");
   if (!machine.stack.harness.warm_caches && machine.stack.harness.weight_copies > 1)
     warn({"weight_copies"}, "warm_caches is off");
+  if (!machine.stack.harness.fp8_row_blocks) warn({"fp8_row_step"}, "fp8_row_blocks is off");
+  if (machine.stack.harness.fp4_passes == 0) warn({"fp4_row_step"}, "fp4_passes is 0");
   return unused.warnings();
 }
 

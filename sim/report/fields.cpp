@@ -69,6 +69,7 @@ Fields op_fields(const OpResult& op) {
   fields.emplace_back("limited_by", op.limited_by);
   fields.emplace_back("placement",
                       op.placement.empty() ? FieldValue() : FieldValue(placement_of(op)));
+  if (op.throttled_hz) fields.emplace_back("throttled_clock_hz", *op.throttled_hz);
   add_budget(op.budget, fields);
   return fields;
 }

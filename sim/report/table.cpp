@@ -215,6 +215,12 @@ void write_table(const RunResult& result, bool all_ops, std::ostream& out) {
                                     " of the ops' time ran beside other ops"});
   if (result.llm) lines.push_back({"tokens", llm_summary(*result.llm)});
   if (result.llm) add_weight_lines(*result.llm, lines);
+  for (const OpResult& op : result.ops) {
+    if (!op.throttled_hz || (&op != result.ops.data() && (&op - 1)->phase == op.phase)) continue;
+    const char* when = !result.llm ? "" : op.phase == 0 ? " in the prefill" : " in decoding";
+    lines.push_back({"clock", fmt::format("{}{}, at the power limit",
+                                          format_si(*op.throttled_hz, "Hz"), when)});
+  }
   for (const std::string& note : result.notes) lines.push_back({"note", note});
   write_columns(lines, "ll", out);
   if (result.ops.empty()) write_counters(result, out);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/base/units.hpp"
 #include "sim/chip/limiter.hpp"
 #include "sim/compile/arrangement.hpp"
 #include "sim/compile/harness.hpp"
@@ -14,6 +15,7 @@
 #include "sim/runtime/op_bounds.hpp"
 #include "sim/runtime/overlap.hpp"
 #include "sim/runtime/pipeline.hpp"
+#include "sim/runtime/power_limit.hpp"
 #include "sim/runtime/totals.hpp"
 #include "sim/runtime/trace_runner.hpp"
 
@@ -51,7 +53,49 @@ bool has_uneven_arrays(const Machine& machine) {
       machine.cores, [&](const Core& core) { return arrays(core) > 0 && arrays(core) < maximum; });
 }
 
+/// Charges each preload to its op.
+void merge_preloads(const MappedWorkload& mapped, std::vector<Tally>& tallies) {
+  const std::size_t ops = mapped.tilings.size();
+  for (std::size_t i = 0; i < mapped.preloading_ops.size(); ++i)
+    tallies[mapped.preloading_ops[i]].add(tallies[ops + i]);
+  tallies.resize(ops);
+}
+
 }  // namespace
+
+void Simulator::throttle(const Workload& tiled, const RunOptions& options, std::span<Tally> tallies,
+                         RunResult& result) {
+  for (std::size_t phase = 0; phase < tiled.phases.size(); ++phase) {
+    const auto ops = std::ranges::equal_range(result.ops, phase, {}, &OpResult::phase);
+    const auto first = ops.begin() - result.ops.begin();
+    const Rerun rerun = [&](const Machine& slower) {
+      Workload alone = tiled;
+      for (std::size_t other = 0; other < alone.phases.size(); ++other) {
+        if (other != phase) alone.phases[other].steps = 0;
+      }
+      const MappedWorkload mapped = map_workload(machine_, alone);
+      const RunOptions own{.fidelity = options.fidelity,
+                           .on_progress = options.on_progress,
+                           .workers = options.workers};
+      constexpr std::size_t max_clocks = 32;
+      if (throttled_launches_.size() > max_clocks) throttled_launches_.clear();
+      std::vector<Tally> all =
+          run_trace(slower, mapped.trace, own, throttled_launches_[slower.clock.hertz()], 0)
+              .tallies;
+      merge_preloads(mapped, all);
+      return std::vector(all.begin() + first, all.begin() + first + std::ssize(ops));
+    };
+    const std::optional<double> hertz = hold_to_power_limit(
+        machine_, tallies.subspan(first, ops.size()), options.is_rough ? Rerun() : rerun);
+    for (OpResult& op : ops) op.throttled_hz = hertz;
+    if (hertz && (options.timeline != nullptr || options.dram_log != nullptr)) {
+      result.warnings.push_back(fmt::format(
+          "the power limit lowers the clock to {0}, and the timeline and the DRAM log show the run "
+          "at {1}; for that clock, add --set clock={0} --set throttles=false",
+          fmt::format("{:.0f}MHz", *hertz / 1e6), format_si(machine_.clock.hertz(), "Hz")));
+    }
+  }
+}
 
 std::vector<std::string> Simulator::prepare(Workload& workload, const RunOptions& options) {
   schedule_and_place(machine_, workload);
@@ -78,9 +122,8 @@ TraceRun Simulator::run_ops(const Workload& workload, const RunOptions& options,
   std::ranges::move(prepare(tiled, options), std::back_inserter(result.warnings));
   MappedWorkload mapped = map_workload(machine_, tiled);
   TraceRun traced = run_trace(machine_, mapped.trace, options, launches_, at_least_s);
-  for (std::size_t i = 0; i < mapped.preloading_ops.size(); ++i)
-    traced.tallies[mapped.preloading_ops[i]].add(traced.tallies[result.ops.size() + i]);
-  traced.tallies.resize(result.ops.size());
+  merge_preloads(mapped, traced.tallies);
+  if (machine_.throttles) throttle(tiled, options, traced.tallies, result);
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     traced.tallies[i].fill_in(result.ops[i].figures, machine_);
     result.ops[i].limited_by =

@@ -35,10 +35,15 @@ class Simulator {
  private:
   /// Fills in the figures of `result.ops`.
   TraceRun run_ops(const Workload& workload, const RunOptions& options, RunResult& result);
+  /// Runs each phase that draws too much again, at a lower clock.
+  void throttle(const Workload& tiled, const RunOptions& options, std::span<Tally> tallies,
+                RunResult& result);
 
   Machine machine_;
   PlanMemo plans_;
   LaunchMemo launches_;
+  /// By clock.
+  std::map<double, LaunchMemo> throttled_launches_;
 };
 
 /// One run on a simulator of its own.

@@ -8,6 +8,9 @@ namespace {
 constexpr const char* mechanism_ops = R"(
 ops:
   - {op: moe, m: 37, hidden: 64, intermediate: 24, experts: 9, top_k: 2, routing_skew: 1.5}
+  - {op: moe, m: 21, hidden: 32, intermediate: 16, experts: 8, top_k: 3, expert_parallel: 2, balanced: true}
+  - {op: moe, m: 21, hidden: 32, intermediate: 16, experts: 8, top_k: 3, expert_parallel: 4}
+  - {op: attention, heads: 6, kv_heads: 1, head_dim: 48, value_dim: 32, latent: true, q_len: 1, kv_len: 150}
   - {op: moe, m: 3, hidden: 32, intermediate: 32, experts: 16, top_k: 4, gated: false, dtype: nvfp4}
   - {op: attention, batch: 2, heads: 4, kv_heads: 2, head_dim: 16, q_len: 27, kv_len: 32, causal: true, chunk: 8}
   - {op: attention, batch: 2, heads: 4, kv_heads: 2, head_dim: 16, q_len: 9, kv_len: 14, causal: true, top_k: 8}
@@ -111,6 +114,23 @@ TEST_CASE("a grouped matmul multiplies no padding, and reads only the experts th
   CHECK(reached < 32);
   CHECK(result.total.dram_read_bytes > reached * 2 * expert_values);
   CHECK(result.total.dram_read_bytes < (reached + 3) * 2 * expert_values);
+}
+
+TEST_CASE("a balanced routing gives a chip its share of the tokens and of the experts") {
+  const auto figures = [](int tokens) {
+    return run(machine("npu"),
+               one_op(fmt::format("op: moe, m: {}, hidden: 256, intermediate: 128, experts: 64, "
+                                  "top_k: 4, expert_parallel: 8, balanced: true",
+                                  tokens)),
+               Fidelity::roofline)
+        .total;
+  };
+  constexpr Count weights = Count{3} * 256 * 128;
+  // Six tokens make 24 visits, of which 3 come here, each to an expert of its own.
+  CHECK(figures(6).macs == 3 * weights);
+  CHECK(figures(6).bytes / (2 * weights) == 3);
+  CHECK(figures(40).macs == 20 * weights);
+  CHECK(figures(40).bytes / (2 * weights) == 8);
 }
 
 }  // namespace

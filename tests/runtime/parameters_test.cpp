@@ -72,14 +72,14 @@ void check_component(const char* type, const std::string& name, const Changes& c
 }
 
 TEST_CASE("every key of a machine has an effect") {
-  check_effects(
-      machine_parameters(), "",
-      {"name=other", "clock=2GHz", "command_window=2", "leakage=1W", "tdp=1mW", "caveats=mind",
-       "process=5nm", "nominal_clock=2GHz", "clock=2GHz; nominal_voltage=0.9V",
-       "clock=2GHz; threshold_voltage=0.2V", "clock=100MHz; min_voltage=0.6V"},
-      on_probe_machine,
-      // The last three show in describe, calibrate and crossover.
-      {"stack", "components", "boost_clock", "free", "calibration"});
+  check_effects(machine_parameters(), "",
+                {"name=other", "clock=2GHz", "command_window=2", "leakage=1W", "tdp=1mW",
+                 "tdp=1mW; throttles=true", "caveats=mind", "process=5nm", "nominal_clock=2GHz",
+                 "clock=2GHz; nominal_voltage=0.9V", "clock=2GHz; threshold_voltage=0.2V",
+                 "clock=100MHz; min_voltage=0.6V"},
+                on_probe_machine,
+                // The last three show in describe, calibrate and crossover.
+                {"stack", "components", "boost_clock", "free", "calibration"});
   CHECK(component_type_names() == std::vector<std::string>{"systolic", "simd", "scratchpad",
                                                            "cache", "interconnect", "dram",
                                                            "ideal_memory", "link"});
@@ -101,6 +101,7 @@ ops:
   - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 40, kv_len: 40}
   - {op: attention, heads: 4, kv_heads: 1, head_dim: 64, q_len: 1, kv_len: 4000, kv_dtype: fp8}
   - {op: attention, heads: 1, head_dim: 64, q_len: 1, kv_len: 4000}
+  - {op: attention, heads: 4, kv_heads: 1, head_dim: 96, value_dim: 64, latent: true, q_len: 1, kv_len: 99}
 )"),
                            Fidelity::fast);
     result.total.time_s += run(gpu,
@@ -136,13 +137,20 @@ ops:
                   "adds_bias=true",
                   "fp8_passes=1",
                   "fp8_passes=1; fp8_row_blocks=true",
+                  "fp8_passes=1; fp8_row_blocks=true; fp8_row_step=256",
+                  "latent_tiles=128x32",
+                  "most_packed_heads=2; dot_instructions=9",
+                  "prefill_instructions=900",
+                  "decode_instructions=900",
+                  "unpack_instructions=9",
+                  "operand_activity=0.5",
                   "fewest_packed_heads=8",
                   "depthwise_on_arrays=true",
                   "appends_kv=true",
                   "rotates_queries=true",
                   "fork_join=1us"};
   for (const char* overhead :
-       {"launch", "block", "op", "attention", "quantised", "library", "step"})
+       {"launch", "block", "op", "attention", "quantised", "fp8", "library", "step"})
     changes.push_back(fmt::format("{}_overhead=1us", overhead));
   const Changes of_collectives{"collectives=nccl",     "nccl_channels=1",   "drain_latency=1us",
                                "ll128_latency=1us",    "fence_latency=1us", "one_shot_buffer=0B",
@@ -163,6 +171,19 @@ ops:
   check_effects({}, "stack.", {"fp4_passes=1"}, [](const Sets& sets) {
     return run(machine("npu", sets), one_op("op: matmul, m: 8, n: 64, k: 64, dtype: nvfp4"));
   });
+  const Changes of_blackwell{"fp4_row_step=8192", "scale_instructions=9",
+                             "groups_quantised_tiles=false", "interleaves_heads=true",
+                             "prefill_resident=2"};
+  check_effects({}, "stack.", of_blackwell, [](const Sets& sets) {
+    return run(machine("b200", sets), workload(R"(
+ops:
+  - {op: matmul, m: 8, n: 64, k: 4096, dtype: nvfp4}
+  - {op: matmul, m: 1024, n: 256, k: 128, dtype: fp8_block}
+  - {op: attention, heads: 100, head_dim: 64, q_len: 256, kv_len: 256, causal: true}
+)"),
+               Fidelity::fast);
+  });
+  for (const std::string& change : of_blackwell) covered.insert(split(change, "=").front());
   covered.insert("fp4_passes");
   check_effects(stack_parameters(), "stack.", changes, outcome, covered);
 }

@@ -8,6 +8,13 @@
 namespace xsim::test {
 namespace {
 
+/// The GPUs' presets move with each fit, so the cases run on copies that stay.
+Machine machine_of(const FidelityCase& test) {
+  const std::string copy = source_path("tests/data/record/" + test.config + ".yaml");
+  std::error_code ignored;
+  return machine(std::filesystem::exists(copy, ignored) ? copy : test.config, test.machine_sets);
+}
+
 double gap(Count fast, Count exact) { return real(fast - exact) / real(std::max<Count>(1, exact)); }
 
 Count traffic(const Figures& figures) { return figures.dram_read_bytes + figures.dram_write_bytes; }
@@ -64,7 +71,7 @@ GapSummary::GapSummary(std::span<const FidelityGap> gaps) {
 ExactFigures run_exactly(const FidelityCase& test, const TilingBook& tilings) {
   ExactFigures figures;
   const SavedTilings saved{"", tilings};
-  const Machine chip = machine(test.config, test.machine_sets);
+  const Machine chip = machine_of(test);
   const RunResult result = simulate(chip, workload_of(test, chip),
                                     {.fidelity = Fidelity::exact,
                                      .tilings = tilings.empty() ? nullptr : &saved,
@@ -80,7 +87,7 @@ ExactFigures run_exactly(const FidelityCase& test, const TilingBook& tilings) {
 }
 
 FidelityGap gap_of_fast(const FidelityCase& test, const ExactFigures& exact) {
-  const Machine chip = machine(test.config, test.machine_sets);
+  const Machine chip = machine_of(test);
   const SavedTilings saved{"", exact.tilings};
   const RunResult fast = simulate(chip, workload_of(test, chip), {.tilings = &saved});
   const auto* dram = std::any_cast<DramConfig>(&chip.main_memory().config);

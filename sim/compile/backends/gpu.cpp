@@ -21,11 +21,11 @@ class GpuBackend final : public Backend {
                   Ranking& ranking) const override {
     const KernelLibrary& library = context.machine->stack.library;
     const Count group = task.heads / task.kv_heads;
-    const bool packs =
-        group <= library.max_packed_heads && (group == 1 || group >= library.min_packed_heads);
+    const bool packs = task.values_in_keys || (group <= library.max_packed_heads &&
+                                               (group == 1 || group >= library.min_packed_heads));
     rank_grid_attention_plans(
         task, context, ranking,
-        context.op->strategy == Strategy::dots || (task.q_len == 1 && !packs));
+        context.op->strategy == Strategy::dots || (task.is_decode() && !packs));
   }
 
   [[nodiscard]] bool has_tile_library() const override { return true; }

@@ -6,21 +6,26 @@ namespace xsim {
 namespace {
 
 void rank_copies(const StreamTiling& extents, Dtype from, Dtype to, const Target& target,
-                 bool has_row_blocks, Ranking& ranking) {
+                 Count row_step, Ranking& ranking) {
   const auto bytes = [&](Count rows, Count cols) {
     Footprint room;
     room.add(from, rows, cols, 1);
     room.add(to, rows, cols, from != to ? 1 : 0);
     return room.bytes();
   };
-  if (has_row_blocks) {
-    // What a block's threads load at once.
-    constexpr Count widest = 8192;
-    const Count cols = std::min(extents.cols, widest);
-    const Count resident = std::min(ranking.resident(target, 2 * bytes(1, cols)),
-                                    ceil_div(extents.rows, target.cores));
+  if (row_step > 0) {
+    // Rows with few threads share a block of the usual size, once every core has its blocks.
+    constexpr Count usual_step = 8192;
+    const Count grain = std::max(info(from).block_values, info(to).block_values);
+    const Count cols = std::min(extents.cols, round_up(row_step, grain));
+    const Count rows =
+        std::clamp<Count>(extents.rows / (target.cores * target.stack->library.max_resident), 1,
+                          ceil_div(usual_step, row_step));
+    const Count blocks = ceil_div(extents.rows, rows);
+    const Count resident =
+        std::min(ranking.resident(target, 2 * bytes(rows, cols)), ceil_div(blocks, target.cores));
     if (resident > 0)
-      ranking.offer(StreamTiling{1, extents.rows, extents.cols, 1, cols, 2, extents.rows, resident},
+      ranking.offer(StreamTiling{1, extents.rows, extents.cols, rows, cols, 2, blocks, resident},
                     1);
   }
   if (ranking.is_empty()) rank_stream_tilings(extents, {bytes}, target, ranking);
@@ -29,12 +34,11 @@ void rank_copies(const StreamTiling& extents, Dtype from, Dtype to, const Target
 }  // namespace
 
 CopyKernel::CopyKernel(const std::string& name, const StreamTiling& extents, Dtype from, Dtype to,
-                       const TaskContext& context, bool has_row_blocks)
+                       const TaskContext& context, Count row_step)
     : converts_(from != to),
       mapping_(choose_plan(context,
                            [&](Ranking& ranking) {
-                             rank_copies(extents, from, to, Target(context), has_row_blocks,
-                                         ranking);
+                             rank_copies(extents, from, to, Target(context), row_step, ranking);
                            })),
       tiling_(*mapping_.best<StreamTiling>()),
       kernel_(mapping_.calls.emplace_back(), name, tiling_.blocks),

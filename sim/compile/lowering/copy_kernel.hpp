@@ -8,9 +8,9 @@ namespace xsim {
 /// Moves tiles from one place in memory to another, converting them if the dtypes differ.
 class CopyKernel {
  public:
-  /// With `has_row_blocks`, each row is a block of its own.
+  /// With a `row_step`, each row has threads of its own, which load so many values at once.
   CopyKernel(const std::string& name, const StreamTiling& extents, Dtype from, Dtype to,
-             const TaskContext& context, bool has_row_blocks = false);
+             const TaskContext& context, Count row_step = 0);
 
   KernelBuilder& kernel() { return kernel_; }
   [[nodiscard]] Count tile_cols() const { return tiling_.tile_cols; }

@@ -36,9 +36,19 @@ enum class Verb : std::uint8_t {
 };
 
 /// What a `host` statement spends: the stack's overhead of that name.
-enum class HostWork : std::uint8_t { op, attention, quantised, library, step, nccl, vllm, trtllm };
-constexpr std::array<std::string_view, 8> host_work_names{
-    "op", "attention", "quantised", "library", "step", "nccl", "vllm", "trtllm"};
+enum class HostWork : std::uint8_t {
+  op,
+  attention,
+  quantised,
+  library,
+  step,
+  nccl,
+  vllm,
+  trtllm,
+  fp8
+};
+constexpr std::array<std::string_view, 9> host_work_names{
+    "op", "attention", "quantised", "library", "step", "nccl", "vllm", "trtllm", "fp8"};
 
 /// Positions in Statement::values, by verb.
 namespace attribute {

@@ -14,6 +14,13 @@ struct AttentionKeys {
   Count top_k = 0;
 };
 
+void add_attention(const AttentionTask& task, OpBuilder& builder) {
+  std::map<std::size_t, TensorRef> given;
+  if (task.values_in_keys)
+    given[1] = given[2] = builder.allocate(operands_of(task, builder.precision()).at(1));
+  builder.add(task, given);
+}
+
 /// Each part has tensors of its own.
 void add_attention_parts(const AttentionKeys& keys, OpBuilder& builder) {
   const AttentionTask& whole = keys.task;
@@ -24,7 +31,7 @@ void add_attention_parts(const AttentionKeys& keys, OpBuilder& builder) {
     part.task.sequence_tokens = 0;
     if (part.task.picked_from == 0)
       part.task.kv_capacity = product(part.task.chunks, part.task.kv_len);
-    builder.add(part.task);
+    add_attention(part.task, builder);
   }
 }
 
@@ -50,8 +57,10 @@ void build_attention(AttentionKeys keys, OpBuilder& builder) {
   check_row_length(builder.precision().kv, "value_dim", task.value_width());
   task.kv_capacity = task.kv_len;
   task.query_pitch = product(task.heads, task.head_dim);
+  if (task.values_in_keys && (task.value_width() > task.head_dim || !task.fused))
+    throw ValueError("latent needs fused attention, and a value_dim of at most head_dim");
   if (keys.chunk > 0 || keys.top_k > 0) return add_attention_parts(keys, builder);
-  builder.add(task);
+  add_attention(task, builder);
 }
 
 OpKind attention_kind() {
@@ -64,6 +73,8 @@ OpKind attention_kind() {
           .required("head_dim", &Keys::head_dim, dimension(), "Values in a head.")
           .derived("value_dim", &Keys::value_dim, dimension(), "head_dim",
                    "The same for the values and the output.")
+          .optional("latent", &Keys::values_in_keys, accepts::flag(), "false",
+                    "A value is the start of its key, as in the cache of latent attention.")
           .required("q_len", &Keys::q_len, dimension(), "New tokens of each sequence.")
           .required("kv_len", &Keys::kv_len, dimension(), "Keys, the new tokens' included.")
           .optional("causal", &Keys::causal, accepts::flag(), "false",

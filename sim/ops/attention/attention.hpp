@@ -67,6 +67,8 @@ struct AttentionTask {
   }
 
   [[nodiscard]] Count max_keys() const { return kv_growth > 0 ? kv_capacity : kv_len; }
+  /// A prompt of one token is still a prefill.
+  [[nodiscard]] bool is_decode() const { return q_len == 1 && (max_keys() > 1 || !causal); }
   /// Under a mask, every part must hold keys that the first query sees. The parts' sum has no gaps
   /// between sequences.
   [[nodiscard]] bool can_split_keys(Count parts) const {

@@ -18,15 +18,21 @@ class GridAttentionPlanner {
         keys_((task.kv_len + task.max_keys()) / 2) {}
 
   void rank(bool as_dots) {
-    const Stack& stack = *target_.stack;
-    const bool is_decode = task_.q_len == 1;
-    AttentionPlan plan{
-        .path = target_.path,
-        .is_grid = true,
-        .score_instructions = as_dots ? 0 : stack.library.score_instructions,
-        .cache_instructions = is_quantised(precision_.kv) ? stack.library.cache_instructions : 0};
-    for (const auto& [usual_rows, usual_keys] :
-         is_decode ? stack.library.decode_tiles : stack.library.prefill_tiles) {
+    const KernelLibrary& library = target_.stack->library;
+    const bool is_decode = task_.is_decode();
+    const bool scales_cache = is_quantised(precision_.kv) && !as_dots;
+    AttentionPlan plan{.path = target_.path,
+                       .is_grid = true,
+                       .score_instructions = as_dots
+                                                 ? library.dot_instructions *
+                                                       real(task_.head_dim + task_.value_width())
+                                                 : library.score_instructions,
+                       .cache_instructions = scales_cache ? library.cache_instructions : 0,
+                       .block_instructions =
+                           is_decode ? library.decode_instructions : library.prefill_instructions};
+    const TileList& decode_tiles =
+        task_.values_in_keys ? library.latent_tiles : library.decode_tiles;
+    for (const auto& [usual_rows, usual_keys] : is_decode ? decode_tiles : library.prefill_tiles) {
       plan.padded_rows = ranking_.choices("tile_m", {as_dots ? 1 : usual_rows}).front();
       plan.kv_tile = ranking_.choices("tile_n", {usual_keys}).front();
       try_tile(plan);
@@ -41,7 +47,7 @@ class GridAttentionPlanner {
 
  private:
   void try_tile(AttentionPlan plan) {
-    plan.heads = task_.q_len == 1 || target_.stack->library.packs_heads
+    plan.heads = task_.is_decode() || target_.stack->library.packs_heads
                      ? std::min(group_, plan.padded_rows)
                      : 1;
     while (group_ % plan.heads != 0) --plan.heads;
@@ -57,6 +63,7 @@ class GridAttentionPlanner {
     const Count head_bytes = tile_bytes(precision_.kv, 2 * task_.max_keys(), task_.head_dim);
     plan.section = std::clamp<Count>(
         target_.last_cache_bytes / 2 / head_bytes * (group_ / plan.heads), 1, sets);
+    if (!stack.library.interleaves_heads && !task_.is_decode()) plan.section = 1;
     while (sets % plan.section != 0) --plan.section;
     const bool may_split =
         stack.library.splits_keys != KernelLibrary::KeySplits::grouped_heads || group_ > 1;
@@ -77,12 +84,14 @@ class GridAttentionPlanner {
   }
 
   void try_stages(AttentionPlan plan, Count blocks) {
+    Count wanted = ceil_div(blocks, target_.cores);
+    if (const Count most = target_.stack->library.prefill_resident; most > 0 && !task_.is_decode())
+      wanted = std::min(wanted, most);
     for (const Count stages : ranking_.stages(target_.stack->library.attention_stages)) {
       plan.kv_slots = stages;
       plan.buffering = std::min<Count>(2, stages);
       const auto [staged, registers] = attention_room(task_, plan, precision_);
       const Count room = ranking_.resident(target_, staged, registers);
-      const Count wanted = ceil_div(blocks, target_.cores);
       plan.resident = ranking_.choices("resident", {std::min(room, wanted)}).front();
       if (room == 0 || plan.resident > room) continue;
       ranking_.offer(plan, cost(plan, blocks));
@@ -115,8 +124,10 @@ class GridAttentionPlanner {
         masked > 0 ? std::max(real(blocks) / real(target_.cores) + 0.3, longest / seen) : on_core;
     const double step_load = target_.transfer_cycles(0, key_bytes * real(width), 0);
     const double compute =
-        share * steps *
-        std::max(step.busy, 2 * key_bytes * real(width) / target_.scratchpad_bytes_per_cycle);
+        share * (plan.block_instructions *
+                     target_.conversion(Dtype::fp32, Dtype::fp32, 4, target_.lanes.lanes) / 4 +
+                 steps * std::max(step.busy, 2 * key_bytes * real(width) /
+                                                 target_.scratchpad_bytes_per_cycle));
     const double moving =
         std::max(target_.transfer_cycles(real(blocks) * from_memory, share * from_memory),
                  target_.transfer_cycles(real(blocks) * loads, share * loads, 0));

@@ -27,6 +27,7 @@ class AttentionKernel {
         group_(plan.heads),
         sets_(task.heads / plan.heads),
         items_(product(task.batch, sets_, plan.q_splits, plan.kv_splits)),
+        lanes_(context.machine->require(Role::vector_unit).can.vector),
         kernel_(call, "attention", plan.is_grid ? items_ : plan.threads),
         queries_(kernel_.tensor("queries", context.tensors[0])),
         keys_(kernel_.tensor("keys", context.tensors[1])),
@@ -54,7 +55,6 @@ class AttentionKernel {
       wide_v_ = {kernel_, "WideV", precision_.kv, plan.path, plan.kv_tile, dv, slots};
     if (plan.transposes)
       turned_k_ = kernel_.buffer("TurnedK", plan.path.dtype, d, plan.kv_tile, slots, true);
-    shuffles_ = transposing_steps(context.machine->require(Role::vector_unit).can.vector);
     scores_ = kernel_.buffer("Scores", Dtype::fp32, rows, plan.kv_tile, slots, true);
     weights_ =
         kernel_.buffer("Weights", plan.path.dtype, rows, plan.kv_tile, plan.weight_slots(), true);
@@ -128,6 +128,7 @@ class AttentionKernel {
     kernel_.loop("key", first_key_, end, plan_.kv_tile,
                  [&](const Expr& key) { write_key_tile(token, rows, key, end); });
     if (task_.has_sinks) kernel_.when(equal(part_, 0), [&] { write_sinks(tokens, rows); });
+    spend_instructions(kernel_, {statistics_.buffer, 0}, plan_.block_instructions, 1, lanes_.lanes);
 
     if (!is_split()) {
       kernel_.vector(VectorFunction::normalize, {out_, sums_, statistics_}, rows, dv);
@@ -194,7 +195,7 @@ class AttentionKernel {
     v = task_.values_in_keys ? k : wide_v_.widen(kernel_, v, width, dv);
     const Expr is_later = kernel_.let("later", less(first_key_, key));
     const Expr diagonal = task_.causal ? first_diagonal() + token - key - hidden_keys_ : Expr();
-    if (plan_.transposes) transpose(kernel_, turned_k_, k, width, d, shuffles_);
+    if (plan_.transposes) transpose(kernel_, turned_k_, k, width, d, transposing_steps(lanes_));
     kernel_.matmul({scores_, query_, plan_.transposes ? turned_k_ : k}, rows, width, d, {},
                    !plan_.transposes, plan_.path.on_lanes);
     pad(plan_.kv_tile);
@@ -225,7 +226,7 @@ class AttentionKernel {
   Count group_;
   Count sets_;
   Count items_;
-  Count shuffles_ = 1;
+  const VectorShape& lanes_;
   KernelBuilder kernel_;
   Expr queries_, keys_, values_, output_, kv_len_, sinks_, seed_;
   Operand q_, query_, k_, turned_k_, v_, scores_, weights_, statistics_, sums_, out_;

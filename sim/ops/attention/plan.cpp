@@ -245,8 +245,7 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision,
                         : 0;
   };
   const double extra =
-      spent(target.stack->library.score_instructions, rows) +
-      spent(is_quantised(precision.kv) ? target.stack->library.cache_instructions : 0, head_dim);
+      spent(plan.score_instructions, rows) + spent(plan.cache_instructions, head_dim);
   const double turning = transposes
                              ? target.conversion(precision.kv, target.path.dtype,
                                                  width * transposing_steps(target.lanes), head_dim)

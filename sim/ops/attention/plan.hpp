@@ -34,6 +34,7 @@ struct AttentionPlan {
   Count padded_rows = 1;
   double score_instructions = 0;
   double cache_instructions = 0;
+  double block_instructions = 0;
 
   [[nodiscard]] Count rows() const { return std::max(q_tile * heads, padded_rows); }
 

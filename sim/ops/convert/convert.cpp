@@ -20,7 +20,7 @@ Work work_of(const ConversionTask& task, const Precision& precision, Count /*ste
 
 std::string signature_of(const ConversionTask& task) {
   return fmt::format("convert m={} n={} from={}{}", task.rows, task.cols, info(task.from).name,
-                     task.has_row_blocks ? " by rows" : "");
+                     task.row_step > 0 ? " by rows" : "");
 }
 
 Mapping map_task(const ConversionTask& task, const TaskContext& context) {
@@ -29,12 +29,13 @@ Mapping map_task(const ConversionTask& task, const TaskContext& context) {
 
 Mapping map_conversion(const ConversionTask& task, Dtype to, const TaskContext& context) {
   const Dtype from = task.from;
-  const bool by_rows = task.has_row_blocks && context.backend->has_tile_library();
+  const bool by_rows = task.row_step > 0 && context.backend->has_tile_library();
   // Rows run on as one, unless each ends in a short block.
   const bool keeps_rows =
       by_rows || task.cols % info(from).block_values != 0 || task.cols % info(to).block_values != 0;
   const Count cols = keeps_rows ? task.cols : task.rows * task.cols;
-  CopyKernel copy("quantise", {1, keeps_rows ? task.rows : 1, cols}, from, to, context, by_rows);
+  CopyKernel copy("quantise", {1, keeps_rows ? task.rows : 1, cols}, from, to, context,
+                  by_rows ? task.row_step : 0);
   const Expr input = copy.kernel().tensor("input", context.tensors[0]);
   const Expr output = copy.kernel().tensor("output", context.tensors[1]);
   return copy.write([&](const StreamTile& tile) { return tile.in(input, from, cols); },

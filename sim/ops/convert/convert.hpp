@@ -9,7 +9,8 @@ struct ConversionTask {
   Count rows = 1;
   Count cols = 1;
   Dtype from = Dtype::bf16;
-  bool has_row_blocks = false;
+  /// If not 0, a GPU gives each row a block, which loads so many values at once.
+  Count row_step = 0;
 };
 
 std::vector<TaskOperand> operands_of(const ConversionTask& task, const Precision& precision);

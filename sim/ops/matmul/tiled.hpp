@@ -22,6 +22,10 @@ struct TiledPlan {
   Count group = 1;
   Count resident = 1;
   Count threads = 1;
+  /// What the library adds for each register of widened weights, and for each sum and value along
+  /// k.
+  double unpack_instructions = 0;
+  double scale_instructions = 0;
 
   [[nodiscard]] Tiling keys() const;
   [[nodiscard]] const char* kernel_name() const { return as_dot_products ? "dot" : "tiles"; }

@@ -59,10 +59,13 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
       kernel.load(a, loaded.region);
       kernel.load(b, weight_region(task, b_rows, weight_dtype, {0, 0, k, cols, depth}));
       const Operand left_operand = wide_a.widen(kernel, a, rows, depth);
-      kernel.matmul({sums, left_operand, wide_b.widen(kernel, b, cols, depth)}, rows, cols, depth,
-                    less(from, k), true, plan.path.on_lanes);
+      const Operand right_operand = wide_b.widen(kernel, b, cols, depth);
+      spend_instructions(kernel, right_operand, plan.unpack_instructions, tile.n, tile.k);
+      kernel.matmul({sums, left_operand, right_operand}, rows, cols, depth, less(from, k), true,
+                    plan.path.on_lanes);
       kernel.read_through(loaded.view);
       if (!plan.as_dot_products) kernel.pad(tile.m, tile.n);
+      spend_instructions(kernel, sums, plan.scale_instructions * real(tile.k), tile.m, tile.n);
     });
     if (!plan.as_dot_products)
       spend_instructions(kernel, sums, context.machine->stack.library.result_instructions, tile.m,

@@ -18,7 +18,13 @@ class TiledPlanner {
         target_(context, base.path, true),
         ranking_(ranking),
         base_(base),
-        input_(base_.input_dtype(precision_)) {}
+        input_(base_.input_dtype(precision_)) {
+    if (!base_.is_grid || base_.path.on_lanes) return;
+    const KernelLibrary& library = target_.stack->library;
+    if (target_.widens(precision_.weights)) base_.unpack_instructions = library.unpack_instructions;
+    if (info(input_).element && !target_.widens(input_))
+      base_.scale_instructions = library.scale_instructions / real(info(input_).block_values);
+  }
 
   void rank() {
     const bool as_dot_products = base_.as_dot_products;
@@ -88,18 +94,21 @@ class TiledPlanner {
              tile_bytes(precision_.weights, std::min(n, task_.shape.n), k));
     const Occupancy multiply = target_.matmul(plan.tile, {input_, precision_.weights, true});
     const double widening =
-        target_.widening(input_, m, k) + target_.widening(precision_.weights, n, k);
+        target_.widening(input_, m, k) + target_.widening(precision_.weights, n, k) +
+        plan.unpack_instructions * target_.conversion(plan.path.dtype, plan.path.dtype, n, k);
+    // The sums are not free for the next step until they are scaled.
+    const double scaling =
+        plan.scale_instructions * real(k) * target_.conversion(Dtype::fp32, Dtype::fp32, m, n);
     const double reads =
         plan.path.on_lanes
             ? bytes
             : real(tile_bytes(input_, m, k) * ceil_div(n, target_.array.patch) +
                    tile_bytes(precision_.weights, n, k) * ceil_div(m, target_.array.patch));
     const Step step{bytes,
-                    std::max({real(multiply.interval) +
+                    std::max({real(multiply.interval) + scaling +
                                   (plan.path.on_lanes ? 0 : target_.lanes.issue_share * widening),
                               widening, (bytes + reads) / target_.scratchpad_bytes_per_cycle}),
-                    real(multiply.latency) + widening};
-    const Count down = ceil_div(task_.shape.m, m);
+                    real(multiply.latency) + widening + scaling};
     const Count unsplit = TiledPlan(plan).tiles(task_);
     std::vector<Count> splits{1};
     for (Count parts = 2; base_.is_grid && !task_.epilogue && !is_batched() &&
@@ -119,15 +128,7 @@ class TiledPlanner {
         const Count room = resident(plan);
         if (room == 0) continue;
         const Count useful = std::min(room, ceil_div(plan.tiles(task_), target_.cores));
-        // A group size that makes a wave of blocks about square minimises the operand traffic.
-        const auto square = static_cast<Count>(
-            std::sqrt(real(target_.cores * useful) * real(row_bytes(precision_.weights, 256) * n) /
-                      real(row_bytes(input_, 256) * m)));
-        plan.group =
-            ranking_
-                .choices("group", {base_.is_grid ? std::clamp<Count>(square, 1, down)
-                                                 : std::min(down, std::max<Count>(1, 64 / m))})
-                .front();
+        plan.group = ranking_.choices("group", {usual_group(plan.tile, useful)}).front();
         plan.resident = ranking_.choices("resident", {useful}).front();
         if (plan.resident > room) continue;
         for (const Count threads :
@@ -142,6 +143,18 @@ class TiledPlanner {
           break;
       }
     }
+  }
+
+  [[nodiscard]] Count usual_group(const MatmulShape& tile, Count resident) const {
+    const Count down = ceil_div(task_.shape.m, tile.m);
+    if (!base_.is_grid) return std::min(down, std::max<Count>(1, 64 / tile.m));
+    if (is_quantised(input_) && !target_.stack->library.groups_quantised_tiles)
+      return down <= ceil_div(task_.shape.n, tile.n) ? down : 1;
+    // A group size that makes a wave of blocks about square minimises the operand traffic.
+    const auto square = static_cast<Count>(std::sqrt(
+        real(target_.cores * resident) * real(row_bytes(precision_.weights, 256) * tile.n) /
+        real(row_bytes(input_, 256) * tile.m)));
+    return std::clamp<Count>(square, 1, down);
   }
 
   Count resident(const TiledPlan& plan) {

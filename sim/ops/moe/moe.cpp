@@ -10,27 +10,43 @@ namespace xsim {
 namespace {
 
 struct MoeKeys {
-  Count m, hidden, intermediate, experts, top_k, seed;
+  Count m, hidden, intermediate, experts, top_k, seed, expert_parallel;
   double skew;
-  bool gated;
+  bool gated, balanced;
 };
+
+/// The tokens of each expert that gets any, on the busiest chip.
+RowGroups route(const MoeKeys& keys) {
+  if (keys.balanced) {
+    const Count visits = ceil_div(product(keys.m, keys.top_k), keys.expert_parallel);
+    std::vector<Count> rows(std::min(visits, keys.experts / keys.expert_parallel));
+    for (Count i = 0; i < std::ssize(rows); ++i) rows[i] = (visits + i) / std::ssize(rows);
+    return RowGroups::of(std::move(rows));
+  }
+  constexpr Count draws = 64;
+  const RoutingSample sample({keys.experts, keys.top_k, keys.skew, keys.seed, keys.expert_parallel},
+                             keys.m, draws);
+  return sample.groups(std::llround(sample.mean_reached()));
+}
 
 void build_moe(MoeKeys keys, OpBuilder& builder) {
   if (keys.top_k > keys.experts) throw ValueError("top_k is more than there are experts");
+  if (keys.experts % keys.expert_parallel != 0)
+    throw ValueError("experts must be a multiple of expert_parallel");
+  if (keys.balanced && (keys.skew > 0 || keys.seed > 0))
+    throw ValueError("balanced routing has no routing_skew or seed; leave them out");
   const Precision& precision = builder.precision();
   check_row_length(precision.weights, "hidden", keys.hidden);
   check_row_length(precision.weights, "intermediate", keys.intermediate);
-  constexpr Count draws = 64;
-  const RoutingSample sample({keys.experts, keys.top_k, keys.skew, keys.seed}, keys.m, draws);
-  const RowGroups groups = sample.groups(std::llround(sample.mean_reached()));
-  const Count visits = product(keys.m, keys.top_k);
+  const RowGroups groups = route(keys);
+  const Count visits = keys.expert_parallel > 1 ? groups.tiles(1) : product(keys.m, keys.top_k);
   const auto multiply = [&](Count n, Count k, const TensorRef& input,
                             std::optional<VectorFunction> epilogue) {
     MatmulTask task = grouped_matmul(groups, n, k);
     task.epilogue = epilogue;
     // The experts that get no token take room too.
     const TensorRef weights = builder.allocate({"weights",
-                                                {keys.experts, n, k},
+                                                {keys.experts / keys.expert_parallel, n, k},
                                                 precision.weights,
                                                 TaskOperand::Access::read,
                                                 Content::weights});
@@ -44,7 +60,8 @@ void build_moe(MoeKeys keys, OpBuilder& builder) {
     raised =
         builder.add(ConversionTask{visits, keys.intermediate, precision.activations}, {{0, raised}})
             .at(1);
-  builder.add(combine_experts(keys.m, keys.top_k, keys.hidden),
+  const Count per_token = ceil_div(visits, keys.m);
+  builder.add(combine_experts(visits / per_token, per_token, keys.hidden),
               {{0, multiply(keys.hidden, keys.intermediate, raised, std::nullopt)}});
 }
 
@@ -60,6 +77,11 @@ OpKind moe_kind() {
                     "Those that a token goes to.")
           .optional("gated", &MoeKeys::gated, accepts::flag(), "true",
                     "An expert has SwiGLU and three matrices, or else ReLU and two.")
+          .optional("expert_parallel", &MoeKeys::expert_parallel, accepts::count(1, max_chips), "1",
+                    "The experts lie on so many chips. The op is the busiest one's share, without "
+                    "the exchanges.")
+          .optional("balanced", &MoeKeys::balanced, accepts::flag(), "false",
+                    "The tokens go to the experts in turn, as in a benchmark, and not at random.")
           .optional("routing_skew", &MoeKeys::skew, accepts_skew(), "0",
                     "A token draws the i-th most popular expert with a weight of i to minus this.")
           .optional("seed", &MoeKeys::seed, accepts::count(0, Count{1} << 32), "0",

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <ostream>
+#include <set>
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
@@ -187,6 +188,14 @@ void write_findings_table(const Findings& found, bool all_points, std::ostream& 
       is_calibrated
           ? ""
           : " A machine is uncalibrated, so its crossings have no interval; see `xsim calibrate`.");
+  std::set<std::string> relatives;
+  for (const Finding& finding : found.contests) {
+    if (finding.calibration && !finding.calibration->relative.empty())
+      relatives.insert(finding.calibration->relative);
+  }
+  for (const std::string& relative : relatives)
+    out << fmt::format("This is a prediction, which takes the errors of {}.\n",
+                       printable(relative));
 }
 
 }  // namespace

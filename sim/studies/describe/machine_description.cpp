@@ -44,7 +44,25 @@ Fields peak_fields(const Machine& machine) {
                 {{"vector_tflop_s", at_boost(machine, machine.peak_vector_flops()) / 1e12},
                  {"bandwidth_gb_s", machine.peak_bandwidth() / 1e9},
                  {"memory_bytes", machine.memory_capacity()}});
+  if (const std::optional<Calibration>& errors = machine.calibration) {
+    fields.insert(fields.end(), {{"calibration.median_error_pct", errors->median_error_pct},
+                                 {"calibration.low_error_pct", errors->low_error_pct},
+                                 {"calibration.high_error_pct", errors->high_error_pct},
+                                 {"calibration.rows", errors->rows},
+                                 {"calibration.is_prediction", !errors->relative.empty()}});
+  }
   return fields;
+}
+
+std::string accuracy_of(const Machine& machine) {
+  if (!machine.calibration) return "Its times are a prediction, whose error is not known.";
+  const Calibration& errors = *machine.calibration;
+  return fmt::format(
+      "{} median error is {:.1f}% on {} measured rows; four in five lie from {:+.0f}% to {:+.0f}%.",
+      errors.relative.empty()
+          ? "Its"
+          : "Its times are a prediction. For " + printable(errors.relative) + ", the",
+      errors.median_error_pct, errors.rows, errors.low_error_pct, errors.high_error_pct);
 }
 
 Json settings_json(const std::vector<Setting>& settings) {
@@ -83,11 +101,16 @@ void write_settings(const std::vector<Setting>& settings, std::ostream& out) {
 
 void write_machine_text(const Machine& machine, std::ostream& out) {
   const bool boosts = machine.boost_clock.hertz() != machine.clock.hertz();
-  out << fmt::format("{}: {} cores at {}{}\n\n", printable(machine.name), machine.cores.size(),
+  out << fmt::format("{}: {} cores at {}{}\n", printable(machine.name), machine.cores.size(),
                      format_si(machine.clock.hertz(), "Hz"),
                      boosts ? " sustained; arithmetic peaks at the boost clock, " +
                                   format_si(machine.boost_clock.hertz(), "Hz")
                             : "");
+  if (machine.throttles)
+    out << fmt::format("The clock falls to keep the power within {}.\n",
+                       format_si(machine.tdp_w, "W"));
+  if (!machine.cores.empty()) out << accuracy_of(machine) << '\n';
+  out << '\n';
   std::vector<TextRow> peaks;
   bool has_fp32_lanes = false;
   for (const Peak& peak : peaks_of(machine)) {

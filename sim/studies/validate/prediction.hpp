@@ -22,12 +22,17 @@ struct Prediction {
   std::string tiling;
   Count blocks = 0;
   double waves = 0;
+  /// The lowest at which it ran.
+  double clock_hz = 0;
   std::vector<std::string> notes;
+  /// How much longer it takes on each changed machine; not a number where it does not run.
+  std::vector<double> changes_us;
 
   [[nodiscard]] bool ran() const { return reason.empty(); }
 };
 
-Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelity);
+Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelity,
+                   std::span<const Machine> changed = {});
 /// How much longer each row takes on each of `changed` than on `base`, in microseconds:
 /// [machine][row], and not a number where it does not run. Both sides take the base's tilings and a
 /// rough sample, which costs little and whose errors mostly cancel.
@@ -37,6 +42,7 @@ std::vector<std::vector<double>> predict_changes(const Machine& base,
                                                  Fidelity fidelity, const Workers& workers);
 
 std::vector<Prediction> predict(const Machine& machine, std::span<const Measurement> rows,
-                                Fidelity fidelity, const Workers& workers);
+                                Fidelity fidelity, const Workers& workers,
+                                std::span<const Machine> changed = {});
 
 }  // namespace xsim

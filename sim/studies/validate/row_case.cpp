@@ -100,12 +100,15 @@ void note_unused_dtypes(const CaseRow& row, const Op& op, Omissions& omissions) 
   }
 }
 
-/// The names that nccl-tests and profilers have for collectives.
+/// The names that nccl-tests and profilers have for ops.
 std::string op_name(const std::string& written) {
-  static const std::map<std::string, std::string> names{
-      {"allreduce", "all_reduce"},         {"allgather", "all_gather"},
-      {"reducescatter", "reduce_scatter"}, {"alltoall", "all_to_all"},
-      {"send_recv", "send_receive"},       {"sendrecv", "send_receive"}};
+  static const std::map<std::string, std::string> names{{"allreduce", "all_reduce"},
+                                                        {"allgather", "all_gather"},
+                                                        {"reducescatter", "reduce_scatter"},
+                                                        {"alltoall", "all_to_all"},
+                                                        {"send_recv", "send_receive"},
+                                                        {"sendrecv", "send_receive"},
+                                                        {"mla", "attention"}};
   const auto found = names.find(lower(written));
   return found != names.end() ? found->second : lower(written);
 }
@@ -129,11 +132,54 @@ std::string values_in_bytes(const CaseRow& row) {
   });
 }
 
+/// aiconfigurator's columns for expert layers.
+constexpr std::array<const char*, 3> expert_columns{"tokens", "moe_tp", "moe_ep"};
+
+/// Such a row is one chip's share of a balanced routing.
+void read_expert_columns(const CaseRow& row, Case& subject, Node& op) {
+  const Location& where = row.row->where;
+  const auto count_in = [&](const char* column) {
+    return located(where, column,
+                   [&] { return dimension().read(Node::scalar("", row.value(column), where)); });
+  };
+  for (const char* column : expert_columns) {
+    if (!row.value(column).empty()) subject.keys.emplace_back(column, row.value(column));
+  }
+  for (const auto& [column, key] : {std::pair("tokens", "m"), {"moe_ep", "expert_parallel"}}) {
+    if (row.value(column).empty()) continue;
+    if (op.find(key) != nullptr)
+      throw InputError(where, fmt::format("{}: is another name for {}; give one", column, key));
+    op.set(key, std::to_string(count_in(column)));
+  }
+  if (!row.value("moe_tp").empty())
+    op.set("intermediate", std::to_string(ceil_div(count_in("intermediate"), count_in("moe_tp"))));
+  if (!row.value("tokens").empty() && op.find("balanced") == nullptr) op.set("balanced", "true");
+}
+
+/// Latent attention's keys end in a rotary part that its values lack. Without a mask, the row is a
+/// step of decoding on the shared cache.
+void read_as_latent(const CaseRow& row, Node& op) {
+  constexpr Count rotary_values = 64;
+  if (op.find("value_dim") == nullptr) {
+    const Count width = located(row.row->where, "head_dim", [&] {
+      return accepts::count(rotary_values + 1, 65536)
+          .read(Node::scalar("", row.value("head_dim"), row.row->where));
+    });
+    op.set("value_dim", std::to_string(width - rotary_values));
+  }
+  const Node* causal = op.find("causal");
+  if (op.find("latent") == nullptr && (causal == nullptr || !located(causal->where, "causal", [&] {
+                                         return accepts::flag().read(*causal);
+                                       })))
+    op.set("latent", "true");
+}
+
 /// Why a table of several kinds of op cannot describe this one, or nothing.
 std::string why_not_described(const std::string& op, const Sheet& sheet) {
   const auto kind = std::ranges::find(op_kinds(), op, &OpKind::name);
   if (kind == op_kinds().end()) return unknown_name("op", op, names_in(op_kinds()));
   for (const Parameter& key : kind->parameters) {
+    if (key.name == "m" && sheet.has("tokens") && op == "moe") continue;
     if (key.name == "n" && sheet.has("bytes") && is_collective(op)) continue;
     if (sheet.has("op") && key.absent == Parameter::Absent::is_error && !sheet.has(key.name))
       return op + " needs a column " + quote(key.name);
@@ -156,6 +202,8 @@ CaseTable::CaseTable(const Sheet& sheet)
       is_of_ops_(sheet.has("time_us")),
       read_columns_(is_of_ops_ ? op_columns() : model_columns()) {
   if (is_of_ops_) read_columns_.emplace_back("bytes");
+  if (is_of_ops_ && sheet.has("experts"))
+    read_columns_.insert(read_columns_.end(), expert_columns.begin(), expert_columns.end());
   // In a table without collectives, such columns mean something else.
   if (!sheet.has("chips")) std::erase_if(read_columns_, is_collective_column);
   read_columns_.insert(read_columns_.end(),
@@ -220,14 +268,18 @@ bool is_collective(const std::string& op) {
 Case op_case(const CaseRow& row, Omissions& omissions) {
   Case subject;
   subject.op = op_name(row.value("op"));
-  if (!row.table->sheet().has("op"))
-    subject.op = row.value("heads").empty() ? "matmul" : "attention";
+  if (!row.table->sheet().has("op")) {
+    subject.op = !row.value("heads").empty()     ? "attention"
+                 : !row.value("experts").empty() ? "moe"
+                                                 : "matmul";
+  }
   if (subject.op.empty()) throw InputError(row.row->where, "op: is missing");
   read_dtypes(row, subject);
   Node op = Node::map("", row.row->where).set("op", subject.op);
   const bool exchanges = is_collective(subject.op);
   for (const std::string& column : op_columns()) {
     if (!exchanges && is_collective_column(column)) continue;
+    if (subject.op == "moe" && column == "tokens") continue;
     const std::string value = value_in(row, column);
     if (value.empty() || is_filler(subject, column, value)) continue;
     subject.keys.emplace_back(column, value);
@@ -242,6 +294,8 @@ Case op_case(const CaseRow& row, Omissions& omissions) {
     subject.keys.emplace_back("bytes", row.value("bytes"));
     op.set("n", values_in_bytes(row));
   }
+  if (subject.op == "moe") read_expert_columns(row, subject, op);
+  if (lower(row.value("op")) == "mla") read_as_latent(row, op);
   op.overlay(Node::scalar("name", subject.op, row.row->where));
   subject.workload =
       build_workload(Node::map("", op.where, {{Node::Kind::list, "ops", "", {op}, op.where}}));

@@ -13,6 +13,8 @@ struct ValidateRequest {
   std::vector<Override> overrides{};
   Fidelity fidelity = Fidelity::fast;
   Count jobs = 0;
+  /// Each is applied on its own, to find how much it changes each row's time.
+  std::vector<Override> variations{};
 };
 
 struct ValidateResponse : Response {

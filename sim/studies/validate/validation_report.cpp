@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <ostream>
 
@@ -52,7 +53,12 @@ FieldValue count_or_text(const std::string& text) {
   return stop == end && problem == std::errc() ? FieldValue(count) : FieldValue(text);
 }
 
-Fields row_fields(const Measurement& row, const Prediction& prediction) {
+std::optional<double> change_us(const Prediction& prediction, std::size_t variation) {
+  if (!prediction.ran() || std::isnan(prediction.changes_us[variation])) return std::nullopt;
+  return prediction.changes_us[variation];
+}
+
+Fields row_fields(const Measurement& row, const Prediction& prediction, std::size_t variations) {
   Fields fields{
       {"row", static_cast<Count>(row.row)}, {"line", row.where.line}, {"op", row.subject.op}};
   for (const auto& [key, text] : row.subject.keys) fields.emplace_back(key, count_or_text(text));
@@ -68,6 +74,11 @@ Fields row_fields(const Measurement& row, const Prediction& prediction) {
                                     {"tiling", prediction.tiling}})
     fields.emplace_back(name, prediction.ran() ? value : FieldValue());
   fields.emplace_back("reason", prediction.ran() ? FieldValue() : FieldValue(prediction.reason));
+  fields.emplace_back("clock_hz", prediction.ran() ? prediction.clock_hz : FieldValue());
+  for (std::size_t i = 0; i < variations; ++i) {
+    const std::optional<double> change = change_us(prediction, i);
+    fields.emplace_back(fmt::format("change_{}_us", i + 1), change ? *change : FieldValue());
+  }
   return fields;
 }
 
@@ -75,7 +86,8 @@ std::vector<Fields> all_row_fields(const Validation& validation) {
   std::vector<Fields> rows;
   rows.reserve(validation.rows.size());
   for (std::size_t i = 0; i < validation.rows.size(); ++i)
-    rows.push_back(row_fields(validation.rows[i], validation.predictions[i]));
+    rows.push_back(
+        row_fields(validation.rows[i], validation.predictions[i], validation.variations.size()));
   return rows;
 }
 
@@ -152,6 +164,22 @@ std::vector<TextRow> rows_not_run(const Validation& validation) {
   return lines;
 }
 
+void write_variations(const Validation& validation, std::ostream& out) {
+  std::vector<TextRow> lines{{"variation", "rows", "least change", "median", "most"}};
+  for (std::size_t i = 0; i < validation.variations.size(); ++i) {
+    std::vector<double> changes;
+    for (const Prediction& prediction : validation.predictions) {
+      if (const std::optional<double> change = change_us(prediction, i))
+        changes.push_back(100 * *change / prediction.time_us);
+    }
+    TextRow& line = lines.emplace_back(
+        TextRow{printable(validation.variations[i]), std::to_string(changes.size())});
+    for (const double part : {0.0, 0.5, 1.0})
+      line.push_back(changes.empty() ? "" : fmt::format("{:+.1f}%", quantile(changes, part)));
+  }
+  write_columns(lines, "lrrrr", out << '\n');
+}
+
 void write_as_table(const Validation& validation, std::ostream& out) {
   std::vector<TextRow> rows{
       {"row", "op", "dtype", "measured", "predicted", "roofline", "error", "", "shape"}};
@@ -181,6 +209,7 @@ void write_as_table(const Validation& validation, std::ostream& out) {
     rows.push_back(summary_row(group.first, group.second, its_errors));
   if (rows.size() > 2) rows.push_back(summary_row("all", "", errors.all));
   write_columns(rows, "llrrrrrrr", out);
+  if (!validation.variations.empty()) write_variations(validation, out);
 }
 
 }  // namespace

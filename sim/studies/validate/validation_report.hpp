@@ -14,6 +14,8 @@ struct Validation {
   std::vector<Measurement> rows;
   /// One for each row.
   std::vector<Prediction> predictions;
+  /// What each of a prediction's `changes_us` is for.
+  std::vector<std::string> variations{};
 };
 
 void write_validation(const Validation& validation, Format format, std::ostream& out);
