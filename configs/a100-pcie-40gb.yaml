@@ -3,8 +3,6 @@
 version: 1
 name: a100-pcie-40gb
 extends: a100.yaml
-clock: 1250 MHz             # estimate: what 250 W sustain
-boost_clock: 1410 MHz       # datasheet
 free: {clock: [765 MHz, 1410 MHz]}   # datasheet: base and boost
 tdp: 250 W                  # datasheet
 leakage: 85 mW              # estimate

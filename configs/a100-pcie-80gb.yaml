@@ -3,8 +3,6 @@
 version: 1
 name: a100-pcie-80gb
 extends: a100.yaml
-clock: 1330 MHz             # estimate: what 300 W sustain
-boost_clock: 1410 MHz       # datasheet
 free: {clock: [1065 MHz, 1410 MHz]}   # datasheet: base and boost
 tdp: 300 W                  # datasheet
 components:

@@ -2,11 +2,12 @@
 # "datasheet" is NVIDIA's datasheet and architecture whitepaper; "derived" follows from its peaks.
 version: 1
 name: a100
-clock: 1335 MHz             # fitted
+clock: 1410 MHz             # datasheet: the boost clock
 boost_clock: 1410 MHz       # datasheet
 stack: serving-ampere
 free:                       # what `xsim calibrate` may move, and how far
   clock: [1275 MHz, 1410 MHz]   # datasheet: base and boost
+  stack.operand_activity: [0.2, 1]
   stack.launch_overhead: [0.5 us, 8 us]
   stack.op_overhead: [0 us, 80 us]
   stack.attention_overhead: [0 us, 15 us]
@@ -19,8 +20,8 @@ free:                       # what `xsim calibrate` may move, and how far
   lanes.command_overhead: [0 cycles, 800 cycles]
   lanes.issue_share: [0, 1]
   noc.latency: [80 cycles, 400 cycles]
-  dram.tREFI: [1.95 us, 3.9 us]   # a hot stack refreshes twice as often
 tdp: 400 W                  # datasheet
+throttles: true
 process: 7 nm               # datasheet
 nominal_clock: 1335 MHz     # what the energies below are for
 components:
@@ -32,11 +33,11 @@ components:
     dataflow: os
     overlap_folds: true
     rates: {fp32: 0, tf32: 0.5, fp16: 1, bf16: 1, fp8: 0, int8: 2, int4: 4}   # derived
-    command_overhead: 110 cycles   # fitted
+    command_overhead: 118 cycles # fitted
     sparsity: "2:4"         # datasheet
     patch: 64               # estimate: the usual warp tile
-    # Estimates, with the registers and the issue that feed a unit; they are sized by the TDP.
-    mac_energy: {tf32: 2.4 pJ, fp16: 1.2 pJ, bf16: 1.2 pJ, fp8: 0.6 pJ, int8: 0.6 pJ}
+    # With the registers and the issue that feed a unit. The ratios between dtypes are estimates.
+    mac_energy: {tf32: 2.88 pJ, fp16: 1.44 pJ, bf16: 1.44 pJ, fp8: 0.72 pJ, int8: 0.72 pJ} # fitted
   lanes:
     type: simd
     count: 108
@@ -46,16 +47,16 @@ components:
     issue_width: 2          # datasheet: four schedulers of 32 threads
     rates: {fp16: 2, bf16: 2, int8: 4}   # estimate: packed FMA and DP4A, at the fp32 issue rate
     special_interval: 4 cycles           # datasheet: 16 special-function lanes
-    issue_share: 0.75       # fitted
-    command_overhead: 20 cycles   # estimate
+    issue_share: 0.93       # fitted
+    command_overhead: 443 cycles # fitted
     register_file: 256 KiB  # datasheet
     registers: 128          # estimate, as are the next four
     vectors_per_load: 4
     load_ports: 1
     store_ports: 1
     load_latency: 24 cycles
-    mac_energy: {fp32: 16 pJ, fp16: 8 pJ, bf16: 8 pJ, int8: 4 pJ}   # estimates, as is the next
-    op_energy: 4 pJ
+    mac_energy: {fp32: 23.2 pJ, fp16: 11.6 pJ, bf16: 11.6 pJ, int8: 5.79 pJ} # fitted
+    op_energy: 4 pJ         # estimate
   shared:
     type: scratchpad
     count: 108
@@ -66,11 +67,11 @@ components:
     latency: 24 cycles      # estimate, as are the next two
     request_size: 8 KiB
     requests_in_flight: 16
-  noc:                      # estimates, but for the latency
+  noc:                      # estimates, but for the fitted values
     type: interconnect
-    link_width: 48 B
+    link_width: 50 B        # fitted
     target_link_width: 64 B
-    latency: 140 cycles     # fitted
+    latency: 173 cycles     # fitted
     interleave: 1 KiB       # a DRAM row
     address_hash: true
     multicast: false
@@ -92,5 +93,4 @@ components:
     count: 80
     channels: 1
     clock: 1593 MHz
-    tREFI: 2.2 us           # fitted
   link: {extends: components/nvlink3.yaml}

@@ -4,31 +4,30 @@ version: 1
 name: b200
 extends: h100.yaml
 stack: serving-blackwell
-clock: 1584 MHz             # fitted
+clock: 1980 MHz             # the boost clock
 boost_clock: 1980 MHz       # derived: 75 TFLOP/s in fp32
-free:
-  clock: [1200 MHz, 1980 MHz]   # estimate of the lower end
-  dram.tREFI: fixed
+free: {clock: [1200 MHz, 1980 MHz]}   # estimate of the lower end
 tdp: 1000 W                 # datasheet
 components:
   tensor:
     count: 148              # published: 18,944 lanes
     # Derived: 4,096 multiply-accumulates a cycle, at 0.937 of the boost clock.
     rates: {tf32: 0.937, fp16: 1.874, bf16: 1.874, fp8: 3.748, int8: 3.748, mxfp4: 7.496, nvfp4: 7.496}
-    command_overhead: 29 cycles # fitted
+    command_overhead: 8 cycles # fitted
     patch: 256              # estimate: a pair of SMs shares its operands
-    # Estimates, sized by the TDP.
-    mac_energy: {tf32: 1.4 pJ, fp16: 0.7 pJ, bf16: 0.7 pJ, fp8: 0.35 pJ, int8: 0.35 pJ}
+    mac_energy: {tf32: 1.86 pJ, fp16: 0.927 pJ, bf16: 0.927 pJ, fp8: 0.465 pJ, int8: 0.465 pJ, mxfp4: 0.233 pJ, nvfp4: 0.233 pJ} # fitted
   lanes:
     count: 148
-    issue_share: 0.5064     # fitted
+    issue_share: 0.09       # fitted
+    command_overhead: 20 cycles # estimate
+    register_file: 512 KiB  # published: half of it is the tensor memory
   shared:
     count: 148
     bank_width: 8 B         # estimate: each SM of a pair holds half of the shared operand
   noc:
-    link_width: 128 B       # estimate, which also stands for a pair's multicast
+    link_width: 113 B       # fitted; it also stands for a pair's multicast
     target_link_width: 128 B
-    latency: 101 cycles     # fitted
+    latency: 104 cycles     # fitted
   l2:
     count: 128              # estimate of how the tuning guide's 126 MiB are sliced
     size: 1008 KiB
@@ -40,4 +39,5 @@ components:
     channels: 2
     clock: 1880 MHz
     rows: 23040
+    refresh: per_bank       # attention streams at 96% of the peak, which all-bank refresh rules out
   link: {extends: components/nvlink5.yaml}

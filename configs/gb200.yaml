@@ -4,9 +4,9 @@
 version: 1
 name: gb200
 extends: b200.yaml
-clock: 1690 MHz             # estimate: the B200's share of the boost clock
+clock: 2112 MHz             # the boost clock
 boost_clock: 2112 MHz       # derived: 80 TFLOP/s in fp32
-free: {clock: [1200 MHz, 2112 MHz]}
+free: {clock: [1200 MHz, 2112 MHz]}   # estimate of the lower end
 tdp: 1200 W                 # datasheet
 components:
   tensor:                   # derived: 2,500 TFLOP/s in bf16

@@ -4,7 +4,6 @@
 version: 1
 name: h200
 extends: h100.yaml
-boost_clock: 1980 MHz       # datasheet
 components:
   noc:
     target_link_width: 128 B   # estimate
@@ -19,4 +18,3 @@ components:
     channels: 3
     clock: 1562.5 MHz
     rows: 24064
-    tREFI: 3.2 us           # the H100's

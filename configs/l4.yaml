@@ -5,12 +5,9 @@ version: 1
 name: l4
 extends: a100.yaml
 stack: {extends: serving-ampere, quantised_overhead: 0 us}   # estimate
-clock: 1300 MHz             # estimate: what 72 W sustain; the base clock is 795 MHz
+clock: 2040 MHz             # datasheet: the boost clock
 boost_clock: 2040 MHz       # datasheet
-free:
-  clock: [795 MHz, 2040 MHz]   # datasheet: base and boost
-  dram.tREFI: fixed
-  dram.tRFC: [120 ns, 450 ns]
+free: {clock: [795 MHz, 2040 MHz]}   # datasheet: base and boost
 tdp: 72 W                   # datasheet
 process: 5 nm               # datasheet: 4N, of the 5 nm family
 nominal_clock: 2000 MHz     # estimate, for all Ada GPUs

@@ -4,7 +4,7 @@
 version: 1
 name: l40s
 extends: l4.yaml
-clock: 2000 MHz             # estimate: what 350 W sustain
+clock: 2520 MHz             # datasheet: the boost clock
 boost_clock: 2520 MHz       # datasheet
 free: {clock: [1110 MHz, 2520 MHz]}   # datasheet: base and boost
 tdp: 350 W                  # datasheet

@@ -4,23 +4,24 @@ version: 1
 name: rtx-pro-6000
 extends: l4.yaml
 stack: vllm-rtx
-clock: 2430 MHz             # fitted
+clock: 2430 MHz             # the boost clock
 boost_clock: 2430 MHz       # derived: 468 TFLOP/s in bf16
-free:
-  clock: [1590 MHz, 2430 MHz]   # estimate of the lower end
-  dram.tRFC: fixed
+free: {clock: [1590 MHz, 2430 MHz]}   # estimate of the lower end
 tdp: 600 W                  # datasheet
 components:
   tensor:
     count: 188              # datasheet
     rates: {mxfp4: 4, nvfp4: 4}   # derived
-    command_overhead: 400 cycles # fitted
+    command_overhead: 10 cycles # fitted
+    mac_energy: {tf32: 3.45 pJ, fp16: 1.72 pJ, bf16: 1.72 pJ, fp8: 0.862 pJ, int8: 0.862 pJ, mxfp4: 0.441 pJ, nvfp4: 0.441 pJ} # fitted
   lanes:
     count: 188
-    issue_share: 1          # fitted
+    issue_share: 0.71       # fitted
+    command_overhead: 20 cycles # estimate
   shared:
     count: 188
   noc:
+    link_width: 46 B        # fitted
     latency: 272 cycles     # fitted
   l2:
     count: 32               # estimate of how the datasheet's 128 MiB are sliced
@@ -28,4 +29,5 @@ components:
     count: 32               # datasheet: 512 bits, 1,597 GB/s, 96 GB
     clock: 3119 MHz
     rows: 98304
+    refresh: per_bank       # weights stream at 95% of the peak, which all-bank refresh rules out
   link: {extends: components/pcie5.yaml}

@@ -4,7 +4,7 @@
 version: 1
 name: rtx4090
 extends: l4.yaml
-clock: 2520 MHz             # estimate: it holds its boost clock at 450 W
+clock: 2520 MHz             # datasheet: the boost clock
 boost_clock: 2520 MHz       # datasheet
 free: {clock: [2235 MHz, 2520 MHz]}   # datasheet: base and boost
 tdp: 450 W                  # datasheet

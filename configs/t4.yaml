@@ -4,26 +4,32 @@ version: 1
 name: t4
 extends: a100.yaml
 stack: cuda-graph
-clock: 1000 MHz             # estimate: what 70 W sustain; the base clock is 585 MHz
+clock: 1590 MHz             # datasheet: the boost clock
 boost_clock: 1590 MHz       # datasheet
-free:
-  clock: [585 MHz, 1590 MHz]   # datasheet: base and boost
-  dram.tREFI: fixed
-  dram.tRFC: [120 ns, 450 ns]
+free: {clock: [585 MHz, 1590 MHz]}   # datasheet: base and boost
 tdp: 70 W                   # datasheet
 process: 12 nm              # datasheet
+leakage: 115 mW             # fitted
 components:
   tensor:
     count: 40               # datasheet
     cols: 32                # derived: 512 multiply-accumulates a cycle
     rates: {tf32: 0, bf16: 0}   # derived
     sparsity: none          # datasheet
+    command_overhead: 147 cycles # fitted
+    mac_energy: {fp16: 1.43 pJ, int8: 0.718 pJ} # fitted
   lanes:
     count: 40
     rates: {bf16: 0}        # datasheet
+    command_overhead: 209 cycles # fitted
+    issue_share: 0.5        # estimate
+    mac_energy: {fp32: 26.4 pJ, fp16: 13.2 pJ, int8: 6.6 pJ} # fitted
   shared:
     count: 40
     size: 64 KiB            # datasheet
+  noc:
+    link_width: 31 B        # fitted
+    latency: 68 cycles      # fitted
   l2:
     count: 16               # estimate of how the datasheet's 4 MiB are sliced
     size: 256 KiB

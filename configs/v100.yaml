@@ -5,7 +5,7 @@ version: 1
 name: v100
 extends: a100.yaml
 stack: cuda-graph
-clock: 1480 MHz             # estimate: what 300 W sustain
+clock: 1530 MHz             # datasheet: the boost clock
 boost_clock: 1530 MHz       # datasheet
 free: {clock: [1290 MHz, 1530 MHz]}   # datasheet: base and boost
 tdp: 300 W                  # datasheet
@@ -32,5 +32,4 @@ components:
     count: 32               # derived: four stacks at 900 GB/s
     channels: 2
     clock: 877 MHz
-    tREFI: 2.2 us           # the A100's
   link: {extends: components/nvlink2.yaml}

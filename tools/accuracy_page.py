@@ -4,13 +4,15 @@ import json
 import re
 import statistics
 from collections.abc import Callable
-from pathlib import Path
+from itertools import compress
 from typing import Any
 
 import matplotlib.pyplot as plt
 
-from accuracy_tables import (BLACKWELL, ENGINES, FITS, LIBRARIES, NETWORK_FILES, ROOT, SHIPPED,
-                             TABLES, TRANSFERS, TWO_NODES, WORK, is_attention)
+from accuracy_tables import (CPU_TABLE, DATA, ENGINES, KERNELS_ONLY, LIBRARIES, NETWORK_FILES, ROOT,
+                             SHIPPED, TABLES, TWO_NODES, WORK, kind_of, path_of)
+
+ALL_TABLES = sorted([*TABLES, CPU_TABLE])
 
 
 def result(name: str) -> Any:
@@ -26,31 +28,38 @@ def markdown(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join("| " + " | ".join(row) + " |" for row in [header, rule, *rows])
 
 
+def errors_of(rows: list[Any]) -> list[str]:
+    sizes = [abs(row["error_pct"]) for row in rows]
+    return [str(len(sizes)), f"{statistics.median(sizes):.1f} / {statistics.mean(sizes):.1f}"]
+
+
 def fitted_section() -> str:
-    rows = []
-    medians: dict[bool, list[float]] = {False: [], True: []}
-    for name, table in TABLES.items():
-        scored = result(name)
-        medians[is_attention(name)].append(scored["median_error_pct"])
-        # A fit holds out as many odd rows as it takes even ones.
-        seen = re.findall(r"rows: (\d+)", (FITS / f"{name}.yaml").read_text())[0]
-        rows.append([name, seen, str(scored["rows_run"]), errors(scored),
-                     f"{table.roofline_median} / {table.roofline_mean}",
-                     errors(scored["roofline"])])
+    medians: dict[str, list[float]] = {}
+    for name in ALL_TABLES:
+        if path_of(name).parent == DATA:
+            medians.setdefault(kind_of(name), []).append(result(name)["median_error_pct"])
     summary = [[kind, f"{statistics.median(values):.1f}", f"{max(values):.1f}"]
-               for kind, values in (("Matmul", medians[False]), ("Attention", medians[True]))]
-    return (markdown(["Tables", "Median of their medians", "Worst median"], summary) + "\n\n" +
-            markdown(["Table", "Rows fitted", "Rows scored", "xsim", "Fitted roofline",
-                      "Plain roofline"], rows))
+               for kind, values in medians.items()]
+    rows = [[name, *errors_of(result(name)["rows"]),
+             errors(result(f"shipped.{name}")) if name in SHIPPED else "",
+             errors(result(name)["roofline"])] for name in ALL_TABLES]
+    return (markdown(["Tables in `../shared/silicon`", "Median of their medians", "Worst median"],
+                     summary) + "\n\n" +
+            markdown(["Table", "Rows", "Its own stack", "The preset's", "Roofline"], rows))
+
+
+def predicted_section() -> str:
+    rows = result(f"shipped.{KERNELS_ONLY}")["rows"]
+    return markdown(["`h200`", "Rows", "Error"],
+                    [[dtype, *errors_of([row for row in rows if row["dtype"] == dtype])]
+                     for dtype in ("bf16", "fp8")])
 
 
 def model_row(preset: str, is_one_chip: bool) -> list[str]:
-    cells = []
-    for name in (f"models.{preset}", f"shipped.models.{preset}"):
-        sizes = [abs(row["error_pct"]) for row in result(name)["rows"]
-                 if (int(row["tensor_parallel"]) == 1) == is_one_chip]
-        cells.append(f"{statistics.median(sizes):.1f} / {max(sizes):.1f}")
-    return [preset, "one" if is_one_chip else "several", str(len(sizes)), *cells]
+    sizes = [abs(row["error_pct"]) for row in result(f"models.{preset}")["rows"]
+             if (int(row["tensor_parallel"]) == 1) == is_one_chip]
+    return [preset, "one" if is_one_chip else "several", str(len(sizes)),
+            f"{statistics.median(sizes):.1f} / {max(sizes):.1f}"]
 
 
 def tpu_section() -> str:
@@ -61,9 +70,7 @@ def tpu_section() -> str:
 
 
 def collective_row(labels: list[str], name: str, column: str, value: str) -> list[str]:
-    sizes = [abs(row["error_pct"]) for row in result(name)["rows"] if str(row[column]) == value]
-    return [*labels, str(len(sizes)),
-            f"{statistics.median(sizes):.1f} / {statistics.mean(sizes):.1f}"]
+    return [*labels, *errors_of([row for row in result(name)["rows"] if str(row[column]) == value])]
 
 
 def collectives_section() -> str:
@@ -77,25 +84,19 @@ def collectives_section() -> str:
 def sections() -> dict[str, Callable[[], str]]:
     return {
         "fitted": fitted_section,
-        "shipped": lambda: markdown(
-            ["Table", "The preset"],
-            [[name, errors(result(f"shipped.{name}"))] for name in SHIPPED + BLACKWELL]),
-        "transfers": lambda: markdown(
-            ["Table", "From", "Error"],
-            [[name, Path(source).name.removesuffix(".yaml"), errors(result(f"transfer.{name}"))]
-             for name, source in TRANSFERS.items()]),
+        "predicted": predicted_section,
         "tpu": tpu_section,
         "collectives": collectives_section,
         "models": lambda: markdown(
-            ["Preset", "Chips", "Rows", "The engine's stack", "As shipped"],
+            ["Preset", "Chips", "Rows", "Error"],
             [model_row(preset, is_one) for is_one in (True, False) for preset in ENGINES]),
     }
 
 
 def plot() -> None:
-    figure, panels = plt.subplots(1, 2, figsize=(10, 5), layout="constrained")
-    for panel, attends in zip(panels, (False, True)):
-        rows = [row for name in TABLES if is_attention(name) == attends
+    figure, panels = plt.subplots(1, 3, figsize=(13.5, 4.5), layout="constrained")
+    for panel, kind in zip(panels, ("Matmul", "Attention", "Experts")):
+        rows = [row for name in ALL_TABLES if kind_of(name) == kind
                 for row in result(name)["rows"] if row["predicted_us"] is not None]
         measured = [row["measured_us"] for row in rows]
         for key, label, colour in (("roofline_us", "plain roofline", "#bbbbbb"),
@@ -104,18 +105,18 @@ def plot() -> None:
                          label=label)
         ends = (min(measured) / 2, max(measured) * 2)
         panel.loglog(ends, ends, color="black", linewidth=0.5)
-        panel.set(title="Attention" if attends else "Matmul", xlim=ends, ylim=ends,
+        panel.set(title=kind, xlim=ends, ylim=ends,
                   xlabel="measured, µs", ylabel="predicted, µs")
         panel.legend(markerscale=4)
-    figure.savefig(ROOT / "docs/accuracy.png", dpi=90, metadata={"Software": None})
+    figure.savefig(ROOT / "docs/accuracy.png", dpi=75, metadata={"Software": None})
 
 
 def write_sample() -> None:
     """The errors on the few rows that the tests run."""
     lines = ["table,mean_error_pct"]
-    for name in TABLES:
-        rows = result(name)["rows"]
-        mean = statistics.mean(abs(row["error_pct"]) for row in rows[::len(rows) // 8])
+    for name in (name for name in ALL_TABLES if path_of(name).parent == DATA):
+        rows = compress(result(name)["rows"], result(name)["in_tests"])
+        mean = statistics.mean(abs(row["error_pct"]) for row in rows)
         lines.append(f"{name},{mean:.2f}")
     (ROOT / "tests/studies/validate/accuracy_sample.csv").write_text("\n".join(lines) + "\n")
 

@@ -1,28 +1,10 @@
-# Fitted by xsim calibrate.
+# The stack that fits the even rows of a100_sxm.trtllm_quant_sweep.csv.
 version: 1
-extends: "a100"
+extends: a100
 stack:
-  extends: "serving-ampere"
-  launch_overhead: 1.056 us
-  op_overhead: 3.545 us
-  quantised_overhead: 5.64 us
-  block_overhead: 1.139 us
-  result_instructions: 3.669
-clock: 1410 MHz
-components:
-  tensor:
-    command_overhead: 168 cycles
-  lanes:
-    command_overhead: 196 cycles
-    issue_share: 1
-  noc:
-    latency: 186 cycles
-  dram:
-    tREFI: 2.425 us
-calibration:
-  measurements: "a100_sxm.trtllm_quant_sweep.csv"
-  rows: 48
-  held_out: true
-  median_error_pct: 7.99
-  low_error_pct: -16.51
-  high_error_pct: 6.15
+  extends: serving-ampere
+  launch_overhead: 3.82 us
+  block_overhead: 1 us
+  result_instructions: 2.03
+  quantised_overhead: 6.05 us
+  unpack_instructions: 0.32

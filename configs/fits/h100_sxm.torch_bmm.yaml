@@ -1,24 +1,8 @@
-# Fitted by xsim calibrate.
+# The stack that fits the even rows of h100_sxm.torch_bmm.csv.
 version: 1
-extends: "h100"
+extends: h100
 stack:
-  extends: "pytorch-bmm"
-  launch_overhead: 4.377 us
-  op_overhead: 12.04 us
-  block_overhead: 2.255 us
-  result_instructions: 25.06
-clock: 1931 MHz
-components:
-  lanes:
-    command_overhead: 659 cycles
-  noc:
-    latency: 118 cycles
-  dram:
-    tREFI: 2.683 us
-calibration:
-  measurements: "h100_sxm.torch_bmm.csv"
-  rows: 48
-  held_out: true
-  median_error_pct: 4.16
-  low_error_pct: -8.13
-  high_error_pct: 5.54
+  extends: pytorch-bmm
+  op_overhead: 14.02 us
+  block_overhead: 3.36 us
+  result_instructions: 29.79

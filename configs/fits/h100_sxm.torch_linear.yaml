@@ -1,23 +1,8 @@
-# Fitted by xsim calibrate.
+# The stack that fits the even rows of h100_sxm.torch_linear.csv.
 version: 1
-extends: "h100"
+extends: h100
 stack:
-  extends: "pytorch-eager"
-  launch_overhead: 3.688 us
-  op_overhead: 31.42 us
-  result_instructions: 9.75
-clock: 1768 MHz
-components:
-  lanes:
-    command_overhead: 800 cycles
-  noc:
-    latency: 103 cycles
-  dram:
-    tREFI: 3.328 us
-calibration:
-  measurements: "h100_sxm.torch_linear.csv"
-  rows: 48
-  held_out: true
-  median_error_pct: 2.04
-  low_error_pct: -12.75
-  high_error_pct: 3.78
+  extends: pytorch-linear-hopper
+  op_overhead: 33.45 us
+  block_overhead: 0.64 us
+  result_instructions: 13.27

@@ -1,28 +1,9 @@
-# Fitted by xsim calibrate.
+# The stack that fits the even rows of h100_sxm.vllm_prefill.csv.
 version: 1
-extends: "h100"
+extends: h100
 stack:
-  extends: "vllm-hopper"
-  launch_overhead: 0.5 us
-  op_overhead: 3.732 us
-  attention_overhead: 4.931 us
-  block_overhead: 2.15 us
-  score_instructions: 0
-  cache_instructions: 4.093
-clock: 1622 MHz
-components:
-  tensor:
-    command_overhead: 243 cycles
-  lanes:
-    issue_share: 0.1367
-  noc:
-    latency: 191 cycles
-  dram:
-    tREFI: 2.889 us
-calibration:
-  measurements: "h100_sxm.vllm_prefill.csv"
-  rows: 48
-  held_out: true
-  median_error_pct: 12.17
-  low_error_pct: -39.38
-  high_error_pct: 16.27
+  extends: vllm-hopper
+  attention_overhead: 8.05 us
+  score_instructions: 1.83
+  prefill_instructions: 2409
+  cache_instructions: 6.08

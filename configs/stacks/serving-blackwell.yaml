@@ -5,13 +5,22 @@ extends: tensorrt-llm.yaml
 warm_caches: false
 weight_copies: 1
 fp4_passes: 1
-launch_overhead: 1.746 us   # fitted
-block_overhead: 1.01 us     # fitted
-quantised_overhead: 2.844 us # fitted
-attention_overhead: 4.613 us # fitted
-result_instructions: 0      # fitted
+scale_instructions: 0       # the matrix units apply the scales
+deepest_step: 128 B
+launch_overhead: 1.78 us    # fitted
+block_overhead: 1.11 us     # fitted
+quantised_overhead: 0 us    # fitted
+attention_overhead: 2.58 us # fitted
+result_instructions: 1.24   # fitted
 score_instructions: 0       # fitted
-cache_instructions: 2.729   # fitted
+cache_instructions: 1.1     # fitted
+dot_instructions: 5.38      # fitted
+prefill_instructions: 3584  # fitted
+decode_instructions: 1387   # fitted
+fp8_overhead: 2.87 us       # fitted
+rest: 800 us                # fitted
+prefill_resident: 2         # its kernel alternates between two tiles of queries
+fp4_row_step: 158           # fitted
 nccl_overhead: 5.803 us     # fitted
 vllm_overhead: 0.1588 us    # fitted
 trtllm_overhead: 1.501 us   # fitted

@@ -142,7 +142,7 @@ Schema<KernelLibrary> library_schema() {
                 "`mxfp8` along k, where the lanes must apply the scales.")
       .optional("groups_quantised_tiles", &KernelLibrary::groups_quantised_tiles, accepts::flag(),
                 "true",
-                "With `simt`: if not, the tiles of a matmul whose input has at most 8 bits run "
+                "With `simt`: if not, the tiles of a matmul whose input is fp8 or int8 run "
                 "along the result's shorter side, and share less in the cache.")
       .optional("uses_matrix_units", &KernelLibrary::uses_matrix_units, accepts::flag(), "true",
                 "If not, every kernel multiplies on the vector lanes.")
@@ -202,7 +202,10 @@ Schema<Harness> harness_schema() {
       .optional("appends_kv", &Harness::appends_kv, accepts::flag(), "false",
                 "Attention in a list of `ops` first writes its new keys and values to the cache.")
       .optional("rotates_queries", &Harness::rotates_queries, accepts::flag(), "false",
-                "In a prefill, it also applies the rotary embedding to its queries.");
+                "In a prefill, it also applies the rotary embedding to its queries.")
+      .optional("rest", &Harness::rest, accepts::delay(), "0 cycles",
+                "With `throttles`: idle time that counts into the mean power of a list of `ops`, "
+                "since a short timing loop ends before the chip reacts.");
 }
 
 }  // namespace

@@ -98,6 +98,7 @@ struct Harness {
   Count fp4_row_step = 0;
   bool appends_kv = false;
   bool rotates_queries = false;
+  Delay rest;
 };
 
 /// The software that drives the chip. A config has the keys of all its parts in one map.

@@ -63,14 +63,12 @@ void add_components(const Machine& machine, const Tally& whole, RunResult& resul
   for (OpResult& op : result.ops) op.figures.energy_j += static_w * op.figures.time_s;
   result.total.energy_j += static_w * result.total.time_s;
   const double per_chip = result.total.power_w() / real(result.chips);
-  // A throttled run ends near the limit, on either side.
-  const double limit_w = machine.tdp_w * (machine.throttles ? 1.1 : 1);
-  if (limit_w > 0 && per_chip > limit_w && !whole.counters.empty()) {
-    result.warnings.push_back(fmt::format(
-        "a chip draws {} and its tdp is {}; {}", format_si(per_chip, "W"),
-        format_si(machine.tdp_w, "W"),
-        machine.throttles ? "no lower clock is enough"
-                          : "a real one would lower its clock, as `throttles: true` does"));
+  if (machine.tdp_w > 0 && per_chip > machine.tdp_w && !machine.throttles &&
+      !whole.counters.empty()) {
+    result.warnings.push_back(
+        fmt::format("a chip draws {} and its tdp is {}; a real one would lower its clock, as "
+                    "`throttles: true` does",
+                    format_si(per_chip, "W"), format_si(machine.tdp_w, "W")));
   }
 }
 

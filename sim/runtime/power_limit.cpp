@@ -9,8 +9,7 @@
 namespace xsim {
 namespace {
 
-/// The lowest clock over the highest, and the steps between them.
-constexpr double min_speed = 0.2;
+/// The clock moves in steps of this share of the highest.
 constexpr double speed_step = 0.005;
 /// A run stands if its own estimate would move the clock by less than this share.
 constexpr double settled = 0.02;
@@ -20,7 +19,8 @@ constexpr int max_reruns = 3;
 /// to simulate.
 class PowerCurve {
  public:
-  PowerCurve(const Machine& machine, std::span<const Tally> ops) : machine_(machine) {
+  PowerCurve(const Machine& machine, std::span<const Tally> ops, double rest_s)
+      : machine_(machine), rest_s_(rest_s) {
     Tally whole;
     for (const Tally& op : ops) {
       whole.add(op);
@@ -61,7 +61,7 @@ class PowerCurve {
       sum += share(joules_[machine_.index_of(component)], all_s) * volts * volts +
              real(component.count) * component.costs.static_w.value_or(0) * volts;
     }
-    return sum;
+    return sum * share(all_s, all_s + rest_s_);
   }
 
   /// The highest speed between the two that keeps the power within the limit, or else the lower.
@@ -84,6 +84,7 @@ class PowerCurve {
   };
 
   const Machine& machine_;
+  double rest_s_;
   std::vector<OpTimes> ops_;
   /// The share of the ops' time that did not overlap.
   double shown_ = 1;
@@ -134,10 +135,10 @@ Tally restated(Tally tally, const Machine& slower, const Machine& machine) {
 }  // namespace
 
 std::optional<double> hold_to_power_limit(const Machine& machine, std::span<Tally> ops,
-                                          const Rerun& rerun) {
+                                          double rest_s, const Rerun& rerun) {
   const double top_hz = machine.clock.hertz();
-  const PowerCurve first(machine, ops);
-  double wanted = first.sustained(min_speed, 1);
+  const PowerCurve first(machine, ops, rest_s);
+  double wanted = first.sustained(min_throttled_speed, 1);
   if (wanted > 1 - speed_step) return std::nullopt;
   if (!rerun) {
     for (std::size_t op = 0; op < ops.size(); ++op) {
@@ -150,7 +151,8 @@ std::optional<double> hold_to_power_limit(const Machine& machine, std::span<Tall
     const double speed = std::round(wanted / speed_step) * speed_step;
     const Machine slower = at_clock(machine, speed * top_hz);
     const std::vector<Tally> tallies = rerun(slower);
-    wanted = speed * PowerCurve(slower, tallies).sustained(min_speed / speed, 1 / speed);
+    wanted = speed *
+             PowerCurve(slower, tallies, rest_s).sustained(min_throttled_speed / speed, 1 / speed);
     if (std::abs(wanted - speed) > settled * speed && reruns < max_reruns) continue;
     for (std::size_t op = 0; op < ops.size(); ++op)
       ops[op] = restated(tallies[op], slower, machine);

@@ -65,6 +65,8 @@ void merge_preloads(const MappedWorkload& mapped, std::vector<Tally>& tallies) {
 
 void Simulator::throttle(const Workload& tiled, const RunOptions& options, std::span<Tally> tallies,
                          RunResult& result) {
+  const double rest_s =
+      tiled.llm ? 0 : machine_.clock.seconds(machine_.clock.cycles(machine_.stack.harness.rest));
   for (std::size_t phase = 0; phase < tiled.phases.size(); ++phase) {
     const auto ops = std::ranges::equal_range(result.ops, phase, {}, &OpResult::phase);
     const auto first = ops.begin() - result.ops.begin();
@@ -86,8 +88,13 @@ void Simulator::throttle(const Workload& tiled, const RunOptions& options, std::
       return std::vector(all.begin() + first, all.begin() + first + std::ssize(ops));
     };
     const std::optional<double> hertz = hold_to_power_limit(
-        machine_, tallies.subspan(first, ops.size()), options.is_rough ? Rerun() : rerun);
+        machine_, tallies.subspan(first, ops.size()), rest_s, options.is_rough ? Rerun() : rerun);
     for (OpResult& op : ops) op.throttled_hz = hertz;
+    if (hertz && *hertz < (min_throttled_speed + 0.001) * machine_.clock.hertz()) {
+      result.warnings.push_back(
+          fmt::format("no clock keeps the power within the tdp of {}; it runs at the lowest, {}",
+                      format_si(machine_.tdp_w, "W"), format_si(*hertz, "Hz")));
+    }
     if (hertz && (options.timeline != nullptr || options.dram_log != nullptr)) {
       result.warnings.push_back(fmt::format(
           "the power limit lowers the clock to {0}, and the timeline and the DRAM log show the run "

@@ -179,12 +179,14 @@ ops:
 ops:
   - {op: matmul, m: 8, n: 64, k: 4096, dtype: nvfp4}
   - {op: matmul, m: 1024, n: 256, k: 128, dtype: fp8_block}
+  - {op: matmul, m: 4096, n: 2048, k: 128, dtype: fp8}
   - {op: attention, heads: 100, head_dim: 64, q_len: 256, kv_len: 256, causal: true}
 )"),
                Fidelity::fast);
   });
   for (const std::string& change : of_blackwell) covered.insert(split(change, "=").front());
-  covered.insert("fp4_passes");
+  // power_limit_test.cpp covers `rest`.
+  covered.insert({"fp4_passes", "rest"});
   check_effects(stack_parameters(), "stack.", changes, outcome, covered);
 }
 

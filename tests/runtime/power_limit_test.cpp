@@ -54,11 +54,22 @@ TEST_CASE("a run within the power limit keeps the highest clock") {
   CHECK(cycles(held) == cycles(free));
 }
 
+TEST_CASE("a rest as long as the run halves its mean power") {
+  const RunResult free = run(machine(small_chip), one_op(square));
+  const auto is_throttled = [&](double share_of_power) {
+    Sets sets = limited_to(share_of_power * free.total.power_w());
+    sets.push_back(fmt::format("stack.rest={}cycles", cycles(free)));
+    return run(machine(small_chip, sets), one_op(square)).ops[0].throttled_hz.has_value();
+  };
+  CHECK(!is_throttled(0.51));
+  CHECK(is_throttled(0.48));
+}
+
 TEST_CASE("a power limit that no clock holds gets a warning, and one without a tdp an error") {
   const RunResult held = run(machine(small_chip, limited_to(1e-6)), one_op(square));
   CHECK(held.ops[0].throttled_hz == Approx(0.2e9));
   REQUIRE(held.warnings.size() == 1);
-  CHECK_THAT(held.warnings[0], Contains("no lower clock is enough"));
+  CHECK_THAT(held.warnings[0], Contains("no clock keeps the power within"));
   CHECK_THAT(error_of([] { machine(small_chip, {"throttles=true"}); }), Contains("needs a tdp"));
 }
 

@@ -148,7 +148,7 @@ class TiledPlanner {
   [[nodiscard]] Count usual_group(const MatmulShape& tile, Count resident) const {
     const Count down = ceil_div(task_.shape.m, tile.m);
     if (!base_.is_grid) return std::min(down, std::max<Count>(1, 64 / tile.m));
-    if (is_quantised(input_) && !target_.stack->library.groups_quantised_tiles)
+    if (info(input_).block_bytes == 1 && !target_.stack->library.groups_quantised_tiles)
       return down <= ceil_div(task_.shape.n, tile.n) ? down : 1;
     // A group size that makes a wave of blocks about square minimises the operand traffic.
     const auto square = static_cast<Count>(std::sqrt(

@@ -109,9 +109,15 @@ std::vector<std::string> keys_of(const Machine& machine) {
   return keys;
 }
 
-Node entry_of(const FreeKey& key, const Node& declared) {
+Node entry_of(const FreeKey& key, const Node& declared, const Machine& machine) {
   if (!key.values.empty()) return Node::list(key.name, key.values, key.where);
   if (const Node* entry = declared.find(key.name)) return *entry;
+  // A memory's timings are the part's, so no preset lists them.
+  const Component* owner = key.owner_in(machine);
+  if (owner != nullptr && owner->role() == Role::memory) {
+    if (const Bounds bounds = around(*owner, key.setting_in(machine)); !bounds.empty())
+      return Node::list(key.name, bounds, key.where);
+  }
   throw InputError(key.where, "the config has no bounds for it; write KEY=LOW..HIGH");
 }
 
@@ -170,7 +176,7 @@ FreeParameters free_parameters(const FittedConfig& config, const std::vector<Fre
   }
   if (!chosen.empty()) {
     Node entries;
-    for (const FreeKey& key : chosen) entries.overlay(entry_of(key, free));
+    for (const FreeKey& key : chosen) entries.overlay(entry_of(key, free, machine));
     if (entries.find("stack") != nullptr && config.pins_stack())
       throw InputError({"--free"}, "--set has fixed the stack; leave one of the two out");
     free = entries;

@@ -1,0 +1,10 @@
+# The stack that fits the even rows of b200_sxm.trtllm_decode.csv.
+version: 1
+extends: b200
+stack:
+  extends: serving-blackwell
+  attention_overhead: 1.89 us
+  score_instructions: 0
+  decode_instructions: 1387
+  cache_instructions: 0
+  dot_instructions: 5.38

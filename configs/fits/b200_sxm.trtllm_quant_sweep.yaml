@@ -1,0 +1,11 @@
+# The stack that fits the even rows of b200_sxm.trtllm_quant_sweep.csv.
+version: 1
+extends: b200
+stack:
+  extends: serving-blackwell
+  launch_overhead: 2.89 us
+  block_overhead: 0 us
+  result_instructions: 0
+  fp8_overhead: 2.76 us
+  quantised_overhead: 0 us
+  fp4_row_step: 265

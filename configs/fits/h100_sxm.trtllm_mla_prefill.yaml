@@ -1,0 +1,8 @@
+# The stack that fits the even rows of h100_sxm.trtllm_mla_prefill.csv.
+version: 1
+extends: h100
+stack:
+  extends: tensorrt-llm
+  attention_overhead: 9.4 us
+  score_instructions: 0.49
+  prefill_instructions: 860

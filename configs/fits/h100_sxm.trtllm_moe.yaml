@@ -1,0 +1,10 @@
+# The stack that fits the even rows of h100_sxm.trtllm_moe.csv.
+version: 1
+extends: h100
+stack:
+  extends: serving-hopper
+  op_overhead: 0 us
+  block_overhead: 3.4 us
+  result_instructions: 14.37
+  operand_activity: 0.36
+  scale_instructions: 5.31

@@ -1,0 +1,10 @@
+# The stack that fits the even rows of h100_sxm.vllm_moe.csv.
+version: 1
+extends: h100
+stack:
+  extends: serving-hopper
+  op_overhead: 28.23 us
+  block_overhead: 0 us
+  result_instructions: 41.58
+  operand_activity: 1
+  scale_instructions: 7
