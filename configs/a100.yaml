@@ -33,11 +33,11 @@ components:
     dataflow: os
     overlap_folds: true
     rates: {fp32: 0, tf32: 0.5, fp16: 1, bf16: 1, fp8: 0, int8: 2, int4: 4}   # derived
-    command_overhead: 118 cycles # fitted
+    command_overhead: 113 cycles # fitted
     sparsity: "2:4"         # datasheet
     patch: 64               # estimate: the usual warp tile
     # With the registers and the issue that feed a unit. The ratios between dtypes are estimates.
-    mac_energy: {tf32: 2.88 pJ, fp16: 1.44 pJ, bf16: 1.44 pJ, fp8: 0.72 pJ, int8: 0.72 pJ} # fitted
+    mac_energy: {tf32: 3.08 pJ, fp16: 1.54 pJ, bf16: 1.54 pJ, fp8: 0.77 pJ, int8: 0.77 pJ} # fitted
   lanes:
     type: simd
     count: 108
@@ -47,15 +47,15 @@ components:
     issue_width: 2          # datasheet: four schedulers of 32 threads
     rates: {fp16: 2, bf16: 2, int8: 4}   # estimate: packed FMA and DP4A, at the fp32 issue rate
     special_interval: 4 cycles           # datasheet: 16 special-function lanes
-    issue_share: 0.93       # fitted
-    command_overhead: 443 cycles # fitted
+    issue_share: 0.91       # fitted
+    command_overhead: 555 cycles # fitted
     register_file: 256 KiB  # datasheet
     registers: 128          # estimate, as are the next four
     vectors_per_load: 4
     load_ports: 1
     store_ports: 1
     load_latency: 24 cycles
-    mac_energy: {fp32: 23.2 pJ, fp16: 11.6 pJ, bf16: 11.6 pJ, int8: 5.79 pJ} # fitted
+    mac_energy: {fp32: 24.6 pJ, fp16: 12.3 pJ, bf16: 12.3 pJ, int8: 6.15 pJ} # fitted
     op_energy: 4 pJ         # estimate
   shared:
     type: scratchpad
@@ -69,9 +69,9 @@ components:
     requests_in_flight: 16
   noc:                      # estimates, but for the fitted values
     type: interconnect
-    link_width: 50 B        # fitted
+    link_width: 51 B        # fitted
     target_link_width: 64 B
-    latency: 173 cycles     # fitted
+    latency: 181 cycles     # fitted
     interleave: 1 KiB       # a DRAM row
     address_hash: true
     multicast: false

@@ -16,24 +16,24 @@ components:
     cols: 128               # derived: 2,048 multiply-accumulates a cycle
     # The datasheet's tensor peaks are at 1,830 MHz, which is 0.924 of the boost clock.
     rates: {tf32: 0.462, fp16: 0.924, bf16: 0.924, fp8: 1.848, int8: 1.848, int4: 0}   # derived
-    command_overhead: 207 cycles # fitted
-    mac_energy: {tf32: 2.7 pJ, fp16: 1.34 pJ, bf16: 1.34 pJ, fp8: 0.804 pJ, int8: 0.804 pJ} # fitted
+    command_overhead: 204 cycles # fitted
+    mac_energy: {tf32: 2.79 pJ, fp16: 1.39 pJ, bf16: 1.39 pJ, fp8: 0.832 pJ, int8: 0.832 pJ} # fitted
     patch: 128              # estimate: four warps share their operands
   lanes:
     count: 132
     width: 4096 bit         # datasheet: 128 fp32 lanes
     issue_width: 1
-    issue_share: 0.47       # fitted
-    command_overhead: 535 cycles # fitted
-    mac_energy: {fp32: 16.8 pJ, fp16: 8.42 pJ, bf16: 8.42 pJ, int8: 4.21 pJ} # fitted
+    issue_share: 0.49       # fitted
+    command_overhead: 536 cycles # fitted
+    mac_energy: {fp32: 15.6 pJ, fp16: 7.82 pJ, bf16: 7.82 pJ, int8: 3.91 pJ} # fitted
     special_interval: 8 cycles
     rates: {int8: 2}        # estimate: half of the lanes have DP4A
   shared:
     count: 132
     size: 228 KiB           # datasheet
   noc:
-    link_width: 83 B        # fitted
-    latency: 123 cycles     # fitted
+    link_width: 94 B        # fitted
+    latency: 126 cycles     # fitted
   l2:
     size: 640 KiB           # datasheet: 50 MiB
   dram:

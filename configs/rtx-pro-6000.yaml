@@ -12,17 +12,17 @@ components:
   tensor:
     count: 188              # datasheet
     rates: {mxfp4: 4, nvfp4: 4}   # derived
-    command_overhead: 10 cycles # fitted
-    mac_energy: {tf32: 3.45 pJ, fp16: 1.72 pJ, bf16: 1.72 pJ, fp8: 0.862 pJ, int8: 0.862 pJ, mxfp4: 0.441 pJ, nvfp4: 0.441 pJ} # fitted
+    command_overhead: 50 cycles # fitted
+    mac_energy: {tf32: 3.23 pJ, fp16: 1.61 pJ, bf16: 1.61 pJ, fp8: 0.807 pJ, int8: 0.807 pJ, mxfp4: 0.412 pJ, nvfp4: 0.412 pJ} # fitted
   lanes:
     count: 188
-    issue_share: 0.71       # fitted
+    issue_share: 0.76       # fitted
     command_overhead: 20 cycles # estimate
   shared:
     count: 188
   noc:
-    link_width: 46 B        # fitted
-    latency: 272 cycles     # fitted
+    link_width: 102 B       # fitted
+    latency: 400 cycles     # fitted
   l2:
     count: 32               # estimate of how the datasheet's 128 MiB are sliced
   dram:

@@ -41,7 +41,7 @@ class Knob(NamedTuple):
 
 
 HARDWARE = {
-    "leakage": Knob(10, 140, "mW", "log"),
+    "leakage": Knob(10, 80, "mW", "log"),
     "tensor.command_overhead": Knob(0, 400, "cycles"),
     "tensor.mac_energy": Knob(0.2, 4, "pJ", "log"),
     "lanes.command_overhead": Knob(0, 800, "cycles"),

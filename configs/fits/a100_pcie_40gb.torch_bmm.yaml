@@ -3,6 +3,6 @@ version: 1
 extends: a100-pcie-40gb
 stack:
   extends: pytorch-bmm-128
-  op_overhead: 26.89 us
-  block_overhead: 0.03 us
-  result_instructions: 2.49
+  op_overhead: 26.85 us
+  block_overhead: 0 us
+  result_instructions: 2.36

@@ -3,6 +3,6 @@ version: 1
 extends: a100-pcie-40gb
 stack:
   extends: pytorch-eager
-  op_overhead: 52.43 us
-  block_overhead: 1.27 us
-  result_instructions: 17.09
+  op_overhead: 52.06 us
+  block_overhead: 1.46 us
+  result_instructions: 16.73

@@ -3,6 +3,6 @@ version: 1
 extends: a100-pcie-80gb
 stack:
   extends: pytorch-bmm
-  op_overhead: 42.48 us
+  op_overhead: 43.03 us
   block_overhead: 0 us
   result_instructions: 0

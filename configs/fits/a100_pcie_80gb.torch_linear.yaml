@@ -3,6 +3,6 @@ version: 1
 extends: a100-pcie-80gb
 stack:
   extends: pytorch-eager
-  op_overhead: 46.49 us
-  block_overhead: 0.41 us
-  result_instructions: 9.14
+  op_overhead: 42.84 us
+  block_overhead: 0.43 us
+  result_instructions: 18.36

@@ -3,6 +3,6 @@ version: 1
 extends: a100
 stack:
   extends: pytorch-eager
-  op_overhead: 23.97 us
-  block_overhead: 0.41 us
+  op_overhead: 23.63 us
+  block_overhead: 0.8 us
   result_instructions: 0

@@ -3,8 +3,8 @@ version: 1
 extends: a100
 stack:
   extends: serving-ampere
-  launch_overhead: 0.72 us
-  block_overhead: 1.49 us
-  result_instructions: 9.79
-  quantised_overhead: 5.88 us
-  unpack_instructions: 0.04
+  launch_overhead: 0.5 us
+  block_overhead: 1.47 us
+  result_instructions: 10.02
+  quantised_overhead: 5.87 us
+  unpack_instructions: 0

@@ -3,8 +3,8 @@ version: 1
 extends: a100
 stack:
   extends: serving-ampere
-  launch_overhead: 3.82 us
-  block_overhead: 1 us
-  result_instructions: 2.03
-  quantised_overhead: 6.05 us
-  unpack_instructions: 0.32
+  launch_overhead: 4.27 us
+  block_overhead: 1.03 us
+  result_instructions: 4
+  quantised_overhead: 5.65 us
+  unpack_instructions: 0.05

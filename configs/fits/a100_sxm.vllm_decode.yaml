@@ -3,6 +3,6 @@ version: 1
 extends: a100
 stack:
   extends: vllm-ampere
-  attention_overhead: 3.45 us
-  score_instructions: 10.35
-  decode_instructions: 3609
+  attention_overhead: 2.49 us
+  score_instructions: 10.82
+  decode_instructions: 4240

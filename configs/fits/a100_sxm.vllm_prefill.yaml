@@ -3,6 +3,6 @@ version: 1
 extends: a100
 stack:
   extends: vllm-ampere
-  attention_overhead: 5.76 us
-  score_instructions: 5.42
-  prefill_instructions: 3211
+  attention_overhead: 4.4 us
+  score_instructions: 5.23
+  prefill_instructions: 3622

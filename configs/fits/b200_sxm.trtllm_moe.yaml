@@ -3,7 +3,7 @@ version: 1
 extends: b200
 stack:
   extends: serving-blackwell
-  op_overhead: 6.32 us
-  block_overhead: 2.35 us
-  result_instructions: 33.6
-  operand_activity: 0.72
+  op_overhead: 8.77 us
+  block_overhead: 1.79 us
+  result_instructions: 43.2
+  operand_activity: 0.56

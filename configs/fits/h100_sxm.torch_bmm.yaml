@@ -3,6 +3,6 @@ version: 1
 extends: h100
 stack:
   extends: pytorch-bmm
-  op_overhead: 14.02 us
-  block_overhead: 3.36 us
-  result_instructions: 29.79
+  op_overhead: 13.61 us
+  block_overhead: 3.62 us
+  result_instructions: 31.29

@@ -3,6 +3,6 @@ version: 1
 extends: h100
 stack:
   extends: pytorch-linear-hopper
-  op_overhead: 33.45 us
-  block_overhead: 0.64 us
-  result_instructions: 13.27
+  op_overhead: 33.64 us
+  block_overhead: 1.24 us
+  result_instructions: 13.63

@@ -3,8 +3,8 @@ version: 1
 extends: h100
 stack:
   extends: tensorrt-llm
-  attention_overhead: 5.27 us
+  attention_overhead: 5.2 us
   score_instructions: 0
-  decode_instructions: 2706
-  cache_instructions: 4.24
-  dot_instructions: 2.33
+  decode_instructions: 2798
+  cache_instructions: 4.12
+  dot_instructions: 2.23

@@ -4,6 +4,7 @@ extends: h100
 stack:
   extends: serving-hopper
   launch_overhead: 0.5 us
-  block_overhead: 1.06 us
-  result_instructions: 6.33
-  fp8_overhead: 2.49 us
+  block_overhead: 0.73 us
+  result_instructions: 9.46
+  fp8_overhead: 0 us
+  rest: 365 us

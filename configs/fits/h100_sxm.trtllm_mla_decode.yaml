@@ -3,7 +3,7 @@ version: 1
 extends: h100
 stack:
   extends: tensorrt-llm
-  attention_overhead: 5.66 us
+  attention_overhead: 4.89 us
   score_instructions: 0
-  decode_instructions: 4949
-  cache_instructions: 0.44
+  decode_instructions: 5849
+  cache_instructions: 0.39

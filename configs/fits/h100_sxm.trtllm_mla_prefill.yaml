@@ -3,6 +3,6 @@ version: 1
 extends: h100
 stack:
   extends: tensorrt-llm
-  attention_overhead: 9.4 us
-  score_instructions: 0.49
-  prefill_instructions: 860
+  attention_overhead: 9.42 us
+  score_instructions: 0.29
+  prefill_instructions: 840

@@ -4,7 +4,7 @@ extends: h100
 stack:
   extends: serving-hopper
   op_overhead: 0 us
-  block_overhead: 3.4 us
-  result_instructions: 14.37
-  operand_activity: 0.36
-  scale_instructions: 5.31
+  block_overhead: 3.43 us
+  result_instructions: 14.75
+  operand_activity: 0.24
+  scale_instructions: 5.24

@@ -3,7 +3,7 @@ version: 1
 extends: h100
 stack:
   extends: tensorrt-llm
-  attention_overhead: 6.91 us
+  attention_overhead: 7.01 us
   score_instructions: 0
-  prefill_instructions: 2518
+  prefill_instructions: 2443
   cache_instructions: 2.43

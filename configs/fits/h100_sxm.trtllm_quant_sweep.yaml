@@ -3,7 +3,8 @@ version: 1
 extends: h100
 stack:
   extends: serving-hopper
-  launch_overhead: 2.18 us
+  launch_overhead: 1.46 us
   block_overhead: 0 us
-  result_instructions: 15.24
+  result_instructions: 17.31
   fp8_overhead: 0 us
+  rest: 150 us

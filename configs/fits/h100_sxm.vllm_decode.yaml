@@ -3,7 +3,7 @@ version: 1
 extends: h100
 stack:
   extends: vllm-hopper
-  attention_overhead: 3.16 us
-  score_instructions: 1.34
-  decode_instructions: 5166
-  cache_instructions: 6.21
+  attention_overhead: 3.11 us
+  score_instructions: 1.44
+  decode_instructions: 5213
+  cache_instructions: 6.17

@@ -4,7 +4,7 @@ extends: h100
 stack:
   extends: vllm-hopper
   launch_overhead: 0.5 us
-  block_overhead: 1.5 us
+  block_overhead: 1.39 us
   result_instructions: 0
-  fp8_row_step: 481
-  operand_activity: 0.77
+  fp8_row_step: 378
+  operand_activity: 0.79

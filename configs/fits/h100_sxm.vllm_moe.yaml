@@ -3,8 +3,8 @@ version: 1
 extends: h100
 stack:
   extends: serving-hopper
-  op_overhead: 28.23 us
+  op_overhead: 28.12 us
   block_overhead: 0 us
-  result_instructions: 41.58
+  result_instructions: 46.57
   operand_activity: 1
-  scale_instructions: 7
+  scale_instructions: 6.8

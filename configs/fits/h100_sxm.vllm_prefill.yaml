@@ -3,7 +3,7 @@ version: 1
 extends: h100
 stack:
   extends: vllm-hopper
-  attention_overhead: 8.05 us
-  score_instructions: 1.83
-  prefill_instructions: 2409
-  cache_instructions: 6.08
+  attention_overhead: 8 us
+  score_instructions: 1.68
+  prefill_instructions: 2436
+  cache_instructions: 6.23

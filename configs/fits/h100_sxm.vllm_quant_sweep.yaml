@@ -3,8 +3,8 @@ version: 1
 extends: h100
 stack:
   extends: vllm-hopper
-  launch_overhead: 1.42 us
+  launch_overhead: 1.25 us
   block_overhead: 0 us
-  result_instructions: 5.92
-  fp8_row_step: 511
-  operand_activity: 0.57
+  result_instructions: 4.52
+  fp8_row_step: 475
+  operand_activity: 0.45

@@ -4,9 +4,9 @@ extends: h200
 stack:
   extends: serving-hopper
   launch_overhead: 0.5 us
-  block_overhead: 0.88 us
-  result_instructions: 17.59
-  quantised_overhead: 7.52 us
-  unpack_instructions: 4.16
+  block_overhead: 0.94 us
+  result_instructions: 22.06
+  quantised_overhead: 7.23 us
+  unpack_instructions: 3.62
   fp8_overhead: 0 us
-  operand_activity: 0.48
+  operand_activity: 0.36

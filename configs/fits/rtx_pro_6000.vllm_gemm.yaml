@@ -3,9 +3,9 @@ version: 1
 extends: rtx-pro-6000
 stack:
   extends: vllm-rtx
-  launch_overhead: 1.01 us
-  block_overhead: 0.1 us
-  result_instructions: 20.67
-  quantised_overhead: 2.74 us
-  fp8_row_step: 656
-  fp4_row_step: 71
+  launch_overhead: 0.5 us
+  block_overhead: 0.27 us
+  result_instructions: 37.87
+  quantised_overhead: 1.75 us
+  fp8_row_step: 585
+  fp4_row_step: 66

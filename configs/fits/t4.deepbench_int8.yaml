@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: cublas-dp4a
-  launch_overhead: 4.58 us
-  block_overhead: 0 us
-  result_instructions: 13.91
+  launch_overhead: 4.4 us
+  block_overhead: 0.04 us
+  result_instructions: 4.31

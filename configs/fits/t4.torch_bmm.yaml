@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: pytorch-bmm-64
-  op_overhead: 30.27 us
-  block_overhead: 0.84 us
-  result_instructions: 24.99
+  op_overhead: 27.83 us
+  block_overhead: 0.04 us
+  result_instructions: 27.21

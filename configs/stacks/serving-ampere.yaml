@@ -2,15 +2,15 @@
 # "fitted" is to the even rows of the A100's tables; the rest describes those kernels.
 version: 1
 extends: cuda-graph.yaml
-launch_overhead: 0.72 us    # fitted
-block_overhead: 1.49 us     # fitted
-quantised_overhead: 5.88 us # fitted
-attention_overhead: 5.76 us # fitted
-result_instructions: 9.79   # fitted
-score_instructions: 5.42    # fitted
-prefill_instructions: 3211  # fitted
-decode_instructions: 3609   # fitted
-unpack_instructions: 0.04   # fitted
+launch_overhead: 0.5 us     # fitted
+block_overhead: 1.47 us     # fitted
+quantised_overhead: 5.87 us # fitted
+attention_overhead: 4.4 us  # fitted
+result_instructions: 10.02  # fitted
+score_instructions: 5.23    # fitted
+prefill_instructions: 3622  # fitted
+decode_instructions: 4240   # fitted
+unpack_instructions: 0      # fitted
 step_overhead: 3554 us      # fitted to whole models
 tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 96x128 128x32 128x64 128x128 128x256 256x128
 quantised_splits: 4

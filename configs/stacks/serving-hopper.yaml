@@ -3,18 +3,18 @@
 version: 1
 extends: serving-ampere.yaml
 launch_overhead: 0.5 us     # fitted
-block_overhead: 1.06 us     # fitted
-quantised_overhead: 7.52 us # fitted
-attention_overhead: 8.05 us # fitted
-result_instructions: 6.33   # fitted
-score_instructions: 1.83    # fitted
-cache_instructions: 6.08    # fitted
-prefill_instructions: 2409  # fitted
-decode_instructions: 5166   # fitted
-unpack_instructions: 4.16   # fitted
-scale_instructions: 5.31    # fitted
-fp8_overhead: 2.49 us       # fitted
-rest: 150 us                # fitted
+block_overhead: 0.73 us     # fitted
+quantised_overhead: 7.23 us # fitted
+attention_overhead: 8 us    # fitted
+result_instructions: 9.46   # fitted
+score_instructions: 1.68    # fitted
+cache_instructions: 6.23    # fitted
+prefill_instructions: 2436  # fitted
+decode_instructions: 5213   # fitted
+unpack_instructions: 3.62   # fitted
+scale_instructions: 5.24    # fitted
+fp8_overhead: 0 us          # fitted
+rest: 365 us                # fitted
 step_overhead: 2358 us      # fitted to whole models
 tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 96x128 96x256 128x32 128x64 128x128 128x256
   160x128 160x256 192x128 256x128

@@ -3,12 +3,12 @@ version: 1
 extends: serving-hopper.yaml
 warm_caches: true
 weight_copies: 5
-attention_overhead: 6.91 us # fitted
+attention_overhead: 7.01 us # fitted
 score_instructions: 0       # fitted
 cache_instructions: 2.43    # fitted
-dot_instructions: 2.33      # fitted
-prefill_instructions: 2518  # fitted
-decode_instructions: 2706   # fitted
+dot_instructions: 2.23      # fitted
+prefill_instructions: 2443  # fitted
+decode_instructions: 2798   # fitted
 rotates_queries: true
 packs_heads: false
 interleaves_heads: false

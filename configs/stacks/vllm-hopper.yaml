@@ -5,7 +5,7 @@ warm_caches: true
 weight_copies: 6
 fp8_passes: 2                # one finds the scale, and one converts
 fp8_row_blocks: true
-fp8_row_step: 481           # fitted
+fp8_row_step: 378           # fitted
 quantised_overhead: 0 us
 fp8_overhead: 0 us
 groups_quantised_tiles: false
