@@ -13,9 +13,9 @@ components:
     count: 148              # published: 18,944 lanes
     # Derived: 4,096 multiply-accumulates a cycle, at 0.937 of the boost clock.
     rates: {tf32: 0.937, fp16: 1.874, bf16: 1.874, fp8: 3.748, int8: 3.748, mxfp4: 7.496, nvfp4: 7.496}
-    command_overhead: 15 cycles # fitted
+    command_overhead: 10 cycles # fitted
     patch: 256              # estimate: a pair of SMs shares its operands
-    mac_energy: {tf32: 1.9 pJ, fp16: 0.946 pJ, bf16: 0.946 pJ, fp8: 0.475 pJ, int8: 0.475 pJ, mxfp4: 0.238 pJ, nvfp4: 0.238 pJ} # fitted
+    mac_energy: {tf32: 2.22 pJ, fp16: 1.1 pJ, bf16: 1.1 pJ, fp8: 0.554 pJ, int8: 0.554 pJ, mxfp4: 0.278 pJ, nvfp4: 0.278 pJ} # fitted
   lanes:
     count: 148
     issue_share: 0.08       # fitted
@@ -25,9 +25,9 @@ components:
     count: 148
     bank_width: 8 B         # estimate: each SM of a pair holds half of the shared operand
   noc:
-    link_width: 125 B       # fitted; it also stands for a pair's multicast
+    link_width: 113 B       # fitted; it also stands for a pair's multicast
     target_link_width: 128 B
-    latency: 109 cycles     # fitted
+    latency: 108 cycles     # fitted
   l2:
     count: 128              # estimate of how the tuning guide's 126 MiB are sliced
     size: 1008 KiB

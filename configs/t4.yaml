@@ -9,27 +9,27 @@ boost_clock: 1590 MHz       # datasheet
 free: {clock: [585 MHz, 1590 MHz]}   # datasheet: base and boost
 tdp: 70 W                   # datasheet
 process: 12 nm              # datasheet
-leakage: 59 mW              # fitted
+leakage: 77.28 mW           # fitted
 components:
   tensor:
     count: 40               # datasheet
     cols: 32                # derived: 512 multiply-accumulates a cycle
     rates: {tf32: 0, bf16: 0}   # derived
     sparsity: none          # datasheet
-    command_overhead: 169 cycles # fitted
-    mac_energy: {fp16: 2.21 pJ, int8: 1.11 pJ} # fitted
+    command_overhead: 188 cycles # fitted
+    mac_energy: {fp16: 1.72 pJ, int8: 0.862 pJ} # fitted
   lanes:
     count: 40
     rates: {bf16: 0}        # datasheet
-    command_overhead: 303 cycles # fitted
+    command_overhead: 324 cycles # fitted
     issue_share: 0.5        # estimate
-    mac_energy: {fp32: 48 pJ, fp16: 24 pJ, int8: 4.8 pJ} # fitted
+    mac_energy: {fp32: 37.2 pJ, fp16: 18.6 pJ, int8: 3.72 pJ} # fitted
   shared:
     count: 40
     size: 64 KiB            # datasheet
   noc:
     link_width: 30 B        # fitted
-    latency: 136 cycles     # fitted
+    latency: 131 cycles     # fitted
   l2:
     count: 16               # estimate of how the datasheet's 4 MiB are sliced
     size: 256 KiB

@@ -49,7 +49,7 @@ def score_table(most: int, table: str) -> None:
     most = 24 if chip_of(table) in SLOW else most
     result = score(table, fit, table, [], most)
     if table in TABLES:
-        replace(fit, with_errors(fit.read_text(), preset, result["rows"]))
+        replace(fit, with_errors(fit.read_text(), result["rows"], measurements=f"{table}.csv"))
     if table in SHIPPED and settings(fit) == settings(preset):
         (WORK / f"shipped.{table}.json").write_text(json.dumps(result))
     elif table in SHIPPED:
@@ -60,7 +60,7 @@ def state_errors(chip: str) -> None:
     rows = [row for table in SHIPPED if preset_of(table) == chip
             for row in accuracy_page.result(f"shipped.{table}")["rows"]]
     preset = ROOT / f"configs/{chip}.yaml"
-    replace(preset, with_errors(preset.read_text(), chip, rows))
+    replace(preset, with_errors(preset.read_text(), rows, machine=chip))
 
 
 def copy_values(fit: Path, files: list[str], keys: list[str]) -> None:

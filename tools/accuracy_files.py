@@ -15,7 +15,11 @@ def xsim(*words: str | Path) -> Any:
     done = subprocess.run(command, capture_output=True, text=True, check=False, cwd=ROOT)
     if done.returncode != 0:
         sys.exit(done.stderr)
-    return json.loads(done.stdout)
+    result = json.loads(done.stdout)
+    for row in result["rows"] if words[0] == "validate" else []:
+        if row["reason"]:
+            sys.exit(f"{words[2]}:{row['line']}: {row['reason']}")
+    return result
 
 
 def flags(name: str, values: list[str]) -> list[str]:
@@ -53,12 +57,12 @@ def rewrite(path: Path, values: dict[str, str]) -> None:
     replace(path, text)
 
 
-def with_errors(text: str, machine: str, rows: list[Any]) -> str:
+def with_errors(text: str, rows: list[Any], **others: str) -> str:
     """Gives a config the `calibration` of these rows of `xsim validate`."""
     errors = sorted(row["error_pct"] for row in rows)
     sizes = sorted(map(abs, errors))
     last = len(rows) - 1
-    values = {"machine": machine, "rows": len(rows),
+    values = {**others, "rows": len(rows),
               "median_error_pct": f"{(sizes[last // 2] + sizes[-1 - last // 2]) / 2:.1f}",
               "low_error_pct": f"{errors[last // 10]:.1f}",
               "high_error_pct": f"{errors[-1 - last // 10]:.1f}"}

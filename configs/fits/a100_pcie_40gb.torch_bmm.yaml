@@ -6,3 +6,8 @@ stack:
   op_overhead: 26.85 us
   block_overhead: 0 us
   result_instructions: 2.36
+calibration:
+  rows: 100
+  median_error_pct: 7.3
+  low_error_pct: -8.4
+  high_error_pct: 15.5

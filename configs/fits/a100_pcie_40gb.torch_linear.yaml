@@ -6,3 +6,8 @@ stack:
   op_overhead: 52.06 us
   block_overhead: 1.46 us
   result_instructions: 16.73
+calibration:
+  rows: 100
+  median_error_pct: 8.6
+  low_error_pct: -26.3
+  high_error_pct: 11.0

@@ -3,8 +3,8 @@ version: 1
 extends: b200
 stack:
   extends: serving-blackwell
-  attention_overhead: 1.4 us
+  attention_overhead: 1.41 us
   score_instructions: 0
-  decode_instructions: 1432
+  decode_instructions: 1419
   cache_instructions: 0
-  dot_instructions: 5.4
+  dot_instructions: 5.38

@@ -3,10 +3,10 @@ version: 1
 extends: b200
 stack:
   extends: serving-blackwell
-  launch_overhead: 1.81 us
-  block_overhead: 1.2 us
-  result_instructions: 2.31
-  fp8_overhead: 1.74 us
-  rest: 231 us
+  launch_overhead: 1.76 us
+  block_overhead: 1.21 us
+  result_instructions: 4.38
+  fp8_overhead: 2.23 us
+  rest: 207 us
   quantised_overhead: 0 us
-  fp4_row_step: 137
+  fp4_row_step: 185

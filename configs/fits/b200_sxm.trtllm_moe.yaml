@@ -3,7 +3,7 @@ version: 1
 extends: b200
 stack:
   extends: serving-blackwell
-  op_overhead: 8.77 us
-  block_overhead: 1.79 us
-  result_instructions: 43.2
-  operand_activity: 0.56
+  op_overhead: 9.45 us
+  block_overhead: 1.64 us
+  result_instructions: 47.82
+  operand_activity: 0.44

@@ -3,7 +3,7 @@ version: 1
 extends: b200
 stack:
   extends: serving-blackwell
-  attention_overhead: 2.09 us
+  attention_overhead: 2.06 us
   score_instructions: 0
-  prefill_instructions: 4487
-  cache_instructions: 1.28
+  prefill_instructions: 4482
+  cache_instructions: 1.21

@@ -3,10 +3,10 @@ version: 1
 extends: b200
 stack:
   extends: serving-blackwell
-  launch_overhead: 2.99 us
+  launch_overhead: 2.93 us
   block_overhead: 0 us
   result_instructions: 0
-  fp8_overhead: 1.42 us
+  fp8_overhead: 2.29 us
   rest: 800 us
-  quantised_overhead: 0.2 us
-  fp4_row_step: 476
+  quantised_overhead: 0 us
+  fp4_row_step: 356

@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: cublas-dp4a
-  launch_overhead: 4.4 us
-  block_overhead: 0.04 us
-  result_instructions: 4.31
+  launch_overhead: 4.06 us
+  block_overhead: 0.37 us
+  result_instructions: 2.22

@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: cublas-queue
-  launch_overhead: 7.71 us
-  block_overhead: 1.04 us
+  launch_overhead: 8 us
+  block_overhead: 0.92 us
   result_instructions: 0

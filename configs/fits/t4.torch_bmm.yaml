@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: pytorch-bmm-64
-  op_overhead: 27.83 us
-  block_overhead: 0.04 us
-  result_instructions: 27.21
+  op_overhead: 30.39 us
+  block_overhead: 0 us
+  result_instructions: 24.54

@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: pytorch-linear
-  op_overhead: 53.05 us
-  block_overhead: 0.17 us
+  op_overhead: 50.47 us
+  block_overhead: 0.15 us
   result_instructions: 48

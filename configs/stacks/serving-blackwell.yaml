@@ -7,20 +7,20 @@ weight_copies: 1
 fp4_passes: 1
 scale_instructions: 0       # the matrix units apply the scales
 deepest_step: 128 B
-launch_overhead: 1.81 us    # fitted
-block_overhead: 1.2 us      # fitted
+launch_overhead: 1.76 us    # fitted
+block_overhead: 1.21 us     # fitted
 quantised_overhead: 0 us    # fitted
-attention_overhead: 2.09 us # fitted
-result_instructions: 2.31   # fitted
+attention_overhead: 2.06 us # fitted
+result_instructions: 4.38   # fitted
 score_instructions: 0       # fitted
-cache_instructions: 1.28    # fitted
-dot_instructions: 5.4       # fitted
-prefill_instructions: 4487  # fitted
-decode_instructions: 1432   # fitted
-fp8_overhead: 1.74 us       # fitted
-rest: 231 us                # fitted
+cache_instructions: 1.21    # fitted
+dot_instructions: 5.38      # fitted
+prefill_instructions: 4482  # fitted
+decode_instructions: 1419   # fitted
+fp8_overhead: 2.23 us       # fitted
+rest: 207 us                # fitted
 prefill_resident: 2         # its kernel alternates between two tiles of queries
-fp4_row_step: 137           # fitted
+fp4_row_step: 185           # fitted
 nccl_overhead: 5.803 us     # fitted
 vllm_overhead: 0.1588 us    # fitted
 trtllm_overhead: 1.501 us   # fitted

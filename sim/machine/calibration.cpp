@@ -33,7 +33,8 @@ Calibration read_calibration(const Node& keys, const std::string& machine) {
   // A fit's own errors replace those that it inherits, but not this key.
   const Node* measured = keys.find("machine");
   if (calibration.relative == machine ||
-      (measured != nullptr && measured->where.source != keys.find("rows")->where.source))
+      (measured != nullptr && measured->where.line > 0 &&
+       measured->where.source != keys.find("rows")->where.source))
     calibration.relative.clear();
   return calibration;
 }

@@ -261,8 +261,15 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   }
   machine.stack_family = keys.stack.text;
   if (keys.free.kind != Node::Kind::empty) machine.free = read_free(keys.free);
-  if (keys.calibration.kind != Node::Kind::empty)
-    machine.calibration = read_calibration(keys.calibration, machine.name);
+  if (keys.calibration.kind != Node::Kind::empty) {
+    Calibration& errors =
+        machine.calibration.emplace(read_calibration(keys.calibration, machine.name));
+    const auto changes_times = [](const Override& change) {
+      return change.path.front() != "calibration" && change.path.front() != "free";
+    };
+    if (errors.relative.empty() && std::ranges::any_of(overrides, changes_times))
+      errors.relative = "the unchanged " + machine.name;
+  }
 
   keys.components.expect_map("components");
   if (keys.components.children.size() > max_components) {

@@ -200,7 +200,8 @@ Schema<Harness> harness_schema() {
                "With `simt`: if given, those have a block for each row too, which loads so many "
                "values at once.")
       .optional("appends_kv", &Harness::appends_kv, accepts::flag(), "false",
-                "Attention in a list of `ops` first writes its new keys and values to the cache.")
+                "Attention in a list of `ops` first writes its new keys and values to the cache, "
+                "if they are two tensors of one width.")
       .optional("rotates_queries", &Harness::rotates_queries, accepts::flag(), "false",
                 "In a prefill, it also applies the rotary embedding to its queries.")
       .optional("rest", &Harness::rest, accepts::delay(), "0 cycles",

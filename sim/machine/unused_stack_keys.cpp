@@ -53,6 +53,8 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
     warn({"weight_copies"}, "warm_caches is off");
   if (!machine.stack.harness.fp8_row_blocks) warn({"fp8_row_step"}, "fp8_row_blocks is off");
   if (machine.stack.harness.fp4_passes == 0) warn({"fp4_row_step"}, "fp4_passes is 0");
+  // Turning `throttles` off on a preset is meant, though its stack has the key.
+  if (machine.tdp_w == 0) warn({"rest"}, "there is no tdp to throttle to");
   return unused.warnings();
 }
 

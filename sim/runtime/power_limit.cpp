@@ -1,15 +1,19 @@
 #include "sim/runtime/power_limit.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "sim/base/units.hpp"
 #include "sim/machine/costs.hpp"
 #include "sim/machine/machine_loader.hpp"
 
 namespace xsim {
 namespace {
 
-/// The clock moves in steps of this share of the highest.
+/// The lowest clock over the highest, and the steps between them.
+constexpr double min_speed = 0.2;
 constexpr double speed_step = 0.005;
 /// A run stands if its own estimate would move the clock by less than this share.
 constexpr double settled = 0.02;
@@ -54,8 +58,7 @@ class PowerCurve {
     double sum = 0;
     for (const Component& component : machine_.components) {
       const double own = speed_of(machine_, component);
-      const bool follows =
-          !component.is_off_chip() && component.clock.hertz() == machine_.clock.hertz();
+      const bool follows = !component.is_off_chip() && component.keys.find("clock") == nullptr;
       const double volts =
           follows ? technology.voltage_ratio(own * speed) / technology.voltage_ratio(own) : 1;
       sum += share(joules_[machine_.index_of(component)], all_s) * volts * volts +
@@ -132,13 +135,13 @@ Tally restated(Tally tally, const Machine& slower, const Machine& machine) {
   return tally;
 }
 
-}  // namespace
+using RunAt = std::function<std::vector<Tally>(const Machine& slower)>;
 
 std::optional<double> hold_to_power_limit(const Machine& machine, std::span<Tally> ops,
-                                          double rest_s, const Rerun& rerun) {
+                                          double rest_s, const RunAt& rerun) {
   const double top_hz = machine.clock.hertz();
   const PowerCurve first(machine, ops, rest_s);
-  double wanted = first.sustained(min_throttled_speed, 1);
+  double wanted = first.sustained(min_speed, 1);
   if (wanted > 1 - speed_step) return std::nullopt;
   if (!rerun) {
     for (std::size_t op = 0; op < ops.size(); ++op) {
@@ -151,13 +154,64 @@ std::optional<double> hold_to_power_limit(const Machine& machine, std::span<Tall
     const double speed = std::round(wanted / speed_step) * speed_step;
     const Machine slower = at_clock(machine, speed * top_hz);
     const std::vector<Tally> tallies = rerun(slower);
-    wanted = speed *
-             PowerCurve(slower, tallies, rest_s).sustained(min_throttled_speed / speed, 1 / speed);
+    wanted = speed * PowerCurve(slower, tallies, rest_s).sustained(min_speed / speed, 1 / speed);
     if (std::abs(wanted - speed) > settled * speed && reruns < max_reruns) continue;
     for (std::size_t op = 0; op < ops.size(); ++op)
       ops[op] = restated(tallies[op], slower, machine);
     return slower.clock.hertz();
   }
+}
+
+void add_once(std::vector<std::string>& lines, const std::string& line) {
+  if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+}
+
+}  // namespace
+
+std::optional<double> Governor::throttle(const Machine& machine, std::span<Tally> ops, bool rests,
+                                         const RunOptions& options, const Rerun& rerun,
+                                         RunResult& result) {
+  const Clock& top = machine.clock;
+  const double rest_s = rests ? top.seconds(top.cycles(machine.stack.harness.rest)) : 0;
+  const RunAt run_at = [&](const Machine& slower) {
+    constexpr std::size_t max_clocks = 32;
+    if (launches_.size() > max_clocks) launches_.clear();
+    return rerun(slower,
+                 {.fidelity = options.fidelity,
+                  .on_progress = options.on_progress,
+                  .workers = options.workers},
+                 launches_[slower.clock.hertz()]);
+  };
+  const std::optional<double> hertz =
+      hold_to_power_limit(machine, ops, rest_s, options.is_rough ? RunAt() : run_at);
+  const std::string tdp = format_si(machine.tdp_w, "W");
+  if (hertz && *hertz < (min_speed + speed_step / 2) * top.hertz()) {
+    add_once(result.warnings,
+             fmt::format("no clock keeps the power within the tdp of {}; it runs at the lowest, {}",
+                         tdp, format_si(*hertz, "Hz")));
+  } else if (rest_s > 0 && PowerCurve(machine, ops, 0).watts(1) > 1.05 * machine.tdp_w) {
+    add_once(result.notes,
+             fmt::format("so short a burst may draw more than the tdp of {}; for work "
+                         "that goes on, --set stack.rest=0us",
+                         tdp));
+  }
+  if (hertz && (options.timeline != nullptr || options.dram_log != nullptr)) {
+    add_once(
+        result.warnings,
+        fmt::format("the power limit lowers the clock to {0:.0f} MHz, and the timeline and the "
+                    "DRAM log show the run at {1}; for that clock, add --set clock={0:.0f}MHz "
+                    "--set throttles=false",
+                    *hertz / 1e6, format_si(top.hertz(), "Hz")));
+  }
+  return hertz;
+}
+
+void bound_throttled_energy(const Machine& machine, RunResult& result) {
+  const double speed = speed_of(machine, machine.dma());
+  const double volts =
+      machine.technology.voltage_ratio(min_speed * speed) / machine.technology.voltage_ratio(speed);
+  for (OpResult& op : result.ops) op.figures.energy_j *= volts * volts;
+  result.total.energy_j *= volts * volts;
 }
 
 }  // namespace xsim

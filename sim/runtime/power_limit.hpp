@@ -4,20 +4,29 @@
 #include <span>
 
 #include "sim/chip/tally.hpp"
+#include "sim/runtime/run_options.hpp"
+#include "sim/sampling/launch_memo.hpp"
 
 namespace xsim {
 
-/// The lowest clock over the highest.
-constexpr double min_throttled_speed = 0.2;
+/// Holds a machine that `throttles` to its tdp.
+class Governor {
+ public:
+  /// Runs the same ops on the machine at another clock, and returns their tallies.
+  using Rerun = std::function<std::vector<Tally>(const Machine&, const RunOptions&, LaunchMemo&)>;
 
-/// Runs a phase's ops on a machine at another clock, and returns their tallies.
-using Rerun = std::function<std::vector<Tally>(const Machine& slower)>;
+  /// If `ops` draw too much, replaces their tallies by those of a run at the clock that holds the
+  /// limit, and returns that clock. They stay in the machine's own cycles. A rough run's times are
+  /// only estimated, which suffices for a slope. `result` gets the notes and warnings.
+  std::optional<double> throttle(const Machine& machine, std::span<Tally> ops, bool rests,
+                                 const RunOptions& options, const Rerun& rerun, RunResult& result);
 
-/// If `ops` draw more than the machine's tdp, replaces their tallies by those of a run at the clock
-/// that holds it, and returns that clock. They stay in the machine's own cycles. Without `rerun`
-/// the times are only estimated, which suffices for a slope. `rest_s` adds to the time of the mean
-/// power.
-std::optional<double> hold_to_power_limit(const Machine& machine, std::span<Tally> ops,
-                                          double rest_s, const Rerun& rerun);
+ private:
+  /// By clock.
+  std::map<double, LaunchMemo> launches_;
+};
+
+/// Lowers a roofline's energies to the lowest voltage, so that they bound a throttled run's too.
+void bound_throttled_energy(const Machine& machine, RunResult& result);
 
 }  // namespace xsim

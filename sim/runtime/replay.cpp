@@ -120,12 +120,20 @@ DramGeometry use_plain_address_map(Machine& machine, const Location& trace) {
 
 RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
   static_cast<void>(machine_.require(Role::vector_unit));
-  const TraceRun traced = run_trace(machine_, trace, options, launches_, 0);
+  TraceRun traced = run_trace(machine_, trace, options, launches_, 0);
   const Dtype dtype = fastest_dtype(trace, machine_);
   RunResult result;
   result.machine = machine_.name;
   result.workload = trace.source;
   result.fidelity = options.fidelity;
+  result.warnings = machine_.caveats;
+  const auto rerun = [&](const Machine& slower, const RunOptions& own, LaunchMemo& memo) {
+    return run_trace(slower, trace, own, memo, 0).tallies;
+  };
+  const std::optional<double> throttled_hz =
+      machine_.throttles
+          ? governor_.throttle(machine_, traced.tallies, true, options, rerun, result)
+          : std::nullopt;
   Tally whole;
   located({trace.source}, "", [&] {
     for (std::size_t i = 0; i < trace.ops.size(); ++i) {
@@ -140,6 +148,7 @@ RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
       op.limited_by = limiter_of(machine_, traced.tallies[i], op.figures.bottleneck);
       op.host_step_s = machine_.clock.seconds(traced.host_steps[i]);
       op.overlapped_s = machine_.clock.seconds(traced.tallies[i].hidden_cycles);
+      op.throttled_hz = throttled_hz;
       whole.add(traced.tallies[i]);
     }
     add_up_ops(result);
@@ -147,7 +156,6 @@ RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
     // A trace's ops do not say which must wait for which, so no chain bounds them.
     if (result.overlapped_s > 0) bound_without_order(machine_, result);
   });
-  result.warnings = machine_.caveats;
   if (traced.stray_line)
     result.warnings.push_back(Location{trace.source, *traced.stray_line}.text() +
                               ": the trace is for a machine with more memories or scratchpads, "

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
-#include "sim/base/units.hpp"
 #include "sim/chip/limiter.hpp"
 #include "sim/compile/arrangement.hpp"
 #include "sim/compile/harness.hpp"
@@ -15,7 +14,6 @@
 #include "sim/runtime/op_bounds.hpp"
 #include "sim/runtime/overlap.hpp"
 #include "sim/runtime/pipeline.hpp"
-#include "sim/runtime/power_limit.hpp"
 #include "sim/runtime/totals.hpp"
 #include "sim/runtime/trace_runner.hpp"
 
@@ -63,44 +61,24 @@ void merge_preloads(const MappedWorkload& mapped, std::vector<Tally>& tallies) {
 
 }  // namespace
 
-void Simulator::throttle(const Workload& tiled, const RunOptions& options, std::span<Tally> tallies,
-                         RunResult& result) {
-  const double rest_s =
-      tiled.llm ? 0 : machine_.clock.seconds(machine_.clock.cycles(machine_.stack.harness.rest));
+void Simulator::throttle_phases(const Workload& tiled, const RunOptions& options,
+                                std::span<Tally> tallies, RunResult& result) {
   for (std::size_t phase = 0; phase < tiled.phases.size(); ++phase) {
     const auto ops = std::ranges::equal_range(result.ops, phase, {}, &OpResult::phase);
     const auto first = ops.begin() - result.ops.begin();
-    const Rerun rerun = [&](const Machine& slower) {
+    const auto run_phase = [&](const Machine& slower, const RunOptions& own, LaunchMemo& memo) {
       Workload alone = tiled;
       for (std::size_t other = 0; other < alone.phases.size(); ++other) {
         if (other != phase) alone.phases[other].steps = 0;
       }
       const MappedWorkload mapped = map_workload(machine_, alone);
-      const RunOptions own{.fidelity = options.fidelity,
-                           .on_progress = options.on_progress,
-                           .workers = options.workers};
-      constexpr std::size_t max_clocks = 32;
-      if (throttled_launches_.size() > max_clocks) throttled_launches_.clear();
-      std::vector<Tally> all =
-          run_trace(slower, mapped.trace, own, throttled_launches_[slower.clock.hertz()], 0)
-              .tallies;
+      std::vector<Tally> all = run_trace(slower, mapped.trace, own, memo, 0).tallies;
       merge_preloads(mapped, all);
       return std::vector(all.begin() + first, all.begin() + first + std::ssize(ops));
     };
-    const std::optional<double> hertz = hold_to_power_limit(
-        machine_, tallies.subspan(first, ops.size()), rest_s, options.is_rough ? Rerun() : rerun);
+    const std::optional<double> hertz = governor_.throttle(
+        machine_, tallies.subspan(first, ops.size()), !tiled.llm, options, run_phase, result);
     for (OpResult& op : ops) op.throttled_hz = hertz;
-    if (hertz && *hertz < (min_throttled_speed + 0.001) * machine_.clock.hertz()) {
-      result.warnings.push_back(
-          fmt::format("no clock keeps the power within the tdp of {}; it runs at the lowest, {}",
-                      format_si(machine_.tdp_w, "W"), format_si(*hertz, "Hz")));
-    }
-    if (hertz && (options.timeline != nullptr || options.dram_log != nullptr)) {
-      result.warnings.push_back(fmt::format(
-          "the power limit lowers the clock to {0}, and the timeline and the DRAM log show the run "
-          "at {1}; for that clock, add --set clock={0} --set throttles=false",
-          fmt::format("{:.0f}MHz", *hertz / 1e6), format_si(machine_.clock.hertz(), "Hz")));
-    }
   }
 }
 
@@ -130,7 +108,7 @@ TraceRun Simulator::run_ops(const Workload& workload, const RunOptions& options,
   MappedWorkload mapped = map_workload(machine_, tiled);
   TraceRun traced = run_trace(machine_, mapped.trace, options, launches_, at_least_s);
   merge_preloads(mapped, traced.tallies);
-  if (machine_.throttles) throttle(tiled, options, traced.tallies, result);
+  if (machine_.throttles) throttle_phases(tiled, options, traced.tallies, result);
   for (std::size_t i = 0; i < result.ops.size(); ++i) {
     traced.tallies[i].fill_in(result.ops[i].figures, machine_);
     result.ops[i].limited_by =
@@ -166,6 +144,8 @@ RunResult Simulator::run(Workload workload, const RunOptions& options) {
     whole.remove_waits(machine_, product(hidden, workload.parallelism.copies()));
     add_components(machine_, whole, result);
     add_dirty_bytes(machine_, traced.dirty_bytes, result);
+    if (machine_.throttles && options.fidelity == Fidelity::roofline)
+      bound_throttled_energy(machine_, result);
   });
   if (has_uneven_arrays(machine_))
     result.warnings.emplace_back(

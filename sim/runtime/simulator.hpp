@@ -2,6 +2,7 @@
 
 #include "sim/ir/tile/address_trace.hpp"
 #include "sim/ir/tile/trace.hpp"
+#include "sim/runtime/power_limit.hpp"
 #include "sim/runtime/run_options.hpp"
 #include "sim/runtime/tile_search.hpp"
 #include "sim/sampling/launch_memo.hpp"
@@ -36,14 +37,13 @@ class Simulator {
   /// Fills in the figures of `result.ops`.
   TraceRun run_ops(const Workload& workload, const RunOptions& options, RunResult& result);
   /// Runs each phase that draws too much again, at a lower clock.
-  void throttle(const Workload& tiled, const RunOptions& options, std::span<Tally> tallies,
-                RunResult& result);
+  void throttle_phases(const Workload& tiled, const RunOptions& options, std::span<Tally> tallies,
+                       RunResult& result);
 
   Machine machine_;
   PlanMemo plans_;
   LaunchMemo launches_;
-  /// By clock.
-  std::map<double, LaunchMemo> throttled_launches_;
+  Governor governor_;
 };
 
 /// One run on a simulator of its own.

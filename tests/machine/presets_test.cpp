@@ -2,6 +2,7 @@
 
 #include "tests/support/checks.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/silicon_tables.hpp"
 
 namespace xsim::test {
 namespace {
@@ -33,6 +34,7 @@ TEST_CASE("describe gives each preset's datasheet peaks") {
       {"b200", 7700, {{"fp32", 75}, {"bf16", 2250}, {"fp8", 4500}, {"nvfp4", 9000}}},
       {"gb200", 8000, {{"fp32", 80}, {"bf16", 2500}, {"fp8", 5000}, {"nvfp4", 10000}}},
       {"rtx-pro-6000", 1597, {{"bf16", 468}, {"fp8", 936}, {"nvfp4", 1872}}},
+      {"mi300x", 5300, {{"fp32", 163.4}, {"tf32", 653.7}, {"bf16", 1307.4}, {"fp8", 2614.9}}},
       {"rtx4090", 1008, {{"fp32", 82.6}, {"bf16", 165.2}, {"int8", 660.6}}},
       {"tpu-v4", 1200, {{"bf16", 275}, {"int8", 275}}},
       {"tpu-v5e", 819, {{"bf16", 197}, {"int8", 393}}},
@@ -51,6 +53,42 @@ TEST_CASE("describe gives each preset's datasheet peaks") {
       INFO(dtype);
       CHECK(described["peak_tflop_s"][dtype].get<double>() == Approx(peak).epsilon(0.02));
     }
+  }
+}
+
+TEST_CASE("a GPU's preset has its measured error, or else its relative's") {
+  const auto [preset, relative] =
+      GENERATE(table<std::string, std::string>({{"a100", ""},
+                                                {"h100", ""},
+                                                {"b200", ""},
+                                                {"rtx-pro-6000", ""},
+                                                {"mi300x", ""},
+                                                {"t4", ""},
+                                                {"h200", "h100"},
+                                                {"gb200", "b200"},
+                                                {"l40s", "a100"},
+                                                {"extends: h100\nname: mine", "h100"}}));
+  INFO(preset);
+  const Calibration errors = machine(preset).calibration.value();
+  CHECK(errors.relative == relative);
+  if (!relative.empty())
+    CHECK(errors.median_error_pct == machine(relative).calibration.value().median_error_pct);
+}
+
+TEST_CASE("a fit of a predicted preset is no prediction") {
+  CHECK(machine("extends: h200\ncalibration: {rows: 9, median_error_pct: 1, low_error_pct: -2, "
+                "high_error_pct: 2}")
+            .calibration.value()
+            .relative.empty());
+  CHECK(machine("h100", {"l2.size=1MiB"}).calibration.value().relative == "the unchanged h100");
+  CHECK_THAT(run_xsim({"describe", "h200"}).out, Contains("a prediction. For h100"));
+}
+
+TEST_CASE("the fits of a chip's tables differ only in their stacks") {
+  for (const SiliconTable& table : silicon_tables()) {
+    if (table.name.starts_with("xeon")) continue;
+    INFO(table.name);
+    CHECK_THAT(read_file(table.fit), !Contains("components:") && !Contains("clock:"));
   }
 }
 

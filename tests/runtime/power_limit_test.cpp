@@ -1,3 +1,4 @@
+#include "sim/compile/mapper.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {
@@ -44,6 +45,19 @@ TEST_CASE("a chip that throttles runs as one that was built for its lower clock"
   for (const std::string_view cause : cause_names)
     charged += counter(held, "array", std::string(cause) + "_cycles");
   CHECK(charged == cycles(held));
+}
+
+TEST_CASE("a throttled run has its trace's time, and no less energy than its roofline") {
+  const double limit = run(machine(small_chip), one_op(square)).total.power_w() / 4;
+  Simulator simulator(machine(small_chip, limited_to(limit)));
+  Workload work = one_op(square);
+  const RunResult held = simulator.run(work, {Fidelity::exact});
+  CHECK(simulator.run(work, {Fidelity::roofline}).total.energy_j <= held.total.energy_j);
+  simulator.prepare(work);
+  const RunResult replayed =
+      simulator.replay(map_workload(simulator.machine(), work).trace, {Fidelity::exact});
+  CHECK(replayed.ops[0].throttled_hz == held.ops[0].throttled_hz.value());
+  CHECK(cycles(replayed) == cycles(held));
 }
 
 TEST_CASE("a run within the power limit keeps the highest clock") {

@@ -15,7 +15,7 @@ struct MoeKeys {
   bool gated, balanced;
 };
 
-/// The tokens of each expert that gets any, on the busiest chip.
+/// The tokens of each expert that gets any, on the chip that has the most of those.
 RowGroups route(const MoeKeys& keys) {
   if (keys.balanced) {
     const Count visits = ceil_div(product(keys.m, keys.top_k), keys.expert_parallel);
@@ -78,8 +78,8 @@ OpKind moe_kind() {
           .optional("gated", &MoeKeys::gated, accepts::flag(), "true",
                     "An expert has SwiGLU and three matrices, or else ReLU and two.")
           .optional("expert_parallel", &MoeKeys::expert_parallel, accepts::count(1, max_chips), "1",
-                    "The experts lie on so many chips. The op is the busiest one's share, without "
-                    "the exchanges.")
+                    "The experts lie on so many chips. The op is the share of the one that reaches "
+                    "the most experts, without the exchanges.")
           .optional("balanced", &MoeKeys::balanced, accepts::flag(), "false",
                     "The tokens go to the experts in turn, as in a benchmark, and not at random.")
           .optional("routing_skew", &MoeKeys::skew, accepts_skew(), "0",

@@ -8,7 +8,7 @@
 
 namespace xsim {
 
-/// The context of `write_page`: each machine's components and peaks, of one chip at its sustained
+/// The context of `write_page`: each machine's components and peaks, of one chip at its highest
 /// clock, and the flags that set this result apart from its files' own.
 std::string page_context(std::span<const Machine> machines, const std::vector<std::string>& flags);
 

@@ -187,12 +187,13 @@ void add_software(const Situation& given, std::vector<Remedy>& remedies) {
     }
   }
 
-  constexpr std::array<std::pair<const char*, Delay Host::*>, 7> overheads{
+  constexpr std::array<std::pair<const char*, Delay Host::*>, 8> overheads{
       {{"launch_overhead", &Host::launch_overhead},
        {"fork_join", &Host::fork_join},
        {"op_overhead", &Host::op_overhead},
        {"attention_overhead", &Host::attention_overhead},
        {"quantised_overhead", &Host::quantised_overhead},
+       {"fp8_overhead", &Host::fp8_overhead},
        {"library_overhead", &Host::library_overhead},
        {"step_overhead", &Host::step_overhead}}};
   Overrides halved;
@@ -202,6 +203,19 @@ void add_software(const Situation& given, std::vector<Remedy>& remedies) {
   }
   if (!halved.keys.empty())
     remedies.push_back({"launch", "half the host's overheads", halved, shares[launch] / 2});
+}
+
+void add_power(const Situation& given, std::vector<Remedy>& remedies) {
+  double lost_s = 0;
+  for (const OpResult& op : given.run.ops) {
+    if (op.throttled_hz)
+      lost_s += op.figures.time_s * (1 - *op.throttled_hz / given.machine.clock.hertz());
+  }
+  if (lost_s == 0) return;
+  Overrides raised;
+  raised.keys.push_back(remedy_key("tdp", fmt::format("{:g}W", 1.5 * given.machine.tdp_w)));
+  remedies.push_back(
+      {"power", "half again the power limit", raised, lost_s / given.run.total.time_s});
 }
 
 void add_link(const Situation& given, std::vector<Remedy>& remedies) {
@@ -230,8 +244,8 @@ void add_dies(const Situation& given, std::vector<Remedy>& remedies) {
 }  // namespace
 
 void add_machine_remedies(const Situation& given, std::vector<Remedy>& remedies) {
-  for (const auto add :
-       {add_memory, add_banks, add_buffers, add_arrays, add_software, add_link, add_dies})
+  for (const auto add : {add_memory, add_banks, add_buffers, add_arrays, add_software, add_power,
+                         add_link, add_dies})
     add(given, remedies);
 }
 

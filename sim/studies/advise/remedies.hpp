@@ -9,7 +9,7 @@ namespace xsim {
 
 /// A change that may help.
 struct Remedy {
-  /// memory, buffer, array, mapping, batch, dtype, fusion, launch or link.
+  /// memory, buffer, array, mapping, batch, dtype, fusion, launch, power or link.
   std::string kind;
   std::string change;
   /// The overrides to add to the baseline run's.

@@ -46,7 +46,7 @@ bool may_bear_on(const Knob& knob, std::span<const Measurement> rows) {
 class Search {
  public:
   Search(const FittedConfig& config, std::vector<Knob> knobs, std::vector<Measurement> rows,
-         const FitOptions& options)
+         std::span<const Prediction> before, const FitOptions& options)
       : config_(config), knobs_(std::move(knobs)), rows_(std::move(rows)), options_(&options) {
     const Machine machine = config.machine();
     std::vector<HostCharges> charges;
@@ -56,10 +56,17 @@ class Search {
     }
     for (const Knob& knob : knobs_) {
       const std::optional<HostWork> work = knob.host_work();
-      model_.is_exact.push_back(work.has_value());
+      bool is_exact = work.has_value();
       Times& slopes = model_.slopes.emplace_back(rows_.size());
-      for (std::size_t row = 0; work && row < rows_.size(); ++row)
+      for (std::size_t row = 0; work && row < rows_.size(); ++row) {
         slopes[row] = charges[row].at(static_cast<std::size_t>(*work)) * knob.range_us();
+        // At the power limit, idle time raises the clock.
+        constexpr double slight_share = 0.5;
+        if (before[row].clock_hz < machine.clock.hertz() &&
+            slopes[row] > slight_share * before[row].time_us)
+          is_exact = false;
+      }
+      model_.is_exact.push_back(is_exact);
     }
     for (const Knob& knob : knobs_) flat_probes_.push_back(may_bear_on(knob, rows_) ? 0 : 2);
   }
@@ -300,7 +307,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
     sample.push_back(rows[row]);
     known.push_back(before[row]);
   }
-  Search search(config, free.knobs, sample, options);
+  Search search(config, free.knobs, sample, known, options);
   must_start(search, config, known);
   search.measure_slopes(0.3);
   double min_cost = (1 - min_gain) * search.reachable_cost();
@@ -327,7 +334,7 @@ const Node* best_stack(const FittedConfig& config, const FreeParameters& free,
 
 Fit fit(const FittedConfig& config, const FreeParameters& free, std::span<const Measurement> rows,
         std::span<const Prediction> before, const FitOptions& options) {
-  Search search(config, free.knobs, {rows.begin(), rows.end()}, options);
+  Search search(config, free.knobs, {rows.begin(), rows.end()}, before, options);
   if (search.knobs_in_play() > max_knobs) {
     throw InputError(
         free.knobs.back().where(),

@@ -8,8 +8,9 @@
 namespace xsim {
 
 Measurements MeasurementSource::read_for(const Machine& machine) const {
-  Measurements measurements = read_measurements(
-      path, device, machine.calibration ? original_of(machine.where.source) : machine.name);
+  const bool is_fitted = machine.calibration && !machine.calibration->measurements.empty();
+  Measurements measurements =
+      read_measurements(path, device, is_fitted ? original_of(machine.where.source) : machine.name);
   if (rows == Rows::odd && measurements.rows.size() == 1)
     throw InputError({path}, "has no odd row: its only one is row 0");
   return measurements;

@@ -170,8 +170,10 @@ void read_as_latent(const CaseRow& row, Node& op) {
   const Node* causal = op.find("causal");
   if (op.find("latent") == nullptr && (causal == nullptr || !located(causal->where, "causal", [&] {
                                          return accepts::flag().read(*causal);
-                                       })))
+                                       }))) {
     op.set("latent", "true");
+    if (op.find("kv_heads") == nullptr) op.set("kv_heads", "1");
+  }
 }
 
 /// Why a table of several kinds of op cannot describe this one, or nothing.
@@ -295,6 +297,10 @@ Case op_case(const CaseRow& row, Omissions& omissions) {
     op.set("n", values_in_bytes(row));
   }
   if (subject.op == "moe") read_expert_columns(row, subject, op);
+  for (const char* column : {"moe_tp", "moe_ep"}) {
+    if (subject.op != "moe" && !row.value(column).empty())
+      omissions.add(row.row->where, fmt::format("{} has no effect on this {}", column, subject.op));
+  }
   if (lower(row.value("op")) == "mla") read_as_latent(row, op);
   op.overlay(Node::scalar("name", subject.op, row.row->where));
   subject.workload =

@@ -51,15 +51,20 @@ TEST_CASE("validate prints the same for any number of jobs") {
 }
 
 TEST_CASE("validate --vary gives what each change adds to each row") {
-  const std::string rows = "matmul,8,64,64,9\nlstm,1,1,1,1\n";
-  const auto result = nlohmann::json::parse(
-      validate(rows, {"--format", "json", "--set", "stack.op_overhead=1us", "--vary",
-                      "stack.op_overhead=4us", "--vary", "stack.attention_overhead=9us"}));
-  CHECK(result["rows"][0].at("change_1_us") == Approx(3).epsilon(0.001));
-  CHECK(result["rows"][0].at("change_2_us") == 0);
-  CHECK(result["rows"][1].at("change_1_us").is_null());
-  CHECK_THAT(validate(rows, {"--vary", "stack.attention_overhead=9us"}),
-             Contains("--vary stack.attention_overhead=9us") && Contains("+0.0%"));
+  const Scratch scratch;
+  const Process process =
+      run_xsim({"validate", "npu",
+                scratch.write("times.csv", "op,m,n,k,time_us\nmatmul,8,64,64,9\nlstm,1,1,1,1\n"),
+                "--format", "json", "--set", "stack.op_overhead=1us", "--vary",
+                "stack.op_overhead=4us", "--vary", "stack.attention_overhead=9us"});
+  const auto rows = nlohmann::json::parse(process.out).at("rows");
+  CHECK(rows[0].at("change_1_us") == Approx(3).epsilon(0.001));
+  CHECK(rows[0].at("change_2_us") == 0);
+  CHECK(rows[1].at("change_1_us").is_null());
+  CHECK_THAT(process.err,
+             Contains("attention_overhead=9us moves no row") && !Contains("op_overhead"));
+  CHECK_THAT(validate("matmul,8,64,64,9\n", {"--vary", "stack.op_overhead=4us"}),
+             Contains("least change") && Contains("--vary stack.op_overhead=4us"));
 }
 
 TEST_CASE("tables of expert layers and of latent attention are the ops that they describe") {
@@ -67,7 +72,7 @@ TEST_CASE("tables of expert layers and of latent attention are the ops that they
       {{"hidden,intermediate,experts,top_k,moe_tp,moe_ep,tokens,time_us\n64,128,8,2,4,2,6,1\n",
         "op: moe, m: 6, hidden: 64, intermediate: 32, experts: 8, top_k: 2, expert_parallel: 2, "
         "balanced: true"},
-       {"op,heads,kv_heads,head_dim,q_len,kv_len,causal,time_us\nmla,4,1,576,1,300,0,1\n",
+       {"op,heads,head_dim,q_len,kv_len,causal,time_us\nmla,4,576,1,300,0,1\n",
         "op: attention, heads: 4, kv_heads: 1, head_dim: 576, value_dim: 512, latent: true, "
         "q_len: 1, kv_len: 300"},
        {"op,heads,kv_heads,head_dim,q_len,kv_len,causal,time_us\nmla,4,4,192,30,30,1,1\n",

@@ -1,0 +1,5 @@
+# The stack that fits the even rows of mi300x.aiter_gemm.csv.
+version: 1
+extends: mi300x
+stack:
+  extends: aiter
