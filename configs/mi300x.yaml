@@ -22,8 +22,8 @@ components:
     rates: {fp32: 0.125, tf32: 0.5, fp16: 1, bf16: 1, fp8: 2, int8: 2}   # derived
     sparsity: "2:4"         # datasheet
     patch: 64               # estimate
-    command_overhead: 100 cycles # fitted
-    mac_energy: {fp32: 8 pJ, tf32: 2.4 pJ, fp16: 1.2 pJ, bf16: 1.2 pJ, fp8: 0.6 pJ, int8: 0.6 pJ} # fitted
+    command_overhead: 134 cycles # fitted
+    mac_energy: {fp32: 15 pJ, tf32: 4.6 pJ, fp16: 2.3 pJ, bf16: 2.3 pJ, fp8: 1.15 pJ, int8: 1.15 pJ} # fitted
   lanes:
     type: simd
     count: 304
@@ -33,7 +33,7 @@ components:
     issue_width: 2
     rates: {fp16: 1, int8: 2}    # derived
     special_interval: 8 cycles   # estimate
-    issue_share: 0.5        # fitted
+    issue_share: 0.52       # fitted
     register_file: 512 KiB  # datasheet
     registers: 128          # estimate, as are the rest
     vectors_per_load: 4
@@ -57,7 +57,7 @@ components:
     count: 8
     link_width: 64 B        # datasheet
     target_link_width: 128 B
-    latency: 200 cycles     # fitted
+    latency: 191 cycles     # fitted
     interleave: 256 B       # estimate
     address_hash: true
     multicast: false

@@ -6,3 +6,8 @@ stack:
   op_overhead: 43.03 us
   block_overhead: 0 us
   result_instructions: 0
+calibration:
+  rows: 100
+  median_error_pct: 9.0
+  low_error_pct: -39.5
+  high_error_pct: 14.6

@@ -6,3 +6,8 @@ stack:
   op_overhead: 42.84 us
   block_overhead: 0.43 us
   result_instructions: 18.36
+calibration:
+  rows: 100
+  median_error_pct: 5.7
+  low_error_pct: -11.0
+  high_error_pct: 7.9

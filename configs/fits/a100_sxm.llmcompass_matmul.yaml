@@ -6,3 +6,8 @@ stack:
   op_overhead: 23.63 us
   block_overhead: 0.8 us
   result_instructions: 0
+calibration:
+  rows: 10
+  median_error_pct: 1.9
+  low_error_pct: -4.1
+  high_error_pct: 5.7

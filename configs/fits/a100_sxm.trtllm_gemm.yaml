@@ -8,3 +8,8 @@ stack:
   result_instructions: 10.02
   quantised_overhead: 5.87 us
   unpack_instructions: 0
+calibration:
+  rows: 100
+  median_error_pct: 7.3
+  low_error_pct: -32.1
+  high_error_pct: 6.8

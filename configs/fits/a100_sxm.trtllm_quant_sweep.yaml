@@ -8,3 +8,8 @@ stack:
   result_instructions: 4
   quantised_overhead: 5.65 us
   unpack_instructions: 0.05
+calibration:
+  rows: 100
+  median_error_pct: 7.5
+  low_error_pct: -19.6
+  high_error_pct: 8.0

@@ -6,3 +6,8 @@ stack:
   attention_overhead: 2.49 us
   score_instructions: 10.82
   decode_instructions: 4240
+calibration:
+  rows: 100
+  median_error_pct: 9.5
+  low_error_pct: -19.9
+  high_error_pct: 17.3

@@ -6,3 +6,8 @@ stack:
   attention_overhead: 4.4 us
   score_instructions: 5.23
   prefill_instructions: 3622
+calibration:
+  rows: 100
+  median_error_pct: 8.2
+  low_error_pct: -19.5
+  high_error_pct: 37.9

@@ -3,3 +3,5 @@ version: 1
 extends: mi300x
 stack:
   extends: aiter
+  launch_overhead: 2.4 us
+  result_instructions: 14.92

@@ -3,3 +3,7 @@ version: 1
 extends: mi300x
 stack:
   extends: aiter
+  launch_overhead: 2.4 us
+  block_overhead: 0.69 us
+  result_instructions: 14.92
+  scale_instructions: 8.47
