@@ -6,3 +6,8 @@ stack:
   op_overhead: 13.61 us
   block_overhead: 3.62 us
   result_instructions: 31.29
+calibration:
+  rows: 100
+  median_error_pct: 3.4
+  low_error_pct: -9.7
+  high_error_pct: 8.5

@@ -6,3 +6,8 @@ stack:
   op_overhead: 33.64 us
   block_overhead: 1.24 us
   result_instructions: 13.63
+calibration:
+  rows: 100
+  median_error_pct: 4.7
+  low_error_pct: -16.1
+  high_error_pct: 8.3

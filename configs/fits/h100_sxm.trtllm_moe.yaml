@@ -8,3 +8,8 @@ stack:
   result_instructions: 14.75
   operand_activity: 0.24
   scale_instructions: 5.24
+calibration:
+  rows: 100
+  median_error_pct: 7.1
+  low_error_pct: -37.0
+  high_error_pct: 18.6
