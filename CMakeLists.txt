@@ -117,6 +117,11 @@ if(XSIM_SANITIZE)
     "LINKER:$<TARGET_FILE:xsim_lowering>,$<TARGET_FILE:xsim_compile>,$<TARGET_FILE:xsim_base>,--no-whole-archive")
 endif()
 
+xsim_library(xsim_serving_engine sim/serving/engine HOT xsim_base)
+xsim_library(xsim_serving sim/serving HOT xsim_serving_engine xsim_runtime xsim_frontend)
+# Its folders are small.
+set_target_properties(xsim_serving PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
+
 add_subdirectory(sim/report/page)
 xsim_library(xsim_report sim/report xsim_base nlohmann_json::nlohmann_json)
 add_subdirectory(sim/native)

@@ -36,7 +36,8 @@ else()
 endif()
 target_compile_definitions(xsim_tests PRIVATE XSIM_BUILD_DIR="${PROJECT_BINARY_DIR}")
 catch_discover_tests(xsim_tests ${chosen_tests}
-  PROPERTIES SKIP_REGULAR_EXPRESSION "reference data is absent")
+  PROPERTIES SKIP_REGULAR_EXPRESSION "reference data is absent"
+  ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 
 # The program as it is without the optional libraries.
 file(GLOB_RECURSE absent_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sim/*_absent.cpp)

@@ -96,8 +96,8 @@ SHIPPED += ["rtx_pro_6000.vllm_gemm", "mi300x.aiter_gemm", "t4.deepbench_train",
 
 # The stack that timed whole models, and the files that take values from their fit.
 ENGINES = {
-    "a100": ("engine-ampere", ["configs/stacks/serving-ampere.yaml"]),
-    "h100": ("engine-hopper", ["configs/stacks/serving-hopper.yaml"]),
+    "a100": ("engine-ampere", ["configs/stacks/engine-ampere.yaml"]),
+    "h100": ("engine-hopper", ["configs/stacks/engine-hopper.yaml"]),
 }
 
 # The files that take values from the fit to a preset's collectives, and the keys of those.

@@ -3,3 +3,5 @@
 version: 1
 extends: serving-ampere.yaml
 fewest_packed_heads: 8
+engine: none
+step_overhead: 3554 us      # fitted to whole models

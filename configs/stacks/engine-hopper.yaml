@@ -3,3 +3,5 @@
 version: 1
 extends: serving-hopper.yaml
 fewest_packed_heads: 8
+engine: none
+step_overhead: 2358 us      # fitted to whole models

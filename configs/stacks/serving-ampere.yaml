@@ -11,7 +11,7 @@ score_instructions: 5.42    # fitted
 prefill_instructions: 3211  # fitted
 decode_instructions: 3609   # fitted
 unpack_instructions: 0.04   # fitted
-step_overhead: 3554 us      # fitted to whole models
+engine: vllm
 tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 96x128 128x32 128x64 128x128 128x256 256x128
 quantised_splits: 4
 wide_outputs: true

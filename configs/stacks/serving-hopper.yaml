@@ -15,7 +15,6 @@ unpack_instructions: 4.16   # fitted
 scale_instructions: 5.31    # fitted
 fp8_overhead: 2.49 us       # fitted
 rest: 150 us                # fitted
-step_overhead: 2358 us      # fitted to whole models
 tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 96x128 96x256 128x32 128x64 128x128 128x256
   160x128 160x256 192x128 256x128
 packs_heads: true

@@ -9,13 +9,14 @@
 #include "sim/cli/flags.hpp"
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
-#include "sim/studies/calibrate/study.hpp"
+#include "sim/cli/serving_flags.hpp"
+#include "sim/studies/serving_tables/study.hpp"
 
 namespace xsim {
 namespace {
 
 void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& request,
-                       const std::vector<std::string>& free) {
+                       const std::vector<std::string>& free, const CacheFlags& cache) {
   fill_request(arguments, request);
   std::ranges::transform(free, std::back_inserter(request.free), parse_free_key);
   request.destination = arguments.output;
@@ -25,11 +26,22 @@ void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& re
   // interrupted.
   static_cast<void>(OutputFile(arguments.output));
 
-  const studies::CalibrateResponse response = call_with_console(studies::calibrate, request);
-  OutputFile file(arguments.output);
-  file.stream() << response.fitted_config;
-  file.commit();
-  write_calibration(response.machine, response.result, arguments.format, std::cout);
+  const auto save = [&](const std::string& config) {
+    OutputFile file(arguments.output);
+    file.stream() << config;
+    file.commit();
+  };
+  if (is_serving_table(request.measurements.path)) {
+    const studies::ServingTableResponse response =
+        studies::calibrate_serving(request, cache.options(), Console().observer());
+    save(response.fitted_config);
+    write_scores(response.scores, arguments.format, std::cout);
+  } else {
+    cache.warn_if_given();
+    const studies::CalibrateResponse response = call_with_console(studies::calibrate, request);
+    save(response.fitted_config);
+    write_calibration(response.machine, response.result, arguments.format, std::cout);
+  }
   std::cout.flush();
   std::cerr << fmt::format("xsim: wrote {}; name it in place of {}\n", printable(arguments.output),
                            printable(arguments.config));
@@ -51,8 +63,10 @@ const RegisteredCommand calibrate_entry(
            .format()
            .fidelity("fast")
            .jobs();
-       return [request, free](const Arguments& arguments) {
-         calibrate_command(arguments, *request, *free);
+       const auto cache = std::make_shared<CacheFlags>();
+       cache->declare(flags);
+       return [request, free, cache](const Arguments& arguments) {
+         calibrate_command(arguments, *request, *free, *cache);
        };
      }});
 

@@ -126,12 +126,16 @@ Json config_schema() {
   definitions["machine"] = machine;
   definitions["stack"] = extensible(map_of({"stack"}), stack_search_path());
   definitions["host_link"] = versioned(map_of({"host_link"}));
+  Json& engine = definitions["engine"] = versioned(map_of({"engine"}));
+  constrain(engine, "stack", reference("stack"));
+  constrain(engine, "serving", map_of({"serving"}));
   define_components(definitions);
-  const Json otherwise{{"if", having("type")},
-                       {"then", reference("component")},
-                       {"else", any_of({reference("machine"), reference("component"),
-                                        reference("stack"), reference("host_link")})}};
-  return {{"title", "An xsim machine, or a component, a stack or a host link of one"},
+  const Json otherwise{
+      {"if", having("type")},
+      {"then", reference("component")},
+      {"else", any_of({reference("machine"), reference("component"), reference("stack"),
+                       reference("host_link"), reference("engine")})}};
+  return {{"title", "An xsim machine, or a component, a stack, an engine or a host link of one"},
           {"if", having("components")},
           {"then", reference("machine")},
           {"else", otherwise},
@@ -166,6 +170,9 @@ Json workload_schema() {
   constrain(llm, "model", name_or(reference("model"), model_search_path()));
   Json workload = versioned(map_of({"workload", "precision"}));
   constrain(workload, "llm", llm);
+  Json serving = map_of({"serving"});
+  constrain(serving, "prefill", map_of({"prefill"}));
+  constrain(workload, "serving", serving);
   constrain(workload, "ops", {{"type", "array"}, {"minItems", 1}, {"items", op}});
   for (const char* section : {"onnx", "scalesim"}) constrain(workload, section, map_of({section}));
   Json is_family;

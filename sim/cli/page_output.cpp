@@ -7,8 +7,10 @@
 
 namespace xsim {
 
-PageOutput::PageOutput(const Arguments& arguments)
-    : file_(arguments.html), flags_(flags_that_change_results(arguments)) {}
+PageOutput::PageOutput(const Arguments& arguments, std::vector<std::string> flags)
+    : file_(arguments.html), flags_(std::move(flags)) {
+  std::ranges::move(flags_that_change_results(arguments), std::back_inserter(flags_));
+}
 
 void PageOutput::write(std::string_view kind, const std::function<void(std::ostream&)>& print_json,
                        std::span<const Machine> machines) {

@@ -13,7 +13,8 @@ namespace xsim {
 /// flag it does nothing.
 class PageOutput {
  public:
-  explicit PageOutput(const Arguments& arguments);
+  /// `flags` are the command's own that change its results.
+  explicit PageOutput(const Arguments& arguments, std::vector<std::string> flags = {});
 
   /// `print_json` prints the command's JSON document. `machines` are for diagrams and roofs.
   void write(std::string_view kind, const std::function<void(std::ostream&)>& print_json,

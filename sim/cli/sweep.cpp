@@ -13,6 +13,7 @@
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
+#include "sim/cli/serving_flags.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/studies/sweep/study.hpp"
 
@@ -33,6 +34,7 @@ struct SweepFlags {
   bool uses_slurm = false;
   SlurmOptions slurm;
   std::vector<std::string> file_wait;
+  CacheFlags cache;
 
   void declare(Flags& flags) {
     Arguments& arguments = flags.arguments();
@@ -57,6 +59,7 @@ struct SweepFlags {
         flags.texts(flag_of(key.name), values[key.name], help, kinds.at(key.name));
     }
     flags.set().dtypes().imports().report("fast").html().jobs();
+    cache.declare(flags);
     flags
         .choice(
             "--executor", {"local", "slurm"}, [this](std::size_t i) { uses_slurm = i == 1; },
@@ -99,7 +102,8 @@ struct SweepFlags {
 };
 
 studies::SweepRequest sweep_request(const Arguments& arguments, const SweepFlags& flags) {
-  studies::SweepRequest request{.folder = arguments.output, .slurm = flags.slurm_options()};
+  studies::SweepRequest request{
+      .folder = arguments.output, .slurm = flags.slurm_options(), .cache = flags.cache.options()};
   fill_request(arguments, request);
   std::string file = flags.file;
   // A name that stands alone is a sweep file.
@@ -126,6 +130,7 @@ void sweep_and_report(const Arguments& arguments, const SweepFlags& flags) {
   const studies::SweepResponse response =
       call_with_console(studies::sweep, request, Console::Log::every_ten_seconds);
   if (response.is_slurm_task) return;
+  if (!response.space->serves()) flags.cache.warn_if_given();
   const SweepReport report = response.report();
   page->write("sweep", [&](std::ostream& out) { out << json_text(report.summary()); });
   report.write(arguments.format, arguments.all_ops, std::cout);

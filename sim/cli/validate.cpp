@@ -7,17 +7,26 @@
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
-#include "sim/studies/validate/study.hpp"
+#include "sim/cli/serving_flags.hpp"
+#include "sim/studies/serving_tables/study.hpp"
 
 namespace xsim {
 namespace {
 
 void validate_command(const Arguments& arguments, studies::ValidateRequest& request,
-                      const std::vector<std::string>& variations) {
+                      const std::vector<std::string>& variations, const CacheFlags& cache) {
   fill_request(arguments, request);
   for (const std::string& text : variations)
     request.variations.push_back(parse_override(text, "--vary " + printable(text)));
   check_output_paths(arguments, {.inputs = {request.measurements.path}});
+  if (is_serving_table(request.measurements.path)) {
+    if (!variations.empty()) throw InputError({"--vary"}, "a serving table takes none; use --set");
+    if (!arguments.html.empty()) throw InputError({"--html"}, "a serving table has no page");
+    const ServingScores scores =
+        studies::validate_serving(request, cache.options(), Console().observer()).scores;
+    return write_scores(scores, arguments.format, std::cout);
+  }
+  cache.warn_if_given();
   PageOutput page(arguments);
   const Validation validation = call_with_console(studies::validate, request).validation;
   write_validation(validation, arguments.format, std::cout);
@@ -34,8 +43,10 @@ const RegisteredCommand validate_entry(
        flags.texts("--vary", *variations, "Also estimate how this change would move each row",
                    "KEY=VALUE");
        flags.format().fidelity("fast").jobs().html();
-       return [request, variations](const Arguments& arguments) {
-         validate_command(arguments, *request, *variations);
+       const auto cache = std::make_shared<CacheFlags>();
+       cache->declare(flags);
+       return [request, variations, cache](const Arguments& arguments) {
+         validate_command(arguments, *request, *variations, *cache);
        };
      }});
 

@@ -60,6 +60,7 @@ class Mapper {
       }
       main_.loop("token", 0, phase.steps, 1, [&](const Expr& step) {
         add_loops(phase, phase.schedule(), step, std::vector<Expr>(phase.stages.size(), 0));
+        if (workload_.llm && workload_.llm->generates) end_step();
       });
     }
     link_and_check(mapped_.trace);
@@ -67,6 +68,15 @@ class Mapper {
   }
 
  private:
+  void end_step() {
+    const Parallelism& split = workload_.parallelism;
+    if (host_cycles(machine_, HostWork::sequence) > 0)
+      main_.loop("sequence", 0, ceil_div(workload_.llm->batch, split.data * split.micro_batches), 1,
+                 [&](const Expr&) { spend(HostWork::sequence, true); });
+    spend(HostWork::sampling, true);
+    spend(HostWork::preparation, true);
+  }
+
   /// `layers` holds, for each stage, how many times it has already run in this step.
   void add_loops(const Phase& phase, const std::vector<LayerLoop>& loops, const Expr& step,
                  std::vector<Expr> layers) {

@@ -8,6 +8,7 @@
 #include "sim/frontend/llm/family.hpp"
 #include "sim/frontend/llm/llm_builder.hpp"
 #include "sim/frontend/llm/model_files.hpp"
+#include "sim/frontend/llm_source.hpp"
 #include "sim/frontend/places.hpp"
 #include "sim/frontend/unused_settings.hpp"
 #include "sim/input/bundled.hpp"
@@ -72,6 +73,7 @@ struct WorkloadKeys {
   std::optional<bool> overlap;
   std::optional<Node> place;
   std::optional<Node> expect;
+  std::optional<Node> serving;
 };
 
 const Schema<WorkloadKeys>& workload_schema() {
@@ -80,6 +82,8 @@ const Schema<WorkloadKeys>& workload_schema() {
           .derived("name", &WorkloadKeys::name, accepts::text(), "the file's name",
                    "The workload's name in reports.")
           .derived("llm", &WorkloadKeys::llm, accepts::node("a map"), "none", "A whole model.")
+          .derived("serving", &WorkloadKeys::serving, accepts::node("a map"), "none",
+                   "For `serve`, `plan` and `sweep`: the `llm`'s load and engine.")
           .derived("ops", &WorkloadKeys::ops, accepts::node("a list"), "none", "Single ops.")
           .derived("onnx", &WorkloadKeys::onnx, accepts::node("a map"), "none",
                    "The ops of an ONNX graph.")
@@ -117,15 +121,12 @@ void gather_model_keys(Node& llm) {
   }
 }
 
-Workload build_llm_section(Node llm, const PrecisionChoice& precision) {
+LlmSource read_llm_section(Node llm, const PrecisionChoice& precision) {
   llm.expect_map("llm");
   gather_model_keys(llm);
   LlmRequest request = llm_schema().parse(llm, "llm");
-  const Model model = load_model(std::exchange(request.model, {}));
-  Workload workload =
-      located(llm.where, "llm", [&] { return build_llm(model, request, precision, llm.where); });
-  std::ranges::copy(model.warnings, std::back_inserter(workload.warnings));
-  return workload;
+  Model model = load_model(std::exchange(request.model, {}));
+  return {"", {}, llm.where, std::move(model), std::move(request), precision};
 }
 
 constexpr std::array<std::string_view, 3> sections{"llm", "onnx", "scalesim"};
@@ -171,7 +172,10 @@ Workload build_imported(const ImportedOps& imported, const PrecisionChoice& flag
 
 Workload build_section(const WorkloadKeys& keys, const WorkloadChanges& changes,
                        const PrecisionChoice& general) {
-  if (keys.llm) return build_llm_section(*keys.llm, changes.precision.over(general));
+  if (keys.llm) {
+    const LlmSource llm = read_llm_section(*keys.llm, changes.precision.over(general));
+    return llm.build(llm.request);
+  }
   if (keys.ops) return build_ops_section(*keys.ops, changes.precision, general);
   if (keys.onnx) return import_onnx(*keys.onnx, changes.precision.over(general));
   ImportedOps layers = import_topology(*keys.scalesim);
@@ -179,30 +183,62 @@ Workload build_section(const WorkloadKeys& keys, const WorkloadChanges& changes,
   return build_imported(layers, changes.precision, general);
 }
 
-}  // namespace
-
-bool is_workload_override(const Override& change) {
-  const std::string head = lower(change.path.front());
-  const std::vector<Parameter>& keys = precision_parameters();
-  const bool is_section = std::ranges::count(sections, head) > 0;
-  return is_section || head == "overlap" || head == "place" ||
-         std::ranges::find(keys, head, &Parameter::name) != keys.end();
-}
-
-Workload build_workload(Node document, const WorkloadChanges& changes) {
+/// With the changes made, and no unknown key.
+Node changed_document(Node document, const WorkloadChanges& changes) {
   document.expect_map("a workload");
   document = as_workload(std::move(document));
   take_format_version(document);
   for (const Override& change : changes.overrides) apply_override(document, change);
   check_keys(document, "", {&workload_schema().parameters(), &precision_parameters()});
-  const Node written = document;
-  const PrecisionChoice general = take_precision(document);
-  const WorkloadKeys keys = workload_schema().parse(document, "");
+  return document;
+}
+
+WorkloadKeys read_workload_keys(const Node& document) {
+  WorkloadKeys keys = workload_schema().parse(document, "");
   const std::array given{keys.llm.has_value(), keys.ops.has_value(), keys.onnx.has_value(),
                          keys.scalesim.has_value()};
   if (std::ranges::count(given, true) != 1)
     throw InputError(keys.ops ? keys.ops->where : document.where,
                      "a workload has either `llm` or `ops`, or else `onnx` or `scalesim`");
+  if (keys.name.empty()) keys.name = std::filesystem::path(document.where.source).stem();
+  return keys;
+}
+
+}  // namespace
+
+Workload LlmSource::build(const LlmRequest& sizes) const {
+  Workload workload =
+      located(where, "llm", [&] { return build_llm(model, sizes, precision, where); });
+  std::ranges::copy(model.warnings, std::back_inserter(workload.warnings));
+  workload.name = name;
+  workload.source = document.where.source;
+  if (const Node* place = document.find("place")) workload.places = read_places(*place, workload);
+  return workload;
+}
+
+LlmSource load_llm(Node document, const WorkloadChanges& changes) {
+  const Node written = document = changed_document(std::move(document), changes);
+  const PrecisionChoice general = take_precision(document);
+  const WorkloadKeys keys = read_workload_keys(document);
+  if (!keys.llm) throw InputError({written.where.source}, "only an `llm` can be served");
+  LlmSource llm = read_llm_section(*keys.llm, changes.precision.over(general));
+  llm.name = keys.name;
+  llm.document = written;
+  return llm;
+}
+
+bool is_workload_override(const Override& change) {
+  const std::string head = lower(change.path.front());
+  const std::vector<Parameter>& keys = precision_parameters();
+  const bool is_section = std::ranges::count(sections, head) > 0;
+  return is_section || head == "overlap" || head == "serving" || head == "place" ||
+         std::ranges::find(keys, head, &Parameter::name) != keys.end();
+}
+
+Workload build_workload(Node document, const WorkloadChanges& changes) {
+  const Node written = document = changed_document(std::move(document), changes);
+  const PrecisionChoice general = take_precision(document);
+  const WorkloadKeys keys = read_workload_keys(document);
   Workload workload = build_section(keys, changes, general);
   workload.overlaps = keys.overlap.value_or(keys.onnx.has_value());
   if (keys.overlap.value_or(false)) workload.overlap_key = written.find("overlap")->where;
@@ -210,8 +246,10 @@ Workload build_workload(Node document, const WorkloadChanges& changes) {
   workload.source = document.where.source;
   workload.expect = keys.expect;
   if (keys.place) workload.places = read_places(*keys.place, workload);
-  workload.name =
-      keys.name.empty() ? std::filesystem::path(document.where.source).stem().string() : keys.name;
+  workload.name = keys.name;
+  if (keys.serving)
+    workload.warnings.push_back(keys.serving->where.text() +
+                                ": serving has no effect on one batch; `xsim serve` runs it");
   return workload;
 }
 

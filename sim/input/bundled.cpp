@@ -24,6 +24,7 @@ SearchPath machine_search_path() {
 }
 SearchPath part_search_path() { return {"part", {"configs/components", "configs"}}; }
 SearchPath stack_search_path() { return {"stack", {"configs/stacks", "configs"}}; }
+SearchPath engine_search_path() { return {"engine", {"configs/engines"}}; }
 SearchPath workload_search_path() { return {"workload", {"workloads", "workloads/models"}}; }
 SearchPath family_search_path() { return {"family", {"workloads/families"}}; }
 SearchPath model_search_path() { return {"model", {"workloads/models", "workloads"}}; }

@@ -18,6 +18,7 @@ struct SearchPath {
 SearchPath machine_search_path();
 SearchPath part_search_path();
 SearchPath stack_search_path();
+SearchPath engine_search_path();
 SearchPath workload_search_path();
 SearchPath model_search_path();
 SearchPath family_search_path();

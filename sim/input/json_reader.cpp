@@ -14,8 +14,8 @@ namespace {
 /// place, so that comes from how far the stream has been read.
 class JsonEvents final : public nlohmann::json::json_sax_t {
  public:
-  JsonEvents(const std::string& text, const std::string& source)
-      : text_(text), stream_(text), where_{source, 1} {}
+  JsonEvents(const std::string& text, const std::string& source, std::int64_t first_line)
+      : text_(text), stream_(text), where_{source, first_line} {}
 
   Node read() {
     nlohmann::json::sax_parse(stream_, this, nlohmann::json::input_format_t::json,
@@ -104,9 +104,9 @@ class JsonEvents final : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-Node read_json_text(const std::string& text, const std::string& source) {
+Node read_json_text(const std::string& text, const std::string& source, std::int64_t first_line) {
   check_number_of_values(text, source);
-  return JsonEvents(text, source).read();
+  return JsonEvents(text, source, first_line).read();
 }
 
 }  // namespace xsim

@@ -13,6 +13,7 @@ class JsonSyntaxError : public InputError {
 };
 
 /// JSON, which may have // and /* */ comments. Throws InputError.
-Node read_json_text(const std::string& text, const std::string& source);
+Node read_json_text(const std::string& text, const std::string& source,
+                    std::int64_t first_line = 1);
 
 }  // namespace xsim

@@ -88,14 +88,17 @@ std::string Sheet::cell(const SheetRow& row, std::string_view column) const {
   return found == columns.end() ? "" : row.cells[found - columns.begin()];
 }
 
-Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_columns) {
-  InputFile file(path, largest_text_file);
+Sheet read_header(InputFile& file, const std::vector<std::string>& key_columns) {
   Sheet sheet = find_header(file, key_columns);
   std::set<std::string_view> named;
   for (const std::string& column : sheet.columns) {
     if (!column.empty() && !named.insert(column).second)
       throw InputError(sheet.where, "two columns are named " + quote(column));
   }
+  return sheet;
+}
+
+void scan_rows(InputFile& file, Sheet& sheet, const std::function<bool(SheetRow&)>& take) {
   const auto is_empty = [](const std::string& cell) { return cell.empty(); };
   RecordParser parser(sheet.separator);
   std::optional<Location> begun;
@@ -115,11 +118,20 @@ Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_co
                                   " cells and the header " + std::to_string(sheet.columns.size()) +
                                   "; put a cell that holds the separator in quotes");
     }
-    check_table_size(sheet.rows.size() + 1, sheet.columns.size(), where);
     cells->resize(sheet.columns.size());
-    sheet.rows.push_back({where, std::move(*cells)});
+    if (SheetRow row{where, std::move(*cells)}; !take(row)) return;
   }
   if (begun) throw InputError(*begun, "a quote opens here and is never closed");
+}
+
+Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_columns) {
+  InputFile file(path, largest_text_file);
+  Sheet sheet = read_header(file, key_columns);
+  scan_rows(file, sheet, [&](SheetRow& row) {
+    check_table_size(sheet.rows.size() + 1, sheet.columns.size(), row.where);
+    sheet.rows.push_back(std::move(row));
+    return true;
+  });
   return sheet;
 }
 

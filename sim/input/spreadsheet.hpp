@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,10 @@ struct Sheet {
 
 /// The header is the first line with one of `key_columns`; the lines above it are titles.
 Sheet read_sheet(const std::string& path, const std::vector<std::string>& key_columns);
+
+/// The same in two steps, for a file of any size. `take` returns whether it wants more rows.
+Sheet read_header(InputFile& file, const std::vector<std::string>& key_columns);
+void scan_rows(InputFile& file, Sheet& sheet, const std::function<bool(SheetRow&)>& take);
 
 /// `InputFile::next_line`, within the limit of a CSV file's line.
 std::optional<std::string_view> next_csv_line(InputFile& file);

@@ -156,14 +156,14 @@ std::list<Worker>::iterator wait_for_one(std::list<Worker>& workers) {
   return std::next(workers.begin(), ready - sockets.begin());
 }
 
-std::string text_of(Answer answer) {
+}  // namespace
+
+std::string text_of(JobAnswer answer) {
   if (answer.outcome == Outcome::bad_input) throw InputError({}, answer.text);
   if (answer.outcome == Outcome::out_of_memory) throw std::bad_alloc();
   if (answer.outcome != Outcome::done) throw std::runtime_error(answer.text);
   return std::move(answer.text);
 }
-
-}  // namespace
 
 std::vector<std::string> Workers::run(std::size_t jobs, const Job& job) const {
   const std::size_t wanted = std::min(jobs, processes_for(processes));

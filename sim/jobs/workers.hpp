@@ -18,6 +18,10 @@ struct JobAnswer {
   int signal = 0;
 };
 
+/// What the job returned. Throws what it threw: an InputError as such, anything else as a
+/// std::runtime_error.
+std::string text_of(JobAnswer answer);
+
 /// Runs independent jobs in forked processes, since SystemC allows one simulation in each.
 struct Workers {
   /// 0 for one on each core. With 1, the jobs run in this process.

@@ -92,6 +92,7 @@ struct Machine {
   std::string stack_family;
   /// What `calibrate` may change, by dotted key: two bounds each, or for `stack` its choices.
   std::optional<Node> free;
+  std::optional<double> chip_hour_price;
   std::optional<Calibration> calibration;
   /// The thermal design power; 0 if unknown.
   double tdp_w = 0;

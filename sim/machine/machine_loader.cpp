@@ -10,6 +10,7 @@
 #include "sim/base/units.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/machine/costs.hpp"
+#include "sim/machine/engine.hpp"
 #include "sim/machine/extends.hpp"
 #include "sim/machine/load_queue.hpp"
 #include "sim/machine/stores.hpp"
@@ -30,6 +31,7 @@ struct MachineKeys {
   Node components;
   Node free;
   Node calibration;
+  std::optional<double> chip_hour_price;
   Technology technology;
   double tdp = 0;
   bool throttles = false;
@@ -62,6 +64,8 @@ const Schema<MachineKeys>& machine_schema() {
           .derived("caveats", &MachineKeys::caveats,
                    Accepts<std::vector<std::string>>{"a list of text", &Node::values}, "none",
                    "Warnings that every run of this machine gives.")
+          .derived("chip_hour_price", &MachineKeys::chip_hour_price, accepts::number(0, 1e12),
+                   "none", "For the costs of serving, in any currency.")
           .derived("free", &MachineKeys::free, accepts::node("a map of KEY: [LOW, HIGH]"),
                    "by the kind of machine", "What `calibrate` may change, and within what bounds.")
           .derived("calibration", &MachineKeys::calibration, accepts::node("a map"), "none",
@@ -256,9 +260,12 @@ Machine build_machine(Node document, std::span<const Override> overrides) {
   if (keys.throttles && keys.tdp == 0) reject(document, "throttles", "needs a tdp");
   machine.technology = keys.technology;
   machine.caveats = keys.caveats;
+  const std::string engine = add_engine_keys(keys.stack);
   for (Setting& setting : stack_schema().assign(machine.stack, keys.stack, "stack")) {
     machine.settings.push_back({"stack." + setting.name, setting.text, setting.is_default});
   }
+  machine.stack.engine = engine;
+  machine.chip_hour_price = keys.chip_hour_price;
   machine.stack_family = keys.stack.text;
   if (keys.free.kind != Node::Kind::empty) machine.free = read_free(keys.free);
   if (keys.calibration.kind != Node::Kind::empty)

@@ -55,7 +55,15 @@ Schema<Host> host_schema() {
   add("library_overhead", &Host::library_overhead,
       "Added to it for an op with `strategy: library`.");
   add("step_overhead", &Host::step_overhead,
-      "The host's work for each pass through an `llm`: scheduling and sampling.");
+      "Before each pass through any `llm`, as in an engine that overlaps nothing.");
+  add("sampling_overhead", &Host::sampling_overhead,
+      "After each step of a model that generates: the chip waits for the sampling and the next "
+      "input.");
+  add("sequence_overhead", &Host::sequence_overhead, "Added to that for each sequence.");
+  add("step_preparation", &Host::step_preparation,
+      "The host's work for the next step, while the chip runs this one. No step is shorter.");
+  add("request_overhead", &Host::request_overhead,
+      "In `serve`: from a client to the scheduler, through the server and the tokenizer.");
   add("nccl_overhead", &Host::nccl_overhead,
       "For each collective that NCCL runs: its kernel's fetching of the work and the connections.");
   add("vllm_overhead", &Host::vllm_overhead, "The same for vLLM's own all-reduce.");
@@ -217,6 +225,9 @@ Accepts<Collectives::Library> accepts_collective_library() {
 const Schema<Stack>& stack_schema() {
   static const Schema<Stack> schema =
       Schema<Stack>()
+          .optional("engine", &Stack::engine, accepts::text(), "none",
+                    "vllm, sglang, trtllm or an engine's file: the defaults of the host's costs "
+                    "for a step.")
           .include(&Stack::host, host_schema())
           .include(&Stack::library, library_schema())
           .include(&Stack::harness, harness_schema())

@@ -26,13 +26,18 @@ struct Host {
   Delay vllm_overhead;
   Delay trtllm_overhead;
   Delay fp8_overhead;
+  Delay sampling_overhead;
+  Delay sequence_overhead;
+  Delay step_preparation;
+  Delay request_overhead;
 };
 
 /// By the trace's HostWork.
 inline constexpr std::array host_overheads{
-    &Host::op_overhead,      &Host::attention_overhead, &Host::quantised_overhead,
-    &Host::library_overhead, &Host::step_overhead,      &Host::nccl_overhead,
-    &Host::vllm_overhead,    &Host::trtllm_overhead,    &Host::fp8_overhead};
+    &Host::op_overhead,       &Host::attention_overhead, &Host::quantised_overhead,
+    &Host::library_overhead,  &Host::step_overhead,      &Host::nccl_overhead,
+    &Host::vllm_overhead,     &Host::trtllm_overhead,    &Host::fp8_overhead,
+    &Host::sampling_overhead, &Host::sequence_overhead,  &Host::step_preparation};
 
 /// The kernels that the software has for the chip.
 struct KernelLibrary {
@@ -103,6 +108,8 @@ struct Harness {
 
 /// The software that drives the chip. A config has the keys of all its parts in one map.
 struct Stack {
+  /// The path of the engine's file; empty for none.
+  std::string engine;
   Host host;
   KernelLibrary library;
   Harness harness;

@@ -22,6 +22,19 @@ Json to_json(const Fields& fields) {
   return object;
 }
 
+FieldValue field_at(const Json& entry, const std::string& path) {
+  const Json* found = &entry;
+  for (const std::string& key : split(path, ".")) {
+    if (!found->contains(key)) return {};
+    found = &found->at(key);
+  }
+  const Json& value = *found;
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_number_integer()) return value.get<Count>();
+  if (value.is_number()) return value.get<double>();
+  return value.is_string() ? FieldValue(value.get<std::string>()) : FieldValue();
+}
+
 std::string json_text(const Json& value, int indent, char blank) {
   return value.dump(indent, blank, false, Json::error_handler_t::replace);
 }

@@ -32,6 +32,9 @@ struct RunOptions {
   TimelineRecorder* timeline = nullptr;
   /// Worker processes for the tiling searches, and for independent launches.
   Workers workers{};
+  /// With `fast` behind caches: a study needs dozens of such runs, so each launch gets no more
+  /// slices than a lone op.
+  bool is_one_of_many = false;
 };
 
 }  // namespace xsim

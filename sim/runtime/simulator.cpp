@@ -78,7 +78,8 @@ void Simulator::throttle(const Workload& tiled, const RunOptions& options, std::
       const MappedWorkload mapped = map_workload(machine_, alone);
       const RunOptions own{.fidelity = options.fidelity,
                            .on_progress = options.on_progress,
-                           .workers = options.workers};
+                           .workers = options.workers,
+                           .is_one_of_many = options.is_one_of_many};
       constexpr std::size_t max_clocks = 32;
       if (throttled_launches_.size() > max_clocks) throttled_launches_.clear();
       std::vector<Tally> all =

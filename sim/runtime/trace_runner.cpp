@@ -134,9 +134,15 @@ class TraceRunner {
 
   void spend_host_time(HostWork work, const Standing& standing) {
     if (is_warming_) return;
-    const Cycles cycles = host_cycles(machine_, work);
+    Cycles cycles = host_cycles(machine_, work);
+    if (work == HostWork::preparation) {
+      cycles -= rounded(std::exchange(unprepared_cycles_, 0) / real(standing.weight));
+      if (cycles <= 0) return;
+    } else {
+      unprepared_cycles_ += real(cycles) * real(standing.weight);
+    }
     result_.tallies[op_].add(Tally::of_host(machine_, cycles), standing.weight);
-    if (work == HostWork::step)
+    if (work == HostWork::step || work >= HostWork::sampling)
       result_.host_steps[op_] =
           checked_add(result_.host_steps[op_], product(cycles, standing.weight));
     if (timeline() != nullptr) timeline_->add_host_work(work, cycles);
@@ -193,7 +199,9 @@ class TraceRunner {
       allow_for_refresh(machine_, rounded(std::min(standing.times, usual_repeats)), tally);
     if (timeline_ != nullptr) timeline_->add_launch(site.at, launch, tally, was_simulated);
     result_.tallies[site.op].add(tally, standing.weight, was_simulated);
-    done_cycles_ += real(tally.cycles.total() - tally.hidden_cycles) * real(standing.weight);
+    const double cycles = real(tally.cycles.total() - tally.hidden_cycles) * real(standing.weight);
+    done_cycles_ += cycles;
+    unprepared_cycles_ += cycles;
     if (options_.on_progress) report_progress(0);
   }
 
@@ -276,6 +284,8 @@ class TraceRunner {
   /// Launches only warm the caches, and are not timed.
   bool is_warming_ = false;
   double done_cycles_ = 0;
+  /// Since the last `host preparation`, each times its weight.
+  double unprepared_cycles_ = 0;
   TraceRun result_;
 };
 
@@ -287,7 +297,7 @@ TraceRun run_trace(const Machine& machine, const Trace& trace, const RunOptions&
   if (options.fidelity != Fidelity::fast || machine.caches().empty())
     return TraceRunner(machine, trace, options, memo, at_least_s).run();
   // One walk through the trace lists its launches, and a second adds up what they took.
-  LaunchPlan plan(machine, options.is_rough);
+  LaunchPlan plan(machine, options.is_rough, options.is_one_of_many);
   TraceRunner(machine, trace, {}, memo, at_least_s, &plan).run();
   located({trace.source}, "", [&] { plan.simulate(options.workers, memo); });
   return TraceRunner(machine, trace, options, memo, at_least_s, &plan).run();

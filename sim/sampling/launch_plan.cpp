@@ -83,8 +83,8 @@ class Postponed {
 
 }  // namespace
 
-LaunchPlan::LaunchPlan(const Machine& machine, bool is_rough)
-    : machine_(machine), is_rough_(is_rough), history_(machine) {}
+LaunchPlan::LaunchPlan(const Machine& machine, bool is_rough, bool is_one_of_many)
+    : machine_(machine), is_rough_(is_rough), is_one_of_many_(is_one_of_many), history_(machine) {}
 
 void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
   Identity identity{launch.kernel, {}};
@@ -212,8 +212,8 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
     }
     const double launches = real(std::ssize(states_));
     return cost / budget.for_detail() <=
-           std::max(short_launch_share * launches,
-                    std::min(short_run_budgets, further_launch_share * (launches - 1)));
+           std::max(short_launch_share * launches, std::min(is_one_of_many_ ? 0 : short_run_budgets,
+                                                            further_launch_share * (launches - 1)));
   };
   // Where transfers touch a slice or two, most would reach no sampled one.
   const auto is_too_coarse = [&](const SliceSample& slices) {

@@ -16,7 +16,7 @@ namespace xsim {
 /// listed first, and the stretches that do not depend on each other can then run at once.
 class LaunchPlan {
  public:
-  LaunchPlan(const Machine& machine, bool is_rough);
+  LaunchPlan(const Machine& machine, bool is_rough, bool is_one_of_many = false);
 
   /// Appends the run's next launch, which stands for `weight` launches of `op`. With weight 0 it
   /// only warms the caches.
@@ -87,6 +87,7 @@ class LaunchPlan {
 
   const Machine& machine_;
   bool is_rough_;
+  bool is_one_of_many_;
   CacheHistory history_;
   std::map<Identity, Profile> profiles_;
   std::map<std::pair<const Profile*, std::vector<Count>>, Alike> alike_;

@@ -19,6 +19,7 @@ void benchmark_models();
 void benchmark_recent_models();
 /// `peer` is the command that starts SCALE-Sim, or empty for its stated times.
 void benchmark_scalesim(const std::vector<std::string>& peer);
+void benchmark_serving();
 void benchmark_rows();
 void benchmark_tilings();
 struct FidelityChoice {

@@ -14,7 +14,7 @@ int run(int argc, char** argv) {
   CLI::App app("Speed, memory and accuracy of xsim, beside their goals.", "./dev bench");
   std::vector<std::string> parts{"main",     "exact",  "presets", "rows",   "tilings",
                                  "fidelity", "replay", "kernels", "models", "recent",
-                                 "scalesim", "sweep",  "build"};
+                                 "scalesim", "sweep",  "serving", "build"};
   int designs = 1000;
   std::string scalesim;
   std::string dramsim3;
@@ -52,6 +52,7 @@ int run(int argc, char** argv) {
     if (part == "recent") xsim::test::benchmark_recent_models();
     if (part == "scalesim") xsim::test::benchmark_scalesim(xsim::split(scalesim, " "));
     if (part == "sweep") xsim::test::benchmark_sweep(designs);
+    if (part == "serving") xsim::test::benchmark_serving();
     if (part == "rows") xsim::test::benchmark_rows();
     if (part == "tilings") xsim::test::benchmark_tilings();
     if (part == "kernels") xsim::test::benchmark_kernels();

@@ -131,7 +131,7 @@ TEST_CASE("fusion saves launches and traffic", "[long]") {
     CHECK(fused.time_s < 0.9 * apart.time_s);
   }
   const auto token_s = [&](const std::string& fusion) {
-    return run(machine("a100", {"stack.step_overhead=0us"}),
+    return run(machine("a100", {"stack.engine=none"}),
                workload("llm", {"llm.hidden_size=64", "llm.intermediate_size=128",
                                 "llm.num_attention_heads=2", "llm.num_key_value_heads=2",
                                 "llm.vocab_size=100", "llm.prompt_tokens=8", "llm.output_tokens=4",

@@ -78,8 +78,8 @@ TEST_CASE("every key of a machine has an effect") {
                  "clock=2GHz; nominal_voltage=0.9V", "clock=2GHz; threshold_voltage=0.2V",
                  "clock=100MHz; min_voltage=0.6V"},
                 on_probe_machine,
-                // The last three show in describe, calibrate and crossover.
-                {"stack", "components", "boost_clock", "free", "calibration"});
+                // The last four show in describe, calibrate, crossover and serve.
+                {"stack", "components", "boost_clock", "free", "calibration", "chip_hour_price"});
   CHECK(component_type_names() == std::vector<std::string>{"systolic", "simd", "scratchpad",
                                                            "cache", "interconnect", "dram",
                                                            "ideal_memory", "link"});
@@ -148,9 +148,11 @@ ops:
                   "depthwise_on_arrays=true",
                   "appends_kv=true",
                   "rotates_queries=true",
-                  "fork_join=1us"};
-  for (const char* overhead :
-       {"launch", "block", "op", "attention", "quantised", "fp8", "library", "step"})
+                  "fork_join=1us",
+                  "step_preparation=1s",
+                  "engine=vllm"};
+  for (const char* overhead : {"launch", "block", "op", "attention", "quantised", "fp8", "library",
+                               "step", "sampling", "sequence"})
     changes.push_back(fmt::format("{}_overhead=1us", overhead));
   const Changes of_collectives{"collectives=nccl",     "nccl_channels=1",   "drain_latency=1us",
                                "ll128_latency=1us",    "fence_latency=1us", "one_shot_buffer=0B",
@@ -187,6 +189,8 @@ ops:
   for (const std::string& change : of_blackwell) covered.insert(split(change, "=").front());
   // power_limit_test.cpp covers `rest`.
   covered.insert({"fp4_passes", "rest"});
+  // It shows in serve.
+  covered.insert("request_overhead");
   check_effects(stack_parameters(), "stack.", changes, outcome, covered);
 }
 

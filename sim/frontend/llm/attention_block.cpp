@@ -73,11 +73,13 @@ class Attention final : public Block {
     if (has_own_cache_)
       layer.add(model_.generates() ? "kv_append" : "split_heads", "kv_append",
                 append(pass, pass.tokens, cache));
+    layer.is_per_sequence = true;
     attend(layer, cache);
     const Count lasting = is_chunked_ ? (pass.past + pass.tokens) % reach_ : reach_;
     if (has_own_cache_ && &cache != &kept_ && model_.generates() && lasting > 0)
       layer.add("kv_keep", "kv_append",
                 append({"", pass.tokens, 0, 1}, std::min(pass.tokens, lasting), kept_));
+    layer.is_per_sequence = false;
     if (model_.gates_attention) gate(layer);
     layer.project("attention_out", out_, attended_, tensors_.projected);
     layer.finish(norms_);

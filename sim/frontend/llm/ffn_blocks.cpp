@@ -166,12 +166,11 @@ class Experts final : public Block {
 
  private:
   [[nodiscard]] RoutingSample draw_routings(Count tokens, Count steps) const {
-    constexpr Count max_draws = 512;
     const LlmRequest& request = tensors_.request;
     return {{model_.experts, model_.experts_per_token, request.routing_skew, request.seed,
              request.expert_parallel},
             product(tensors_.batch, tokens, request.expert_replicas()),
-            std::min(max_draws, product(layers_, steps))};
+            std::min(request.max_routings, product(layers_, steps))};
   }
 
   [[nodiscard]] Count max_rows() const {

@@ -84,12 +84,14 @@ class LatentAttention final : public Block {
     layer.add("kv_append", "kv_append",
               Task{append, {latents_.plus(tensors_.bytes(query_part_)), first_new, first_new}}.with(
                   &KvAppendTask::source_pitch, down_.n));
+    layer.is_per_sequence = true;
     if (indexer_) indexer_->write(layer, input, latents_);
     if (is_expanded(pass.tokens, pass.past + pass.tokens)) {
       attend_expanded(layer);
     } else {
       attend_in_the_cache(layer);
     }
+    layer.is_per_sequence = false;
     layer.project("attention_out", out_, attended_, tensors_.projected);
     layer.finish(norms_);
     return {{layer.ops, layers_}};
@@ -103,7 +105,8 @@ class LatentAttention final : public Block {
 
  private:
   [[nodiscard]] bool is_expanded(Count queries, Count keys) const {
-    return queries > 1 && (model_.picked_keys == 0 || keys <= model_.picked_keys);
+    return queries > 1 && !tensors_.request.checks_draft &&
+           (model_.picked_keys == 0 || keys <= model_.picked_keys);
   }
 
   /// The keys' part of `kv_up_`, whose rows run the other way and may be shorter than a block. If

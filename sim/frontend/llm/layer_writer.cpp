@@ -34,6 +34,7 @@ Op& LayerWriter::add(const std::string& name, std::string kind, Task task) {
   Op& op = ops.emplace_back(
       Op{prefix_ + name, std::move(kind), precision, {std::move(task)}, 0, tensors.where});
   op.precision.block_input.reset();
+  op.is_per_sequence = is_per_sequence;
   return op;
 }
 

@@ -65,6 +65,8 @@ class LayerWriter {
   Count rows;
   /// The dtypes of the appended ops. A projection's weights have their own dtype.
   Precision precision;
+  /// That of the appended ops.
+  bool is_per_sequence = false;
   std::vector<Op> ops;
 
  private:

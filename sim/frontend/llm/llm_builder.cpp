@@ -89,7 +89,8 @@ class LlmBuilder {
                    tensors_.request.output_tokens,
                    tensors_.precision,
                    head_.dtype(),
-                   inventory_.pruned_bytes};
+                   inventory_.pruned_bytes,
+                   tensors_.model.generates()};
     layers_.add_kept_bytes(facts);
     facts.weights = inventory_.weights;
     const auto in_layers = [](const WeightPart& part) {
@@ -164,8 +165,6 @@ Parallelism parallelism_of(const Model& model, const LlmRequest& request) {
 
 /// Resolves the numbers of tokens, and returns warnings about the request.
 std::vector<std::string> settle(const Model& model, LlmRequest& request) {
-  constexpr Count usual_prompt_tokens = 2048;
-  constexpr Count usual_output_tokens = 128;
   std::vector<std::string> warnings;
   if (const Count fixed = model.fixed_tokens(); fixed > 0) {
     if (request.prompt_tokens > 0 && request.prompt_tokens != fixed)

@@ -7,6 +7,9 @@
 
 namespace xsim {
 
+constexpr Count usual_prompt_tokens = 2048;
+constexpr Count usual_output_tokens = 128;
+
 /// What is asked of a model.
 struct LlmRequest {
   Node model;
@@ -29,6 +32,10 @@ struct LlmRequest {
   Sparsity sparsity{};
   Count expert_parallel = 1;
   Count data_parallel = 1;
+  /// The prompt is a draft that a decode step checks, so it runs as decoding does.
+  bool checks_draft = false;
+  /// The most routings of tokens to experts that are drawn for a pass.
+  Count max_routings = 512;
 
   /// The replicas whose tokens meet in the same experts.
   [[nodiscard]] Count expert_replicas() const {

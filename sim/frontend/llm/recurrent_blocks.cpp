@@ -13,6 +13,7 @@ class RecurrentBlock : public Block {
   [[nodiscard]] std::vector<Stage> stages(const Pass& pass, const std::string& group) const final {
     LayerWriter layer(tensors_, pass, group);
     layer.project("mixer_in", in_, layer.start(norms_), projections_);
+    layer.is_per_sequence = true;
     const CausalConvTask conv{.sequences = tensors_.batch,
                               .tokens = pass.tokens,
                               .taps = model_.conv_taps,
@@ -24,6 +25,7 @@ class RecurrentBlock : public Block {
                  .with(&CausalConvTask::input_pitch, in_.n))
         .precision.kv = tensors_.precision.activations;
     scan(layer);
+    layer.is_per_sequence = false;
     layer.project("mixer_out", out_, scanned_, tensors_.projected);
     layer.finish(norms_);
     return {{layer.ops, layers_}};

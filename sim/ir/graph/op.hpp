@@ -75,6 +75,8 @@ struct Op {
   std::optional<StreamSlot> slot{};
   /// Where chips differ, the op is the busiest one's. The mean chip has this share of its work.
   double mean_share = 1;
+  /// In a model: its work depends on each sequence's length, and not only on all tokens together.
+  bool is_per_sequence = false;
 };
 
 struct WeightMatrix {

@@ -52,6 +52,8 @@ struct LlmFacts : LlmSizes {
   Dtype head_dtype = Dtype::bf16;
   /// The zeros that sparse weights do not store. Their storages keep room for them.
   Count pruned_bytes = 0;
+  /// Each step ends in the sampling of tokens.
+  bool generates = false;
 
   /// What the whole batch keeps between steps.
   [[nodiscard]] Count sequence_bytes() const {

@@ -35,7 +35,8 @@ enum class Verb : std::uint8_t {
   prefetch,
 };
 
-/// What a `host` statement spends: the stack's overhead of that name.
+/// What a `host` statement spends: the stack's overhead of that name. Of a `preparation`, only
+/// what has not passed since the last one is spent.
 enum class HostWork : std::uint8_t {
   op,
   attention,
@@ -45,10 +46,14 @@ enum class HostWork : std::uint8_t {
   nccl,
   vllm,
   trtllm,
-  fp8
+  fp8,
+  sampling,
+  sequence,
+  preparation
 };
-constexpr std::array<std::string_view, 9> host_work_names{
-    "op", "attention", "quantised", "library", "step", "nccl", "vllm", "trtllm", "fp8"};
+constexpr std::array<std::string_view, 12> host_work_names{
+    "op",   "attention", "quantised", "library",  "step",     "nccl",
+    "vllm", "trtllm",    "fp8",       "sampling", "sequence", "preparation"};
 
 /// Positions in Statement::values, by verb.
 namespace attribute {

@@ -99,6 +99,19 @@ OpKind attention_kind() {
 
 const RegisteredOp attention_op{attention_kind};
 
+Work ragged_work(const AttentionTask& task, const Precision& precision) {
+  Work work;
+  AttentionTask one = task;
+  one.batch = 1;
+  one.kv_lens = one.q_lens = {};
+  for (Count entry = 0; entry < task.batch; ++entry) {
+    one.kv_len = task.kv_lens.rows_of(entry).evaluate({});
+    if (!task.q_lens.empty()) one.q_len = task.q_lens.rows_of(entry).evaluate({});
+    work.add(work_of(one, precision, 0));
+  }
+  return work;
+}
+
 }  // namespace
 
 std::vector<TaskOperand> operands_of(const AttentionTask& task, const Precision& precision) {
@@ -123,6 +136,7 @@ std::vector<TaskOperand> operands_of(const AttentionTask& task, const Precision&
 }
 
 Work work_of(const AttentionTask& task, const Precision& precision, Count step) {
+  if (!task.kv_lens.empty()) return ragged_work(task, precision);
   const Count keys = task.keys_at(step);
   const Count rows = product(task.batch, task.q_len, task.heads);
   const Count cache = task.cache_bytes(precision.kv, keys);
@@ -135,6 +149,7 @@ std::string signature_of(const AttentionTask& task) {
   std::string variant = task.lookahead > 0 ? fmt::format(" lookahead={}", task.lookahead) : "";
   if (task.has_sinks) variant += " sinks";
   if (task.has_position_bias) variant += " biased";
+  if (!task.kv_lens.empty()) variant += fmt::format(" keys={}", task.kv_lens.tiles(1));
   if (task.restarts) variant += " restarting";
   if (task.picked_from > 0) variant += " sparse";
   return fmt::format("attention batch={} heads={}/{} head_dim={} q_len={} kv_len={}{}{}{}{}{}{}{}",

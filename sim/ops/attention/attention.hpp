@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/compile/lowering/task_mapping.hpp"
+#include "sim/ops/matmul/groups.hpp"
 
 namespace xsim {
 
@@ -42,6 +43,10 @@ struct AttentionTask {
   /// For sparse attention: each chunk is one query, which picks `kv_len` of the keys that it sees.
   /// A sequence's first query sees this many. A trace has no values, so the picks are seeded.
   Count picked_from = 0;
+  /// For a ragged batch: each sequence's own, of which `q_len` and `kv_len` are the largest. Each
+  /// is empty if all have that.
+  RowGroups q_lens{};
+  RowGroups kv_lens{};
 
   [[nodiscard]] Count sequences() const { return batch / chunks; }
   /// The row of the queries and of the output at which an entry of the batch starts.
@@ -72,7 +77,7 @@ struct AttentionTask {
   /// Under a mask, every part must hold keys that the first query sees. The parts' sum has no gaps
   /// between sequences.
   [[nodiscard]] bool can_split_keys(Count parts) const {
-    if (sequence_tokens > chunks * q_len && sequences() > 1) return parts == 1;
+    if (!q_lens.empty() || (sequence_tokens > chunks * q_len && sequences() > 1)) return parts == 1;
     return parts == 1 || (window == 0 && kv_len / parts >= (causal ? q_len : 1));
   }
 

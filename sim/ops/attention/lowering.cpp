@@ -72,6 +72,10 @@ class AttentionKernel {
       const Expr unsplit = item / plan_.kv_splits;
       head_ = kernel_.let("head", unsplit / (plan_.section * plan_.q_splits) * plan_.section +
                                       unsplit % plan_.section);
+      if (!task_.kv_lens.empty())
+        kv_len_ = kernel_.let("own_keys", task_.kv_lens.rows_of(head_ / sets_));
+      if (!task_.q_lens.empty())
+        q_len_ = kernel_.let("own_tokens", task_.q_lens.rows_of(head_ / sets_));
       first_key_ = kernel_.let("first_key", kv_len_ * part_ / plan_.kv_splits);
       end_key_ = kernel_.let("end_key", kv_len_ * (part_ + 1) / plan_.kv_splits);
       if (task_.restarts && is_split()) {
@@ -81,10 +85,12 @@ class AttentionKernel {
       }
       const Expr iteration = unsplit / plan_.section % plan_.q_splits;
       // Under a mask the last queries take longest, so a grid starts with them.
-      if (plan_.is_grid)
-        return write_query_tile(
-            kernel_.let("token", (plan_.q_splits - 1 - iteration) * plan_.q_tile));
-      kernel_.loop("token", iteration * plan_.q_tile, task_.q_len, token_step(),
+      if (plan_.is_grid) {
+        const Expr token = kernel_.let("token", (plan_.q_splits - 1 - iteration) * plan_.q_tile);
+        return kernel_.when(task_.q_lens.empty() ? Expr(1) : less(token, q_len_),
+                            [&] { write_query_tile(token); });
+      }
+      kernel_.loop("token", iteration * plan_.q_tile, q_len_, token_step(),
                    [&](const Expr& token) { write_query_tile(token); });
     };
     if (plan_.is_grid) return write_item(kernel_.block());
@@ -94,7 +100,7 @@ class AttentionKernel {
  private:
   [[nodiscard]] bool is_split() const { return plan_.kv_splits > 1; }
   /// The last key that the mask shows the first query.
-  [[nodiscard]] Expr first_diagonal() const { return kv_len_ - task_.q_len + task_.lookahead; }
+  [[nodiscard]] Expr first_diagonal() const { return kv_len_ - q_len_ + task_.lookahead; }
   [[nodiscard]] Count token_step() const { return plan_.q_tile * plan_.q_splits; }
 
   void pad(Count cols, Count depth = 1) {
@@ -108,7 +114,7 @@ class AttentionKernel {
   }
 
   void write_query_tile(const Expr& token) {
-    const Expr tokens = kernel_.let("tokens", clipped(token, plan_.q_tile, task_.q_len));
+    const Expr tokens = kernel_.let("tokens", clipped(token, plan_.q_tile, q_len_));
     const Expr rows = kernel_.let("rows", tokens * group_);
     const Expr first_row = kernel_.let("first_row", task_.first_token_of(head_ / sets_) + token);
     // A token's values for the heads of this group, of which each head has `width`.
@@ -233,6 +239,7 @@ class AttentionKernel {
   Widener wide_q_, wide_k_, wide_v_;
   Expr item_, part_, head_, first_key_, end_key_;
   Expr hidden_keys_ = 0;
+  Expr q_len_ = task_.q_len;
 };
 
 /// Two matmuls and a softmax, with all the scores in memory, masked or not. The first matmul takes

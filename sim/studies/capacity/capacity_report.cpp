@@ -55,6 +55,7 @@ void write_as_table(const Capacity& capacity, std::ostream& out) {
                     batch == capacity.batch ? "the largest" : ""});
   }
   write_columns(rows, "rrrrrl", out);
+  out << "\nthis is one static batch; `xsim plan` sizes a system that batches continuously\n";
   if (any.fidelity == Fidelity::roofline)
     out << "\nthese times are the roofline's lower bounds, so the real batch may be much smaller\n";
 }

@@ -9,11 +9,13 @@
 #include "sim/frontend/llm/model.hpp"
 #include "sim/frontend/workload_loader.hpp"
 #include "sim/input/bundled.hpp"
+#include "sim/machine/engine.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/ops/common/op_kinds.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/json.hpp"
 #include "sim/report/text_table.hpp"
+#include "sim/serving/settings.hpp"
 #include "sim/studies/crossover/offload.hpp"
 #include "sim/studies/sweep/sweep_file.hpp"
 
@@ -40,6 +42,8 @@ std::vector<Topic> all_topics() {
        "The top level of a config. It may also have `extends` and `version`.",
        machine_parameters()},
       {"stack", "Machines", "The software that drives the chip.", stack_parameters()},
+      {"engine", "Machines", "A serving engine's file. It may also have `version`.",
+       engine_parameters()},
       {"calibration", "Machines", "The errors of a fitted config.",
        calibration_schema().parameters()},
       {"host_link", "Machines", "The way to an accelerator, for `xsim dispatch --link`.",
@@ -60,6 +64,10 @@ std::vector<Topic> all_topics() {
   topics.push_back(
       {"precision", "Workloads", "What a workload, or any op, may have.", precision_parameters()});
   topics.push_back({"llm", "Workloads", "A whole model's prefill and decoding.", llm_parameters()});
+  topics.push_back(
+      {"serving", "Workloads", "How an `llm` is served.", serving::serving_parameters()});
+  topics.push_back(
+      {"prefill", "Workloads", "The prefill workers of `serving`.", serving::prefill_parameters()});
   topics.push_back({"model", "Workloads", "A model, in Hugging Face's words where it has any.",
                     model_parameters()});
   topics.push_back({"family", "Workloads", "A family of models. It may also have `version`.",

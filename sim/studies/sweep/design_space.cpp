@@ -9,7 +9,7 @@
 #include "sim/input/bundled.hpp"
 #include "sim/machine/extends.hpp"
 #include "sim/machine/machine_loader.hpp"
-#include "sim/studies/sweep/design_digest.hpp"
+#include "sim/studies/common/design_digest.hpp"
 
 namespace xsim {
 namespace {
@@ -22,6 +22,15 @@ std::vector<Count> draw(Count wanted, Count size, Count seed) {
     if (!drawn.insert(static_cast<Count>(scramble(state++) % (top + 1))).second) drawn.insert(top);
   }
   return {drawn.begin(), drawn.end()};
+}
+
+/// Covers what the workload's own digest does not.
+std::string digest_of_serving(const ServingCase& served) {
+  std::string text =
+      fmt::format("{} {}", digest_of(served.machine), served.machine.chip_hour_price.value_or(-1));
+  for (const std::string& file : {served.trace, served.machine.stack.engine})
+    text += file.empty() ? " " : digest_of_file(file);
+  return served.drafter ? text + digest_of(served.drafter->document, {}) : text;
 }
 
 std::string name_of(const Node& document) {
@@ -42,6 +51,14 @@ DesignSpace::DesignSpace(SweepSpec spec, const std::string& config, const std::s
       program_(digest_of_program()) {
   std::ranges::move(overrides.as_keys(), std::back_inserter(spec_.set));
   check_each_key_is_set_once();
+  Scenario any = base_;
+  any.changes.overrides = spec_.set;
+  for (const GridAxis& key : spec_.vary)
+    std::ranges::move(key.changes_to({}), std::back_inserter(any.changes.overrides));
+  serves_ = has_serving(any);
+  if (serves_ && spec_.screen)
+    throw InputError({spec_.file},
+                     "screen: a roofline bounds no serving system, whose schedule it changes");
   for (const GridAxis& key : spec_.vary)
     located(key.where, "", [&] { grid_size_ = product(grid_size_, key.values.size()); });
   if (spec_.sample > 0 && spec_.sample < grid_size_) {
@@ -108,10 +125,15 @@ Design DesignSpace::design_at(std::size_t point) const {
   });
   Scenario scenario = base_;
   for (const Override& change : all) scenario.set(change);
-  Design design{build_machine(machine_, scenario.machine_changes), scenario.workload(), ""};
-  design.key = digest_of(program_ + digest_of(design.machine) +
-                         digest_of(scenario.document, scenario.changes) +
-                         name_in(fidelity_names, spec_.fidelity));
+  Design design;
+  if (serves_) {
+    design.served = read_serving_case(scenario, machine_);
+  } else {
+    design = {build_machine(machine_, scenario.machine_changes), scenario.workload(), ""};
+  }
+  design.key = digest_of(
+      program_ + (serves_ ? digest_of_serving(*design.served) : digest_of(design.machine)) +
+      digest_of(scenario.document, scenario.changes) + name_in(fidelity_names, spec_.fidelity));
   return design;
 }
 

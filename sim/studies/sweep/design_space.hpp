@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/studies/common/scenario.hpp"
+#include "sim/studies/serve/serving_case.hpp"
 #include "sim/studies/sweep/sweep_file.hpp"
 
 namespace xsim {
@@ -11,6 +11,8 @@ struct Design {
   Workload workload;
   /// A hash of the design: equal keys imply equal results.
   std::string key;
+  /// Set for a serving workload, in place of the first two.
+  std::optional<ServingCase> served{};
 };
 
 /// The points of a grid or of a sample of it, in the order in which the last axis varies fastest.
@@ -23,6 +25,7 @@ class DesignSpace {
   [[nodiscard]] const std::string& machine_name() const { return machine_name_; }
   [[nodiscard]] const std::string& workload_name() const { return workload_name_; }
   [[nodiscard]] std::size_t size() const { return sample_.empty() ? grid_size_ : sample_.size(); }
+  [[nodiscard]] bool serves() const { return serves_; }
   /// One for each axis.
   [[nodiscard]] std::vector<const Node*> values_at(std::size_t point) const;
   /// Throws InputError if the point is invalid.
@@ -41,6 +44,7 @@ class DesignSpace {
   std::string machine_name_;
   std::string workload_name_;
   std::string program_;
+  bool serves_ = false;
   Count grid_size_ = 1;
   std::vector<Count> sample_;
 };

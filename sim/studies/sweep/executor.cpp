@@ -8,6 +8,7 @@
 
 #include "sim/compile/placement/placement.hpp"
 #include "sim/runtime/simulator.hpp"
+#include "sim/studies/serve/serving_report.hpp"
 
 namespace xsim {
 namespace {
@@ -31,8 +32,26 @@ class CpuLimit {
   }
 };
 
+/// Its `total` is that of the whole run.
+Json serving_record(const ServingCase& served, Fidelity fidelity, const CacheOptions& cache) {
+  Monitor monitor({});
+  CostLibrary library(fidelity, 1, cache, monitor);
+  const ServingRun run = run_serving(served, traffic_of(served), library);
+  if (run.summary.completed == 0) throw InputError({}, "no request fits the KV cache");
+  monitor.warn_of_each(run.warnings);
+  return {{"total",
+           {{"time_s", run.summary.duration_s},
+            {"energy_j", run.energy_j},
+            {"area_mm2", run.area_mm2},
+            {"power_w", run.energy_j / run.summary.duration_s}}},
+          {"serving", to_json(serving_fields(run))},
+          {"fits", run.summary.rejected == 0},
+          {"warnings", monitor.response().warnings}};
+}
+
 /// Empty if the point's inputs have changed since its key was computed.
-std::string run_task(const DesignSpace& space, const PointTask& task) {
+std::string run_task(const SweepContext& context, const PointTask& task) {
+  const DesignSpace& space = context.space;
   std::optional<Design> design;
   try {
     design = space.design_at(task.point);
@@ -41,6 +60,8 @@ std::string run_task(const DesignSpace& space, const PointTask& task) {
   }
   if (design->key != task.key) return "";
   const CpuLimit limit(space.spec().timeout_s);
+  if (design->served)
+    return json_text(serving_record(*design->served, space.spec().fidelity, context.cache));
   return json_text(record_of(*design, space.spec().fidelity));
 }
 
@@ -92,7 +113,7 @@ void run_on_workers(const SweepContext& context, const std::vector<PointTask>& t
   const auto job = [&](std::size_t i) {
     // Another sweep in this folder may have got there first.
     if (store.find(tasks[i].key)) return json_text(nullptr);
-    return run_task(context.space, tasks[i]);
+    return run_task(context, tasks[i]);
   };
   run_jobs(context, tasks.size(), job, [&](std::size_t i, const JobAnswer& answer) {
     if (answer.signal == SIGPROF) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/jobs/disk_cache.hpp"
 #include "sim/jobs/store.hpp"
 #include "sim/jobs/workers.hpp"
 #include "sim/report/json.hpp"
@@ -15,6 +16,8 @@ struct SweepContext {
   Watch& watch;
   /// Worker processes on this computer; 0 for one on each core.
   Count jobs;
+  /// For the step costs of a serving workload.
+  CacheOptions cache{};
 };
 
 struct PointTask {

@@ -5,7 +5,9 @@
 
 namespace xsim {
 
-/// The objectives of the Pareto front. Lower is better.
+/// The objectives of the Pareto front. Lower is better. A serving system's time is its p99
+/// latency, and in place of the energy it has the cost of a million tokens or, without a price,
+/// their energy.
 struct Merit {
   double time_s = 0;
   double energy_j = 0;

@@ -59,7 +59,7 @@ SweepResponse sweep(const SweepRequest& request, const Observer& observer) {
   const auto batch_file = slurm_batch_file();
   const auto store = std::make_shared<Store>(request.folder, space->spec().timeout_s,
                                              batch_file ? batch_file->parent_path() : "");
-  const SweepContext context{*space, *store, watch, request.jobs};
+  const SweepContext context{*space, *store, watch, request.jobs, request.cache};
   if (batch_file) {
     run_slurm_batch(context, *batch_file);
     return {monitor.response(), true, space, store, {}, ""};

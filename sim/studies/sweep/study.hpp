@@ -21,6 +21,8 @@ struct SweepRequest {
   SweepSpec spec{};
   /// Set to run the points on Slurm. Each task runs this process's command line again.
   std::optional<SlurmOptions> slurm{};
+  /// For the step costs of a serving workload.
+  CacheOptions cache{};
   /// Called with the machine and the workload once the folder exists, before any point runs.
   std::function<void(const std::vector<std::string>& inputs)> on_start{};
 };

@@ -21,6 +21,7 @@ std::vector<SweepPoint> survey(const SweepContext& context) {
   context.watch.begin("checked", points.size());
   const auto job = [&](std::size_t i) {
     const Design design = space.design_at(i);
+    if (design.served) return json_text({design.key, 0, 0, 0, Json::array()});
     const Json bound = record_of(design, Fidelity::roofline);
     const Merit merit = Merit::of(bound);
     return json_text({design.key, merit.time_s, merit.energy_j, merit.area_mm2,

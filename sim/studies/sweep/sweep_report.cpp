@@ -8,29 +8,26 @@
 #include "sim/base/text.hpp"
 #include "sim/report/csv.hpp"
 #include "sim/report/text_table.hpp"
-#include "sim/studies/sweep/design_digest.hpp"
+#include "sim/studies/common/design_digest.hpp"
+#include "sim/studies/serve/serving_report.hpp"
 
 namespace xsim {
 namespace {
 
 using Status = SweepPoint::Status;
 
-FieldValue field_at(const Json& entry, std::string path) {
-  std::ranges::replace(path, '.', '/');
-  const Json::json_pointer pointer('/' + path);
-  if (!entry.contains(pointer)) return {};
-  const Json& value = entry[pointer];
-  if (value.is_boolean()) return value.get<bool>();
-  if (value.is_number_integer()) return value.get<Count>();
-  if (value.is_number()) return value.get<double>();
-  return value.is_string() ? FieldValue(value.get<std::string>()) : FieldValue();
-}
-
 /// Each column's name, and its place in a point's JSON.
-std::vector<std::pair<std::string, std::string>> figure_columns() {
+std::vector<std::pair<std::string, std::string>> figure_columns(bool serves) {
   std::vector<std::pair<std::string, std::string>> columns;
   for (const char* name : {"status", "pareto", "error", "reason", "fits"})
     columns.emplace_back(name, name);
+  if (serves) {
+    for (const std::string name : {"area_mm2", "power_w"})
+      columns.emplace_back(name, "total." + name);
+    for (const auto& field : serving_fields({}))
+      columns.emplace_back(field.first, "serving." + field.first);
+    return columns;
+  }
   RunResult any;
   any.ops.emplace_back();
   for (const auto& field : total_fields(any))
@@ -48,6 +45,17 @@ TextRow figure_cells(const SweepPoint& point) {
   return {bound_mark + format_seconds(merit.time_s),
           bound_mark + format_measure(merit.energy_j, "J"), format_plain(merit.area_mm2) + " mm2",
           point.has_run() ? format_measure(share(merit.energy_j, merit.time_s), "W") : ""};
+}
+
+TextRow serving_cells(const Json& point) {
+  if (!point.contains("serving")) return {"", "", "", ""};
+  const Json& serving = point["serving"];
+  const Json& cost = serving["cost_per_million_tokens"];
+  return {format_seconds(serving["latency_s"]["p99"]),
+          cost.is_null() ? format_measure(1e6 * serving["joules_per_token"].get<double>(), "J")
+                         : fmt::format("{:.3g}", cost.get<double>()),
+          format_plain(point["total"]["area_mm2"]) + " mm2",
+          format_measure(point["total"]["power_w"], "W")};
 }
 
 }  // namespace
@@ -122,7 +130,7 @@ void SweepReport::write_json(std::ostream& out) const {
 }
 
 void SweepReport::write_csv(std::ostream& out) const {
-  const auto columns = figure_columns();
+  const auto columns = figure_columns(space.serves());
   std::vector<FieldValue> line;
   for (const GridAxis& key : space.spec().vary) {
     const bool is_taken =
@@ -160,11 +168,14 @@ void SweepReport::write_table(bool shows_all, std::ostream& out) const {
                 order.begin() + (points.size() - count(Status::failed)));
   }
   std::vector<TextRow> rows{names_in(space.spec().vary)};
-  rows[0].insert(rows[0].end(), {"time", "energy", "area", "power", ""});
+  rows[0].insert(rows[0].end(),
+                 {space.serves() ? "p99 latency" : "time",
+                  space.serves() ? "a million tokens" : "energy", "area", "power", ""});
   for (const std::size_t i : order) {
     TextRow& row = rows.emplace_back();
     for (const Node* value : space.values_at(i)) row.push_back(value->flow_text());
-    std::ranges::copy(figure_cells(points[i]), std::back_inserter(row));
+    std::ranges::copy(space.serves() ? serving_cells(entry(i)) : figure_cells(points[i]),
+                      std::back_inserter(row));
     row.push_back(fmt::format("{}{}{}", points[i].status_name(),
                               points[i].reason.empty() ? "" : ": ", points[i].reason));
   }

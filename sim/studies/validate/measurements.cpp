@@ -31,22 +31,6 @@ std::vector<std::string> devices_in(const Sheet& sheet) {
   return devices;
 }
 
-std::string choose_device(const std::vector<std::string>& devices, const std::string& asked,
-                          const std::string& machine, const std::string& file) {
-  const std::string wanted = folded(asked.empty() ? machine : asked);
-  const auto same = std::ranges::find(devices, wanted, folded);
-  if (same != devices.end()) return *same;
-  if (!asked.empty())
-    throw InputError({"--device"}, printable(file) + ": " + unknown_name("device", asked, devices));
-  if (devices.size() <= 1) return devices.empty() ? "" : devices.front();
-  const auto is_variant = [&](const std::string& name) { return folded(name).starts_with(wanted); };
-  if (std::ranges::count_if(devices, is_variant) == 1)
-    return *std::ranges::find_if(devices, is_variant);
-  throw InputError({file},
-                   printable(fmt::format("holds several devices: {}; pick one with --device",
-                                         fmt::join(devices, ", "))));
-}
-
 /// Takes out the headings, remarks and totals between the rows.
 void drop_other_rows(Sheet& sheet) {
   const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
@@ -92,6 +76,22 @@ double model_time_us(const CaseRow& row) {
 }
 
 }  // namespace
+
+std::string choose_device(const std::vector<std::string>& devices, const std::string& asked,
+                          const std::string& machine, const std::string& file) {
+  const std::string wanted = folded(asked.empty() ? machine : asked);
+  const auto same = std::ranges::find(devices, wanted, folded);
+  if (same != devices.end()) return *same;
+  if (!asked.empty())
+    throw InputError({"--device"}, printable(file) + ": " + unknown_name("device", asked, devices));
+  if (devices.size() <= 1) return devices.empty() ? "" : devices.front();
+  const auto is_variant = [&](const std::string& name) { return folded(name).starts_with(wanted); };
+  if (std::ranges::count_if(devices, is_variant) == 1)
+    return *std::ranges::find_if(devices, is_variant);
+  throw InputError({file},
+                   printable(fmt::format("holds several devices: {}; pick one with --device",
+                                         fmt::join(devices, ", "))));
+}
 
 std::vector<Measurement> Measurements::select(Rows which) const {
   std::vector<Measurement> chosen;

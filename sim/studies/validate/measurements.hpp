@@ -41,6 +41,11 @@ struct Measurements {
   [[nodiscard]] std::vector<Measurement> select(Rows which) const;
 };
 
+/// The one of a file's `devices` that was `asked` for, or else that of `machine`. Throws
+/// InputError.
+std::string choose_device(const std::vector<std::string>& devices, const std::string& asked,
+                          const std::string& machine, const std::string& file);
+
 /// Of a file that holds several devices, reads the rows of `device`; if that is empty, those of
 /// the one device whose name begins with `machine`.
 Measurements read_measurements(const std::string& path, const std::string& device = "",

@@ -12,9 +12,11 @@ defineMetrics({
   failed: ["Failed", units.count, "It is invalid, crashed or ran out of time."],
   status: ["Status", (status) => metricOf(status).label],
   why: ["Why", units.text],
+  p99_latency: ["p99 latency", units.seconds, "99 requests in 100 end within this time."],
 });
 
-const figureKeys = ["time_s", "energy_j", "area_mm2", "power_w", "utilization", "bottleneck"];
+const figureKeys = ["time_s", "energy_j", "p99_latency", "cost_per_million_tokens",
+  "joules_per_token", "area_mm2", "power_w", "utilization", "bottleneck"];
 const mostRows = 2000;
 
 function tradeOff(points, xKey, yKey) {
@@ -35,11 +37,18 @@ function tradeOff(points, xKey, yKey) {
       {x: axis(xKey), y: axis(yKey)}));
 }
 
+/** A serving system's latency and cost take the place of a run's time and energy. */
+const servingFigures = ({serving}) => serving && {...serving, time_s: null, energy_j: null,
+  p99_latency: serving.latency_s.p99};
+
 showPage((sweep) => {
   const points = sweep.points.map((point) =>
-    ({...point, ...point.total, why: point.error ?? point.reason}));
+    ({...point, ...point.total, ...servingFigures(point), why: point.error ?? point.reason}));
   const run = points.filter((point) => point.total);
-  const front = run.filter((point) => point.pareto).sort((a, b) => a.time_s - b.time_s);
+  const [time, cost] = [["time_s", "p99_latency"],
+    ["energy_j", "cost_per_million_tokens", "joules_per_token"]]
+      .map((keys) => keys.find((key) => run.every((point) => isGiven(point[key]))));
+  const front = run.filter((point) => point.pareto).sort((a, b) => a[time] - b[time]);
   const others = points.filter((point) => !point.pareto);
   const settings = Object.keys(sweep.axes).map((name) =>
     ({key: `settings.${name}`, label: name, of: (point) => point.settings[name]}));
@@ -51,8 +60,8 @@ showPage((sweep) => {
       remarks(front.length > 0 ? warnings.slice(0, 5) : ["No point meets the constraints."],
           "warning"),
       figures(sweep.counts, Object.keys(sweep.counts).filter((key) => sweep.counts[key] > 0)),
-      run.length > 0 && [["time_s", "energy_j"], ["area_mm2", "time_s"], ["area_mm2", "energy_j"],
-        ["power_w", "time_s"]].map(([x, y]) => tradeOff(run, x, y)),
+      run.length > 0 && [[time, cost], ["area_mm2", time], ["area_mm2", cost], ["power_w", time]]
+          .map(([x, y]) => tradeOff(run, x, y)),
       front.length > 0 && card("The Pareto front", {defines: ["pareto"]},
           table(front, [...settings, ...figureKeys])),
       others.length > 0 && card("The other points",

@@ -1,4 +1,4 @@
-#include "sim/studies/sweep/design_digest.hpp"
+#include "sim/studies/common/design_digest.hpp"
 
 #include <fmt/format.h>
 #include <link.h>
@@ -33,28 +33,6 @@ struct Row {
     for (const Node& child : node.children) add_tree(child);
   }
 };
-
-/// A graph may hold gigabytes of weights, so a file is read again only once it has changed.
-std::string digest_of_file(const fs::path& path) {
-  static std::map<fs::path, std::pair<fs::file_time_type, std::string>> known;
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored))
-    throw InputError({path}, "a sweep reads this for each point, so it must be a plain file");
-  auto& [written, digest] = known[path];
-  if (const auto now = fs::last_write_time(path, ignored); digest.empty() || written != now) {
-    std::ifstream file(path, std::ios::binary);
-    std::string chunk(64 * KiB, '\0');
-    Row row;
-    // Only a GGUF file's header is ever read.
-    const Count end = is_gguf(path) ? GgufHeader::max_bytes : INT64_MAX;
-    for (Count at = 0; at < end && file.read(chunk.data(), std::ssize(chunk)).gcount() > 0;
-         at += std::ssize(chunk))
-      row.add(std::hash<std::string_view>()(std::string_view(chunk).substr(0, file.gcount())));
-    written = now;
-    digest = digest_of(row.bytes);
-  }
-  return digest;
-}
 
 std::vector<std::string> loaded_libraries() {
   std::vector<std::string> paths;
@@ -101,6 +79,28 @@ void add_named_files(const Node& node, const std::string& key, Row& row, int dep
 }
 
 }  // namespace
+
+/// A graph may hold gigabytes of weights, so a file is read again only once it has changed.
+std::string digest_of_file(const fs::path& path) {
+  static std::map<fs::path, std::pair<fs::file_time_type, std::string>> known;
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored))
+    throw InputError({path}, "stored results are keyed by this, so it must be a plain file");
+  auto& [written, digest] = known[path];
+  if (const auto now = fs::last_write_time(path, ignored); digest.empty() || written != now) {
+    std::ifstream file(path, std::ios::binary);
+    std::string chunk(64 * KiB, '\0');
+    Row row;
+    // Only a GGUF file's header is ever read.
+    const Count end = is_gguf(path) ? GgufHeader::max_bytes : INT64_MAX;
+    for (Count at = 0; at < end && file.read(chunk.data(), std::ssize(chunk)).gcount() > 0;
+         at += std::ssize(chunk))
+      row.add(std::hash<std::string_view>()(std::string_view(chunk).substr(0, file.gcount())));
+    written = now;
+    digest = digest_of(row.bytes);
+  }
+  return digest;
+}
 
 std::string digest_of_program() {
   Row row;
