@@ -8,13 +8,6 @@
 namespace xsim::test {
 namespace {
 
-/// An engine's costs are no matter of sampling, and a new fit of them would outdate the record.
-Machine machine_of(const FidelityCase& test) {
-  Sets sets = test.machine_sets;
-  sets.emplace_back("stack.engine=none");
-  return machine(test.config, sets);
-}
-
 /// The GPUs' presets move with each fit, so the cases run on copies that stay.
 Machine machine_of(const FidelityCase& test) {
   const std::string copy = source_path("tests/data/record/" + test.config + ".yaml");

@@ -11,9 +11,9 @@ namespace {
 using PartKind = StepPart::Kind;
 
 // After its last, each list goes on fourfold. They trade speed for error, and enter no time.
-/// They lie closest where matmuls turn from waiting for the memory to computing.
-constexpr std::array<Count, 9> token_anchors{1, 8, 32, 64, 128, 256, 512, 1024, 2048};
-constexpr std::array<Count, 3> head_anchors{1, 32, 128};
+// Up to 8 rows a matmul may run as dot products, and up to 2,048 it has few waves.
+constexpr std::array<Count, 10> token_anchors{1, 8, 16, 32, 64, 128, 256, 512, 1024, 2048};
+constexpr std::array<Count, 3> head_anchors{1, 8, 16};
 constexpr std::array<Count, 1> sequence_anchors{1};
 constexpr std::array<Count, 2> chunk_anchors{1, 128};
 constexpr std::array<Count, 2> decode_lengths{0, 512};

@@ -39,17 +39,19 @@ Workload whole_pass(const LlmSource& llm, const StepPart& sizes) {
   return workload;
 }
 
-void drop_preloads(Workload& workload) {
+void place_for_many_steps(const Machine& machine, Workload& workload) {
+  constexpr Count many = 1024;
+  workload.phases.front().steps = many;
+  schedule_and_place(machine, workload);
+  workload.phases.front().steps = 1;
   for_each_op(workload, [](Op& op) { op.preloads.clear(); });
 }
 
 Workload workload_of(const StepPart& part, const LlmSource& llm, const Machine& machine) {
   Workload workload = whole_pass(llm, part);
-  // These ops leave their results on the chip for those of the other parts.
-  if (part.kind == StepPart::Kind::tokens) schedule_and_place(machine, workload);
+  // The parts share the scratchpads, and leave their results there for each other.
+  place_for_many_steps(machine, workload);
   keep_only(part.kind, workload.phases.front());
-  schedule_and_place(machine, workload);
-  drop_preloads(workload);
   return workload;
 }
 

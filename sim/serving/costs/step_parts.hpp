@@ -31,8 +31,8 @@ struct StepPart {
 /// Only the part's own ops, placed on the machine.
 [[nodiscard]] Workload workload_of(const StepPart& part, const LlmSource& llm,
                                    const Machine& machine);
-/// Drops the one-time loads of weights that stay in a scratchpad from step to step.
-void drop_preloads(Workload& workload);
+/// Weights that stay in a scratchpad from step to step are taken to be there already.
+void place_for_many_steps(const Machine& machine, Workload& workload);
 
 /// The sum of the planner's estimates, in cycles.
 [[nodiscard]] double planned_cycles(const Workload& workload, const Machine& machine);

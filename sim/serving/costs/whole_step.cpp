@@ -1,6 +1,5 @@
 #include "sim/serving/costs/whole_step.hpp"
 
-#include "sim/compile/arrangement.hpp"
 #include "sim/compile/layout.hpp"
 #include "sim/ops/attention/attention.hpp"
 
@@ -86,8 +85,7 @@ Workload whole_step(const LlmSource& llm, const StepShape& shape, const GraphSiz
   }
   take_head(whole_pass(llm, {StepPart::Kind::head, shape.sequences()}), step);
   lay_out_tensors(step);
-  schedule_and_place(machine, step);
-  drop_preloads(step);
+  place_for_many_steps(machine, step);
   return step;
 }
 

@@ -117,8 +117,10 @@ using RequestColumns = std::array<std::string, 4>;
 
 RequestColumns request_columns(const Sheet& sheet) {
   RequestColumns columns{"arrival_ms", "input_tokens", "output_tokens", "shared_prefix_tokens"};
-  if (sheet.has("contexttokens") || sheet.has("generatedtokens"))
-    columns = {"timestamp", "contexttokens", "generatedtokens", columns.back()};
+  for (const std::string tokens : {"tokens", "_tokens"}) {
+    if (sheet.has("context" + tokens) || sheet.has("generated" + tokens))
+      columns = {"timestamp", "context" + tokens, "generated" + tokens, columns.back()};
+  }
   for (std::size_t i = 0; i + 1 < columns.size(); ++i) {
     if (!sheet.has(columns[i]))
       throw InputError(sheet.where, "the header lacks the column " + quote(columns[i]));
@@ -138,8 +140,8 @@ bool skips_as_label(const SheetRow& row, Omissions& omissions) {
 }
 
 void read_request_table(InputFile& file, RequestList& list) {
-  Sheet sheet = read_header(
-      file, {"input_tokens", "contexttokens", "arrival_ms", "output_tokens", "generatedtokens"});
+  Sheet sheet = read_header(file, {"input_tokens", "contexttokens", "context_tokens", "arrival_ms",
+                                   "output_tokens", "generatedtokens"});
   const RequestColumns columns = request_columns(sheet);
   const bool has_timestamps = columns.front() == "timestamp";
   const auto kind_of = [](std::size_t i) {
@@ -226,7 +228,10 @@ void read_request_lines(InputFile& file, RequestList& list) {
   std::set<std::string> keys{"timestamp", "input_length", "output_length", "hash_ids"};
   Omissions omissions;
   while (const std::optional<std::string_view> line = file.next_line()) {
-    if (trim(*line).empty()) continue;
+    const std::string_view text = trim(*line);
+    if (text.empty() || text.starts_with('#') || text.starts_with("//")) continue;
+    if (text.starts_with('['))
+      throw InputError(file.where(), "this is a list; write each request on a line of its own");
     if (!list.takes_more(list.traffic.requests.size(), file.where())) break;
     const Node object = read_json_text(std::string(*line), file.name(), file.where().line);
     list.add(request_of_object(object, list.traffic.prefix_ids), file.where());
@@ -244,8 +249,7 @@ Traffic read_request_file(const std::string& path, Count count) {
   InputFile file(path);
   RequestList list(count);
   const std::string_view start = file.peek(4 * KiB);
-  const std::size_t first = start.find_first_not_of(" \t\r\n");
-  if (first != std::string::npos && start[first] == '{') {
+  if (start.find('{') != std::string::npos && start.find("\":") != std::string::npos) {
     read_request_lines(file, list);
   } else {
     read_request_table(file, list);

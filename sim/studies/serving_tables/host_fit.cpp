@@ -52,7 +52,8 @@ void fit_host(std::vector<HostKey>& keys, std::span<RowCase> cases, Count passes
     apply_host_keys(keys, cases);
     return score_rows(cases, library);
   };
-  Point point(keys.size());
+  // Near zero, the preparation of the next step may hide all of these.
+  Point point(keys.size(), 0.2);
   for (Count pass = 0; pass < passes; ++pass) {
     const std::vector<Score> here = predict(point);
     std::vector<std::vector<Score>> moved;

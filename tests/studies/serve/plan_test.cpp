@@ -125,7 +125,7 @@ TEST_CASE("validate reads each kind of serving table as it is", "[serving][long]
     const Scratch scratch;
     const nlohmann::json row =
         json_of({"validate", machine, scratch.write("one.csv", lines[0] + '\n' + lines[5]),
-                 "--fidelity", "roofline", "--no-cache"})["rows"][0];
+                 "--fidelity", "roofline", "--set", "kv_dtype=fp8", "--no-cache"})["rows"][0];
     INFO(row);
     CHECK(row["metric"] == metric);
     // The roofline is too fast, but not tenfold.

@@ -29,12 +29,9 @@ TEST_CASE("serve: JSON, CSV and the table agree", "[serving]") {
   CHECK_THAT(output_of(served.words("serve npu", flags)), Contains("40 of 40 requests"));
 }
 
-TEST_CASE("serve: one request costs what a run of it does", "[serving]") {
-  const Scratch scratch;
+TEST_CASE("serve: one request costs what a run of it does", "[serving][long]") {
   const std::string sizes =
-      "npu llm --set llm.num_hidden_layers=2 --set llm.hidden_size=512 --set "
-      "llm.intermediate_size=2048 --set llm.vocab_size=4096 --set "
-      "llm.prompt_tokens=128 --set llm.output_tokens=16 --jobs 1";
+      "npu llm --set llm.num_hidden_layers=4 --set llm.prompt_tokens=128 --jobs 1";
   const nlohmann::json alone = json_of(split(sizes, " ")).at("llm");
   const nlohmann::json served = json_of(split("serve " + sizes +
                                                   " --no-cache --concurrency 1 --set "
@@ -44,7 +41,19 @@ TEST_CASE("serve: one request costs what a run of it does", "[serving]") {
   CHECK(served["ttft_s"]["mean"] == Approx(alone["ttft_s"].get<double>()).epsilon(0.03));
   CHECK(served["tpot_s"]["mean"] == Approx(alone["tpot_s"].get<double>()).epsilon(0.03));
   CHECK(served["joules_per_token"] ==
-        Approx(alone["joules_per_token"].get<double>()).epsilon(0.05));
+        Approx(alone["joules_per_token"].get<double>()).epsilon(0.03));
+}
+
+TEST_CASE("serve: weights that fit the scratchpads stay there", "[serving]") {
+  const auto tpot_s = [](const std::string& more) {
+    return json_of(
+               split("serve npu tiny-llm --no-cache --concurrency 1 --set serving.count=1 --set "
+                     "serving.engine=none" +
+                         more,
+                     " "))["serving"]["tpot_s"]["mean"]
+        .get<double>();
+  };
+  CHECK(tpot_s("") < 0.9 * tpot_s(" --set place.weights=hbm"));
 }
 
 TEST_CASE("serve: remembered costs are within 3% of whole ragged steps", "[serving][long]") {
@@ -140,7 +149,7 @@ TEST_CASE("serve: every key has an effect", "[serving][long]") {
                                           "max_graph_tokens=0",
                                           "graph_multiple=32",
                                           "replicas=2",
-                                          "replicas=2 router=round_robin",
+                                          "concurrency=5 replicas=2 router=round_robin",
                                           "prefill.replicas=1",
                                           "max_ttft=1s",
                                           "max_tpot=1s"}) {

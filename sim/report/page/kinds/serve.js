@@ -19,12 +19,15 @@ function distributionCard(key, percentiles, index) {
   const {label} = metricOf(key);
   const points = percentiles.map((x, percent) =>
     ({x, y: percent / 100, name: `p${percent}`, tip: [`${label}: ${units.seconds(x)}`]}));
+  const hasLongTail = percentiles[100] > 20 * percentiles[50];
   const title = `Distribution of ${label}`;
   return card(title, {defines: [key], half: true}, scatter(title, 280,
       [line(label, points, colour(index), {unlisted: true}),
-        dots("p50, p90, p99", [50, 90, 99].map((percent) => points[percent]), colour(index))],
-      {x: linearAxis(label, units.seconds, {beginAtZero: true}),
-        y: linearAxis("Share at most so long", (share) => `${Math.round(100 * share)}%`,
+        dots("p50, p90, p99", [50, 90, 99].map((percent) => points[percent]), colour(index),
+            {clip: false})],
+      {x: hasLongTail ? logAxis(label, units.seconds, logRange(percentiles, 1.2)) :
+        linearAxis(label, units.seconds, {beginAtZero: true}),
+        y: linearAxis("Cumulative share", (share) => `${Math.round(100 * share)}%`,
             {min: 0, max: 1})}));
 }
 
