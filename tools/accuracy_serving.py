@@ -32,7 +32,8 @@ class Table(NamedTuple):
 
 CLIENT = {"length_ratio": "0.8"}
 LLAMA_70B = Table("h100_sxm.serving_llama70b", "h100", {**CLIENT, "kv_dtype": "fp8"}, True)
-VLLM = Table("h100_sxm.serving_vllm_sweep", "h100", {}, True)
+# Its flags are unknown. Its even rows' TTFT shows the smaller of vLLM's two default budgets.
+VLLM = Table("h100_sxm.serving_vllm_sweep", "h100", {"max_step_tokens": "2048"}, True)
 SGLANG = Table("h100_sxm.serving_sglang_sweep", "h100")
 TRTLLM = Table("h100_sxm.serving_trtllm_sweep", "h100")
 REPLAYS = [Table("rtx4090.replay_llama8b", "rtx4090"),

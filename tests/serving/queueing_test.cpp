@@ -45,8 +45,8 @@ TEST_CASE("clients beyond the batch only add to the latency", "[serving]") {
   engine.system.policy.max_sequences = 4;
   const serving::Summary summary =
       engine.run(serving::draw_traffic({.clients = 12, .count = 400, .output_tokens = 5}));
-  CHECK(summary.duration_s == 400 / 4 * 5);
-  CHECK(summary.latency.quantile(0.5) == 12 / 4 * 5);
+  CHECK(summary.duration_s == 400.0 / 4 * 5);
+  CHECK(summary.latency.quantile(0.5) == 12.0 / 4 * 5);
   CHECK_FALSE(summary.queue_growth);
 }
 

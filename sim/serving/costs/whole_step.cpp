@@ -34,6 +34,7 @@ void make_ragged(Op& op, Count layers, const StepShape& shape, const Model& mode
   const Task first = std::exchange(op.tasks, {}).front();
   const Count reach = storages.of(first.tensors[1]).wraps ? model.local_reach() : 0;
   std::vector<Chunk> decodes;
+  decodes.reserve(shape.decodes.size());
   for (const Count cached : shape.decodes) decodes.push_back({1, cached});
   for (const std::vector<Chunk>& sequences : {decodes, shape.chunks}) {
     if (sequences.empty()) continue;

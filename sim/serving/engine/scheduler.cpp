@@ -6,7 +6,7 @@ namespace xsim::serving {
 struct Scheduler::Draft {
   std::vector<Slot>& slots;
   StepShape& shape;
-  Count tokens_left;
+  Count tokens_left = 0;
   bool has_preempted = false;
 };
 
@@ -49,8 +49,9 @@ void Scheduler::continue_running(Draft& draft, bool takes_prompts, bool takes_de
 /// Preempts the sequences that were admitted last. False if that took the sequence itself.
 bool Scheduler::grow_or_preempt(Sequence& sequence, Count tokens, Draft& draft) {
   while (!pool_.grow(sequence, sequence.cached + tokens)) {
-    Sequence& victim = **std::find_if(running_.rbegin(), running_.rend(),
-                                      [](const Sequence* other) { return !other->is_in_step; });
+    auto last = running_.rbegin();
+    while ((*last)->is_in_step) ++last;
+    Sequence& victim = **last;
     remove(victim);
     pool_.evict(victim);
     ++victim.preemptions;

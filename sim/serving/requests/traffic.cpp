@@ -1,6 +1,7 @@
 #include "sim/serving/requests/traffic.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace xsim::serving {
 
@@ -9,8 +10,12 @@ double Draws::exponential() {
   for (Count whole = 0;; ++whole) {
     const double first = uniform();
     bool is_odd_run = true;
-    for (double last = first, next = uniform(); next < last; last = next, next = uniform())
+    double last = first;
+    while (true) {
+      const double next = uniform();
+      if (next >= std::exchange(last, next)) break;
       is_odd_run = !is_odd_run;
+    }
     if (is_odd_run) return real(whole) + first;
   }
 }

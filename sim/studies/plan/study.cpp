@@ -132,6 +132,7 @@ class Planner {
 
   void size_all(const std::vector<const Candidate*>& wave) {
     std::vector<Json> entries(wave.size());
+    std::vector<std::string> refusals(wave.size());
     const auto job = [&](std::size_t i) {
       Monitor silent({});
       CostLibrary library(request_.fidelity, 1, request_.cache, silent);
@@ -144,10 +145,24 @@ class Planner {
                                   wave.front()->chips));
     };
     Workers{request_.jobs, show}.stream(wave.size(), job, [&](std::size_t i, JobAnswer answer) {
+      if (answer.outcome == JobAnswer::Outcome::bad_input) {
+        refusals[i] = answer.text;
+        return;
+      }
       entries[i] = Json::parse(text_of(std::move(answer)));
       monitor_.step(plan_line(entries[i]));
     });
-    for (std::size_t i = 0; i < wave.size(); ++i) add(std::move(entries[i]), *wave[i]);
+    for (std::size_t i = 0; i < wave.size(); ++i) {
+      if (refusals[i].empty()) {
+        add(std::move(entries[i]), *wave[i]);
+      } else if (plans_.met.empty() && plans_.missed.empty()) {
+        throw InputError({}, refusals[i]);
+      } else {
+        // Only a simulation finds out that the network cannot hold a layout.
+        monitor_.warn(
+            fmt::format("a layout of {} chips is left out: {}", wave[i]->chips, refusals[i]));
+      }
+    }
     std::ranges::stable_sort(plans_.met, {}, [&](const Json& plan) {
       return std::pair(merit_of(plan), plan["strain"].get<double>());
     });

@@ -15,7 +15,7 @@ struct SweepContext {
   const Store& store;
   Watch& watch;
   /// Worker processes on this computer; 0 for one on each core.
-  Count jobs;
+  Count jobs = 0;
   /// For the step costs of a serving workload.
   CacheOptions cache{};
 };

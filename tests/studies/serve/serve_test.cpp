@@ -157,7 +157,7 @@ TEST_CASE("serve: every key has an effect", "[serving][long]") {
     std::string before;
     std::string after;
     for (const std::string& change : split(changes, " "))
-      before = std::exchange(after, after + " --set serving." + change);
+      before = std::exchange(after, fmt::format("{} --set serving.{}", after, change));
     CHECK(served.figures(before) != served.figures(after));
     covered.insert(split(split(changes, " ").back(), "=.").front());
   }
