@@ -75,7 +75,7 @@ def fit(engine: str, tables: list[Table]) -> None:
     text = path.read_text()
     free = [f"--free=stack.{key}" for key in re.findall(r"(\w+):.*# fitted", text)]
     result = xsim("calibrate", tables[0].machine, joined, "--rows", "even", *free,
-                  "-o", WORK / f"{engine}.yaml")
+                  "-o", WORK / f"fitted-{engine}.yaml")
     for key, seconds in result["fitted_s"].items():
         line = f"{key.removeprefix('stack.')}: {seconds * 1e6:.1f} us"
         text = re.sub(rf"{line.split()[0]}.*# fitted", f"{line:29} # fitted", text)

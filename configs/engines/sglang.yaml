@@ -2,8 +2,8 @@
 # "fitted" is to the even rows of its dense serving table on the H100.
 version: 1
 stack:
-  sampling_overhead: 300 us     # fitted
-  sequence_overhead: 10 us      # fitted
+  sampling_overhead: 384.9 us   # fitted
+  sequence_overhead: 28.5 us    # fitted
   request_overhead: 10 ms       # estimate
   step_preparation: 1 ms        # estimate
 serving:

@@ -2,9 +2,9 @@
 # "fitted" is to the even rows of its dense serving tables on the H100.
 version: 1
 stack:
-  sampling_overhead: 300 us     # fitted
-  sequence_overhead: 10 us      # fitted
-  request_overhead: 10000 us    # fitted
+  sampling_overhead: 999.9 us   # fitted
+  sequence_overhead: 55.6 us    # fitted
+  request_overhead: 0.0 us      # fitted
   step_preparation: 1 ms        # estimate
 serving:
   max_sequences: 1024
