@@ -125,10 +125,11 @@ TEST_CASE("validate reads each kind of serving table as it is", "[serving][long]
     const Scratch scratch;
     const nlohmann::json row =
         json_of({"validate", machine, scratch.write("one.csv", lines[0] + '\n' + lines[5]),
-                 "--fidelity", "roofline", "--set", "kv_dtype=fp8", "--no-cache"})["rows"][0];
+                 "--fidelity", "roofline", "--set", "kv_dtype=fp8", "--set",
+                 "stack.sequence_overhead=0us", "--no-cache"})["rows"][0];
     INFO(row);
     CHECK(row["metric"] == metric);
-    // The roofline is too fast, but not tenfold.
+    // With hardly any host, the roofline is too fast, but not tenfold.
     const double ratio = row["predicted"].get<double>() / row["measured"].get<double>();
     CHECK((metric == "tpot_s.mean" ? ratio : 1 / ratio) == Approx(0.55).margin(0.45));
   }
