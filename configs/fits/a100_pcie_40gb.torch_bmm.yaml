@@ -3,6 +3,11 @@ version: 1
 extends: a100-pcie-40gb
 stack:
   extends: pytorch-bmm-128
-  op_overhead: 26.89 us
-  block_overhead: 0.03 us
-  result_instructions: 2.49
+  op_overhead: 26.85 us
+  block_overhead: 0 us
+  result_instructions: 2.36
+calibration:
+  rows: 100
+  median_error_pct: 7.3
+  low_error_pct: -8.4
+  high_error_pct: 15.5

@@ -3,6 +3,6 @@ version: 1
 extends: t4
 stack:
   extends: cublas-dp4a
-  launch_overhead: 4.58 us
-  block_overhead: 0 us
-  result_instructions: 13.91
+  launch_overhead: 4.06 us
+  block_overhead: 0.37 us
+  result_instructions: 2.22
