@@ -179,7 +179,8 @@ std::optional<double> Governor::throttle(const Machine& machine, std::span<Tally
     return rerun(slower,
                  {.fidelity = options.fidelity,
                   .on_progress = options.on_progress,
-                  .workers = options.workers},
+                  .workers = options.workers,
+                  .is_one_of_many = options.is_one_of_many},
                  launches_[slower.clock.hertz()]);
   };
   const std::optional<double> hertz =
