@@ -35,7 +35,7 @@ def setting(machine: Any, key: str) -> str:
 
 
 def fitted_line(text: str, key: str) -> re.Match[str] | None:
-    """The line of a dotted key, in a machine's, a part's or a stack's file. Group 2 is its value."""
+    """The line of a dotted key, in the file of a machine, part or stack. Group 2 is its value."""
     owner, _, name = key.rpartition(".")
     section = re.search(rf"^  {owner}:.*\n(    .*\n)*", text, re.M)
     start, end = section.span() if section else (0, len(text))

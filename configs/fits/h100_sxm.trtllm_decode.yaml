@@ -8,3 +8,9 @@ stack:
   decode_instructions: 2798
   cache_instructions: 4.12
   dot_instructions: 2.23
+calibration:
+  measurements: h100_sxm.trtllm_decode.csv
+  rows: 64
+  median_error_pct: 18.9
+  low_error_pct: -31.9
+  high_error_pct: 46.8

@@ -8,3 +8,9 @@ stack:
   result_instructions: 9.46
   fp8_overhead: 0 us
   rest: 365 us
+calibration:
+  measurements: h100_sxm.trtllm_gemm.csv
+  rows: 64
+  median_error_pct: 7.6
+  low_error_pct: -13.9
+  high_error_pct: 23.5

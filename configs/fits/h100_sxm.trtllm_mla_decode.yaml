@@ -7,3 +7,9 @@ stack:
   score_instructions: 0
   decode_instructions: 5849
   cache_instructions: 0.39
+calibration:
+  measurements: h100_sxm.trtllm_mla_decode.csv
+  rows: 64
+  median_error_pct: 5.7
+  low_error_pct: -24.3
+  high_error_pct: 19.7

@@ -6,3 +6,9 @@ stack:
   attention_overhead: 9.42 us
   score_instructions: 0.29
   prefill_instructions: 840
+calibration:
+  measurements: h100_sxm.trtllm_mla_prefill.csv
+  rows: 64
+  median_error_pct: 9.4
+  low_error_pct: -24.7
+  high_error_pct: 7.3

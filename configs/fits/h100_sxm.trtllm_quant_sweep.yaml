@@ -8,3 +8,9 @@ stack:
   result_instructions: 17.31
   fp8_overhead: 0 us
   rest: 150 us
+calibration:
+  measurements: h100_sxm.trtllm_quant_sweep.csv
+  rows: 64
+  median_error_pct: 5.2
+  low_error_pct: -9.4
+  high_error_pct: 9.3

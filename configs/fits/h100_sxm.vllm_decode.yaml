@@ -7,3 +7,9 @@ stack:
   score_instructions: 1.44
   decode_instructions: 5213
   cache_instructions: 6.17
+calibration:
+  measurements: h100_sxm.vllm_decode.csv
+  rows: 64
+  median_error_pct: 8.4
+  low_error_pct: -17.0
+  high_error_pct: 1.0

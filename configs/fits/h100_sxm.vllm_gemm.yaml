@@ -8,3 +8,9 @@ stack:
   result_instructions: 0
   fp8_row_step: 378
   operand_activity: 0.79
+calibration:
+  measurements: h100_sxm.vllm_gemm.csv
+  rows: 64
+  median_error_pct: 8.6
+  low_error_pct: -30.5
+  high_error_pct: 17.7

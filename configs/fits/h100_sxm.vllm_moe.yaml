@@ -8,3 +8,9 @@ stack:
   result_instructions: 46.57
   operand_activity: 1
   scale_instructions: 6.8
+calibration:
+  measurements: h100_sxm.vllm_moe.csv
+  rows: 64
+  median_error_pct: 10.2
+  low_error_pct: -28.7
+  high_error_pct: 15.5

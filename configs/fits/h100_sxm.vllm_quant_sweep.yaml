@@ -8,3 +8,9 @@ stack:
   result_instructions: 4.52
   fp8_row_step: 475
   operand_activity: 0.45
+calibration:
+  measurements: h100_sxm.vllm_quant_sweep.csv
+  rows: 64
+  median_error_pct: 6.4
+  low_error_pct: -11.0
+  high_error_pct: 15.4

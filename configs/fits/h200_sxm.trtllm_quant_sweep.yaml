@@ -10,3 +10,9 @@ stack:
   unpack_instructions: 3.62
   fp8_overhead: 0 us
   operand_activity: 0.36
+calibration:
+  measurements: h200_sxm.trtllm_quant_sweep.csv
+  rows: 64
+  median_error_pct: 9.2
+  low_error_pct: -29.8
+  high_error_pct: 19.8

@@ -175,7 +175,7 @@ ops:
   });
   const Changes of_blackwell{"fp4_row_step=8192", "scale_instructions=9",
                              "groups_quantised_tiles=false", "interleaves_heads=true",
-                             "prefill_resident=2"};
+                             "prefill_resident=1"};
   check_effects({}, "stack.", of_blackwell, [](const Sets& sets) {
     return run(machine("b200", sets), workload(R"(
 ops:
@@ -481,6 +481,10 @@ TEST_CASE("every key of every op has an effect", "[long]") {
       {"attention top_k", {"", "8"}},
       {"moe top_k", {"2", "3"}},
       {"sinks", {"false", "true"}},
+      {"latent", {"false", "true"}},
+      {"balanced", {"false", "true"}},
+      {"expert_parallel", {"1", "2"}},
+      {"moe seed", {"0", "1"}},
       {"gated", {"true", "false"}},
       {"bias", {"true", "false"}},
       {"key_heads", {"32", "8"}},
