@@ -8,3 +8,9 @@ stack:
   decode_instructions: 1419
   cache_instructions: 0
   dot_instructions: 5.38
+calibration:
+  measurements: b200_sxm.trtllm_decode.csv
+  rows: 64
+  median_error_pct: 6.3
+  low_error_pct: -14.4
+  high_error_pct: 11.3

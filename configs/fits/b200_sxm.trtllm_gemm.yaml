@@ -10,3 +10,9 @@ stack:
   rest: 207 us
   quantised_overhead: 0 us
   fp4_row_step: 185
+calibration:
+  measurements: b200_sxm.trtllm_gemm.csv
+  rows: 64
+  median_error_pct: 10.4
+  low_error_pct: -18.5
+  high_error_pct: 39.9

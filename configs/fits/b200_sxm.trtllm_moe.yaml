@@ -7,3 +7,9 @@ stack:
   block_overhead: 1.64 us
   result_instructions: 47.82
   operand_activity: 0.44
+calibration:
+  measurements: b200_sxm.trtllm_moe.csv
+  rows: 64
+  median_error_pct: 13.9
+  low_error_pct: -13.9
+  high_error_pct: 51.4

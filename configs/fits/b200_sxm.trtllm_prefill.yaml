@@ -7,3 +7,9 @@ stack:
   score_instructions: 0
   prefill_instructions: 4482
   cache_instructions: 1.21
+calibration:
+  measurements: b200_sxm.trtllm_prefill.csv
+  rows: 64
+  median_error_pct: 9.8
+  low_error_pct: -21.4
+  high_error_pct: 16.6

@@ -10,3 +10,9 @@ stack:
   rest: 800 us
   quantised_overhead: 0 us
   fp4_row_step: 356
+calibration:
+  measurements: b200_sxm.trtllm_quant_sweep.csv
+  rows: 64
+  median_error_pct: 8.7
+  low_error_pct: -16.3
+  high_error_pct: 15.3

@@ -9,3 +9,9 @@ stack:
   quantised_overhead: 1.75 us
   fp8_row_step: 585
   fp4_row_step: 66
+calibration:
+  measurements: rtx_pro_6000.vllm_gemm.csv
+  rows: 64
+  median_error_pct: 16.6
+  low_error_pct: -23.0
+  high_error_pct: 63.0

@@ -6,3 +6,9 @@ stack:
   launch_overhead: 4.06 us
   block_overhead: 0.37 us
   result_instructions: 2.22
+calibration:
+  measurements: t4.deepbench_int8.csv
+  rows: 37
+  median_error_pct: 4.7
+  low_error_pct: -70.7
+  high_error_pct: 8.4

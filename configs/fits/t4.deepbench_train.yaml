@@ -6,3 +6,9 @@ stack:
   launch_overhead: 8 us
   block_overhead: 0.92 us
   result_instructions: 0
+calibration:
+  measurements: t4.deepbench_train.csv
+  rows: 64
+  median_error_pct: 6.9
+  low_error_pct: -14.0
+  high_error_pct: 16.4

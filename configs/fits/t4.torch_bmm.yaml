@@ -6,3 +6,9 @@ stack:
   op_overhead: 30.39 us
   block_overhead: 0 us
   result_instructions: 24.54
+calibration:
+  measurements: t4.torch_bmm.csv
+  rows: 64
+  median_error_pct: 16.7
+  low_error_pct: -23.8
+  high_error_pct: 29.6

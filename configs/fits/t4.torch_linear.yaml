@@ -6,3 +6,9 @@ stack:
   op_overhead: 50.47 us
   block_overhead: 0.15 us
   result_instructions: 48
+calibration:
+  measurements: t4.torch_linear.csv
+  rows: 64
+  median_error_pct: 17.6
+  low_error_pct: -36.8
+  high_error_pct: 12.5

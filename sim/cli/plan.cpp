@@ -38,8 +38,8 @@ void plan_command(const Arguments& arguments, const PlanFlags& flags) {
   request.flags = flags.load.words();
   std::ranges::move(flags_that_change_results(arguments), std::back_inserter(request.flags));
   std::optional<PageOutput> page;
-  request.on_start = [&](const std::string& trace) {
-    check_output_paths(arguments, {.inputs = {trace}});
+  request.on_start = [&](const std::vector<std::string>& inputs) {
+    check_output_paths(arguments, {.inputs = inputs});
     page.emplace(arguments, flags.load.words());
   };
   const studies::PlanResponse response =

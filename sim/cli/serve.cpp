@@ -31,8 +31,8 @@ void serve_command(const Arguments& arguments, const ServeFlags& flags) {
   flags.load.add_to(request.overrides);
   std::optional<PageOutput> page;
   std::optional<OptionalOutput> timeline_file;
-  request.on_start = [&](const std::string& trace) {
-    check_output_paths(arguments, {.inputs = {trace}});
+  request.on_start = [&](const std::vector<std::string>& inputs) {
+    check_output_paths(arguments, {.inputs = inputs});
     page.emplace(arguments, flags.load.words());
     timeline_file.emplace(arguments.timeline);
   };

@@ -109,8 +109,12 @@ void DiskCache::trim() {
   std::error_code error;
   std::error_code ignored;
   for (std::filesystem::directory_iterator entry(folder_, error), end; !error && entry != end;
-       entry.increment(error))
-    entries.emplace_back(std::filesystem::file_time_type(), entry->path());
+       entry.increment(error)) {
+    // An entry's name, and that of its draft, has a digest. Other files are not the cache's.
+    const std::string name = entry->path().filename();
+    if (std::ranges::count_if(name, [](unsigned char c) { return std::isxdigit(c) != 0; }) >= 32)
+      entries.emplace_back(std::filesystem::file_time_type(), entry->path());
+  }
   const Count excess = std::ssize(entries) - max_bytes_ / entry_bytes;
   if (excess <= 0) return;
   for (auto& [used, path] : entries) used = std::filesystem::last_write_time(path, ignored);

@@ -80,6 +80,9 @@ Summary summarise_run(const RunLog& log, const Traffic& traffic, const Limits& l
   summary.latency = Distribution(std::move(latency));
   // Clients that wait for their answers cannot overload it.
   if (traffic.clients == 0) summary.queue_growth = queue_growth_in(served);
+  constexpr double latencies_to_settle = 5;
+  summary.is_unsettled = traffic.clients == 0 && !served.empty() &&
+                         served.back()->arrival_s < latencies_to_settle * summary.latency.mean();
   return summary;
 }
 

@@ -51,6 +51,9 @@ struct Summary {
   /// By how many seconds the time to the first token grows in each second. Set only if that is more
   /// than chance explains: the system is then overloaded.
   std::optional<double> queue_growth;
+  /// The requests stop coming within a few latencies. A backlog may then grow in the running batch,
+  /// where it delays no first token.
+  bool is_unsettled = false;
 };
 
 [[nodiscard]] Summary summarise_run(const RunLog& log, const Traffic& traffic,

@@ -61,6 +61,13 @@ class Sizer {
     for (const Override& change : changes) scenario.set(change);
     const ServingCase served = read_serving_case(scenario, *candidate_.machine);
     const ServingRun run = run_serving(served, traffic_of(served), library_);
+    const Count count = std::ssize(run.traffic->requests);
+    if (constexpr Count max_count = 200'000; candidate_.may_lengthen && run.summary.is_unsettled &&
+                                             !run.summary.queue_growth && count < max_count) {
+      Choice longer = changes;
+      longer.push_back(planned("serving.count", std::to_string(std::min(4 * count, max_count))));
+      return this->run(longer);
+    }
     const auto figure = [&](const serving::Distribution& times) {
       return times.empty() ? 0 : goal_.quantile ? times.quantile(*goal_.quantile) : times.mean();
     };

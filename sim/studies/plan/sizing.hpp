@@ -17,6 +17,8 @@ struct Candidate {
   std::optional<double> price;
   /// The chips that more replicas do not add to: those of prefill workers.
   Count fixed_chips = 0;
+  /// The number of requests is the planner's, which raises it until a run has settled.
+  bool may_lengthen = false;
 };
 
 struct PlanGoal {

@@ -37,6 +37,7 @@ class Planner {
       for (const Choice& varied : grid_of(request.axes))
         add_machine(scenario, machine, varied, library);
     }
+    if (request.on_start) request.on_start(inputs_);
     const bool has_prices = std::ranges::all_of(
         candidates_, [](const Candidate& candidate) { return candidate.price.has_value(); });
     plans_.order = request.order.value_or(has_prices ? PlanOrder::cost : PlanOrder::chips);
@@ -73,8 +74,8 @@ class Planner {
       throw InputError({}, "there is no limit to plan for; give --ttft, --tpot or both");
     if (!served.trace.empty() && !std::filesystem::is_regular_file(served.trace))
       throw InputError({served.trace}, "each trial reads this again, so it must be a plain file");
+    std::ranges::move(input_files(served), std::back_inserter(inputs_));
     if (!plans_.workload.empty()) return;
-    if (request_.on_start) request_.on_start(served.trace);
     plans_.workload = served.llm.name;
     plans_.limits = limits;
     // A bad trace is the user's mistake, and not one layout's.
@@ -94,6 +95,7 @@ class Planner {
         std::optional<Candidate> candidate = candidate_of(
             {with_choice(given, changes), &machine, changes, 1, {}}, layout.empty(), library);
         if (!candidate) continue;
+        candidate->may_lengthen = !long_enough(served).empty();
         if (smallest == 0) smallest = candidate->chips;
         // A replica spans nodes only for the memory's sake.
         if (candidate->chips > std::max(node, 2 * smallest)) break;
@@ -184,6 +186,7 @@ class Planner {
   Monitor& monitor_;
   std::list<Node> machines_;
   std::vector<Candidate> candidates_;
+  std::vector<std::string> inputs_;
   Plans plans_;
   bool has_warned_of_cache_ = false;
 };
@@ -193,9 +196,9 @@ class Planner {
 PlanResponse plan(const PlanRequest& request, const Observer& observer) {
   Monitor monitor(observer);
   Plans plans = Planner(request, monitor).search();
-  if (plans.met.empty()) return {monitor.response(failure_of(plans)), std::move(plans)};
-  monitor.warn_of_each(plans.met.front()["warnings"].get<std::vector<std::string>>());
-  return {monitor.response(), std::move(plans)};
+  if (const auto& shown = plans.met.empty() ? plans.missed : plans.met; !shown.empty())
+    monitor.warn_of_each(shown.front()["warnings"].get<std::vector<std::string>>());
+  return {monitor.response(plans.met.empty() ? failure_of(plans) : ""), std::move(plans)};
 }
 
 }  // namespace xsim::studies

@@ -30,6 +30,8 @@ Count kv_blocks(const ServingCase& served, const serving::Footprint& footprint) 
   if (memory.kv_tokens > 0) {
     if (footprint.kv.layers.empty())
       reject(served.settings.keys, "kv_tokens", "no layer has a KV cache; take memory_fraction");
+    if (memory.kv_tokens < memory.block_tokens)
+      reject(served.settings.keys, "kv_tokens", "is less than one block of block_tokens");
     return memory.kv_tokens / memory.block_tokens;
   }
   const double room = memory.basis == serving::MemorySettings::Basis::total

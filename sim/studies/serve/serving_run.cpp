@@ -33,7 +33,7 @@ std::vector<CheckedStep> check_steps(const ServingCase& served, serving::ModelCo
   return checked;
 }
 
-void warn_of_outcome(const serving::System& system, ServingRun& run) {
+void warn_of_outcome(const ServingCase& served, const serving::System& system, ServingRun& run) {
   const serving::Summary& summary = run.summary;
   if (summary.rejected > 0) {
     const auto first = std::ranges::find_if(run.log.sequences, &serving::Sequence::is_rejected);
@@ -48,6 +48,18 @@ void warn_of_outcome(const serving::System& system, ServingRun& run) {
         "the system is overloaded: it serves about {} of the offered load, so the latencies grow "
         "for as long as requests come",
         format_percent(1 / (1 + *summary.queue_growth))));
+  const serving::LoadSettings& load = served.settings.load;
+  if (summary.is_unsettled && !summary.queue_growth && load.rate > 0)
+    run.warnings.emplace_back(
+        "the run is too short to show whether the system keeps up with this rate; raise "
+        "serving.count");
+  if (load.count > 0 && load.count < load.concurrency)
+    run.warnings.push_back(
+        fmt::format("only {} of the {} clients send a request; raise serving.count", load.count,
+                    load.concurrency));
+  if (run.limits.tpot_s && summary.tpot.empty() && summary.completed > 0)
+    run.warnings.emplace_back(
+        "the limit of tpot has no effect, since no request has a second token");
   if (system.policy.prefix_cache && !system.fleet.kv.is_shareable() &&
       std::ranges::any_of(run.traffic->requests, &serving::Request::prefix_tokens))
     run.warnings.emplace_back(
@@ -119,7 +131,7 @@ ServingRun run_serving(const ServingCase& served, serving::Traffic traffic, Cost
   run.summary = serving::summarise_run(run.log, *run.traffic, run.limits);
   run.energy_j = run.log.joules +
                  serving::static_watts(served.machine) * real(run.chips) * run.summary.duration_s;
-  warn_of_outcome(system, run);
+  warn_of_outcome(served, system, run);
   if (recording.samples > 0)
     run.checked_steps = check_steps(served, deployment.costs(), run.log.sampled_steps, library);
   return run;

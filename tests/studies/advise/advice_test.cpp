@@ -103,7 +103,7 @@ TEST_CASE("advice: an LLM whose 16-bit head takes longest is offered a quantised
   const Json advice =
       json_of({"advise", "h100", "llm", "--dtype", "w4a16", "--set", "llm.num_hidden_layers=1",
                "--set", "llm.prompt_tokens=1", "--set", "llm.output_tokens=1", "--set",
-               "stack.step_overhead=0ns", "--remedies", "100"});
+               "stack.engine=none", "--remedies", "100"});
   std::map<std::string, double> speedups;
   for (const Json& remedy : advice.at("remedies"))
     speedups[remedy.at("name")] = remedy.value("speedup", 0.0);

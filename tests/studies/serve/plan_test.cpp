@@ -135,5 +135,13 @@ TEST_CASE("validate reads each kind of serving table as it is", "[serving][long]
   }
 }
 
+TEST_CASE("plan: a backlog that grows in the running batch is an overload", "[serving][long]") {
+  const Process process = run_xsim({"plan", "npu", "tiny-llm", "--rate", "8", "--ttft", "3s",
+                                    "--dtype", "bf16", "--set", "llm.output_tokens=2500",
+                                    "--max-chips", "1", "--fidelity", "roofline", "--no-cache"});
+  CHECK(process.exit_code == 1);
+  CHECK_THAT(process.err, Contains("overloaded"));
+}
+
 }  // namespace
 }  // namespace xsim::test

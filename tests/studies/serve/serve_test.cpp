@@ -208,6 +208,11 @@ TEST_CASE("serve: what goes wrong is said", "[serving]") {
   for (const auto& [flags, code, message] : std::vector<std::tuple<std::string, int, std::string>>{
            {"--rate 1e4 --set serving.max_sequences=1", 0, "the system is overloaded"},
            {"--set serving.kv_tokens=16", 0, "can never fit the KV cache"},
+           {"--rate 1e4 --set serving.max_step_tokens=2048 --set llm.output_tokens=400 --set "
+            "llm.prompt_tokens=1",
+            0, "too short to show"},
+           {"--concurrency 99", 0, "only 40 of the 99 clients"},
+           {"--set serving.kv_tokens=8", 2, "less than one block"},
            {"--set llm.batch=4", 0, "batch has no effect"},
            {"--set serving.speedup=2", 0, "speedup has no effect"},
            {"--rate 1 --concurrency 2", 2, "rate is given too"},
@@ -250,6 +255,21 @@ TEST_CASE("serve: the page draws the latencies and the usage", "[serving][long]"
   const Seen plans = page_of(served.words("plan npu", "--fidelity roofline --tpot 1s"));
   CHECK(column(plans.at("charts"), "/name") ==
         Seen{"TTFT against throughput", "TPOT against throughput"});
+}
+
+TEST_CASE("serve: no output replaces the engine's file or the model's", "[serving]") {
+  const Served served;
+  const auto [key, text] = GENERATE(table<std::string, std::string>(
+      {{"serving.engine", "version: 1\nserving: {max_sequences: 8}\n"},
+       {"llm.model",
+        "{num_hidden_layers: 1, hidden_size: 64, intermediate_size: 64, "
+        "num_attention_heads: 2, vocab_size: 64}\n"}}));
+  const std::string file = served.scratch.write("input.yaml", text);
+  const Process process = run_xsim(served.words(
+      "serve npu", fmt::format("--fidelity roofline --set {0}={1} --html {1}", key, file)));
+  CHECK(process.exit_code == 2);
+  CHECK_THAT(process.err, Contains("input"));
+  CHECK(read_file(file) == text);
 }
 
 }  // namespace
