@@ -12,19 +12,20 @@ components:
   tensor:
     count: 188              # datasheet
     rates: {mxfp4: 4, nvfp4: 4}   # derived
-    command_overhead: 50 cycles # fitted
-    mac_energy: {tf32: 3.23 pJ, fp16: 1.61 pJ, bf16: 1.61 pJ, fp8: 0.807 pJ, int8: 0.807 pJ, mxfp4: 0.412 pJ, nvfp4: 0.412 pJ} # fitted
+    command_overhead: 83 cycles # fitted
+    mac_energy: {tf32: 3.06 pJ, fp16: 1.52 pJ, bf16: 1.52 pJ, fp8: 0.763 pJ, int8: 0.763 pJ, mxfp4: 0.39 pJ, nvfp4: 0.39 pJ} # fitted
   lanes:
     count: 188
-    issue_share: 0.76       # fitted
+    issue_share: 0.73       # fitted
     command_overhead: 20 cycles # estimate
   shared:
     count: 188
   noc:
-    link_width: 102 B       # fitted
-    latency: 400 cycles     # fitted
+    link_width: 95 B        # fitted
+    latency: 330 cycles     # fitted
   l2:
-    count: 32               # estimate of how the datasheet's 128 MiB are sliced
+    count: 64               # estimate of how the datasheet's 128 MiB are sliced
+    size: 2 MiB
   dram:
     count: 32               # datasheet: 512 bits, 1,597 GB/s, 96 GB
     clock: 3119 MHz

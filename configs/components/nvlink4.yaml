@@ -3,8 +3,8 @@
 version: 1
 extends: nvlink3.yaml
 bandwidth: 450 GB/s
-latency: 0.7284 us          # fitted
-core_bandwidth: 18.46 GB/s  # fitted
-reduction_bandwidth: 371.6 GB/s # fitted
+latency: 0.7486 us          # fitted
+core_bandwidth: 19.61 GB/s  # fitted
+reduction_bandwidth: 372 GB/s # fitted
 adapter_bandwidth: 50 GB/s  # datasheet: InfiniBand at 400 Gb/s
 network_latency: 10 us      # fitted

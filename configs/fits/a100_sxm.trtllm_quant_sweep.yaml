@@ -7,7 +7,7 @@ stack:
   block_overhead: 1.03 us
   result_instructions: 4
   quantised_overhead: 5.65 us
-  unpack_instructions: 0.05
+  unpack_instructions: 0
 calibration:
   rows: 100
   median_error_pct: 7.5

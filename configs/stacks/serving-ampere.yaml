@@ -24,9 +24,9 @@ prefill_tiles: 64x128
 decode_tiles: 64x128
 attention_stages: 1
 collectives: trtllm
-nccl_overhead: 7.004 us     # fitted
-vllm_overhead: 0 us         # fitted
-trtllm_overhead: 1.283 us   # fitted
+nccl_overhead: 8.048 us     # fitted
+vllm_overhead: 0.9946 us    # fitted
+trtllm_overhead: 2.309 us   # fitted
 drain_latency: 30 us        # fitted
 ll128_latency: 2.893 us     # fitted
 fence_latency: 11.26 us     # fitted

@@ -24,10 +24,10 @@ prefill_tiles: 128x128
 decode_tiles: 64x128
 attention_stages: 2
 prefill_resident: 1
-nccl_overhead: 3.593 us     # fitted
-vllm_overhead: 0 us         # fitted
-trtllm_overhead: 0.6457 us  # fitted
-drain_latency: 13.39 us     # fitted
-ll128_latency: 2.943 us     # fitted
-fence_latency: 7.665 us     # fitted
+nccl_overhead: 3.951 us     # fitted
+vllm_overhead: 0.5186 us    # fitted
+trtllm_overhead: 1.047 us   # fitted
+drain_latency: 13.84 us     # fitted
+ll128_latency: 2.925 us     # fitted
+fence_latency: 7.959 us     # fitted
 one_shot_piece: 2 KiB       # estimate

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "sim/ops/matmul/operands.hpp"
 #include "sim/ops/matmul/tiled.hpp"
 
@@ -60,7 +62,11 @@ Call write_tiled_matmul(const MatmulTask& task, const TiledPlan& plan, const Tas
       kernel.load(b, weight_region(task, b_rows, weight_dtype, {0, 0, k, cols, depth}));
       const Operand left_operand = wide_a.widen(kernel, a, rows, depth);
       const Operand right_operand = wide_b.widen(kernel, b, cols, depth);
-      spend_instructions(kernel, right_operand, plan.unpack_instructions, tile.n, tile.k);
+      if (plan.unpack_instructions > 0) {
+        // A real copy, since each write takes the buffer's next slot.
+        kernel.vector(VectorFunction::convert, {right_operand, right_operand}, cols, depth);
+        kernel.pad(rounded(std::ceil(plan.unpack_instructions * real(tile.n))), tile.k);
+      }
       kernel.matmul({sums, left_operand, right_operand}, rows, cols, depth, less(from, k), true,
                     plan.path.on_lanes);
       kernel.read_through(loaded.view);

@@ -208,7 +208,7 @@ TEST_CASE("serve: what goes wrong is said", "[serving]") {
   for (const auto& [flags, code, message] : std::vector<std::tuple<std::string, int, std::string>>{
            {"--rate 1e4 --set serving.max_sequences=1", 0, "the system is overloaded"},
            {"--set serving.kv_tokens=16", 0, "can never fit the KV cache"},
-           {"--rate 1e4 --set serving.max_step_tokens=2048 --set llm.output_tokens=400 --set "
+           {"--rate 1e3 --set serving.max_step_tokens=2048 --set llm.output_tokens=400 --set "
             "llm.prompt_tokens=1",
             0, "too short to show"},
            {"--concurrency 99", 0, "only 40 of the 99 clients"},
