@@ -94,3 +94,9 @@ components:
     channels: 1
     clock: 1593 MHz
   link: {extends: components/nvlink3.yaml}
+calibration:
+  machine: a100
+  rows: 300
+  median_error_pct: 10.4
+  low_error_pct: -22.1
+  high_error_pct: 21.1

@@ -41,3 +41,9 @@ components:
     rows: 23040
     refresh: per_bank       # attention streams at 96% of the peak, which all-bank refresh rules out
   link: {extends: components/nvlink5.yaml}
+calibration:
+  machine: b200
+  rows: 192
+  median_error_pct: 8.1
+  low_error_pct: -18.5
+  high_error_pct: 19.7

@@ -41,3 +41,9 @@ components:
     channels: 2             # derived: five stacks at 3,350 GB/s
     clock: 1309 MHz
   link: {extends: components/nvlink4.yaml}
+calibration:
+  machine: h100
+  rows: 192
+  median_error_pct: 8.5
+  low_error_pct: -16.6
+  high_error_pct: 24.8

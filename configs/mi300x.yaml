@@ -102,3 +102,9 @@ components:
     bandwidth: 448 GB/s
     latency: 2 us           # estimate
     adapter_bandwidth: 50 GB/s   # estimate: a 400 Gb/s adapter for each chip
+calibration:
+  machine: mi300x
+  rows: 24
+  median_error_pct: 5.2
+  low_error_pct: -32.7
+  high_error_pct: -0.6

@@ -32,3 +32,9 @@ components:
     rows: 98304
     refresh: per_bank       # weights stream at 95% of the peak, which all-bank refresh rules out
   link: {extends: components/pcie5.yaml}
+calibration:
+  machine: rtx-pro-6000
+  rows: 100
+  median_error_pct: 11.9
+  low_error_pct: -35.0
+  high_error_pct: 30.7

@@ -40,3 +40,9 @@ components:
     clock: 1250 MHz
     rows: 32768
   link: {extends: components/pcie3.yaml}
+calibration:
+  machine: t4
+  rows: 64
+  median_error_pct: 7.9
+  low_error_pct: -28.4
+  high_error_pct: 10.6

@@ -22,7 +22,7 @@ FINISHED = WORK / "finished.txt"
 
 def score(name: str, config: str | Path, table: str, sets: list[str], most: int = 0) -> Any:
     """On the table's odd rows: all, or a seeded sample that has those which the tests run."""
-    measurements = [path_of(table), "--rows", "odd"]
+    measurements: list[str | Path] = [path_of(table), "--rows", "odd"]
     header, *rows = path_of(table).read_text().splitlines()
     odd = rows[1::2]
     chosen = list(range(len(odd)))

@@ -60,7 +60,7 @@ def rewrite(path: Path, values: dict[str, str]) -> None:
 def with_errors(text: str, rows: list[Any], **others: str) -> str:
     """Gives a config the `calibration` of these rows of `xsim validate`."""
     errors = sorted(row["error_pct"] for row in rows)
-    sizes = sorted(map(abs, errors))
+    sizes = sorted(abs(error) for error in errors)
     last = len(rows) - 1
     values = {**others, "rows": len(rows),
               "median_error_pct": f"{(sizes[last // 2] + sizes[-1 - last // 2]) / 2:.1f}",

@@ -17,7 +17,9 @@ class Knob(NamedTuple):
     scale: str = "linear"
 
     def warp(self, value: float) -> float:
-        return {"linear": float, "rate": lambda each: 1 / each, "log": math.log}[self.scale](value)
+        if self.scale == "log":
+            return math.log(value)
+        return 1 / value if self.scale == "rate" else value
 
     def position_of(self, text: str) -> float:
         # A map of energies goes by its entry for fp16, and keeps its ratios.
@@ -29,7 +31,7 @@ class Knob(NamedTuple):
 
     def value_at(self, position: float) -> float:
         warped = self.warp(self.low) + position * (self.warp(self.high) - self.warp(self.low))
-        return {"linear": float, "rate": self.warp, "log": math.exp}[self.scale](warped)
+        return math.exp(warped) if self.scale == "log" else self.warp(warped)
 
     def text_at(self, position: float, present: str) -> str:
         value = self.value_at(position)

@@ -19,6 +19,10 @@ def result(name: str) -> Any:
     return json.loads((WORK / f"{name}.json").read_text())
 
 
+def is_scored(name: str) -> bool:
+    return (WORK / f"{name}.json").exists()
+
+
 def errors(summary: Any) -> str:
     return f"{summary['median_error_pct']:.1f} / {summary['mean_error_pct']:.1f}"
 
@@ -42,7 +46,8 @@ def fitted_section() -> str:
                for kind, values in medians.items()]
     rows = [[name, *errors_of(result(name)["rows"]),
              errors(result(f"shipped.{name}")) if name in SHIPPED else "",
-             errors(result(name)["roofline"])] for name in ALL_TABLES]
+             errors(result(name)["roofline"])] if is_scored(name)
+            else [name, "0", "not scored", "", ""] for name in ALL_TABLES]
     return (markdown(["Tables in `../shared/silicon`", "Median of their medians", "Worst median"],
                      summary) + "\n\n" +
             markdown(["Table", "Rows", "Its own stack", "The preset's", "Roofline"], rows))
@@ -96,7 +101,7 @@ def sections() -> dict[str, Callable[[], str]]:
 def plot() -> None:
     figure, panels = plt.subplots(1, 3, figsize=(13.5, 4.5), layout="constrained")
     for panel, kind in zip(panels, ("Matmul", "Attention", "Experts")):
-        rows = [row for name in ALL_TABLES if kind_of(name) == kind
+        rows = [row for name in ALL_TABLES if kind_of(name) == kind and is_scored(name)
                 for row in result(name)["rows"] if row["predicted_us"] is not None]
         measured = [row["measured_us"] for row in rows]
         for key, label, colour in (("roofline_us", "plain roofline", "#bbbbbb"),

@@ -3,6 +3,6 @@
 version: 1
 extends: nvlink4.yaml
 bandwidth: 900 GB/s
-latency: 1.203 us           # fitted
+latency: 1.21 us            # fitted
 core_bandwidth: 28.12 GB/s  # fitted
-reduction_bandwidth: 556.1 GB/s # fitted
+reduction_bandwidth: 555.6 GB/s # fitted

@@ -7,6 +7,7 @@ stack:
   block_overhead: 0 us
   result_instructions: 2.36
 calibration:
+  measurements: a100_pcie_40gb.torch_bmm.csv
   rows: 100
   median_error_pct: 7.3
   low_error_pct: -8.4

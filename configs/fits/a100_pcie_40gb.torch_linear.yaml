@@ -7,6 +7,7 @@ stack:
   block_overhead: 1.46 us
   result_instructions: 16.73
 calibration:
+  measurements: a100_pcie_40gb.torch_linear.csv
   rows: 100
   median_error_pct: 8.6
   low_error_pct: -26.3

@@ -7,6 +7,7 @@ stack:
   block_overhead: 0 us
   result_instructions: 0
 calibration:
+  measurements: a100_pcie_80gb.torch_bmm.csv
   rows: 100
   median_error_pct: 9.0
   low_error_pct: -39.5

@@ -7,6 +7,7 @@ stack:
   block_overhead: 0.43 us
   result_instructions: 18.36
 calibration:
+  measurements: a100_pcie_80gb.torch_linear.csv
   rows: 100
   median_error_pct: 5.7
   low_error_pct: -11.0

@@ -7,6 +7,7 @@ stack:
   block_overhead: 0.8 us
   result_instructions: 0
 calibration:
+  measurements: a100_sxm.llmcompass_matmul.csv
   rows: 10
   median_error_pct: 1.9
   low_error_pct: -4.1

@@ -9,6 +9,7 @@ stack:
   quantised_overhead: 5.87 us
   unpack_instructions: 0
 calibration:
+  measurements: a100_sxm.trtllm_gemm.csv
   rows: 100
   median_error_pct: 7.3
   low_error_pct: -32.1

@@ -9,7 +9,8 @@ stack:
   quantised_overhead: 5.65 us
   unpack_instructions: 0
 calibration:
+  measurements: a100_sxm.trtllm_quant_sweep.csv
   rows: 100
-  median_error_pct: 7.5
+  median_error_pct: 7.1
   low_error_pct: -19.6
-  high_error_pct: 8.0
+  high_error_pct: 6.4

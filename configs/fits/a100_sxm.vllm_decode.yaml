@@ -7,6 +7,7 @@ stack:
   score_instructions: 10.82
   decode_instructions: 4240
 calibration:
+  measurements: a100_sxm.vllm_decode.csv
   rows: 100
   median_error_pct: 9.5
   low_error_pct: -19.9

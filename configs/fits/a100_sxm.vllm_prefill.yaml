@@ -7,6 +7,7 @@ stack:
   score_instructions: 5.23
   prefill_instructions: 3622
 calibration:
+  measurements: a100_sxm.vllm_prefill.csv
   rows: 100
   median_error_pct: 8.2
   low_error_pct: -19.5

@@ -7,6 +7,7 @@ stack:
   block_overhead: 3.62 us
   result_instructions: 31.29
 calibration:
+  measurements: h100_sxm.torch_bmm.csv
   rows: 100
   median_error_pct: 3.4
   low_error_pct: -9.7

@@ -7,6 +7,7 @@ stack:
   block_overhead: 1.24 us
   result_instructions: 13.63
 calibration:
+  measurements: h100_sxm.torch_linear.csv
   rows: 100
   median_error_pct: 4.7
   low_error_pct: -16.1

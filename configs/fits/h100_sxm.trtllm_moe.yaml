@@ -9,6 +9,7 @@ stack:
   operand_activity: 0.24
   scale_instructions: 5.24
 calibration:
+  measurements: h100_sxm.trtllm_moe.csv
   rows: 100
   median_error_pct: 7.1
   low_error_pct: -37.0

@@ -7,3 +7,9 @@ stack:
   block_overhead: 0.69 us
   result_instructions: 14.92
   scale_instructions: 8.47
+calibration:
+  measurements: mi300x.aiter_gemm.csv
+  rows: 24
+  median_error_pct: 5.2
+  low_error_pct: -32.7
+  high_error_pct: -0.6

@@ -9,3 +9,9 @@ stack:
   quantised_overhead: 2.2 us
   fp8_row_step: 400
   fp4_row_step: 64
+calibration:
+  measurements: rtx_pro_6000.vllm_gemm.csv
+  rows: 100
+  median_error_pct: 11.9
+  low_error_pct: -35.0
+  high_error_pct: 30.7

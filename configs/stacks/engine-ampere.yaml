@@ -4,4 +4,4 @@ version: 1
 extends: serving-ampere.yaml
 fewest_packed_heads: 8
 engine: none
-step_overhead: 3554 us      # fitted to whole models
+step_overhead: 4231 us      # fitted to whole models

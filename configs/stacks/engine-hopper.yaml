@@ -3,5 +3,6 @@
 version: 1
 extends: serving-hopper.yaml
 fewest_packed_heads: 8
+decode_instructions: 0      # its blocks are plain ones, unlike those of FlashAttention-3
 engine: none
-step_overhead: 2358 us      # fitted to whole models
+step_overhead: 2754 us      # fitted to whole models

@@ -21,9 +21,9 @@ fp8_overhead: 2.23 us       # fitted
 rest: 207 us                # fitted
 prefill_resident: 2         # its kernel alternates between two tiles of queries
 fp4_row_step: 185           # fitted
-nccl_overhead: 5.803 us     # fitted
-vllm_overhead: 0.1588 us    # fitted
-trtllm_overhead: 1.501 us   # fitted
-drain_latency: 4.425 us     # fitted
-ll128_latency: 4.102 us     # fitted
-fence_latency: 9.182 us     # fitted
+nccl_overhead: 5.858 us     # fitted
+vllm_overhead: 0.01606 us   # fitted
+trtllm_overhead: 1.551 us   # fitted
+drain_latency: 3.459 us     # fitted
+ll128_latency: 5 us         # fitted
+fence_latency: 9.622 us     # fitted
