@@ -12,7 +12,7 @@ stack:
   operand_activity: 0.36
 calibration:
   measurements: h200_sxm.trtllm_quant_sweep.csv
-  rows: 64
-  median_error_pct: 9.2
-  low_error_pct: -29.8
-  high_error_pct: 19.8
+  rows: 200
+  median_error_pct: 10.7
+  low_error_pct: -30.6
+  high_error_pct: 27.3
