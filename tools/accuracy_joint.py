@@ -26,6 +26,8 @@ FADING = 0.6
 NOISE = 0.04
 # Moving a value across its range costs as much as this error in one row.
 PULL = 0.2
+# The `gemv_rows` of the stacks that have an `integer_overhead`.
+GEMV_ROWS = 4
 
 # A value is known by its dotted key and its table, which is empty for the hardware.
 Name = tuple[str, str]
@@ -47,7 +49,8 @@ def charge(key: str, row: Any) -> float | None:
     """How often a row pays one of the host's overheads; None for any other key."""
     weights = str(row.get("weight_dtype", row.get("dtype")))
     charges = {"op": True, "attention": True, "fp8": row.get("dtype") == "fp8",
-               "quantised": weights not in ("fp32", "fp16", "bf16")}
+               "quantised": weights not in ("fp32", "fp16", "bf16"),
+               "integer": weights in ("int4", "int8") and int(row["m"]) > GEMV_ROWS}
     paid = charges.get(key.removeprefix("stack.").removesuffix("_overhead"))
     return None if paid is None else float(paid)
 

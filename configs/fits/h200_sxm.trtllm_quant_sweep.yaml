@@ -6,9 +6,9 @@ stack:
   launch_overhead: 0.5 us
   block_overhead: 0.94 us
   result_instructions: 22.06
-  quantised_overhead: 7.23 us
+  quantised_overhead: 4.5 us
   unpack_instructions: 3.62
-  fp8_overhead: 0 us
+  fp8_overhead: 2.73 us
   operand_activity: 0.36
 calibration:
   measurements: h200_sxm.trtllm_quant_sweep.csv

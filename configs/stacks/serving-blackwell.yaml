@@ -10,6 +10,8 @@ deepest_step: 128 B
 launch_overhead: 1.76 us    # fitted
 block_overhead: 1.21 us     # fitted
 quantised_overhead: 0 us    # fitted
+integer_overhead: 0 us
+fragment_instructions: 0
 attention_overhead: 2.06 us # fitted
 result_instructions: 4.38   # fitted
 score_instructions: 0       # fitted

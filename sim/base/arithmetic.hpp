@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include "sim/base/error.hpp"
 
@@ -54,6 +55,14 @@ inline Count scaled(Count value, Count numerator, Count denominator) {
   const WideCount result = (WideCount{value} * numerator + denominator / 2) / denominator;
   if (result > INT64_MAX) throw_too_large();
   return static_cast<Count>(result);
+}
+
+/// Scales running sums, so that the parts still add up to the scaled whole.
+inline void scale_parts(std::span<Count> parts, Count numerator, Count denominator) {
+  for (Count sum = 0; Count & part : parts) {
+    sum = checked_add(sum, part);
+    part = scaled(sum, numerator, denominator) - scaled(sum - part, numerator, denominator);
+  }
 }
 
 constexpr double real(Count value) { return static_cast<double>(value); }

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 
 #include "sim/base/units.hpp"
 
@@ -22,13 +23,33 @@ const char* utf16_kind(std::string_view head) {
   return nullptr;
 }
 
+std::vector<std::string>& reserved_outputs() {
+  static std::vector<std::string> paths;
+  return paths;
+}
+
 }  // namespace
+
+void refuse_as_input(const std::string& path) {
+  throw InputError({path}, "is an input of this command; name another file to write");
+}
+
+void reserve_outputs(std::vector<std::string> paths) { reserved_outputs() = std::move(paths); }
+
+void check_is_no_output(const std::string& path) {
+  for (std::error_code ignored; const std::string& output : reserved_outputs()) {
+    if (std::filesystem::is_regular_file(output, ignored) &&
+        std::filesystem::equivalent(output, path, ignored))
+      refuse_as_input(output);
+  }
+}
 
 InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb"),
             path == "-" ? leave_open : std::fclose) {
   if (!file_) throw InputError({name_}, std::string("cannot open: ") + std::strerror(errno));
+  check_is_no_output(path);
   read_into(buffer_);
   if (buffer_.starts_with("\x1F\x8B"))
     throw InputError({name_}, "is compressed with gzip; unpack it, or pipe it through zcat");

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/base/error.hpp"
 
@@ -14,6 +15,13 @@ namespace xsim {
 
 /// The limit of every input but traces and ONNX graphs: 16 MiB.
 constexpr std::size_t largest_text_file = std::size_t{16} << 20;
+
+/// Throws InputError for an output that would replace an input.
+[[noreturn]] void refuse_as_input(const std::string& path);
+/// Names the files that this process will write, since it learns of most inputs only from others.
+void reserve_outputs(std::vector<std::string> paths);
+/// Throws InputError if `path` is one of those. Whatever opens an input calls this.
+void check_is_no_output(const std::string& path);
 
 /// Reads a file, or standard input for "-", in constant memory. Text comes out as UTF-8 whether
 /// it was saved as UTF-8 or UTF-16, with or without a byte-order mark, with any line ending.

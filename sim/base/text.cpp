@@ -53,6 +53,10 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return pieces;
 }
 
+void add_once(std::vector<std::string>& lines, const std::string& line) {
+  if (!line.empty() && std::ranges::count(lines, line) == 0) lines.push_back(line);
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for (const char letter : text) {

@@ -15,6 +15,9 @@ std::string with_plain_spaces(std::string_view text);
 /// The non-empty pieces of `text` between any of `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 
+/// Appends `line` unless it is empty or there already.
+void add_once(std::vector<std::string>& lines, const std::string& line);
+
 /// User text made safe for a terminal: control characters become escapes.
 std::string printable(std::string_view text);
 

@@ -17,6 +17,7 @@ struct DispatchFlags : SearchFlags {
 void dispatch_command(const Arguments& arguments, DispatchFlags& flags) {
   studies::DispatchRequest& request = flags.request;
   fill_request(arguments, request);
+  if (!flags.vary.empty()) request.vary = parse_axis(flags.vary.back());
   request.questions = listed_words(flags.questions);
   for (std::string& question : request.questions) question = lower(question);
   flags.report(arguments, request, [&] { return call_with_console(studies::dispatch, request); });
@@ -26,7 +27,7 @@ const RegisteredCommand dispatch_entry(
     {40, "dispatch", "Which strategy or device wins where?", [](Flags& flags) {
        const auto own = std::make_shared<DispatchFlags>();
        studies::DispatchRequest& request = own->request;
-       own->declare(flags, request);
+       own->declare(flags, request, "A size, an llm. key or a hardware key; default m=1..4096");
        flags
            .texts("--question", own->questions,
                   "library, threads, attention, fusion or device; default: those that apply",

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <map>
 
+#include "sim/base/input_file.hpp"
+
 namespace xsim {
 namespace {
 
@@ -15,35 +17,31 @@ fs::path resolved(const std::string& path) {
   return error ? fs::path(path) : whole;
 }
 
-bool would_replace(const std::string& output, const std::string& input) {
-  std::error_code ignored;
-  return fs::is_regular_file(output, ignored) && fs::equivalent(output, input, ignored);
-}
-
 }  // namespace
 
 void check_output_paths(const Arguments& arguments, OwnPaths own) {
   auto& [inputs, outputs] = own;
-  inputs.insert(inputs.end(), arguments.names.begin(), arguments.names.end());
-  inputs.insert(inputs.end(),
-                {arguments.config, arguments.workload, arguments.trace, arguments.tilings});
   outputs.insert(outputs.end(), {{"--output", arguments.output},
                                  {"--dram-log", arguments.dram_log},
                                  {"--timeline", arguments.timeline},
                                  {"--vcd", arguments.vcd},
                                  {"--html", arguments.html}});
   std::map<fs::path, std::string> writers;
+  std::vector<std::string> paths;
   for (const auto& [flag, path] : outputs) {
     if (path.empty()) continue;
     if (path == "-") throw InputError({flag}, "standard output is for the report; name a file");
-    for (const std::string& input : inputs) {
-      if (would_replace(path, input)) studies::refuse_as_input(path);
-    }
+    paths.push_back(path);
     if (const auto [first, is_new] = writers.emplace(resolved(path), flag); !is_new) {
       throw InputError({path}, "is named for two outputs, " + first->second + " and " + flag +
                                    "; give each a file of its own");
     }
   }
+  reserve_outputs(std::move(paths));
+  inputs.insert(inputs.end(), arguments.names.begin(), arguments.names.end());
+  inputs.insert(inputs.end(),
+                {arguments.config, arguments.workload, arguments.trace, arguments.tilings});
+  std::ranges::for_each(inputs, check_is_no_output);
 }
 
 }  // namespace xsim

@@ -15,7 +15,8 @@ struct OwnPaths {
   std::vector<Output> outputs{};
 };
 
-/// Throws InputError if an output is "-", one of the inputs, or the file of another output.
+/// Throws InputError if an output is "-", one of the inputs, or the file of another output. From
+/// then on, reading any of the outputs is an error too.
 void check_output_paths(const Arguments& arguments, OwnPaths own = {});
 
 }  // namespace xsim

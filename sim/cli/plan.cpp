@@ -37,15 +37,12 @@ void plan_command(const Arguments& arguments, const PlanFlags& flags) {
   std::ranges::transform(flags.vary, std::back_inserter(request.axes), parse_grid_axis);
   request.flags = flags.load.words();
   std::ranges::move(flags_that_change_results(arguments), std::back_inserter(request.flags));
-  std::optional<PageOutput> page;
-  request.on_start = [&](const std::vector<std::string>& inputs) {
-    check_output_paths(arguments, {.inputs = inputs});
-    page.emplace(arguments, flags.load.words());
-  };
+  check_output_paths(arguments);
+  PageOutput page(arguments, flags.load.words());
   const studies::PlanResponse response =
       call_with_console(studies::plan, request, Console::Log::every_ten_seconds);
   write_plans(response.plans, arguments.format, std::cout);
-  page->write("plan", [&](std::ostream& out) { write_plans(response.plans, Format::json, out); });
+  page.write("plan", [&](std::ostream& out) { write_plans(response.plans, Format::json, out); });
   throw_if_failed(response);
 }
 

@@ -9,11 +9,11 @@
 
 namespace xsim {
 
-void SearchFlags::declare(Flags& flags, studies::SearchRequest& request) {
+void SearchFlags::declare(Flags& flags, studies::SearchRequest& request,
+                          const std::string& vary_help) {
   Evidence& evidence = request.evidence;
   flags.machines_and_workload()
-      .text("--vary", vary, "A size, an llm. key or a hardware key; default m=1..4096",
-            "KEY=FROM..TO")
+      .texts("--vary", vary, vary_help, "KEY=FROM..TO")
       .report("fast")
       .jobs()
       .html()
@@ -26,17 +26,18 @@ void SearchFlags::declare(Flags& flags, studies::SearchRequest& request) {
       .text("--header", header, "Save them as a C++ header", "FILE");
 }
 
-void SearchFlags::report(const Arguments& arguments, studies::SearchRequest& request,
-                         const std::function<studies::SearchResponse()>& study) const {
-  if (!vary.empty()) request.vary = parse_axis(vary);
+void SearchFlags::report(const Arguments& arguments, const studies::SearchRequest& request,
+                         const std::function<studies::SearchResponse()>& study,
+                         const std::vector<std::string>& own_flags) const {
   check_output_paths(arguments, {.inputs = {request.evidence.measurements},
                                  .outputs = {{"--policy", policy}, {"--header", header}}});
   PolicyOutputs policy_files(policy, header);
-  PageOutput page(arguments);
+  PageOutput page(arguments, own_flags);
   const Findings found = study().findings;
   policy_files.write(policy_of(found));
   write_findings(found, arguments.format, arguments.all_ops, std::cout);
-  page.write("study", [&](std::ostream& out) { write_findings(found, Format::json, true, out); });
+  page.write(found.map ? "map" : "study",
+             [&](std::ostream& out) { write_findings(found, Format::json, true, out); });
 }
 
 }  // namespace xsim

@@ -29,17 +29,13 @@ void serve_command(const Arguments& arguments, const ServeFlags& flags) {
       .recording = {arguments.timeline.empty() ? 0 : events, flags.checked_steps}};
   fill_request(arguments, request);
   flags.load.add_to(request.overrides);
-  std::optional<PageOutput> page;
-  std::optional<OptionalOutput> timeline_file;
-  request.on_start = [&](const std::vector<std::string>& inputs) {
-    check_output_paths(arguments, {.inputs = inputs});
-    page.emplace(arguments, flags.load.words());
-    timeline_file.emplace(arguments.timeline);
-  };
+  check_output_paths(arguments);
+  PageOutput page(arguments, flags.load.words());
+  OptionalOutput timeline_file(arguments.timeline);
   const ServingRun run = call_with_console(studies::serve, request).run;
   write_serving(run, arguments.format, std::cout);
-  page->write("serve", [&](std::ostream& out) { write_serving(run, Format::json, out); });
-  timeline_file->save([&](std::ostream& out) {
+  page.write("serve", [&](std::ostream& out) { write_serving(run, Format::json, out); });
+  timeline_file.save([&](std::ostream& out) {
     const Timeline timeline = serving_timeline(run, events);
     located({"--timeline"}, "", [&] { write_chrome_trace(timeline, out); });
     Console console;

@@ -181,6 +181,16 @@ class Mapper {
       main_.add(Verb::host, static_cast<std::size_t>(work), {}, {});
   }
 
+  [[nodiscard]] bool sets_up_integer_tiles(const Op& op) const {
+    if (op.kind != "matmul" ||
+        (op.precision.weights != Dtype::int4 && op.precision.weights != Dtype::int8))
+      return false;
+    return std::ranges::any_of(op.tasks, [&](const Task& task) {
+      const auto* matmul = task.shape.as<MatmulTask>();
+      return matmul != nullptr && matmul->shape.m > machine_.stack.harness.gemv_rows;
+    });
+  }
+
   void add_host_work(const Op& op, bool starts_step) {
     const bool is_listed = op.keys.has_value();
     spend(HostWork::step, starts_step);
@@ -190,6 +200,7 @@ class Mapper {
           is_listed && op.kind == "matmul" && is_quantised(op.precision.weights));
     spend(HostWork::fp8,
           is_listed && op.kind == "matmul" && op.precision.activations == Dtype::fp8);
+    spend(HostWork::integer, is_listed && sets_up_integer_tiles(op));
     spend(HostWork::library, op.strategy == Strategy::library || op.strategy == Strategy::matmuls);
   }
 

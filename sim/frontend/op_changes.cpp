@@ -73,9 +73,8 @@ void change_ops(Node& workload, const Override& change) {
     } else if (is_named) {
       throw InputError(change.value.where, unknown_name("key", own.path.front(), keys_of(op)));
     }
-    for (const std::string& choice : path.size() > 1 ? std::vector{name} : keys_of(op)) {
-      if (std::ranges::count(choices, choice) == 0) choices.push_back(choice);
-    }
+    for (const std::string& choice : path.size() > 1 ? std::vector{name} : keys_of(op))
+      add_once(choices, choice);
   }
   if (!is_taken)
     throw InputError(change.value.where,

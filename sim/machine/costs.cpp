@@ -24,6 +24,7 @@ Surroundings surroundings_of(const Machine& machine, const Component& component)
 }
 
 void warn_of_unused_voltages(Machine& machine, const Technology& technology, const Node& document) {
+  if (machine.throttles) return;
   bool any_at_minimum = false;
   bool any_follows_clock = false;
   for (const Component& component : machine.components) {
@@ -38,7 +39,6 @@ void warn_of_unused_voltages(Machine& machine, const Technology& technology, con
           fmt::format("{}: {} has no effect, since {}", key->where.text(), name, cause));
     }
   };
-  if (machine.throttles) return;
   if (!any_at_minimum) warn("min_voltage", "every clock needs more");
   if (any_follows_clock) return;
   const char* const at_nominal = "the chip runs at its nominal_clock";
@@ -47,6 +47,13 @@ void warn_of_unused_voltages(Machine& machine, const Technology& technology, con
 }
 
 }  // namespace
+
+double static_watts(const Machine& machine) {
+  double watts = 0;
+  for (const Component& component : machine.components)
+    watts += real(component.count) * component.costs.static_w.value_or(0);
+  return watts;
+}
 
 double speed_of(const Machine& machine, const Component& component) {
   // A CPU's pipeline has fewer gates in a stage.

@@ -52,6 +52,9 @@ Schema<Host> host_schema() {
       "Added to it for a matmul in a list of `ops` whose weights have at most 8 bits.");
   add("fp8_overhead", &Host::fp8_overhead,
       "Added to both if its input is fp8 too, to find the input's scale.");
+  add("integer_overhead", &Host::integer_overhead,
+      "Added to both for int4 or int8 weights and more than `gemv_rows` rows, to set up the kernel "
+      "of tiles and clear its workspace.");
   add("library_overhead", &Host::library_overhead,
       "Added to it for an op with `strategy: library`.");
   add("step_overhead", &Host::step_overhead,
@@ -148,6 +151,11 @@ Schema<KernelLibrary> library_schema() {
                 "0",
                 "With `simt`: instructions for each sum of a tile and each block of `fp8_block` or "
                 "`mxfp8` along k, where the lanes must apply the scales.")
+      .optional(
+          "fragment_instructions", &KernelLibrary::fragment_instructions, accepts::number(0, 64),
+          "0",
+          "With `simt`: instructions for each sum of a tile and each 32 int8 values along k, "
+          "where the kernels pass their operands through registers and wait for each product.")
       .optional("groups_quantised_tiles", &KernelLibrary::groups_quantised_tiles, accepts::flag(),
                 "true",
                 "With `simt`: if not, the tiles of a matmul whose input is fp8 or int8 run "
@@ -195,6 +203,8 @@ Schema<Harness> harness_schema() {
                 "An 8-bit matmul in a list of `ops` writes 16-bit results.")
       .optional("adds_bias", &Harness::adds_bias, accepts::flag(), "false",
                 "A matmul in a list of `ops` is followed by a kernel that adds a bias.")
+      .optional("gemv_rows", &Harness::gemv_rows, accepts::count(0, 1024), "0",
+                "A matmul of up to so many rows has a kernel that needs no `integer_overhead`.")
       .optional(
           "fp8_passes", &Harness::fp8_passes, accepts::count(0, 8), "0",
           "Kernels that pass over the 16-bit input of such an fp8 matmul to scale and convert it.")

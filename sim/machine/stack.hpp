@@ -26,6 +26,7 @@ struct Host {
   Delay vllm_overhead;
   Delay trtllm_overhead;
   Delay fp8_overhead;
+  Delay integer_overhead;
   Delay sampling_overhead;
   Delay sequence_overhead;
   Delay step_preparation;
@@ -37,7 +38,8 @@ inline constexpr std::array host_overheads{
     &Host::op_overhead,       &Host::attention_overhead, &Host::quantised_overhead,
     &Host::library_overhead,  &Host::step_overhead,      &Host::nccl_overhead,
     &Host::vllm_overhead,     &Host::trtllm_overhead,    &Host::fp8_overhead,
-    &Host::sampling_overhead, &Host::sequence_overhead,  &Host::step_preparation};
+    &Host::sampling_overhead, &Host::sequence_overhead,  &Host::step_preparation,
+    &Host::integer_overhead};
 
 /// The kernels that the software has for the chip.
 struct KernelLibrary {
@@ -67,6 +69,7 @@ struct KernelLibrary {
   double decode_instructions = 0;
   double unpack_instructions = 0;
   double scale_instructions = 0;
+  double fragment_instructions = 0;
   bool groups_quantised_tiles = true;
   bool uses_matrix_units = true;
   std::optional<Dtype> fallback_dtype;
@@ -96,6 +99,7 @@ struct Harness {
   bool wide_outputs = false;
   Count weight_copies = 1;
   bool adds_bias = false;
+  Count gemv_rows = 0;
   Count fp8_passes = 0;
   bool fp8_row_blocks = false;
   Count fp8_row_step = 0;

@@ -41,6 +41,7 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
           "decode_instructions",
           "unpack_instructions",
           "scale_instructions",
+          "fragment_instructions",
           "groups_quantised_tiles"},
          reason);
     // These two keys also apply to a CPU's dot products.
@@ -53,6 +54,8 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
     warn({"weight_copies"}, "warm_caches is off");
   if (!machine.stack.harness.fp8_row_blocks) warn({"fp8_row_step"}, "fp8_row_blocks is off");
   if (machine.stack.harness.fp4_passes == 0) warn({"fp4_row_step"}, "fp4_passes is 0");
+  // A stack that turns an inherited overhead off means to.
+  if (keys.find("integer_overhead") == nullptr) warn({"gemv_rows"}, "integer_overhead is 0");
   // Turning `throttles` off on a preset is meant, though its stack has the key.
   if (machine.tdp_w == 0) warn({"rest"}, "there is no tdp to throttle to");
   return unused.warnings();

@@ -4,6 +4,7 @@
 
 #include "sim/base/units.hpp"
 #include "sim/chip/traffic.hpp"
+#include "sim/machine/costs.hpp"
 
 namespace xsim {
 namespace {
@@ -47,17 +48,15 @@ ComponentResult result_of(const Machine& machine, const Component& component, co
 }  // namespace
 
 void add_components(const Machine& machine, const Tally& whole, RunResult& result) {
-  double static_w = 0;
+  const double static_w = static_watts(machine) * real(result.chips);
   for (const Component& component : machine.components) {
     if (&component == machine.core_store()) continue;
     const double instances = real(component.count * result.chips);
-    const double watts = instances * component.costs.static_w.value_or(0);
-    static_w += watts;
     result.area_mm2 += instances * component.costs.area_mm2;
     if (whole.counters.empty()) continue;
     ComponentResult& own =
         result.components.emplace_back(result_of(machine, component, whole, result));
-    own.energy_j += watts * result.total.time_s;
+    own.energy_j += instances * component.costs.static_w.value_or(0) * result.total.time_s;
     own.area_mm2 = instances * component.costs.area_mm2;
   }
   for (OpResult& op : result.ops) op.figures.energy_j += static_w * op.figures.time_s;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "sim/base/text.hpp"
 #include "sim/compile/backends/backends.hpp"
 #include "sim/ops/matmul/operands.hpp"
 #include "sim/runtime/roofline.hpp"
@@ -68,10 +69,6 @@ OpResult bound(const Machine& machine, const Op& op, Count layers, Count steps,
   return result;
 }
 
-void add_note(RunResult& result, const std::string& note) {
-  if (!note.empty() && std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
-}
-
 /// The op as the machine runs it: dense, if the arrays cannot skip its zeros.
 Op as_run(const Machine& machine, Op op, RunResult& result) {
   for (Task& task : op.tasks) {
@@ -79,8 +76,8 @@ Op as_run(const Machine& machine, Op op, RunResult& result) {
     if (matmul == nullptr || matmul->sparsity.is_dense() ||
         runs_sparse(machine, backend_of(machine), op, *matmul))
       continue;
-    add_note(
-        result,
+    add_once(
+        result.notes,
         fmt::format(
             "the machine does not skip the zeros of {} weights here, so they run as dense ones",
             matmul->sparsity.text()));
@@ -142,7 +139,7 @@ void bound_phase(const Machine& machine, const Workload& workload, const Phase& 
       if (result.ops.back().figures.macs > 0 &&
           (takes_usual_path(machine, op) ||
            path_for(machine, op.precision.matmul_input()).on_lanes))
-        add_note(result, fallback_note(machine, op.precision.matmul_input()));
+        add_once(result.notes, fallback_note(machine, op.precision.matmul_input()));
     }
   }
   if (result.fidelity == Fidelity::roofline && !machine.caches().empty() &&

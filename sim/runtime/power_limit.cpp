@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
 #include "sim/machine/costs.hpp"
 #include "sim/machine/machine_loader.hpp"
@@ -12,15 +13,19 @@
 namespace xsim {
 namespace {
 
-/// The lowest clock over the highest, and the steps between them.
-constexpr double min_speed = 0.2;
-constexpr double speed_step = 0.005;
-/// A run stands if its own estimate would move the clock by less than this share.
+/// The clock moves in steps, down to a fifth of the highest.
+constexpr Count all_steps = 200;
+constexpr Count min_steps = 40;
+constexpr double min_speed = real(min_steps) / all_steps;
+/// A run that holds the limit stands unless its clock could rise by more than this share.
 constexpr double settled = 0.02;
-constexpr int max_reruns = 3;
+constexpr int max_rises = 2;
+/// `fast` carries a run's cycles over to a clock that is lower by up to this share, and widens its
+/// interval by a share of the time that this adds.
+constexpr double max_carry_over = 0.25;
+constexpr double carried_share_in_doubt = 0.15;
 
-/// Estimates, from one run, the time and power of its ops at other clocks. It only picks the clock
-/// to simulate.
+/// Estimates, from one run, the time and power of its ops at other clocks.
 class PowerCurve {
  public:
   PowerCurve(const Machine& machine, std::span<const Tally> ops, double rest_s)
@@ -94,12 +99,35 @@ class PowerCurve {
   std::vector<double> joules_;
 };
 
-/// Scales running sums, so that the parts still add up to the scaled whole.
-void stretch(std::span<Count> parts, Cycles to, Cycles from) {
-  for (Count sum = 0; Count & part : parts) {
-    sum = checked_add(sum, part);
-    part = scaled(sum, to, from) - scaled(sum - part, to, from);
+/// Makes a tally that of a run at `speed` times its clock, which takes `time_s`. Waits for the host
+/// and the links keep their time.
+void carry_over(Tally& tally, const Machine& machine, double speed, double time_s) {
+  const Cycles total = tally.cycles.total();
+  const Cycles fixed = tally.cycles[Cause::launch] + tally.cycles[Cause::link];
+  const double hertz = speed * machine.clock.hertz();
+  const Cycles new_fixed = rounded(speed * real(fixed));
+  const Cycles new_active = std::max<Cycles>(0, rounded(time_s * hertz) - new_fixed);
+  const auto convert = [&](std::span<Count> by_cause) {
+    Count& launch = by_cause[static_cast<std::size_t>(Cause::launch)];
+    Count& link = by_cause[static_cast<std::size_t>(Cause::link)];
+    std::array waits{std::exchange(launch, 0), std::exchange(link, 0)};
+    if (fixed > 0) scale_parts(waits, new_fixed, fixed);
+    if (total > fixed) scale_parts(by_cause, new_active, total - fixed);
+    launch = waits[0];
+    link = waits[1];
+  };
+  convert(tally.cycles.spent);
+  for (const Component& unit : machine.components) {
+    if (unit.role() <= Role::vector_unit)
+      convert(std::span(tally.counters[machine.index_of(unit)]).first(cause_names.size()));
   }
+  tally.host_cycles = std::min(new_fixed, rounded(speed * real(tally.host_cycles)));
+  const double growth = share(real(new_active), real(total - fixed));
+  for (Cycles* part : {&tally.transfer_cycles, &tally.simulated_cycles, &tally.hidden_cycles})
+    *part = rounded(growth * real(*part));
+  const double added_s = time_s - machine.clock.seconds(total);
+  tally.margin_cycles =
+      std::hypot(growth * tally.margin_cycles, carried_share_in_doubt * added_s * hertz);
 }
 
 /// A tally of `slower` in the cycles of `machine`, with the energy that it really took.
@@ -116,7 +144,7 @@ Tally restated(Tally tally, const Machine& slower, const Machine& machine) {
                           real(fast.count) * time_s);
   }
   tally.saved_j = std::move(saved_j);
-  stretch(tally.cycles.spent, to, from);
+  scale_parts(tally.cycles.spent, to, from);
   for (Cycles* part :
        {&tally.transfer_cycles, &tally.host_cycles, &tally.simulated_cycles, &tally.hidden_cycles})
     *part = scaled(*part, to, from);
@@ -125,7 +153,7 @@ Tally restated(Tally tally, const Machine& slower, const Machine& machine) {
     const std::size_t index = machine.index_of(component);
     const std::span<Count> counters = tally.counters[index];
     const bool is_unit = component.role() <= Role::vector_unit;
-    if (is_unit) stretch(counters.first(cause_names.size()), to, from);
+    if (is_unit) scale_parts(counters.first(cause_names.size()), to, from);
     if (is_unit || component.clock.hertz() == slower.components[index].clock.hertz()) continue;
     for (std::size_t i = 0; i < counters.size(); ++i) {
       if (component.type->counters[i].name.ends_with("cycles"))
@@ -137,33 +165,33 @@ Tally restated(Tally tally, const Machine& slower, const Machine& machine) {
 
 using RunAt = std::function<std::vector<Tally>(const Machine& slower)>;
 
+/// A run is carried over to a clock that is lower by at most the share `reach`.
 std::optional<double> hold_to_power_limit(const Machine& machine, std::span<Tally> ops,
-                                          double rest_s, const RunAt& rerun) {
-  const double top_hz = machine.clock.hertz();
-  const PowerCurve first(machine, ops, rest_s);
-  double wanted = first.sustained(min_speed, 1);
-  if (wanted > 1 - speed_step) return std::nullopt;
-  if (!rerun) {
-    for (std::size_t op = 0; op < ops.size(); ++op) {
-      const double longer_s = first.time_s(op, wanted) - first.time_s(op, 1);
-      if (longer_s > 0) ops[op].add_waits(machine, Cause::busy, rounded(longer_s * top_hz));
+                                          double rest_s, double reach, const RunAt& rerun) {
+  const auto at_speed = [&](double speed) {
+    return at_clock(machine, speed * machine.clock.hertz());
+  };
+  if (PowerCurve(machine, ops, rest_s).watts(1) <= machine.tdp_w) return std::nullopt;
+  Machine simulated = machine;
+  std::vector<Tally> tallies(ops.begin(), ops.end());
+  for (Count steps = all_steps, rises = 0;;) {
+    const double speed = real(steps) / all_steps;
+    const PowerCurve curve(simulated, tallies, rest_s);
+    const double change = curve.sustained(min_speed / speed, 1 / speed);
+    if (change < 1 - reach || (change > 1 + settled && rises++ < max_rises)) {
+      steps = std::max(min_steps, static_cast<Count>(real(steps) * change));
+      simulated = at_speed(real(steps) / all_steps);
+      tallies = rerun(simulated);
+      continue;
     }
-    return wanted * top_hz;
+    const Machine held = change < 1 ? at_speed(speed * change) : simulated;
+    for (std::size_t op = 0; op < ops.size(); ++op) {
+      if (change < 1 && !tallies[op].counters.empty())
+        carry_over(tallies[op], simulated, change, curve.time_s(op, change));
+      ops[op] = restated(tallies[op], held, machine);
+    }
+    return held.clock.hertz();
   }
-  for (int reruns = 1;; ++reruns) {
-    const double speed = std::round(wanted / speed_step) * speed_step;
-    const Machine slower = at_clock(machine, speed * top_hz);
-    const std::vector<Tally> tallies = rerun(slower);
-    wanted = speed * PowerCurve(slower, tallies, rest_s).sustained(min_speed / speed, 1 / speed);
-    if (std::abs(wanted - speed) > settled * speed && reruns < max_reruns) continue;
-    for (std::size_t op = 0; op < ops.size(); ++op)
-      ops[op] = restated(tallies[op], slower, machine);
-    return slower.clock.hertz();
-  }
-}
-
-void add_once(std::vector<std::string>& lines, const std::string& line) {
-  if (std::ranges::count(lines, line) == 0) lines.push_back(line);
 }
 
 }  // namespace
@@ -176,17 +204,17 @@ std::optional<double> Governor::throttle(const Machine& machine, std::span<Tally
   const RunAt run_at = [&](const Machine& slower) {
     constexpr std::size_t max_clocks = 32;
     if (launches_.size() > max_clocks) launches_.clear();
-    return rerun(slower,
-                 {.fidelity = options.fidelity,
-                  .on_progress = options.on_progress,
-                  .workers = options.workers,
-                  .is_one_of_many = options.is_one_of_many},
-                 launches_[slower.clock.hertz()]);
+    RunOptions unrecorded = options;
+    unrecorded.dram_log = nullptr;
+    unrecorded.timeline = nullptr;
+    return rerun(slower, unrecorded, launches_[slower.clock.hertz()]);
   };
-  const std::optional<double> hertz =
-      hold_to_power_limit(machine, ops, rest_s, options.is_rough ? RunAt() : run_at);
+  const double reach = options.is_rough                     ? 1
+                       : options.fidelity == Fidelity::fast ? max_carry_over
+                                                            : 0;
+  const std::optional<double> hertz = hold_to_power_limit(machine, ops, rest_s, reach, run_at);
   const std::string tdp = format_si(machine.tdp_w, "W");
-  if (hertz && *hertz < (min_speed + speed_step / 2) * top.hertz()) {
+  if (hertz && *hertz < (min_speed + 0.5 / all_steps) * top.hertz()) {
     add_once(result.warnings,
              fmt::format("no clock keeps the power within the tdp of {}; it runs at the lowest, {}",
                          tdp, format_si(*hertz, "Hz")));

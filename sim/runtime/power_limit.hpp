@@ -16,8 +16,8 @@ class Governor {
   using Rerun = std::function<std::vector<Tally>(const Machine&, const RunOptions&, LaunchMemo&)>;
 
   /// If `ops` draw too much, replaces their tallies by those of a run at the clock that holds the
-  /// limit, and returns that clock. They stay in the machine's own cycles. A rough run's times are
-  /// only estimated, which suffices for a slope. `result` gets the notes and warnings.
+  /// limit, and returns that clock. They stay in the machine's own cycles. `result` gets the notes
+  /// and warnings.
   std::optional<double> throttle(const Machine& machine, std::span<Tally> ops, bool rests,
                                  const RunOptions& options, const Rerun& rerun, RunResult& result);
 

@@ -222,6 +222,10 @@ Settings read_settings(Node keys, const std::string& engine) {
   return settings;
 }
 
+bool has_load(const Node& keys) {
+  return std::ranges::any_of(load_keys, [&](const char* key) { return keys.find(key) != nullptr; });
+}
+
 const std::vector<Parameter>& serving_parameters() { return settings_schema().parameters(); }
 const std::vector<Parameter>& prefill_parameters() { return prefill_schema().parameters(); }
 

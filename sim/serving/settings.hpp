@@ -66,6 +66,9 @@ struct Settings {
 /// `engine` is the file whose `serving` has the defaults, or empty. Throws InputError.
 [[nodiscard]] Settings read_settings(Node keys, const std::string& engine);
 
+/// Whether a `serving` map says where the requests come from.
+[[nodiscard]] bool has_load(const Node& keys);
+
 const std::vector<Parameter>& serving_parameters();
 const std::vector<Parameter>& prefill_parameters();
 

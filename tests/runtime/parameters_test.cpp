@@ -187,6 +187,12 @@ ops:
                Fidelity::fast);
   });
   for (const std::string& change : of_blackwell) covered.insert(split(change, "=").front());
+  const Changes of_integers{"integer_overhead=1us", "gemv_rows=512", "fragment_instructions=9"};
+  check_effects({}, "stack.", of_integers, [](const Sets& sets) {
+    return run(machine("h100", sets), one_op("op: matmul, m: 256, n: 256, k: 256, dtype: int8"),
+               Fidelity::fast);
+  });
+  for (const std::string& change : of_integers) covered.insert(split(change, "=").front());
   // power_limit_test.cpp covers `rest`.
   covered.insert({"fp4_passes", "rest"});
   // It shows in serve.

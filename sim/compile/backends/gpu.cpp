@@ -8,11 +8,15 @@ namespace {
 /// A library launches grids of thread blocks, several to a core.
 class GpuBackend final : public Backend {
  public:
-  /// Libraries have a kernel for few rows, and one for many. Only the first takes integer dots.
+  /// Libraries have a kernel for few rows, and one for many. Only the first takes integer dots,
+  /// and it has no rival unless the arrays multiply the same blocks.
   void rank_plans(const MatmulTask& task, const TaskContext& context,
                   Ranking& ranking) const override {
     const TiledKernels kernels(task, context, ranking, TiledKernels::Launch::grid);
-    if (kernels.suits_dots() && kernels.rank_integer_dots()) return;
+    const Dtype input = context.op->precision.activations;
+    const bool arrays_take_blocks =
+        is_blocked(input) && path_for(*context.machine, input).dtype == input;
+    if (kernels.suits_dots() && kernels.rank_integer_dots() && !arrays_take_blocks) return;
     if (context.op->strategy != Strategy::inline_lanes) kernels.rank_tiles();
     if (kernels.suits_dots()) kernels.rank_dots();
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/base/text.hpp"
 #include "sim/compile/layout.hpp"
 #include "sim/compile/sharding.hpp"
 #include "sim/frontend/llm/layer_stack.hpp"
@@ -185,10 +186,7 @@ std::vector<std::string> settle(const Model& model, LlmRequest& request) {
   if (request.output_tokens == 0) request.output_tokens = usual_output_tokens;
   const Count context = request.cached_tokens + decoder_request(model, request).prompt_tokens +
                         request.output_tokens - 1;
-  if (model.positions == Model::Positions::learned && context > model.max_positions)
-    warnings.push_back(fmt::format(
-        "the model has {} positions and the request {} tokens; it is timed as if it had enough",
-        model.max_positions, context));
+  add_once(warnings, model.position_warning(context));
   return warnings;
 }
 

@@ -1,5 +1,7 @@
 #include "sim/frontend/llm/model.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace xsim {
@@ -71,6 +73,13 @@ bool Model::has(Ffn ffn) const {
     if (ffn_of(layer) == ffn) return true;
   }
   return false;
+}
+
+std::string Model::position_warning(Count tokens) const {
+  if (positions != Positions::learned || tokens <= max_positions) return "";
+  return fmt::format(
+      "the model has {} positions and the request {} tokens; it is timed as if it had enough",
+      max_positions, tokens);
 }
 
 Count Model::fixed_tokens() const {

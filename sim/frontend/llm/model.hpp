@@ -170,6 +170,8 @@ struct Model {
   [[nodiscard]] Count position_rows() const {
     return (positions == Positions::learned ? max_positions + spare_positions : 0) + token_types;
   }
+  /// Empty unless so many tokens pass its learned positions.
+  [[nodiscard]] std::string position_warning(Count tokens) const;
   /// The tokens of an input, if it is an image or a stretch of sound, and else 0.
   [[nodiscard]] Count fixed_tokens() const;
   /// The encoder of an encoder-decoder, as a model of its own.

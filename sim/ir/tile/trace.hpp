@@ -49,11 +49,12 @@ enum class HostWork : std::uint8_t {
   fp8,
   sampling,
   sequence,
-  preparation
+  preparation,
+  integer
 };
-constexpr std::array<std::string_view, 12> host_work_names{
-    "op",   "attention", "quantised", "library",  "step",     "nccl",
-    "vllm", "trtllm",    "fp8",       "sampling", "sequence", "preparation"};
+constexpr std::array<std::string_view, 13> host_work_names{
+    "op",     "attention", "quantised", "library",  "step",        "nccl",   "vllm",
+    "trtllm", "fp8",       "sampling",  "sequence", "preparation", "integer"};
 
 /// Positions in Statement::values, by verb.
 namespace attribute {

@@ -24,6 +24,8 @@ class TiledPlanner {
     if (target_.widens(precision_.weights)) base_.unpack_instructions = library.unpack_instructions;
     if (info(input_).element && !target_.widens(input_))
       base_.scale_instructions = library.scale_instructions / real(info(input_).block_values);
+    if (base_.path.dtype == Dtype::int8)
+      base_.scale_instructions += library.fragment_instructions / 32;
   }
 
   void rank() {

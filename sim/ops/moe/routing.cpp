@@ -80,10 +80,7 @@ RoutingSample::RoutingSample(const Routing& routing, Count tokens, Count draws) 
   Count reached = 0;
   for (Count draw = 0; draw < draws; ++draw) {
     std::vector<Count> counts = route_tokens(routing, drawn, urn);
-    for (Count sum = 0; Count & count : counts) {
-      sum += count;
-      count = scaled(sum, tokens, drawn) - scaled(sum - count, tokens, drawn);
-    }
+    scale_parts(counts, tokens, drawn);
     reached += std::ssize(counts);
     draws_.try_emplace(std::ssize(counts), counts);
   }

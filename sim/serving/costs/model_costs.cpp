@@ -4,6 +4,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/frontend/workload_loader.hpp"
+#include "sim/machine/costs.hpp"
 
 namespace xsim::serving {
 namespace {
@@ -12,7 +13,7 @@ using PartKind = StepPart::Kind;
 
 // After its last, each list goes on fourfold. They trade speed for error, and enter no time.
 // Up to 8 rows a matmul may run as dot products, and up to 2,048 it has few waves.
-constexpr std::array<Count, 10> token_anchors{1, 8, 16, 32, 64, 128, 256, 512, 1024, 2048};
+constexpr std::array<Count, 11> token_anchors{1, 8, 16, 32, 64, 128, 256, 512, 1024, 1536, 2048};
 constexpr std::array<Count, 3> head_anchors{1, 8, 16};
 constexpr std::array<Count, 1> sequence_anchors{1};
 constexpr std::array<Count, 2> chunk_anchors{1, 128};
@@ -42,15 +43,6 @@ Workload send_workload(Count bytes, bool crosses_nodes, const std::string& sourc
 }
 
 }  // namespace
-
-double static_watts(const Machine& machine) {
-  double watts = 0;
-  for (const Component& component : machine.components) {
-    if (&component != machine.core_store())
-      watts += real(component.count) * component.costs.static_w.value_or(0);
-  }
-  return watts;
-}
 
 Cost cost_of(const RunResult& result, const Machine& machine) {
   const double time_s = result.total.time_s;

@@ -7,8 +7,6 @@
 
 namespace xsim::serving {
 
-/// The static power of one chip.
-[[nodiscard]] double static_watts(const Machine& machine);
 /// A run's time, and its energy beyond the static power.
 [[nodiscard]] Cost cost_of(const RunResult& result, const Machine& machine);
 

@@ -187,13 +187,14 @@ void add_software(const Situation& given, std::vector<Remedy>& remedies) {
     }
   }
 
-  constexpr std::array<std::pair<const char*, Delay Host::*>, 8> overheads{
+  constexpr std::array<std::pair<const char*, Delay Host::*>, 9> overheads{
       {{"launch_overhead", &Host::launch_overhead},
        {"fork_join", &Host::fork_join},
        {"op_overhead", &Host::op_overhead},
        {"attention_overhead", &Host::attention_overhead},
        {"quantised_overhead", &Host::quantised_overhead},
        {"fp8_overhead", &Host::fp8_overhead},
+       {"integer_overhead", &Host::integer_overhead},
        {"library_overhead", &Host::library_overhead},
        {"step_overhead", &Host::step_overhead}}};
   Overrides halved;

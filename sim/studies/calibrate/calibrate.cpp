@@ -38,6 +38,7 @@ ModelErrors errors_of(const RowSet& set, const FitOptions& options, CalibrationR
       continue;
     }
     const double measured = set.rows[i].time_us;
+    errors.ops.push_back(set.rows[i].subject.op);
     errors.before.push_back(error_pct(set.before[i].time_us, measured));
     errors.after.push_back(error_pct(after[i].time_us, measured));
     errors.roofline.push_back(error_pct(result.roofline.time_us(set.before[i]), measured));

@@ -11,6 +11,8 @@ struct ModelErrors {
   std::vector<double> before;
   std::vector<double> after;
   std::vector<double> roofline;
+  /// Each row's kind of op.
+  std::vector<std::string> ops;
 };
 
 struct CalibrationResult {

@@ -29,6 +29,19 @@ std::vector<Score> scores_of(const CalibrationResult& result) {
   return scores;
 }
 
+/// The held-out errors before and after the fit, by the kind of op.
+std::map<std::string, std::pair<ErrorSummary, ErrorSummary>> scores_by_op(const ModelErrors& all) {
+  std::map<std::string, ModelErrors> groups;
+  for (std::size_t i = 0; i < all.ops.size(); ++i) {
+    groups[all.ops[i]].before.push_back(all.before[i]);
+    groups[all.ops[i]].after.push_back(all.after[i]);
+  }
+  std::map<std::string, std::pair<ErrorSummary, ErrorSummary>> scores;
+  for (const auto& [op, errors] : groups)
+    scores[op] = {summarise(errors.before), summarise(errors.after)};
+  return scores;
+}
+
 Fields value_fields(const FittedValue& value) {
   return {{"parameter", value.key},    {"before", value.before},
           {"after", value.after},      {"low", value.low},
@@ -44,6 +57,12 @@ void write_as_json(const std::string& machine, const CalibrationResult& result, 
     document["parameters"].push_back(to_json(value_fields(value)));
   for (const Score& score : scores_of(result))
     document[score.rows][score.model] = to_json(error_fields(score.errors));
+  document["held_out_by_op"] = Json::array();
+  for (const auto& [op, errors] : scores_by_op(result.held_out_rows)) {
+    document["held_out_by_op"].push_back({{"op", op},
+                                          {"before", to_json(error_fields(errors.first))},
+                                          {"after", to_json(error_fields(errors.second))}});
+  }
   document["roofline"] = {{"compute_efficiency", result.roofline.compute_efficiency},
                           {"bandwidth_efficiency", result.roofline.bandwidth_efficiency},
                           {"overhead_us", result.roofline.overhead_us}};
@@ -94,6 +113,13 @@ void write_as_table(const std::string& machine, const CalibrationResult& result,
                     format_percent(errors.worst_pct / 100), format_percent(errors.ok_fraction)});
   }
   write_columns(rows, "llrrrr", out << '\n');
+  rows = {{"held out", "rows", "median before", "after", "within 20%"}};
+  for (const auto& [op, errors] : scores_by_op(result.held_out_rows)) {
+    const auto& [before, after] = errors;
+    rows.push_back({op, std::to_string(after.rows), format_percent(before.median_pct / 100),
+                    format_percent(after.median_pct / 100), format_percent(after.ok_fraction)});
+  }
+  if (rows.size() > 2) write_columns(rows, "lrrrr", out << '\n');
   out << fmt::format(
       "\nThe fitted roofline has {} of the compute, {} of the bandwidth and {} us.\n",
       format_percent(result.roofline.compute_efficiency),

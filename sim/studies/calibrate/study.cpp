@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "sim/base/input_file.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/studies/common/monitor.hpp"
 #include "sim/studies/validate/row_case.hpp"

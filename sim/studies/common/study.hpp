@@ -32,9 +32,4 @@ struct Observer {
   Callback on_warning{};
 };
 
-/// Throws InputError for an output that would replace an input.
-[[noreturn]] inline void refuse_as_input(const std::string& path) {
-  throw InputError({path}, "is an input of this command; name another file to write");
-}
-
 }  // namespace xsim::studies

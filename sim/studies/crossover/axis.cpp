@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
@@ -29,9 +30,7 @@ std::vector<std::string> op_axes(const Node& workload) {
   const Node* ops = workload.find("ops");
   if (ops == nullptr) return names;
   for (const Node& op : ops->children) {
-    for (std::string& name : sizes_of(op)) {
-      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
-    }
+    for (const std::string& name : sizes_of(op)) add_once(names, name);
   }
   return names;
 }
@@ -46,10 +45,20 @@ std::pair<Count, std::string> read_end(const std::string& text) {
   return {parse_count(text), ""};
 }
 
-void resolve_name(Axis& axis, const Node& workload) {
+void resolve_name(Axis& axis, const Node& workload, bool is_served) {
   const std::vector<std::string> sizes = op_axes(workload);
   const bool is_llm = workload.find("ops") == nullptr;
   if (is_llm && axis.name == "batch") axis.name = "llm.batch";
+  if (is_served && axis.name == "llm.batch") axis.name = "concurrency";
+  if (is_served && (axis.name == "concurrency" || axis.name == "rate"))
+    axis.name = "serving." + axis.name;
+  if (is_llm && axis.name == "context") axis.name = "llm.prompt_tokens";
+  if (axis.is_bandwidth()) {
+    if (axis.unit != "MB/s" || axis.from == 0)
+      throw ValueError("write a range of rates, such as bandwidth=500GB/s..4TB/s");
+    axis.scope = KeyScope::machine;
+    return;
+  }
   if (is_llm && axis.name == "kv_len") axis.name = "llm.cached_tokens";
   if (std::ranges::count(sizes, axis.name) > 0) return;
   // Of an op's keys, only its sizes are counts that a range can run through.
@@ -59,8 +68,8 @@ void resolve_name(Axis& axis, const Node& workload) {
     if (axis.scope == KeyScope::llm ? is_llm : axis.scope != KeyScope::op) return;
   }
   throw ValueError(fmt::format(
-      "unknown axis {}; choose from {}, clock, or any COMPONENT.KEY", quote(axis.name),
-      is_llm ? "batch, kv_len, any llm.KEY" : fmt::format("{}", fmt::join(sizes, ", "))));
+      "unknown axis {}; choose from {}, bandwidth, clock, or any COMPONENT.KEY", quote(axis.name),
+      is_llm ? "batch, context, kv_len, any llm.KEY" : fmt::format("{}", fmt::join(sizes, ", "))));
 }
 
 void read_range(Axis& axis, const std::string& range) {
@@ -91,6 +100,40 @@ bool Axis::is_size_of(const Node& op) const {
   return scope == KeyScope::op && std::ranges::count(sizes_of(op), name) > 0;
 }
 
+std::string Axis::shown(Count value) const {
+  if (unit == "B") return format_bytes(value);
+  if (unit == "ns") return format_seconds(real(value) / 1e9);
+  return unit == "MB/s" ? format_si(real(value) * 1e6, "B/s") : text(value);
+}
+
+std::string Axis::place(Count value) const {
+  const bool is_short = name.starts_with("llm.") || name.starts_with("serving.");
+  return name.substr(is_short ? name.find('.') + 1 : 0) + '=' + shown(value);
+}
+
+std::vector<Count> Axis::spaced_values(double octaves, Count grain) const {
+  const Count first = round_up(from, grain);
+  const Count last = to / grain * grain;
+  if (first > last) return {from};
+  std::set<Count> values{first, last};
+  for (auto index = static_cast<Count>(std::log2(real(std::max<Count>(1, first))) / octaves);
+       std::exp2(real(index) * octaves) < real(last); ++index) {
+    values.insert(std::clamp<Count>(
+        std::llround(std::exp2(real(index) * octaves) / real(grain)) * grain, first, last));
+  }
+  return {values.begin(), values.end()};
+}
+
+std::vector<Count> Axis::first_values(Count grain) const {
+  constexpr double max_samples = 24;
+  const double span = std::log2(real(to / grain * grain + 1) / real(round_up(from, grain) + 1));
+  return spaced_values(span < 3 ? std::max(span, 0.01) / 6 : std::ceil(span / max_samples), grain);
+}
+
+bool is_serving_axis(const Axis& axis) {
+  return axis.name == "concurrency" || axis.name == "rate" || axis.name.starts_with("serving.");
+}
+
 Axis parse_axis(const std::string& text) {
   const std::size_t equals = text.find('=');
   Axis axis{{std::string(trim(text.substr(0, equals))), {"--vary " + printable(text)}}};
@@ -99,12 +142,12 @@ Axis parse_axis(const std::string& text) {
   return axis;
 }
 
-Axis axis_in(const Node& workload, std::optional<Axis> axis) {
+Axis axis_in(const Node& workload, std::optional<Axis> axis, bool is_served) {
   if (!axis)
     axis =
         parse_axis(std::ranges::count(op_axes(workload), "m") > 0 ? "m=1..4096" : "batch=1..256");
   located(axis->where, "", [&] {
-    resolve_name(*axis, workload);
+    resolve_name(*axis, workload, is_served);
     check_range(*axis);
   });
   return *axis;

@@ -20,6 +20,16 @@ struct Axis : VariedKey {
   [[nodiscard]] std::string text(Count value) const {
     return std::to_string(value) + (unit.empty() ? "" : " " + unit);
   }
+  /// For a reader: "8 MiB".
+  [[nodiscard]] std::string shown(Count value) const;
+  /// Such as "m=128". A key of `llm` or `serving` goes without that word.
+  [[nodiscard]] std::string place(Count value) const;
+  /// The ends, and the powers of 2^`octaves` between them, as multiples of `grain`.
+  [[nodiscard]] std::vector<Count> spaced_values(double octaves, Count grain) const;
+  /// The ends, and powers of two between them; more in a narrow range.
+  [[nodiscard]] std::vector<Count> first_values(Count grain) const;
+  /// It sets the main memory's peak, by whichever key that memory has for it.
+  [[nodiscard]] bool is_bandwidth() const { return name == "bandwidth"; }
   [[nodiscard]] Override at(Count value) const { return set_to(text(value)); }
   /// Whether the axis changes this op of a list.
   [[nodiscard]] bool is_size_of(const Node& op) const;
@@ -30,6 +40,8 @@ struct Axis : VariedKey {
 Axis parse_axis(const std::string& text);
 /// Checks an axis against the workload, and sets its scope. Without one, gives the workload's usual
 /// axis.
-Axis axis_in(const Node& workload, std::optional<Axis> axis);
+Axis axis_in(const Node& workload, std::optional<Axis> axis, bool is_served = false);
+/// Whether only a served model has this axis, as the user wrote it.
+bool is_serving_axis(const Axis& axis);
 
 }  // namespace xsim

@@ -5,13 +5,12 @@
 #include <numbers>
 #include <utility>
 
-#include "sim/base/result.hpp"
-
 namespace xsim {
 namespace {
 
-/// The half-width of a normal distribution's central 80% interval, in standard deviations.
+/// The half-widths of a normal distribution's central intervals, in standard deviations.
 constexpr double four_in_five = 1.2816;
+constexpr double nine_in_ten = 1.6449;
 
 double chance_below(double deviations) { return std::erfc(-deviations / std::numbers::sqrt2) / 2; }
 
@@ -43,12 +42,15 @@ Side walk(Iterator at, const Iterator& end, Margin margin, double deviation) {
 
 }  // namespace
 
-Verdict Curve::verdict(const TrialPair& point) const {
-  const auto& [baseline, variant] = point;
-  if (is_tie(baseline.time_s, baseline.margin_s, variant.time_s, variant.margin_s))
-    return Verdict::ties;
-  if (point.speedup() > 1 + tie) return Verdict::wins;
-  return point.speedup() * (1 + tie) < 1 ? Verdict::loses : Verdict::ties;
+double TrialPair::doubt(double tie) const {
+  return std::max(tie, share(std::hypot(baseline.margin, variant.margin),
+                             std::min(baseline.cost, variant.cost)));
+}
+
+Verdict TrialPair::verdict(double tie) const {
+  if (!variant.fits()) return baseline.fits() ? Verdict::loses : Verdict::neither;
+  if (!baseline.fits() || speedup() > 1 + doubt(tie)) return Verdict::wins;
+  return speedup() * (1 + doubt(tie)) < 1 ? Verdict::loses : Verdict::ties;
 }
 
 std::vector<Curve::Range> Curve::ranges(Verdict wanted) const {
@@ -65,9 +67,11 @@ std::vector<Curve::Range> Curve::ranges(Verdict wanted) const {
 CurveVerdict Curve::summary() const {
   if (points.empty()) return CurveVerdict::unsupported;
   const bool loses = !ranges(Verdict::loses).empty();
-  if (ranges(Verdict::wins).empty()) return loses ? CurveVerdict::never_wins : CurveVerdict::tie;
-  return loses || !ranges(Verdict::ties).empty() ? CurveVerdict::sometimes_wins
-                                                 : CurveVerdict::always_wins;
+  const bool ties = !ranges(Verdict::ties).empty();
+  if (ranges(Verdict::wins).empty())
+    return loses || !ties ? CurveVerdict::never_wins : CurveVerdict::tie;
+  return loses || ties || !ranges(Verdict::neither).empty() ? CurveVerdict::sometimes_wins
+                                                            : CurveVerdict::always_wins;
 }
 
 std::vector<Crossing> Curve::crossings(const std::optional<Calibration>& errors) const {
@@ -79,15 +83,17 @@ std::vector<Crossing> Curve::crossings(const std::optional<Calibration>& errors)
     if (starts == (verdict(before->second) == Verdict::wins)) continue;
     Crossing& crossing =
         found.emplace_back(Crossing{starts ? after->first : before->first, starts});
-    if (!errors) continue;
-    // The errors of the two times are assumed independent.
-    const double deviation =
+    if (!errors || !after->second.both_fit() || !before->second.both_fit()) continue;
+    // The errors of the two times are assumed independent, and so is the sampler's.
+    const double deviation = std::hypot(
         std::numbers::sqrt2 *
-        std::log((100 + errors->high_error_pct) / std::max(1.0, 100 + errors->low_error_pct)) /
-        (2 * four_in_five);
+            std::log((100 + errors->high_error_pct) / std::max(1.0, 100 + errors->low_error_pct)) /
+            (2 * four_in_five),
+        after->second.doubt(0) / nine_in_ten);
     const auto margin = [&](bool wins) {
       return [this, wins](const TrialPair& point) {
-        return (wins ? 1 : -1) * std::log(point.speedup() / (1 + tie));
+        if (!point.both_fit()) return -1.0;
+        return (wins ? 1 : -1) * std::log(point.speedup() / (1 + point.doubt(tie)));
       };
     };
     const Side below = walk(before, points.rend(), margin(!starts), deviation);

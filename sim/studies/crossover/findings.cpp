@@ -4,22 +4,21 @@
 #include <algorithm>
 
 #include "sim/base/text.hpp"
+#include "sim/studies/crossover/search.hpp"
+#include "sim/studies/crossover/timers.hpp"
 
 namespace xsim {
 namespace {
-
-/// The approximate error of `fast` against `exact` on each of the two times.
-constexpr double min_tie = 0.03;
 
 Finding start(const Contest& contest, const Axis& axis) {
   const Machine machine = contest.baseline.machine_at(axis, axis.from);
   const Machine other = contest.variant.machine_at(axis, axis.from);
   Finding finding{contest, machine.name, other.name, std::nullopt, {}, std::nullopt};
-  if (machine.calibration && other.calibration)
-    finding.calibration =
-        machine.calibration->median_error_pct > other.calibration->median_error_pct
-            ? machine.calibration
-            : other.calibration;
+  if (!machine.calibration || !other.calibration) return finding;
+  const Machine& worse =
+      machine.calibration->median_error_pct > other.calibration->median_error_pct ? machine : other;
+  finding.calibration = worse.calibration;
+  finding.calibrated_machine = worse.name;
   return finding;
 }
 
@@ -41,8 +40,9 @@ void add_recorded(Findings& found, const Evidence& evidence) {
 
 }  // namespace
 
-Findings run_contests(const std::vector<Contest>& contests, const Axis& axis,
-                      const Evidence& evidence, Fidelity fidelity, const Workers& workers) {
+Findings run_contests(const std::vector<Contest>& contests, const Evidence& evidence,
+                      Trials& trials) {
+  const Axis& axis = trials.axis();
   Findings found{contests.front().baseline.first_workload(axis).name, axis, {}, {}};
   std::vector<double> ties;
   for (const Contest& contest : contests) {
@@ -52,9 +52,10 @@ Findings run_contests(const std::vector<Contest>& contests, const Axis& axis,
   }
   if (!evidence.measurements.empty()) add_recorded(found, evidence);
   Count noisy = 0;
+  std::optional<Trials> timings;
   std::optional<Search> native;
-  if (evidence.measures) native.emplace(contests, axis, native_timer(axis, noisy));
-  Search search(contests, axis, simulated_timer(axis, fidelity, workers));
+  if (evidence.measures) native.emplace(contests, timings.emplace(axis, native_timer(axis, noisy)));
+  Search search(contests, trials);
   search.run(ties);
 
   if (native) native->run(ties);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "sim/studies/crossover/timers.hpp"
+#include "sim/studies/crossover/best.hpp"
+#include "sim/studies/crossover/metric.hpp"
+#include "sim/studies/crossover/winner_map.hpp"
 
 namespace xsim {
 
@@ -14,6 +16,13 @@ struct Finding {
   std::optional<Calibration> calibration;
   Curve predicted;
   std::optional<Curve> measured;
+  /// The one of the two machines that `calibration` is of.
+  std::string calibrated_machine{};
+
+  /// Null if that value was not measured.
+  [[nodiscard]] const TrialPair* measured_at(Count value) const {
+    return measured && measured->points.contains(value) ? &measured->points.at(value) : nullptr;
+  }
 };
 
 struct Findings {
@@ -21,6 +30,10 @@ struct Findings {
   Axis axis;
   std::vector<Finding> contests;
   std::vector<std::string> warnings;
+  Objective objective{};
+  /// Of `crossover`: along one axis the best of all variants, or else a map and no contests.
+  std::vector<BestRange> best{};
+  std::optional<WinnerMap> map{};
 };
 
 /// The measurements that the predictions are checked against, if any.
@@ -32,7 +45,7 @@ struct Evidence {
   std::string device{};
 };
 
-Findings run_contests(const std::vector<Contest>& contests, const Axis& axis,
-                      const Evidence& evidence, Fidelity fidelity, const Workers& workers);
+Findings run_contests(const std::vector<Contest>& contests, const Evidence& evidence,
+                      Trials& trials);
 
 }  // namespace xsim

@@ -1,29 +1,14 @@
 #pragma once
 
-#include <functional>
-
-#include "sim/studies/crossover/curve.hpp"
-#include "sim/studies/crossover/variant.hpp"
+#include "sim/studies/crossover/trials.hpp"
 
 namespace xsim {
 
-struct TrialRequest {
-  const Variant* variant;
-  Count value;
-};
-
-/// Times several runs at once: by simulation, or on this computer.
-using Timer = std::function<std::vector<Trial>(const std::vector<TrialRequest>&)>;
-
-/// Samples each contest along the axis and narrows in on its crossings. A run that several share
-/// is timed once.
+/// Samples each contest along the axis and narrows in on its crossings.
 class Search {
  public:
-  Search(const std::vector<Contest>& contests, Axis axis, Timer timer)
-      : contests_(&contests),
-        axis_(std::move(axis)),
-        timer_(std::move(timer)),
-        curves_(contests.size()) {}
+  Search(const std::vector<Contest>& contests, Trials& trials)
+      : contests_(&contests), trials_(&trials), curves_(contests.size()) {}
 
   /// `ties` has each contest's tie threshold. Throws InputError if none runs at any value.
   void run(const std::vector<double>& ties);
@@ -32,13 +17,11 @@ class Search {
   [[nodiscard]] const std::vector<Curve>& curves() const { return curves_; }
 
  private:
-  using Key = std::tuple<std::string, std::string, std::string, Count>;
+  [[nodiscard]] std::vector<Count> values_between_verdicts(std::size_t contest, Count grain) const;
 
   const std::vector<Contest>* contests_;
-  Axis axis_;
-  Timer timer_;
+  Trials* trials_;
   std::vector<Curve> curves_;
-  std::map<Key, Trial> trials_;
 };
 
 }  // namespace xsim

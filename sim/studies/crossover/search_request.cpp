@@ -1,19 +1,10 @@
 #include "sim/studies/crossover/search_request.hpp"
 
 #include "sim/base/text.hpp"
+#include "sim/studies/crossover/sentence.hpp"
+#include "sim/studies/crossover/timers.hpp"
 
 namespace xsim::studies {
-namespace {
-
-void warn_of_replaced_keys(const std::vector<Override>& keys, const Axis& axis,
-                           const Node& workload, Monitor& monitor) {
-  for (const Override& change : keys) {
-    if (axis.replaces(change, workload))
-      monitor.warn(change.value.where.text() + ": this has no effect, since the axis sets it");
-  }
-}
-
-}  // namespace
 
 std::vector<Variant> usual_variants(const SearchRequest& request) {
   std::vector<Variant> variants;
@@ -24,22 +15,34 @@ std::vector<Variant> usual_variants(const SearchRequest& request) {
   return variants;
 }
 
-SearchResponse search_along(const Axis& axis, const std::vector<Contest>& contests,
-                            const Variant& usual, const SearchRequest& request, Monitor& monitor) {
+void warn_of_replaced_keys(const SearchRequest& request, const Axis& axis, const Node& workload,
+                           Monitor& monitor) {
+  for (const Override& change : request.overrides.keys) {
+    if (axis.replaces(change, workload))
+      monitor.warn(change.value.where.text() + ": this has no effect, since the axis sets it");
+  }
+}
+
+Timer batch_timer(const SearchRequest& request, const Axis& axis, Metric metric, Monitor& monitor) {
+  return simulated_timer(axis, metric, request.fidelity,
+                         monitor.workers(request.jobs, "simulated", "runs in this round"));
+}
+
+Findings search_along(const std::vector<Contest>& contests, const SearchRequest& request,
+                      Trials& trials, Monitor& monitor) {
   const Evidence& evidence = request.evidence;
   if (!evidence.device.empty() && evidence.measurements.empty())
     throw InputError({"--device"}, "this picks rows of --measurements");
-  warn_of_replaced_keys(request.overrides.keys, axis, usual.document, monitor);
-  Findings found = run_contests(contests, axis, evidence, request.fidelity,
-                                monitor.workers(request.jobs, "simulated", "runs in this round"));
-  monitor.warn_of_inputs(usual.machine_at(axis, axis.from), usual.first_workload(axis));
+  Findings found = run_contests(contests, evidence, trials);
   if (!evidence.measurements.empty()) {
     monitor.warn_of_each(
         read_measurements(evidence.measurements, evidence.device, found.contests.front().machine)
             .warnings);
   }
   monitor.warn_of_each(found.warnings);
-  return {monitor.response(), std::move(found)};
+  for (const std::string& sentence : obstacle_sentences(found, true))
+    monitor.warn("the baseline " + printable(sentence.substr(0, sentence.size() - 1)));
+  return found;
 }
 
 }  // namespace xsim::studies

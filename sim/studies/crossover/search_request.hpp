@@ -25,8 +25,16 @@ struct SearchResponse : Response {
 /// The workload as the user gave it, on each machine.
 [[nodiscard]] std::vector<Variant> usual_variants(const SearchRequest& request);
 
-[[nodiscard]] SearchResponse search_along(const Axis& axis, const std::vector<Contest>& contests,
-                                          const Variant& usual, const SearchRequest& request,
-                                          Monitor& monitor);
+/// Warns of the request's keys that the axis replaces.
+void warn_of_replaced_keys(const SearchRequest& request, const Axis& axis, const Node& workload,
+                           Monitor& monitor);
+
+/// The timer of one batch, which reports its progress.
+[[nodiscard]] Timer batch_timer(const SearchRequest& request, const Axis& axis, Metric metric,
+                                Monitor& monitor);
+
+/// Runs the contests against the request's evidence, and gives their warnings.
+[[nodiscard]] Findings search_along(const std::vector<Contest>& contests,
+                                    const SearchRequest& request, Trials& trials, Monitor& monitor);
 
 }  // namespace xsim::studies

@@ -4,19 +4,13 @@
 
 #include "sim/base/units.hpp"
 #include "sim/compile/backends/backends.hpp"
+#include "sim/compile/placement/placement.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/runtime/simulator.hpp"
 #include "sim/studies/kernels/suite.hpp"
 
 namespace xsim {
-
-template <class Archive>
-void serialize(Archive& archive, Trial& it) {
-  archive(it.reason, it.time_s, it.arithmetic_intensity, it.limit.name, it.limit.is_plural,
-          it.margin_s);
-}
-
 namespace {
 
 double busy_share(const RunResult& result, const Machine& machine, Role role) {
@@ -41,19 +35,40 @@ TimeLimiter limit_of(const RunResult& result, const Machine& machine) {
   return {"the " + std::string(backend_of(machine).matrix_units()), true};
 }
 
-Trial simulated(const Variant& variant, const Axis& axis, Count value, Fidelity fidelity) {
+/// Leaves out the phase of a model that the metric does not cover. Returns the steps that a time is
+/// divided by.
+Count keep_phase_of(Metric metric, Workload& workload) {
+  if (metric == Metric::ttft) workload.phases.resize(1);
+  if (metric != Metric::tpot) return 1;
+  if (workload.phases.size() < 2)
+    throw InputError({"--metric"}, "tpot needs a model that generates at least two tokens");
+  workload.phases.front().steps = 0;
+  return workload.llm.value().output_tokens - 1;
+}
+
+Trial simulated(const Variant& variant, const Axis& axis, Count value, Metric metric,
+                Fidelity fidelity) {
   const Machine machine = variant.machine_at(axis, value);
-  const Workload workload = variant.workload_at(axis, value);
+  Workload workload = variant.workload_at(axis, value);
+  const bool fits = has_room(machine, workload);
+  const double steps = real(keep_phase_of(metric, workload));
   const RunResult result = simulate(machine, workload, {fidelity});
-  Trial trial{"", result.total.time_s, result.total.arithmetic_intensity(),
-              limit_of(result, machine), result.total.margin_s};
+  const Figures& total = result.total;
+  const double cost = metric == Metric::energy ? total.energy_j : total.time_s / steps;
+  Trial trial{.reason = "",
+              .cost = cost,
+              .arithmetic_intensity = total.arithmetic_intensity(),
+              .limit = metric == Metric::energy ? TimeLimiter() : limit_of(result, machine),
+              .margin = cost * share(total.margin_s, total.time_s),
+              .time_s = total.time_s / steps,
+              .obstacle = fits ? "" : no_room};
   if (!variant.offload) return trial;
   const auto [link_s, driver_s] = offload_time(
       *variant.offload, load_machine(variant.host_config, variant.machine_changes), workload);
   if (std::max(link_s, driver_s) > trial.time_s)
     trial.limit =
         link_s > driver_s ? TimeLimiter{"the link"} : TimeLimiter{"the driver's overheads", true};
-  trial.time_s += link_s + driver_s;
+  trial.cost = trial.time_s += link_s + driver_s;
   return trial;
 }
 
@@ -70,17 +85,9 @@ Trial native(const Variant& variant, const Axis& axis, Count value, Count& noisy
     work.add(kernel.work, kernel.count);
   }
   trial.arithmetic_intensity = share(real(work.flops()), real(work.bytes()));
+  trial.cost = trial.time_s;
   noisy += result.noisy();
   return trial;
-}
-
-template <class Action>
-Trial or_reason(Action action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    return {error.what()};
-  }
 }
 
 /// Whether a measured row matches `wanted`. The row may set options that `wanted` leaves open.
@@ -120,26 +127,35 @@ std::map<Count, Trial> recorded(const Variant& variant, const Axis& axis,
 
 }  // namespace
 
-Timer simulated_timer(const Axis& axis, Fidelity fidelity, const Workers& workers) {
-  return [=](const std::vector<TrialRequest>& requests) {
-    return job_values(workers, requests.size(), [&](std::size_t job) {
-      return or_reason(
-          [&] { return simulated(*requests[job].variant, axis, requests[job].value, fidelity); });
-    });
-  };
+Timer simulated_timer(const Axis& axis, Metric metric, Fidelity fidelity, const Workers& workers) {
+  return {[=](const std::vector<TrialRequest>& requests) {
+            return job_values(workers, requests.size(), [&](std::size_t job) {
+              const TrialRequest& own = requests[job];
+              return or_reason(
+                  [&] { return simulated(*own.variant, axis, own.value, metric, fidelity); });
+            });
+          },
+          [=](const TrialRequest& request) {
+            try {
+              const Variant sized = request.variant->at(axis, request.value);
+              return has_room(sized.machine(), sized.workload());
+            } catch (const InputError&) {
+              return false;
+            }
+          }};
 }
 
 Timer native_timer(const Axis& axis, Count& noisy) {
   if (axis.scope == KeyScope::machine)
     throw InputError({"--measure"}, "this computer's hardware cannot be varied");
-  return [axis, &noisy](const std::vector<TrialRequest>& requests) {
+  return {[axis, &noisy](const std::vector<TrialRequest>& requests) {
     std::vector<Trial> trials;
     trials.reserve(requests.size());
     for (const TrialRequest& request : requests)
       trials.push_back(
           or_reason([&] { return native(*request.variant, axis, request.value, noisy); }));
     return trials;
-  };
+  }};
 }
 
 Curve recorded_curve(const Contest& contest, const Axis& axis, const Measurements& of_baseline,

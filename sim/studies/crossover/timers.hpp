@@ -1,12 +1,14 @@
 #pragma once
 
 #include "sim/jobs/workers.hpp"
-#include "sim/studies/crossover/search.hpp"
+#include "sim/studies/crossover/metric.hpp"
+#include "sim/studies/crossover/trials.hpp"
 #include "sim/studies/validate/measurements.hpp"
 
 namespace xsim {
 
-Timer simulated_timer(const Axis& axis, Fidelity fidelity, const Workers& workers);
+/// Runs one batch on the simulated machine.
+Timer simulated_timer(const Axis& axis, Metric metric, Fidelity fidelity, const Workers& workers);
 /// Runs the reference kernels on this computer. `noisy` counts the timings that were noisy.
 Timer native_timer(const Axis& axis, Count& noisy);
 /// The values at which the file has a time for both sides of a contest of one op.

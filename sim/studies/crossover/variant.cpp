@@ -1,23 +1,48 @@
 #include "sim/studies/crossover/variant.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "sim/base/units.hpp"
 
 namespace xsim {
 
+Variant Variant::at(const Axis& axis, Count value) const {
+  Variant changed = *this;
+  if (!axis.is_bandwidth()) {
+    changed.set(axis.at(value));
+    return changed;
+  }
+  const Machine own = machine();
+  const Component& memory = own.main_memory();
+  const double factor = real(value) * 1e6 / own.peak_bandwidth();
+  if (const auto rate = std::ranges::find(memory.settings, "bandwidth", &Setting::name);
+      rate != memory.settings.end()) {
+    changed.set(VariedKey{memory.name + ".bandwidth", axis.where}.set_to(
+        fmt::format("{:.0f} B/s", factor * parse_bandwidth(rate->text))));
+  } else {
+    changed.set(VariedKey{memory.name + ".clock", axis.where}.set_to(
+        fmt::format("{:.0f} Hz", factor * memory.clock.hertz())));
+  }
+  return changed;
+}
+
 Workload Variant::workload_at(const Axis& axis, Count value) const {
-  return with(axis.at(value)).workload();
+  return axis.scope == KeyScope::machine ? workload() : at(axis, value).workload();
 }
 
 Workload Variant::first_workload(const Axis& axis) const {
-  return workload_at(axis, round_up(axis.from, std::max<Count>(1, grain(axis))));
+  return workload_at(axis, round_up(axis.from, grain(axis)));
 }
 
 Machine Variant::machine_at(const Axis& axis, Count value) const {
-  return with(axis.at(value)).machine();
+  return at(axis, value).machine();
 }
 
 Count Variant::grain(const Axis& axis) const {
-  if (axis.scope == KeyScope::machine) return axis.unit == "B" ? axis.from & -axis.from : 1;
+  if (axis.scope == KeyScope::machine)
+    return axis.unit == "B" ? std::max<Count>(1, axis.from & -axis.from) : 1;
   constexpr std::array row_lengths{"k",
                                    "size",
                                    "hidden",

@@ -13,6 +13,10 @@ struct Variant : Scenario {
   std::optional<Offload> offload{};
   std::string host_config{};
 
+  /// Tells apart the variants of one name on one machine: the op of a list, or the row of a map.
+  std::string part{};
+
+  [[nodiscard]] Variant at(const Axis& axis, Count value) const;
   [[nodiscard]] Workload workload_at(const Axis& axis, Count value) const;
   /// The workload at the first axis value that its dtypes allow.
   [[nodiscard]] Workload first_workload(const Axis& axis) const;

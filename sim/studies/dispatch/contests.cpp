@@ -70,6 +70,7 @@ class Pairing {
     const bool is_asked = setup_.questions.empty()
                               ? setup_.accelerators.empty() || question == "device"
                               : std::ranges::count(setup_.questions, question) > 0;
+    baseline.part = variant.part = op;
     if (is_asked) contests.push_back({question, op, std::move(baseline), std::move(variant)});
   }
 

@@ -37,7 +37,6 @@ class Planner {
       for (const Choice& varied : grid_of(request.axes))
         add_machine(scenario, machine, varied, library);
     }
-    if (request.on_start) request.on_start(inputs_);
     const bool has_prices = std::ranges::all_of(
         candidates_, [](const Candidate& candidate) { return candidate.price.has_value(); });
     plans_.order = request.order.value_or(has_prices ? PlanOrder::cost : PlanOrder::chips);
@@ -74,8 +73,11 @@ class Planner {
       throw InputError({}, "there is no limit to plan for; give --ttft, --tpot or both");
     if (!served.trace.empty() && !std::filesystem::is_regular_file(served.trace))
       throw InputError({served.trace}, "each trial reads this again, so it must be a plain file");
-    std::ranges::move(input_files(served), std::back_inserter(inputs_));
-    if (!plans_.workload.empty()) return;
+    if (!plans_.workload.empty()) {
+      if (limits.ttft_s == plans_.limits.ttft_s && limits.tpot_s == plans_.limits.tpot_s) return;
+      throw InputError({"--vary"},
+                       "plans are ranked under one set of limits, so these cannot vary");
+    }
     plans_.workload = served.llm.name;
     plans_.limits = limits;
     // A bad trace is the user's mistake, and not one layout's.
@@ -186,7 +188,6 @@ class Planner {
   Monitor& monitor_;
   std::list<Node> machines_;
   std::vector<Candidate> candidates_;
-  std::vector<std::string> inputs_;
   Plans plans_;
   bool has_warned_of_cache_ = false;
 };

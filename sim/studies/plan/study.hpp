@@ -20,8 +20,6 @@ struct PlanRequest {
   std::vector<GridAxis> axes{};
   /// By default cost, if every machine has a price.
   std::optional<PlanOrder> order{};
-  /// Called with the further files that it reads, before anything is simulated.
-  std::function<void(const std::vector<std::string>& inputs)> on_start{};
 };
 
 /// `failure` is set if no plan meets the limits.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/studies/crossover/timers.hpp"
+
 namespace xsim {
 namespace {
 
@@ -123,8 +125,12 @@ Policy policy_of(const Findings& found) {
     for (int copy = 2; std::ranges::count(policy, rule.name, &Rule::name) > 0; ++copy)
       rule.name = identifier(stem + '_' + std::to_string(copy));
     // A tie keeps the baseline.
-    for (const auto& [size, point] : finding.predicted.points)
-      rule.simulated[size] = std::log(point.speedup() / (1 + finding.predicted.tie));
+    for (const auto& [size, point] : finding.predicted.points) {
+      const bool wins = finding.predicted.verdict(point) == Verdict::wins;
+      rule.simulated[size] = point.both_fit()
+                                 ? std::log(point.speedup() / (1 + finding.predicted.tie))
+                                 : (wins ? 1 : -1);
+    }
     if (finding.measured) rule.learn(*finding.measured);
     policy.push_back(std::move(rule));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/base/text.hpp"
 #include "sim/machine/component/network_shape.hpp"
 #include "sim/serving/costs/footprint.hpp"
 
@@ -16,12 +17,6 @@ serving::HostTimes host_times_of(const Machine& machine) {
   return {in_seconds(host.step_overhead) + in_seconds(host.sampling_overhead),
           in_seconds(host.sequence_overhead), in_seconds(host.step_preparation),
           in_seconds(host.request_overhead)};
-}
-
-void add_new_lines(const std::vector<std::string>& lines, std::vector<std::string>& to) {
-  for (const std::string& line : lines) {
-    if (std::ranges::count(to, line) == 0) to.push_back(line);
-  }
 }
 
 Count kv_blocks(const ServingCase& served, const serving::Footprint& footprint) {
@@ -83,8 +78,8 @@ Deployment::Sized Deployment::size_up(const LlmSource& llm) {
   // A run of one token gives the remarks on the model and the machine.
   const RunResult bound =
       simulate(served_.machine, serving::whole_pass(llm, {}), {Fidelity::roofline});
-  add_new_lines(bound.notes, notes);
-  add_new_lines(bound.warnings, warnings);
+  for (const std::string& note : bound.notes) add_once(notes, note);
+  for (const std::string& warning : bound.warnings) add_once(warnings, warning);
   area_mm2 = bound.area_mm2 / real(bound.chips);
   return sized;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "sim/base/text.hpp"
-#include "sim/frontend/llm/model_files.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/machine/extends.hpp"
 #include "sim/machine/machine_loader.hpp"
@@ -75,19 +74,6 @@ LlmSource drafter_of(const ServingCase& served) {
 }
 
 }  // namespace
-
-std::vector<std::string> input_files(const ServingCase& served) {
-  std::vector<std::string> files{served.trace, served.machine.stack.engine};
-  const auto add_model = [&](const LlmSource& source) {
-    const Node* llm = source.document.find("llm");
-    const Node* model = llm != nullptr ? llm->find("model") : nullptr;
-    if (model != nullptr && model->kind == Node::Kind::scalar)
-      files.push_back(find_model_file(model_search_path(), model->text, model->where));
-  };
-  add_model(served.llm);
-  if (served.drafter) add_model(*served.drafter);
-  return files;
-}
 
 bool has_serving(const Scenario& scenario) {
   return scenario.document.find("serving") != nullptr ||

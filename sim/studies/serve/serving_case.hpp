@@ -18,9 +18,6 @@ struct ServingCase {
   std::vector<std::string> warnings;
 };
 
-/// Its trace, its engine and its models, which no output may replace. Some may be empty.
-[[nodiscard]] std::vector<std::string> input_files(const ServingCase& served);
-
 /// Whether the workload has a `serving` map, or a change gives it one.
 [[nodiscard]] bool has_serving(const Scenario& scenario);
 

@@ -4,7 +4,9 @@
 
 #include <filesystem>
 
+#include "sim/base/text.hpp"
 #include "sim/jobs/job_values.hpp"
+#include "sim/machine/costs.hpp"
 #include "sim/report/text_table.hpp"
 #include "sim/serving/costs/whole_step.hpp"
 #include "sim/serving/engine/cluster.hpp"
@@ -57,6 +59,10 @@ void warn_of_outcome(const ServingCase& served, const serving::System& system, S
     run.warnings.push_back(
         fmt::format("only {} of the {} clients send a request; raise serving.count", load.count,
                     load.concurrency));
+  Count longest = 0;
+  for (const serving::Request& request : run.traffic->requests)
+    longest = std::max<Count>(longest, request.input_tokens + request.output_tokens - 1);
+  add_once(run.warnings, served.llm.model.position_warning(longest));
   if (run.limits.tpot_s && summary.tpot.empty() && summary.completed > 0)
     run.warnings.emplace_back(
         "the limit of tpot has no effect, since no request has a second token");
@@ -129,8 +135,8 @@ ServingRun run_serving(const ServingCase& served, serving::Traffic traffic, Cost
       monitor.status(fmt::format("served {} of {} requests", ended, run.traffic->requests.size()));
   });
   run.summary = serving::summarise_run(run.log, *run.traffic, run.limits);
-  run.energy_j = run.log.joules +
-                 serving::static_watts(served.machine) * real(run.chips) * run.summary.duration_s;
+  run.energy_j =
+      run.log.joules + static_watts(served.machine) * real(run.chips) * run.summary.duration_s;
   warn_of_outcome(served, system, run);
   if (recording.samples > 0)
     run.checked_steps = check_steps(served, deployment.costs(), run.log.sampled_steps, library);

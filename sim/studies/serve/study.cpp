@@ -5,7 +5,6 @@ namespace xsim::studies {
 ServeResponse serve(const ServeRequest& request, const Observer& observer) {
   const Scenario scenario = read_scenario(request.machine, request.workload, request.overrides);
   const ServingCase served = read_serving_case(scenario, read_machine_of(scenario));
-  if (request.on_start) request.on_start(input_files(served));
   Monitor monitor(observer);
   CostLibrary library(request.fidelity, request.jobs, request.cache, monitor);
   ServingRun run = run_serving(served, traffic_of(served), library, request.recording);

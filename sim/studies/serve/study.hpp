@@ -14,8 +14,6 @@ struct ServeRequest {
   Count jobs = 0;
   CacheOptions cache{};
   serving::Recording recording{};
-  /// Called with the further files that it reads, before anything is simulated.
-  std::function<void(const std::vector<std::string>& inputs)> on_start{};
 };
 
 struct ServeResponse : Response {

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "sim/base/input_file.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/report/errors.hpp"
 
@@ -50,6 +51,19 @@ void require_a_run(const std::vector<Score>& scores, const std::string& path) {
   if (errors_by_metric(scores).empty()) throw InputError({}, scores.front().reason);
 }
 
+/// What all rows warn of comes from the user's settings, and not from one row's.
+void warn_of_settings(const std::vector<RowCase>& cases, Monitor& monitor) {
+  std::optional<std::vector<std::string>> shared;
+  for (const RowCase& each : cases) {
+    if (!each.served) continue;
+    if (!shared) shared = each.served->warnings;
+    std::erase_if(*shared, [&](const std::string& warning) {
+      return std::ranges::count(each.served->warnings, warning) == 0;
+    });
+  }
+  if (shared) monitor.warn_of_each(*shared);
+}
+
 Calibration spread_of(const std::vector<Score>& scores, const std::string& path, bool is_held_out) {
   std::vector<double> errors;
   for (const auto& [metric, some] : errors_by_metric(scores))
@@ -69,9 +83,10 @@ ServingTableResponse validate_serving(const ValidateRequest& request, const Cach
   Monitor monitor(observer);
   OpenTable table(request, monitor);
   CostLibrary library(request.fidelity, request.jobs, cache, monitor);
-  table.scores.scores = score_rows(
-      table.cases([&](std::size_t row) { return is_among(request.measurements.rows, row); }),
-      library);
+  const std::vector<RowCase> cases =
+      table.cases([&](std::size_t row) { return is_among(request.measurements.rows, row); });
+  warn_of_settings(cases, monitor);
+  table.scores.scores = score_rows(cases, library);
   require_a_run(table.scores.scores, request.measurements.path);
   return {monitor.response(), std::move(table.scores), ""};
 }
@@ -91,6 +106,7 @@ ServingTableResponse calibrate_serving(const CalibrateRequest& request, const Ca
   std::vector<RowCase> fitted = table.cases(is_fitted);
   std::vector<RowCase> held_out = table.cases(std::not_fn(is_fitted));
   if (fitted.empty()) throw InputError({request.measurements.path}, "has no such row");
+  warn_of_settings(fitted, monitor);
   CostLibrary library(request.fidelity, request.jobs, cache, monitor);
   fit_host(keys, fitted, std::min(request.passes, max_passes), library);
   apply_host_keys(keys, held_out);

@@ -21,7 +21,7 @@ const std::vector<std::string>& op_columns() {
                                    "threads", "strategy",     "repeat"};
     for (const OpKind& kind : op_kinds()) {
       for (const Parameter& parameter : kind.parameters) {
-        if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+        add_once(names, parameter.name);
       }
     }
     return names;

@@ -102,7 +102,7 @@ std::vector<std::string> notes_of(const Validation& validation) {
   std::vector<std::string> notes;
   for (const Prediction& prediction : validation.predictions) {
     for (const std::string& note : prediction.notes) {
-      if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+      add_once(notes, note);
     }
   }
   return notes;

@@ -110,7 +110,8 @@ TEST_CASE("the host's overheads add to a time as often as they are counted", "[l
   const HostCharges charges = host_charges(plain, subject);
   const double plain_us = predict(plain, subject, Fidelity::fast).time_us;
   // A preparation overlaps the chip's work, and is no overhead.
-  for (std::size_t i = 0; i < static_cast<std::size_t>(HostWork::preparation); ++i) {
+  for (std::size_t i = 0; i < host_work_names.size(); ++i) {
+    if (i == static_cast<std::size_t>(HostWork::preparation)) continue;
     const Machine slow = machine(chip, {fmt::format("stack.{}_overhead=8ms", host_work_names[i])});
     CHECK(predict(slow, subject, Fidelity::fast).time_us ==
           Approx(plain_us + 8000 * charges[i]).margin(plain_us / 10));

@@ -161,7 +161,7 @@ class Expander {
         "{}{} depends on data, so {}; `--dim INPUT=VALUE` sets an input that is one integer or "
         "boolean",
         node.type, node.origin.name.empty() ? "" : ' ' + quote(node.origin.name), assumption);
-    if (std::ranges::count(builder_.graph.notes, text) == 0) builder_.graph.notes.push_back(text);
+    add_once(builder_.graph.notes, text);
   }
 
   Tensors branch(const GraphNode& node, const Scope& scope) {

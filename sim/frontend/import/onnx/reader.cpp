@@ -4,6 +4,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "sim/base/input_file.hpp"
 #include "sim/frontend/import/onnx/model.hpp"
 
 namespace xsim::onnx_import {
@@ -150,6 +151,7 @@ class Reader {
 }  // namespace
 
 Model read_model(const std::string& path) {
+  check_is_no_output(path);
   std::ifstream file(path, std::ios::binary);
   if (!file) throw ValueError(std::string("cannot read: ") + std::strerror(errno));
   const google::protobuf::LogSilencer quiet;

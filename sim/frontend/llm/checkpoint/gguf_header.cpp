@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "sim/base/error.hpp"
+#include "sim/base/input_file.hpp"
 #include "sim/base/parameters.hpp"
 #include "sim/base/text.hpp"
 
@@ -16,6 +17,7 @@ class GgufReader {
  public:
   explicit GgufReader(const std::string& path) : path_(path), file_(path, std::ios::binary) {
     if (!file_) throw InputError({path}, "cannot open the file");
+    check_is_no_output(path);
   }
 
   GgufHeader read() {

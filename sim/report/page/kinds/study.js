@@ -3,14 +3,22 @@
 
 defineMetrics({
   variant: ["Variant", units.text],
-  speedup: ["Speed-up", units.times, "The baseline's time over the variant's."],
+  speedup: ["Speed-up", units.times, "How many times as good as the baseline the variant is."],
+  baseline_value: ["Baseline's", units.plain, "The metric of the baseline at the same value."],
+  obstacle: ["Cannot win", units.text, "What keeps the variant from winning at this value."],
+  baseline_obstacle: ["Baseline cannot", units.text, "What keeps the baseline from winning."],
+  best: ["Best", units.text, "The best of all variants, the baseline among them. A lead of " +
+    "under 3% starts no new range."],
+  range: ["Range", units.text],
+  ties_with: ["Ties with", units.text, "What is within the errors of it all through the range."],
+  border: ["Border", units.text, "Where it ties with the best of the range before, given the " +
+    "sampler's error and the machine's measured one."],
   measured_speedup: ["Measured", units.times, "The speed-up that real runs gave."],
-  baseline_time_s: ["Baseline's time", units.seconds, "The baseline's time at the same value."],
   limit: ["Limit", units.text, "What bounds the variant at this value."],
   baseline_limit: ["Baseline's limit", units.text, "What bounds the baseline at this value."],
   verdict: ["Verdict", units.text,
     "A speed-up within 3% of 1, or within the config's median calibration error, is a tie. " +
-    "That is the grey band."],
+    "That is the grey band. So is one within the sampler's error."],
   wins: ["Wins", units.text, "Where the variant is faster by more than a tie. The thick bars " +
     "under the curves show these ranges, and the pale ones the ties."],
   ties: ["Ties", units.text, "Where neither is faster by more than the model's error."],
@@ -22,13 +30,6 @@ defineMetrics({
   mean_regret: ["Mean regret", units.share, "The measured time that is lost by following " +
     "xsim's choice, as a share of the better choice's."],
 });
-
-function axisFormat({unit}) {
-  if (unit === "B") return units.capacity;
-  if (unit === "MHz") return si("Hz", 1e6);
-  if (unit === "ns") return si("s", 1e-9);
-  return unit ? (value) => `${plain(value)} ${unit}` : units.plain;
-}
 
 const rangeText = (format, [from, to]) =>
   from === to ? format(from) : `${format(from)} to ${format(to)}`;
@@ -57,12 +58,15 @@ function rangeRow({name, curve, color}, y, format) {
         pointRadius: 7, pointBorderWidth: 1.5, order: 0}))];
 }
 
+/** A side that does not fit has a time only as if it did, which is not drawn. */
+const isFair = (point) => !point.obstacle && !point.baseline_obstacle;
+
 function speedupChart(title, variants, axis) {
   const format = axisFormat(axis);
-  const pointsOf = (name, points) => points.map((point) => ({x: point.at, y: point.speedup,
-    name: `${name} at ${axis.name} = ${format(point.at)}`,
+  const pointsOf = (name, points) => points.filter(isFair).map((point) => ({x: point.at,
+    y: point.speedup, name: `${name} at ${axis.name} = ${format(point.at)}`,
     tip: tipLines(point,
-        ["speedup", "time_s", "baseline_time_s", "arithmetic_intensity", "limit"])}));
+        ["speedup", "value", "baseline_value", "arithmetic_intensity", "limit"])}));
   const curves = [];
   const rows = [];
   variants.forEach((variant, index) => {
@@ -93,7 +97,7 @@ function speedupChart(title, variants, axis) {
           stackWeight: rowsHeight, min: -1.2, max: rows.length - 0.3, grid: {display: false},
           ticks: {autoSkip: false, callback: nameAt},
           afterBuildTicks: (scale) => { scale.ticks = rows.map((row, value) => ({value})); }},
-        y: {...logAxis("Speed-up", units.times, logRange(speedups, 1.2)), stack: "rows",
+        y: {...logAxis(metricOf("speedup").label, units.times, logRange(speedups, 1.2)), stack: "rows",
           stackWeight: curvesHeight}}, [tieBand(tie)]);
 }
 
@@ -101,13 +105,15 @@ function contestCard(variants, {workload, axis}) {
   const format = axisFormat(axis);
   const [{op, machine, baseline, question}] = variants;
   const place = question === "device" ? "" : ` on ${machine}`;
-  const title = `${op ?? workload}${place}: speed-up over ${baseline}`;
+  const title =
+      `${op ?? workload}${place}: ${metricOf("speedup").label.toLowerCase()} over ${baseline}`;
   const runnable = variants.filter((variant) => variant.points.length > 0);
   const listed = (items, textOf) => items.map(textOf).join("; ") || null;
   const ranges = (key) =>
     ({key, of: (variant) => listed(variant[key], (range) => rangeText(format, range))});
   const crossingText = ({direction, at, arithmetic_intensity: intensity}) =>
-    `${direction} at ${format(at)} (${valueText("arithmetic_intensity", intensity)})`;
+    `${direction} at ${format(at)}` +
+        (intensity > 0 ? ` (${valueText("arithmetic_intensity", intensity)})` : "");
   const intervals = (variant) => variant.crossings.filter(({low}) => isGiven(low));
   const points = runnable.flatMap(({name, points}) =>
     points.map((point) => ({...point, variant: name})));
@@ -130,19 +136,55 @@ function contestCard(variants, {workload, axis}) {
             of: ({measured}) => measured?.points ? measured.mean_regret : null}]),
         element("details", {}, element("summary", {}, `All ${points.length} points`),
             table(points, ["variant", {key: "at", label: axis.name, format}, "speedup",
-              "measured_speedup", "verdict", "time_s", "baseline_time_s", "arithmetic_intensity",
-              "limit", "baseline_limit"]))]);
+              "measured_speedup", "verdict", "value", "baseline_value", "arithmetic_intensity",
+              "limit", "baseline_limit", "obstacle", "baseline_obstacle"]))]);
+}
+
+/** The ranges side by side on a logarithmic scale, in the colours of the first chart. */
+function bestStrip({best, variants, axis}) {
+  const [{baseline, machine}] = variants;
+  const drawn = variants.filter((one) => one.machine === machine && one.points.length > 0);
+  const colourOf = (name) => {
+    const index = drawn.findIndex((one) => [one.name, `${one.name} on ${machine}`].includes(name));
+    return index < 0 || name === baseline ? "#7b8794" : colour(index);
+  };
+  return element("div", {class: "strip"}, best.map(({from, to, name}) => {
+    const range = rangeText(axisFormat(axis), [from, to]);
+    const width = 100 * Math.log((to + 1) / Math.max(from, 0.5));
+    return element("div",
+        {title: `${name ?? "none"}: ${range}`, style: `flex: ${width}; --tint: ${colourOf(name)}`},
+        element("b", {}, name ?? "none works"), element("br"), range);
+  }));
+}
+
+function bestCard(study) {
+  const format = axisFormat(study.axis);
+  return card(`The best for each ${study.axis.name}`, {defines: ["best"]}, remarks(study.summary),
+      bestStrip(study), table(study.best, [{key: "best", of: ({name}) => name ?? "none"},
+        {key: "range", of: ({from, to}) => rangeText(format, [from, to])},
+        {key: "ties_with", of: (range) => range.ties_with.join(", ") || null},
+        {key: "border", of: ({from_low: low, from_high: high}) =>
+          isGiven(low) ? rangeText(format, [low, high]) : null}]));
+}
+
+function defineValues({metric_unit: unit, metric_meaning: meaning}) {
+  const format = {s: units.seconds, J: units.joules}[unit] ??
+      ((value) => `${plain(value)} ${unit}`);
+  defineMetrics({value: ["Variant's", format, `The variant's ${meaning}.`]});
+  metricOf("baseline_value").format = format;
+  if (unit !== "s") metricOf("speedup").label = "Gain";
 }
 
 showPage((study) => {
-  const {workload, axis, variants} = study;
+  const {workload, axis, variants, best, summary} = study;
+  defineValues(study);
   const isPrecision = variants.every((variant) => variant.question === "precision");
-  const contests = groupsOf(variants,
-      (one) => JSON.stringify([one.machine, one.op, one.question, one.baseline]));
+  const contests = groupsOf(variants, (one) => JSON.stringify([one.machine, one.op, one.baseline]));
   return {
     title: `${workload}: ${isPrecision ? "where each precision pays" : "which choice wins where"}`,
-    summary: `${axis.name} from ${rangeText(axisFormat(axis), [axis.from, axis.to])}.` +
-        (variants.every((variant) => variant.calibrated) ? "" :
+    summary: `${axis.name} from ${rangeText(axisFormat(axis), [axis.from, axis.to])}. ` +
+        metricSummary(study) + (variants.every((variant) => variant.calibrated) ? "" :
           " A machine is uncalibrated, so its crossings have no interval."),
-    parts: contests.map((contest) => contestCard(contest, study))};
+    parts: [best ? bestCard(study) : remarks(summary, "warning"),
+      contests.map((contest) => contestCard(contest, study))]};
 });

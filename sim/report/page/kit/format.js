@@ -62,3 +62,16 @@ function groupsOf(items, keyOf) {
   }
   return [...groups.values()];
 }
+
+/** The formatter of a crossover's axis. */
+function axisFormat({unit}) {
+  if (unit === "B") return units.capacity;
+  if (unit === "MHz") return si("Hz", 1e6);
+  if (unit === "MB/s") return si("B/s", 1e6);
+  if (unit === "ns") return si("s", 1e-9);
+  return unit ? (value) => `${plain(value)} ${unit}` : units.plain;
+}
+
+/** What a crossover compares. */
+const metricSummary = ({metric_meaning: meaning, served}) =>
+  `Compared by ${meaning}${served ? ", in a serving system" : ""}.`;
