@@ -36,6 +36,8 @@ Schema<CacheConfig> cache_schema() {
                 "Whether a write goes on when its line leaves, or at once.")
       .optional("write_allocate", &C::write_allocate, accepts::flag(), "true",
                 "Whether a write that misses takes a line.")
+      .optional("fetches_on_write", &C::fetches_on_write, accepts::flag(), "false",
+                "Such a write fetches even the sectors that it fills, as a CPU does to own them.")
       .optional("mshrs", &C::mshrs, count(1, 65536), "16",
                 "Lines that may be on their way at once. The last cache behind scratchpads gets "
                 "enough to keep the memory busy, unless this is set.")

@@ -18,6 +18,7 @@ struct CacheConfig {
   Replacement replacement = Replacement::lru;
   WritePolicy write_policy = WritePolicy::write_back;
   bool write_allocate = true;
+  bool fetches_on_write = false;
   Count mshrs = 0;
   Count mshr_targets = 0;
   Count write_buffer = 0;

@@ -24,6 +24,7 @@ class CacheContents {
       : tags_(config),
         prefetcher_(config),
         prefetch_degree_(prefetcher_.is_on() ? config.prefetch_degree : 0),
+        spared_fetches_(config.fetches_on_write ? 0 : ~Mask{0}),
         allocates_writes_(config.write_allocate),
         writes_through_(config.write_policy == WritePolicy::write_through) {}
 
@@ -65,7 +66,7 @@ class CacheContents {
     const bool passes_by = access.is_write && missing != 0 && !allocates_writes_;
     return {{line, header, index, is_hit},
             missing,
-            passes_by ? 0 : missing & ~access.overwritten,
+            passes_by ? 0 : missing & ~(access.overwritten & spared_fetches_),
             passes_by,
             passes_by || (access.is_write && writes_through_)};
   }
@@ -127,6 +128,7 @@ class CacheContents {
   TagArray tags_;
   Prefetcher prefetcher_;
   Count prefetch_degree_;
+  Mask spared_fetches_;
   bool allocates_writes_;
   bool writes_through_;
 };

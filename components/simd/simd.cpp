@@ -30,6 +30,7 @@ struct SimdConfig {
   Count load_queue = 0;
   Cycles command_overhead = 0;
   double issue_share = 0;
+  LoopCosts loops;
   VectorShape shape;
 };
 
@@ -63,7 +64,8 @@ class VectorUnit final : public ComputeUnit {
     counters[flops] += values * info(command.function).flops_per_element;
     if (command.function == VectorFunction::convert)
       return {shape_.conversion(command.source_dtype, command.dtype, rows, cols), bytes};
-    return {shape_.occupancy(command.function, rows, cols), bytes};
+    return {shape_.occupancy(command.function, rows, cols, command.dtype, command.source_dtype),
+            bytes};
   }
 
   [[nodiscard]] double issue_share() const override { return shape_.issue_share; }
@@ -102,7 +104,8 @@ void complete_simd(SimdConfig& config, const Node& keys, Configured& result) {
                   .simt = config.simt,
                   .command_overhead = config.command_overhead,
                   .issue_share = config.issue_share,
-                  .cycle_length = result.clock.hertz() / clock.hertz()};
+                  .cycle_length = result.clock.hertz() / clock.hertz(),
+                  .loops = config.loops};
   result.clock = clock;
   result.can.functions = config.functions;
   result.can.vector = config.shape;
@@ -120,6 +123,31 @@ Accepts<std::vector<VectorFunction>> accepts_functions() {
             if (functions.empty()) throw ValueError("name at least one, or leave the key out");
             return functions;
           }};
+}
+
+Schema<LoopCosts> loop_schema() {
+  const Accepts<double> instructions = accepts::number(0, 256);
+  return Schema<LoopCosts>()
+      .optional("exp_instructions", &LoopCosts::exp_instructions, instructions, "0",
+                "If not 0, an exp is so many instructions on the ALUs, and only divisions take "
+                "`special_interval`.")
+      .optional("convert_instructions", &LoopCosts::convert_instructions, instructions, "0",
+                "For each vector that a function loads or stores in another dtype than fp32.")
+      .optional("dot_overhead", &LoopCosts::dot_overhead, instructions, "0",
+                "Cycles lost for each row of weights in dot products, to start its loop and store "
+                "its sums.")
+      .optional("split_overhead", &LoopCosts::split_overhead, instructions, "0",
+                "Cycles lost for each vector of such a row, if its length is no whole number of "
+                "vectors: most of its loads then cross a line.")
+      .optional("reduction_overhead", &LoopCosts::reduction_overhead, accepts::cycles(100'000),
+                "0 cycles",
+                "Lost for each row and reduction, while the next loop waits for its result.")
+      .optional(
+          "block_instructions", &LoopCosts::block_instructions, instructions, "0",
+          "In integer dot products with a block format: to unpack a vector of weights and its "
+          "scales. The dtype's own count is the least.")
+      .optional("block_product_instructions", &LoopCosts::block_product_instructions, instructions,
+                "0", "The same to multiply it by a row of the input, and scale the sums.");
 }
 
 ComponentType simd_type() {
@@ -157,6 +185,7 @@ ComponentType simd_type() {
                    "Other dtypes are converted to fp32.")
           .optional("command_overhead", &C::command_overhead, accepts::cycles(100'000), "0 cycles",
                     "Lost after each matmul command: a loop's set-up, its exit and a barrier.")
+          .include(&C::loops, loop_schema())
           .optional("issue_share", &C::issue_share, accepts::number(0, 1), "0",
                     "The share of its busy cycles in which the core's arrays cannot issue, as on a "
                     "GPU, where both are fed by the same warps.")

@@ -33,6 +33,8 @@ const RegisteredCommand kernels_entry(
                   "For ops that name none; default: as many as pay")
            .count("--sample-ms", request->sample_ms, 1, 60'000,
                   "How long each kernel is timed; default 200")
+           .count("--passes", request->passes, 1, 100,
+                  "How often all are timed; each keeps its fastest pass. Default 1")
            .output("Save the times as measurements, for validate and calibrate")
            .jobs();
        return [request](const Arguments& arguments) { kernels_command(arguments, *request); };

@@ -132,8 +132,8 @@ Schema<KernelLibrary> library_schema() {
                 "scale it and transpose its value.")
       .optional("result_instructions", &KernelLibrary::result_instructions, accepts::number(0, 64),
                 "0",
-                "With `simt`: instructions for each sum of a matmul's tile, to scale it, move it "
-                "between threads and check its bounds.")
+                "With `simt`, or in a CPU's packed matmul: instructions for each sum of a tile, to "
+                "scale it, move it between threads and check its bounds.")
       .optional("dot_instructions", &KernelLibrary::dot_instructions, accepts::number(0, 64), "0",
                 "With `simt`: instructions for each value of a key and its value in attention as "
                 "dot products, to find and widen it.")
@@ -188,6 +188,17 @@ Schema<KernelLibrary> library_schema() {
       .optional(
           "depthwise_on_arrays", &KernelLibrary::depthwise_on_arrays, accepts::flag(), "false",
           "A depthwise convolution is a matmul for each channel, and does not run on the lanes.")
+      .optional("dot_rows", &KernelLibrary::dot_rows, accepts::count(0, 1024), "0",
+                "On a CPU, if not 0: up to so many rows take dot products, and more are packed. "
+                "Attention then has the first of `decode_tiles` or of `prefill_tiles`.")
+      .optional("pack_instructions", &KernelLibrary::pack_instructions, accepts::number(0, 64), "0",
+                "On a CPU: further instructions for each vector of weights that is packed, to "
+                "transpose it.")
+      .optional("row_instructions", &KernelLibrary::row_instructions, accepts::number(0, 4096), "0",
+                "On a CPU: instructions for the calls that finish a row of a packed matmul's tile, "
+                "and twice as many for a query of fused attention, which is copied in and out.")
+      .optional("widens_attention", &KernelLibrary::widens_attention, accepts::flag(), "false",
+                "On a CPU: fused attention multiplies in fp32, whatever its dtype.")
       .optional("most_resident", &KernelLibrary::max_resident, accepts::count(1, 32), "4",
                 "With `simt`: the most blocks that a core's threads suffice for.");
 }

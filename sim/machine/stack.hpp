@@ -76,6 +76,10 @@ struct KernelLibrary {
   Count max_packed_heads = 1;
   Count min_packed_heads = 1;
   bool depthwise_on_arrays = false;
+  Count dot_rows = 0;
+  double pack_instructions = 0;
+  double row_instructions = 0;
+  bool widens_attention = false;
 };
 
 /// The software that exchanges data between chips.

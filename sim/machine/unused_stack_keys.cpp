@@ -14,19 +14,17 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
         unused.add(key->where, fmt::format("stack.{} has no effect, since {}", name, reason));
     }
   };
+  const bool is_cpu = machine.find(Role::scratchpad) == nullptr;
   if (machine.stack.library.fallback_dtype && machine.find(Role::matrix_unit) == nullptr)
     warn({"fallback_dtype"}, "there is no matrix unit");
   if (const Component* lanes = machine.find(Role::vector_unit);
       lanes != nullptr && !lanes->can.vector.simt) {
     constexpr const char* reason = "the vector unit is not `simt`";
     warn({"tiles",
-          "prefill_tiles",
-          "decode_tiles",
           "deepest_step",
           "attention_stages",
           "score_instructions",
           "cache_instructions",
-          "result_instructions",
           "most_packed_heads",
           "fewest_packed_heads",
           "most_resident",
@@ -44,10 +42,14 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
           "fragment_instructions",
           "groups_quantised_tiles"},
          reason);
-    // These two keys also apply to a CPU's dot products.
-    if (machine.find(Role::scratchpad) != nullptr)
-      warn({"batched_tiles", "quantised_splits"}, reason);
+    // These also apply to a CPU's kernels.
+    if (!is_cpu) warn({"batched_tiles", "quantised_splits", "result_instructions"}, reason);
+    if (!is_cpu || machine.stack.library.dot_rows == 0)
+      warn({"prefill_tiles", "decode_tiles"}, reason);
   }
+  if (!is_cpu)
+    warn({"dot_rows", "pack_instructions", "row_instructions", "widens_attention"},
+         "the cores have a scratchpad");
   if (machine.stack.harness.warm_caches && machine.cache_capacity() == 0)
     warn({"warm_caches", "weight_copies"}, "there is no cache");
   if (!machine.stack.harness.warm_caches && machine.stack.harness.weight_copies > 1)

@@ -175,7 +175,9 @@ class Attention {
                 count,
                 first > 0,
                 streams_};
-    if (!packs_ && width_ == task_.head_dim) return routines_.mix(job);
+    // A panel that passes a row's end reads the next one, into sums that are never stored.
+    const bool may_read_on = width_ <= 2 * task_.head_dim && row + count < values_.rows();
+    if (!packs_ && (width_ == task_.head_dim || may_read_on)) return routines_.mix(job);
     for (Count i = 0; i < count; ++i) load_row(values_, row + i, tile.staged + i * pitch_);
     job.weights = tile.staged;
     job.weight_pitch = pitch_;

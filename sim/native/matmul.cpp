@@ -189,11 +189,7 @@ class Matmul {
   }
 
   [[nodiscard]] std::int32_t input_sum(Count row) const {
-    const auto* values = reinterpret_cast<const std::int8_t*>(input_.at(row));
-    std::int32_t sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (Count i = 0; i < shape_.k; ++i) sum += values[i];
-    return sum;
+    return isa_.sum_bytes(reinterpret_cast<const std::int8_t*>(input_.at(row)), shape_.k);
   }
 
   const float* as_floats(const Matrix& matrix, Count first, Count rows, float* room) const {

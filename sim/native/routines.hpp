@@ -88,6 +88,7 @@ struct InstructionSet {
   void (*narrow)(Dtype dtype, const float* from, float factor, std::byte* to, Count count);
   /// Turns int32 sums, in place, into the floats (sum - offset) * factor.
   void (*scale_integers)(float* sums, std::int32_t offset, float factor, Count count);
+  std::int32_t (*sum_bytes)(const std::int8_t* values, Count count);
   /// In place: values[i] = silu(values[2i]) * values[2i + 1].
   void (*swiglu_pairs)(float* values, Count pairs);
   /// Turns scores into exp(factor * (score - the largest so far)), and rescales `output` to match.

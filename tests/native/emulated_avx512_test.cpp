@@ -18,6 +18,38 @@
 #include <simde/x86/avx512/shuffle.h>
 #include <simde/x86/f16c.h>
 
+#include <bit>
+#include <cstring>
+
+#include "sim/native/formats.hpp"
+
+// Those that SIMDe lacks. The masks are runs of low bits.
+namespace {
+
+simde__m512i load_masked(std::uint64_t mask, const void* from) {
+  simde__m512i vector{};
+  std::memcpy(&vector, from, std::popcount(mask));
+  return vector;
+}
+
+void store_masked(void* to, std::uint64_t mask, simde__m512i vector) {
+  std::memcpy(to, &vector, std::popcount(mask));
+}
+
+std::array<xsim::kernels::Bf16, 16> round_to_bf16(simde__m512 values) {
+  std::array<xsim::kernels::Bf16, 16> halves{};
+  for (int lane = 0; lane < 16; ++lane) halves[lane] = xsim::kernels::to_bf16(values[lane]);
+  return halves;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): Intel's names.
+#define _mm512_maskz_loadu_epi8 load_masked
+#define _mm512_mask_storeu_epi8 store_masked
+#define _mm512_cvtneps_pbh round_to_bf16
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
 // After the intrinsics, which it uses.
 #include "sim/native/simd/avx512.hpp"
 #include "tests/native/instruction_sets.hpp"

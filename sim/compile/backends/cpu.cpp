@@ -14,15 +14,23 @@ class CpuBackend final : public Backend {
                   Ranking& ranking) const override {
     constexpr Count thin_side = 16;
     const Strategy strategy = context.op->strategy;
-    if (strategy != Strategy::inline_lanes && ranking.allows("kernel", "packed")) {
+    const Count dot_rows = context.machine->stack.library.dot_rows;
+    const bool is_ruled =
+        dot_rows > 0 && strategy == Strategy::automatic && context.pins.keys.empty();
+    const bool takes_dots =
+        is_ruled && (task.shape.m <= dot_rows ||
+                     has_integer_dot(*context.machine, context.op->precision.activations,
+                                     context.op->precision.weights));
+    if (strategy != Strategy::inline_lanes && !takes_dots && ranking.allows("kernel", "packed")) {
       // Pinning a key that only one of the two kernels has selects that kernel.
       if (!ranking.pins_any({"stages", "split_k", "group"}))
         rank_packed_plans(task, context, ranking);
-      if (strategy == Strategy::library || ranking.pins_any({"micro_m", "micro_n"})) return;
+      if (strategy == Strategy::library || is_ruled || ranking.pins_any({"micro_m", "micro_n"}))
+        return;
     }
     const TiledKernels kernels(task, context, ranking, TiledKernels::Launch::threads);
-    if (kernels.rank_integer_dots()) return;
-    if (kernels.suits_dots() || std::min(task.shape.m, task.shape.n) <= thin_side)
+    if (kernels.rank_integer_dots() || (takes_dots && !ranking.is_empty())) return;
+    if (takes_dots || kernels.suits_dots() || std::min(task.shape.m, task.shape.n) <= thin_side)
       kernels.rank_dots();
   }
   void rank_plans(const AttentionTask& task, const TaskContext& context,

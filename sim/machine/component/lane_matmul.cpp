@@ -65,7 +65,17 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
       if (found == timings_.end())
         found = timings_.try_emplace(kernel, shape_.pipeline, kernel.body()).first;
       const Cycles reducing = ceil_div(height * width * reduction, shape_.alus);
-      const double issuing = found->second.issue_cycles_per_iteration() * real(steps);
+      // Each row needs registers for its integer sums and for its scaled ones.
+      constexpr Count rows_per_unpacking = 4;
+      const double on_blocks =
+          is_blocked(operands.weights) && unpacked(dtype) == Dtype::int8
+              ? real(width) *
+                    (real(ceil_div(height, rows_per_unpacking)) * shape_.loops.block_instructions +
+                     real(height) * shape_.loops.block_product_instructions)
+              : 0;
+      const double issuing =
+          std::max(found->second.issue_cycles_per_iteration(), on_blocks / real(shape_.alus)) *
+          real(steps);
       // A micro-kernel's drain overlaps the start of the next.
       const Cycles running =
           std::max(static_cast<Cycles>(std::ceil(issuing)), found->second.cycles(steps) - drain);
@@ -75,6 +85,15 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
   }
   const auto issued = std::min(interval, static_cast<Cycles>(std::ceil(busy)));
   interval += shape_.command_overhead;
+  if (operands.transposed) {
+    const Count bytes = row_bytes(operands.weights, shape.k);
+    const Count vector_bytes = 4 * shape_.lanes;
+    const bool splits = !is_blocked(operands.weights) && bytes % vector_bytes != 0;
+    interval +=
+        rounded(real(shape.n) *
+                (shape_.loops.dot_overhead +
+                 (splits ? shape_.loops.split_overhead * real(bytes) / real(vector_bytes) : 0)));
+  }
   return {issued, interval, interval + drain + reduction * shape_.latency, interval - issued};
 }
 

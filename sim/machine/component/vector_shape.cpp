@@ -3,13 +3,25 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "sim/machine/component/micro_kernel.hpp"
 
 namespace xsim {
 
-Occupancy VectorShape::occupancy(VectorFunction function, Count rows, Count cols) const {
-  return occupancy(info(function), rows, cols, lanes);
+Occupancy VectorShape::occupancy(VectorFunction function, Count rows, Count cols, Dtype result,
+                                 Dtype source) const {
+  VectorFunctionInfo body = info(function);
+  double further = 0;
+  if (loops.exp_instructions > 0)
+    further +=
+        real(std::exchange(body.special, body.divisions) - body.divisions) * loops.exp_instructions;
+  // Each reduction is a pass of its own, which reads the row again; the second also writes it.
+  if (result != Dtype::fp32)
+    further += real(std::max<Count>(1, body.reductions)) * loops.convert_instructions;
+  if (source != Dtype::fp32)
+    further += real(std::ssize(body.access) - 1 + body.reductions) * loops.convert_instructions;
+  return occupancy(body, rows, cols, lanes, further);
 }
 
 /// A unit with packed arithmetic in `to` makes that many more values with each instruction.
@@ -18,11 +30,11 @@ Occupancy VectorShape::conversion(Dtype from, Dtype to, Count rows, Count cols) 
   body.alu = std::max<Count>(1, conversion_steps(from, to));
   const bool is_packed = !is_blocked(to) && (from == to || info(to).has_packed_conversion);
   return occupancy(body, rows, cols,
-                   lanes * std::max<Count>(1, is_packed ? static_cast<Count>(rates.of(to)) : 1));
+                   lanes * std::max<Count>(1, is_packed ? rounded(rates.of(to)) : 1));
 }
 
 Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Count cols,
-                                 Count values_per_vector) const {
+                                 Count values_per_vector, double further_instructions) const {
   // A function that treats all elements alike packs short rows into full vectors.
   const bool by_row =
       !simt && (body.reductions > 0 || body.extent.find_first_not_of('t') != std::string::npos);
@@ -33,7 +45,7 @@ Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Cou
   const auto tree_depth = static_cast<Count>(
       std::bit_width(static_cast<std::uint64_t>(std::min(lanes_per_row, cols) - 1)));
   const Count tree_steps = body.reductions * tree_depth;
-  const Count on_alus = product(vectors, body.alu) +
+  const Count on_alus = product(vectors, body.alu) + rounded(real(vectors) * further_instructions) +
                         product(ceil_div(product(rows, lanes_per_row), lanes), tree_steps);
 
   Count loads = 0;
@@ -49,7 +61,10 @@ Occupancy VectorShape::occupancy(const VectorFunctionInfo& body, Count rows, Cou
                 ceil_div(loads, pipeline.ports[static_cast<std::size_t>(Port::load)]),
                 ceil_div(stores, pipeline.ports[static_cast<std::size_t>(Port::store)]),
                 ceil_div(on_alus + special + loads + stores, pipeline.issue_width)});
-  return in_core_cycles({busy, busy, busy + latency * (body.alu + body.special + tree_steps)});
+  const Cycles stalled = product(rows, body.reductions, loops.reduction_overhead);
+  const Cycles interval = busy + stalled;
+  return in_core_cycles(
+      {busy, interval, interval + latency * (body.alu + body.special + tree_steps), stalled});
 }
 
 Occupancy VectorShape::in_core_cycles(const Occupancy& own) const {

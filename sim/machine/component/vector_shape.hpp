@@ -67,6 +67,8 @@ struct VectorFunctionInfo {
   /// Sums or maxima across the lanes, for each row.
   Count reductions;
   Count flops_per_element;
+  /// How many of `special` are divisions. The others are exponentials or logarithms.
+  Count divisions = 0;
 };
 
 constexpr std::array<VectorFunctionInfo, 40> vector_functions{{
@@ -74,9 +76,9 @@ constexpr std::array<VectorFunctionInfo, 40> vector_functions{{
     {"add", "wrr", "ttt", 1, 0, 0, 1},
     {"multiply", "wrr", "ttt", 1, 0, 0, 1},
     {"relu", "wr", "tt", 1, 0, 0, 1},
-    {"silu", "wr", "tt", 3, 2, 0, 4},
-    {"gelu", "wr", "tt", 6, 2, 0, 8},
-    {"swiglu", "wrr", "ttt", 4, 2, 0, 5},
+    {"silu", "wr", "tt", 3, 2, 0, 4, 1},
+    {"gelu", "wr", "tt", 6, 2, 0, 8, 1},
+    {"swiglu", "wrr", "ttt", 4, 2, 0, 5, 1},
     {"rope", "wr", "tt", 3, 0, 0, 3},
     {"rms_norm", "wrr", "ttr", 3, 0, 1, 4},
     {"softmax", "wr", "tt", 4, 1, 2, 5},
@@ -93,10 +95,10 @@ constexpr std::array<VectorFunctionInfo, 40> vector_functions{{
     {"layer_norm", "wrr", "ttr", 5, 0, 2, 7},
     {"layer_norm_apply", "wrrr", "ttrs", 3, 0, 0, 4},
     {"scale", "wrr", "ttr", 1, 0, 0, 1},
-    {"divide", "wrr", "ttt", 1, 1, 0, 1},
+    {"divide", "wrr", "ttt", 1, 1, 0, 1, 1},
     {"exp", "wr", "tt", 1, 1, 0, 1},
-    {"sigmoid", "wr", "tt", 2, 2, 0, 3},
-    {"tanh", "wr", "tt", 3, 2, 0, 4},
+    {"sigmoid", "wr", "tt", 2, 2, 0, 3, 1},
+    {"tanh", "wr", "tt", 3, 2, 0, 4, 1},
     {"maximum", "ur", "tt", 1, 0, 0, 1},
     {"multiply_add", "urr", "ttr", 1, 0, 0, 2},
     {"subtract", "wrr", "ttt", 1, 0, 0, 1},
@@ -124,6 +126,17 @@ constexpr Count operand_width(char extent, Count cols) {
   return extent == 's' ? statistics_per_row : extent == 'c' ? 1 : cols;
 }
 
+/// What a CPU's loops spend where an accelerator has hardware. All are 0 on such a one.
+struct LoopCosts {
+  double exp_instructions = 0;
+  double convert_instructions = 0;
+  Cycles reduction_overhead = 0;
+  double dot_overhead = 0;
+  double split_overhead = 0;
+  double block_instructions = 0;
+  double block_product_instructions = 0;
+};
+
 /// The geometry and timing of a vector unit, shared by its module and by the mapper.
 struct VectorShape {
   Count lanes = 1;
@@ -139,9 +152,11 @@ struct VectorShape {
   double issue_share = 0;
   /// The core's cycles in one of its own. Occupancies and rates are in the core's cycles.
   double cycle_length = 1;
+  LoopCosts loops{};
 
   [[nodiscard]] Occupancy in_core_cycles(const Occupancy& own) const;
-  [[nodiscard]] Occupancy occupancy(VectorFunction function, Count rows, Count cols) const;
+  [[nodiscard]] Occupancy occupancy(VectorFunction function, Count rows, Count cols,
+                                    Dtype result = Dtype::fp32, Dtype source = Dtype::fp32) const;
   [[nodiscard]] Occupancy conversion(Dtype from, Dtype to, Count rows, Count cols) const;
   /// The dtype that the unit multiplies in, for this input dtype.
   [[nodiscard]] Dtype computes_in(Dtype input) const;
@@ -155,7 +170,7 @@ struct VectorShape {
 
  private:
   [[nodiscard]] Occupancy occupancy(const VectorFunctionInfo& body, Count rows, Count cols,
-                                    Count values_per_vector) const;
+                                    Count values_per_vector, double further_instructions = 0) const;
 };
 
 }  // namespace xsim

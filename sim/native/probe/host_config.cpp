@@ -8,6 +8,7 @@
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
 #include "sim/input/yaml_reader.hpp"
+#include "sim/machine/component/vector_shape.hpp"
 
 namespace xsim::probe {
 namespace {
@@ -54,6 +55,7 @@ class ConfigWriter {
     }
     write_uncore();
     write_memory();
+    write_free();
     return text_;
   }
 
@@ -86,13 +88,79 @@ class ConfigWriter {
 
   void write_stack() {
     text_ += "stack:\n";
-    add(2, "extends", "openmp");
-    add(2, "warm_caches", "true", "`xsim kernels` repeats each op on the same tensors");
-    add(2, "launch_overhead", in_ns(found_.call_s), "measured: a matmul of one vector");
+    add(2, "extends", "reference-kernels");
+    add(2, "launch_overhead", in_ns(found_.call_s), "measured: a ReLU of one vector");
     if (found_.host.cores > 1)
       add(2, "fork_join", in_ns(found_.fork_s), "measured: an empty loop on all cores");
     if (found_.library_s)
-      add(2, "library_overhead", in_ns(*found_.library_s), "measured: that matmul in oneDNN");
+      add(2, "library_overhead", in_ns(*found_.library_s), "measured: a tiny matmul in oneDNN");
+  }
+
+  /// Counts are in issue slots of the ALUs, beyond the instructions that a function is known to
+  /// have.
+  void write_loops(Count alus) {
+    const LoopTimes& loops = found_.loops;
+    const auto slots = [&](double seconds) { return cycles(seconds) * real(alus); };
+    const auto add_count = [&](const char* key, double count, const char* comment) {
+      count = std::clamp(count, 0.1, 64.0);
+      add(4, key, fmt::format("{:.1f}", count), comment);
+      return count;
+    };
+    exp_ = add_count("exp_instructions",
+                     slots(found_.softmax_s) - real(info(VectorFunction::softmax).alu),
+                     "measured: a vector of a softmax");
+    add(4, "special_interval", in_cycles(loops.silu_s), "measured: a vector of SiLU");
+    // A softmax loads or stores each vector five times, and a SiLU twice.
+    add_count("convert_instructions",
+              slots(loops.both_in_bf16_s - found_.softmax_s - loops.silu_s) / 7,
+              "measured: those two in bf16");
+    reduction_s_ = 4 * (loops.short_softmax_s - found_.softmax_s) / 2;
+    add(4, "reduction_overhead", in_cycles(reduction_s_), "measured: a softmax of short rows");
+    // The model has the product itself, and a step of the sum for each bit of a lane's number.
+    const double known =
+        real(std::bit_width(static_cast<std::uint64_t>(found_.lanes))) / real(alus);
+    add_count("dot_overhead", cycles(loops.short_dot_s) - known,
+              "measured: dot products of one vector");
+    add(4, "split_overhead", 1, "assumed");
+    // A step of integer products takes as many values as the rate says, and not always four.
+    const double step = found_.int8_flops / (2 * real(found_.lanes * alus) * found_.clock_hz) / 4;
+    product_ =
+        add_count("block_product_instructions", step * slots(loops.q4_of_four_s - loops.q4_s) / 3,
+                  "measured: q4_k by four rows");
+    add_count("block_instructions", step * slots(loops.q4_s) - product_,
+              "measured: q4_k by one row");
+  }
+
+  /// What a probe measures least well, or only assumes.
+  void write_free() {
+    const auto around = [&](std::string_view key, double value, double factor,
+                            std::string_view unit) {
+      add(2, key, fmt::format("[{0:.4g}{2}, {1:.4g}{2}]", value / factor, value * factor, unit));
+    };
+    const auto whole = [&](std::string_view key, double low, double high, std::string_view unit) {
+      add(2, key,
+          fmt::format("[{0}{2}, {1}{2}]", nearest(low, 0, 1024), nearest(high, 2, 2048), unit));
+    };
+    text_ += "free:\n";
+    add(2, "stack", "fixed");
+    around("clock", found_.clock_hz / 1e6, 1.3, " MHz");
+    whole("stack.row_instructions", 0, 200, "");
+    if (found_.host.cores > 1)
+      around("stack.fork_join", std::max(1.0, found_.fork_s * 1e9), 4, " ns");
+    whole("stack.pack_instructions", 0, 16, "");
+    whole("stack.result_instructions", 0, 24, "");
+    whole("core.split_overhead", 0, 4, "");
+    whole("core.dot_overhead", 0, 8, "");
+    around("core.exp_instructions", exp_, 2, "");
+    whole("core.convert_instructions", 0, 8, "");
+    whole("core.reduction_overhead", 0, 3 * cycles(reduction_s_), " cycles");
+    around("core.block_product_instructions", product_, 2, "");
+    const double link = std::max(2.0, fabric_bytes());
+    whole("fabric.link_width", link / 2, 1.5 * link, " B");
+  }
+
+  [[nodiscard]] double fabric_bytes() const {
+    return found_.levels[first_shared_].core_bandwidth / found_.clock_hz;
   }
 
   void write_core() {
@@ -100,7 +168,7 @@ class ConfigWriter {
     const Count vector_bytes = 4 * found_.lanes;
     const Level& first = found_.levels.front();
     const Count load_ports =
-        nearest(first.core_bandwidth / found_.clock_hz / real(vector_bytes), 1, 8);
+        nearest(std::ceil(first.core_bandwidth / found_.clock_hz / real(vector_bytes) - 0.1), 1, 8);
     begin("core", "type", "simd");
     add(4, "count", found_.host.cores, "detected: the cores that xsim may use");
     add(4, "width", fmt::format("{} bit", 8 * vector_bytes), "detected: " + found_.isa);
@@ -108,7 +176,7 @@ class ConfigWriter {
     add(4, "alus", alus,
         "measured: " + format_si(2 * real(found_.lanes) * found_.fmas_per_s, "FLOP/s") + " a core");
     add(4, "latency", in_cycles(found_.fma_latency_s), "measured: dependent multiply-adds");
-    add(4, "special_interval", in_cycles(found_.softmax_s), "measured: a vector of a softmax");
+    write_loops(alus);
     const double peak = 2 * real(found_.lanes * alus) * found_.clock_hz;
     const auto rate = [&](std::string_view dtype, double flops) {
       return fmt::format("{}: {:.2f}", dtype, std::max(0.1, flops / peak));
@@ -146,7 +214,9 @@ class ConfigWriter {
     const Count set_bytes = cache.ways * cache.line;
     const double bandwidth =
         std::max(level.core_bandwidth, level.total_bandwidth / real(cache.count));
-    const auto [banks, width] = banks_for(bandwidth / found_.clock_hz, cache.line);
+    // The core's ports already limit its own loads and stores, so they must not wait here again.
+    const double headroom = i == 0 ? 4 : 1;
+    const auto [banks, width] = banks_for(headroom * bandwidth / found_.clock_hz, cache.line);
     const Count size = std::max(set_bytes, cache.bytes / set_bytes * set_bytes);
     begin(level_name(i), "type", "cache");
     add(4, "count", cache.count);
@@ -156,17 +226,19 @@ class ConfigWriter {
     add(4, "line", fmt::format("{} B", cache.line));
     add(4, "hit_latency", in_cycles(level.latency_s - (i > 0 ? found_.levels[i - 1].latency_s : 0)),
         fmt::format("measured: {} from the core", format_seconds(level.latency_s)));
-    add(4, "banks", banks, "measured: " + format_rate(bandwidth));
+    add(4, "banks", banks,
+        i == 0 ? "never the limit: the core's ports are" : "measured: " + format_rate(bandwidth));
     add(4, "bank_width", fmt::format("{} B", width));
     add(4, "mshrs", std::min<Count>(65536, 2 * lines_in_flight() * sharers),
         "enough for a core's bandwidth at the latency behind");
+    if (i + 1 == first_shared_) add(4, "fetches_on_write", "true", "assumed: a read for ownership");
     add(4, "next", i + 1 == first_shared_ ? "fabric" : level_name(i + 1));
   }
 
   void write_fabric() {
     const double bandwidth = found_.levels[first_shared_].core_bandwidth;
     begin("fabric", "type", "interconnect");
-    add(4, "link_width", fmt::format("{} B", nearest(bandwidth / found_.clock_hz, 1, 1024)),
+    add(4, "link_width", fmt::format("{} B", nearest(fabric_bytes(), 1, 1024)),
         fmt::format("measured: one core reads {} from {}", format_rate(bandwidth),
                     level_name(first_shared_)));
     add(4, "latency", "1 cycle");
@@ -209,6 +281,8 @@ class ConfigWriter {
   /// The first level that cores share.
   std::size_t first_shared_ = 0;
   std::string text_;
+  /// Values that the bounds of a fit go by.
+  double exp_ = 0, product_ = 0, reduction_s_ = 0;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace {
 
 using namespace kernels;
 
-constexpr double sample_s = 0.1;
+constexpr double sample_s = 0.05;
 
 /// An optimisation barrier: the compiler must assume that `value` is read and written here.
 template <class Value>
@@ -63,12 +63,18 @@ class Prober {
     if (isa_.matmul(Dtype::bf16, Dtype::bf16).values_per_word > 1)
       sample_flops(Dtype::bf16, found_.bf16_flops);
 
-    const Matrix scores = Matrix::random(Dtype::fp32, 1, 2048, 1, 1);
-    Matrix weights(Dtype::fp32, 1, scores.cols());
-    const RowOperands row{weights.at(0), scores.at(0), nullptr, 1, scores.cols()};
-    lower(found_.softmax_s, best_of([&] {
-                              isa_.map_rows(VectorFunction::softmax, Dtype::fp32, row);
-                            }) / real(scores.cols() / isa_.lanes));
+    using enum VectorFunction;
+    LoopTimes& loops = found_.loops;
+    lower(found_.softmax_s, time_of_function(softmax, Dtype::fp32));
+    lower(loops.silu_s, time_of_function(silu, Dtype::fp32));
+    lower(loops.short_softmax_s, time_of_function(softmax, Dtype::fp32, 4 * isa_.lanes));
+    lower(loops.both_in_bf16_s,
+          time_of_function(softmax, Dtype::bf16) + time_of_function(silu, Dtype::bf16));
+    constexpr Count depth = 2048;
+    const double vectors = real(depth / (4 * isa_.lanes));
+    lower(loops.q4_s, time_of_dots(Dtype::q4_k, 1, depth) / vectors);
+    lower(loops.q4_of_four_s, time_of_dots(Dtype::q4_k, 4, depth) / vectors);
+    lower(loops.short_dot_s, time_of_dots(Dtype::fp32, 1, isa_.lanes));
   }
 
   /// `bytes` is what one core reads alone, and `total_bytes` what all read together.
@@ -88,12 +94,16 @@ class Prober {
       const MatmulTask task{{1, weights.rows(), isa_.lanes}};
       return timed([&] { matmul(task, {input, weights}, output, {&isa_, 1, strategy}); }, 1).best_s;
     };
-    found_.call_s = smallest_matmul(Strategy::inline_lanes);
+    Matrix copy(Dtype::fp32, 1, isa_.lanes);
+    found_.call_s = best_of([&] {
+      map_rows(VectorFunction::relu, input, nullptr, copy, {&isa_, 1});
+    });
     const Count cores = found_.host.cores;
     if (cores > 1)
       found_.fork_s = timed([&] { for_each_item(cores, cores, [](Count) {}); }, cores).median_s;
     try {
-      found_.library_s = std::max(0.0, smallest_matmul(Strategy::library) - found_.call_s);
+      found_.library_s = std::max(
+          0.0, smallest_matmul(Strategy::library) - smallest_matmul(Strategy::inline_lanes));
     } catch (const ValueError&) {
       found_.library_s.reset();
     }
@@ -109,6 +119,28 @@ class Prober {
   }
 
   double best_of(const std::function<void()>& run) { return timed(run, 1).best_s; }
+
+  /// For each vector.
+  double time_of_function(VectorFunction function, Dtype dtype, Count cols = 2048) {
+    const Count rows = 2048 / cols;
+    const Matrix input = Matrix::random(dtype, rows, cols, 1, 1);
+    Matrix output(dtype, rows, cols);
+    const RowOperands operands{output.at(0), input.at(0), nullptr, rows, cols};
+    return best_of([&] { isa_.map_rows(function, dtype, operands); }) /
+           real(rows * cols / isa_.lanes);
+  }
+
+  /// For each row of the weights, of which there are many, so that the input costs little.
+  double time_of_dots(Dtype dtype, Count rows, Count depth) {
+    const Matrix input = Matrix::random(Dtype::fp32, rows, depth, 1, 1);
+    const Matrix weights = Matrix::random(dtype, 192, depth, 1, 2);
+    Matrix output(Dtype::fp32, rows, weights.rows());
+    const MatmulTask task{{rows, weights.rows(), depth}};
+    return best_of([&] {
+             matmul(task, {input, weights}, output, {&isa_, 1, Strategy::automatic});
+           }) /
+           real(weights.rows());
+  }
 
   /// The time of a load whose address comes from the load before, in an order no prefetcher sees.
   double chase(Count bytes) {

@@ -16,6 +16,20 @@ struct Level {
   double total_bandwidth = 0;
 };
 
+/// Of further loops whose data is in L1, in seconds for each vector.
+struct LoopTimes {
+  double silu_s = 0;
+  /// Of a SiLU and a softmax in bf16, together.
+  double both_in_bf16_s = 0;
+  /// Of a softmax of rows of four vectors.
+  double short_softmax_s = 0;
+  /// For each vector of unpacked q4_k weights, with one row of input and with four.
+  double q4_s = 0;
+  double q4_of_four_s = 0;
+  /// For each row of weights, of a dot product that is one vector long.
+  double short_dot_s = 0;
+};
+
 /// What was detected and measured, before it is turned into a machine.
 struct Findings {
   kernels::Host host;
@@ -38,6 +52,7 @@ struct Findings {
   /// The extra time of a oneDNN call over a native kernel's; none if it cannot be loaded.
   std::optional<double> library_s{};
   bool is_noisy = false;
+  LoopTimes loops{};
 };
 
 /// Takes about ten seconds. `on_step` is told what comes next.

@@ -25,6 +25,23 @@ struct Avx512 {
   static Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }
   static Floats broadcast(const float* word) { return _mm512_set1_ps(*word); }
 
+  /// The first `bytes`, which are fewer than 64, and zeros after them.
+  static Ints load_first(const void* from, Count bytes) {
+    return ints(_mm512_maskz_loadu_epi8((std::uint64_t{1} << bytes) - 1, from));
+  }
+  /// Of the `size` bytes at `from`.
+  template <std::size_t size>
+  static void store_first(void* to, const void* from, Count bytes) {
+    using Part [[gnu::vector_size(size)]] = std::int32_t;
+    Part part;
+    std::memcpy(&part, from, size);
+    const Ints whole = [&]<int... lane>(std::integer_sequence<int, lane...>) {
+      return __builtin_shufflevector(part, part, (lane < int{size / 4} ? lane : -1)...);
+    }
+    (std::make_integer_sequence<int, 16>{});
+    _mm512_mask_storeu_epi8(to, (std::uint64_t{1} << bytes) - 1, raw(whole));
+  }
+
   static Floats load_bf16(const Bf16* from) {
     const __m512i halves =
         _mm512_castsi256_si512(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
@@ -68,9 +85,21 @@ struct Avx512 {
     return {widened(block.scale), widened(block.min_scale)};
   }
 
-  static InstructionSet table(bool has_bf16) {
-    return has_bf16 ? make_table<Avx512, true>("avx512") : make_table<Avx512>("avx512");
+  static InstructionSet table(bool has_bf16);
+};
+
+template <class Tag>
+struct Avx512WithBf16 : Avx512<Tag> {
+  static void store_bf16(Bf16* to, typename Avx512<Tag>::Floats values) {
+    const auto halves = _mm512_cvtneps_pbh(values);
+    std::memcpy(to, &halves, sizeof halves);
   }
 };
+
+template <class Tag>
+InstructionSet Avx512<Tag>::table(bool has_bf16) {
+  return has_bf16 ? make_table<Avx512, true, Avx512WithBf16<Tag>>("avx512")
+                  : make_table<Avx512>("avx512");
+}
 
 }  // namespace xsim::kernels::simd

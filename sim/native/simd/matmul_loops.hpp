@@ -20,10 +20,8 @@ struct MatmulLoops {
   }
 
   template <class Value>
-  [[gnu::noinline]] static std::array<Value, step> padded(const Value* from, Count count) {
-    std::array<Value, step> values{};
-    std::memcpy(values.data(), from, count * sizeof(Value));
-    return values;
+  static std::array<Value, step> padded(const Value* from, Count count) {
+    return V::template first_of<Value, step>(from, count);
   }
 
   template <class Value>
@@ -178,6 +176,10 @@ struct MatmulLoops {
   static void dots(const Product& job) {
     for (Count col = 0; col < job.cols; col += dot_cols) {
       Count row = 0;
+      if constexpr (Isa::registers >= 32) {
+        for (; row + 4 <= job.rows; row += 4) dot_tile<Value, 4>(job, row, col);
+        if (row + 3 == job.rows) dot_tile<Value, 3>(job, std::exchange(row, job.rows), col);
+      }
       for (; row + 2 <= job.rows; row += 2) dot_tile<Value, 2>(job, row, col);
       if (row < job.rows) dot_tile<Value, 1>(job, row, col);
     }

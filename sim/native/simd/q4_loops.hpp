@@ -95,7 +95,9 @@ struct Q4Loops {
     for (Count col = 0; col < job.cols; ++col) {
       Count row = 0;
       for (; row + 4 <= job.rows; row += 4) dot<4>(job, row, col);
-      for (; row < job.rows; ++row) dot<1>(job, row, col);
+      if (row + 3 == job.rows) dot<3>(job, row, col);
+      if (row + 2 == job.rows) dot<2>(job, row, col);
+      if (row + 1 == job.rows) dot<1>(job, row, col);
     }
   }
 

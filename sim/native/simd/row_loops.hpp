@@ -126,6 +126,25 @@ struct RowLoops {
     V::map(sums, count, convert, sums);
   }
 
+  static std::int32_t sum_bytes(const std::int8_t* values, Count count) {
+    using Ints = typename V::Ints;
+    const auto add = [](Ints sums, Ints bytes) {
+      if constexpr (Isa::has_vnni) {
+        return Isa::add_byte_products(sums, Ints{} + 0x01010101, bytes);
+      } else {
+        const auto at = [&](int shift) {
+          return reinterpret_cast<Ints>(reinterpret_cast<typename V::Bits>(bytes) << shift) >> 24;
+        };
+        return sums + at(0) + at(8) + at(16) + at(24);
+      }
+    };
+    Ints sums{};
+    Count at = 0;
+    for (; at + V::bytes <= count; at += V::bytes) sums = add(sums, V::read(values + at));
+    const auto rest = V::template first_of<std::int8_t, V::bytes>(values + at, count - at);
+    return V::total(add(sums, V::read(rest.data())))[0];
+  }
+
   static void swiglu_pairs(float* values, Count pairs) {
     const auto apply = [](const float* from) {
       const Floats first = V::load(from);
@@ -145,9 +164,7 @@ struct RowLoops {
                              float* output, Count output_count) {
     const Count whole = round_up(count, lanes);
     float* last = scores + whole - lanes;
-    Floats numbers{};
-    unrolled<lanes>([&](auto lane) { numbers[lane()] = lane; });
-    const auto is_seen = numbers < static_cast<float>(count + lanes - whole);
+    const auto is_seen = V::lane_numbers() < static_cast<float>(count + lanes - whole);
     V::store(last, is_seen ? V::load(last) : V::splat(lowest));
     const float top = largest(scores, whole);
     if (top > state.largest) {

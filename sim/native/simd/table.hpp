@@ -34,9 +34,10 @@ MatmulRoutines matmul_routines(Dtype input, Dtype weights) {
   return MatmulLoops<Isa, Integers>::template routines<std::int8_t, std::int8_t>();
 }
 
-template <class Isa, bool has_bf16 = false>
+/// `RowIsa` may add a faster rounding to bf16, which only the loops over rows need.
+template <class Isa, bool has_bf16 = false, class RowIsa = Isa>
 InstructionSet make_table(std::string_view name) {
-  using Rows = RowLoops<Isa>;
+  using Rows = RowLoops<RowIsa>;
   return {.name = name,
           .lanes = Vectors<Isa>::lanes,
           .registers = Isa::registers,
@@ -46,6 +47,7 @@ InstructionSet make_table(std::string_view name) {
           .widen = Rows::widen,
           .narrow = Rows::narrow,
           .scale_integers = Rows::scale_integers,
+          .sum_bytes = Rows::sum_bytes,
           .swiglu_pairs = Rows::swiglu_pairs,
           .online_softmax = Rows::online_softmax,
           .fma_loop = ProbeLoops<Isa>::fma_loop,

@@ -54,27 +54,54 @@ struct Vectors {
 
   static void store(float* to, Floats values) { write(to, values); }
   static void store(Bf16* to, Floats values) {
-    const auto bits = reinterpret_cast<Bits>(values);
-    Isa::store_high_halves(to, bits + 0x7FFF + (bits >> 16 & 1));
+    if constexpr (requires { Isa::store_bf16(to, values); }) {
+      Isa::store_bf16(to, values);
+    } else {
+      const auto bits = reinterpret_cast<Bits>(values);
+      Isa::store_high_halves(to, bits + 0x7FFF + (bits >> 16 & 1));
+    }
   }
   static void store(std::int8_t* to, Floats values) {
     Isa::store_low_bytes(to, rounded(Isa::min(splat(127), Isa::max(splat(-128), values))));
   }
 
-  /// Loads a partial vector, with `rest` in the other lanes.
-  template <class Value>
-  [[gnu::noinline]] static Floats load_part(const Value* from, Count count, float rest) {
-    std::array<Value, lanes> padded{};
-    std::memcpy(padded.data(), from, count * sizeof(Value));
-    Floats values = load(padded.data());
-    for (Count lane = count; lane < lanes; ++lane) values[lane] = rest;
+  /// Copies `count` values of an array that is at most a vector long. Where there are no masks, a
+  /// load of the whole array then waits for the small stores.
+  template <class Value, std::size_t size>
+  static std::array<Value, size> first_of(const Value* from, Count count) {
+    std::array<Value, size> values{};
+    if constexpr (requires { Isa::load_first(from, 0); }) {
+      const Ints loaded = Isa::load_first(from, count * Count{sizeof(Value)});
+      std::memcpy(values.data(), &loaded, sizeof values);
+    } else {
+      std::memcpy(values.data(), from, count * sizeof(Value));
+    }
     return values;
   }
+
+  /// Loads a partial vector, with `rest` in the other lanes.
   template <class Value>
-  [[gnu::noinline]] static void store_part(Value* to, Floats values, Count count) {
+  static Floats load_part(const Value* from, Count count, float rest) {
+    return lane_numbers() < static_cast<float>(count)
+               ? load(first_of<Value, lanes>(from, count).data())
+               : splat(rest);
+  }
+  template <class Value>
+  static void store_part(Value* to, Floats values, Count count) {
     std::array<Value, lanes> padded{};
     store(padded.data(), values);
-    std::memcpy(to, padded.data(), count * sizeof(Value));
+    if constexpr (requires { Isa::load_first(to, 0); }) {
+      Isa::template store_first<sizeof padded>(to, padded.data(), count * Count{sizeof(Value)});
+    } else {
+      std::memcpy(to, padded.data(), count * sizeof(Value));
+    }
+  }
+
+  static Floats lane_numbers() {
+    return []<int... lane>(std::integer_sequence<int, lane...>) {
+      return Floats{static_cast<float>(lane)...};
+    }
+    (std::make_integer_sequence<int, lanes>{});
   }
 
   /// result[i] = function(inputs[i]...), a vector at a time.

@@ -49,7 +49,9 @@ class AttentionKernel {
     k_ = kernel_.buffer("K", precision_.kv, plan.kv_tile, d, plan.kv_slots);
     if (!task.values_in_keys)
       v_ = kernel_.buffer("V", precision_.kv, plan.kv_tile, dv, plan.kv_slots);
-    wide_q_ = {kernel_, "WideQ", dtype, plan.path, rows, d, lasting};
+    ArithmeticPath of_queries = plan.path;
+    of_queries.on_lanes &= !plan.widens_queries;
+    wide_q_ = {kernel_, "WideQ", dtype, of_queries, rows, d, lasting};
     wide_k_ = {kernel_, "WideK", precision_.kv, plan.path, plan.kv_tile, d, slots};
     if (!task.values_in_keys)
       wide_v_ = {kernel_, "WideV", precision_.kv, plan.path, plan.kv_tile, dv, slots};

@@ -12,6 +12,10 @@ constexpr Count max_sampled_tiles = 7;
 /// The share of a step's shorter part, its work or its latency, that the longer does not hide.
 constexpr double idle_share = 0.15;
 
+bool widens_attention(const Machine& machine) {
+  return machine.stack.library.widens_attention && machine.find(Role::scratchpad) == nullptr;
+}
+
 class AttentionPlanner {
  public:
   AttentionPlanner(const AttentionTask& task, const Precision& precision, const Target& target,
@@ -28,6 +32,13 @@ class AttentionPlanner {
 
   void rank(Count threads) {
     AttentionPlan plan{.path = target_.path, .heads = group_};
+    const KernelLibrary& library = target_.stack->library;
+    plan.widens_queries = !places_tiles_ && library.widens_attention;
+    if (!places_tiles_ && library.dot_rows > 0) {
+      plan.transposes = !as_dots_ && plan.path.on_lanes && task_.q_len * group_ > library.dot_rows;
+      fixed_tile_ = (plan.transposes ? library.prefill_tiles : library.decode_tiles).front();
+      return rank(threads, plan);
+    }
     plan.may_transpose = plan.path.on_lanes && !as_dots_ && places_tiles_;
     rank(threads, plan);
     plan.transposes = true;
@@ -49,18 +60,31 @@ class AttentionPlanner {
         plan.q_splits = q_splits;
         plan.kv_splits = kv_splits;
         plan.threads = target_.threads_for(threads, product(heads_, q_splits, kv_splits));
-        for (const Count q_tile : ranking_.choices(
-                 "tile_m", as_dots_ ? std::vector<Count>{1} : tile_sizes(task_.q_len, q_grain))) {
+        for (const Count q_tile : ranking_.choices("tile_m", query_tiles(q_grain, q_splits))) {
           if (ceil_div(task_.q_len, q_tile) < q_splits) continue;
           for (const Count kv_tile :
-               ranking_.choices("tile_n", tile_sizes(ceil_div(max_keys_, kv_splits), kv_grain))) {
+               ranking_.choices("tile_n", key_tiles(ceil_div(max_keys_, kv_splits), kv_grain))) {
             plan.q_tile = q_tile;
             plan.kv_tile = kv_tile;
+            if (!places_tiles_)
+              plan.block_instructions =
+                  2 * target_.stack->library.row_instructions * real(plan.rows());
             try_tile(plan);
           }
         }
       }
     }
+  }
+
+  [[nodiscard]] std::vector<Count> query_tiles(Count grain, Count splits) const {
+    if (as_dots_) return {1};
+    if (!fixed_tile_) return tile_sizes(task_.q_len, grain);
+    const Count tiles = std::max(splits, ceil_div(task_.q_len * group_, fixed_tile_->first));
+    return {ceil_div(task_.q_len, tiles)};
+  }
+
+  [[nodiscard]] std::vector<Count> key_tiles(Count keys, Count grain) const {
+    return fixed_tile_ ? std::vector{std::min(keys, fixed_tile_->second)} : tile_sizes(keys, grain);
   }
 
   [[nodiscard]] Count q_tiles(const AttentionPlan& plan) const {
@@ -189,6 +213,8 @@ class AttentionPlanner {
   Count heads_;
   Count max_keys_;
   Ranking& ranking_;
+  /// Rows and keys, if the library has only one tile for this.
+  std::optional<std::pair<Count, Count>> fixed_tile_;
   std::vector<Count> stages_ = ranking_.stages();
 };
 
@@ -220,7 +246,9 @@ std::pair<Count, Count> attention_room(const AttentionTask& task, const Attentio
   Footprint registers;
   registers.add(precision.activations, rows, dv,
                 plan.kv_splits > 1 || plan.is_grid ? 0 : plan.query_slots());
-  registers.add(plan.path.dtype, rows, d, widens(precision.activations) ? plan.query_slots() : 0);
+  const bool copies_queries = plan.widens_queries ? precision.activations != plan.path.dtype
+                                                  : widens(precision.activations);
+  registers.add(plan.path.dtype, rows, d, copies_queries ? plan.query_slots() : 0);
   registers.add(plan.path.dtype, plan.kv_tile, cached_width(task),
                 widens(precision.kv) ? plan.buffering : 0);
   registers.add(plan.path.dtype, plan.kv_tile, d, plan.transposes ? plan.buffering : 0);
@@ -260,8 +288,9 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision,
 }
 
 Target attention_target(const TaskContext& context, bool as_dots) {
-  return {context,
-          (as_dots ? lanes_path : path_for)(*context.machine, context.op->precision.activations),
+  const Machine& machine = *context.machine;
+  if (widens_attention(machine)) return {context, lanes_path(machine, Dtype::fp32), true};
+  return {context, (as_dots ? lanes_path : path_for)(machine, context.op->precision.activations),
           true};
 }
 

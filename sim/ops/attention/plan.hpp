@@ -23,6 +23,8 @@ struct AttentionPlan {
   /// weights.
   bool may_transpose = false;
   bool transposes = false;
+  /// The lanes multiply in the dtype of their first operand, so this makes them use the path's.
+  bool widens_queries = false;
   /// The blocks that share the items round-robin, unless each item is a block of a grid.
   Count threads = 1;
   bool is_grid = false;

@@ -10,6 +10,8 @@ class PackedKernel {
                const TaskContext& context)
       : task_(task),
         plan_(plan),
+        library_(context.machine->stack.library),
+        lanes_(context.machine->require(Role::vector_unit).can.vector.lanes),
         kernel_(call, "matmul", plan.threads),
         a_(make_side("A", "input", context.tensors[0], context.op->precision.activations,
                      plan.micro_m, plan.tile.m)),
@@ -92,6 +94,9 @@ class PackedKernel {
       kernel_.load(side.raw, loaded.region);
       kernel_.vector(VectorFunction::convert, {side.packed, side.raw}, rows, depth);
       kernel_.read_through(loaded.view);
+      if (&side == &b_ && library_.pack_instructions > 0)
+        kernel_.set(attribute::pad_rows,
+                    rows * rounded(16 * (1 + library_.pack_instructions)) / 16);
       kernel_.store(side.packed,
                     {side.packed_at + at / side.panel_rows * side.panel_bytes, rows, depth});
     });
@@ -116,6 +121,13 @@ class PackedKernel {
           const Expr next = k + plan_.tile.k;
           kernel_.when(less(next, task_.shape.k), [&] { kernel_.store(sums_, partial); });
           kernel_.when(at_least(next, task_.shape.k), [&] {
+            spend_instructions(kernel_, sums_, library_.result_instructions, plan_.micro_m,
+                               plan_.micro_n);
+            if (library_.row_instructions > 0)
+              kernel_.when(equal(j, 0), [&] {
+                spend_instructions(kernel_, sums_, library_.row_instructions, plan_.micro_m,
+                                   lanes_);
+              });
             result_.store(sums_, {batch_, a_.first_row + i * plan_.micro_m,
                                   left_ + j * plan_.micro_n, rows, cols});
           });
@@ -124,6 +136,8 @@ class PackedKernel {
 
   MatmulTask task_;
   PackedPlan plan_;
+  const KernelLibrary& library_;
+  Count lanes_;
   KernelBuilder kernel_;
   Side a_, b_;
   Expr workspace_;

@@ -32,7 +32,7 @@ CrosscheckResponse crosscheck(const CrosscheckRequest& request, const Observer& 
 
   monitor.step("timing the kernels");
   const KernelsResponse timed =
-      kernels({.workload = shapes, .isa = request.isa, .sample_ms = 30}, inner);
+      kernels({.workload = shapes, .isa = request.isa, .sample_ms = 5, .passes = 10}, inner);
   if (!timed.failure.empty()) return {monitor.response(timed.failure)};
   const std::string times = save("times.csv", [&](std::ostream& out) {
     xsim::kernels::write_measurements(timed.result, out);
@@ -42,7 +42,7 @@ CrosscheckResponse crosscheck(const CrosscheckRequest& request, const Observer& 
   CalibrateResponse fitted = calibrate({.machine = config,
                                         .measurements = {times, "", Rows::even},
                                         .jobs = request.jobs,
-                                        .passes = 6,
+                                        .passes = 12,
                                         .destination = folder / "fitted.yaml"},
                                        inner);
   save("fitted.yaml", [&](std::ostream& out) { out << fitted.fitted_config; });

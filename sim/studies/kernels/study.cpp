@@ -14,6 +14,7 @@ xsim::kernels::SuiteOptions suite_options(const KernelsRequest& request, Monitor
   return {.isa = &xsim::kernels::requested_isa(request.isa),
           .threads = request.threads,
           .seconds = real(request.sample_ms) / 1e3,
+          .passes = request.passes,
           .warn = [&monitor](const std::string& warning) { monitor.warn(warning); },
           .on_progress =
               [&monitor](std::size_t done, std::size_t all, const Op& next) {

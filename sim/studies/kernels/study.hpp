@@ -18,6 +18,8 @@ struct KernelsRequest {
   Count threads = 0;
   /// How long each kernel is timed.
   Count sample_ms = 200;
+  /// How often all are timed; each keeps its fastest pass.
+  Count passes = 1;
 };
 
 /// `failure` reports a wrong result or a missed budget.

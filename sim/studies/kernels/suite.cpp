@@ -43,11 +43,14 @@ class Suite {
     for (const auto& [name, reason] : result_.skipped)
       options_.warn(fmt::format("skipped {}: {}", printable(name), reason));
 
-    for (std::size_t i = 0; i < result_.kernels.size(); ++i) {
-      KernelResult& kernel = result_.kernels[i];
-      if (options_.on_progress) options_.on_progress(i, result_.kernels.size(), *kernel.op);
+    const std::size_t count = result_.kernels.size();
+    const std::size_t all = count * static_cast<std::size_t>(options_.passes);
+    for (std::size_t done = 0; done < all; ++done) {
+      KernelResult& kernel = result_.kernels[done % count];
+      if (options_.on_progress) options_.on_progress(done, all, *kernel.op);
       located(kernel.op->where, printable(kernel.op->name), [&] { measure(kernel); });
-      if (kernel.timing) kernel.budget = check(budgets_[i], {&kernel, 1}, false);
+      if (kernel.timing && done + count >= all)
+        kernel.budget = check(budgets_[done % count], {&kernel, 1}, false);
     }
     if (std::ranges::all_of(result_.kernels,
                             [](const auto& one) { return one.timing.has_value(); }))
@@ -86,9 +89,11 @@ class Suite {
     const Problem problem(*kernel.op);
     const auto run = [&] { problem.run(*options_.isa, kernel.threads); };
     run();
-    kernel.agreement = problem.check(oracle_macs);
-    if (kernel.agreement.holds())
-      kernel.timing = time_runs(run, kernel.threads, options_.seconds, timing_tries);
+    if (!kernel.timing) kernel.agreement = problem.check(oracle_macs);
+    if (!kernel.agreement.holds()) return;
+    const Timing timing =
+        time_runs(run, kernel.threads, options_.seconds, options_.passes > 1 ? 1 : timing_tries);
+    if (!kernel.timing || timing.median_s < kernel.timing->median_s) kernel.timing = timing;
   }
 
   /// The peaks are those of the threads that each kernel had.

@@ -13,6 +13,8 @@ struct SuiteOptions {
   Count threads = 0;
   /// How long each op is timed.
   double seconds = 0.2;
+  /// How often all ops are timed. Each keeps its fastest pass, since other programs only slow it.
+  Count passes = 1;
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   std::function<void(std::size_t done, std::size_t all, const Op& next)> on_progress{};
 };
