@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import accuracy_gains
 import accuracy_page
+import accuracy_serving
 from accuracy_files import flags, replace, rewrite, setting, with_errors, xsim
 from accuracy_joint import JointFit
 from accuracy_tables import (CHIPS, CPU_STACK, CPU_TABLE, DATA, ENGINES, FITS, NETWORK_FILES,
@@ -54,6 +56,11 @@ def score_table(most: int, table: str) -> None:
         (WORK / f"shipped.{table}.json").write_text(json.dumps(result))
     elif table in SHIPPED:
         score(f"shipped.{table}", preset, table, [], most)
+
+
+def score_gains(table: str) -> None:
+    result = xsim("validate", preset_of(table), path_of(table), "-j1")
+    (WORK / f"gains.{table}.json").write_text(json.dumps(result))
 
 
 def state_errors(chip: str) -> None:
@@ -137,6 +144,9 @@ def stages(scored_rows: int = 0) -> list[list[Step]]:
             each("fit", fit_chip, ["b200"]),
             each("fit.collectives", fit_collectives, NETWORK_FILES),
             each("fit.models", fit_models, ENGINES),
+            each("fit.serving", accuracy_serving.fit, accuracy_serving.FITS),
+            each("score.serving", accuracy_serving.score, accuracy_serving.TABLES) +
+            each("score.gains", score_gains, accuracy_gains.TABLES) +
             each("score", partial(score_table, scored_rows), [*TABLES, CPU_TABLE]) +
             [("score.tpu", score_tpu)] +
             each("score.collectives", score_collectives, NETWORK_FILES) +

@@ -1,4 +1,4 @@
-"""Writes the figures of docs/accuracy.md, between its markers, and its plot."""
+"""Writes the figures of the two pages of accuracy, between their markers, and the plot."""
 
 import json
 import re
@@ -9,8 +9,10 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
+import accuracy_gains as gains
+import accuracy_serving as serving
 from accuracy_tables import (CPU_TABLE, DATA, ENGINES, KERNELS_ONLY, LIBRARIES, NETWORK_FILES, ROOT,
-                             SHIPPED, TABLES, TWO_NODES, WORK, kind_of, path_of)
+                             SHIPPED, TABLES, TWO_NODES, WORK, kind_of, path_of, preset_of)
 
 ALL_TABLES = sorted([*TABLES, CPU_TABLE])
 
@@ -86,10 +88,28 @@ def collectives_section() -> str:
     return markdown(["Preset", "Library", "Rows", "Error"], rows)
 
 
+def gains_section() -> str:
+    curves = {preset_of(table): gains.curves_of(result(f"gains.{table}")["rows"])
+              for table in gains.TABLES}
+    shapes = sorted({curve.shape for some in curves.values() for curve in some},
+                    key=lambda shape: (len(shape), shape))
+    ends: dict[str, dict[str, str]] = {}
+    for preset, some in curves.items():
+        for curve in filter(gains.Curve.falls, some):
+            ends.setdefault(f"{preset}, {curve.dtype}", {})[curve.shape] = gains.ends_text(curve)
+    return (markdown(["Preset", "Curves", "That fall", "Within 1.5 times", "Median factor",
+                      "Mean regret"],
+                     [[preset, *gains.summary_row(some)] for preset, some in curves.items()]) +
+            "\n\n" + markdown(["Predicted for measured m, by n × k", *shapes],
+                              [[name, *(own.get(shape, "") for shape in shapes)]
+                               for name, own in ends.items()]))
+
+
 def sections() -> dict[str, Callable[[], str]]:
     return {
         "fitted": fitted_section,
         "predicted": predicted_section,
+        "gains": gains_section,
         "tpu": tpu_section,
         "collectives": collectives_section,
         "models": lambda: markdown(
@@ -126,18 +146,47 @@ def write_sample() -> None:
     (ROOT / "tests/studies/validate/accuracy_sample.csv").write_text("\n".join(lines) + "\n")
 
 
-def write() -> None:
-    page = ROOT / "docs/accuracy.md"
+def serving_cells(group: Any, *kinds: str) -> list[str]:
+    formats = {"median_error": ".1f", "bias": "+.1f", "worst_error": ".0f"}
+    return [f"{group[f'{kind}_pct']:{formats[kind]}}%".replace("-", "−") for kind in kinds]
+
+
+def serving_section() -> str:
+    spread = ("median_error", "bias", "worst_error")
+    clients = [[table.label, str(groups["tpot_s.mean"]["rows_run"]),
+                *serving_cells(groups["tpot_s.mean"], *spread),
+                *serving_cells(groups["ttft_s.mean"], *spread[:2])]
+               for table in serving.CLIENTS for groups in [serving.groups_of(table)]]
+    offline = [[serving.OFFLINE.label, str(group["rows_run"]), *serving_cells(group, *spread)]
+               for group in serving.groups_of(serving.OFFLINE).values()]
+    replays = [[table.label, *(serving_cells(serving.groups_of(table)[f"{name}_s.mean"], "bias")[0]
+                               for name in ("tpot", "latency", "ttft"))]
+               for table in serving.REPLAYS]
+    return "\n\n".join([
+        markdown(["Table", "Rows", "TPOT: median", "Bias", "Worst", "TTFT: median", "Bias"],
+                 clients),
+        markdown(["Offline throughput", "Rows", "Median", "Bias", "Worst"], offline),
+        markdown(["Replay of 300 requests in vLLM", "Mean TPOT", "Mean latency", "Mean TTFT"],
+                 replays)])
+
+
+def fill_in(name: str, parts: dict[str, Callable[[], str]]) -> None:
+    page = ROOT / "docs" / name
     text = page.read_text()
-    for name, section in sections().items():
+    for marker, section in parts.items():
         try:
             body = section()
         except FileNotFoundError as missing:
-            print(f"the page keeps its figures for {name}: there is no {missing.filename}")
+            print(f"{name} keeps its figures for {marker}: there is no {missing.filename}")
             continue
-        text = re.sub(f"(<!-- {name} -->\n).*?(<!-- end -->)", f"\\1{body}\n\\2", text,
+        text = re.sub(f"(<!-- {marker} -->\n).*?(<!-- end -->)", f"\\1{body}\n\\2", text,
                       count=1, flags=re.DOTALL)
         if section is fitted_section:
             plot()
             write_sample()
     page.write_text(text)
+
+
+def write() -> None:
+    fill_in("accuracy.md", sections())
+    fill_in("serving-accuracy.md", {"serving": serving_section})

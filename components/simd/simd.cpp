@@ -139,6 +139,8 @@ Schema<LoopCosts> loop_schema() {
       .optional("split_overhead", &LoopCosts::split_overhead, instructions, "0",
                 "Cycles lost for each vector of such a row, if its length is no whole number of "
                 "vectors: most of its loads then cross a line.")
+      .derived("sum_instructions", &LoopCosts::sum_instructions, accepts::number(0.1, 256),
+               "one for each bit of a lane's number", "To add up the lanes of a dot product.")
       .optional("reduction_overhead", &LoopCosts::reduction_overhead, accepts::cycles(100'000),
                 "0 cycles",
                 "Lost for each row and reduction, while the next loop waits for its result.")

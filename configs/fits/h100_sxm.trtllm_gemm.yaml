@@ -6,7 +6,7 @@ stack:
   launch_overhead: 0.5 us
   block_overhead: 0.73 us
   result_instructions: 9.46
-  fp8_overhead: 0 us
+  fp8_overhead: 3.55 us
   rest: 365 us
 calibration:
   measurements: h100_sxm.trtllm_gemm.csv

@@ -6,7 +6,7 @@ stack:
   launch_overhead: 1.46 us
   block_overhead: 0 us
   result_instructions: 17.31
-  fp8_overhead: 0 us
+  fp8_overhead: 3.55 us
   rest: 150 us
 calibration:
   measurements: h100_sxm.trtllm_quant_sweep.csv

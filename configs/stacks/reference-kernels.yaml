@@ -7,6 +7,6 @@ decode_tiles: 8x64
 prefill_tiles: 96x128
 most_key_splits: 1
 widens_attention: true
-row_instructions: 50        # estimate
+row_instructions: 40        # estimate
 pack_instructions: 2        # estimate
 result_instructions: 3      # estimate

@@ -4,18 +4,18 @@ version: 1
 extends: serving-ampere.yaml
 launch_overhead: 0.5 us     # fitted
 block_overhead: 0.73 us     # fitted
-quantised_overhead: 4.5 us  # fitted
-integer_overhead: 8 us      # fitted
+quantised_overhead: 3.68 us # fitted
+integer_overhead: 3.59 us   # fitted
 attention_overhead: 8 us    # fitted
 result_instructions: 9.46   # fitted
 score_instructions: 1.68    # fitted
 cache_instructions: 6.23    # fitted
 prefill_instructions: 2436  # fitted
 decode_instructions: 5213   # fitted
-unpack_instructions: 3.62   # fitted
+unpack_instructions: 2.55   # fitted
 scale_instructions: 5.24    # fitted
-fragment_instructions: 0.5  # fitted
-fp8_overhead: 2.73 us       # fitted
+fragment_instructions: 0.67 # fitted
+fp8_overhead: 3.55 us       # fitted
 rest: 365 us                # fitted
 tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 96x128 96x256 128x32 128x64 128x128 128x256
   160x128 160x256 192x128 256x128

@@ -14,6 +14,7 @@ void benchmark_build();
 void benchmark_main_job();
 void benchmark_exact();
 void benchmark_presets();
+void benchmark_crossovers();
 void benchmark_models();
 /// Every model in the reference data's `models/recent`.
 void benchmark_recent_models();

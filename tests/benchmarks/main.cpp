@@ -12,9 +12,9 @@ namespace {
 
 int run(int argc, char** argv) {
   CLI::App app("Speed, memory and accuracy of xsim, beside their goals.", "./dev bench");
-  std::vector<std::string> parts{"main",     "exact",  "presets", "rows",   "tilings",
-                                 "fidelity", "replay", "kernels", "models", "recent",
-                                 "scalesim", "sweep",  "serving", "build"};
+  std::vector<std::string> parts{"main",     "exact",  "presets", "rows",       "tilings",
+                                 "fidelity", "replay", "kernels", "models",     "recent",
+                                 "scalesim", "sweep",  "serving", "crossovers", "build"};
   int designs = 1000;
   std::string scalesim;
   std::string dramsim3;
@@ -52,6 +52,7 @@ int run(int argc, char** argv) {
     if (part == "recent") xsim::test::benchmark_recent_models();
     if (part == "scalesim") xsim::test::benchmark_scalesim(xsim::split(scalesim, " "));
     if (part == "sweep") xsim::test::benchmark_sweep(designs);
+    if (part == "crossovers") xsim::test::benchmark_crossovers();
     if (part == "serving") xsim::test::benchmark_serving();
     if (part == "rows") xsim::test::benchmark_rows();
     if (part == "tilings") xsim::test::benchmark_tilings();

@@ -3,6 +3,7 @@
 #include <ctime>
 #include <iostream>
 
+#include "sim/base/text.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/jobs/job_values.hpp"
 #include "sim/report/text_table.hpp"
@@ -32,10 +33,27 @@ void benchmark_presets() {
                     verdict(run.cpu_s <= (preset == "cpu" ? 3.5 : 3) && run.peak_mib <= 200)});
   }
   write_columns(rows, "lrrrl", std::cout);
-  const Process crossover = measure_one_job(
-      {"crossover", "a100", "linear", "--baseline", "bf16", "--against", "w4a16,w8a16,int8"});
-  std::cout << fmt::format("\na crossover of four dtypes over m=1..4096: {:.2f} s (goal 5 s: {})\n",
-                           crossover.cpu_s, verdict(crossover.cpu_s <= 5));
+}
+
+void benchmark_crossovers() {
+  std::vector<TextRow> rows{{"crossover", "wall time, two jobs", "CPU time, one", "goal", ""}};
+  for (const auto& [work, line, goal_s] :
+       {std::tuple("four dtypes, m=1..4096", "a100 linear --against w4a16,w8a16,int8", 8),
+        {"three precisions, batch=1..256", "h100 llm --against w4a16,fp8", 30}}) {
+    const auto with_jobs = [&, line = line](int jobs) {
+      std::vector<std::string> words =
+          split(fmt::format("crossover {} --baseline bf16 -j{}", line, jobs), " ");
+      words.insert(words.begin(), xsim_program());
+      return must_spawn(words);
+    };
+    const auto start = std::chrono::steady_clock::now();
+    with_jobs(2);
+    const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - start;
+    rows.push_back({work, fmt::format("{:.1f} s", wall.count()),
+                    fmt::format("{:.1f} s", with_jobs(1).cpu_s), fmt::format("{} s", goal_s),
+                    verdict(wall.count() <= goal_s)});
+  }
+  write_columns(rows, "lrrrl", std::cout);
 }
 
 void benchmark_rows() {

@@ -49,6 +49,16 @@ std::string small_matmul(const Scratch& scratch) {
   return scratch.write("mm.yaml", "ops: [{op: matmul, name: mm, m: 64, n: 64, k: 64}]\n");
 }
 
+TEST_CASE("no output replaces a file that an input names") {
+  const Scratch scratch;
+  const std::string model = scratch.write("model.yaml", "extends: llama-3.1-8b\n");
+  const std::string work = scratch.write("work.yaml", "llm: {model: model.yaml}\n");
+  const Process process = run_xsim({"npu", work, "--html", model});
+  CHECK(process.exit_code == 2);
+  CHECK_THAT(process.err, Contains("is an input of this command"));
+  CHECK(read_file(model) == "extends: llama-3.1-8b\n");
+}
+
 TEST_CASE("every command sets the keys of a machine and of listed ops, on any number of workers") {
   const Scratch scratch;
   for (const std::string& command : commands_for(small_matmul(scratch), scratch)) {

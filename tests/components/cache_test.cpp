@@ -130,6 +130,15 @@ TEST_CASE("the last of a line's sectors is valid and dirty on its own, however m
   CHECK(counter(result, "l1", "written_out_bytes") == 64);
 }
 
+TEST_CASE("a write of a whole line fetches it only in a cache that is told to") {
+  const auto fetched = [](const std::string& keys) {
+    return counter(through("size: 256 B, ways: 1" + keys, accesses('S', {0, 0, 1}, 64)), "l1",
+                   "fill_bytes");
+  };
+  CHECK(fetched("") == 0);
+  CHECK(fetched(", fetches_on_write: true") == 2 * 64);
+}
+
 TEST_CASE("write-back writes a line once, and write-through every time") {
   const std::string trace = accesses('S', {0, 0, 0}) + accesses('L', {1});
   const auto written = [&](const std::string& keys) {

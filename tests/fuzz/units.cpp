@@ -2,6 +2,7 @@
 
 #include "sim/base/sparsity.hpp"
 #include "sim/frontend/precision.hpp"
+#include "sim/studies/crossover/variant_words.hpp"
 #include "tests/fuzz/inputs.hpp"
 
 namespace xsim::fuzz {
@@ -28,7 +29,9 @@ const RegisteredTarget units_entry(
       quantity({"0.6 pJ"}, [](Text text) { return format_measure(parse_energy(text), "J"); }),
       quantity({"40 mW"}, parse_power), quantity({"700 um2"}, parse_area),
       quantity({"true", "Off"}, parse_flag), quantity({"bf16", "w4a16"}, parse_precision),
-      quantity({"2:4"}, parse_sparsity)}});
+      quantity({"2:4"}, parse_sparsity),
+      quantity({"w4a16+kv:fp8+on:h200", "tp:2+spec:3@2.4+l2.size=1MiB"},
+               [](const std::string& text) { return parse_variant(text, "--against"); })}});
 
 }  // namespace
 }  // namespace xsim::fuzz

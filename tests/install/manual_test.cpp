@@ -100,7 +100,7 @@ TEST_CASE("manual: bash completes commands, flags, choices, bundled names and fi
         scratch.path(""), scratch.path(""));
     return process.out + process.err;
   };
-  CHECK(offers("cro") == "crossover");
+  CHECK(offers("crosso") == "crossover");
   CHECK(offers("--vers") == "--version");
   CHECK(offers("np") == "npu");
   CHECK(offers("npu tin") == "tiny-llm");

@@ -58,7 +58,9 @@ const std::map<std::string, SpeedKeys>& speed_keys() {
         {"clock=5GHz", "width=1024bit", "alus=4", "special_interval=1 cycle", "load_ports=3",
          "store_ports=2", "vectors_per_load=2", "issue_width=8", "window=512", "registers=64",
          "rates={int8: 8}", "simt=true", "register_file=64KiB", "load_queue=256"},
-        "latency load_latency command_overhead issue_share",
+        "latency load_latency command_overhead issue_share exp_instructions convert_instructions "
+        "reduction_overhead dot_overhead split_overhead sum_instructions block_instructions "
+        "block_product_instructions",
         "functions",
         "cpu"}},
       {"scratchpad",
@@ -76,7 +78,7 @@ const std::map<std::string, SpeedKeys>& speed_keys() {
          "prefetcher=stream", "prefetcher=stream; prefetcher=stride",
          "prefetcher=stream; prefetch_degree=8", "prefetcher=stream; prefetch_streams=32"},
         "hit_latency",
-        "write_allocate holds"}},
+        "write_allocate fetches_on_write holds"}},
       {"interconnect",
        {"noc",
         {"clock=2GHz", "topology=mesh", "topology=mesh; topology=torus", "link_width=128B",

@@ -68,7 +68,7 @@ TEST_CASE("probe writes a config of this computer that xsim runs", "[long]") {
   const Json found = Json::parse(probed.out);
   CHECK(found["cores"] == kernels::host().cores);
   CHECK(found["l1"]["bytes"] == kernels::host().caches[0].bytes);
-  CHECK_THAT(read_file(config), Contains("warm_caches: true") && Contains("# measured: "));
+  CHECK_THAT(read_file(config), Contains("reference-kernels") && Contains("# measured: "));
   CHECK(run_xsim({config, scratch.write("w.yaml", "ops: [{op: norm, n: 512}]")}).exit_code == 0);
 }
 

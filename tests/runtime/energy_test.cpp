@@ -80,8 +80,7 @@ TEST_CASE("every key for energy or area has an effect", "[long]") {
              Contains("its tdp is 1.00 W"));
 }
 
-TEST_CASE("a GPU on a large matmul draws between half of its TDP and its TDP, or settles at that",
-          "[long]") {
+TEST_CASE("a GPU on a large matmul draws between half of its TDP and its TDP", "[long]") {
   const Machine gpu =
       machine(GENERATE("t4", "v100", "a100", "a100-pcie-40gb", "a100-pcie-80gb", "l4", "l40s",
                        "rtx4090", "h100", "h200", "b200", "gb200", "rtx-pro-6000"),
@@ -92,12 +91,10 @@ TEST_CASE("a GPU on a large matmul draws between half of its TDP and its TDP, or
         run(gpu, one_op("op: matmul, m: 8192, n: 8192, k: 8192, dtype: " + dtype), Fidelity::fast);
     const double watts = result.total.power_w();
     CHECK(watts > gpu.tdp_w / 2);
-    if (result.ops[0].throttled_hz) {
-      // The clock settles to within 2%, and the power goes with up to its cube.
-      CHECK(watts == Approx(gpu.tdp_w).epsilon(0.06));
-    } else {
-      CHECK(watts < gpu.tdp_w);
-    }
+    CHECK(watts < gpu.tdp_w);
+    // A run may stand 2% below the clock that it could have, and the power goes with up to its
+    // cube.
+    if (result.ops[0].throttled_hz) CHECK(watts > 0.94 * gpu.tdp_w);
   }
 }
 

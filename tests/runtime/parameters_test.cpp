@@ -193,6 +193,17 @@ ops:
                Fidelity::fast);
   });
   for (const std::string& change : of_integers) covered.insert(split(change, "=").front());
+  const Changes of_a_cpu{"dot_rows=64", "pack_instructions=9", "row_instructions=99",
+                         "widens_attention=true"};
+  check_effects({}, "stack.", of_a_cpu, [](Sets sets) {
+    sets.emplace_back("core.rates={bf16: 2}");
+    return run(machine("cpu", sets), workload(R"(
+ops:
+  - {op: matmul, m: 40, n: 64, k: 64, threads: 1}
+  - {op: attention, heads: 1, head_dim: 64, q_len: 40, kv_len: 40}
+)"));
+  });
+  for (const std::string& change : of_a_cpu) covered.insert(split(change, "=").front());
   // power_limit_test.cpp covers `rest`.
   covered.insert({"fp4_passes", "rest"});
   // It shows in serve.
@@ -223,6 +234,23 @@ TEST_CASE("every key of a core's components has an effect", "[long]") {
   for (const std::string& change : of_a_cpu)
     covered.insert(change.substr(0, change.find_first_of("=.")));
   check_effects({}, "core.", of_a_cpu, on_cpu);
+  const Changes of_loops{"exp_instructions=99",
+                         "convert_instructions=9",
+                         "reduction_overhead=99 cycles",
+                         "dot_overhead=9",
+                         "split_overhead=9",
+                         "sum_instructions=99",
+                         "block_instructions=99",
+                         "block_product_instructions=99"};
+  check_effects({}, "core.", of_loops, [](const Sets& sets) {
+    return run(machine("cpu", sets), workload(R"(
+ops:
+  - {op: softmax, m: 4, n: 256, threads: 1}
+  - {op: matmul, m: 1, n: 64, k: 100, threads: 1}
+  - {op: matmul, m: 1, n: 64, k: 256, weight_dtype: q4_k, threads: 1}
+)"));
+  });
+  for (const std::string& change : of_loops) covered.insert(split(change, "=").front());
   check_effects(
       find_component_type("simd")->parameters, "vector.",
       {"count=8", "width=128bit", "alus=1", "special_interval=8 cycles", "latency=20 cycles",
@@ -290,14 +318,28 @@ TEST_CASE("every key of a cache has an effect") {
   const Outcome outcome = [&](const Sets& sets) {
     return replay_text(machine("memory/caches", sets), trace);
   };
-  check_component(
-      "cache", "l1",
-      {"clock=1GHz", "size=8KiB", "ways=1", "line=32B", "sector=16B", "replacement=fifo",
-       "write_policy=write_through", "write_allocate=false", "mshrs=2", "mshr_targets=1",
-       "write_buffer=1", "queue_depth=1", "banks=1", "bank_width=4B", "hit_latency=9 cycles",
-       "prefetcher=stream", "prefetcher=stream; prefetch_degree=1",
-       "prefetcher=stream; prefetch_streams=1", "holds=instructions"},
-      outcome);
+  check_component("cache", "l1",
+                  {"clock=1GHz",
+                   "size=8KiB",
+                   "ways=1",
+                   "line=32B",
+                   "sector=16B",
+                   "replacement=fifo",
+                   "write_policy=write_through",
+                   "write_allocate=false",
+                   "mshrs=2",
+                   "mshr_targets=1",
+                   "write_buffer=1",
+                   "queue_depth=1",
+                   "banks=1",
+                   "bank_width=4B",
+                   "hit_latency=9 cycles",
+                   "prefetcher=stream",
+                   "prefetcher=stream; prefetch_degree=1",
+                   "prefetcher=stream; prefetch_streams=1",
+                   "holds=instructions",
+                   "sector=16B; fetches_on_write=true"},
+                  outcome);
 }
 
 TEST_CASE("every key of a DRAM has an effect", "[long]") {

@@ -27,7 +27,8 @@ TEST_CASE("a chip that throttles runs as one that was built for its lower clock"
   const double limit = free.total.power_w() / 2;
   const RunResult held = run(machine(small_chip, limited_to(limit)), work, fidelity);
   const double hertz = held.ops[0].throttled_hz.value();
-  CHECK(held.total.power_w() == Approx(limit).epsilon(0.05));
+  CHECK(held.total.power_w() <= limit);
+  CHECK(held.total.power_w() > 0.95 * limit);
   // Half of the power is more than half of the clock, since the voltage falls too.
   CHECK(hertz > 0.6e9);
   CHECK(hertz < 0.85e9);
@@ -45,6 +46,19 @@ TEST_CASE("a chip that throttles runs as one that was built for its lower clock"
   for (const std::string_view cause : cause_names)
     charged += counter(held, "array", std::string(cause) + "_cycles");
   CHECK(charged == cycles(held));
+}
+
+TEST_CASE(
+    "fast carries a run over to a nearby clock, within its interval and with the host's time") {
+  Sets sets{"stack.op_overhead=50us"};
+  const RunResult free = run(machine(small_chip, sets), one_op(square), Fidelity::fast);
+  std::ranges::copy(limited_to(0.8 * free.total.power_w()), std::back_inserter(sets));
+  const RunResult held = run(machine(small_chip, sets), one_op(square), Fidelity::fast);
+  const RunResult exact = run(machine(small_chip, sets), one_op(square), Fidelity::exact);
+  CHECK(held.total.time_s > 1.05 * free.total.time_s);
+  CHECK(held.total.margin_s > free.total.margin_s);
+  CHECK(held.total.time_s == Approx(exact.total.time_s).margin(held.total.margin_s));
+  CHECK(held.total.host_s == Approx(free.total.host_s).epsilon(0.001));
 }
 
 TEST_CASE("a throttled run has its trace's time, and no less energy than its roofline") {

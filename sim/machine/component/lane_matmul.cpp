@@ -49,6 +49,10 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
                   : static_cast<Count>(std::bit_width(
                         static_cast<std::uint64_t>(std::min(lanes_along_k, shape.k) - 1)));
 
+  const double summing = reduction > 0 && shape_.loops.sum_instructions > 0
+                             ? shape_.loops.sum_instructions
+                             : real(reduction);
+
   const auto [tile_rows, tile_cols] = register_tile(rows, cols);
   const Cycles drain =
       shape_.pipeline.latencies[static_cast<std::size_t>(Port::load)] + shape_.latency;
@@ -64,7 +68,7 @@ Occupancy LaneMatmul::occupancy(const MatmulShape& shape, const MatmulOperands& 
       auto found = timings_.find(kernel);
       if (found == timings_.end())
         found = timings_.try_emplace(kernel, shape_.pipeline, kernel.body()).first;
-      const Cycles reducing = ceil_div(height * width * reduction, shape_.alus);
+      const Cycles reducing = ceil_div(rounded(real(height * width) * summing), shape_.alus);
       // Each row needs registers for its integer sums and for its scaled ones.
       constexpr Count rows_per_unpacking = 4;
       const double on_blocks =

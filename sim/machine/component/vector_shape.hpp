@@ -133,6 +133,7 @@ struct LoopCosts {
   Cycles reduction_overhead = 0;
   double dot_overhead = 0;
   double split_overhead = 0;
+  double sum_instructions = 0;
   double block_instructions = 0;
   double block_product_instructions = 0;
 };

@@ -116,11 +116,10 @@ class ConfigWriter {
               "measured: those two in bf16");
     reduction_s_ = 4 * (loops.short_softmax_s - found_.softmax_s) / 2;
     add(4, "reduction_overhead", in_cycles(reduction_s_), "measured: a softmax of short rows");
-    // The model has the product itself, and a step of the sum for each bit of a lane's number.
-    const double known =
-        real(std::bit_width(static_cast<std::uint64_t>(found_.lanes))) / real(alus);
-    add_count("dot_overhead", cycles(loops.short_dot_s) - known,
-              "measured: dot products of one vector");
+    const double further_row_s = (loops.short_dots_s - loops.short_dot_s) / 3;
+    sum_ = add_count("sum_instructions", slots(further_row_s) - 1,
+                     "measured: four dot products of a vector");
+    add_count("dot_overhead", cycles(loops.short_dot_s - further_row_s), "measured: one of them");
     add(4, "split_overhead", 1, "assumed");
     // A step of integer products takes as many values as the rate says, and not always four.
     const double step = found_.int8_flops / (2 * real(found_.lanes * alus) * found_.clock_hz) / 4;
@@ -144,11 +143,11 @@ class ConfigWriter {
     text_ += "free:\n";
     add(2, "stack", "fixed");
     around("clock", found_.clock_hz / 1e6, 1.3, " MHz");
-    whole("stack.row_instructions", 0, 200, "");
+    around("core.sum_instructions", std::max(1.0, sum_), 4, "");
     if (found_.host.cores > 1)
       around("stack.fork_join", std::max(1.0, found_.fork_s * 1e9), 4, " ns");
     whole("stack.pack_instructions", 0, 16, "");
-    whole("stack.result_instructions", 0, 24, "");
+    whole("stack.result_instructions", 0, 12, "");
     whole("core.split_overhead", 0, 4, "");
     whole("core.dot_overhead", 0, 8, "");
     around("core.exp_instructions", exp_, 2, "");
@@ -215,7 +214,8 @@ class ConfigWriter {
     const double bandwidth =
         std::max(level.core_bandwidth, level.total_bandwidth / real(cache.count));
     // The core's ports already limit its own loads and stores, so they must not wait here again.
-    const double headroom = i == 0 ? 4 : 1;
+    // Behind the fabric, write-backs have a path of their own.
+    const double headroom = i == 0 ? 4 : i >= first_shared_ ? 1.5 : 1;
     const auto [banks, width] = banks_for(headroom * bandwidth / found_.clock_hz, cache.line);
     const Count size = std::max(set_bytes, cache.bytes / set_bytes * set_bytes);
     begin(level_name(i), "type", "cache");
@@ -227,7 +227,8 @@ class ConfigWriter {
     add(4, "hit_latency", in_cycles(level.latency_s - (i > 0 ? found_.levels[i - 1].latency_s : 0)),
         fmt::format("measured: {} from the core", format_seconds(level.latency_s)));
     add(4, "banks", banks,
-        i == 0 ? "never the limit: the core's ports are" : "measured: " + format_rate(bandwidth));
+        i == 0 ? "never the limit: the core's ports are"
+               : "measured: reads of " + format_rate(bandwidth));
     add(4, "bank_width", fmt::format("{} B", width));
     add(4, "mshrs", std::min<Count>(65536, 2 * lines_in_flight() * sharers),
         "enough for a core's bandwidth at the latency behind");
@@ -282,7 +283,7 @@ class ConfigWriter {
   std::size_t first_shared_ = 0;
   std::string text_;
   /// Values that the bounds of a fit go by.
-  double exp_ = 0, product_ = 0, reduction_s_ = 0;
+  double exp_ = 0, product_ = 0, sum_ = 0, reduction_s_ = 0;
 };
 
 }  // namespace

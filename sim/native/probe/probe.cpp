@@ -74,6 +74,7 @@ class Prober {
     const double vectors = real(depth / (4 * isa_.lanes));
     lower(loops.q4_s, time_of_dots(Dtype::q4_k, 1, depth) / vectors);
     lower(loops.q4_of_four_s, time_of_dots(Dtype::q4_k, 4, depth) / vectors);
+    lower(loops.short_dots_s, time_of_dots(Dtype::fp32, 4, isa_.lanes));
     lower(loops.short_dot_s, time_of_dots(Dtype::fp32, 1, isa_.lanes));
   }
 

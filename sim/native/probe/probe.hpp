@@ -26,8 +26,9 @@ struct LoopTimes {
   /// For each vector of unpacked q4_k weights, with one row of input and with four.
   double q4_s = 0;
   double q4_of_four_s = 0;
-  /// For each row of weights, of a dot product that is one vector long.
+  /// For each row of weights, of dot products that are one vector long: of one and of four.
   double short_dot_s = 0;
+  double short_dots_s = 0;
 };
 
 /// What was detected and measured, before it is turned into a machine.

@@ -127,6 +127,7 @@ std::vector<Count> Axis::spaced_values(double octaves, Count grain) const {
 std::vector<Count> Axis::first_values(Count grain) const {
   constexpr double max_samples = 24;
   const double span = std::log2(real(to / grain * grain + 1) / real(round_up(from, grain) + 1));
+  if (is_costly && span > 6) return spaced_values(2 * std::ceil(span / max_samples), grain);
   return spaced_values(span < 3 ? std::max(span, 0.01) / 6 : std::ceil(span / max_samples), grain);
 }
 

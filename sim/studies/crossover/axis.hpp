@@ -16,6 +16,8 @@ struct Axis : VariedKey {
   Count to = 1;
   /// Empty for a count.
   std::string unit{};
+  /// Its runs take seconds, so a wide range is first sampled at every fourfold.
+  bool is_costly = false;
 
   [[nodiscard]] std::string text(Count value) const {
     return std::to_string(value) + (unit.empty() ? "" : " " + unit);

@@ -86,12 +86,15 @@ class BestSearch {
       std::ranges::set_union(low.standings.within(near), high.standings.within(near),
                              std::back_inserter(entrants));
       std::vector<const Variant*> sides;
-      for (const auto& [own, other] : {std::pair(&low, &high), {&high, &low}}) {
-        if (own->choice && std::ranges::count(other->entrants, *own->choice) > 0)
-          sides.push_back(&all_[*own->choice].variant);
+      for (const std::optional<std::size_t>& choice : {low.choice, high.choice}) {
+        if (choice) sides.push_back(&all_[*choice].variant);
       }
-      for (const Count value : trials_.between(low.value, high.value, grain_, sides))
-        wanted[value] = entrants;
+      if (const auto edge = trials_.edge_of_fit(low.value, high.value, grain_, sides)) {
+        if (edge->first != low.value) wanted[edge->first] = entrants;
+        if (edge->second != high.value) wanted[edge->second] = entrants;
+      } else if (const std::optional<Count> middle = middle_of(low.value, high.value, grain_)) {
+        wanted[*middle] = entrants;
+      }
     }
     return wanted;
   }

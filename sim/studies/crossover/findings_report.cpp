@@ -26,6 +26,11 @@ FieldValue if_named(const std::string& text) {
   return text.empty() ? FieldValue() : FieldValue(text);
 }
 
+/// A point that only marks where a side stops fitting has no figures.
+bool was_run(const TrialPair& point, const Objective& objective) {
+  return point.has_speedup() || objective.is_served;
+}
+
 Fields point_fields(const Finding& finding, const Objective& objective, Count at,
                     const TrialPair& point) {
   const auto& [baseline, variant] = point;
@@ -124,8 +129,10 @@ void write_findings_json(const Findings& found, std::ostream& out) {
                   {"tie", finding.predicted.tie}});
     entry.update(curve_json(finding.predicted, finding.calibration));
     entry["points"] = Json::array();
-    for (const auto& [at, point] : finding.predicted.points)
-      entry["points"].push_back(to_json(point_fields(finding, objective, at, point)));
+    for (const auto& [at, point] : finding.predicted.points) {
+      if (was_run(point, objective))
+        entry["points"].push_back(to_json(point_fields(finding, objective, at, point)));
+    }
     if (finding.measured) {
       const Agreement agreement = agreement_of(finding.predicted, *finding.measured);
       entry["measured"] = curve_json(*finding.measured, std::nullopt);
@@ -152,6 +159,7 @@ void write_findings(const Findings& found, Format format, bool all_points, std::
   std::vector<Fields> rows;
   for (const Finding& finding : found.contests) {
     for (const auto& [at, point] : finding.predicted.points) {
+      if (!was_run(point, found.objective)) continue;
       Fields& row = rows.emplace_back(identity_fields(finding));
       std::ranges::copy(point_fields(finding, found.objective, at, point), std::back_inserter(row));
     }

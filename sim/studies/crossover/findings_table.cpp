@@ -26,6 +26,7 @@ void write_finding(const Finding& finding, const Axis& axis, Metric metric, std:
                        ranges_text(curve, Verdict::ties, axis),
                        ranges_text(curve, Verdict::loses, axis));
   for (const Crossing& crossing : curve.crossings(finding.calibration)) {
+    if (!curve.points.at(crossing.at).both_fit()) continue;
     out << fmt::format("  {} at {}", crossing.starts_winning ? "starts" : "stops",
                        axis.place(crossing.at));
     if (const double intensity = curve.points.at(crossing.at).variant.arithmetic_intensity;
@@ -74,9 +75,10 @@ void write_speedups(std::span<const Finding> findings, const Axis& axis, bool al
         row.push_back(fmt::format("{:.2f}", measured->speedup()));
     }
   }
+  const std::vector<Count> first = axis.first_values(1);
   for (auto& [at, row] : by_value) {
     row.resize(rows[0].size());
-    rows.push_back(row);
+    if (all_points || !axis.is_costly || std::ranges::binary_search(first, at)) rows.push_back(row);
   }
   write_columns(rows, std::string(rows[0].size(), 'r'), out);
 }

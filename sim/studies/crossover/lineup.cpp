@@ -37,6 +37,9 @@ class LineupReader {
     read_axes();
     check_objective();
     choose_baseline();
+    lineup_.axis.is_costly = as_given_.llm && !lineup_.objective.is_served &&
+                             request_.fidelity != Fidelity::roofline &&
+                             first().machine().cache_capacity() > 0;
     for (const Variant& usual : machines_) add_machine(usual);
     check_variants();
     warn_of_surprises();

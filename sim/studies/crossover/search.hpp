@@ -17,7 +17,8 @@ class Search {
   [[nodiscard]] const std::vector<Curve>& curves() const { return curves_; }
 
  private:
-  [[nodiscard]] std::vector<Count> values_between_verdicts(std::size_t contest, Count grain) const;
+  /// Adds the edges of fit that need no run, and returns the values to run next.
+  std::vector<Count> refine(std::size_t contest, Count grain);
 
   const std::vector<Contest>* contests_;
   Trials* trials_;

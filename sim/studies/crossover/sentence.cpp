@@ -65,8 +65,11 @@ std::string course_of(const Finding& finding, const Axis& axis, const std::strin
     text += fmt::format(", where {} {} the limit", after.limit.name,
                         after.limit.is_plural ? "become" : "becomes");
   }
-  if (std::next(stop) != crossings.end())
-    text += "; it wins again from " + axis.place(std::next(stop)->at);
+  if (std::next(stop) == crossings.end()) return text;
+  const Count again = std::next(stop)->at;
+  text += "; it wins again from " + axis.place(again);
+  if (const Trial& rival = curve.points.at(again).baseline; !rival.fits())
+    text += where_limited(baseline, rival);
   return text;
 }
 

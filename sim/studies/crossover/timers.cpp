@@ -52,7 +52,9 @@ Trial simulated(const Variant& variant, const Axis& axis, Count value, Metric me
   Workload workload = variant.workload_at(axis, value);
   const bool fits = has_room(machine, workload);
   const double steps = real(keep_phase_of(metric, workload));
-  const RunResult result = simulate(machine, workload, {fidelity});
+  // One that does not fit cannot win, so a rough time will do.
+  const RunResult result = simulate(
+      machine, workload, {.fidelity = fidelity, .is_rough = !fits && fidelity == Fidelity::fast});
   const Figures& total = result.total;
   const double cost = metric == Metric::energy ? total.energy_j : total.time_s / steps;
   Trial trial{.reason = "",

@@ -25,22 +25,35 @@ const Trial& Trials::at(const Variant& variant, Count value) const {
   return trials_.at(key_of(variant, value));
 }
 
-std::vector<Count> Trials::between(Count low, Count high, Count grain,
-                                   std::span<const Variant* const> sides) const {
-  constexpr double resolution = 1.06;
-  if (high - low < 2 * grain) return {};
+std::optional<std::pair<Count, Count>> Trials::edge_of_fit(
+    Count low, Count high, Count grain, std::span<const Variant* const> sides) const {
+  if (!timer_.fits) return std::nullopt;
   for (const Variant* side : sides) {
-    const bool fits = at(*side, low).fits();
-    if (!timer_.fits || fits == at(*side, high).fits()) continue;
+    const bool fits = timer_.fits({side, low});
+    if (fits == timer_.fits({side, high})) continue;
     while (high - low >= 2 * grain) {
       const Count middle = low + (high - low) / grain / 2 * grain;
       (timer_.fits({side, middle}) == fits ? low : high) = middle;
     }
-    return {low, high};
+    return std::pair(low, high);
   }
-  if (real(high) <= resolution * real(low)) return {};
+  return std::nullopt;
+}
+
+std::optional<TrialPair> Trials::unfit_pair(const Contest& contest, Count value) const {
+  if (!timer_.fits) return std::nullopt;
+  const auto side = [&](const Variant& variant) {
+    return Trial{.reason = "", .obstacle = timer_.fits({&variant, value}) ? "" : no_room};
+  };
+  const TrialPair pair{side(contest.baseline), side(contest.variant)};
+  return pair.both_fit() ? std::nullopt : std::optional(pair);
+}
+
+std::optional<Count> middle_of(Count low, Count high, Count grain) {
+  constexpr double resolution = 1.06;
+  if (high - low < 2 * grain || real(high) <= resolution * real(low)) return std::nullopt;
   const Count middle = std::llround(std::sqrt(real(low) * real(high)) / real(grain)) * grain;
-  return {std::clamp(middle, low + grain, high - grain)};
+  return std::clamp(middle, low + grain, high - grain);
 }
 
 }  // namespace xsim

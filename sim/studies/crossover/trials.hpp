@@ -45,10 +45,12 @@ class Trials {
   /// Of a request that has been run.
   [[nodiscard]] const Trial& at(const Variant& variant, Count value) const;
 
-  /// Where to look next between two values at which `sides` have run: on both sides of the value
-  /// at which one stops fitting, or else in the middle. Empty if the two are near enough.
-  [[nodiscard]] std::vector<Count> between(Count low, Count high, Count grain,
-                                           std::span<const Variant* const> sides) const;
+  /// The neighbouring values between two samples at which one of `sides` starts or stops fitting,
+  /// if the timer can tell without a run.
+  [[nodiscard]] std::optional<std::pair<Count, Count>> edge_of_fit(
+      Count low, Count high, Count grain, std::span<const Variant* const> sides) const;
+  /// A pair of which a side does not fit, without its figures: its verdict needs no run.
+  [[nodiscard]] std::optional<TrialPair> unfit_pair(const Contest& contest, Count value) const;
 
  private:
   using Key = std::tuple<std::string, std::string, bool, std::string, Count>;
@@ -58,6 +60,9 @@ class Trials {
   Timer timer_;
   std::map<Key, Trial> trials_;
 };
+
+/// Where to look next between two values; absent if they are within 6% of each other.
+[[nodiscard]] std::optional<Count> middle_of(Count low, Count high, Count grain);
 
 /// Refinement ends after so many rounds.
 constexpr int max_search_rounds = 12;

@@ -148,6 +148,22 @@ TEST_CASE("page of a crossover has the curves, winning ranges, intervals and mea
   CHECK(number(drawn("w4a16 measured", "/y").at(0)) == Approx(3));
 }
 
+TEST_CASE("page of a crossover names the best variants, and that of a map has each point") {
+  if (!has_chromium()) return;
+  std::vector<std::string> words{"crossover",    "h100",       "llm",         "--against",
+                                 "w4a16,kv:fp8", "--fidelity", "roofline",    "--metric",
+                                 "tpot",         "--vary",     "batch=1..256"};
+  const Seen page = page_of(words);
+  for (const Seen& sentence : page["results"]["summary"])
+    CHECK_THAT(page["text"].get<std::string>(), Contains(sentence.get<std::string>()));
+  CHECK_THAT(page["text"].get<std::string>(), Contains("Compared by time per output token"));
+  words.insert(words.end(), {"--vary", "context=512..8192"});
+  const Seen map = page_of(words);
+  CHECK_THAT(map["text"].get<std::string>(),
+             Contains("llm.batch across, llm.prompt_tokens up") && Contains("8,192") &&
+                 Contains(fmt::format("{:.2f}", number(map["results"]["map"][0]["gain"]))));
+}
+
 TEST_CASE("page of a dispatch has a chart for each question") {
   if (!has_chromium()) return;
   const Seen page = page_of({"dispatch", "m4-pro", "square", "--vary", "size=8..32"}, 500);
