@@ -108,7 +108,7 @@ Schema<KernelLibrary> library_schema() {
       .derived("batched_tiles", &KernelLibrary::batched_tiles, tiles, "tiles",
                "If given, batched matmuls have only these, and do not split k.")
       .optional("prefill_tiles", &KernelLibrary::prefill_tiles, tiles, "128x128 128x64 64x64 64x32",
-                "With `simt`: attention's tiles, queries x keys.")
+                "With `simt` or `dot_rows`: attention's tiles, queries x keys.")
       .optional("decode_tiles", &KernelLibrary::decode_tiles, tiles, "16x128 16x64 64x64",
                 "The same for one new token. A block has as many heads of a group as fit.")
       .optional("latent_tiles", &KernelLibrary::latent_tiles, tiles, "16x64 32x64 64x64 64x32",

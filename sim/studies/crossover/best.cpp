@@ -82,9 +82,7 @@ class BestSearch {
       const Sample& low = samples_[i - 1];
       const Sample& high = samples_[i];
       if (low.choice == high.choice) continue;
-      Indices entrants;
-      std::ranges::set_union(low.standings.within(near), high.standings.within(near),
-                             std::back_inserter(entrants));
+      const Indices entrants = entrants_between(std::array{&low.standings, &high.standings}, near);
       std::vector<const Variant*> sides;
       for (const std::optional<std::size_t>& choice : {low.choice, high.choice}) {
         if (choice) sides.push_back(&all_[*choice].variant);

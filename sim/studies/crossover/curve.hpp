@@ -30,7 +30,8 @@ struct Trial {
   std::string reason;
   /// The metric, or its reciprocal if more is better. It is 0 if a served model has no result.
   double cost = 0;
-  double arithmetic_intensity = 0;
+  /// Absent unless one batch has run.
+  std::optional<double> arithmetic_intensity{};
   /// The bottleneck, in words: "the memory". Empty if it is not known.
   TimeLimiter limit{};
   /// `exact` lies within this of `cost`.

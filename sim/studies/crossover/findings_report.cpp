@@ -41,8 +41,7 @@ Fields point_fields(const Finding& finding, const Objective& objective, Count at
                 {"verdict", name_in(verdict_names, finding.predicted.verdict(point))},
                 {"time_s", if_positive(variant.time_s, variant.time_s)},
                 {"baseline_time_s", if_positive(baseline.time_s, baseline.time_s)},
-                {"arithmetic_intensity",
-                 objective.is_served ? FieldValue() : FieldValue(variant.arithmetic_intensity)},
+                {"arithmetic_intensity", or_null(variant.arithmetic_intensity)},
                 {"limit", if_named(variant.limit.name)},
                 {"baseline_limit", if_named(baseline.limit.name)}};
   const TrialPair* measured = finding.measured_at(at);
@@ -81,13 +80,14 @@ Json curve_json(const Curve& curve, const std::optional<Calibration>& errors) {
              {"losses", curve.ranges(Verdict::loses)},
              {"crossings", Json::array()}};
   for (const Crossing& crossing : curve.crossings(errors)) {
-    entry["crossings"].push_back(to_json(
-        Fields{{"at", crossing.at},
-               {"direction", std::string(crossing.starts_winning ? "starts" : "stops")},
-               {"arithmetic_intensity", curve.points.at(crossing.at).variant.arithmetic_intensity},
-               {"low", or_null(crossing.low)},
-               {"high", or_null(crossing.high)},
-               {"confidence", or_null(crossing.confidence)}}));
+    entry["crossings"].push_back(
+        to_json(Fields{{"at", crossing.at},
+                       {"direction", std::string(crossing.starts_winning ? "starts" : "stops")},
+                       {"arithmetic_intensity",
+                        or_null(curve.points.at(crossing.at).variant.arithmetic_intensity)},
+                       {"low", or_null(crossing.low)},
+                       {"high", or_null(crossing.high)},
+                       {"confidence", or_null(crossing.confidence)}}));
   }
   if (!curve.reason.empty()) entry["reason"] = curve.reason;
   return entry;

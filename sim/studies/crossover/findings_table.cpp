@@ -29,9 +29,8 @@ void write_finding(const Finding& finding, const Axis& axis, Metric metric, std:
     if (!curve.points.at(crossing.at).both_fit()) continue;
     out << fmt::format("  {} at {}", crossing.starts_winning ? "starts" : "stops",
                        axis.place(crossing.at));
-    if (const double intensity = curve.points.at(crossing.at).variant.arithmetic_intensity;
-        intensity > 0)
-      out << fmt::format(", at {} flop/B", format_plain(intensity));
+    if (const auto intensity = curve.points.at(crossing.at).variant.arithmetic_intensity)
+      out << fmt::format(", at {} flop/B", format_plain(*intensity));
     if (crossing.confidence)
       out << fmt::format(
           "; likely {} to {}, confidence {:.0f}%", axis.shown(rounded(crossing.low.value_or(0))),
@@ -51,13 +50,15 @@ void write_finding(const Finding& finding, const Axis& axis, Metric metric, std:
       100 * agreement.worst_regret, agreement.right_choices, agreement.clear_points);
 }
 
-std::string gain_text(const TrialPair& point) {
+std::string gain_text(const TrialPair& point, const Objective& objective) {
   if (!point.variant.fits()) return "out";
-  return point.baseline.fits() ? fmt::format("{:.2f}", point.speedup()) : "alone";
+  if (point.baseline.fits()) return fmt::format("{:.2f}", point.speedup());
+  const double cost = point.variant.cost;
+  return cost > 0 ? "alone: " + format_plain(objective.value_of(cost)) : "alone";
 }
 
-void write_speedups(std::span<const Finding> findings, const Axis& axis, bool all_points,
-                    std::ostream& out) {
+void write_speedups(std::span<const Finding> findings, const Axis& axis, const Objective& objective,
+                    bool all_points, std::ostream& out) {
   std::map<Count, TextRow> by_value;
   std::vector<TextRow> rows{{axis.name}};
   for (const Finding& finding : findings) {
@@ -70,7 +71,7 @@ void write_speedups(std::span<const Finding> findings, const Axis& axis, bool al
       if (!all_points && !is_round) continue;
       TextRow& row = by_value.try_emplace(at, TextRow{axis.shown(at)}).first->second;
       row.resize(column);
-      row.push_back(gain_text(point));
+      row.push_back(gain_text(point, objective));
       if (const TrialPair* measured = finding.measured_at(at))
         row.push_back(fmt::format("{:.2f}", measured->speedup()));
     }
@@ -98,11 +99,14 @@ void write_findings_table(const Findings& found, bool all_points, std::ostream& 
                        printable((op.empty() ? found.workload : op) + place),
                        found.objective.is_time() ? "speed-up" : "gain",
                        printable(first->contest.baseline.name), found.objective.words());
-    write_speedups({first, end}, found.axis, all_points, out);
+    write_speedups({first, end}, found.axis, found.objective, all_points, out);
     for (; first != end; ++first) write_finding(*first, found.axis, found.objective.metric, out);
   }
   if (const std::vector<std::string> obstacles = obstacle_sentences(found); !obstacles.empty()) {
-    out << "\nout: the variant cannot win; alone: the baseline cannot.\n";
+    out << fmt::format(
+        "\nout: the variant cannot win; alone: the baseline cannot, so this is the variant's own "
+        "figure ({}).\n",
+        found.objective.unit());
     for (const std::string& sentence : obstacles) out << printable(sentence) << '\n';
   }
   if (!found.best.empty()) out << '\n';

@@ -6,6 +6,7 @@
 
 #include "sim/base/text.hpp"
 #include "sim/frontend/op_changes.hpp"
+#include "sim/machine/arithmetic_path.hpp"
 #include "sim/studies/crossover/served_timer.hpp"
 #include "sim/studies/crossover/variant_words.hpp"
 #include "sim/studies/serve/serving_case.hpp"
@@ -63,21 +64,24 @@ class LineupReader {
     const bool is_served = lineup_.objective.is_served;
     std::optional<Axis> axis = request_.vary;
     if (is_served) {
-      const LlmSource llm = load_llm(first().document, first().changes);
+      const Variant base = variant_of(first(), baseline_);
+      const LlmSource llm = load_llm(base.document, base.changes);
       const Node* keys = llm.document.find("serving");
       const bool keeps_load =
-          finds_its_load(first(), request_.metric) ||
+          finds_its_load(base, request_.metric) ||
           (keys != nullptr && serving::has_load(*keys) && keys->find("concurrency") == nullptr);
       if (!axis && keeps_load) axis = parse_axis("context=128..8192");
     }
     lineup_.axis = axis_in(first().document, axis, is_served);
-    warn_of_replaced_keys(request_, lineup_.axis, first().document, monitor_);
+    warn_of_replaced_keys(request_, lineup_.axis, first(), monitor_);
     if (!request_.vary_rows) return;
     const Axis rows = axis_in(first().document, request_.vary_rows, is_served);
-    if (rows.replaces(lineup_.axis.at(1), first().document) ||
-        lineup_.axis.replaces(rows.at(1), first().document))
+    if (first().is_undone(lineup_.axis.at(1), rows) || first().is_undone(rows.at(1), lineup_.axis))
       throw InputError(rows.where, "the other axis sets this too; a map needs two different ones");
-    warn_of_replaced_keys(request_, rows, first().document, monitor_);
+    // A row is set before a column, whose key may change the memory's peak again.
+    if (rows.is_bandwidth() && lineup_.axis.scope == KeyScope::machine)
+      throw InputError(rows.where, "give this before the other hardware key");
+    warn_of_replaced_keys(request_, rows, first(), monitor_);
     lineup_.row_axis = rows;
   }
 
@@ -105,7 +109,9 @@ class LineupReader {
     const std::optional<std::string> own = only_dtype(as_given_);
     if (lineup_.objective.is_served ||
         !std::ranges::all_of(against_, &VariantWords::is_bare_dtype)) {
-      baseline_.name = own.value_or("the baseline");
+      // A variant of that name may differ from the workload, as in its KV cache.
+      const bool is_free = own && std::ranges::count(against_, *own, &VariantWords::name) == 0;
+      baseline_.name = is_free ? *own : "the baseline";
       return;
     }
     baseline_ = parse_variant("fp32", "--baseline");
@@ -172,7 +178,7 @@ class LineupReader {
       }
       for (const std::optional<Axis>& axis : {std::optional(lineup_.axis), lineup_.row_axis}) {
         const auto is_varied = [&](const Override& change) {
-          return axis && axis->replaces(change, first().document);
+          return axis && lineup_.contenders[i].variant.is_undone(change, *axis);
         };
         if (std::ranges::any_of(words.keys, is_varied))
           throw InputError(words.where, "the axis sets this key too");
@@ -180,6 +186,25 @@ class LineupReader {
     }
     if (!lineup_.objective.is_served)
       monitor_.warn_of_inputs(at_start(first()).machine(), as_given_);
+  }
+
+  void warn_of_machine(const VariantWords& words, const Variant& variant) {
+    const Machine machine = at_start(variant).machine();
+    if (const std::optional<Precision>& base = variant.changes.precision.base;
+        base && !words.dtype.empty() && &words != &words_.front()) {
+      const std::string note = fallback_note(machine, base->matmul_input());
+      if (!note.empty())
+        monitor_.warn(
+            fmt::format("{} on {}: {}", printable(words.name), printable(machine.name), note));
+    }
+    const auto is_price = [](const Override& change) {
+      return canonical_key(change) == "chip_hour_price";
+    };
+    if (request_.metric == Metric::cost && !words.machine.empty() &&
+        words.machine != baseline_.machine && std::ranges::none_of(words.keys, is_price) &&
+        std::ranges::any_of(variant.machine_changes, is_price))
+      monitor_.warn(words.where.source +
+                    ": it takes the baseline's price; add +chip_hour_price=PRICE");
   }
 
   /// Of what is valid, but probably not what the user meant.
@@ -195,6 +220,8 @@ class LineupReader {
       if (words.kv && ops != nullptr && !has_op("attention"))
         monitor_.warn(words.where.source + ": kv has no effect, since no op is an attention");
     }
+    for (std::size_t i = 0; i < words_.size(); ++i)
+      warn_of_machine(words_[i], lineup_.contenders[i].variant);
     for (const Override& change : request_.overrides.keys) {
       const bool is_dtype = std::ranges::count(precision_parameters(), lower(change.path.back()),
                                                &Parameter::name) > 0;

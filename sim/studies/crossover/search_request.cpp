@@ -15,10 +15,10 @@ std::vector<Variant> usual_variants(const SearchRequest& request) {
   return variants;
 }
 
-void warn_of_replaced_keys(const SearchRequest& request, const Axis& axis, const Node& workload,
+void warn_of_replaced_keys(const SearchRequest& request, const Axis& axis, const Variant& usual,
                            Monitor& monitor) {
   for (const Override& change : request.overrides.keys) {
-    if (axis.replaces(change, workload))
+    if (usual.is_undone(change, axis))
       monitor.warn(change.value.where.text() + ": this has no effect, since the axis sets it");
   }
 }

@@ -26,7 +26,7 @@ struct SearchResponse : Response {
 [[nodiscard]] std::vector<Variant> usual_variants(const SearchRequest& request);
 
 /// Warns of the request's keys that the axis replaces.
-void warn_of_replaced_keys(const SearchRequest& request, const Axis& axis, const Node& workload,
+void warn_of_replaced_keys(const SearchRequest& request, const Axis& axis, const Variant& usual,
                            Monitor& monitor);
 
 /// The timer of one batch, which reports its progress.

@@ -39,6 +39,8 @@ std::string comparison(Metric metric, double speedup, const std::string& other) 
 /// ", where bf16 is limited by the memory's bandwidth"; empty if the limit is not known.
 std::string where_limited(const std::string& who, const Trial& trial) {
   if (!trial.fits()) return fmt::format(", where {} {}", who, trial.obstacle);
+  if (trial.limit.name == late)
+    return fmt::format(", where {} misses the latency limits for over 5% of the requests", who);
   return trial.limit.name.empty()
              ? ""
              : fmt::format(", where {} is limited by {}", who, trial.limit.name);
@@ -62,8 +64,10 @@ std::string course_of(const Finding& finding, const Axis& axis, const std::strin
   if (!after.fits()) {
     text += ", beyond which it " + after.obstacle;
   } else if (!after.limit.name.empty()) {
-    text += fmt::format(", where {} {} the limit", after.limit.name,
-                        after.limit.is_plural ? "become" : "becomes");
+    text += after.limit.name == at_peak.variant.limit.name
+                ? ", while it is still limited by " + after.limit.name
+                : fmt::format(", where {} {} the limit", after.limit.name,
+                              after.limit.is_plural ? "become" : "becomes");
   }
   if (std::next(stop) == crossings.end()) return text;
   const Count again = std::next(stop)->at;
@@ -74,9 +78,9 @@ std::string course_of(const Finding& finding, const Axis& axis, const std::strin
 }
 
 /// "up to m=8", "from m=9 to 64" or "from m=65 on".
-std::string range_text(const Axis& axis, Count from, Count to) {
+std::string range_text(const Axis& axis, Count from, Count to, const char* whole = "throughout") {
   if (from == to) return "at " + axis.place(from);
-  if (from == axis.from) return to == axis.to ? "throughout" : "up to " + axis.place(to);
+  if (from == axis.from) return to == axis.to ? whole : "up to " + axis.place(to);
   return fmt::format("from {} {}", axis.place(from), to == axis.to ? "on" : "to " + axis.shown(to));
 }
 
@@ -90,7 +94,8 @@ void add_obstacles(const Curve& curve, Trial TrialPair::*side, const std::string
     const Count from = first == curve.points.begin() ? axis.from : first->first;
     const Count to = end == curve.points.end() ? axis.to : std::prev(end)->first;
     if (!obstacle.empty())
-      add_once(sentences, fmt::format("{} {} {}.", name, obstacle, range_text(axis, from, to)));
+      add_once(sentences, fmt::format("{} {} {}.", name, obstacle,
+                                      range_text(axis, from, to, "at any value")));
     first = end;
   }
 }
@@ -110,7 +115,8 @@ std::string sentence_of(const Finding& finding, const Axis& axis, Metric metric)
       fair, [&](const auto& entry) { return curve.verdict(entry.second) == Verdict::wins; });
   if (const auto wins = curve.ranges(Verdict::wins); !wins.empty() && !wins_fairly) {
     const auto [from, to] = wins.front();
-    return fmt::format("{} wins only {}{}.", name, range_text(axis, from, to),
+    return fmt::format("{} wins {}{}{}.", name, from == axis.from && to == axis.to ? "" : "only ",
+                       range_text(axis, from, to),
                        where_limited(baseline, curve.points.at(from).baseline));
   }
   if (fair.empty())
@@ -148,7 +154,7 @@ std::vector<std::string> best_sentences(const Findings& found) {
     const auto& [from, to, name, ties_with, border] = found.best[i];
     const std::string range = range_text(axis, from, to);
     choices.push_back(name.empty()
-                          ? "no variant works " + range
+                          ? "no variant works " + range_text(axis, from, to, "anywhere")
                           : fmt::format("{}{} {}", name,
                                         i == 0 || found.best[i - 1].name.empty() ? " is best" : "",
                                         range));

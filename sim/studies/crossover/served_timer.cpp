@@ -1,6 +1,8 @@
 #include "sim/studies/crossover/served_timer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <set>
 
 #include "sim/base/text.hpp"
 #include "sim/studies/serve/deployment.hpp"
@@ -41,23 +43,35 @@ double cost_of(const ServingRun& run, Metric metric) {
 
 TimeLimiter limit_of(const ServingRun& run, Metric metric) {
   const serving::Summary& summary = run.summary;
-  if (summary.queue_growth) return {"the growing queue"};
-  if (summary.preemptions > 0) return {"the size of the KV cache"};
   if (Objective{metric}.has_limits() && 20 * summary.within_limits < 19 * summary.completed)
     return {late};
+  if (summary.queue_growth) return {"the growing queue"};
+  if (summary.preemptions > 0) return {"the size of the KV cache"};
   return {};
 }
 
-Trial served_once(const ServingCase& served, Metric metric, CostLibrary& library) {
+const char* obstacle_of(const ServingRun& run, Metric metric, double cost) {
+  if (cost <= 0) return "keeps the latency limits for no request";
+  // While the queue grows, a latency depends on how long the run lasts.
+  return run.summary.queue_growth && Objective{metric}.is_time() ? "is overloaded" : "";
+}
+
+Trial served_once(const ServingCase& served, Metric metric, CostLibrary& library,
+                  std::vector<std::string>& warnings) {
   try {
     const ServingRun run = run_serving(served, traffic_of(served), library);
     if (run.summary.rejected > 0) return {.reason = "", .obstacle = no_room};
+    // Those of the case were given when it was checked, and an overload shows as its limit.
+    if (!run.summary.queue_growth)
+      warnings.insert(warnings.end(), run.warnings.begin() + std::ssize(served.warnings),
+                      run.warnings.end());
     const double cost = cost_of(run, metric);
+    if (cost <= 0 && !Objective{metric}.has_limits()) return {"the machine spends no energy on it"};
     return {.reason = "",
             .cost = cost,
             .limit = limit_of(run, metric),
             .time_s = Objective{metric}.is_time() ? cost : run.summary.latency.mean(),
-            .obstacle = cost > 0 ? "" : "misses the latency limits",
+            .obstacle = obstacle_of(run, metric, cost),
             .clients = served.settings.load.concurrency};
   } catch (const DoesNotFit&) {
     return {.reason = "", .obstacle = no_room};
@@ -66,11 +80,11 @@ Trial served_once(const ServingCase& served, Metric metric, CostLibrary& library
 
 /// Adds clients until the limits cost clearly more than the larger batch gains.
 Trial served_at_best_load(const Scenario& scenario, const Node& machine, Metric metric,
-                          CostLibrary& library) {
+                          CostLibrary& library, std::vector<std::string>& warnings) {
   Trial best;
   for (Count clients = 1;; clients += std::max<Count>(1, clients / 8)) {
     const ServingCase served = read_serving_case(with_clients(scenario, clients), machine);
-    const Trial trial = served_once(served, metric, library);
+    const Trial trial = served_once(served, metric, library, warnings);
     if (clients == 1 || (trial.fits() && trial.cost < best.cost)) best = trial;
     const Count slots = served.settings.policy.max_sequences * served.settings.replicas *
                         served.llm.request.data_parallel;
@@ -94,8 +108,6 @@ std::vector<std::string> check_served(const Variant& variant, Metric metric) {
     throw InputError({"--metric"}, fmt::format("cost needs a chip_hour_price for {}",
                                                printable(served.machine.name)));
   std::vector<std::string> warnings = served.warnings;
-  std::ranges::copy(served.machine.caveats, std::back_inserter(warnings));
-  std::ranges::copy(served.llm.model.warnings, std::back_inserter(warnings));
   const serving::Limits& limits = served.settings.limits;
   if ((limits.ttft_s || limits.tpot_s) && !Objective{metric}.has_limits())
     warnings.emplace_back(
@@ -105,17 +117,25 @@ std::vector<std::string> check_served(const Variant& variant, Metric metric) {
 
 Timer served_timer(const Axis& axis, Metric metric, CostLibrary& library) {
   // All run in this process, so that they share the costs of their steps.
-  return {[axis, metric, &library](const std::vector<TrialRequest>& requests) {
+  return {[axis, metric, &library,
+           kinds = std::set<std::string>()](const std::vector<TrialRequest>& requests) mutable {
     std::vector<Trial> trials;
     trials.reserve(requests.size());
     for (const TrialRequest& request : requests) {
+      std::vector<std::string> warnings;
       trials.push_back(or_reason([&] {
         const Variant sized = request.variant->at(axis, request.value);
         const Node machine = read_machine_of(sized);
         return finds_its_load(sized, metric)
-                   ? served_at_best_load(sized, machine, metric, library)
-                   : served_once(read_serving_case(sized, machine), metric, library);
+                   ? served_at_best_load(sized, machine, metric, library, warnings)
+                   : served_once(read_serving_case(sized, machine), metric, library, warnings);
       }));
+      for (const std::string& warning : warnings) {
+        // Warnings that differ only in their numbers are of one kind.
+        if (kinds.insert(fmt::to_string(fmt::join(split(warning, "0123456789"), ""))).second)
+          library.monitor().warn(fmt::format("{} at {}: {}", printable(request.variant->name),
+                                             axis.place(request.value), warning));
+      }
     }
     return trials;
   }};

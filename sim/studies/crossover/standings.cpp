@@ -1,6 +1,7 @@
 #include "sim/studies/crossover/standings.hpp"
 
 #include <numeric>
+#include <set>
 
 namespace xsim {
 
@@ -39,6 +40,19 @@ std::vector<std::size_t> Standings::tied_with(std::size_t contender) const {
     if (each != contender && lead(contender, each) <= doubt(contender, each)) found.push_back(each);
   }
   return found;
+}
+
+std::vector<std::size_t> entrants_between(std::span<const Standings* const> points, double near) {
+  const auto within_at_any = [&](double share) {
+    std::set<std::size_t> found;
+    for (const Standings* point : points)
+      std::ranges::copy(point->within(share), std::inserter(found, found.end()));
+    return std::vector(found.begin(), found.end());
+  };
+  const auto drops_out = [&](std::size_t each) {
+    return std::ranges::any_of(points, [&](const Standings* point) { return !point->has(each); });
+  };
+  return within_at_any(std::ranges::any_of(within_at_any(near), drops_out) ? HUGE_VAL : near);
 }
 
 Count common_grain(std::span<const Contender> all, const Axis& axis) {

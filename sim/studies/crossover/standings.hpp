@@ -42,6 +42,10 @@ class Standings {
   std::optional<std::size_t> leader_;
 };
 
+/// Who may lead between these points: those within `near` of the leader at one of them, or all that
+/// fit at any if one of those does not fit at all of them.
+std::vector<std::size_t> entrants_between(std::span<const Standings* const> points, double near);
+
 /// The values of the axis must be multiples of this, for all of them.
 Count common_grain(std::span<const Contender> all, const Axis& axis);
 /// The index of each.

@@ -1,11 +1,13 @@
 #include "sim/studies/crossover/timers.hpp"
 
 #include <algorithm>
+#include <cereal/types/optional.hpp>
 
 #include "sim/base/units.hpp"
 #include "sim/compile/backends/backends.hpp"
 #include "sim/compile/placement/placement.hpp"
 #include "sim/jobs/job_values.hpp"
+#include "sim/machine/arithmetic_path.hpp"
 #include "sim/machine/machine_loader.hpp"
 #include "sim/runtime/simulator.hpp"
 #include "sim/studies/kernels/suite.hpp"
@@ -22,15 +24,22 @@ double busy_share(const RunResult& result, const Machine& machine, Role role) {
              : real(found->counters.front().second) / real(unit->count);
 }
 
-TimeLimiter limit_of(const RunResult& result, const Machine& machine) {
+bool multiplies_on_lanes(const Workload& workload, const Machine& machine) {
+  bool on_lanes = true;
+  for_each_op(workload, [&](const Op& op) {
+    on_lanes &= path_for(machine, op.precision.matmul_input()).on_lanes;
+  });
+  return on_lanes;
+}
+
+TimeLimiter limit_of(const RunResult& result, const Machine& machine, const Workload& workload) {
   if (result.total.bottleneck == Bottleneck::overhead) return {"the cost of the calls"};
   if (result.total.bottleneck == Bottleneck::memory) {
     if (result.total.bandwidth_utilization() > 0.6) return {"the memory's bandwidth"};
     return {"the wait for operands"};
   }
-  const bool has_array = machine.find(Role::matrix_unit) != nullptr;
-  if (!has_array || busy_share(result, machine, Role::vector_unit) >
-                        busy_share(result, machine, Role::matrix_unit))
+  if (multiplies_on_lanes(workload, machine) || busy_share(result, machine, Role::vector_unit) >
+                                                    busy_share(result, machine, Role::matrix_unit))
     return {"the vector lanes", true};
   return {"the " + std::string(backend_of(machine).matrix_units()), true};
 }
@@ -57,13 +66,15 @@ Trial simulated(const Variant& variant, const Axis& axis, Count value, Metric me
       machine, workload, {.fidelity = fidelity, .is_rough = !fits && fidelity == Fidelity::fast});
   const Figures& total = result.total;
   const double cost = metric == Metric::energy ? total.energy_j : total.time_s / steps;
-  Trial trial{.reason = "",
-              .cost = cost,
-              .arithmetic_intensity = total.arithmetic_intensity(),
-              .limit = metric == Metric::energy ? TimeLimiter() : limit_of(result, machine),
-              .margin = cost * share(total.margin_s, total.time_s),
-              .time_s = total.time_s / steps,
-              .obstacle = fits ? "" : no_room};
+  if (cost <= 0) return {"the machine spends no energy on it"};
+  Trial trial{
+      .reason = "",
+      .cost = cost,
+      .arithmetic_intensity = total.arithmetic_intensity(),
+      .limit = metric == Metric::energy ? TimeLimiter() : limit_of(result, machine, workload),
+      .margin = cost * share(total.margin_s, total.time_s),
+      .time_s = total.time_s / steps,
+      .obstacle = fits ? "" : no_room};
   if (!variant.offload) return trial;
   const auto [link_s, driver_s] = offload_time(
       *variant.offload, load_machine(variant.host_config, variant.machine_changes), workload);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
 
 namespace xsim {
@@ -26,6 +27,13 @@ Variant Variant::at(const Axis& axis, Count value) const {
         fmt::format("{:.0f} Hz", factor * memory.clock.hertz())));
   }
   return changed;
+}
+
+bool Variant::is_undone(const Override& change, const Axis& axis) const {
+  if (!axis.is_bandwidth()) return axis.replaces(change, document);
+  const std::string memory = lower(machine().main_memory().name);
+  const std::string key = canonical_key(change);
+  return key == memory + ".clock" || key == memory + ".bandwidth";
 }
 
 Workload Variant::workload_at(const Axis& axis, Count value) const {

@@ -17,6 +17,8 @@ struct Variant : Scenario {
   std::string part{};
 
   [[nodiscard]] Variant at(const Axis& axis, Count value) const;
+  /// Whether each value of the axis undoes `change`.
+  [[nodiscard]] bool is_undone(const Override& change, const Axis& axis) const;
   [[nodiscard]] Workload workload_at(const Axis& axis, Count value) const;
   /// The workload at the first axis value that its dtypes allow.
   [[nodiscard]] Workload first_workload(const Axis& axis) const;

@@ -51,6 +51,7 @@ std::string read_part(const std::string& part, VariantWords& words) {
   const std::string head = word.substr(0, mark);
   const std::string value = word.substr(mark + 1);
   if (value.empty()) throw ValueError(quote(part) + " needs a value");
+  if (head == "on" && !words.machine.empty()) throw ValueError("it names two machines");
   if (head == "on") return "on:" + (words.machine = part.substr(mark + 1));
   if (const auto* known = std::ranges::find(short_keys, head, &ShortKey::name);
       known != short_keys.end()) {

@@ -110,15 +110,14 @@ class MapSearch {
       double loss = 0;
     };
     std::map<std::size_t, Record> records;
-    std::set<std::size_t> entrants;
+    std::vector<const Standings*> corners;
     for (const Point& point : rectangle.corners()) {
       const Standings& standings = simulated_.at(point);
       for (const std::size_t each : standings.within(min_tie)) {
         ++records[each].near_the_lead;
         records[each].loss += standings.lead(standings.leader().value_or(each), each);
       }
-      // A rectangle spans up to sixteenfold, so one that is well behind may still lead inside.
-      std::ranges::copy(standings.within(0.5), std::inserter(entrants, entrants.end()));
+      corners.push_back(&standings);
     }
     if (records.empty()) return;
     const auto [winner, record] = *std::ranges::min_element(records, {}, [](const auto& each) {
@@ -128,32 +127,30 @@ class MapSearch {
     const std::vector<Span> columns = halves_of(rectangle.columns);
     if (record.near_the_lead == 4) return fill(rectangle, winner);
     if (rows.size() == 1 && columns.size() == 1) return;
+    // A rectangle spans up to sixteenfold, so one that is well behind may still lead inside.
+    const std::vector<std::size_t> entrants = entrants_between(corners, 0.5);
     for (const Span& own_rows : rows) {
-      for (const Span& own_columns : columns)
-        open.push_back({own_rows, own_columns, {entrants.begin(), entrants.end()}});
+      for (const Span& own_columns : columns) open.push_back({own_rows, own_columns, entrants});
     }
   }
 
-  /// A point takes its ties from the nearest corner.
+  /// A point has the ties that all corners have.
   void fill(const Rectangle& rectangle, std::size_t winner) {
-    const auto nearer = [](std::size_t index, Span span) {
-      return 2 * index <= span.first + span.second ? span.first : span.second;
-    };
+    std::vector<std::size_t> ties = everyone(all_);
+    for (const Point& corner : rectangle.corners()) {
+      const std::vector<std::size_t> own = simulated_.at(corner).tied_with(winner);
+      std::erase_if(ties, [&](std::size_t each) { return std::ranges::count(own, each) == 0; });
+    }
     const auto& [rows, columns, entrants] = rectangle;
     for (std::size_t row = rows.first; row <= rows.second; ++row) {
-      for (std::size_t column = columns.first; column <= columns.second; ++column) {
-        const Standings& corner = simulated_.at({nearer(row, rows), nearer(column, columns)});
-        map_.cells[row][column] = {winner, corner.tied_with(winner)};
-      }
+      for (std::size_t column = columns.first; column <= columns.second; ++column)
+        map_.cells[row][column] = {winner, ties};
     }
   }
 
   void fill_in(const Point& point, const Standings& standings) {
     WinnerMap::Cell& cell = map_.cells[point.first][point.second];
-    // A point keeps the winner of a rectangle around it, which is within noise of the leader.
-    if (!cell.winner || std::ranges::count(standings.within(min_tie), *cell.winner) == 0)
-      cell.winner = standings.leader();
-    cell = {cell.winner, {}, {}, true};
+    cell = {standings.leader(), {}, {}, true};
     if (!cell.winner) return;
     cell.ties_with = standings.tied_with(*cell.winner);
     for (const std::size_t other : standings.within(HUGE_VAL)) {

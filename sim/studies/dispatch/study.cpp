@@ -35,7 +35,7 @@ SearchResponse dispatch(const DispatchRequest& request, const Observer& observer
   const std::vector<Contest> contests = dispatch_contests(host, axis, setup);
   refuse_unused_options(request, contests);
   Monitor monitor(observer);
-  warn_of_replaced_keys(request, axis, host.document, monitor);
+  warn_of_replaced_keys(request, axis, host, monitor);
   Trials trials(axis, batch_timer(request, axis, Metric::time, monitor));
   Findings found = search_along(contests, request, trials, monitor);
   monitor.warn_of_inputs(host.machine_at(axis, axis.from), host.first_workload(axis));

@@ -77,7 +77,7 @@ TEST_CASE("a lead within the noise starts no range, and is reported as a tie") {
 }
 
 double until_full(const std::string& name, double x, double /*y*/) {
-  return name == "fast" ? (x <= 300 ? 1 : 0) : (x <= 3000 ? 2 : 0);
+  return name == "fast" ? (x <= 300 ? 1 : 0) : (x <= 400 ? 2 : 0);
 }
 
 TEST_CASE("a variant that does not fit is never best, to the very value") {
@@ -85,7 +85,7 @@ TEST_CASE("a variant that does not fit is never best, to the very value") {
   const std::vector<BestRange> best = find_best(field.all, field.trials);
   REQUIRE(names_in(best) == std::vector<std::string>{"fast", "slow", ""});
   CHECK(best[0].to == 300);
-  CHECK(best[1].to == 3000);
+  CHECK(best[1].to == 400);
   CHECK(!best[1].border);
 }
 
@@ -96,8 +96,8 @@ TEST_CASE("a contest finds where each side stops fitting, and runs only what a v
   search.run({min_tie});
   const Curve& curve = search.curves()[0];
   CHECK(curve.ranges(Verdict::wins) == std::vector<Curve::Range>{{1, 300}});
-  CHECK(curve.ranges(Verdict::loses) == std::vector<Curve::Range>{{301, 3000}});
-  CHECK(curve.ranges(Verdict::neither) == std::vector<Curve::Range>{{3001, 4096}});
+  CHECK(curve.ranges(Verdict::loses) == std::vector<Curve::Range>{{301, 400}});
+  CHECK(curve.ranges(Verdict::neither) == std::vector<Curve::Range>{{401, 4096}});
   // Both sides at the 13 powers of two, and at 300.
   CHECK(field.runs == 28);
   CHECK_THAT(sentence_of({contests[0], "", "", {}, curve, {}}, field.trials.axis()),
@@ -118,7 +118,18 @@ TEST_CASE("a map has the right winner at every point, and simulates mostly along
     CHECK(map.cells[row][row].gain.value() == Approx(3));
   }
   CHECK(!map.cells[1][11].is_simulated);
-  CHECK(field.runs < 13 * 13);
+  CHECK(field.runs < 3 * 13 * 13 / 2);
+}
+
+TEST_CASE("a map's tie at one corner does not spread, and a simulated point names its leader") {
+  Field field({"a", "b"}, [](const std::string& name, double x, double y) {
+    return name == "a" ? 1 : x == 1 && y == 1 ? 0.99 : 2;
+  });
+  const WinnerMap map = map_winners(field.all, {{"n"}, KeyScope::op, 1, 4096}, field.trials);
+  CHECK(map.cells[0][0].winner == 1);
+  CHECK(map.cells[0][0].ties_with == std::vector<std::size_t>{0});
+  CHECK(map.cells[1][1].winner == 0);
+  CHECK(map.cells[1][1].ties_with.empty());
 }
 
 TEST_CASE("the sampler's error widens a tie, whatever the machine's") {

@@ -180,7 +180,18 @@ TEST_CASE("a sentence gives the baseline's limit at the peak that it names") {
                               {2, {{"", 9, 0, {"the memory"}}, {"", 1}}},
                               {4, {{"", 2, 0, {"the vector lanes"}}, {"", 1}}}};
   CHECK_THAT(sentence_of(finding, {{"m"}}),
-             Contains("at m=2, where") && Contains("the memory is the limit"));
+             Contains("at m=2, where") && Contains("is limited by the memory"));
+}
+
+TEST_CASE("a limit that held at the peak is not named as the cause of a crossing") {
+  Finding finding;
+  const auto sentence_with = [&](const char* later) {
+    finding.predicted.points = {{1, {{"", 2}, {"", 1, 0, {"the memory"}}}},
+                                {2, {{"", 2}, {"", 3, 0, {later}}}}};
+    return sentence_of(finding, {{"m"}});
+  };
+  CHECK_THAT(sentence_with("the memory"), Contains("while it is still limited by the memory"));
+  CHECK_THAT(sentence_with("the link"), Contains("where the link becomes the limit"));
 }
 
 TEST_CASE("a policy's files are checked before the study, and never share a path") {

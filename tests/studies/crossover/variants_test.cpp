@@ -53,6 +53,21 @@ TEST_CASE("a variant keeps the baseline's other parts") {
         value_of("--vary batch=8..8 --against w4a16+tp:2+kv:fp8"));
 }
 
+TEST_CASE("a variant with the workload's own dtype is not taken for the baseline") {
+  const Json found = json_of(
+      "crossover h100 llm --against bf16,tp:2 --set kv_dtype=fp8 --metric tpot --vary "
+      "batch=64..64");
+  CHECK(found["variants"][0]["verdict"] == "never");
+}
+
+TEST_CASE("a served crossover gives each kind of a run's warnings once") {
+  const Process process = bounded(
+      "crossover h100 tiny-llm --against fp8 --no-cache --vary concurrency=8..16 --set "
+      "serving.count=4");
+  CHECK(split(process.err, "\n").size() == 1);
+  CHECK_THAT(process.err, Contains("bf16 at concurrency=8: only 4 of the 8 clients"));
+}
+
 TEST_CASE("a baseline that does not fit is reported, and is never best") {
   const std::string line = "crossover t4 llm --baseline fp16 --against w4a16 --vary batch=1..64";
   CHECK_THAT(bounded(line).err, Contains("the baseline fp16 does not fit in memory from batch="));
@@ -93,12 +108,33 @@ TEST_CASE("a tighter latency limit takes fewer clients, and one that none meets 
       "crossover h100 llm --against fp8 --metric throughput --no-cache --set llm.output_tokens=16 "
       "--set serving.max_sequences=16 --vary serving.max_tpot=1ms..40ms")["variants"][0]["points"];
   CHECK(points.front()["verdict"] == "neither");
-  CHECK(points.front()["obstacle"] == "misses the latency limits");
+  CHECK(points.front()["obstacle"] == "keeps the latency limits for no request");
   const auto first_met =
       std::ranges::find_if(points, [](const Json& each) { return each["obstacle"].is_null(); });
   REQUIRE(first_met != points.end());
   CHECK(first_met->at("clients") < points.back()["clients"]);
   CHECK(first_met->at("value") < points.back()["value"]);
+}
+
+TEST_CASE("an overloaded variant is not best by a time") {
+  const Json found =
+      json_of("crossover h100 llm --against fp8 --metric tpot --no-cache --vary rate=400..400");
+  CHECK(found["variants"][0]["points"][0]["obstacle"] == "is overloaded");
+  CHECK(found["best"][0]["name"].is_null());
+}
+
+TEST_CASE("a crossover names the unit that multiplies, and a dtype that the machine lacks") {
+  const Process process = bounded("crossover a100 linear --against fp8 --vary m=4096..4096");
+  CHECK_THAT(process.out, Contains("fp32 is limited by the vector lanes"));
+  CHECK_THAT(process.err, Contains("fp8 on a100: the machine has no fp8 arithmetic"));
+}
+
+TEST_CASE("another machine that takes the baseline's price gets a warning") {
+  const std::string line =
+      "crossover h100 tiny-llm --metric cost --no-cache --vary concurrency=1..1 --baseline "
+      "chip_hour_price=3 --against on:h200";
+  CHECK_THAT(bounded(line).err, Contains("takes the baseline's price"));
+  CHECK_THAT(bounded(line + "+chip_hour_price=4").err, !Contains("price"));
 }
 
 TEST_CASE("with more bandwidth, int8 arithmetic overtakes int4 weights sooner") {
@@ -121,12 +157,15 @@ TEST_CASE("a crossover refuses what it cannot answer, and names the cause") {
        {"llm --metric cost --against fp8", "chip_hour_price"},
        {"llm --against kb:fp8", "did you mean \"kv\""},
        {"llm --against fp8+int8", "two dtypes"},
+       {"llm --against on:a100+on:h200", "two machines"},
        {"llm --against llm.bach=2", "batch"},
        {"llm --against llm.batch=2", "the axis sets this key too"},
        {"llm --against on:h101", "h101"},
        {"llm --against spec:3", "acceptance_length"},
        {"linear --vary m=1..2 --vary n=1..2 --vary k=1..2", "only two axes"},
        {"linear --vary m=1..2 --vary size=1..2", "two different ones"},
+       {"linear --vary bandwidth=1TB/s..2TB/s --against dram.clock=3GHz",
+        "the axis sets this key too"},
        {"linear --vary bandwidth=1..2", "range of rates"},
        {"linear --metric energy --measure", "only the time"},
        {"linear --metric energy --policy p.json", "shorter time"}}));

@@ -146,7 +146,8 @@ function bestStrip({best, variants, axis}) {
   const drawn = variants.filter((one) => one.machine === machine && one.points.length > 0);
   const colourOf = (name) => {
     const index = drawn.findIndex((one) => [one.name, `${one.name} on ${machine}`].includes(name));
-    return index < 0 || name === baseline ? "#7b8794" : colour(index);
+    if (name === null || name === baseline) return "#7b8794";
+    return colour(index < 0 ? drawn.length + best.findIndex((one) => one.name === name) : index);
   };
   return element("div", {class: "strip"}, best.map(({from, to, name}) => {
     const range = rangeText(axisFormat(axis), [from, to]);
