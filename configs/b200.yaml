@@ -44,6 +44,6 @@ components:
 calibration:
   machine: b200
   rows: 192
-  median_error_pct: 8.1
+  median_error_pct: 8.0
   low_error_pct: -18.5
-  high_error_pct: 19.7
+  high_error_pct: 16.8

@@ -43,6 +43,6 @@ components:
 calibration:
   machine: t4
   rows: 64
-  median_error_pct: 7.9
+  median_error_pct: 7.7
   low_error_pct: -28.4
-  high_error_pct: 10.6
+  high_error_pct: 11.2

@@ -14,5 +14,5 @@ calibration:
   measurements: b200_sxm.trtllm_gemm.csv
   rows: 64
   median_error_pct: 10.4
-  low_error_pct: -18.5
+  low_error_pct: -18.7
   high_error_pct: 39.9

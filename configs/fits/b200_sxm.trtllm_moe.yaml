@@ -11,5 +11,5 @@ calibration:
   measurements: b200_sxm.trtllm_moe.csv
   rows: 64
   median_error_pct: 13.9
-  low_error_pct: -13.9
+  low_error_pct: -23.3
   high_error_pct: 51.4

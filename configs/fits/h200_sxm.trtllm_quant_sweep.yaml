@@ -12,3 +12,9 @@ stack:
   fragment_instructions: 0.67
   fp8_overhead: 0 us
   operand_activity: 0.36
+calibration:
+  measurements: h200_sxm.trtllm_quant_sweep.csv
+  rows: 64
+  median_error_pct: 8.1
+  low_error_pct: -19.7
+  high_error_pct: 16.1

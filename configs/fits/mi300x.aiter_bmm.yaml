@@ -5,3 +5,9 @@ stack:
   extends: aiter
   launch_overhead: 2.4 us
   result_instructions: 14.92
+calibration:
+  measurements: mi300x.aiter_bmm.csv
+  rows: 13
+  median_error_pct: 23.3
+  low_error_pct: -28.0
+  high_error_pct: -13.0

@@ -11,5 +11,5 @@ calibration:
   measurements: mi300x.aiter_gemm.csv
   rows: 24
   median_error_pct: 5.2
-  low_error_pct: -32.7
-  high_error_pct: -0.6
+  low_error_pct: -32.6
+  high_error_pct: -0.9

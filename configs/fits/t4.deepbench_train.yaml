@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: t4.deepbench_train.csv
   rows: 64
-  median_error_pct: 6.9
-  low_error_pct: -14.0
-  high_error_pct: 16.4
+  median_error_pct: 7.2
+  low_error_pct: -10.8
+  high_error_pct: 16.9

@@ -10,5 +10,5 @@ calibration:
   measurements: t4.torch_bmm.csv
   rows: 64
   median_error_pct: 16.7
-  low_error_pct: -23.8
-  high_error_pct: 29.6
+  low_error_pct: -23.0
+  high_error_pct: 28.2

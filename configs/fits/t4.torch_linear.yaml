@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: t4.torch_linear.csv
   rows: 64
-  median_error_pct: 17.6
+  median_error_pct: 17.3
   low_error_pct: -36.8
   high_error_pct: 12.5

@@ -54,7 +54,7 @@ std::string gain_text(const TrialPair& point, const Objective& objective) {
   if (!point.variant.fits()) return "out";
   if (point.baseline.fits()) return fmt::format("{:.2f}", point.speedup());
   const double cost = point.variant.cost;
-  return cost > 0 ? "alone: " + format_plain(objective.value_of(cost)) : "alone";
+  return cost > 0 ? fmt::format("alone: {:.4g}", objective.value_of(cost)) : "alone";
 }
 
 void write_speedups(std::span<const Finding> findings, const Axis& axis, const Objective& objective,
