@@ -96,7 +96,7 @@ components:
   link: {extends: components/nvlink3.yaml}
 calibration:
   machine: a100
-  rows: 192
-  median_error_pct: 10.6
+  rows: 300
+  median_error_pct: 10.4
   low_error_pct: -22.1
-  high_error_pct: 19.8
+  high_error_pct: 21.1

@@ -34,7 +34,7 @@ components:
   link: {extends: components/pcie5.yaml}
 calibration:
   machine: rtx-pro-6000
-  rows: 64
-  median_error_pct: 11.4
-  low_error_pct: -31.7
+  rows: 100
+  median_error_pct: 11.7
+  low_error_pct: -35.0
   high_error_pct: 27.9

@@ -8,7 +8,7 @@ stack:
   result_instructions: 2.36
 calibration:
   measurements: a100_pcie_40gb.torch_bmm.csv
-  rows: 64
-  median_error_pct: 7.1
-  low_error_pct: -6.8
-  high_error_pct: 14.4
+  rows: 100
+  median_error_pct: 6.8
+  low_error_pct: -8.4
+  high_error_pct: 15.9

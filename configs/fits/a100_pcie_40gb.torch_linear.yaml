@@ -8,7 +8,7 @@ stack:
   result_instructions: 16.73
 calibration:
   measurements: a100_pcie_40gb.torch_linear.csv
-  rows: 64
-  median_error_pct: 9.9
-  low_error_pct: -29.3
-  high_error_pct: 11.4
+  rows: 100
+  median_error_pct: 9.3
+  low_error_pct: -26.1
+  high_error_pct: 11.5

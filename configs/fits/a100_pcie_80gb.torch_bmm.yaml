@@ -8,7 +8,7 @@ stack:
   result_instructions: 0
 calibration:
   measurements: a100_pcie_80gb.torch_bmm.csv
-  rows: 64
+  rows: 100
   median_error_pct: 8.3
-  low_error_pct: -39.6
-  high_error_pct: 11.3
+  low_error_pct: -39.5
+  high_error_pct: 16.5

@@ -8,7 +8,7 @@ stack:
   result_instructions: 18.36
 calibration:
   measurements: a100_pcie_80gb.torch_linear.csv
-  rows: 64
-  median_error_pct: 5.5
-  low_error_pct: -10.9
-  high_error_pct: 7.3
+  rows: 100
+  median_error_pct: 5.7
+  low_error_pct: -11.0
+  high_error_pct: 7.8

@@ -10,7 +10,7 @@ stack:
   unpack_instructions: 0
 calibration:
   measurements: a100_sxm.trtllm_gemm.csv
-  rows: 64
-  median_error_pct: 7.4
-  low_error_pct: -29.4
-  high_error_pct: 4.8
+  rows: 100
+  median_error_pct: 7.3
+  low_error_pct: -32.1
+  high_error_pct: 6.8

@@ -10,7 +10,7 @@ stack:
   unpack_instructions: 0
 calibration:
   measurements: a100_sxm.trtllm_quant_sweep.csv
-  rows: 64
-  median_error_pct: 7.7
-  low_error_pct: -18.7
-  high_error_pct: 5.9
+  rows: 100
+  median_error_pct: 7.1
+  low_error_pct: -19.6
+  high_error_pct: 6.4

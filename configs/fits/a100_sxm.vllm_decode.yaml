@@ -8,7 +8,7 @@ stack:
   decode_instructions: 4240
 calibration:
   measurements: a100_sxm.vllm_decode.csv
-  rows: 64
-  median_error_pct: 9.8
-  low_error_pct: -22.2
-  high_error_pct: 11.4
+  rows: 100
+  median_error_pct: 9.5
+  low_error_pct: -19.9
+  high_error_pct: 17.3

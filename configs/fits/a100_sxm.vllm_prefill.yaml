@@ -8,7 +8,7 @@ stack:
   prefill_instructions: 3622
 calibration:
   measurements: a100_sxm.vllm_prefill.csv
-  rows: 64
-  median_error_pct: 6.3
-  low_error_pct: -18.0
-  high_error_pct: 25.0
+  rows: 100
+  median_error_pct: 8.2
+  low_error_pct: -19.5
+  high_error_pct: 37.9

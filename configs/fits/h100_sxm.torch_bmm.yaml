@@ -8,7 +8,7 @@ stack:
   result_instructions: 31.29
 calibration:
   measurements: h100_sxm.torch_bmm.csv
-  rows: 64
-  median_error_pct: 3.5
-  low_error_pct: -8.4
+  rows: 100
+  median_error_pct: 3.4
+  low_error_pct: -9.7
   high_error_pct: 8.5

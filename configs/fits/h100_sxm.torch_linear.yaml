@@ -8,7 +8,7 @@ stack:
   result_instructions: 13.63
 calibration:
   measurements: h100_sxm.torch_linear.csv
-  rows: 64
+  rows: 100
   median_error_pct: 4.7
-  low_error_pct: -15.9
-  high_error_pct: 8.4
+  low_error_pct: -16.1
+  high_error_pct: 8.3

@@ -10,7 +10,7 @@ stack:
   scale_instructions: 5.24
 calibration:
   measurements: h100_sxm.trtllm_moe.csv
-  rows: 64
-  median_error_pct: 5.9
-  low_error_pct: -11.2
-  high_error_pct: 20.2
+  rows: 100
+  median_error_pct: 7.1
+  low_error_pct: -37.0
+  high_error_pct: 18.6

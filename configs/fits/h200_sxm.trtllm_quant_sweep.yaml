@@ -14,7 +14,7 @@ stack:
   operand_activity: 0.36
 calibration:
   measurements: h200_sxm.trtllm_quant_sweep.csv
-  rows: 64
-  median_error_pct: 8.1
-  low_error_pct: -19.7
-  high_error_pct: 16.1
+  rows: 200
+  median_error_pct: 10.8
+  low_error_pct: -23.0
+  high_error_pct: 17.2

@@ -11,7 +11,7 @@ stack:
   fp4_row_step: 64
 calibration:
   measurements: rtx_pro_6000.vllm_gemm.csv
-  rows: 64
-  median_error_pct: 11.4
-  low_error_pct: -31.7
+  rows: 100
+  median_error_pct: 11.7
+  low_error_pct: -35.0
   high_error_pct: 27.9
