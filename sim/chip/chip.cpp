@@ -70,18 +70,14 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
       context_(overrides.context != nullptr ? overrides.context : &own_context_.emplace()),
       modules_(machine.components.size()) {
   if (dram_log != nullptr) log_.emplace(*dram_log);
-  const auto keeps = [&](const Component& component, Count instance) {
-    return !overrides.keeps || overrides.keeps(component, instance);
-  };
   const auto for_each_link = [&](const auto& visit) {
     for (const Component& from : machine.components) {
       for (Count instance = 0; sends_requests(from) && instance < from.count; ++instance) {
         for (const std::size_t back : from.next) {
           const Component& to = machine.components[back];
           const auto [first, count] = targets_of(from, instance, to);
-          for (Count target = first; target < first + count; ++target) {
-            if (keeps(from, instance) && keeps(to, target)) visit(from, instance, to, target);
-          }
+          for (Count target = first; target < first + count; ++target)
+            visit(from, instance, to, target);
         }
       }
     }
@@ -112,7 +108,6 @@ Chip::Chip(const Machine& machine, std::ostream* dram_log,
   std::map<const Placement*, std::pair<MemoryModule*, MemoryModule*>> ends;
   for (const Component& component : machine.components) {
     for (Count instance = 0; instance < component.count; ++instance) {
-      if (!keeps(component, instance)) continue;
       const Placement& place = places[index_of(component)][instance];
       ends[&place] = add_instance(component, instance, place, overrides);
     }
@@ -205,7 +200,6 @@ std::vector<Count> Chip::dirty_bytes() const {
     Count& sum = sums[index_of(*cache)];
     for (const auto& instance : modules_[index_of(*cache)])
       sum += dynamic_cast<const MemoryModule&>(*instance).dirty_bytes();
-    sum = scaled(sum, cache->count, std::ssize(modules_[index_of(*cache)]));
   }
   return sums;
 }

@@ -12,11 +12,8 @@ namespace xsim {
 /// The addresses that reach each instance of `component`, if all paths to it share one interleave.
 std::vector<AddressShare> address_shares(const Machine& machine, const Component& component);
 
-/// For a caller that simulates only a part of a machine. Either function may be empty.
 struct ChipOverrides {
-  /// Whether to build an instance. An omitted instance adds nothing to the counters.
-  std::function<bool(const Component&, Count instance)> keeps;
-  /// A module to take the place of a component's own, or null.
+  /// A module to take the place of a component's own, or null. The function may be empty.
   std::function<std::unique_ptr<Module>(const Component&, const Placement&)> substitute;
   /// For a chip that runs together with others: their SystemC kernel.
   SystemcContext* context = nullptr;
@@ -46,7 +43,7 @@ class Chip {
   [[nodiscard]] Count counter(const Component& component, std::size_t index) const;
   /// Each component's counters up to `until`, summed over its instances.
   std::vector<std::vector<Count>> counters(Time until);
-  /// By component: what the caches, with all their slices, have yet to write back.
+  /// By component: what the caches have yet to write back.
   [[nodiscard]] std::vector<Count> dirty_bytes() const;
   [[nodiscard]] Time busy_until() const;
   void flush_log();
@@ -70,7 +67,7 @@ class Chip {
   SystemcContext* context_;
   std::optional<CommandLog> log_;
   std::vector<std::unique_ptr<MemoryModule>> decoders_;
-  /// The built instances, by component.
+  /// The instances, by component.
   std::vector<std::vector<std::unique_ptr<Module>>> modules_;
 };
 

@@ -59,7 +59,7 @@ CacheHistory::State CacheHistory::state_for(const Launch& launch, const Profile&
   }
   state.push_back(std::llround(dirty_steps * dirty / capacity_));
   state.push_back(std::llround(filled_steps * std::min(1.0, distance / capacity_)));
-  return {state, is_borderline};
+  return {state, is_borderline, distance >= capacity_ && dirty_steps * dirty >= capacity_};
 }
 
 Mask CacheHistory::held_regions(const Launch& launch, const Profile& profile) const {

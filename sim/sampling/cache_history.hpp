@@ -20,6 +20,9 @@ class CacheHistory {
     std::vector<Count> key;
     /// Most of the launch's data is near eviction, so runs with equal keys may still differ much.
     bool is_borderline = false;
+    /// The caches are full and much of them dirty, so what a launch writes back hangs on the order
+    /// in which the launches before it touched their lines.
+    bool evicts_dirty = false;
   };
 
   [[nodiscard]] State state_for(const Launch& launch, const Profile& profile) const;

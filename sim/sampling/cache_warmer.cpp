@@ -71,7 +71,7 @@ void CacheWarmer::find_home(const Machine& machine) {
     cores_[core].home = core * filled_.size() / cores_.size();
   if (!is_builtin_cache(home) || !is_builtin_cache(*caches[0])) return;
   const double lines = real(home.can.capacity / home.can.access_bytes) *
-                       (is_interleaved ? real(home.count) / slice_weight_ : 1);
+                       (is_interleaved ? real(home.count) : 1);
   stays_for_ = std::llround(lines * (&home == caches.back() ? max_age_in_last : max_age_in_others));
   tiles_.resize(remembered_tiles);
 }

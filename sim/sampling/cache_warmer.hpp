@@ -21,7 +21,7 @@ class CacheWarmer {
     bool operator==(const Tile&) const = default;
   };
 
-  /// `slices` are those that `chip` was built with.
+  /// `chip` was built of `machine`, which has only the sampled `slices`.
   CacheWarmer(const Machine& machine, const Chip& chip, const SliceSample& slices = {});
 
   /// Whether the machine has caches, and all take functional accesses. If not, it does nothing.

@@ -181,9 +181,9 @@ void GroupSampler::measure(StreamGroup copy, Known& known) const {
     copy.members()[i].launch.thinning = &known.samples[i];
   const bool is_to_scale = copy.has_several_streams();
   const SliceSample slices(*machine_);
-  const Machine machine = with_slice_queues(*machine_, slices);
+  const Machine machine = sampled_part(*machine_, slices);
   const auto run_copy = [&] {
-    KernelRunner chip(machine, nullptr, sampled_slices(machine, slices));
+    KernelRunner chip(machine, nullptr, sampled_crossbar(*machine_, slices));
     return run_together(chip, copy);
   };
   known.together = run_copy();

@@ -5,6 +5,7 @@
 #include "sim/jobs/job_values.hpp"
 #include "sim/sampling/error_model.hpp"
 #include "sim/sampling/sampled_chip.hpp"
+#include "sim/sampling/sensitivity.hpp"
 
 namespace xsim {
 namespace {
@@ -32,6 +33,8 @@ constexpr double cheap_run_budgets = 10;
 constexpr double max_group_budgets = 100;
 /// A run in which such groups are this share of the work gets as many slices as that allows.
 constexpr double min_joined_share = 0.25;
+/// The launches that sample badly run whole if they cost at most this many budgets together.
+constexpr double max_sensitive_budgets = 40;
 /// A separate chip is only worth building for at least this many budgets of work.
 constexpr double min_stretch_budgets = 1;
 
@@ -58,6 +61,8 @@ class Postponed {
          launches_.pop_front())
       bytes_ -= launches_.front().second;
   }
+
+  [[nodiscard]] bool is_empty() const { return launches_.empty(); }
 
   /// Subtracts the cost of warming with these launches from `limit`; false if it exceeds that.
   bool fit(const EffortBudget& budget, double& limit) const {
@@ -96,13 +101,14 @@ void LaunchPlan::add(const Launch& launch, std::size_t op, Count weight) {
   // Throws if the machine cannot run the kernel.
   if (!profiles_.contains(identity)) cores_able_to_run(machine_, launch);
   const Profile& profile = profiles_.try_emplace(std::move(identity), launch).first->second;
-  auto [key, is_borderline] = history_.state_for(launch, profile);
+  auto [key, is_borderline, evicts_dirty] = history_.state_for(launch, profile);
   Alike* alike = weight > 0 ? &alike_[{&profile, std::move(key)}] : nullptr;
   Entry& entry =
       entries_.emplace_back(Entry{launch, &profile, history_.held_regions(launch, profile),
                                   history_.add(launch, profile), alike});
   if (alike == nullptr) return;
   alike->is_borderline |= is_borderline;
+  alike->evicts_dirty |= evicts_dirty;
   entry.number = alike->launches++;
   States& states = states_[{op, &profile}];
   auto state = std::ranges::find(states, alike, &State::alike);
@@ -159,7 +165,9 @@ std::vector<LaunchPlan::Stretch> LaunchPlan::choose_stretches() {
     const double spacing = real(alike.launches) * std::max(cost / repeats_budget, 1 / max_repeats);
     const bool is_due = real(entry.number) + 0.5 >= real(std::ssize(alike.runs)) * spacing;
     double left = repeats_budget - alike.cost - cost;
-    const bool is_cheap = is_due && postponed.fit(budget, left);
+    // Warming touches lines in another order than a timed launch does.
+    const bool would_mislead = alike.evicts_dirty && !postponed.is_empty();
+    const bool is_cheap = is_due && !would_mislead && postponed.fit(budget, left);
     if (!is_cheap && (is_rare || !alike.runs.empty())) {
       if (alike.runs.empty()) entry.alike = usual.alike;
       postponed.add(entry);
@@ -247,6 +255,22 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
   return slices;
 }
 
+/// All or none: while a longer one is sampled, the others would add time and little certainty.
+void LaunchPlan::run_sensitive_whole(const EffortBudget& budget) {
+  std::vector<Entry*> sensitive;
+  double cost = 0;
+  for (Entry& entry : entries_) {
+    const Profile& profile = *entry.profile;
+    if (!entry.run || entry.group != nullptr || budget.runs_whole(profile)) continue;
+    if (!has_sensitive_time(machine_, entry.launch) && !has_sensitive_traffic(machine_, profile))
+      continue;
+    sensitive.push_back(&entry);
+    cost += budget.detailed_cost(profile.whole, profile);
+  }
+  if (cost > max_sensitive_budgets * budget.for_detail()) return;
+  for (Entry* entry : sensitive) entry->is_whole = true;
+}
+
 double LaunchPlan::budgets_for(const Stretch& stretch, const EffortBudget& budget) {
   double budgets = 0;
   for (const Entry* entry : stretch)
@@ -259,7 +283,7 @@ LaunchMemo::Key LaunchPlan::key_of(const Stretch& stretch, const SliceSample& sl
   LaunchMemo::Key key{is_rough_ ? 1 : 0, ends_run(stretch) ? 1 : 0, slices.stride(),
                       std::bit_cast<Count>(budget.max_for_detail())};
   for (const Entry* entry : stretch) {
-    key.insert(key.end(), {entry->run ? 1 : 0, static_cast<Count>(entry->held)});
+    key.insert(key.end(), {entry->run ? 1 : 0, entry->is_whole ? 1 : 0, static_cast<Count>(entry->held)});
     memo.append(entry->launch, key);
     if (entry->group == nullptr) continue;
     key.insert(key.end(), {entry->group->held_bytes(), entry->group->max_blocks()});
@@ -281,7 +305,7 @@ LaunchMemo::Figures LaunchPlan::simulate(const Stretch& stretch, const SliceSamp
       if (std::exchange(last_group, entry->group) != entry->group)
         std::ranges::move(chip.run(*entry->group), std::back_inserter(tallies));
     } else if (entry->run) {
-      tallies.push_back(chip.run(entry->launch, *entry->profile, entry->held));
+      tallies.push_back(chip.run(entry->launch, *entry->profile, entry->held, entry->is_whole));
     } else {
       chip.warm(entry->launch, *entry->profile, entry->held);
     }
@@ -308,6 +332,7 @@ void LaunchPlan::simulate(const Workers& workers, LaunchMemo& memo) {
     budgets += own;
   }
   const EffortBudget budget = whole.shared_by(budgets);
+  if (!is_rough_ && !is_one_of_many_) run_sensitive_whole(budget);
   std::vector<LaunchMemo::Figures> figures(stretches.size());
   std::vector<std::pair<std::size_t, LaunchMemo::Key>> unknown;
   for (std::size_t i = 0; i < stretches.size(); ++i) {

@@ -37,6 +37,7 @@ class LaunchPlan {
   struct Alike {
     Count launches = 0;
     bool is_borderline = false;
+    bool evicts_dirty = false;
     /// The simulated launches: each one's number in this group, and its index in `tallies_`.
     std::vector<std::pair<Count, std::size_t>> runs;
     double cost = 0;
@@ -64,6 +65,8 @@ class LaunchPlan {
     std::optional<std::size_t> run{};
     /// Set if it runs together with others.
     const StreamGroup* group = nullptr;
+    /// It runs whole, although it is over its budget.
+    bool is_whole = false;
   };
 
   /// Launches that follow each other on one chip, which starts empty.
@@ -76,6 +79,7 @@ class LaunchPlan {
                                         const EffortBudget& budget) const;
   [[nodiscard]] Stretch choose_all();
   [[nodiscard]] SliceSample slices_for(std::span<const Stretch> stretches) const;
+  void run_sensitive_whole(const EffortBudget& budget);
   static double budgets_for(const Stretch& stretch, const EffortBudget& budget);
   [[nodiscard]] bool ends_run(const Stretch& stretch) const {
     return !is_rough_ && !stretch.empty() && stretch.back() == &entries_.back();

@@ -126,7 +126,7 @@ void split_at(const Machine& machine, const Component& level, Growths& growths, 
 void scale_slices(const Machine& machine, const SliceSample& slices, Tally& tally) {
   if (slices.is_whole()) return;
   for (const Component* level : machine.memory_path()) {
-    if (!slices.samples(*level)) continue;
+    if (!slices.samples(machine, *level)) continue;
     Counters(machine, *level, tally).change([&](double value, Growth, std::size_t) {
       return value * slices.weight();
     });
@@ -164,7 +164,7 @@ void extend_levels(const Machine& machine, const SliceSample& slices, const Skip
     const Flow before = counters.taken_in();
     const Flow sent_before = counters.sent_on();
     if (is_cache && !functional.empty() && level != skipped.bypassed) {
-      const double weight = slices.samples(*level) ? slices.weight() : 1;
+      const double weight = slices.samples(machine, *level) ? slices.weight() : 1;
       counters.change([&](double value, Growth growth, std::size_t i) {
         // Waits and merges take time, so functional accesses count none.
         const bool is_timed = growth == Growth::time || growth == Growth::traffic;

@@ -8,6 +8,7 @@
 #include "sim/sampling/group_counters.hpp"
 #include "sim/sampling/loop_sampling.hpp"
 #include "sim/sampling/sampled_crossbar.hpp"
+#include "sim/sampling/sensitivity.hpp"
 #include "sim/sampling/windowed_launch.hpp"
 
 namespace xsim {
@@ -27,27 +28,30 @@ constexpr double max_overrun_for_all = 4.25;
 constexpr double min_commands_per_place = 48;
 /// A launch that touches less than this share of the caches is sure to hit on its cached inputs.
 constexpr double min_share_in_doubt = 0.5;
-constexpr double min_share_at_stake = 0.05;
 
-Machine prepared(Machine machine, const SliceSample& slices, bool is_rough) {
+Machine prepared(Machine machine, bool is_rough) {
   // Fetched commands cannot be skipped, and the buffers rarely allow more than this many in flight.
   constexpr Count rough_command_window = 12;
   if (is_rough) machine.command_window = std::min(machine.command_window, rough_command_window);
-  return with_slice_queues(std::move(machine), slices);
+  return machine;
 }
 
 }  // namespace
 
 SampledChip::SampledChip(const Machine& machine, const SliceSample& slices,
                          const EffortBudget& budget)
-    : machine_(prepared(machine, slices, budget.is_rough())),
+    : machine_(prepared(machine, budget.is_rough())),
+ part_(slices.is_whole() ? std::nullopt : std::optional(sampled_part(machine_, slices))),
       slices_(slices),
       budget_(budget),
-      runner_(machine_, nullptr, sampled_slices(machine_, slices)),
-      warmer_(machine_, runner_.chip(), slices) {}
+      runner_(built(), nullptr, sampled_crossbar(machine_, slices)),
+      warmer_(built(), runner_.chip(), slices) {}
 
-Count SampledChip::places_for(const Launch& launch) const {
-  return std::ssize(cores_able_to_run(machine_, launch)) * launch.kernel->resident;
+std::vector<Count> SampledChip::dirty_bytes() const {
+  std::vector<Count> bytes = runner_.chip().dirty_bytes();
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    bytes[i] = scaled(bytes[i], machine_.components[i].count, built().components[i].count);
+  return bytes;
 }
 
 double SampledChip::share_to_fill_caches(const Profile& profile) const {
@@ -64,7 +68,7 @@ double SampledChip::warmed_share(const Profile& profile, double budget) const {
 
 LaunchSample SampledChip::loops_within(const Launch& launch, const Profile& profile,
                                        double share) const {
-  const Count places = places_for(launch);
+  const Count places = places_for(machine_, launch);
   const auto keeping = [&](double kept) {
     return sample_loops(launch, profile, kept, places, machine_.command_window, budget_.is_rough());
   };
@@ -75,31 +79,19 @@ LaunchSample SampledChip::loops_within(const Launch& launch, const Profile& prof
   return sampling;
 }
 
-/// A short last wave may spread over the cores, or crowd those that are free first. That depends on
-/// a few cycles, which no sample preserves. Returns the share of the time that hangs on it.
-double SampledChip::share_at_stake(const Launch& launch) const {
-  const Count resident = launch.kernel->resident;
-  const Count places = places_for(launch);
-  const Count waves = launch.blocks() / places;
-  const Count last = launch.blocks() % places;
-  const Count spread = ceil_div(last * resident, places);
-  const Count crowded = std::min(resident, last);
-  return waves > 0 ? share(real(crowded - spread), real(waves * resident + spread)) : 0;
-}
-
-Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held) {
+Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held, bool must_be_whole) {
   const bool is_shallow =
       !budget_.is_rough() &&
       profile.whole.commands <=
-          min_commands_per_place * real(std::min(places_for(launch), launch.blocks()));
+          min_commands_per_place * real(std::min(places_for(machine_, launch), launch.blocks()));
   const bool is_whole =
-      is_shallow || budget_.runs_whole(profile) ||
-      (budget_.can_afford(profile) && share_at_stake(launch) > min_share_at_stake);
+      must_be_whole || is_shallow || budget_.runs_whole(profile) ||
+      (budget_.can_afford(profile) && has_sensitive_time(machine_, launch));
   const bool follows_sample = has_sampled_;
   Tally tally = is_whole ? run_whole(launch) : run_in_windows(launch, profile, held);
   if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
   if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
-  if (tally.margin_cycles > 0) allow_for_last_wave(share_at_stake(launch), tally);
+  if (tally.margin_cycles > 0) allow_for_last_wave(share_at_stake(machine_, launch), tally);
   if (follows_sample && profile.footprint > min_share_in_doubt * real(machine_.cache_capacity())) {
     double bytes = 0;
     for_each_bit(held, [&](int region) { bytes += profile.regions[region].bytes; });

@@ -14,10 +14,10 @@ class SampledChip {
   SampledChip(const Machine& machine, const SliceSample& slices, const EffortBudget& budget);
 
   /// `held` has a bit for each region of the profile that the caches should hold by now.
-  Tally run(const Launch& launch, const Profile& profile, Mask held);
+  Tally run(const Launch& launch, const Profile& profile, Mask held, bool must_be_whole = false);
   /// Lets a launch change the caches, and does not time it.
   void warm(const Launch& launch, const Profile& profile, Mask held);
-  [[nodiscard]] std::vector<Count> dirty_bytes() const { return runner_.chip().dirty_bytes(); }
+  [[nodiscard]] std::vector<Count> dirty_bytes() const;
   /// Runs a group whole. Returns a tally for each member.
   std::vector<Tally> run(const StreamGroup& group);
 
@@ -29,13 +29,13 @@ class SampledChip {
   Tally run_in_windows(const Launch& launch, const Profile& profile, Mask held);
   [[nodiscard]] LaunchSample loops_within(const Launch& launch, const Profile& profile,
                                           double share) const;
-  /// How many of its blocks can run at once.
-  [[nodiscard]] Count places_for(const Launch& launch) const;
-  [[nodiscard]] double share_at_stake(const Launch& launch) const;
+  [[nodiscard]] const Machine& built() const { return part_ ? *part_ : machine_; }
   [[nodiscard]] double share_to_fill_caches(const Profile& profile) const;
   [[nodiscard]] double warmed_share(const Profile& profile, double budget) const;
 
   Machine machine_;
+  /// What is built of it, unless that is all.
+  std::optional<Machine> part_;
   SliceSample slices_;
   EffortBudget budget_;
   KernelRunner runner_;

@@ -26,25 +26,23 @@ class SampledCrossbar final : public MemoryModule {
       : MemoryModule(name, placement, interconnect_counter::count),
         network_(config, placement.clock, placement.senders, std::array{slices.count}),
         interleave_(config.interleave, slices.count, config.address_hash),
+        sampled_interleave_(config.interleave, placement.targets, config.address_hash),
         latency_(placement.clock.cycles(config.latency)),
         hit_latency_(placement.clock.cycle_at(slices.can.latency)),
         bank_width_(std::clamp<Count>(std::llround(slices.can.bytes_per_second / clock().hertz()),
                                       1, slice_link(0, true).width.value())),
-        slices_(slices.count) {
+        slices_(slices.count),
+        queues_(placement.targets) {
     for (double reached = 0; std::ssize(slices_reached_) < 8 * slices.count;
          reached += 1 - reached / real(slices.count))
       slices_reached_.push_back(reached);
-    for (Count i = 0; i < slices.count; ++i) {
-      if (!sample.keeps(slices, i)) continue;
-      slices_[i].output = std::ssize(queues_);
-      queues_.emplace_back();
-    }
+    for (Count i = 0; i < slices.count; ++i) slices_[i].output = sample.number_of(i, slices.count);
   }
 
   void warm(const Request& request, std::span<Count> counters) override {
     for_each_sampled_part(request, [&](const Extent& part, Count slice) {
       warm_behind(slices_[slice].output,
-                  {.is_write = request.is_write, .address = part.address, .length = part.length},
+                  {.is_write = request.is_write, .address = folded(part.address), .length = part.length},
                   counters);
     });
   }
@@ -61,7 +59,7 @@ class SampledCrossbar final : public MemoryModule {
     Cycles answered_at = 0;
   };
 
-  enum class Stage : std::uint8_t { unsent, leaving_slice, reaching_sender };
+  enum class Stage : std::uint8_t { unsent, leaving_slice, reaching_sender, answering };
 
   struct Packet : PartialRequest {
     Transaction* transaction = nullptr;
@@ -89,6 +87,13 @@ class SampledCrossbar final : public MemoryModule {
     Count stride = 0;
     Mask sampled = 0;
   };
+
+  /// The sampled granules close ranks, so that the levels behind are a whole, smaller machine.
+  [[nodiscard]] Count folded(Count address) const {
+    const auto [stripe, slice] = interleave_.place_of(address);
+    return sampled_interleave_.address_of({stripe, slices_[slice].output}) +
+           interleave_.granule().remainder(address);
+  }
 
   /// Neighbouring blocks load the same tile, and the next tile mostly lies in the same granules, so
   /// the results are cached.
@@ -187,6 +192,7 @@ class SampledCrossbar final : public MemoryModule {
         case Stage::unsent: send(packet); break;
         case Stage::leaving_slice: leave_slice(packet); break;
         case Stage::reaching_sender: reach_sender(packet); break;
+        case Stage::answering: answer(packet); break;
       }
     }
     for (std::size_t i = 0; i < queues_.size(); ++i) {
@@ -206,7 +212,8 @@ class SampledCrossbar final : public MemoryModule {
     Cycles return_cycles = 0;
   };
 
-  void add_part(const Request& request, const Extent& part, Count index) {
+  void add_part(const Request& request, Extent part, Count index) {
+    part.address = folded(part.address);
     Packet*& packet = slices_[index].packet;
     if (packet != nullptr) return packet->add(part);
     packet = sampled_.emplace_back(&packets_.take());
@@ -291,8 +298,16 @@ class SampledCrossbar final : public MemoryModule {
     Network::Link& link = sender_link(transaction.sender, true);
     book(link, packet.due, packet.return_cycles, transaction.weight);
     transaction.answered_at = std::max(transaction.answered_at, link.free_at);
+    if (--transaction.unanswered > 0) return packets_.give_back(packet);
+    // The sender books its banks as it is told, so a late answer would hold up earlier ones.
+    if (transaction.answered_at > link.free_at)
+      return schedule(packet, Stage::answering, transaction.answered_at);
+    answer(packet);
+  }
+
+  void answer(Packet& packet) {
+    Transaction& transaction = *packet.transaction;
     packets_.give_back(packet);
-    if (--transaction.unanswered > 0) return;
     input(transaction.sender)
         .respond(*transaction.request, clock().edge(transaction.answered_at + latency_));
     transactions_.give_back(transaction);
@@ -300,6 +315,7 @@ class SampledCrossbar final : public MemoryModule {
 
   Network network_;
   Interleave interleave_;
+  Interleave sampled_interleave_;
   Cycles latency_;
   Cycles hit_latency_;
   /// Bytes that a slice moves in a cycle.
@@ -320,29 +336,29 @@ class SampledCrossbar final : public MemoryModule {
 
 }  // namespace
 
-Machine with_slice_queues(Machine machine, const SliceSample& slices) {
-  if (slices.is_whole()) return machine;
-  Component& slice =
-      machine.components[machine.behind(machine.first_level()) - machine.components.data()];
-  if (auto* cache = std::any_cast<CacheConfig>(&slice.config)) cache->queue_depth = INT32_MAX;
+Machine sampled_part(Machine machine, const SliceSample& sample) {
+  if (sample.is_whole()) return machine;
+  const std::vector<const Component*> path = machine.memory_path();
+  for (const Component* level : path) {
+    Component& own = machine.components[level - machine.components.data()];
+    if (own.role() != Role::interconnect) own.count = sample.kept_of(own.count);
+    // Queueing packets in the slice instead of the crossbar gives the same waits with fewer events.
+    if (auto* cache = std::any_cast<CacheConfig>(&own.config); cache != nullptr && level == path[1])
+      cache->queue_depth = INT32_MAX;
+  }
   return machine;
 }
 
-ChipOverrides sampled_slices(const Machine& machine, const SliceSample& sample) {
+ChipOverrides sampled_crossbar(const Machine& whole, const SliceSample& sample) {
   if (sample.is_whole()) return {};
-  const auto keeps = [sample](const Component& component, Count instance) {
-    return sample.keeps(component, instance);
-  };
-  const auto substitute = [&machine, sample](
-                              const Component& component,
-                              const Placement& placement) -> std::unique_ptr<Module> {
-    if (&component != &machine.first_level()) return nullptr;
+  return {[&whole, sample](const Component& component,
+                           const Placement& placement) -> std::unique_ptr<Module> {
+    if (component.name != whole.first_level().name) return nullptr;
     return std::make_unique<SampledCrossbar>(
         sc_core::sc_gen_unique_name("module"), placement,
-        std::any_cast<const InterconnectConfig&>(component.config), *machine.behind(component),
-        sample);
-  };
-  return {keeps, substitute};
+        std::any_cast<const InterconnectConfig&>(component.config),
+        *whole.behind(whole.first_level()), sample);
+  }};
 }
 
 }  // namespace xsim

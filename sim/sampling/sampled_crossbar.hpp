@@ -5,11 +5,10 @@
 
 namespace xsim {
 
-/// Builds only the slices of `sample`, behind a crossbar that stands in for the traffic to the
-/// rest. `machine` must outlive the result.
-ChipOverrides sampled_slices(const Machine& machine, const SliceSample& sample);
-/// The machine to build with those overrides. Queueing packets in the slice instead of the crossbar
-/// gives the same waits with fewer events.
-Machine with_slice_queues(Machine machine, const SliceSample& slices);
+/// The machine with only the slices of `sample`, and their share of the levels behind them.
+Machine sampled_part(Machine machine, const SliceSample& sample);
+/// For a chip of that part: a crossbar that stands in for the traffic to the rest of `whole`, which
+/// must outlive the result.
+ChipOverrides sampled_crossbar(const Machine& whole, const SliceSample& sample);
 
 }  // namespace xsim

@@ -12,19 +12,28 @@ constexpr Count min_groups = 2;
 /// Of the granules that a core has in flight, this many must lie in the sample.
 constexpr Count min_sampled_granules = 8;
 
+/// Null for any other component.
+const InterconnectConfig* as_hashed_crossbar(const Component& level) {
+  const auto* config = std::any_cast<InterconnectConfig>(&level.config);
+  return config != nullptr && config->topology == Topology::crossbar && config->address_hash &&
+                 config->dies == 1
+             ? config
+             : nullptr;
+}
+
 }  // namespace
 
 SliceSample::SliceSample(const Machine& machine) {
   const std::vector<const Component*> path = machine.memory_path();
-  const Component& first = *path.front();
-  const auto* crossbar = std::any_cast<InterconnectConfig>(&first.config);
-  if (crossbar == nullptr || crossbar->topology != Topology::crossbar || !crossbar->address_hash ||
-      crossbar->multicast || crossbar->dies > 1 || first.count > 1 || machine.stores.size() > 1 ||
-      path[1]->role() != Role::cache)
+  const InterconnectConfig* crossbar = as_hashed_crossbar(*path.front());
+  if (crossbar == nullptr || crossbar->multicast || machine.stores.size() > 1 ||
+      machine.units_in_memory() != nullptr || path[1]->role() != Role::cache)
     return;
   const Count groups = path.back()->count;
   if (std::any_of(path.begin() + 1, path.end(), [&](const Component* level) {
-        return level->role() == Role::interconnect || level->count % groups != 0;
+        return level->role() == Role::interconnect
+                   ? as_hashed_crossbar(*level) == nullptr || level->count > 1
+                   : level->count % groups != 0;
       }))
     return;
   const Component& dma = machine.dma();

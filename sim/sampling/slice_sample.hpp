@@ -5,7 +5,8 @@
 namespace xsim {
 
 /// Sampling in space. A crossbar that hashes addresses over many slices of a cache gives each a
-/// like share of the traffic, so some of them, with all that lies behind those, stand for the rest.
+/// like share of the traffic, so some of them stand for the rest, with the same share of each
+/// level behind them.
 class SliceSample {
  public:
   /// Keeps all slices.
@@ -25,12 +26,18 @@ class SliceSample {
   [[nodiscard]] bool is_whole() const { return stride_ == 1; }
   /// The slices that each simulated one stands for.
   [[nodiscard]] double weight() const { return real(groups_) / real(ceil_div(groups_, stride_)); }
-  /// Whether it leaves out instances of a component, and whether it keeps this one.
-  [[nodiscard]] bool samples(const Component& component) const {
-    return !is_whole() && (component.role() == Role::cache || component.role() == Role::memory);
+  /// Whether a level of the memory path sees only the sampled addresses.
+  [[nodiscard]] bool samples(const Machine& machine, const Component& level) const {
+    return !is_whole() && &level != &machine.first_level();
   }
-  [[nodiscard]] bool keeps(const Component& component, Count instance) const {
-    return !samples(component) || instance * groups_ / component.count % stride_ == 0;
+  /// How many of a level's `count` instances are simulated.
+  [[nodiscard]] Count kept_of(Count count) const {
+    return count / groups_ * ceil_div(groups_, stride_);
+  }
+  /// The number that one of `count` instances has among the simulated ones, or -1.
+  [[nodiscard]] Count number_of(Count instance, Count count) const {
+    const auto [group, member] = std::div(instance, count / groups_);
+    return group % stride_ == 0 ? group / stride_ * (count / groups_) + member : -1;
   }
 
  private:

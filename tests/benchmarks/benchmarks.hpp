@@ -30,6 +30,8 @@ struct FidelityChoice {
   /// kept.
   std::uint64_t first_seed = 0;
   std::string record;
+  /// If set, the family's workloads run on this machine.
+  std::string machine;
 };
 void benchmark_fidelity(const FidelityChoice& choice);
 /// `dramsim3` is the path of DRAMsim3's program, or empty for its stated rates.

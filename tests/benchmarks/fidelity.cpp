@@ -66,7 +66,10 @@ void benchmark_fidelity(const FidelityChoice& choice) {
   for (const Family family : families) {
     const std::string name(family_names.at(static_cast<std::size_t>(family)));
     if (!choice.family.empty() && choice.family != name) continue;
-    const std::vector<FidelityCase> cases = random_fidelity_cases(family, choice.first_seed);
+    std::vector<FidelityCase> cases = random_fidelity_cases(family, choice.first_seed);
+    if (!choice.machine.empty()) {
+      for (FidelityCase& test : cases) test = {test.workload, {}, choice.machine};
+    }
     if (!choice.record.empty()) record.complete(cases);
     rows.push_back(summary_row(name, list_gaps(cases, record)));
   }

@@ -39,6 +39,8 @@ int run(int argc, char** argv) {
   app.add_option("--record", fidelity.record, "Keep exact's figures for other seeds in this file");
   app.add_option("--seed", fidelity.first_seed, "The first of those seeds; the tests have 0 to 99")
       ->needs("--record");
+  app.add_option("--machine", fidelity.machine, "Run the family's workloads on this config")
+      ->needs("--record")->needs("--family");
   CLI11_PARSE(app, argc, argv);
   xsim::test::benchmark_yardstick();
   std::cout << '\n';

@@ -119,7 +119,7 @@ std::vector<Cycles> ends_of_ranks(const Machine& chip, const std::string& op, Co
   };
   std::deque<Rank> all;
   for (Count rank = 0; rank < ranks; ++rank)
-    all.emplace_back(chip, launch, ChipOverrides{{}, on_fabric, &context});
+    all.emplace_back(chip, launch, ChipOverrides{on_fabric, &context});
   all.front().grid.ready_at += late;
   for (Rank& rank : all) rank.runner.dispatcher().launch(rank.grid);
   std::vector<Cycles> ends(ranks);

@@ -218,6 +218,30 @@ TEST_CASE("a very large chip skips nothing until its costs have settled", "[long
                         "op: matmul, m: 2048, n: 6144, k: 2048") == Approx(1).epsilon(0.05));
 }
 
+TEST_CASE("sampled slices behind two crossbars give the time and traffic of all", "[long]") {
+  const Machine chip = machine("mi300x");
+  const Workload stream = one_op("op: elementwise, m: 6144, n: 4096");
+  const RunResult fast = run(chip, stream, Fidelity::fast);
+  const RunResult exact = run(chip, stream);
+  check_conservation(chip, fast);
+  CHECK(fast.total.margin_s > 0);
+  CHECK(fast.total.time_s == Approx(exact.total.time_s).epsilon(0.05));
+  CHECK(fast.total.dram_read_bytes == Approx(exact.total.dram_read_bytes).epsilon(0.01));
+}
+
+TEST_CASE("a hot slice outside the sample delays only the requests that reach it", "[long]") {
+  // All cores read one vector, and the weights hit from the second run on.
+  CHECK(fast_over_exact(machine("h100"), "op: matmul, m: 1, n: 4096, k: 2048, repeat: 12") ==
+        Approx(1).epsilon(0.03));
+}
+
+TEST_CASE("a matmul whose traffic hangs on drift runs whole, unless it is one of many", "[long]") {
+  const Machine chip = machine("v100");
+  const Workload matmul = one_op("op: matmul, m: 768, n: 4096, k: 4096");
+  CHECK(simulate(chip, matmul, {}).total.simulated_fraction() == 1);
+  CHECK(simulate(chip, matmul, {.is_one_of_many = true}).total.simulated_fraction() < 0.7);
+}
+
 TEST_CASE("ops side by side on a GPU get all slices", "[long]") {
   const Machine chip = machine("a100");
   const Workload pair = workload(

@@ -7,6 +7,8 @@
 #include "sim/sampling/effort_budget.hpp"
 #include "sim/sampling/loop_sampling.hpp"
 #include "sim/sampling/loop_strata.hpp"
+#include "sim/sampling/sampled_crossbar.hpp"
+#include "sim/sampling/sensitivity.hpp"
 #include "tests/support/checks.hpp"
 
 namespace xsim::test {
@@ -36,10 +38,9 @@ TEST_CASE("slices are sampled only behind a hashed crossbar with enough in fligh
   const SliceSample sample(a100);
   CHECK(sample.weight() == 16);
   const Component& l2 = *a100.caches().front();
-  Count kept = 0;
-  for (Count i = 0; i < l2.count; ++i) kept += sample.keeps(l2, i) ? 1 : 0;
-  CHECK(kept == 5);
-  CHECK(sample.keeps(a100.require(Role::scratchpad), 1));
+  CHECK(sample.kept_of(l2.count) == 5);
+  CHECK(sample.number_of(32, l2.count) == 2);
+  CHECK(sample.number_of(33, l2.count) == -1);
   CHECK(sample.finer().weight() == 8);
   for (const char* change : {"noc.address_hash=false", "noc.topology=mesh", "noc.multicast=true",
                              "noc.queue_depth=2", "shared.requests_in_flight=1"}) {
@@ -47,6 +48,21 @@ TEST_CASE("slices are sampled only behind a hashed crossbar with enough in fligh
     CHECK(SliceSample(machine("a100", {change})).is_whole());
   }
   CHECK(SliceSample(machine("cpu")).is_whole());
+}
+
+TEST_CASE("behind a second crossbar, every level keeps the share of the sampled slices") {
+  const Machine whole = machine("mi300x");
+  const SliceSample sample(whole);
+  CHECK(sample.weight() == 16);
+  const Machine part = sampled_part(whole, sample);
+  CHECK(part.cores.size() == whole.cores.size());
+  CHECK(part.first_level().count == 8);
+  for (const Component* cache : part.caches()) CHECK(cache->count == 8);
+  CHECK(part.main_memory().count == 8);
+  for (const char* change : {"fabric.address_hash=false", "fabric.topology=mesh", "fabric.dies=2"}) {
+    INFO(change);
+    CHECK(SliceSample(machine("mi300x", {change})).is_whole());
+  }
 }
 
 TEST_CASE("a profile finds a launch's commands and tensors from a few iterations") {
@@ -67,6 +83,27 @@ TEST_CASE("a profile finds a launch's commands and tensors from a few iterations
   const Profile uneven(Launch{triangle.kernels.data(), {}, &triangle.source});
   CHECK_FALSE(uneven.has_like_blocks);
   CHECK(uneven.footprint == 64);
+}
+
+TEST_CASE("a short last wave is at stake, and traffic if what is read again exceeds the caches") {
+  const Machine a100 = machine("a100");
+  const auto kernel = [](const std::string& attributes, Count span) {
+    return trace_from(one_kernel(
+        attributes, fmt::format("buffer A int8 bytes=4096\nfor i = 0 to {}\n"
+                                "load A cols=4096 address=i*4096\nend", span / 4096)));
+  };
+  const auto launch = [](const Trace& trace) {
+    return Launch{trace.kernels.data(), {}, &trace.source};
+  };
+  // After two full waves of 432 blocks, 108 take one more block's time spread, and four crowded.
+  CHECK(share_at_stake(a100, launch(kernel("grid=972 resident=4", MiB))) == Approx(3.0 / 9));
+  CHECK_FALSE(has_sensitive_time(a100, launch(kernel("grid=864 resident=4", MiB))));
+  const auto is_sensitive = [&](const std::string& grid, Count span) {
+    return has_sensitive_traffic(a100, Profile(launch(kernel(grid, span))));
+  };
+  CHECK(is_sensitive("grid=4", 64 * MiB));
+  CHECK_FALSE(is_sensitive("grid=4", 8 * MiB));
+  CHECK_FALSE(is_sensitive("grid=1", 64 * MiB));
 }
 
 TEST_CASE("sampled loops keep about their share, and their weights add up to the whole") {
