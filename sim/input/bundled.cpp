@@ -70,10 +70,14 @@ std::optional<std::string> find_bundled(const SearchPath& search_path, const std
   return std::nullopt;
 }
 
+bool is_inline_document(const std::string& name) {
+  return name.starts_with('{') && name.ends_with('}') && !is_readable_file(name);
+}
+
 std::string find_file(const SearchPath& search_path, const std::string& name,
                       const Location& mentioned) {
   const bool in_a_file = mentioned.line > 0;
-  if (name == "-" && !in_a_file) return name;
+  if (!in_a_file && (name == "-" || is_inline_document(name))) return name;
   const fs::path folder = in_a_file ? fs::path(mentioned.source).parent_path() : fs::path();
   for (const char* suffix : {"", ".yaml"}) {
     const fs::path path = folder / (name + suffix);

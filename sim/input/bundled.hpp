@@ -29,6 +29,9 @@ std::filesystem::path data_root();
 std::vector<std::string> bundled_names(const SearchPath& search_path);
 std::optional<std::string> find_bundled(const SearchPath& search_path, const std::string& name);
 
+/// Whether `name` is itself a document, such as `{extends: npu}`, rather than a file's name.
+bool is_inline_document(const std::string& name);
+
 /// Finds `name` as a path, relative to the file that mentions it, or else on the search path.
 std::string find_file(const SearchPath& search_path, const std::string& name,
                       const Location& mentioned);

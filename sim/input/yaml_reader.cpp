@@ -13,6 +13,7 @@
 #include "sim/base/input_file.hpp"
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
+#include "sim/input/bundled.hpp"
 #include "sim/input/json_reader.hpp"
 #include "sim/input/tree_builder.hpp"
 
@@ -158,6 +159,14 @@ Node read_json_or_flow_yaml(const std::string& text, const std::string& source) 
   }
 }
 
+Node read_inline_document(const std::string& text) {
+  Node document = read_json_or_flow_yaml(text, "inline");
+  // A model is read as Hugging Face's config.json only if its source is a JSON file.
+  const bool is_hugging_face =
+      document.find("architectures") != nullptr || document.find("transformers_version") != nullptr;
+  return is_hugging_face ? read_json_or_flow_yaml(text, "inline.json") : document;
+}
+
 }  // namespace
 
 Node read_yaml_text(const std::string& text, const std::string& source) {
@@ -183,6 +192,7 @@ Node read_yaml_text(const std::string& text, const std::string& source) {
 }
 
 Node read_yaml_file(const std::string& path) {
+  if (is_inline_document(path)) return read_inline_document(path);
   InputFile file(path, largest_text_file);
   std::string text;
   while (const auto line = file.next_line()) {

@@ -105,7 +105,14 @@ bool FittedConfig::pins_stack() const {
 Node FittedConfig::document() const {
   Node document{Node::Kind::map, "", "", {}, {original_}};
   document.overlay(Node::scalar("version", "1", {}));
-  document.overlay(Node::scalar("extends", original_, {}));
+  if (is_inline_document(original_)) {
+    // There is no file to extend, so its keys are copied.
+    Node given = read_yaml_file(original_);
+    document.where = given.where;
+    for (const Node& key : given.children) in_document({{lower(key.key)}, key}).apply(document);
+  } else {
+    document.overlay(Node::scalar("extends", original_, {}));
+  }
   for (const Override& change : changes_) in_document(change).apply(document);
   return document;
 }

@@ -14,7 +14,8 @@ namespace {
 /// A bare word that is no machine may as well be a misspelt topic, so both are offered.
 void refuse_unknown_word(const std::string& subject, const std::vector<Topic>& topics) {
   std::error_code ignored;
-  if (subject == "-" || subject.find_first_of("./") != std::string::npos ||
+  if (subject == "-" || is_inline_document(subject) ||
+      subject.find_first_of("./") != std::string::npos ||
       find_bundled(machine_search_path(), subject) || std::filesystem::exists(subject, ignored) ||
       std::filesystem::exists(subject + ".yaml", ignored))
     return;
