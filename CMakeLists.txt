@@ -128,6 +128,7 @@ add_subdirectory(sim/native)
 add_subdirectory(sim/plugin)
 add_subdirectory(sim/studies)
 xsim_library(xsim_api sim/api xsim_run xsim_plugin)
+target_compile_definitions(xsim_api PRIVATE XSIM_PROGRAM="${PROJECT_BINARY_DIR}/xsim")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_library(xsim_cli OBJECT ${cli_sources})

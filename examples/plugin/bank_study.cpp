@@ -19,6 +19,8 @@ int main(int argc, char** argv) {
                 << " cycles, " << result["llm"]["tokens_per_s"].number() << " tokens/s, bound by "
                 << result["total"]["bottleneck"].text() << '\n';
     }
+    // Any command of the program is a study.
+    std::cout << xsim::api::study("advise", {argv[2], "tiny-llm"}, {{"remedies", "1"}}).text();
   } catch (const std::exception& error) {
     std::cerr << "bank_study: " << error.what() << '\n';
     return 2;

@@ -1,11 +1,14 @@
 #pragma once
 
-// xsim as a library: load a machine and a workload, simulate, and read the result.
-// SystemC has one kernel for a process, so only one thread at a time may call any of this.
+// xsim as a library: load a machine and a workload, simulate, and read the result; or run a study.
+// SystemC has one kernel for a process, so only one thread at a time may load or simulate. Any
+// number may call `study`.
 
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace xsim::api {
@@ -24,11 +27,12 @@ enum class Fidelity { exact, fast, roofline };
 class Machine;
 class Workload;
 class Result;
+class Study;
 
 Result simulate(const Machine& machine, const Workload& workload,
                 Fidelity fidelity = Fidelity::fast);
 
-/// Adds the component types of a plug-in, for machines that are loaded after it.
+/// Adds the component types of a plug-in, for machines and studies that come after it.
 void load_plugin(const std::string& file);
 
 class Machine {
@@ -72,9 +76,42 @@ class Result {
 
  private:
   friend Result simulate(const Machine& machine, const Workload& workload, Fidelity fidelity);
+  friend class Study;
   struct Part;
   explicit Result(Part part);
   std::shared_ptr<const Part> part_;
+};
+
+/// A command's flags, without their dashes: `{{"set", "llm.batch=8"}, {"no-cache", "true"}}`.
+using Options = std::vector<std::pair<std::string, std::string>>;
+
+/// Runs any command of the program, in another process: `study("compare", {"t4", "l4", "llm"})`.
+/// Throws Error for bad input. If `on_warning` throws, the command stops.
+Study study(const std::string& command, const std::vector<std::string>& inputs,
+            const Options& options = {},
+            const std::function<void(const std::string&)>& on_warning = {});
+
+/// What a command gave.
+class Study {
+ public:
+  /// Throws Error for a command without a JSON document, such as `trace`.
+  [[nodiscard]] Result result() const;
+  /// What the program prints; by default a table.
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] const std::string& csv() const;
+  /// What `--html` writes; empty for a command without a page.
+  [[nodiscard]] std::string page() const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+  /// Which check has failed, where the program exits with 1; else empty.
+  [[nodiscard]] const std::string& failure() const;
+
+ private:
+  friend Study study(const std::string& command, const std::vector<std::string>& inputs,
+                     const Options& options,
+                     const std::function<void(const std::string&)>& on_warning);
+  struct Given;
+  explicit Study(Given given);
+  std::shared_ptr<const Given> given_;
 };
 
 namespace detail {

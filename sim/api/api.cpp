@@ -1,6 +1,8 @@
 #include <sstream>
 
 #include "include/xsim/xsim.hpp"
+#include "sim/api/result.hpp"
+#include "sim/api/study.hpp"
 #include "sim/base/text.hpp"
 #include "sim/input/library_data.hpp"
 #include "sim/machine/machine_loader.hpp"
@@ -64,17 +66,6 @@ struct Workload::Loaded {
   Scenario scenario;
 };
 
-struct Result::Part {
-  /// Shares the ownership of the whole document.
-  std::shared_ptr<const Json> value;
-  std::string path;
-
-  const Json& as(bool is_so, const std::string& kind) const {
-    if (!is_so) throw Error(path + " is not " + kind);
-    return *value;
-  }
-};
-
 Machine::Machine(const std::string& name, const Settings& settings)
     : loaded_(with_public_errors([&] {
         return std::make_shared<const Loaded>(Loaded{
@@ -103,44 +94,14 @@ Result simulate(const Machine& machine, const Workload& workload, Fidelity fidel
                     {.fidelity = internal(fidelity)});
     std::ostringstream document;
     write_json(result, document);
-    return Result({std::make_shared<const Json>(Json::parse(document.str())), "result"});
+    return Result(Result::Part::whole(document.str()));
   });
 }
 
 void load_plugin(const std::string& file) {
   with_public_errors([&] { xsim::load_plugin(file); });
+  add_plugin_to_studies(file);
 }
-
-Result::Result(Part part) : part_(std::make_shared<const Part>(std::move(part))) {}
-
-Result Result::operator[](const std::string& key) const {
-  if (!has(key)) throw Error(part_->path + ": " + unknown_name("key", key, keys()));
-  return Result({{part_->value, &part_->value->at(key)}, part_->path + '.' + key});
-}
-
-bool Result::has(const std::string& key) const { return part_->value->contains(key); }
-
-std::vector<Result> Result::items() const {
-  std::vector<Result> items;
-  for (const Json& item : part_->as(part_->value->is_array(), "a list")) {
-    items.push_back(
-        Result({{part_->value, &item}, part_->path + '[' + std::to_string(items.size()) + ']'}));
-  }
-  return items;
-}
-
-std::vector<std::string> Result::keys() const {
-  std::vector<std::string> keys;
-  for (const auto& item : part_->as(part_->value->is_object(), "a map").items())
-    keys.push_back(item.key());
-  return keys;
-}
-
-double Result::number() const { return part_->as(part_->value->is_number(), "a number"); }
-long long Result::count() const { return part_->as(part_->value->is_number_integer(), "a count"); }
-bool Result::flag() const { return part_->as(part_->value->is_boolean(), "true or false"); }
-std::string Result::text() const { return part_->as(part_->value->is_string(), "text"); }
-std::string Result::json() const { return part_->value->dump(2); }
 
 bool detail::set_data_folder(const char* folder) noexcept {
   library_data_root() = folder;

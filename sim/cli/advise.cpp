@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -12,8 +11,10 @@ void advise_command(const Arguments& arguments, studies::AdviseRequest& request)
   fill_request(arguments, request);
   std::vector<std::string> command = flags_that_change_results(arguments);
   command.insert(command.begin(), {"xsim", "run", arguments.config, arguments.workload});
-  write_advice(call_with_console(studies::advise, request).advice, command, arguments.format,
-               std::cout);
+  const studies::AdviseResponse response = call_with_console(studies::advise, request);
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    write_advice(response.advice, command, format, out);
+  });
 }
 
 const RegisteredCommand advise_entry(

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <iostream>
 #include <memory>
 
 #include "sim/base/output_file.hpp"
@@ -35,16 +34,19 @@ void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& re
     const studies::ServingTableResponse response =
         studies::calibrate_serving(request, cache.options(), Console().observer());
     save(response.fitted_config);
-    write_scores(response.scores, arguments.format, std::cout);
+    print_report(arguments, [&](Format format, std::ostream& out) {
+      write_scores(response.scores, format, out);
+    });
   } else {
     cache.warn_if_given();
     const studies::CalibrateResponse response = call_with_console(studies::calibrate, request);
     save(response.fitted_config);
-    write_calibration(response.machine, response.result, arguments.format, std::cout);
+    print_report(arguments, [&](Format format, std::ostream& out) {
+      write_calibration(response.machine, response.result, format, out);
+    });
   }
-  std::cout.flush();
-  std::cerr << fmt::format("xsim: wrote {}; name it in place of {}\n", printable(arguments.output),
-                           printable(arguments.config));
+  print_note(fmt::format("wrote {}; name it in place of {}", printable(arguments.output),
+                         printable(arguments.config)));
 }
 
 const RegisteredCommand calibrate_entry(

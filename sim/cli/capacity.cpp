@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/base/units.hpp"
@@ -24,7 +23,9 @@ void capacity_command(const Arguments& arguments, const CapacityFlags& flags) {
       .limits = {seconds_of("--tpot", flags.tpot), seconds_of("--ttft", flags.ttft)}};
   fill_request(arguments, request);
   const studies::CapacityResponse response = call_with_console(studies::capacity, request);
-  write_capacity(response.capacity, arguments.format, std::cout);
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    write_capacity(response.capacity, format, out);
+  });
   throw_if_failed(response);
 }
 

@@ -1,5 +1,3 @@
-#include <iostream>
-
 #include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
@@ -15,10 +13,11 @@ void compare_command(const Arguments& arguments) {
   check_output_paths(arguments);
   PageOutput page(arguments);
   const studies::CompareResponse response = call_with_console(studies::compare, request);
-  write_comparison(response.results, arguments.format, arguments.all_ops, std::cout);
-  page.write(
+  page.write_with_report(
       "compare",
-      [&](std::ostream& out) { write_comparison(response.results, Format::json, true, out); },
+      [&](Format format, std::ostream& out) {
+        write_comparison(response.results, format, arguments.all_ops, out);
+      },
       response.machines);
 }
 

@@ -8,7 +8,8 @@
 
 namespace xsim {
 
-/// Shows a running study on standard error. The destructor clears the status line.
+/// Shows a running study on standard error, or to the caller. The destructor clears the status
+/// line.
 class Console {
  public:
   /// Where the status goes unless standard error is a terminal.
@@ -35,6 +36,14 @@ template <class Result, class Request>
   Console console(log);
   return study(request, console.observer());
 }
+
+/// Writes a command's result in any format.
+using Report = std::function<void(Format, std::ostream&)>;
+
+/// Prints the report in the format that was asked for. A caller also gets its JSON and its CSV.
+void print_report(const Arguments& arguments, const Report& report);
+/// A remark on standard error, after the report.
+void print_note(const std::string& text);
 
 /// For a command that takes the shared flags, but neither loads a machine or a workload nor
 /// simulates.

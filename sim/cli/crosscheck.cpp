@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <iostream>
 #include <memory>
 
 #include "sim/base/text.hpp"
@@ -18,10 +17,11 @@ void crosscheck_command(const Arguments& arguments, studies::CrosscheckRequest& 
     throw InputError({"--set"}, "the probe writes the config; change it, and run `xsim calibrate`");
   const studies::CrosscheckResponse response = call_with_console(studies::crosscheck, request);
   throw_if_failed(response);
-  write_calibration(response.machine, response.result.value(), arguments.format, std::cout);
-  std::cout.flush();
-  std::cerr << fmt::format("xsim: wrote {0}/host.yaml, shapes.yaml, times.csv and fitted.yaml\n",
-                           printable(request.folder));
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    write_calibration(response.machine, response.result.value(), format, out);
+  });
+  print_note(fmt::format("wrote {0}/host.yaml, shapes.yaml, times.csv and fitted.yaml",
+                         printable(request.folder)));
 }
 
 const RegisteredCommand crosscheck_entry(

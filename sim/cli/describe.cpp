@@ -1,6 +1,8 @@
 #include <iostream>
 #include <memory>
+#include <sstream>
 
+#include "sim/cli/caller.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/json_schema.hpp"
@@ -18,9 +20,16 @@ struct DescribeFlags {
 void describe_command(const Arguments& arguments, DescribeFlags& flags) {
   fill_request(arguments, flags.request);
   const studies::DescribeResponse response = call_with_console(studies::describe, flags.request);
-  if (flags.schema) return write_json_schema(*flags.schema, std::cout);
+  if (flags.schema) {
+    std::ostringstream schema;
+    write_json_schema(*flags.schema, schema);
+    if (caller()) caller()->reply.json = schema.str();
+    std::cout << schema.view();
+    return;
+  }
   if (flags.is_reference) return write_reference(std::cout);
-  write_description(response, arguments.format, std::cout);
+  print_report(arguments,
+               [&](Format format, std::ostream& out) { write_description(response, format, out); });
 }
 
 const RegisteredCommand describe_entry(

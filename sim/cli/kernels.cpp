@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -16,7 +15,9 @@ void kernels_command(const Arguments& arguments, studies::KernelsRequest& reques
   OptionalOutput file(arguments.output);
   const studies::KernelsResponse response = call_with_console(studies::kernels, request);
   file.save([&](std::ostream& out) { kernels::write_measurements(response.result, out); });
-  kernels::write_suite(response.result, arguments.format, std::cout);
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    kernels::write_suite(response.result, format, out);
+  });
   throw_if_failed(response);
 }
 

@@ -3,20 +3,20 @@
 #include <iostream>
 
 #include "sim/base/huge_pages.hpp"
+#include "sim/cli/call_server.hpp"
+#include "sim/cli/caller.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/cli/examples.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/manual.hpp"
+#include "sim/cli/python_functions.hpp"
 #include "sim/plugin/plugin.hpp"
 #include "sim/studies/describe/topics.hpp"
 
 namespace {
 
 using xsim::Arguments;
-
-constexpr int failed_check = 1;
-constexpr int bad_input = 2;
-constexpr int internal_error = 70;
+namespace protocol = xsim::protocol;
 
 std::string examples_footer(const std::string& command) {
   std::string footer;
@@ -75,6 +75,42 @@ std::vector<std::string> reversed_words(std::vector<std::string> words, const CL
   return {words.rbegin(), words.rend()};
 }
 
+/// Gives the exit code of `action`, or that for what it throws.
+protocol::Reply ending_of(const std::function<int()>& action) {
+  try {
+    return {action()};
+  } catch (const xsim::InputError& error) {
+    return {protocol::bad_input, error.what()};
+  } catch (const xsim::CheckFailed& failure) {
+    return {protocol::failed_check, failure.what()};
+  } catch (const std::bad_alloc&) {
+    return {protocol::bad_input,
+            "out of memory; the machine or the trace is too large for this computer"};
+  } catch (const std::exception& error) {
+    return {protocol::internal_error, std::string("internal error: ") + error.what()};
+  }
+}
+
+int run_command_line(CLI::App& app, std::vector<std::string> words) {
+  try {
+    app.parse(reversed_words(std::move(words), app));
+  } catch (const CLI::ParseError& error) {
+    if (xsim::caller() && error.get_exit_code() != 0) throw xsim::InputError({}, error.what());
+    if (app.exit(error) != 0) return protocol::bad_input;
+  }
+  if (!std::cout.flush()) throw xsim::InputError({"standard output"}, "cannot write");
+  return protocol::done;
+}
+
+/// A caller names the command, so `run` is not implied.
+int run_call(CLI::App& app, std::vector<std::string> words) {
+  std::vector<std::string> names;
+  for (const xsim::Subcommand& command : xsim::commands()) names.emplace_back(command.name);
+  if (std::ranges::count(names, words.at(0)) == 0)
+    throw xsim::InputError({}, xsim::unknown_name("command", words[0], names));
+  return run_command_line(app, std::move(words));
+}
+
 int run(std::vector<std::string> words) {
   CLI::App app("A cycle-level simulator of machine-learning hardware.", "xsim");
   app.footer(examples_footer("") + "\n\n`xsim COMMAND --help` shows its flags and examples.");
@@ -87,13 +123,18 @@ int run(std::vector<std::string> words) {
   Arguments arguments;
   std::vector<std::string> plugins;
   add_commands(app, arguments, plugins);
-  try {
-    app.parse(reversed_words(std::move(words), app));
-  } catch (const CLI::ParseError& error) {
-    if (app.exit(error) != 0) return bad_input;
+  // These two are for the libraries and their build, so the help leaves them out.
+  const std::string only_word = words.size() == 1 ? words[0] : "";
+  if (only_word == protocol::flag) {
+    return xsim::answer_calls([&](std::vector<std::string> call) {
+      return ending_of([&] { return run_call(app, std::move(call)); });
+    });
   }
-  if (!std::cout.flush()) throw xsim::InputError({"standard output"}, "cannot write");
-  return 0;
+  if (only_word == "--python-functions") {
+    xsim::write_python_functions(app, std::cout);
+    return protocol::done;
+  }
+  return run_command_line(app, std::move(words));
 }
 
 }  // namespace
@@ -102,20 +143,7 @@ int main(int argc, char** argv) {
   xsim::prefer_huge_pages();
   // A write past `ulimit -f` then fails, and is reported as any other.
   std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    return run({argv + 1, argv + argc});
-  } catch (const xsim::InputError& error) {
-    std::cerr << "xsim: " << error.what() << '\n';
-    return bad_input;
-  } catch (const xsim::CheckFailed& failure) {
-    std::cout.flush();
-    std::cerr << "xsim: " << failure.what() << '\n';
-    return failed_check;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "xsim: out of memory; the machine or the trace is too large for this computer\n";
-    return bad_input;
-  } catch (const std::exception& error) {
-    std::cerr << "xsim: internal error: " << error.what() << '\n';
-    return internal_error;
-  }
+  const protocol::Reply ending = ending_of([&] { return run({argv + 1, argv + argc}); });
+  if (!ending.error.empty()) xsim::print_note(ending.error);
+  return ending.exit_code;
 }

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "sim/base/text.hpp"
+#include "sim/cli/declared_options.hpp"
 #include "sim/cli/examples.hpp"
 #include "sim/input/bundled.hpp"
 #include "sim/studies/describe/topics.hpp"
@@ -15,21 +16,6 @@ namespace xsim {
 namespace {
 
 using Words = std::vector<std::string>;
-
-std::vector<const CLI::App*> commands_of(const CLI::App& app) {
-  return app.get_subcommands([](const CLI::App*) { return true; });
-}
-
-Words names_of(const CLI::Option& option) { return split(option.get_name(false, true), ","); }
-
-/// CLI11 shows the choices of a value as TEXT:{a,b}, and its range as INT:INT in [1 - 9].
-Words choices_of(const CLI::Option& option) {
-  const std::string kind = option.get_type_name();
-  const std::size_t brace = kind.find(":{");
-  return brace == std::string::npos ? Words{} : split(kind.substr(brace + 2), ",}");
-}
-
-bool takes_value(const CLI::Option& option) { return option.get_items_expected_max() > 0; }
 
 std::string roff(const std::string& text) {
   static const std::map<char, std::string> escapes{

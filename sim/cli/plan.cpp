@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/base/text.hpp"
@@ -41,8 +40,8 @@ void plan_command(const Arguments& arguments, const PlanFlags& flags) {
   PageOutput page(arguments, flags.load.words());
   const studies::PlanResponse response =
       call_with_console(studies::plan, request, Console::Log::every_ten_seconds);
-  write_plans(response.plans, arguments.format, std::cout);
-  page.write("plan", [&](std::ostream& out) { write_plans(response.plans, Format::json, out); });
+  page.write_with_report(
+      "plan", [&](Format format, std::ostream& out) { write_plans(response.plans, format, out); });
   throw_if_failed(response);
 }
 

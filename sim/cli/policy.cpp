@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -26,7 +25,8 @@ void policy_command(const Arguments& arguments, const PolicyFlags& flags) {
   warn_of_unused_flags(arguments);
   const Policy policy = call_with_console(studies::policy, request).policy;
   PolicyOutputs(updated, flags.header).write(policy);
-  write_policy(policy, arguments.format, std::cout);
+  print_report(arguments,
+               [&](Format format, std::ostream& out) { write_policy(policy, format, out); });
 }
 
 const RegisteredCommand policy_entry(

@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -16,7 +15,9 @@ void probe_command(const Arguments& arguments, const studies::ProbeRequest& requ
   OptionalOutput file(arguments.output);
   const probe::Findings findings = call_with_console(studies::probe, request).findings;
   file.save([&](std::ostream& out) { out << probe::host_config(findings); });
-  probe::write_findings(findings, arguments.format, std::cout);
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    probe::write_findings(findings, format, out);
+  });
 }
 
 const RegisteredCommand probe_entry(

@@ -1,7 +1,5 @@
 #include "sim/cli/run_outputs.hpp"
 
-#include <iostream>
-
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
 #include "sim/cli/console.hpp"
@@ -67,9 +65,11 @@ void RunOutputs::write(const studies::RunResponse& response) {
   chrome_trace_.commit();
   vcd_.commit();
   dram_log_.commit();
-  write_run(response.result, arguments_->format, arguments_->all_ops, std::cout);
-  page_.write("run", [&](std::ostream& out) { write_json(response.result, out); },
-              {&response.machine, 1});
+  page_.write_with_report("run",
+                          [&](Format format, std::ostream& out) {
+                            write_run(response.result, format, arguments_->all_ops, out);
+                          },
+                          {&response.machine, 1});
   throw_if_failed(response);
 }
 

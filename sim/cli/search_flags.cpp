@@ -1,7 +1,5 @@
 #include "sim/cli/search_flags.hpp"
 
-#include <iostream>
-
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
 #include "sim/cli/policy_outputs.hpp"
@@ -35,9 +33,9 @@ void SearchFlags::report(const Arguments& arguments, const studies::SearchReques
   PageOutput page(arguments, own_flags);
   const Findings found = study().findings;
   policy_files.write(policy_of(found));
-  write_findings(found, arguments.format, arguments.all_ops, std::cout);
-  page.write(found.map ? "map" : "study",
-             [&](std::ostream& out) { write_findings(found, Format::json, true, out); });
+  page.write_with_report(found.map ? "map" : "study", [&](Format format, std::ostream& out) {
+    write_findings(found, format, arguments.all_ops, out);
+  });
 }
 
 }  // namespace xsim

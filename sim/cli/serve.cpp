@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -33,8 +32,8 @@ void serve_command(const Arguments& arguments, const ServeFlags& flags) {
   PageOutput page(arguments, flags.load.words());
   OptionalOutput timeline_file(arguments.timeline);
   const ServingRun run = call_with_console(studies::serve, request).run;
-  write_serving(run, arguments.format, std::cout);
-  page.write("serve", [&](std::ostream& out) { write_serving(run, Format::json, out); });
+  page.write_with_report(
+      "serve", [&](Format format, std::ostream& out) { write_serving(run, format, out); });
   timeline_file.save([&](std::ostream& out) {
     const Timeline timeline = serving_timeline(run, events);
     located({"--timeline"}, "", [&] { write_chrome_trace(timeline, out); });

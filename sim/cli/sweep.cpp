@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <csignal>
-#include <iostream>
 #include <map>
 #include <memory>
 #include <utility>
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
+#include "sim/cli/caller.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
 #include "sim/cli/output_paths.hpp"
@@ -80,6 +80,7 @@ struct SweepFlags {
     if (given != nullptr && !uses_slurm) throw InputError({given}, "this needs --executor slurm");
     if (!uses_slurm) return std::nullopt;
     SlurmOptions options = slurm;
+    if (caller()) options.arguments = caller()->arguments;
     for (const std::string& text : file_wait)
       options.file_wait_s = located({"--file-wait"}, "", [&] { return parse_seconds(text); });
     return options;
@@ -132,19 +133,20 @@ void sweep_and_report(const Arguments& arguments, const SweepFlags& flags) {
   if (response.is_slurm_task) return;
   if (!response.space->serves()) flags.cache.warn_if_given();
   const SweepReport report = response.report();
-  page->write("sweep", [&](std::ostream& out) { out << json_text(report.summary()); });
-  report.write(arguments.format, arguments.all_ops, std::cout);
-  std::cout.flush();
-  std::cerr << fmt::format("xsim: ran {} points and found {} stored; the results are in {}\n",
-                           format_count(response.result.simulated),
-                           format_count(response.result.reused), printable(response.saved));
+  page->write("sweep", [&] { return json_text(report.summary()); });
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    report.write(format, arguments.all_ops, out);
+  });
+  print_note(fmt::format("ran {} points and found {} stored; the results are in {}",
+                         format_count(response.result.simulated),
+                         format_count(response.result.reused), printable(response.saved)));
 }
 
 void sweep_command(const Arguments& arguments, const SweepFlags& flags) {
   try {
     sweep_and_report(arguments, flags);
   } catch (const Interrupted& stop) {
-    std::cerr << "xsim: stopped; the same command goes on from the stored points\n";
+    print_note("stopped; the same command goes on from the stored points");
     // A shell stops a loop around xsim only if xsim dies of the signal, so raise it again.
     std::signal(stop.signal, SIG_DFL);
     std::raise(stop.signal);

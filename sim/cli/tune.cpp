@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -16,7 +15,9 @@ void tune_command(const Arguments& arguments, studies::TuneRequest& request) {
   OptionalOutput file(arguments.output);
   const TuneResult result = call_with_console(studies::tune, request).result;
   file.save([&](std::ostream& out) { write_tilings(result, out); });
-  write_tuning(result, arguments.format, arguments.all_ops, std::cout);
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    write_tuning(result, format, arguments.all_ops, out);
+  });
 }
 
 const RegisteredCommand tune_entry({20, "tune", "Which tiling is best for each op?",

@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "sim/base/text.hpp"
@@ -24,14 +23,15 @@ void validate_command(const Arguments& arguments, studies::ValidateRequest& requ
     if (!arguments.html.empty()) throw InputError({"--html"}, "a serving table has no page");
     const ServingScores scores =
         studies::validate_serving(request, cache.options(), Console().observer()).scores;
-    return write_scores(scores, arguments.format, std::cout);
+    return print_report(
+        arguments, [&](Format format, std::ostream& out) { write_scores(scores, format, out); });
   }
   cache.warn_if_given();
   PageOutput page(arguments);
   const Validation validation = call_with_console(studies::validate, request).validation;
-  write_validation(validation, arguments.format, std::cout);
-  page.write("validate",
-             [&](std::ostream& out) { write_validation(validation, Format::json, out); });
+  page.write_with_report("validate", [&](Format format, std::ostream& out) {
+    write_validation(validation, format, out);
+  });
 }
 
 const RegisteredCommand validate_entry(

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <iostream>
 #include <memory>
 
 #include "sim/cli/console.hpp"
@@ -13,7 +12,9 @@ namespace {
 void verify_command(const Arguments& arguments, studies::VerifyRequest& request) {
   fill_request(arguments, request);
   const studies::VerifyResponse response = call_with_console(studies::verify, request);
-  write_verification(response.verification, arguments.format, std::cout);
+  print_report(arguments, [&](Format format, std::ostream& out) {
+    write_verification(response.verification, format, out);
+  });
   throw_if_failed(response);
 }
 

@@ -14,6 +14,8 @@
 #include <system_error>
 #include <utility>
 
+#include "sim/jobs/sockets.hpp"
+
 namespace xsim {
 namespace {
 
@@ -25,29 +27,6 @@ std::size_t processes_for(Count asked) {
   if (asked > 0) return asked;
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-template <class Byte, class Transfer>
-bool transfer_all(Byte* bytes, std::size_t size, Transfer transfer) {
-  while (size > 0) {
-    const ssize_t moved = transfer(bytes, size);
-    if (moved < 0 && errno == EINTR) continue;
-    if (moved <= 0) return false;
-    bytes += moved;
-    size -= moved;
-  }
-  return true;
-}
-
-bool send_all(int socket, const void* bytes, std::size_t size) {
-  return transfer_all(static_cast<const char*>(bytes), size, [&](const char* at, std::size_t left) {
-    return send(socket, at, left, MSG_NOSIGNAL);
-  });
-}
-
-bool receive_all(int socket, void* bytes, std::size_t size) {
-  return transfer_all(static_cast<char*>(bytes), size,
-                      [&](char* at, std::size_t left) { return recv(socket, at, left, 0); });
 }
 
 Answer attempt(const Job& job, std::size_t index) {

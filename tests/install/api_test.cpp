@@ -42,5 +42,41 @@ TEST_CASE("library: parts outlive their result, and mistakes are errors") {
   CHECK_THROWS_AS(api::load_plugin("none.so"), api::Error);
 }
 
+TEST_CASE("library: a study gives all that its command does") {
+  const Scratch scratch;
+  const auto program = [&](const std::string& format) {
+    return run_xsim({"compare", "npu", "edge-npu", "linear", "--fidelity", "roofline", "--set",
+                     "m=4", "--all-ops", "--format", format, "--html", scratch.path("page.html")})
+        .out;
+  };
+  const api::Study study =
+      api::study("compare", {"npu", "edge-npu", "linear"},
+                 {{"fidelity", "roofline"}, {"set", "m=4"}, {"all-ops", "true"}});
+  CHECK(study.text() == program("table"));
+  CHECK(study.csv() == program("csv"));
+  CHECK(study.result().json() + '\n' == program("json"));
+  CHECK((study.page() == read_file(scratch.path("page.html"))));
+  CHECK(study.failure().empty());
+}
+
+TEST_CASE("library: a study's warnings, failed checks and mistakes") {
+  std::vector<std::string> heard;
+  const api::Study described = api::study("describe", {"npu"}, {{"jobs", "2"}},
+                                          [&](const std::string& text) { heard.push_back(text); });
+  REQUIRE(heard.size() == 1);
+  CHECK_THAT(heard[0], Contains("--jobs: this has no effect"));
+  CHECK(described.warnings() == heard);
+  CHECK(described.page().empty());
+
+  const api::Study missed =
+      api::study("run", {"npu", "{ops: [{op: norm, m: 1, n: 64}], expect: {time: 1 ns}}"});
+  CHECK_FALSE(missed.failure().empty());
+  CHECK(missed.result()["total"]["time_s"].number() > 1e-9);
+
+  CHECK_THROWS_WITH(api::study("compar", {}), Contains("did you mean \"compare\""));
+  CHECK_THROWS_AS(api::study("run", {"npu", "linear"}, {{"fidelty", "fast"}}), api::Error);
+  CHECK_THROWS_AS(api::study("trace", {"npu", "linear"}).result(), api::Error);
+}
+
 }  // namespace
 }  // namespace xsim::test

@@ -132,6 +132,7 @@ void check_library(const Installation& installed, const std::string& page_output
       {"xsim examples/plugin/edge.yaml tiny-llm --dtype int8 --set memory.banks=16 --format json" +
        plugin}));
   CHECK_THAT(page_output, Contains("16 banks: " + result["total"]["cycles"].dump() + " cycles"));
+  CHECK_THAT(page_output, Contains("add the flags to: xsim run examples/plugin/edge.yaml"));
   const std::string study = "build-example/bank_study build-example/libmemories.so ";
   CHECK_THAT(installed.error(study + "npu"), Contains("no such file"));
   CHECK_THAT(installed.error(study + "renamed"), Contains("unknown component \"memory\""));

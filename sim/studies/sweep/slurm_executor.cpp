@@ -34,11 +34,13 @@ cat "$log" >&2
 exit "$status"
 )";
 
-std::vector<std::string> own_command() {
-  std::ifstream file("/proc/self/cmdline");
-  std::vector<std::string> words;
-  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
-  words.at(0) = fs::read_symlink("/proc/self/exe");
+std::vector<std::string> task_command(std::vector<std::string> words) {
+  if (words.empty()) {
+    std::ifstream file("/proc/self/cmdline");
+    for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+    words.erase(words.begin());
+  }
+  words.insert(words.begin(), fs::read_symlink("/proc/self/exe"));
   return words;
 }
 
@@ -151,7 +153,7 @@ class SlurmExecutor {
       if (context_.jobs > 0) words.back() += fmt::format("%{}", context_.jobs);
     }
     words.insert(words.end(), {in_run("job.sh"), fs::current_path(), list});
-    std::ranges::copy(own_command(), std::back_inserter(words));
+    std::ranges::copy(task_command(options_.arguments), std::back_inserter(words));
     return words;
   }
 

@@ -13,6 +13,8 @@ struct SlurmOptions {
   Count batch_size = 0;
   /// How long after its task a record may take to show. NFS's acdirmax is 60 s by default.
   double file_wait_s = 65;
+  /// The words after `xsim` that each task runs; by default, those of this process.
+  std::vector<std::string> arguments{};
 };
 
 /// Throws InputError for a bad option, or if Slurm does not answer.
