@@ -143,6 +143,7 @@ target_link_options(xsim PRIVATE -rdynamic)
 
 include(cmake/install.cmake)
 include(cmake/package.cmake)
+include(cmake/python.cmake)
 
 if(XSIM_TESTS)
   enable_testing()

@@ -33,6 +33,13 @@ else()
   add_test(NAME "time_ops.py writes the times that validate reads"
     COMMAND ${CMAKE_COMMAND} -E env XSIM_PROGRAM=$<TARGET_FILE:xsim>
       /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/python/time_ops_test.py)
+  # These need the target xsim_python, which `./dev test` builds.
+  foreach(part commands inputs processes notebooks)
+    add_test(NAME "python: ${part}" COMMAND ${XSIM_PYTHON} -m pytest -q -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/python/${part}_test.py)
+    set_tests_properties("python: ${part}" PROPERTIES ENVIRONMENT
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+  endforeach()
 endif()
 target_compile_definitions(xsim_tests PRIVATE XSIM_BUILD_DIR="${PROJECT_BINARY_DIR}")
 catch_discover_tests(xsim_tests ${chosen_tests}

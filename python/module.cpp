@@ -1,0 +1,51 @@
+// The module xsim._core: the library's calls, as they are. python/xsim/_core.pyi has its types.
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "sim/api/call.hpp"
+
+namespace py = pybind11;
+
+PYBIND11_MODULE(_core, module) {
+  using xsim::Call;
+  namespace protocol = xsim::protocol;
+  using protocol::Reply;
+
+  module.attr("WARNING") = py::bytes(protocol::warning);
+  module.attr("FAILED_CHECK") = static_cast<int>(protocol::failed_check);
+  module.attr("BAD_INPUT") = static_cast<int>(protocol::bad_input);
+  module.attr("INTERNAL_ERROR") = static_cast<int>(protocol::internal_error);
+
+  // Texts are bytes, since a file's name or a binary trace need not be UTF-8.
+  const auto bytes_of = [](std::string Reply::*member) {
+    return [member](const Reply& reply) { return py::bytes(reply.*member); };
+  };
+  py::class_<Reply>(module, "Reply")
+      .def_readonly("exit_code", &Reply::exit_code)
+      .def_property_readonly("error", bytes_of(&Reply::error))
+      .def_property_readonly("text", bytes_of(&Reply::text))
+      .def_property_readonly("json", bytes_of(&Reply::json))
+      .def_property_readonly("csv", bytes_of(&Reply::csv))
+      .def_property_readonly("page_kind", bytes_of(&Reply::page_kind))
+      .def(py::pickle(
+          [](const Reply& reply) {
+            py::list parts;
+            for (const std::string& part : reply.message()) parts.append(py::bytes(part));
+            return parts;
+          },
+          [](const py::list& parts) { return Reply::from(parts.cast<xsim::Message>()); }));
+
+  // None of these waits for a simulation, so they keep the GIL. The caller polls `fileno`.
+  py::class_<Call>(module, "Call")
+      .def_static("command", &Call::command)
+      .def_static("page", &Call::page)
+      .def("fileno", &Call::socket)
+      .def("receive",
+           [](Call& call) -> py::object {
+             const auto event = call.receive();
+             if (!event) return py::none();
+             return py::make_tuple(py::bytes(event->first), py::bytes(event->second));
+           })
+      .def("cancel", &Call::cancel)
+      .def_readonly("reply", &Call::reply, py::return_value_policy::copy);
+}
