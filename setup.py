@@ -12,10 +12,9 @@ from pathlib import Path
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-SOURCES = ["python/module.cpp", "sim/api/call.cpp", "sim/api/server_process.cpp",
-           "sim/jobs/sockets.cpp"]
-HEADERS = ["sim/api/call.hpp", "sim/api/protocol.hpp", "sim/api/server_process.hpp",
-           "sim/jobs/sockets.hpp"]
+LIBRARY = ["sim/api/program_call", "sim/api/server_process", "sim/jobs/sockets"]
+SOURCES = ["python/module.cpp", *(name + ".cpp" for name in LIBRARY)]
+HEADERS = ["sim/api/protocol.hpp", *(name + ".hpp" for name in LIBRARY)]
 BUNDLED = ["configs", "workloads", "traces", "schemas", "sweeps", "examples"]
 
 

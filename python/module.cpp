@@ -2,12 +2,12 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "sim/api/call.hpp"
+#include "sim/api/program_call.hpp"
 
 namespace py = pybind11;
 
 PYBIND11_MODULE(_core, module) {
-  using xsim::Call;
+  using xsim::ProgramCall;
   namespace protocol = xsim::protocol;
   using protocol::Reply;
 
@@ -36,16 +36,16 @@ PYBIND11_MODULE(_core, module) {
           [](const py::list& parts) { return Reply::from(parts.cast<xsim::Message>()); }));
 
   // None of these waits for a simulation, so they keep the GIL. The caller polls `fileno`.
-  py::class_<Call>(module, "Call")
-      .def_static("command", &Call::command)
-      .def_static("page", &Call::page)
-      .def("fileno", &Call::socket)
+  py::class_<ProgramCall>(module, "Call")
+      .def_static("command", &ProgramCall::command)
+      .def_static("page", &ProgramCall::page)
+      .def("fileno", &ProgramCall::socket)
       .def("receive",
-           [](Call& call) -> py::object {
+           [](ProgramCall& call) -> py::object {
              const auto event = call.receive();
              if (!event) return py::none();
              return py::make_tuple(py::bytes(event->first), py::bytes(event->second));
            })
-      .def("cancel", &Call::cancel)
-      .def_readonly("reply", &Call::reply, py::return_value_policy::copy);
+      .def("cancel", &ProgramCall::cancel)
+      .def_readonly("reply", &ProgramCall::reply, py::return_value_policy::copy);
 }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
-#include "sim/api/call.hpp"
+#include "sim/api/program_call.hpp"
 #include "sim/api/result.hpp"
 #include "sim/input/library_data.hpp"
 
@@ -19,7 +19,8 @@ std::string program() {
   return data.empty() ? XSIM_PROGRAM : data + "/../../bin/xsim";
 }
 
-protocol::Reply finished(Call call, const std::function<void(const std::string&)>& on_warning) {
+protocol::Reply finished(ProgramCall call,
+                         const std::function<void(const std::string&)>& on_warning) {
   while (const auto event = call.receive()) {
     if (event->first == protocol::warning) on_warning(event->second);
   }
@@ -51,7 +52,7 @@ Study study(const std::string& command, const std::vector<std::string>& inputs,
   }
   Study::Given given{command};
   given.reply =
-      finished(Call::command(program(), command, inputs, all), [&](const std::string& text) {
+      finished(ProgramCall::command(program(), command, inputs, all), [&](const std::string& text) {
         given.warnings.push_back(text);
         if (on_warning) on_warning(text);
       });
@@ -67,7 +68,7 @@ Result Study::result() const {
 
 std::string Study::page() const {
   if (given_->reply.page_kind.empty()) return "";
-  return finished(Call::page(program(), given_->reply), {}).text;
+  return finished(ProgramCall::page(program(), given_->reply), {}).text;
 }
 
 const std::string& Study::text() const { return given_->reply.text; }

@@ -77,7 +77,8 @@ bool is_inline_document(const std::string& name) {
 std::string find_file(const SearchPath& search_path, const std::string& name,
                       const Location& mentioned) {
   const bool in_a_file = mentioned.line > 0;
-  if (!in_a_file && (name == "-" || is_inline_document(name))) return name;
+  if (name == "-" && !in_a_file) return name;
+  if (mentioned.source.empty() && is_inline_document(name)) return name;
   const fs::path folder = in_a_file ? fs::path(mentioned.source).parent_path() : fs::path();
   for (const char* suffix : {"", ".yaml"}) {
     const fs::path path = folder / (name + suffix);

@@ -10,16 +10,16 @@ namespace xsim {
 /// One request to the program, which runs in another process: SystemC, plug-ins, signal handlers
 /// and forked workers then stay out of the caller's. The C++ and Python libraries are both built on
 /// it.
-class Call {
+class ProgramCall {
  public:
   /// Flags without their dashes, and their values.
   using Options = std::vector<std::pair<std::string, std::string>>;
 
   /// Starts a command in the present working folder.
-  static Call command(const std::string& program, const std::string& name,
-                      const std::vector<std::string>& inputs, const Options& options);
+  static ProgramCall command(const std::string& program, const std::string& name,
+                             const std::vector<std::string>& inputs, const Options& options);
   /// Starts drawing the page of an earlier reply, which becomes the text of this one.
-  static Call page(const std::string& program, const protocol::Reply& reply);
+  static ProgramCall page(const std::string& program, const protocol::Reply& reply);
 
   /// Until the reply has come or the call is cancelled. Readable when `receive` would not wait.
   [[nodiscard]] int socket() const { return server_->socket(); }
@@ -31,7 +31,7 @@ class Call {
   protocol::Reply reply;
 
  private:
-  Call(const std::string& program, const Message& request);
+  ProgramCall(const std::string& program, const Message& request);
 
   std::unique_ptr<ServerProcess> server_;
 };

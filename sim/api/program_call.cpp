@@ -1,4 +1,4 @@
-#include "sim/api/call.hpp"
+#include "sim/api/program_call.hpp"
 
 #include <sys/wait.h>
 
@@ -15,8 +15,8 @@ std::string cause_of_death(int status) {
 
 }  // namespace
 
-Call Call::command(const std::string& program, const std::string& name,
-                   const std::vector<std::string>& inputs, const Options& options) {
+ProgramCall ProgramCall::command(const std::string& program, const std::string& name,
+                                 const std::vector<std::string>& inputs, const Options& options) {
   Message request{protocol::command, std::filesystem::current_path(), name};
   // With `=` and `--`, no value is taken for a flag.
   for (const auto& [flag, value] : options) {
@@ -32,18 +32,18 @@ Call Call::command(const std::string& program, const std::string& name,
   return {program, request};
 }
 
-Call Call::page(const std::string& program, const protocol::Reply& reply) {
+ProgramCall ProgramCall::page(const std::string& program, const protocol::Reply& reply) {
   const std::string& json = reply.page_json.empty() ? reply.json : reply.page_json;
   return {program, {protocol::page, reply.page_kind, json, reply.page_context}};
 }
 
-Call::Call(const std::string& program, const Message& request)
+ProgramCall::ProgramCall(const std::string& program, const Message& request)
     : server_(ServerProcess::borrow(program)) {
   // If the server has died, `receive` says so.
   send_message(socket(), request);
 }
 
-std::optional<std::pair<std::string, std::string>> Call::receive() {
+std::optional<std::pair<std::string, std::string>> ProgramCall::receive() {
   std::optional<Message> message = receive_message(socket());
   if (!message) {
     reply = {protocol::internal_error,
