@@ -33,7 +33,7 @@ PYBIND11_MODULE(_core, module) {
             for (const std::string& part : reply.message()) parts.append(py::bytes(part));
             return parts;
           },
-          [](const py::list& parts) { return Reply::from(parts.cast<xsim::Message>()); }));
+          [](const py::list& parts) { return Reply::from(parts.cast<xsim::SocketMessage>()); }));
 
   // None of these waits for a simulation, so they keep the GIL. The caller polls `fileno`.
   py::class_<ProgramCall>(module, "Call")

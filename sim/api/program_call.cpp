@@ -17,7 +17,7 @@ std::string cause_of_death(int status) {
 
 ProgramCall ProgramCall::command(const std::string& program, const std::string& name,
                                  const std::vector<std::string>& inputs, const Options& options) {
-  Message request{protocol::command, std::filesystem::current_path(), name};
+  SocketMessage request{protocol::command, std::filesystem::current_path(), name};
   // With `=` and `--`, no value is taken for a flag.
   for (const auto& [flag, value] : options) {
     request.push_back("--" + flag);
@@ -37,14 +37,14 @@ ProgramCall ProgramCall::page(const std::string& program, const protocol::Reply&
   return {program, {protocol::page, reply.page_kind, json, reply.page_context}};
 }
 
-ProgramCall::ProgramCall(const std::string& program, const Message& request)
+ProgramCall::ProgramCall(const std::string& program, const SocketMessage& request)
     : server_(ServerProcess::borrow(program)) {
   // If the server has died, `receive` says so.
   send_message(socket(), request);
 }
 
 std::optional<std::pair<std::string, std::string>> ProgramCall::receive() {
-  std::optional<Message> message = receive_message(socket());
+  std::optional<SocketMessage> message = receive_message(socket());
   if (!message) {
     reply = {protocol::internal_error,
              "the simulator's process ended early: " + cause_of_death(server_->stop())};

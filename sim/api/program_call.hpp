@@ -31,7 +31,7 @@ class ProgramCall {
   protocol::Reply reply;
 
  private:
-  ProgramCall(const std::string& program, const Message& request);
+  ProgramCall(const std::string& program, const SocketMessage& request);
 
   std::unique_ptr<ServerProcess> server_;
 };

@@ -38,12 +38,12 @@ struct Reply {
   std::string page_json{};
   std::string page_context{};
 
-  [[nodiscard]] Message message() const {
+  [[nodiscard]] SocketMessage message() const {
     return {reply,       std::to_string(exit_code), error, text, json, csv, page_kind, page_json,
             page_context};
   }
 
-  static Reply from(Message parts) {
+  static Reply from(SocketMessage parts) {
     const auto take = [&](std::size_t i) { return std::move(parts.at(i)); };
     return {std::stoi(take(1)), take(2), take(3), take(4), take(5), take(6), take(7), take(8)};
   }

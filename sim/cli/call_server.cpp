@@ -23,7 +23,7 @@ void check_system_call(int result, const char* name) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), name);
 }
 
-protocol::Reply reply_to(const Message& request, const CommandRunner& run) {
+protocol::Reply reply_to(const SocketMessage& request, const CommandRunner& run) {
   std::ostringstream printed;
   if (request.at(0) == protocol::page) {
     write_page(request.at(1), request.at(2), printed, request.at(3));
@@ -43,7 +43,7 @@ protocol::Reply reply_to(const Message& request, const CommandRunner& run) {
 
 [[noreturn]] void answer_one_call(const CommandRunner& run) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (const std::optional<Message> request = receive_message(protocol::server_socket))
+  if (const std::optional<SocketMessage> request = receive_message(protocol::server_socket))
     send_message(protocol::server_socket, reply_to(*request, run).message());
   _exit(0);
 }

@@ -32,7 +32,7 @@ bool receive_all(int socket, void* bytes, std::size_t size) {
                       [&](char* at, std::size_t left) { return recv(socket, at, left, 0); });
 }
 
-bool send_message(int socket, const Message& message) {
+bool send_message(int socket, const SocketMessage& message) {
   std::string bytes;
   const auto add_size = [&](std::size_t size) {
     bytes.append(reinterpret_cast<const char*>(&size), sizeof size);
@@ -43,12 +43,12 @@ bool send_message(int socket, const Message& message) {
   return send_all(socket, bytes.data(), bytes.size());
 }
 
-std::optional<Message> receive_message(int socket) {
+std::optional<SocketMessage> receive_message(int socket) {
   std::size_t parts = 0;
   if (!receive_all(socket, &parts, sizeof parts)) return std::nullopt;
   std::vector<std::size_t> sizes(parts);
   if (!receive_all(socket, sizes.data(), parts * sizeof(std::size_t))) return std::nullopt;
-  Message message;
+  SocketMessage message;
   for (const std::size_t size : sizes) {
     if (!receive_all(socket, message.emplace_back(size, '\0').data(), size)) return std::nullopt;
   }

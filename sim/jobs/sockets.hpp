@@ -10,9 +10,9 @@ namespace xsim {
 bool send_all(int socket, const void* bytes, std::size_t size);
 bool receive_all(int socket, void* bytes, std::size_t size);
 
-using Message = std::vector<std::string>;
+using SocketMessage = std::vector<std::string>;
 
-bool send_message(int socket, const Message& message);
-std::optional<Message> receive_message(int socket);
+bool send_message(int socket, const SocketMessage& message);
+std::optional<SocketMessage> receive_message(int socket);
 
 }  // namespace xsim
