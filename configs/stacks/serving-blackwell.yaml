@@ -12,6 +12,7 @@ block_overhead: 1.21 us     # fitted
 quantised_overhead: 0 us    # fitted
 integer_overhead: 0 us
 fragment_instructions: 0
+min_widening_rows: 0
 attention_overhead: 2.06 us # fitted
 result_instructions: 4.38   # fitted
 score_instructions: 0       # fitted

@@ -20,6 +20,7 @@ rest: 365 us                # fitted
 tiles: 16x64 16x128 32x64 32x128 64x32 64x64 64x128 96x128 96x256 128x32 128x64 128x128 128x256
   160x128 160x256 192x128 256x128
 gemv_rows: 4
+min_widening_rows: 64       # the rows of one wgmma instruction
 packs_heads: true
 splits_keys: per_batch
 most_key_splits: 16

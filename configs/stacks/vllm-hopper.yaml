@@ -9,6 +9,7 @@ fp8_row_step: 378           # fitted
 quantised_overhead: 0 us
 integer_overhead: 0 us
 fragment_instructions: 0
+min_widening_rows: 0
 fp8_overhead: 0 us
 groups_quantised_tiles: false
 collectives: vllm

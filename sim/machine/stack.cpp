@@ -156,6 +156,9 @@ Schema<KernelLibrary> library_schema() {
           "0",
           "With `simt`: instructions for each sum of a tile and each 32 int8 values along k, "
           "where the kernels pass their operands through registers and wait for each product.")
+      .optional("min_widening_rows", &KernelLibrary::min_widening_rows, accepts::count(0, 1024), "0",
+                "With `simt`: the kernels that widen int4 or int8 weights pad their tiles to at "
+                "least so many rows.")
       .optional("groups_quantised_tiles", &KernelLibrary::groups_quantised_tiles, accepts::flag(),
                 "true",
                 "With `simt`: if not, the tiles of a matmul whose input is fp8 or int8 run "

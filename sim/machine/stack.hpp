@@ -70,6 +70,7 @@ struct KernelLibrary {
   double unpack_instructions = 0;
   double scale_instructions = 0;
   double fragment_instructions = 0;
+  Count min_widening_rows = 0;
   bool groups_quantised_tiles = true;
   bool uses_matrix_units = true;
   std::optional<Dtype> fallback_dtype;

@@ -40,6 +40,7 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
           "unpack_instructions",
           "scale_instructions",
           "fragment_instructions",
+          "min_widening_rows",
           "groups_quantised_tiles"},
          reason);
     // These also apply to a CPU's kernels.

@@ -142,7 +142,7 @@ class TraceRunner {
       unprepared_cycles_ += real(cycles) * real(standing.weight);
     }
     result_.tallies[op_].add(Tally::of_host(machine_, cycles), standing.weight);
-    if (work == HostWork::step || (work >= HostWork::sampling && work <= HostWork::preparation))
+    if (is_of_step(work))
       result_.host_steps[op_] =
           checked_add(result_.host_steps[op_], product(cycles, standing.weight));
     if (timeline() != nullptr) timeline_->add_host_work(work, cycles);

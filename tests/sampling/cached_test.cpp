@@ -7,6 +7,9 @@
 namespace xsim::test {
 namespace {
 
+/// A lone run of these sizes would go whole, and test no skip.
+RunOptions sparing() { return {.is_one_of_many = true}; }
+
 void check_within_interval(const RunResult& fast, const RunResult& exact) {
   CHECK(fast.total.simulated_fraction() < 0.5);
   CHECK(fast.total.time_low_s() <= exact.total.time_s);
@@ -39,7 +42,7 @@ TEST_CASE("a skip keeps the blocks of a cluster together, and sends with their r
   INFO(body);
   const Machine chip = machine(cached_npu);
   const Trace trace = looping("grid=4 cluster=4", "38000", body);
-  const RunResult fast = Simulator(chip).replay(trace, {});
+  const RunResult fast = Simulator(chip).replay(trace, sparing());
   const RunResult exact = Simulator(chip).replay(trace, {Fidelity::exact});
   CHECK(fast.total.simulated_fraction() < 1);
   CHECK(fast.total.time_s == Approx(exact.total.time_s).epsilon(0.1));
@@ -50,7 +53,7 @@ TEST_CASE("a skip keeps the blocks of a cluster together, and sends with their r
 
 double fast_over_exact(const Machine& chip, const std::string& op) {
   const Workload workload = one_op(op);
-  return run(chip, workload, Fidelity::fast).total.time_s /
+  return simulate(chip, workload, sparing()).total.time_s /
          run(chip, workload, Fidelity::exact).total.time_s;
 }
 
@@ -110,7 +113,7 @@ TEST_CASE("a sampled stream writes back what exact does, with hit rates that are
 TEST_CASE("no core idles through a skip while blocks of the last wave are left", "[long]") {
   const Machine chip = machine("a100", {"shared.requests_in_flight=4"});
   const Workload matmul = one_op("op: matmul, m: 1548, n: 2200, k: 7808, dtype: int8");
-  check_within_interval(run(chip, matmul, Fidelity::fast), run(chip, matmul));
+  check_within_interval(simulate(chip, matmul, sparing()), run(chip, matmul));
 }
 
 TEST_CASE("stores that are narrower than a line fetch it in a skip too", "[long]") {
@@ -237,9 +240,9 @@ TEST_CASE("a hot slice outside the sample delays only the requests that reach it
 
 TEST_CASE("a matmul whose traffic hangs on drift runs whole, unless it is one of many", "[long]") {
   const Machine chip = machine("v100");
-  const Workload matmul = one_op("op: matmul, m: 768, n: 4096, k: 4096");
-  CHECK(simulate(chip, matmul, {}).total.simulated_fraction() == 1);
-  CHECK(simulate(chip, matmul, {.is_one_of_many = true}).total.simulated_fraction() < 0.7);
+  const Workload matmul = one_op("op: matmul, m: 2048, n: 4096, k: 4096");
+  CHECK(simulate(chip, matmul, {}).total.simulated_fraction() == Approx(1));
+  CHECK(simulate(chip, matmul, sparing()).total.simulated_fraction() < 0.7);
 }
 
 TEST_CASE("ops side by side on a GPU get all slices", "[long]") {

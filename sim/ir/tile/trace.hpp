@@ -56,6 +56,12 @@ constexpr std::array<std::string_view, 13> host_work_names{
     "op",     "attention", "quantised", "library",  "step",        "nccl",   "vllm",
     "trtllm", "fp8",       "sampling",  "sequence", "preparation", "integer"};
 
+/// Whether it belongs to an engine's step, and not to one op.
+constexpr bool is_of_step(HostWork work) {
+  using enum HostWork;
+  return work == step || work == sampling || work == sequence || work == preparation;
+}
+
 /// Positions in Statement::values, by verb.
 namespace attribute {
 enum Loop { from, to, step };

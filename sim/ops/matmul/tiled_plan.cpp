@@ -75,9 +75,22 @@ class TiledPlanner {
                : stack.library.max_splits;
   }
 
-  [[nodiscard]] std::vector<std::pair<Count, Count>> result_tiles(bool as_dot_products) const {
-    if (!as_dot_products)
-      return is_batched() ? target_.stack->library.batched_tiles : target_.stack->library.tiles;
+  [[nodiscard]] TileList library_tiles() const {
+    const KernelLibrary& library = target_.stack->library;
+    const TileList& all = is_batched() ? library.batched_tiles : library.tiles;
+    const Dtype weights = precision_.weights;
+    if (!base_.is_grid || !target_.widens(weights) || (weights != Dtype::int4 && weights != Dtype::int8))
+      return all;
+    TileList padded;
+    for (auto tile : all) {
+      tile.first = std::max(tile.first, library.min_widening_rows);
+      if (std::ranges::count(padded, tile) == 0) padded.push_back(tile);
+    }
+    return padded;
+  }
+
+  [[nodiscard]] TileList result_tiles(bool as_dot_products) const {
+    if (!as_dot_products) return library_tiles();
     if (base_.is_grid) {
       // Every block reads the input from the same few cache slices, so the input must be a small
       // part of its traffic.

@@ -121,7 +121,7 @@ Cost ModelCosts::chunks(std::span<const Chunk> all) {
   Cost sum;
   for (const Chunk& chunk : all) {
     Cost own = between_lengths(PartKind::chunk, chunk.tokens, 1, real(chunk.cached));
-    // What one token costs is the launch itself.
+    // Later chunks share the launch, whose cost is that of one token.
     if (&chunk != all.data())
       own.seconds = std::max(0.0, own.seconds - curve(PartKind::chunk, 1, 0).at(1).seconds);
     sum = sum + own;

@@ -113,6 +113,7 @@ void write_findings_json(const Findings& found, std::ostream& out) {
                 {"metric", objective.info().name}, {"metric_meaning", objective.words()},
                 {"metric_unit", objective.unit()}, {"served", objective.is_served}};
   if (found.map) {
+    document["machines"] = found.map->machines;
     document["second_axis"] = axis_json(found.map->row_axis);
     document["summary"] = map_sentences(found);
     document["map"] = map_json(*found.map);

@@ -122,11 +122,12 @@ class LineupReader {
   }
 
   void add_contender(const Variant& variant, const VariantWords& words) {
-    const Machine machine = at_start(variant).machine();
     const bool is_known = std::ranges::any_of(lineup_.contenders, [&](const Contender& other) {
       return other.variant.name == variant.name && other.variant.config == variant.config;
     });
     if (is_known) return;
+    const Machine& machine = loaded_.emplace_back(at_start(variant).machine());
+    add_once(lineup_.machines, machine.name);
     const bool names_machine = machines_.size() > 1 && words.machine.empty();
     lineup_.contenders.push_back(
         {variant, names_machine ? variant.name + " on " + machine.name : variant.name,
@@ -144,6 +145,8 @@ class LineupReader {
       }
     }
     for (const VariantWords& words : against) {
+      if (words.name == baseline_.name)
+        monitor_.warn(words.where.source + ": this is the baseline, so the two tie");
       const bool is_precision = words.machine.empty() && words.keys.empty();
       lineup_.contests.push_back(
           {is_precision ? "precision" : "variant", "", base, variant_of(usual, baseline_, words)});
@@ -152,17 +155,28 @@ class LineupReader {
   }
 
   /// Throws for a key that is misspelt. A size that a variant cannot take is a finding.
-  [[nodiscard]] std::vector<std::string> warnings_of(const Variant& variant) const {
-    const Variant sized = at_start(variant);
+  [[nodiscard]] std::vector<std::string> warnings_of(std::size_t contender) const {
+    const Variant sized = at_start(lineup_.contenders[contender].variant);
     if (lineup_.objective.is_served) return check_served(sized, request_.metric);
     if (as_given_.llm) static_cast<void>(load_llm(sized.document, sized.changes));
-    std::vector<std::string> warnings = sized.machine().caveats;
+    std::vector<std::string> warnings = loaded_[contender].caveats;
     try {
       std::ranges::copy(sized.workload().warnings, std::back_inserter(warnings));
     } catch (const InputError&) {
-      if (&variant == &lineup_.contenders.front().variant) throw;
+      if (contender == 0) throw;
     }
     return warnings;
+  }
+
+  /// A model's error may name only its file, although a variant's key is the cause.
+  [[nodiscard]] std::vector<std::string> own_warnings_of(std::size_t contender) const {
+    const VariantWords& words = words_[contender];
+    try {
+      return warnings_of(contender);
+    } catch (const InputError& error) {
+      if (words.keys.empty() || std::string_view(error.what()).starts_with(words.where.source)) throw;
+      throw InputError(words.where, error.what());
+    }
   }
 
   /// Gives the warnings about a variant's own parts, and when serving those that all share.
@@ -171,7 +185,7 @@ class LineupReader {
     for (std::size_t i = 0; i < words_.size(); ++i) {
       const VariantWords& words = words_[i];
       if (words.is_bare_dtype() && !lineup_.objective.is_served) continue;
-      for (const std::string& warning : warnings_of(lineup_.contenders[i].variant)) {
+      for (const std::string& warning : own_warnings_of(i)) {
         const bool is_own = !words.keys.empty() && warning.starts_with(words.where.source + ':');
         if (is_own || (++counts[warning] == words_.size() && lineup_.objective.is_served))
           monitor_.warn(warning);
@@ -188,8 +202,7 @@ class LineupReader {
       monitor_.warn_of_inputs(at_start(first()).machine(), as_given_);
   }
 
-  void warn_of_machine(const VariantWords& words, const Variant& variant) {
-    const Machine machine = at_start(variant).machine();
+  void warn_of_machine(const VariantWords& words, const Variant& variant, const Machine& machine) {
     if (const std::optional<Precision>& base = variant.changes.precision.base;
         base && !words.dtype.empty() && &words != &words_.front()) {
       const std::string note = fallback_note(machine, base->matmul_input());
@@ -221,7 +234,7 @@ class LineupReader {
         monitor_.warn(words.where.source + ": kv has no effect, since no op is an attention");
     }
     for (std::size_t i = 0; i < words_.size(); ++i)
-      warn_of_machine(words_[i], lineup_.contenders[i].variant);
+      warn_of_machine(words_[i], lineup_.contenders[i].variant, loaded_[i]);
     for (const Override& change : request_.overrides.keys) {
       const bool is_dtype = std::ranges::count(precision_parameters(), lower(change.path.back()),
                                                &Parameter::name) > 0;
@@ -239,8 +252,9 @@ class LineupReader {
   /// The workload at the start of the axes, before a variant changes it.
   Workload as_given_;
   Lineup lineup_;
-  /// Of each contender.
+  /// Of each contender: its words, and its machine at the start of the axes.
   std::vector<VariantWords> words_;
+  std::vector<Machine> loaded_;
 };
 
 }  // namespace

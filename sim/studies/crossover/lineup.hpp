@@ -11,6 +11,8 @@ struct Lineup {
   std::optional<Axis> row_axis;
   std::vector<Contest> contests;
   std::vector<Contender> contenders;
+  /// The names of the contenders' machines.
+  std::vector<std::string> machines;
 };
 
 /// Checks a request, and warns of what in it has no effect. Throws InputError.

@@ -7,7 +7,7 @@ namespace xsim::studies {
 
 SearchResponse crossover(const CrossoverRequest& request, const Observer& observer) {
   Monitor monitor(observer);
-  const auto [objective, axis, row_axis, contests, contenders] = read_lineup(request, monitor);
+  const auto [objective, axis, row_axis, contests, contenders, machines] = read_lineup(request, monitor);
   std::optional<CostLibrary> library;
   Trials trials(axis, objective.is_served
                           ? served_timer(axis, objective.metric,
@@ -18,6 +18,7 @@ SearchResponse crossover(const CrossoverRequest& request, const Observer& observ
   if (row_axis) {
     found = {contests.front().baseline.first_workload(axis).name, axis, {}, {}};
     found.map = map_winners(contenders, *row_axis, trials);
+    found.map->machines = machines;
   } else {
     found = search_along(contests, request, trials, monitor);
     found.best = find_best(contenders, trials);

@@ -25,6 +25,7 @@ struct WinnerMap {
   std::vector<std::vector<Cell>> cells;
   /// Why contenders could not run or win somewhere, each in a sentence.
   std::vector<std::string> obstacles;
+  std::vector<std::string> machines{};
 };
 
 /// Simulates a coarse lattice, and halves those of its rectangles whose corners have no winner in

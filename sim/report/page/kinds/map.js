@@ -17,7 +17,7 @@ function winnerCell(cell, colourOf, place) {
 }
 
 showPage((study) => {
-  const {workload, axis, second_axis: down, map, summary} = study;
+  const {workload, machines, axis, second_axis: down, map, summary} = study;
   const names = [...new Set(map.map(({name}) => name))].filter(isGiven);
   const colourOf = (name) => colour(names.indexOf(name));
   const [x, y] = [axis, down].map(axisFormat);
@@ -31,7 +31,7 @@ showPage((study) => {
   const legend = element("div", {class: "strip legend"},
       names.map((name) => element("div", {style: `--tint: ${colourOf(name)}`}, name)));
   return {
-    title: `${workload}: which choice wins where`,
+    title: `${workload} on ${machines.join(", ")}: which choice wins where`,
     summary: metricSummary(study),
     parts: card("The best at each point", {defines: ["winner", "gain"]}, remarks(summary), legend,
         element("div", {class: "diagram"}, grid),
