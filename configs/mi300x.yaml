@@ -1,5 +1,6 @@
 # AMD Instinct MI300X: eight compute dies, each with an L2, in front of the Infinity Cache.
 # "datasheet" is AMD's datasheet and ROCm's documentation; "derived" follows from their peaks.
+# An interconnect reaches all slices behind it, so here the dies share their L2s.
 # A compute unit's L1 of 32 KiB is left out, since tiles pass through it once.
 version: 1
 name: mi300x

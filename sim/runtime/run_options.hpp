@@ -33,7 +33,7 @@ struct RunOptions {
   /// Worker processes for the tiling searches, and for independent launches.
   Workers workers{};
   /// With `fast` behind caches: a study needs dozens of such runs, so each launch gets no more
-  /// slices than a lone op, and none runs whole for the sake of its traffic.
+  /// slices than a lone op, and fewer run whole.
   bool is_one_of_many = false;
 };
 

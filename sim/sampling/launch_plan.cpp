@@ -255,7 +255,7 @@ SliceSample LaunchPlan::slices_for(std::span<const Stretch> stretches) const {
   return slices;
 }
 
-/// All or none: while a longer one is sampled, the others would add time and little certainty.
+/// All or none, since the costliest of them dominate the run's error.
 void LaunchPlan::run_sensitive_whole(const EffortBudget& budget) {
   std::vector<Entry*> sensitive;
   double cost = 0;

@@ -15,6 +15,9 @@ constexpr Count min_spread_rows = 32;
 constexpr Count rows_per_group = 32;
 constexpr std::size_t remembered_row_groups = 2048;
 
+/// By slice: when its banks are free, with the load of all crossbars in front of it.
+using SharedBanks = std::shared_ptr<std::vector<Cycles>>;
+
 /// Charges each whole request to its sender's links, but sends only the packets for sampled slices;
 /// their responses carry the other packets' bytes. An unsampled slice is only the time at which its
 /// banks are free, which is enough to show a hot spot.
@@ -22,7 +25,7 @@ class SampledCrossbar final : public MemoryModule {
  public:
   SampledCrossbar(sc_core::sc_module_name name, const Placement& placement,
                   const InterconnectConfig& config, const Component& slices,
-                  const SliceSample& sample)
+                  const SliceSample& sample, SharedBanks shared_banks)
       : MemoryModule(name, placement, interconnect_counter::count),
         network_(config, placement.clock, placement.senders, std::array{slices.count}),
         interleave_(config.interleave, slices.count, config.address_hash),
@@ -32,6 +35,7 @@ class SampledCrossbar final : public MemoryModule {
         bank_width_(std::clamp<Count>(std::llround(slices.can.bytes_per_second / clock().hertz()),
                                       1, slice_link(0, true).width.value())),
         slices_(slices.count),
+        shared_banks_(std::move(shared_banks)),
         queues_(placement.targets) {
     for (double reached = 0; std::ssize(slices_reached_) < 8 * slices.count;
          reached += 1 - reached / real(slices.count))
@@ -221,6 +225,18 @@ class SampledCrossbar final : public MemoryModule {
     packet->slice = index;
   }
 
+  /// Returns when a slice outside the sample has moved `bytes`.
+  Cycles book_banks(Count slice, Cycles cycle, Count bytes) {
+    const Cycles cycles = bank_width_.ceiling(bytes);
+    Cycles& own = slices_[slice].banks_free_at;
+    own = std::max(own, cycle) + cycles;
+    if (!shared_banks_) return own;
+    // Each crossbar lags by up to its latency, which must not pass for a queue.
+    Cycles& shared = (*shared_banks_)[slice];
+    shared = std::max(shared, cycle - latency_) + cycles;
+    return std::max(own, shared);
+  }
+
   /// Makes the packets for the sampled slices, and books the others' banks.
   Packets cut(Transaction& transaction, const Divisor& width) {
     const Request& request = *transaction.request;
@@ -230,10 +246,9 @@ class SampledCrossbar final : public MemoryModule {
       if (slice.bytes == 0) touched_.push_back(index);
       slice.bytes += part.length;
       if (slice.output >= 0) return add_part(request, part, index);
-      slice.banks_free_at =
-          std::max(slice.banks_free_at, transaction.arrived_at) + bank_width_.ceiling(part.length);
       transaction.answered_at =
-          std::max(transaction.answered_at, slice.banks_free_at + hit_latency_);
+          std::max(transaction.answered_at,
+                   book_banks(index, transaction.arrived_at, part.length) + hit_latency_);
     });
     Packets all{real(std::ssize(touched_))};
     for (const Count index : touched_)
@@ -321,6 +336,8 @@ class SampledCrossbar final : public MemoryModule {
   /// Bytes that a slice moves in a cycle.
   Divisor bank_width_;
   std::vector<Slice> slices_;
+  /// Null for a lone crossbar.
+  SharedBanks shared_banks_;
   /// For each sampled slice: the packets that it has not yet taken.
   std::vector<std::deque<Packet*>> queues_;
   /// By number of rows: how many slices they reach on average.
@@ -351,13 +368,15 @@ Machine sampled_part(Machine machine, const SliceSample& sample) {
 
 ChipOverrides sampled_crossbar(const Machine& whole, const SliceSample& sample) {
   if (sample.is_whole()) return {};
-  return {[&whole, sample](const Component& component,
+  const Component& slices = *whole.behind(whole.first_level());
+  const SharedBanks banks =
+      whole.first_level().count > 1 ? std::make_shared<std::vector<Cycles>>(slices.count) : nullptr;
+  return {[&whole, &slices, sample, banks](const Component& component,
                            const Placement& placement) -> std::unique_ptr<Module> {
     if (component.name != whole.first_level().name) return nullptr;
     return std::make_unique<SampledCrossbar>(
         sc_core::sc_gen_unique_name("module"), placement,
-        std::any_cast<const InterconnectConfig&>(component.config),
-        *whole.behind(whole.first_level()), sample);
+        std::any_cast<const InterconnectConfig&>(component.config), slices, sample, banks);
   }};
 }
 

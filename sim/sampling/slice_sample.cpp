@@ -11,6 +11,9 @@ constexpr Count max_stride = 16;
 constexpr Count min_groups = 2;
 /// Of the granules that a core has in flight, this many must lie in the sample.
 constexpr Count min_sampled_granules = 8;
+/// A granule of a later crossbar holds the sampled addresses of several real ones. Beyond this span,
+/// it would hide how unevenly a tile loads that crossbar's targets.
+constexpr Count max_folded_span = 64 * KiB;
 
 /// Null for any other component.
 const InterconnectConfig* as_hashed_crossbar(const Component& level) {
@@ -40,9 +43,13 @@ SliceSample::SliceSample(const Machine& machine) {
   // The sampled crossbar never holds a sender back.
   if (crossbar->queue_depth < dma.can.requests_in_flight()) return;
   const Count granules = dma.can.bytes_in_flight / crossbar->interleave;
+  Count stride = std::min({groups / min_groups, granules / min_sampled_granules, max_stride});
+  for (const Component* level : std::span(path).subspan(1)) {
+    if (level->role() == Role::interconnect)
+      stride = std::min(stride, max_folded_span / level->can.interleave);
+  }
   groups_ = groups;
-  stride_ = std::clamp<Count>(std::min(groups / min_groups, granules / min_sampled_granules), 1,
-                              max_stride);
+  stride_ = std::max<Count>(1, stride);
 }
 
 }  // namespace xsim

@@ -238,6 +238,16 @@ TEST_CASE("a hot slice outside the sample delays only the requests that reach it
         Approx(1).epsilon(0.03));
 }
 
+TEST_CASE("a hot slice bears the load of all crossbars, in the sample or outside it", "[long]") {
+  const Machine chip = machine("mi300x");
+  const Count address = GENERATE(0, 768);
+  const Trace trace = trace_from(one_kernel(
+      "grid=304", fmt::format("buffer A int8 bytes=4096 slots=4\nfor i = 0 to 20\n"
+                              "load A rows=16 cols=256 stride=0 address={}\nend", address)));
+  CHECK(Simulator(chip).replay(trace, sparing()).total.time_s ==
+        Approx(Simulator(chip).replay(trace, {Fidelity::exact}).total.time_s).epsilon(0.02));
+}
+
 TEST_CASE("a matmul whose traffic hangs on drift runs whole, unless it is one of many", "[long]") {
   const Machine chip = machine("v100");
   const Workload matmul = one_op("op: matmul, m: 2048, n: 4096, k: 4096");

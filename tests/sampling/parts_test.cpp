@@ -59,7 +59,7 @@ TEST_CASE("behind a second crossbar, every level keeps the share of the sampled 
   CHECK(part.first_level().count == 8);
   for (const Component* cache : part.caches()) CHECK(cache->count == 8);
   CHECK(part.main_memory().count == 8);
-  for (const char* change : {"fabric.address_hash=false", "fabric.topology=mesh", "fabric.dies=2"}) {
+  for (const char* change : {"fabric.address_hash=false", "fabric.topology=mesh", "fabric.dies=2", "fabric.interleave=64KiB"}) {
     INFO(change);
     CHECK(SliceSample(machine("mi300x", {change})).is_whole());
   }
@@ -205,6 +205,18 @@ TEST_CASE("a launch's state tells whether its tensors are still in the cache") {
   CHECK(state_after(0).key != state_after(20).key);
   CHECK(state_after(20).key == state_after(30).key);
   CHECK_FALSE(state_after(0).is_borderline);
+}
+
+TEST_CASE("a launch evicts dirty lines once earlier ones have filled the caches with some") {
+  const Copies copies(100, 10);
+  const auto launch = [&](Count i) { return copies.between(2 * i * GiB, (2 * i + 1) * GiB); };
+  const Profile profile(launch(0));
+  CacheHistory history(machine("a100"));
+  // Each brings 8.2 MB into 42.
+  for (Count i = 0; i < 8; ++i) {
+    CHECK(history.state_for(launch(i), profile).evicts_dirty == (i > 5));
+    history.add(launch(i), profile);
+  }
 }
 
 TEST_CASE("a launch knows which of its tensors the caches still hold") {
