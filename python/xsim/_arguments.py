@@ -20,7 +20,7 @@ def plain(value: object) -> object:
         return os.fsdecode(value)
     if isinstance(value, Mapping):
         return dict(value)
-    if hasattr(value, "tolist"):
+    if hasattr(value, "tolist") and not isinstance(value, type):
         return value.tolist()
     if isinstance(value, range):
         return list(value)
@@ -49,7 +49,16 @@ def items_of(values: object) -> list[object]:
     return [values]
 
 
-def single(value: object) -> list[str]:
+def switch(name: str, value: object) -> list[str]:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} takes True or False")
+    return ["true"] if value else []
+
+
+def single(name: str, value: object) -> list[str]:
+    # As a word, False would name a file.
+    if isinstance(value, bool):
+        raise InputError(f"{name} takes a value, or None for its default, and not {value!r}")
     return [] if value is None else [word(value)]
 
 

@@ -29,8 +29,10 @@ class Result(dict[str, Any]):
         rows = self._reply.csv
         if not rows.strip():
             return pandas.DataFrame()
-        return pandas.read_csv(io.BytesIO(rows), keep_default_na=False, na_values=[""],
-                               float_precision="round_trip", encoding_errors="replace")
+        frame = pandas.read_csv(io.BytesIO(rows), keep_default_na=False, na_values=[""],
+                                float_precision="round_trip", encoding_errors="replace")
+        # The CSV guards spreadsheets against formulas with an apostrophe.
+        return frame.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
 
     def to_html(self) -> str:
         """The page of `--html`. Raises InputError for a command that has none."""

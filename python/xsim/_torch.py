@@ -61,4 +61,7 @@ def exported(value: object) -> object:
         raise InputError("a torch.nn.Module needs example inputs; pass (module, inputs)")
     if isinstance(value, tuple) and len(value) == 2 and is_module(value[0]):
         return TorchModel(*value)
+    if isinstance(value, (list, tuple)):
+        raise InputError("an input is a name, a path, a dict or (module, inputs); "
+                         "pass several one by one")
     return value

@@ -12,7 +12,7 @@ constexpr std::string_view python_head = R"("""Written by `xsim --python-functio
 
 from typing import Literal
 
-from xsim._arguments import Input, Keys, Text, Texts, axes, repeated, single
+from xsim._arguments import Input, Keys, Text, Texts, axes, repeated, single, switch
 from xsim._call import call
 from xsim._result import Result
 
@@ -47,8 +47,8 @@ std::string python_parameter(const CLI::Option& option) {
 /// The Python expression for the words that a flag's value stands for.
 std::string python_words(const CLI::Option& option) {
   const std::string name = python_name(option);
-  if (!takes_value(option)) return fmt::format("[\"true\"] if {} else []", name);
-  if (!is_repeated(option)) return fmt::format("single({})", name);
+  if (!takes_value(option)) return fmt::format("switch(\"{0}\", {0})", name);
+  if (!is_repeated(option)) return fmt::format("single(\"{0}\", {0})", name);
   return fmt::format("{}({})", option.get_type_name() == "KEY=VALUES" ? "axes" : "repeated", name);
 }
 

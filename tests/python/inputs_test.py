@@ -68,6 +68,11 @@ def test_values_are_never_flags_or_commands() -> None:
     assert Path("--version").read_text().startswith("<!DOCTYPE html>")
 
 
+def test_a_frame_has_text_as_it_was_written() -> None:
+    ops = {"ops": [{"op": "norm", "name": "-x", "m": 8, "n": 64}]}
+    assert xsim.run("npu", ops).to_frame()["name"][0] == "-x"
+
+
 def test_values_of_set() -> None:
     changed = xsim.run("npu", MATMUL, dtype="", set={
         "array.overlap_folds": False, "array.rates": {"bf16": 0.5}, "m": numpy.int32(512)})
@@ -90,6 +95,10 @@ def test_values_of_set() -> None:
     (lambda: xsim.run("npu", None), "WORKLOAD is required"),
     (lambda: xsim.sweep(workload="llm", output="designs"), "is None"),
     (lambda: xsim.compare("npu"), "name a machine"),
+    (lambda: xsim.compare(["npu", "t4"], "linear"), "one by one"),
+    (lambda: xsim.run("npu", "linear", html=False), "html takes a value"),
+    (lambda: xsim.run("npu", "linear", all_ops="no"), "True or False"),
+    (lambda: xsim.run("npu", "linear", dtype=numpy.float16), "is no text"),
     (lambda: xsim.run("npu", torch.nn.ReLU()), "needs example inputs"),
     (lambda: xsim.run("npu", (torch.nn.Linear(4, 4), torch.zeros(3))), "cannot export Linear")])
 def test_bad_input(mistake: Callable[[], object], message: str) -> None:
