@@ -15,6 +15,6 @@ stack:
 calibration:
   measurements: h200_sxm.trtllm_quant_sweep.csv
   rows: 200
-  median_error_pct: 10.8
-  low_error_pct: -23.0
+  median_error_pct: 9.3
+  low_error_pct: -22.9
   high_error_pct: 17.2

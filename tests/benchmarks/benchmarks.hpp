@@ -32,6 +32,8 @@ struct FidelityChoice {
   std::string record;
   /// If set, the family's workloads run on this machine.
   std::string machine;
+  std::size_t cases = 100;
+  bool is_one_of_many = false;
 };
 void benchmark_fidelity(const FidelityChoice& choice);
 /// `dramsim3` is the path of DRAMsim3's program, or empty for its stated rates.

@@ -25,9 +25,9 @@ void serialize(Archive& archive, FidelityGap& it) {
 namespace {
 
 std::vector<FidelityGap> list_gaps(const std::vector<FidelityCase>& cases,
-                                   const ExactRecord& record) {
+                                   const ExactRecord& record, bool is_one_of_many) {
   std::vector<FidelityGap> gaps = job_values({.processes = 0}, cases.size(), [&](std::size_t i) {
-    return gap_of_fast(cases[i], record.of(cases[i]));
+    return gap_of_fast(cases[i], record.of(cases[i]), is_one_of_many);
   });
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const FidelityCase& test = cases[i];
@@ -67,14 +67,16 @@ void benchmark_fidelity(const FidelityChoice& choice) {
     const std::string name(family_names.at(static_cast<std::size_t>(family)));
     if (!choice.family.empty() && choice.family != name) continue;
     std::vector<FidelityCase> cases = random_fidelity_cases(family, choice.first_seed);
+    cases.resize(choice.cases);
     if (!choice.machine.empty()) {
       for (FidelityCase& test : cases) test = {test.workload, {}, choice.machine};
     }
     if (!choice.record.empty()) record.complete(cases);
-    rows.push_back(summary_row(name, list_gaps(cases, record)));
+    rows.push_back(summary_row(name, list_gaps(cases, record, choice.is_one_of_many)));
   }
   if (choice.record.empty() && (choice.family.empty() || choice.family == "npu"))
-    rows.push_back(summary_row("chosen", list_gaps(fidelity_cases(), record)));
+    rows.push_back(
+        summary_row("chosen", list_gaps(fidelity_cases(), record, choice.is_one_of_many)));
   std::cout << '\n';
   write_columns(rows, "lrrrrrrrrr", std::cout);
 }

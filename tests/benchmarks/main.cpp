@@ -40,7 +40,11 @@ int run(int argc, char** argv) {
   app.add_option("--seed", fidelity.first_seed, "The first of those seeds; the tests have 0 to 99")
       ->needs("--record");
   app.add_option("--machine", fidelity.machine, "Run the family's workloads on this config")
-      ->needs("--record")->needs("--family");
+      ->needs("--record")
+      ->needs("--family");
+  app.add_option("--cases", fidelity.cases, "Take only so many of a family's cases")
+      ->check(CLI::Range(1, 100));
+  app.add_flag("--one-of-many", fidelity.is_one_of_many, "Sample as sparingly as studies do");
   CLI11_PARSE(app, argc, argv);
   xsim::test::benchmark_yardstick();
   std::cout << '\n';

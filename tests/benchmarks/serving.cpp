@@ -45,13 +45,15 @@ void add_replay(std::vector<TextRow>& rows) {
   rows.push_back(speed_row("300 requests on rtx4090, empty cache", replay("").cpu_s, 20));
   rows.push_back(speed_row("the same, full cache", replay("").cpu_s, 0.5));
   std::vector<double> errors;
-  const auto checked = nlohmann::json::parse(replay(" --check-steps 12 --format json").out);
+  const auto checked = nlohmann::json::parse(replay(" --check-steps 30 --format json").out);
   for (const auto& step : checked.at("checked_steps"))
     errors.push_back(error_pct(step.at("used_s"), step.at("whole_s")));
   const ErrorSummary summary = summarise(errors);
-  rows.push_back({"12 of its steps against whole ones: median, worst",
-                  fmt::format("{:.1f}%, {:.1f}%", summary.median_pct, summary.worst_pct), "3%",
-                  verdict(summary.worst_pct <= 3)});
+  const auto near =
+      std::ranges::count_if(errors, [](double error) { return std::abs(error) <= 3; });
+  rows.push_back({"30 of its steps against whole ones: median, worst, within 3%",
+                  fmt::format("{:.1f}%, {:.1f}%, {}", summary.median_pct, summary.worst_pct, near),
+                  "3%", verdict(summary.worst_pct <= 3)});
 }
 
 void add_million(std::vector<TextRow>& rows) {

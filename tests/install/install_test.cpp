@@ -73,7 +73,7 @@ void check_plugin_types(const Installation& installed) {
 }
 
 void check_plugin_cache(const Installation& installed) {
-  installed.scratch.write("work/one.yaml", "ops: [{op: matmul, m: 1024, n: 4096, k: 4096}]");
+  installed.scratch.write("work/one.yaml", "ops: [{op: matmul, m: 64, n: 16384, k: 8192}]");
   const auto total = [&](const std::string& fidelity) {
     return nlohmann::json::parse(installed.output(
         {"xsim examples/plugin/direct_gpu.yaml one.yaml --format json --fidelity " + fidelity +

@@ -86,10 +86,11 @@ ExactFigures run_exactly(const FidelityCase& test, const TilingBook& tilings) {
   return figures;
 }
 
-FidelityGap gap_of_fast(const FidelityCase& test, const ExactFigures& exact) {
+FidelityGap gap_of_fast(const FidelityCase& test, const ExactFigures& exact, bool is_one_of_many) {
   const Machine chip = machine_of(test);
   const SavedTilings saved{"", exact.tilings};
-  const RunResult fast = simulate(chip, workload_of(test, chip), {.tilings = &saved});
+  const RunResult fast = simulate(chip, workload_of(test, chip),
+                                  {.tilings = &saved, .is_one_of_many = is_one_of_many});
   const auto* dram = std::any_cast<DramConfig>(&chip.main_memory().config);
   FidelityGap result{
       std::abs(gap(fast.total.cycles.total(),

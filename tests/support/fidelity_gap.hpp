@@ -60,6 +60,7 @@ struct GapSummary {
 
 /// Without `tilings` it takes those that the search finds.
 ExactFigures run_exactly(const FidelityCase& test, const TilingBook& tilings = {});
-FidelityGap gap_of_fast(const FidelityCase& test, const ExactFigures& exact);
+FidelityGap gap_of_fast(const FidelityCase& test, const ExactFigures& exact,
+                        bool is_one_of_many = false);
 
 }  // namespace xsim::test
