@@ -5,7 +5,7 @@
 
 #include "sim/compile/backends/backends.hpp"
 #include "sim/compile/lowering/copy_kernel.hpp"
-#include "sim/ops/matmul/matmul.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {
@@ -134,7 +134,7 @@ class Mapper {
     main_.add(Verb::stream, 0, {}, {op.slot->stream});
     for (const Count stream : op.slot->awaits) main_.add(Verb::await, 0, {}, {stream});
     // A harness may have put a pass over the input first.
-    if (op.slot->prefetches && op.tasks.front().shape.as<MatmulTask>() != nullptr)
+    if (op.slot->prefetches && op.tasks.front().shape.traits(op.precision).is_matmul)
       main_.add(Verb::prefetch, 0, {}, {});
   }
 
@@ -181,26 +181,12 @@ class Mapper {
       main_.add(Verb::host, static_cast<std::size_t>(work), {}, {});
   }
 
-  [[nodiscard]] bool sets_up_integer_tiles(const Op& op) const {
-    if (op.kind != "matmul" ||
-        (op.precision.weights != Dtype::int4 && op.precision.weights != Dtype::int8))
-      return false;
-    return std::ranges::any_of(op.tasks, [&](const Task& task) {
-      const auto* matmul = task.shape.as<MatmulTask>();
-      return matmul != nullptr && matmul->shape.m > machine_.stack.harness.gemv_rows;
-    });
-  }
-
   void add_host_work(const Op& op, bool starts_step) {
-    const bool is_listed = op.keys.has_value();
     spend(HostWork::step, starts_step);
     spend(HostWork::op, true);
-    spend(HostWork::attention, is_listed && op.kind == "attention");
-    spend(HostWork::quantised,
-          is_listed && op.kind == "matmul" && is_quantised(op.precision.weights));
-    spend(HostWork::fp8,
-          is_listed && op.kind == "matmul" && op.precision.activations == Dtype::fp8);
-    spend(HostWork::integer, is_listed && sets_up_integer_tiles(op));
+    if (const auto host_work = harness_hooks_of(op).host_work) {
+      for (const HostWork work : host_work(machine_.stack.harness, op)) spend(work, true);
+    }
     spend(HostWork::library, op.strategy == Strategy::library || op.strategy == Strategy::matmuls);
   }
 

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "sim/compile/mapper.hpp"
-#include "sim/ops/matmul/matmul.hpp"
 
 namespace xsim {
 namespace {
@@ -46,13 +45,12 @@ std::optional<Plan> best_pinned(const Machine& machine, const TaskOfOp& of, Tili
   }
 }
 
-/// The best plan of a matmul whose tiles hold whole rows, if any fits. Strided rows may camp on a
+/// The best plan whose tiles hold whole rows, if any fits. Strided rows may camp on a
 /// memory's channels by far more than the estimate allows for.
 std::optional<Plan> unstrided_plan(const Machine& machine, const TaskOfOp& of) {
-  const auto* matmul = of.task->shape.as<MatmulTask>();
-  if (matmul == nullptr || matmul->window || matmul->sparsity.kept < matmul->sparsity.block)
-    return std::nullopt;
-  return best_pinned(machine, of, Tiling().set("tile_k", matmul->shape.k).set("split_k", 1));
+  Tiling pins = of.task->shape.traits(of.op->precision).whole_row_pins;
+  if (pins.keys.empty()) return std::nullopt;
+  return best_pinned(machine, of, std::move(pins));
 }
 
 /// The best plan whose depth is the next power of two below that of `plan`, if the latter's rows

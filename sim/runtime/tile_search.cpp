@@ -7,8 +7,6 @@
 #include "sim/compile/mapper.hpp"
 #include "sim/compile/varied_plans.hpp"
 #include "sim/jobs/job_values.hpp"
-#include "sim/ops/attention/attention.hpp"
-#include "sim/ops/matmul/matmul.hpp"
 #include "sim/runtime/roofline.hpp"
 #include "sim/runtime/trace_runner.hpp"
 
@@ -121,7 +119,7 @@ bool is_good_enough(const Machine& machine, double estimate, double floor) {
 Shortlist cached_shortlist(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
   std::vector<Plan> ranked = best_plans(machine, *of.op, *of.task, 4 * cached_candidates);
   const double estimate = ranked.front().cycles;
-  const bool is_matmul = of.task->shape.as<MatmulTask>() != nullptr;
+  const bool is_matmul = of.task->shape.traits(of.op->precision).is_matmul;
   const bool is_brief = is_matmul && estimate < brief_cycles;
   std::erase_if(
       ranked, [&](const Plan& other) { return other.cycles > near_in_cached_estimate * estimate; });
@@ -159,10 +157,9 @@ Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, c
   if (!may_camp(machine, workload) &&
       is_good_enough(machine, estimate, estimate_near_the_roof * least))
     plans.resize(1);
-  // Under a mask the iterations differ, and a rough sample of them may be a third off.
-  const auto* attention = of.task->shape.as<AttentionTask>();
+  // A rough sample of uneven iterations may be a third off.
   return {std::move(plans), near_the_roof * least,
-          attention == nullptr || !attention->causal || attention->q_len == 1,
+          !of.task->shape.traits(of.op->precision).has_uneven_iterations,
           !workload.llm && count > usual_candidates};
 }
 

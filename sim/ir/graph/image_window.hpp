@@ -32,6 +32,10 @@ struct ImageWindow {
   Slide z{};
 
   [[nodiscard]] Count taps() const { return product(z.taps, y.taps, x.taps); }
+  /// The values under all windows, however often they overlap.
+  [[nodiscard]] double windowed_values() const {
+    return real(outputs()) * real(taps()) * real(channels);
+  }
   /// The planes of the output.
   [[nodiscard]] Count planes() const { return product(images, z.outputs()); }
   [[nodiscard]] bool is_volume() const { return z.size > 1 || z.taps > 1 || z.outputs() > 1; }

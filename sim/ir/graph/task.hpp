@@ -7,6 +7,7 @@
 #include "sim/ir/graph/plan.hpp"
 #include "sim/ir/graph/precision.hpp"
 #include "sim/ir/graph/storage.hpp"
+#include "sim/ir/graph/task_traits.hpp"
 #include "sim/ir/graph/work.hpp"
 
 namespace xsim {
@@ -47,6 +48,7 @@ struct TaskOperand {
 ///     Mapping map_task(const Kind&, const TaskContext&);
 ///     void compute_reference(const Kind&, const ReferenceContext&);  // optional, for `verify`
 ///     void skip_to_middle_step(Kind&);  // optional, if its sizes grow from step to step
+///     TaskTraits traits_of(const Kind&, const Precision&);  // optional
 template <class Kind>
 concept TaskKind = requires(const Kind& task, const Precision& precision) {
   { operands_of(task, precision) } -> std::same_as<std::vector<TaskOperand>>;
@@ -87,6 +89,9 @@ class TaskShape {
   [[nodiscard]] bool has_reference() const { return functions_->has_reference; }
   void reference(const ReferenceContext& context) const { functions_->reference(task_, context); }
   void skip_to_middle() { functions_->skip_to_middle(task_); }
+  [[nodiscard]] TaskTraits traits(const Precision& precision) const {
+    return functions_->traits(task_, precision);
+  }
 
  private:
   struct Functions {
@@ -97,6 +102,7 @@ class TaskShape {
     bool has_reference;
     void (*reference)(const std::any&, const ReferenceContext&);
     void (*skip_to_middle)(std::any&);
+    TaskTraits (*traits)(const std::any&, const Precision&);
   };
 
   template <class Kind>
@@ -107,6 +113,10 @@ class TaskShape {
   template <class Kind>
   static constexpr bool grows = requires(Kind& task) {
     skip_to_middle_step(task);
+  };
+  template <class Kind>
+  static constexpr bool declares_traits = requires(const Kind& task, const Precision& precision) {
+    traits_of(task, precision);
   };
 
   template <class Kind>
@@ -128,6 +138,11 @@ class TaskShape {
       },
       []([[maybe_unused]] std::any& task) {
         if constexpr (grows<Kind>) skip_to_middle_step(std::any_cast<Kind&>(task));
+      },
+      []([[maybe_unused]] const std::any& task, [[maybe_unused]] const Precision& precision) {
+        if constexpr (declares_traits<Kind>)
+          return traits_of(std::any_cast<const Kind&>(task), precision);
+        return TaskTraits{};
       }};
 
   std::any task_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "sim/ops/attention/parts.hpp"
-#include "sim/ops/common/op_kinds.hpp"
 
 namespace xsim {
 namespace {
@@ -94,7 +93,7 @@ OpKind attention_kind() {
                    "Tokens form chunks of this many, and a query sees only the keys of its own.")
           .derived("top_k", &AttentionKeys::top_k, dimension(), "none",
                    "A query gathers this many of the keys that it sees, as an indexer picks them."),
-      build_attention, {Strategy::dots, Strategy::matmuls});
+      build_attention, {Strategy::dots, Strategy::matmuls}, false, attention_harness());
 }
 
 const RegisteredOp attention_op{attention_kind};
@@ -143,6 +142,17 @@ Work work_of(const AttentionTask& task, const Precision& precision, Count step) 
   return {product(task.batch, task.heads, task.head_dim + task.value_width(), task.pairs(keys)), 0,
           checked_add(tile_bytes(precision.activations, rows, task.head_dim), cache),
           tile_bytes(precision.activations, rows, task.value_width())};
+}
+
+TaskTraits traits_of(const AttentionTask& task, const Precision& precision) {
+  // Under a mask the iterations differ, and the kernels also multiply what it then hides.
+  const bool is_masked = task.causal && task.q_len > 1;
+  const Count old_keys = std::max<Count>(0, task.kv_len - task.q_len);
+  return {.tokens = product(task.batch, task.q_len),
+          .persistent_bytes = tile_bytes(
+              precision.kv, product(2, task.batch, task.kv_heads, old_keys), task.head_dim),
+          .has_uneven_iterations = is_masked,
+          .has_exact_macs = !is_masked};
 }
 
 std::string signature_of(const AttentionTask& task) {

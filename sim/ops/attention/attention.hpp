@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/compile/lowering/task_mapping.hpp"
+#include "sim/ops/common/op_kinds.hpp"
 #include "sim/ops/matmul/groups.hpp"
 
 namespace xsim {
@@ -102,8 +103,10 @@ struct AttentionTask {
 std::vector<TaskOperand> operands_of(const AttentionTask& task, const Precision& precision);
 Work work_of(const AttentionTask& task, const Precision& precision, Count step);
 std::string signature_of(const AttentionTask& task);
+TaskTraits traits_of(const AttentionTask& task, const Precision& precision);
 Mapping map_task(const AttentionTask& task, const TaskContext& context);
 void compute_reference(const AttentionTask& task, const ReferenceContext& run);
 void skip_to_middle_step(AttentionTask& task);
+HarnessHooks attention_harness();
 
 }  // namespace xsim

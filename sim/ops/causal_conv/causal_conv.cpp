@@ -48,6 +48,10 @@ Work work_of(const CausalConvTask& task, const Precision& precision, Count /*ste
   return work;
 }
 
+TaskTraits traits_of(const CausalConvTask& task, const Precision& /*precision*/) {
+  return {.tokens = product(task.sequences, task.tokens)};
+}
+
 std::string signature_of(const CausalConvTask& task) {
   return fmt::format("causal_conv batch={} tokens={} channels={} filter={} pitch={}{}",
                      task.sequences, task.tokens, task.channels, task.taps, task.input_pitch,

@@ -22,6 +22,7 @@ struct CausalConvTask {
 std::vector<TaskOperand> operands_of(const CausalConvTask& task, const Precision& precision);
 Work work_of(const CausalConvTask& task, const Precision& precision, Count step);
 std::string signature_of(const CausalConvTask& task);
+TaskTraits traits_of(const CausalConvTask& task, const Precision& precision);
 Mapping map_task(const CausalConvTask& task, const TaskContext& context);
 void compute_reference(const CausalConvTask& task, const ReferenceContext& run);
 

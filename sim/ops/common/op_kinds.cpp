@@ -52,6 +52,12 @@ const std::vector<OpKind>& op_kinds() {
   return kinds;
 }
 
+HarnessHooks harness_hooks_of(const Op& op) {
+  if (!op.keys) return {};
+  const auto kind = std::ranges::find(op_kinds(), op.kind, &OpKind::name);
+  return kind != op_kinds().end() ? kind->harness : HarnessHooks{};
+}
+
 Accepts<std::optional<VectorFunction>> accepts_epilogue() {
   using enum VectorFunction;
   static constexpr std::array epilogues{bias, add, relu, silu, gelu};

@@ -6,7 +6,9 @@
 #include "sim/base/parameters.hpp"
 #include "sim/base/sparsity.hpp"
 #include "sim/ir/graph/op.hpp"
+#include "sim/ir/tile/trace.hpp"
 #include "sim/machine/component/vector_shape.hpp"
+#include "sim/machine/stack.hpp"
 
 namespace xsim {
 
@@ -28,6 +30,16 @@ class OpBuilder {
   StorageList* storages_;
 };
 
+/// What a benchmark harness does around an op of a list. Either function may be null.
+struct HarnessHooks {
+  /// Adds the kernels that are timed with the op.
+  void (*add_tasks)(const Harness&, OpBuilder&) = nullptr;
+  /// The overheads of its call, beyond those of any op.
+  std::vector<HostWork> (*host_work)(const Harness&, const Op&) = nullptr;
+  /// The timing loop cycles through the stack's `weight_copies`.
+  bool cycles_weights = false;
+};
+
 /// What users may write as `op:`.
 struct OpKind {
   std::string name;
@@ -39,12 +51,14 @@ struct OpKind {
   std::vector<Strategy> strategies{};
   /// Without this, an op of a 4-bit `dtype` has 16-bit activations throughout.
   bool takes_block_input = false;
+  HarnessHooks harness{};
 };
 
 template <class Keys>
 OpKind make_kind(std::string name, std::string summary, const Schema<Keys>& schema,
                  std::function<void(std::type_identity_t<Keys>, OpBuilder&)> build,
-                 std::vector<Strategy> strategies = {}, bool takes_block_input = false) {
+                 std::vector<Strategy> strategies = {}, bool takes_block_input = false,
+                 HarnessHooks harness = {}) {
   return {std::move(name),
           std::move(summary),
           schema.parameters(),
@@ -52,7 +66,8 @@ OpKind make_kind(std::string name, std::string summary, const Schema<Keys>& sche
             build(schema.parse(keys, builder.op().kind), builder);
           },
           std::move(strategies),
-          takes_block_input};
+          takes_block_input,
+          harness};
 }
 
 /// An object of this type at namespace scope adds an op. `describe` is called on first use.
@@ -62,6 +77,8 @@ struct RegisteredOp {
 
 /// All registered ops, sorted by name.
 const std::vector<OpKind>& op_kinds();
+/// Those of its kind for an op of a list, and none for a model's or a graph's.
+HarnessHooks harness_hooks_of(const Op& op);
 
 constexpr Count max_chips = 1024;
 

@@ -43,6 +43,10 @@ Work work_of(const EmbeddingTask& task, const Precision& precision, Count /*step
       tile_bytes(precision.matmul_input(), task.tokens, task.hidden)};
 }
 
+TaskTraits traits_of(const EmbeddingTask& task, const Precision& /*precision*/) {
+  return {.tokens = task.tokens, .is_gather = true};
+}
+
 std::string signature_of(const EmbeddingTask& task) {
   return fmt::format("embedding m={} hidden={}", task.tokens, task.hidden);
 }

@@ -20,6 +20,7 @@ struct EmbeddingTask {
 std::vector<TaskOperand> operands_of(const EmbeddingTask& task, const Precision& precision);
 Work work_of(const EmbeddingTask& task, const Precision& precision, Count step);
 std::string signature_of(const EmbeddingTask& task);
+TaskTraits traits_of(const EmbeddingTask& task, const Precision& precision);
 Mapping map_task(const EmbeddingTask& task, const TaskContext& context);
 void compute_reference(const EmbeddingTask& task, const ReferenceContext& run);
 

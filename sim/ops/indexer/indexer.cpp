@@ -55,6 +55,10 @@ Work work_of(const IndexerTask& task, const Precision& precision, Count step) {
           row_bytes(precision.activations, pairs)};
 }
 
+TaskTraits traits_of(const IndexerTask& task, const Precision& /*precision*/) {
+  return {.tokens = product(task.batch, task.q_len)};
+}
+
 std::string signature_of(const IndexerTask& task) {
   return fmt::format("indexer batch={} heads={} head_dim={} q_len={} kv_len={}{}", task.batch,
                      task.heads, task.head_dim, task.q_len, task.kv_len,

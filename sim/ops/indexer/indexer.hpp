@@ -21,6 +21,7 @@ struct IndexerTask {
 std::vector<TaskOperand> operands_of(const IndexerTask& task, const Precision& precision);
 Work work_of(const IndexerTask& task, const Precision& precision, Count step);
 std::string signature_of(const IndexerTask& task);
+TaskTraits traits_of(const IndexerTask& task, const Precision& precision);
 Mapping map_task(const IndexerTask& task, const TaskContext& context);
 void compute_reference(const IndexerTask& task, const ReferenceContext& run);
 inline void skip_to_middle_step(IndexerTask& task) {

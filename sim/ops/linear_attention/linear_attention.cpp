@@ -81,6 +81,11 @@ Work work_of(const LinearAttentionTask& task, const Precision& precision, Count 
   return work;
 }
 
+TaskTraits traits_of(const LinearAttentionTask& task, const Precision& /*precision*/) {
+  // The scan of a prompt has other products than the recurrence.
+  return {.tokens = product(task.sequences, task.tokens), .has_exact_macs = task.tokens <= 1};
+}
+
 std::string signature_of(const LinearAttentionTask& task) {
   return fmt::format("{} batch={} tokens={} heads={}/{} state={}x{} pitch={}/{}", task.name(),
                      task.sequences, task.tokens, task.heads, task.groups, task.key_dim,

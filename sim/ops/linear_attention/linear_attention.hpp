@@ -43,6 +43,7 @@ struct LinearAttentionTask {
 std::vector<TaskOperand> operands_of(const LinearAttentionTask& task, const Precision& precision);
 Work work_of(const LinearAttentionTask& task, const Precision& precision, Count step);
 std::string signature_of(const LinearAttentionTask& task);
+TaskTraits traits_of(const LinearAttentionTask& task, const Precision& precision);
 Mapping map_task(const LinearAttentionTask& task, const TaskContext& context);
 void compute_reference(const LinearAttentionTask& task, const ReferenceContext& run);
 

@@ -41,7 +41,7 @@ OpKind matmul_kind() {
                     "The epilogue runs in the matmul's kernel, not in one of its own.")
           .optional("sparsity", &MatmulKeys::sparsity, accepts_sparsity(), "1:1",
                     "At most N of each M weights along k are not zero."),
-      build_matmul, {Strategy::inline_lanes, Strategy::library}, true);
+      build_matmul, {Strategy::inline_lanes, Strategy::library}, true, matmul_harness());
 }
 
 const RegisteredOp matmul_op{matmul_kind};
@@ -86,6 +86,20 @@ Work work_of(const MatmulTask& task, const Precision& precision, Count /*step*/)
                                 tile_bytes(precision.activations, task.all_addend_rows(), n)),
       .write_bytes = tile_bytes(task.output_dtype.value_or(precision.activations), rows, outputs),
       .skipped_macs = product(rows, n, k - kept)};
+}
+
+TaskTraits traits_of(const MatmulTask& task, const Precision& precision) {
+  const auto [m, n, k] = task.shape;
+  const bool is_dense = task.sparsity.is_dense();
+  return {.tokens = m,
+          .is_matmul = true,
+          .is_gemv = m == 1 || n == 1,
+          .persistent_bytes = tile_bytes(precision.weights, product(task.batch, n), k),
+          .whole_row_pins =
+              is_dense && !task.window ? Tiling().set("tile_k", k).set("split_k", 1) : Tiling(),
+          // The commands of sparse weights carry their sizes, but not the indices of the nonzeros.
+          .is_verifiable = is_dense,
+          .windowed_values = task.window ? real(task.batch) * task.window->windowed_values() : 0};
 }
 
 std::string signature_of(const MatmulTask& task) {

@@ -62,8 +62,10 @@ struct MatmulTask {
 std::vector<TaskOperand> operands_of(const MatmulTask& task, const Precision& precision);
 Work work_of(const MatmulTask& task, const Precision& precision, Count step);
 std::string signature_of(const MatmulTask& task);
+TaskTraits traits_of(const MatmulTask& task, const Precision& precision);
 Mapping map_task(const MatmulTask& whole, const TaskContext& context);
 void compute_reference(const MatmulTask& task, const ReferenceContext& run);
+HarnessHooks matmul_harness();
 
 /// The product of each group's rows with weights of its own. Equal groups make a plain batch.
 MatmulTask grouped_matmul(const RowGroups& groups, Count n, Count k);

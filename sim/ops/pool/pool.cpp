@@ -40,6 +40,10 @@ Work work_of(const PoolTask& task, const Precision& precision, Count /*step*/) {
           tile_bytes(precision.activations, window.outputs(), window.channels)};
 }
 
+TaskTraits traits_of(const PoolTask& task, const Precision& /*precision*/) {
+  return {.windowed_values = task.window.windowed_values()};
+}
+
 std::string signature_of(const PoolTask& task) {
   return fmt::format("{} {}", info(task.function).name, task.window.text());
 }

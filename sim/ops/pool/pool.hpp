@@ -15,6 +15,7 @@ struct PoolTask {
 std::vector<TaskOperand> operands_of(const PoolTask& task, const Precision& precision);
 Work work_of(const PoolTask& task, const Precision& precision, Count step);
 std::string signature_of(const PoolTask& task);
+TaskTraits traits_of(const PoolTask& task, const Precision& precision);
 Mapping map_task(const PoolTask& task, const TaskContext& context);
 void compute_reference(const PoolTask& task, const ReferenceContext& run);
 

@@ -84,6 +84,10 @@ Work work_of(const RowTask& task, const Precision& precision, Count /*step*/) {
   return work;
 }
 
+TaskTraits traits_of(const RowTask& task, const Precision& /*precision*/) {
+  return {.tokens = task.rows};
+}
+
 std::string signature_of(const RowTask& task) {
   std::string name = fmt::format("{} m={} n={}", info(task.function).name, task.rows, task.cols);
   if (task.input_pitch != task.cols) return fmt::format("{} pitch={}", name, task.input_pitch);

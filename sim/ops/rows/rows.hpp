@@ -21,6 +21,7 @@ inline RowTask dense_rows(VectorFunction function, Count rows, Count cols) {
 std::vector<TaskOperand> operands_of(const RowTask& task, const Precision& precision);
 Work work_of(const RowTask& task, const Precision& precision, Count step);
 std::string signature_of(const RowTask& task);
+TaskTraits traits_of(const RowTask& task, const Precision& precision);
 Mapping map_task(const RowTask& task, const TaskContext& context);
 void compute_reference(const RowTask& task, const ReferenceContext& run);
 /// A softmax over the scores of one head after another, each of `queries` rows under a causal mask.

@@ -56,6 +56,11 @@ Work work_of(const SelectiveScanTask& task, const Precision& precision, Count /*
   return work;
 }
 
+TaskTraits traits_of(const SelectiveScanTask& task, const Precision& /*precision*/) {
+  // The scan of a prompt has other products than the recurrence.
+  return {.tokens = product(task.sequences, task.tokens), .has_exact_macs = task.tokens <= 1};
+}
+
 std::string signature_of(const SelectiveScanTask& task) {
   return fmt::format("selective_scan batch={} tokens={} channels={} state_size={} pitch={}/{}",
                      task.sequences, task.tokens, task.channels, task.state_size, task.gate_pitch,

@@ -25,6 +25,7 @@ struct SelectiveScanTask {
 std::vector<TaskOperand> operands_of(const SelectiveScanTask& task, const Precision& precision);
 Work work_of(const SelectiveScanTask& task, const Precision& precision, Count step);
 std::string signature_of(const SelectiveScanTask& task);
+TaskTraits traits_of(const SelectiveScanTask& task, const Precision& precision);
 Mapping map_task(const SelectiveScanTask& task, const TaskContext& context);
 void compute_reference(const SelectiveScanTask& task, const ReferenceContext& run);
 

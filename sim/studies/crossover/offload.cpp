@@ -7,9 +7,6 @@
 #include "sim/input/bundled.hpp"
 #include "sim/ir/tile/builder.hpp"
 #include "sim/machine/machine_loader.hpp"
-#include "sim/ops/attention/attention.hpp"
-#include "sim/ops/embedding/embedding.hpp"
-#include "sim/ops/matmul/matmul.hpp"
 #include "sim/runtime/simulator.hpp"
 
 namespace xsim {
@@ -69,15 +66,8 @@ HostCall call_of(const Op& op, Count count) {
   const Work work = work_of(op, 0);
   Count weights = 0;
   for (const Task& task : op.tasks) {
-    if (const auto* matmul = task.shape.as<MatmulTask>())
-      weights += tile_bytes(op.precision.weights, product(matmul->batch, matmul->shape.n),
-                            matmul->shape.k);
-    if (const auto* attention = task.shape.as<AttentionTask>())
-      weights += tile_bytes(op.precision.kv,
-                            product(2, attention->batch, attention->kv_heads,
-                                    std::max<Count>(0, attention->kv_len - attention->q_len)),
-                            attention->head_dim);
-    if (task.shape.as<EmbeddingTask>() != nullptr) weights += work.read_bytes;
+    const TaskTraits traits = task.shape.traits(op.precision);
+    weights += traits.is_gather ? work.read_bytes : traits.persistent_bytes;
   }
   return {weights, work.read_bytes - weights, work.write_bytes, count};
 }

@@ -4,10 +4,6 @@
 
 #include "sim/base/text.hpp"
 #include "sim/base/units.hpp"
-#include "sim/ops/attention/attention.hpp"
-#include "sim/ops/embedding/embedding.hpp"
-#include "sim/ops/matmul/matmul.hpp"
-#include "sim/ops/rows/rows.hpp"
 
 namespace xsim {
 namespace {
@@ -46,19 +42,9 @@ double read_limit(Budgeted figure, const std::string& text) {
   return limit;
 }
 
-Count tokens_of(const Op& op) {
-  const auto& shape = op.tasks.front().shape;
-  if (const auto* matmul = shape.as<MatmulTask>()) return matmul->shape.m;
-  if (const auto* attention = shape.as<AttentionTask>()) return attention->batch * attention->q_len;
-  if (const auto* rows = shape.as<RowTask>()) return rows->rows;
-  const auto* embedding = shape.as<EmbeddingTask>();
-  return embedding != nullptr ? embedding->tokens : 0;
-}
+Count tokens_of(const Op& op) { return op.tasks.front().shape.traits(op.precision).tokens; }
 
-bool is_gemv(const Op* op) {
-  const auto* matmul = op->tasks.front().shape.as<MatmulTask>();
-  return matmul != nullptr && (matmul->shape.m == 1 || matmul->shape.n == 1);
-}
+bool is_gemv(const Op* op) { return op->tasks.front().shape.traits(op->precision).is_gemv; }
 
 std::vector<const Op*> ops_of(const Workload& workload) {
   std::vector<const Op*> ops;
@@ -70,13 +56,14 @@ std::vector<const Op*> ops_of(const Workload& workload) {
   return ops;
 }
 
-void check_applies(Budgeted figure, const LlmFacts* llm, Count tokens) {
+void check_applies(Budgeted figure, const LlmFacts* llm, Count tokens, std::size_t ops) {
   if ((figure == Budgeted::ttft || figure == Budgeted::tpot) && llm == nullptr)
     throw ValueError("only a workload with an `llm` has one");
   if (figure == Budgeted::tpot && llm->output_tokens == 1)
     throw ValueError("the prefill gives the only token; raise output_tokens");
   if (figure == Budgeted::tokens_per_s && tokens == 0)
-    throw ValueError("the ops work on different numbers of tokens; expect it of one op");
+    throw ValueError(ops == 1 ? "this op does not work on tokens; expect a time"
+                              : "the ops work on different numbers of tokens; expect it of one op");
 }
 
 }  // namespace
@@ -125,7 +112,7 @@ void Budget::read(const Node& expect, const std::vector<const Op*>& ops, const L
     const auto figure = static_cast<Budgeted>(found - budgeted_names.begin());
     if (figure == Budgeted::energy) energy_place_ = entry.where;
     located(entry.where, "expect." + entry.key, [&] {
-      check_applies(figure, llm, tokens_);
+      check_applies(figure, llm, tokens_, ops.size());
       limits_.emplace_back(figure, read_limit(figure, entry.value()));
     });
   }

@@ -6,12 +6,7 @@
 
 #include "sim/compile/backends/backends.hpp"
 #include "sim/jobs/job_values.hpp"
-#include "sim/ops/attention/attention.hpp"
 #include "sim/ops/common/reference.hpp"
-#include "sim/ops/linear_attention/linear_attention.hpp"
-#include "sim/ops/matmul/matmul.hpp"
-#include "sim/ops/pool/pool.hpp"
-#include "sim/ops/selective_scan/selective_scan.hpp"
 #include "sim/studies/verify/executor.hpp"
 #include "sim/studies/verify/op_runs.hpp"
 
@@ -27,17 +22,9 @@ struct PlacedOp {
   Count layers;
 };
 
-/// The values under all the windows of an op, however often they overlap.
 double windowed_values(const Op& op) {
   double values = 0;
-  const auto add = [&](const ImageWindow& window, Count groups) {
-    values += real(groups) * real(window.outputs()) * real(window.taps()) * real(window.channels);
-  };
-  for (const Task& task : op.tasks) {
-    if (const auto* pool = task.shape.as<PoolTask>()) add(pool->window, 1);
-    const auto* matmul = task.shape.as<MatmulTask>();
-    if (matmul != nullptr && matmul->window) add(*matmul->window, matmul->batch);
-  }
+  for (const Task& task : op.tasks) values += task.shape.traits(op.precision).windowed_values;
   return values;
 }
 
@@ -51,23 +38,15 @@ Count effort_of(const Op& op, const Work& work) {
           0x1p62, std::max({4 * real(work.bytes()), 256 * written, 256 * windowed_values(op)}))));
 }
 
-/// The commands of sparse weights carry their sizes, but not the indices of the nonzeros.
 bool has_reference(const Op& op) {
-  return std::ranges::all_of(op.tasks, [](const Task& task) {
-    const auto* matmul = task.shape.as<MatmulTask>();
-    return task.shape.has_reference() && (matmul == nullptr || matmul->sparsity.is_dense());
+  return std::ranges::all_of(op.tasks, [&](const Task& task) {
+    return task.shape.has_reference() && task.shape.traits(op.precision).is_verifiable;
   });
 }
 
-/// Attention also multiplies what its mask then hides. A scan of a
-/// prompt has other products than its recurrence.
 bool has_known_macs(const Op& op) {
-  return std::ranges::none_of(op.tasks, [](const Task& task) {
-    if (const auto* scan = task.shape.as<SelectiveScanTask>()) return scan->tokens > 1;
-    if (const auto* scan = task.shape.as<LinearAttentionTask>()) return scan->tokens > 1;
-    const auto* attention = task.shape.as<AttentionTask>();
-    return attention != nullptr && attention->causal && attention->q_len > 1;
-  });
+  return std::ranges::all_of(
+      op.tasks, [&](const Task& task) { return task.shape.traits(op.precision).has_exact_macs; });
 }
 
 OpVerdict check(const Machine& machine, const OpRun& run, const PlacedOp& placed, Count workspace,

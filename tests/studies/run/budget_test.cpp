@@ -47,6 +47,15 @@ TEST_CASE("a bad budget gets its place") {
              Contains("work.yaml:2:") && Contains(cause));
 }
 
+TEST_CASE("a budget counts the tokens of a recurrent op's whole batch") {
+  const std::string op = GENERATE("causal_conv, channels: 64", "selective_scan, channels: 64");
+  const Budget budget(one_op("op: " + op + ", batch: 3, tokens: 20, expect: {tokens_per_s: 1}")
+                          .phases[0]
+                          .stages[0]
+                          .ops[0]);
+  CHECK(budget.check(Observed::native(2, 1, 1, 1, 1)).at(0).actual == 30);
+}
+
 TEST_CASE("a model's budget limits its latencies and its rate") {
   const Workload model = workload(
       "llm: {model: llama-2-7b, batch: 2, prompt_tokens: 8, output_tokens: 4}\n"
