@@ -20,8 +20,9 @@ Tiling Tiling::read(const Node& map) {
   return tiling;
 }
 
-Tiling& Tiling::set(std::string key, Choice choice) {
+Tiling& Tiling::set(std::string key, Choice choice, Role role) {
   keys.emplace_back(std::move(key), std::move(choice));
+  roles.push_back(role);
   return *this;
 }
 
@@ -29,6 +30,11 @@ const Tiling::Choice* Tiling::find(std::string_view key) const {
   const auto found =
       std::ranges::find_if(keys, [&](const auto& pair) { return pair.first == key; });
   return found == keys.end() ? nullptr : &found->second;
+}
+
+const Tiling::Keys::value_type* Tiling::with_role(Role role) const {
+  const auto found = std::ranges::find(roles, role);
+  return found == roles.end() ? nullptr : &keys[static_cast<std::size_t>(found - roles.begin())];
 }
 
 bool Tiling::agrees_with(const Tiling& pins) const {

@@ -18,13 +18,18 @@ constexpr double copy_handicap = 0.2;
 constexpr Count pool_ratio = 12;
 constexpr Count max_pool = 512;
 
+bool is_tile_size(Tiling::Role role) {
+  return role == Tiling::Role::tile_side || role == Tiling::Role::tile_depth;
+}
+
 /// The doublings that take one tiling's sizes to the other's. Any other difference counts as one.
 double distance(const Tiling& one, const Tiling& other) {
   double doublings = 0;
   bool differs = false;
-  for (const auto& [key, choice] : one.keys) {
+  for (std::size_t i = 0; i < one.keys.size(); ++i) {
+    const auto& [key, choice] = one.keys[i];
     const Tiling::Choice* theirs = other.find(key);
-    if (theirs != nullptr && key.starts_with("tile_")) {
+    if (theirs != nullptr && is_tile_size(one.roles[i])) {
       doublings +=
           std::abs(std::log2(real(std::get<Count>(choice)) / real(std::get<Count>(*theirs))));
     } else {
@@ -57,29 +62,31 @@ std::optional<Plan> unstrided_plan(const Machine& machine, const TaskOfOp& of) {
 /// may end inside a burst. That happens on an array that takes any depth.
 std::optional<Plan> aligned_plan(const Machine& machine, const TaskOfOp& of, const Plan& plan) {
   constexpr Count burst_values = 64;
-  const Tiling::Choice* tile_k = plan.tiling.find("tile_k");
-  if (tile_k == nullptr || std::get<Count>(*tile_k) % burst_values == 0) return std::nullopt;
-  const auto depth = static_cast<Count>(std::bit_floor<std::uint64_t>(std::get<Count>(*tile_k)));
-  return best_pinned(machine, of, Tiling().set("tile_k", depth));
+  const auto* depth = plan.tiling.with_role(Tiling::Role::tile_depth);
+  if (depth == nullptr || std::get<Count>(depth->second) % burst_values == 0) return std::nullopt;
+  const auto aligned =
+      static_cast<Count>(std::bit_floor<std::uint64_t>(std::get<Count>(depth->second)));
+  return best_pinned(machine, of, Tiling().set(depth->first, aligned));
 }
 
 }  // namespace
 
 bool splits_k(const Plan& plan) {
-  const Tiling::Choice* parts = plan.tiling.find("split_k");
-  return parts != nullptr && std::get<Count>(*parts) > 1;
+  const auto* parts = plan.tiling.with_role(Tiling::Role::depth_split);
+  return parts != nullptr && std::get<Count>(parts->second) > 1;
 }
 
-std::optional<Plan> unsplit_plan(const Machine& machine, const TaskOfOp& of) {
-  return best_pinned(machine, of, Tiling().set("split_k", 1));
+std::optional<Plan> unsplit_plan(const Machine& machine, const TaskOfOp& of, const Plan& split) {
+  const std::string& key = split.tiling.with_role(Tiling::Role::depth_split)->first;
+  return best_pinned(machine, of, Tiling().set(key, 1));
 }
 
 std::vector<Plan> neighbours(const Machine& machine, const TaskOfOp& of, const Plan& plan,
                              double max_ratio) {
   std::vector<Plan> plans;
   for (std::size_t i = 0; i < plan.tiling.keys.size(); ++i) {
-    const auto& [key, choice] = plan.tiling.keys[i];
-    if (!key.starts_with("tile_")) continue;
+    if (!is_tile_size(plan.tiling.roles[i])) continue;
+    const Tiling::Choice& choice = plan.tiling.keys[i].second;
     for (const Count size : {std::get<Count>(choice) / 2, 2 * std::get<Count>(choice)}) {
       Tiling pins = plan.tiling;
       pins.keys[i].second = size;

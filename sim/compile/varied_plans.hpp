@@ -15,7 +15,7 @@ std::vector<Plan> neighbours(const Machine& machine, const TaskOfOp& of, const P
                              double max_ratio);
 
 bool splits_k(const Plan& plan);
-/// The best plan that leaves k whole, unless the task has pins or none fits.
-std::optional<Plan> unsplit_plan(const Machine& machine, const TaskOfOp& of);
+/// The best plan that leaves k whole where `split` does not, unless the task has pins or none fits.
+std::optional<Plan> unsplit_plan(const Machine& machine, const TaskOfOp& of, const Plan& split);
 
 }  // namespace xsim

@@ -47,16 +47,17 @@ constexpr double misleading = 1.15;
 /// The smallest sample fills all scratchpads several times, which takes seconds beyond this.
 constexpr Count max_sampled_buffers = 512 * MiB;
 
-/// Keeps only the best estimate among tilings that differ only in tile_k, stages and the like.
+/// Keeps only the best estimate among tilings that differ only in their depth and their schedule.
 void keep_distinct(std::vector<Plan>& ranked) {
   std::set<Tiling::Keys> seen;
   std::erase_if(ranked, [&](const Plan& plan) {
-    Tiling outline = plan.tiling;
-    std::erase_if(outline.keys, [](const auto& key) {
-      return key.first == "tile_k" || key.first == "stages" || key.first == "resident" ||
-             key.first == "group";
-    });
-    return !seen.insert(outline.keys).second;
+    Tiling::Keys outline;
+    for (std::size_t i = 0; i < plan.tiling.keys.size(); ++i) {
+      const Tiling::Role role = plan.tiling.roles[i];
+      if (role != Tiling::Role::tile_depth && role != Tiling::Role::schedule)
+        outline.push_back(plan.tiling.keys[i]);
+    }
+    return !seen.insert(std::move(outline)).second;
   });
 }
 
@@ -132,7 +133,7 @@ Shortlist cached_shortlist(const Machine& machine, const Workload& workload, con
       is_good_enough(machine, estimate, floor))
     return {{ranked.front()}};
   if (is_matmul && std::ranges::all_of(ranked, splits_k)) {
-    std::optional<Plan> unsplit = unsplit_plan(machine, of);
+    std::optional<Plan> unsplit = unsplit_plan(machine, of, ranked.front());
     if (unsplit && unsplit->cycles <= near_in_cached_estimate * estimate) {
       ranked.resize(std::min<std::size_t>(ranked.size(), cached_candidates - 1));
       ranked.push_back(*std::move(unsplit));

@@ -72,9 +72,9 @@ double cost(const StreamTiling& tiling, const StreamWork& work, const Target& ta
 
 Tiling StreamTiling::keys() const {
   return Tiling()
-      .set("tile_m", tile_rows)
-      .set("tile_n", tile_cols)
-      .set("stages", slots)
+      .set("tile_m", tile_rows, Tiling::Role::tile_side)
+      .set("tile_n", tile_cols, Tiling::Role::tile_side)
+      .set("stages", slots, Tiling::Role::schedule)
       .set("blocks", blocks);
 }
 

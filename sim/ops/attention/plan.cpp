@@ -223,11 +223,11 @@ class AttentionPlanner {
 Tiling AttentionPlan::keys() const {
   Tiling keys;
   if (may_transpose) keys.set("kernel", transposes ? "outer" : "dot");
-  keys.set("tile_m", is_grid ? padded_rows : q_tile)
-      .set("tile_n", kv_tile)
-      .set("stages", is_grid ? kv_slots : buffering)
-      .set("split_k", kv_splits);
-  if (is_grid) return keys.set("resident", resident);
+  keys.set("tile_m", is_grid ? padded_rows : q_tile, Tiling::Role::tile_side)
+      .set("tile_n", kv_tile, Tiling::Role::tile_side)
+      .set("stages", is_grid ? kv_slots : buffering, Tiling::Role::schedule)
+      .set("split_k", kv_splits, Tiling::Role::depth_split);
+  if (is_grid) return keys.set("resident", resident, Tiling::Role::schedule);
   return keys.set("split_m", q_splits)
       .set("kept", keeps_kv ? "keys" : "neither")
       .set("threads", threads);

@@ -261,9 +261,9 @@ Tiling ExchangePlan::keys() const {
   return Tiling()
       .set("algorithm", name_in(collective_algorithm_names, algorithm))
       .set("protocol", name_in(collective_protocol_names, protocol))
-      .set("tile_n", piece)
+      .set("tile_n", piece, Tiling::Role::tile_side)
       .set("depth", depth)
-      .set("stages", slots)
+      .set("stages", slots, Tiling::Role::schedule)
       .set("blocks", blocks);
 }
 

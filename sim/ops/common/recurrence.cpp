@@ -29,9 +29,11 @@ TaskOperand state_operand(std::vector<Count> shape, const Precision& precision) 
 }
 
 Tiling ScanPlan::keys() const {
-  Tiling keys = Tiling().set("tile_m", rows).set("tile_n", cols);
+  Tiling keys = Tiling()
+                    .set("tile_m", rows, Tiling::Role::tile_side)
+                    .set("tile_n", cols, Tiling::Role::tile_side);
   if (heads > 0) keys.set("heads", heads);
-  return keys.set("stages", slots).set("blocks", blocks);
+  return keys.set("stages", slots, Tiling::Role::schedule).set("blocks", blocks);
 }
 
 void rank_scan_plans(const ScanSizes& sizes,

@@ -15,7 +15,9 @@ struct IndexerPlan {
 
   [[nodiscard]] Tiling keys() const {
     Tiling tiling;
-    return tiling.set("tile_m", tokens).set("tile_n", keys_per_tile).set("split_k", splits);
+    return tiling.set("tile_m", tokens, Tiling::Role::tile_side)
+        .set("tile_n", keys_per_tile, Tiling::Role::tile_side)
+        .set("split_k", splits, Tiling::Role::depth_split);
   }
 };
 

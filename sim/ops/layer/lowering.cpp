@@ -12,7 +12,9 @@ struct LayerPlan {
   Count keys_per_tile = 1;
 
   [[nodiscard]] Tiling keys() const {
-    return Tiling().set("tile_n", keys_per_tile).set("stages", stages);
+    return Tiling()
+        .set("tile_n", keys_per_tile, Tiling::Role::tile_side)
+        .set("stages", stages, Tiling::Role::schedule);
   }
 };
 

@@ -55,8 +55,8 @@ double cycles_in_memory(const MatmulTask& task, const InMemoryPlan& plan,
 Tiling InMemoryPlan::keys() const {
   return Tiling()
       .set("kernel", "memory")
-      .set("tile_n", tile)
-      .set("stages", stages)
+      .set("tile_n", tile, Tiling::Role::tile_side)
+      .set("stages", stages, Tiling::Role::schedule)
       .set("split_n", cores);
 }
 

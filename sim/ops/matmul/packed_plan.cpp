@@ -144,9 +144,9 @@ Tiling PackedPlan::keys() const {
   Tiling keys;
   keys.set("kernel", "packed")
       .set("unit", path.on_lanes ? "lanes" : "matrix")
-      .set("tile_m", tile.m)
-      .set("tile_n", tile.n)
-      .set("tile_k", tile.k);
+      .set("tile_m", tile.m, Tiling::Role::tile_side)
+      .set("tile_n", tile.n, Tiling::Role::tile_side)
+      .set("tile_k", tile.k, Tiling::Role::tile_depth);
   return keys.set("micro_m", micro_m).set("micro_n", micro_n).set("threads", threads);
 }
 

@@ -206,11 +206,14 @@ Tiling SharedOutPlan::keys() const {
   };
   Tiling keys;
   if (path.on_lanes) keys.set("kernel", transposes ? "outer" : "dot");
-  keys.set("tile_m", tile.m).set("tile_n", tile.n).set("tile_k", tile.k).set("stages", buffering);
+  keys.set("tile_m", tile.m, Tiling::Role::tile_side)
+      .set("tile_n", tile.n, Tiling::Role::tile_side)
+      .set("tile_k", tile.k, Tiling::Role::tile_depth)
+      .set("stages", buffering, Tiling::Role::schedule);
   keys.set("split_batch", batch_cores)
       .set("split_m", cores.m)
       .set("split_n", cores.n)
-      .set("split_k", cores.k);
+      .set("split_k", cores.k, Tiling::Role::depth_split);
   return keys.set("kept", name(kept)).set("multicast", name(shared));
 }
 

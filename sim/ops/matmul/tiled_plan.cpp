@@ -280,11 +280,14 @@ Tiling TiledPlan::keys() const {
   Tiling keys;
   keys.set("kernel", kernel_name())
       .set("unit", unit_name())
-      .set("tile_m", tile.m)
-      .set("tile_n", tile.n)
-      .set("tile_k", tile.k);
-  keys.set("stages", stages).set("split_k", split_k).set("group", group);
-  return is_grid ? keys.set("resident", resident) : keys.set("threads", threads);
+      .set("tile_m", tile.m, Tiling::Role::tile_side)
+      .set("tile_n", tile.n, Tiling::Role::tile_side)
+      .set("tile_k", tile.k, Tiling::Role::tile_depth);
+  keys.set("stages", stages, Tiling::Role::schedule)
+      .set("split_k", split_k, Tiling::Role::depth_split)
+      .set("group", group, Tiling::Role::schedule);
+  return is_grid ? keys.set("resident", resident, Tiling::Role::schedule)
+                 : keys.set("threads", threads);
 }
 
 TiledKernels::TiledKernels(const MatmulTask& task, const TaskContext& context, Ranking& ranking,
