@@ -9,7 +9,7 @@
 #include "sim/cli/measurement_flags.hpp"
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/serving_flags.hpp"
-#include "sim/studies/serving_tables/study.hpp"
+#include "sim/studies/accuracy/study.hpp"
 
 namespace xsim {
 namespace {
@@ -25,26 +25,14 @@ void calibrate_command(const Arguments& arguments, studies::CalibrateRequest& re
   // interrupted.
   static_cast<void>(OutputFile(arguments.output));
 
-  const auto save = [&](const std::string& config) {
-    OutputFile file(arguments.output);
-    file.stream() << config;
-    file.commit();
-  };
-  if (is_serving_table(request.measurements.path)) {
-    const studies::ServingTableResponse response =
-        studies::calibrate_serving(request, cache.options(), Console().observer());
-    save(response.fitted_config);
-    print_report(arguments, [&](Format format, std::ostream& out) {
-      write_scores(response.scores, format, out);
-    });
-  } else {
-    cache.warn_if_given();
-    const studies::CalibrateResponse response = call_with_console(studies::calibrate, request);
-    save(response.fitted_config);
-    print_report(arguments, [&](Format format, std::ostream& out) {
-      write_calibration(response.machine, response.result, format, out);
-    });
-  }
+  request.cache = cache.options();
+  const studies::AccuracyResponse response = call_with_console(studies::calibrate, request);
+  if (!response.is_served()) cache.warn_if_given();
+  OutputFile file(arguments.output);
+  file.stream() << response.fitted_config;
+  file.commit();
+  print_report(arguments,
+               [&](Format format, std::ostream& out) { write_accuracy(response, format, out); });
   print_note(fmt::format("wrote {}; name it in place of {}", printable(arguments.output),
                          printable(arguments.config)));
 }

@@ -5,7 +5,7 @@
 #include "sim/cli/caller.hpp"
 #include "sim/cli/console.hpp"
 #include "sim/cli/flags.hpp"
-#include "sim/cli/json_schema.hpp"
+#include "sim/studies/describe/json_schema.hpp"
 #include "sim/studies/describe/study.hpp"
 
 namespace xsim {

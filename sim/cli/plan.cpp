@@ -34,14 +34,15 @@ void plan_command(const Arguments& arguments, const PlanFlags& flags) {
   request.cache = flags.cache.options();
   request.goal.quantile = quantile_of(flags.percentile);
   std::ranges::transform(flags.vary, std::back_inserter(request.axes), parse_grid_axis);
-  request.flags = flags.load.words();
-  std::ranges::move(flags_that_change_results(arguments), std::back_inserter(request.flags));
+  std::vector<std::string> serve_flags = flags.load.words();
+  std::ranges::move(flags_that_change_results(arguments), std::back_inserter(serve_flags));
   check_output_paths(arguments);
   PageOutput page(arguments, flags.load.words());
   const studies::PlanResponse response =
       call_with_console(studies::plan, request, Console::Log::every_ten_seconds);
-  page.write_with_report(
-      "plan", [&](Format format, std::ostream& out) { write_plans(response.plans, format, out); });
+  page.write_with_report("plan", [&](Format format, std::ostream& out) {
+    write_plans(response.plans, serve_flags, format, out);
+  });
   throw_if_failed(response);
 }
 

@@ -7,7 +7,7 @@
 #include "sim/cli/output_paths.hpp"
 #include "sim/cli/page_output.hpp"
 #include "sim/cli/serving_flags.hpp"
-#include "sim/studies/serving_tables/study.hpp"
+#include "sim/studies/accuracy/study.hpp"
 
 namespace xsim {
 namespace {
@@ -18,20 +18,16 @@ void validate_command(const Arguments& arguments, studies::ValidateRequest& requ
   for (const std::string& text : variations)
     request.variations.push_back(parse_override(text, "--vary " + printable(text)));
   check_output_paths(arguments, {.inputs = {request.measurements.path}});
-  if (is_serving_table(request.measurements.path)) {
-    if (!variations.empty()) throw InputError({"--vary"}, "a serving table takes none; use --set");
-    if (!arguments.html.empty()) throw InputError({"--html"}, "a serving table has no page");
-    const ServingScores scores =
-        studies::validate_serving(request, cache.options(), Console().observer()).scores;
-    return print_report(
-        arguments, [&](Format format, std::ostream& out) { write_scores(scores, format, out); });
-  }
-  cache.warn_if_given();
+  request.cache = cache.options();
+  request.needs_page = !arguments.html.empty();
   PageOutput page(arguments);
-  const Validation validation = call_with_console(studies::validate, request).validation;
-  page.write_with_report("validate", [&](Format format, std::ostream& out) {
-    write_validation(validation, format, out);
-  });
+  const studies::AccuracyResponse response = call_with_console(studies::validate, request);
+  const auto report = [&](Format format, std::ostream& out) {
+    write_accuracy(response, format, out);
+  };
+  if (response.is_served()) return print_report(arguments, report);
+  cache.warn_if_given();
+  page.write_with_report("validate", report);
 }
 
 const RegisteredCommand validate_entry(

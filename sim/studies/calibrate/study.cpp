@@ -21,7 +21,7 @@ std::string fitted_yaml(const CalibrationResult& result, const Measurements& mea
 
 }  // namespace
 
-CalibrateResponse calibrate(const CalibrateRequest& request, const Observer& observer) {
+CalibrateResponse calibrate_ops(const CalibrateRequest& request, const Observer& observer) {
   if (request.fidelity == Fidelity::roofline)
     throw InputError({"--fidelity"}, "a fitted roofline is in every report; fit fast or exact");
   const FittedConfig config(request.machine, request.overrides);

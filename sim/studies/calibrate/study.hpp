@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/jobs/disk_cache.hpp"
 #include "sim/studies/calibrate/calibration_report.hpp"
 #include "sim/studies/common/study.hpp"
 #include "sim/studies/validate/measurement_source.hpp"
@@ -14,6 +15,8 @@ struct CalibrateRequest {
   std::vector<Override> overrides{};
   Fidelity fidelity = Fidelity::fast;
   Count jobs = 0;
+  /// For a table of serving runs.
+  CacheOptions cache{};
   /// With none, the config says what is free.
   std::vector<FreeKey> free{};
   /// How often the search may simulate its rows.
@@ -29,8 +32,8 @@ struct CalibrateResponse : Response {
   std::string fitted_config;
 };
 
-/// Which values of a config's free parameters fit these measurements?
-[[nodiscard]] CalibrateResponse calibrate(const CalibrateRequest& request,
-                                          const Observer& observer = {});
+/// `calibrate` for a table of ops and models.
+[[nodiscard]] CalibrateResponse calibrate_ops(const CalibrateRequest& request,
+                                              const Observer& observer = {});
 
 }  // namespace xsim::studies

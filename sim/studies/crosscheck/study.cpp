@@ -39,12 +39,12 @@ CrosscheckResponse crosscheck(const CrosscheckRequest& request, const Observer& 
   });
 
   monitor.step("fitting the even rows");
-  CalibrateResponse fitted = calibrate({.machine = config,
-                                        .measurements = {times, "", Rows::even},
-                                        .jobs = request.jobs,
-                                        .passes = 12,
-                                        .destination = folder / "fitted.yaml"},
-                                       inner);
+  CalibrateResponse fitted = calibrate_ops({.machine = config,
+                                            .measurements = {times, "", Rows::even},
+                                            .jobs = request.jobs,
+                                            .passes = 12,
+                                            .destination = folder / "fitted.yaml"},
+                                           inner);
   save("fitted.yaml", [&](std::ostream& out) { out << fitted.fitted_config; });
   return {monitor.response(), std::move(fitted.machine), std::move(fitted.result)};
 }

@@ -39,6 +39,14 @@ std::string shell_word(const std::string& word) {
   return quoted + '\'';
 }
 
+void complete_arguments(Json& plan, const std::vector<std::string>& flags) {
+  std::vector<std::string> arguments = plan["arguments"];
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  for (const auto& [key, value] : plan["settings"].items())
+    arguments.insert(arguments.end(), {"--set", key + '=' + value.get<std::string>()});
+  plan["arguments"] = arguments;
+}
+
 std::string command_of(const Json& plan) {
   std::string command = "xsim serve";
   for (const Json& argument : plan["arguments"]) command += ' ' + shell_word(argument);
@@ -123,7 +131,11 @@ std::string failure_of(const Plans& plans) {
   return text;
 }
 
-void write_plans(const Plans& plans, Format format, std::ostream& out) {
+void write_plans(Plans plans, const std::vector<std::string>& flags, Format format,
+                 std::ostream& out) {
+  for (std::vector<Json>* some : {&plans.met, &plans.missed}) {
+    for (Json& plan : *some) complete_arguments(plan, flags);
+  }
   if (format == Format::table) return write_plan_table(plans, out);
   if (format == Format::csv) return write_plan_rows(plans, out);
   write_document({{"workload", plans.workload},

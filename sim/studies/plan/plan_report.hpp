@@ -13,7 +13,8 @@ struct Plans {
   serving::Limits limits;
   std::optional<double> quantile;
   PlanOrder order = PlanOrder::chips;
-  /// What `size_candidate` gives, with `arguments`. The best and the nearest come first.
+  /// What `size_candidate` gives, with the config and the workload as `arguments`. The best and the
+  /// nearest come first.
   std::vector<Json> met;
   std::vector<Json> missed;
   /// Why a layout could not be tried.
@@ -25,6 +26,9 @@ struct Plans {
 /// Why there is no plan.
 [[nodiscard]] std::string failure_of(const Plans& plans);
 
-void write_plans(const Plans& plans, Format format, std::ostream& out);
+/// Shows each plan as a command line of `xsim serve`. `flags` stand for the request's overrides and
+/// fidelity.
+void write_plans(Plans plans, const std::vector<std::string>& flags, Format format,
+                 std::ostream& out);
 
 }  // namespace xsim

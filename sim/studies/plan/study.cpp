@@ -176,11 +176,7 @@ class Planner {
     if (!entry["cache_warnings"].empty() && !std::exchange(has_warned_of_cache_, true))
       monitor_.warn(entry["cache_warnings"].front());
     entry.erase("cache_warnings");
-    std::vector<std::string> arguments{candidate.scenario.config, request_.workload};
-    arguments.insert(arguments.end(), request_.flags.begin(), request_.flags.end());
-    for (const auto& [key, value] : entry["settings"].items())
-      arguments.insert(arguments.end(), {"--set", key + '=' + value.get<std::string>()});
-    entry["arguments"] = arguments;
+    entry["arguments"] = Json::array({candidate.scenario.config, request_.workload});
     (entry.contains("failed") ? plans_.missed : plans_.met).push_back(std::move(entry));
   }
 

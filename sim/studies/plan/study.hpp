@@ -10,8 +10,6 @@ struct PlanRequest {
   /// An LLM. Its load and its limits are keys of `serving`, in it or among the overrides.
   std::string workload{};
   Overrides overrides{};
-  /// The flags of `xsim serve` that stand for the overrides and the fidelity.
-  std::vector<std::string> flags{};
   Fidelity fidelity = Fidelity::fast;
   Count jobs = 0;
   CacheOptions cache{};

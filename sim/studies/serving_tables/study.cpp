@@ -78,11 +78,13 @@ Calibration spread_of(const std::vector<Score>& scores, const std::string& path,
 
 }  // namespace
 
-ServingTableResponse validate_serving(const ValidateRequest& request, const CacheOptions& cache,
-                                      const Observer& observer) {
+ServingTableResponse validate_serving(const ValidateRequest& request, const Observer& observer) {
+  if (!request.variations.empty())
+    throw InputError({"--vary"}, "a serving table takes none; use --set");
+  if (request.needs_page) throw InputError({"--html"}, "a serving table has no page");
   Monitor monitor(observer);
   OpenTable table(request, monitor);
-  CostLibrary library(request.fidelity, request.jobs, cache, monitor);
+  CostLibrary library(request.fidelity, request.jobs, request.cache, monitor);
   const std::vector<RowCase> cases =
       table.cases([&](std::size_t row) { return is_among(request.measurements.rows, row); });
   warn_of_settings(cases, monitor);
@@ -91,8 +93,7 @@ ServingTableResponse validate_serving(const ValidateRequest& request, const Cach
   return {monitor.response(), std::move(table.scores), ""};
 }
 
-ServingTableResponse calibrate_serving(const CalibrateRequest& request, const CacheOptions& cache,
-                                       const Observer& observer) {
+ServingTableResponse calibrate_serving(const CalibrateRequest& request, const Observer& observer) {
   constexpr Count max_passes = 2;
   Monitor monitor(observer);
   OpenTable table(request, monitor);
@@ -107,7 +108,7 @@ ServingTableResponse calibrate_serving(const CalibrateRequest& request, const Ca
   std::vector<RowCase> held_out = table.cases(std::not_fn(is_fitted));
   if (fitted.empty()) throw InputError({request.measurements.path}, "has no such row");
   warn_of_settings(fitted, monitor);
-  CostLibrary library(request.fidelity, request.jobs, cache, monitor);
+  CostLibrary library(request.fidelity, request.jobs, request.cache, monitor);
   fit_host(keys, fitted, std::min(request.passes, max_passes), library);
   apply_host_keys(keys, held_out);
   table.scores.scores = score_rows(held_out.empty() ? fitted : held_out, library);

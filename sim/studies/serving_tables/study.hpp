@@ -15,11 +15,9 @@ struct ServingTableResponse : Response {
 };
 
 [[nodiscard]] ServingTableResponse validate_serving(const ValidateRequest& request,
-                                                    const CacheOptions& cache,
                                                     const Observer& observer = {});
 /// Fits the host's costs, and scores the rows that it held out.
 [[nodiscard]] ServingTableResponse calibrate_serving(const CalibrateRequest& request,
-                                                     const CacheOptions& cache,
                                                      const Observer& observer = {});
 
 }  // namespace xsim::studies

@@ -5,7 +5,7 @@
 
 namespace xsim::studies {
 
-ValidateResponse validate(const ValidateRequest& request, const Observer& observer) {
+ValidateResponse validate_ops(const ValidateRequest& request, const Observer& observer) {
   require_machine_keys(request.overrides);
   const Machine machine = load_machine(request.machine, request.overrides);
   require_machine_keys(request.variations);

@@ -1,4 +1,4 @@
-#include "sim/cli/json_schema.hpp"
+#include "sim/studies/describe/json_schema.hpp"
 
 #include <fmt/format.h>
 
