@@ -19,7 +19,7 @@ Surroundings surroundings_of(const Machine& machine, const Component& component)
   return {.senders = std::max<Count>(1, senders),
           .targets = behind != nullptr ? behind->count : 0,
           .command_window = machine.command_window,
-          .is_in_cpu = machine.find(Role::load_queue) != nullptr,
+          .is_in_cpu = machine.is_cpu(),
           .is_off_chip = component.is_off_chip()};
 }
 
@@ -57,8 +57,7 @@ double static_watts(const Machine& machine) {
 
 double speed_of(const Machine& machine, const Component& component) {
   // A CPU's pipeline has fewer gates in a stage.
-  const bool is_accelerator = !machine.cores.empty() && machine.find(Role::load_queue) == nullptr;
-  const double usual_hertz = is_accelerator ? 1e9 : 3e9;
+  const double usual_hertz = machine.is_accelerator() ? 1e9 : 3e9;
   const Clock& clock = component.is_off_chip() ? machine.clock : component.clock;
   const std::optional<Clock>& nominal = machine.technology.nominal_clock;
   return clock.hertz() / (nominal ? nominal->hertz() : usual_hertz);

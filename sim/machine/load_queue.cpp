@@ -73,7 +73,7 @@ void add_load_queue(Machine& machine, std::vector<std::optional<Node>>& nexts) {
 }
 
 void check_load_queue(const Machine& machine) {
-  if (machine.find(Role::load_queue) != nullptr && machine.caches().empty())
+  if (machine.is_cpu() && machine.caches().empty())
     throw InputError(machine.require(Role::vector_unit).keys.where,
                      "a simd core needs a scratchpad or a cache to work out of");
 }

@@ -156,7 +156,7 @@ std::vector<const Component*> Machine::caches() const {
 }
 
 const Component& Machine::tile_store() const {
-  if (find(Role::load_queue) == nullptr) return require(Role::scratchpad);
+  if (!is_cpu()) return require(Role::scratchpad);
   const std::vector<const Component*> levels = caches();
   return *levels[std::min<std::size_t>(1, levels.size() - 1)];
 }

@@ -124,6 +124,10 @@ struct Machine {
   [[nodiscard]] const Component* find(Role role) const;
   /// Throws InputError if the machine has none.
   [[nodiscard]] const Component& require(Role role) const;
+  /// Its cores work straight from their caches.
+  [[nodiscard]] bool is_cpu() const { return find(Role::load_queue) != nullptr; }
+  /// Its cores work out of scratchpads. A memory-only machine is neither.
+  [[nodiscard]] bool is_accelerator() const { return !cores.empty() && !is_cpu(); }
   /// What moves the cores' tiles: the scratchpad's DMA engine, or a CPU's load queue. Throws
   /// InputError on a memory-only machine.
   [[nodiscard]] const Component& dma() const;

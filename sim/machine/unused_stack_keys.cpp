@@ -14,7 +14,6 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
         unused.add(key->where, fmt::format("stack.{} has no effect, since {}", name, reason));
     }
   };
-  const bool is_cpu = machine.find(Role::scratchpad) == nullptr;
   if (machine.stack.library.fallback_dtype && machine.find(Role::matrix_unit) == nullptr)
     warn({"fallback_dtype"}, "there is no matrix unit");
   if (const Component* lanes = machine.find(Role::vector_unit);
@@ -44,11 +43,12 @@ std::vector<std::string> unused_stack_warnings(const Machine& machine, const Nod
           "groups_quantised_tiles"},
          reason);
     // These also apply to a CPU's kernels.
-    if (!is_cpu) warn({"batched_tiles", "quantised_splits", "result_instructions"}, reason);
-    if (!is_cpu || machine.stack.library.dot_rows == 0)
+    if (!machine.is_cpu())
+      warn({"batched_tiles", "quantised_splits", "result_instructions"}, reason);
+    if (!machine.is_cpu() || machine.stack.library.dot_rows == 0)
       warn({"prefill_tiles", "decode_tiles"}, reason);
   }
-  if (!is_cpu)
+  if (machine.is_accelerator())
     warn({"dot_rows", "pack_instructions", "row_instructions", "widens_attention"},
          "the cores have a scratchpad");
   if (machine.stack.harness.warm_caches && machine.cache_capacity() == 0)

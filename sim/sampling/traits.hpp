@@ -22,7 +22,7 @@ inline const SamplingTraits& sampling_traits(const Machine& machine) {
       .has_phases = false, .has_operand_cache = false, .margins = {0.025, 0.02, 0.07, 0.08}};
   static constexpr SamplingTraits cpu{
       .has_phases = true, .has_operand_cache = true, .margins = {0.03, 0.04, 0.07, 0.08}};
-  return machine.find(Role::load_queue) != nullptr ? cpu : with_scratchpads;
+  return machine.is_cpu() ? cpu : with_scratchpads;
 }
 
 }  // namespace xsim

@@ -10,7 +10,7 @@ const Backend& cpu_backend();
 
 /// Cores that work straight from their caches are a CPU's, and SIMT lanes a GPU's.
 inline const Backend& backend_of(const Machine& machine) {
-  if (machine.find(Role::load_queue) != nullptr) return cpu_backend();
+  if (machine.is_cpu()) return cpu_backend();
   const Component* lanes = machine.find(Role::vector_unit);
   return lanes != nullptr && lanes->can.vector.simt ? gpu_backend() : npu_backend();
 }

@@ -38,6 +38,9 @@ class CpuBackend final : public Backend {
     rank_attention_plans(task, context, ranking, KvReuse::in_caches);
   }
   [[nodiscard]] bool has_sparse_kernels() const override { return false; }
+  [[nodiscard]] bool widens_attention(const KernelLibrary& library) const override {
+    return library.widens_attention;
+  }
 
   [[nodiscard]] bool forks_threads() const override { return true; }
   [[nodiscard]] Count cores_for(Count able, Count /*threads*/) const override { return able; }

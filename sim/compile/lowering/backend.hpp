@@ -26,6 +26,10 @@ class Backend {
   [[nodiscard]] virtual WindowOrder window_order() const { return WindowOrder::tap_major; }
   /// Whether its matmuls leave out the zeros of sparse weights, where the arrays can.
   [[nodiscard]] virtual bool has_sparse_kernels() const { return true; }
+  /// Whether its attention runs in fp32 on the lanes.
+  [[nodiscard]] virtual bool widens_attention(const KernelLibrary& /*library*/) const {
+    return false;
+  }
   /// Whether few rows against these weights are quantised to q8_0, for integer dot products.
   [[nodiscard]] virtual bool has_integer_dot(const Machine& machine, Dtype input,
                                              Dtype weights) const;

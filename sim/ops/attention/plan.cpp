@@ -12,10 +12,6 @@ constexpr Count max_sampled_tiles = 7;
 /// The share of a step's shorter part, its work or its latency, that the longer does not hide.
 constexpr double idle_share = 0.15;
 
-bool widens_attention(const Machine& machine) {
-  return machine.stack.library.widens_attention && machine.find(Role::scratchpad) == nullptr;
-}
-
 class AttentionPlanner {
  public:
   AttentionPlanner(const AttentionTask& task, const Precision& precision, const Target& target,
@@ -289,7 +285,8 @@ AttentionStep::AttentionStep(const Target& target, const Precision& precision,
 
 Target attention_target(const TaskContext& context, bool as_dots) {
   const Machine& machine = *context.machine;
-  if (widens_attention(machine)) return {context, lanes_path(machine, Dtype::fp32), true};
+  if (context.backend->widens_attention(machine.stack.library))
+    return {context, lanes_path(machine, Dtype::fp32), true};
   return {context, (as_dots ? lanes_path : path_for)(machine, context.op->precision.activations),
           true};
 }
