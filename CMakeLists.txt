@@ -94,7 +94,7 @@ set(onnx_folder sim/frontend/import/onnx)
 xsim_optional(xsim_frontend ONNX "${onnx_folder}/reader.cpp;${onnx_folder}/library_shapes.cpp"
   ${onnx_folder}/library_absent.cpp ONNX::onnx)
 
-xsim_library(xsim_components components HOT xsim_tile PRIVATE xsim_systemc)
+xsim_library(xsim_components components HOT xsim_tile PRIVATE xsim_input xsim_systemc)
 # The hot loops cross folders, so these gain a fifth from being optimised as one file.
 set_target_properties(xsim_components PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
 # clang would refuse the headers that were precompiled at -O2.
