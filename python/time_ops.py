@@ -54,7 +54,7 @@ OTHER_INPUT_COLUMNS = ("weight_dtype", "kv_dtype", "window", "sparsity", "repeat
 
 FEWEST_SAMPLES = 5
 SAMPLE_S = 2e-3  # A sample repeats a short op for about this long.
-MOST_CALLS_IN_GRAPH = 256
+MAX_CALLS_IN_GRAPH = 256
 
 
 class BadInput(Exception):
@@ -475,7 +475,7 @@ def cuda_samples(op: Op, make: Operands, seconds: float) -> list[float]:
     calls = [build(op, make)]
     calls[0]()  # Compiles and chooses kernels, which a capture may not.
     once = min(graph_samples(torch, calls, flush, 3))
-    count = min(math.ceil(SAMPLE_S / once), MOST_CALLS_IN_GRAPH, int(make.room // make.bytes))
+    count = min(math.ceil(SAMPLE_S / once), MAX_CALLS_IN_GRAPH, int(make.room // make.bytes))
     calls += [build(op, make) for _ in range(count - 1)]
     replays = max(FEWEST_SAMPLES, math.ceil(seconds / max(once * count, SAMPLE_S)))
     return graph_samples(torch, calls, flush, replays)

@@ -23,7 +23,7 @@ constexpr int max_rises = 2;
 /// `fast` carries a run's cycles over to a clock that is lower by up to this share, and widens its
 /// interval by a share of the time that this adds.
 constexpr double max_carry_over = 0.25;
-constexpr double carried_share_in_doubt = 0.15;
+constexpr double uncertain_carried_share = 0.15;
 
 /// Estimates, from one run, the time and power of its ops at other clocks.
 class PowerCurve {
@@ -127,7 +127,7 @@ void carry_over(Tally& tally, const Machine& machine, double speed, double time_
     *part = rounded(growth * real(*part));
   const double added_s = time_s - machine.clock.seconds(total);
   tally.margin_cycles =
-      std::hypot(growth * tally.margin_cycles, carried_share_in_doubt * added_s * hertz);
+      std::hypot(growth * tally.margin_cycles, uncertain_carried_share * added_s * hertz);
 }
 
 /// A tally of `slower` in the cycles of `machine`, with the energy that it really took.

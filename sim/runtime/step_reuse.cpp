@@ -12,7 +12,7 @@ namespace xsim {
 namespace {
 
 /// As `weights_of`, without the zeros of sparse weights.
-std::vector<WeightMatrix> least_weights_of(const Op& op) {
+std::vector<WeightMatrix> min_weights_of(const Op& op) {
   std::vector<WeightMatrix> matrices = weights_of(op);
   if (const auto* matmul = op.tasks.front().shape.as<MatmulTask>())
     matrices.front().bytes =
@@ -26,7 +26,7 @@ bool is_evicted_by_step(const Eviction& eviction, const Phase& phase, const Op& 
   double lines = 0;
   for (const Stage& stage : phase.stages) {
     for (const Op& each : stage.ops) {
-      for (const WeightMatrix& matrix : least_weights_of(each)) {
+      for (const WeightMatrix& matrix : min_weights_of(each)) {
         const double all = eviction.min_lines(matrix, stage.layers);
         lines += &each == &op ? std::max(0.0, all - eviction.max_lines(matrix)) : all;
       }
@@ -68,7 +68,7 @@ StepReuse::StepReuse(const Machine& machine, const Workload& workload, const Pha
     : op_(&op), overfetch_bytes_(max_overfetch(machine)) {
   const Task& embedding = phase.stages.front().ops.front().tasks.front();
   const auto* rows = embedding.shape.as<EmbeddingTask>();
-  for (const WeightMatrix& matrix : least_weights_of(as_run)) {
+  for (const WeightMatrix& matrix : min_weights_of(as_run)) {
     // A prefetcher may have fetched the start of the matrix while reading the tensor before it.
     weight_bytes_ += real(matrix.bytes) - max_prefetched(machine);
     // The embedding gathers some rows of a tied head.

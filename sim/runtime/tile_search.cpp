@@ -95,7 +95,7 @@ struct Shortlist {
 };
 
 /// The cycles of the roofline and the launch.
-double least_cycles(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
+double min_cycles(const Machine& machine, const Workload& workload, const TaskOfOp& of) {
   const Op single = alone(workload, of, {}).phases[0].stages[0].ops[0];
   return roof_of(machine, single, 0, {real(work_of(single, 0).read_bytes)}).time_s() *
              machine.clock.hertz() +
@@ -126,7 +126,7 @@ Shortlist cached_shortlist(const Machine& machine, const Workload& workload, con
       ranked, [&](const Plan& other) { return other.cycles > near_in_cached_estimate * estimate; });
   if (!is_brief) keep_distinct(ranked);
   ranked.resize(std::min<std::size_t>(ranked.size(), cached_candidates));
-  const double floor = near_the_cached_roof * least_cycles(machine, workload, of);
+  const double floor = near_the_cached_roof * min_cycles(machine, workload, of);
   const bool is_long_matmul =
       is_matmul && estimate > backend_of(machine).well_estimated_cycles(machine);
   if (buffer_bytes(machine) > max_sampled_buffers || is_long_matmul ||
@@ -154,12 +154,12 @@ Shortlist uncached_shortlist(const Machine& machine, const Workload& workload, c
     return other.cycles > (is_cheap ? 2 : near_in_estimate) * estimate;
   });
   if (!is_cheap && std::ssize(plans) > usual_candidates) plans.resize(usual_candidates);
-  const double least = least_cycles(machine, workload, of);
+  const double minimum = min_cycles(machine, workload, of);
   if (!may_camp(machine, workload) &&
-      is_good_enough(machine, estimate, estimate_near_the_roof * least))
+      is_good_enough(machine, estimate, estimate_near_the_roof * minimum))
     plans.resize(1);
   // A rough sample of uneven iterations may be a third off.
-  return {std::move(plans), near_the_roof * least,
+  return {std::move(plans), near_the_roof * minimum,
           !of.task->shape.traits(of.op->precision).has_uneven_iterations,
           !workload.llm && count > usual_candidates};
 }
@@ -216,7 +216,7 @@ std::vector<std::size_t> fastest(const Machine& machine, const Workload& workloa
     trials.push_back(try_plan(i, list.takes_rough_samples));
     if (winner().score <= list.floor) break;
   }
-  // The least of several rough samples is likely one that came out too low, so it must hold up in
+  // The lowest of several rough samples is likely one that came out too low, so it must hold up in
   // `fast`.
   const auto confirmed = [&] {
     while (!is_cached && winner().is_rough &&

@@ -34,25 +34,25 @@ void allow_for_surprise(double surprise, Tally& launch) {
 
 void allow_for_last_wave(double share_at_stake, Tally& launch) {
   // Blocks that crowd a core also hide each other's waits.
-  constexpr double share_in_doubt = 0.5;
+  constexpr double uncertain_share = 0.5;
   launch.margin_cycles =
       std::max(launch.margin_cycles,
-               share_in_doubt * share_at_stake * real(launch.cycles.total() - launch.host_cycles));
+               uncertain_share * share_at_stake * real(launch.cycles.total() - launch.host_cycles));
 }
 
 void allow_for_neighbours(const Machine& machine, double slowdown, Tally& launch) {
   // Behind caches a shortened copy reuses less, and so loads the memory too much.
-  const double share_in_doubt = machine.caches().empty() ? 0.25 : 0.75;
+  const double uncertain_share = machine.caches().empty() ? 0.25 : 0.75;
   allow_for(Sampling::loops, machine, launch);
-  launch.margin_cycles += share_in_doubt * std::abs(1 - 1 / slowdown) *
+  launch.margin_cycles += uncertain_share * std::abs(1 - 1 / slowdown) *
                           real(launch.cycles.total() - launch.host_cycles);
 }
 
 void allow_for_contents(const Machine& machine, double bytes, Tally& launch) {
-  constexpr double share_in_doubt = 0.05;
+  constexpr double uncertain_share = 0.05;
   launch.margin_cycles =
       std::hypot(launch.margin_cycles,
-                 share_in_doubt * bytes / machine.peak_bandwidth() * machine.clock.hertz());
+                 uncertain_share * bytes / machine.peak_bandwidth() * machine.clock.hertz());
 }
 
 void allow_for_refresh(const Machine& machine, Count runs, Tally& launch) {

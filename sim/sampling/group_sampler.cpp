@@ -39,21 +39,22 @@ LaunchSample sample_near(const KernelRunner& counter, const Launch& launch,
   const double target = wanted * planner.min_cycles(planner.estimate());
   if (target == 0) return planner.plan_share(1, 0);
   LaunchSample best;
-  double least_gap = HUGE_VAL;
+  double min_gap = HUGE_VAL;
   double asked = wanted;
   for (int i = 0; i < tries; ++i) {
     LaunchSample sample = planner.plan_share(asked, 0);
     const double kept =
         planner.min_cycles(functional_profile(counter, with_sampling(launch, sample)).kept);
     asked *= share(target, kept);
-    if (std::abs(kept - target) >= least_gap) continue;
-    least_gap = std::abs(kept - target);
+    if (std::abs(kept - target) >= min_gap) continue;
+    min_gap = std::abs(kept - target);
     best = std::move(sample);
   }
   return best;
 }
 
-/// Changes a launch's time alone as the group changed its copy's. Returns the cycles of its work.
+/// `tally` is of a launch that ran alone. Scales its time by the `slowdown` that its sampled `copy`
+/// had in the group. Returns its cycles without the launch overhead.
 Cycles slow_down(const Machine& machine, const MemberRun& copy, double slowdown, Tally& tally) {
   const Cycles launching = copy.tally.cycles[Cause::launch];
   const Cycles alone = tally.cycles.total() - launching;

@@ -20,11 +20,11 @@ constexpr double max_opening_periods = 20;
 constexpr double max_opening_share = 0.5;
 
 /// The opening needs one refresh period for each such share of the launch's time that is uncertain.
-constexpr double doubt_per_period = 0.007;
+constexpr double uncertainty_per_period = 0.007;
 /// The uncertain share of a streaming launch's time.
-constexpr double doubt_in_stream = 0.05;
+constexpr double uncertainty_in_stream = 0.05;
 /// The uncertain share of the memory stalls in a compute-bound launch.
-constexpr double doubt_in_stalls = 0.25;
+constexpr double uncertainty_in_stalls = 0.25;
 
 /// The memory slowness with which a launch is first classified as streaming or compute-bound.
 constexpr double cautious_slowness = 1.15;
@@ -104,7 +104,7 @@ class PacedSampler {
     const std::optional<Tally> cautious = sample_paced(cautious_slowness, outline);
     if (!cautious) return std::nullopt;
     const bool streams = is_stream(*cautious, cautious_slowness);
-    if (!streams && doubt_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
+    if (!streams && uncertainty_in(*cautious, cautious_slowness) >= 1) return std::nullopt;
     const double period_bytes = bytes_per_period(machine_);
     while (periods <= maximum) {
       const LaunchSample sampling = planner_.plan_opening(periods * period_bytes);
@@ -119,7 +119,7 @@ class PacedSampler {
       if (!found || (streams && *found > max_streaming_slowness)) break;
       const double slowness = std::max(1.0, *found);
       const Tally paced = run_paced(slowness, streams ? 0 : cautious->cycles.total());
-      const double needed = doubt_in(paced, slowness) / doubt_per_period;
+      const double needed = uncertainty_in(paced, slowness) / uncertainty_per_period;
       const double got = own.kept.memory_traffic() / period_bytes;
       if (needed <= got) return merged(paced, opened);
       // An opening may come out shorter than was asked for, and the next must still be longer.
@@ -152,11 +152,12 @@ class PacedSampler {
 
   /// The share of a paced run's time that the real memory might change; 1 unless the launch is
   /// streaming or compute-bound.
-  [[nodiscard]] double doubt_in(const Tally& paced, double slowness) const {
-    if (is_stream(paced, slowness)) return slowness <= max_streaming_slowness ? doubt_in_stream : 1;
+  [[nodiscard]] double uncertainty_in(const Tally& paced, double slowness) const {
+    if (is_stream(paced, slowness))
+      return slowness <= max_streaming_slowness ? uncertainty_in_stream : 1;
     const double stalls = real(paced.cycles[Cause::memory]) / real(paced.cycles.total());
     return load_in(paced, slowness) <= max_computing_load && stalls <= max_computing_stalls
-               ? doubt_in_stalls * stalls
+               ? uncertainty_in_stalls * stalls
                : 1;
   }
 

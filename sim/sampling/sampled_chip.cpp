@@ -27,7 +27,7 @@ constexpr double max_overrun_for_all = 4.25;
 /// take two thirds of them, and a skip's jitter would decide which cores get the last blocks.
 constexpr double min_commands_per_place = 48;
 /// A launch that touches less than this share of the caches is sure to hit on its cached inputs.
-constexpr double min_share_in_doubt = 0.5;
+constexpr double min_uncertain_share = 0.5;
 
 Machine prepared(Machine machine, bool is_rough) {
   // Fetched commands cannot be skipped, and the buffers rarely allow more than this many in flight.
@@ -41,7 +41,7 @@ Machine prepared(Machine machine, bool is_rough) {
 SampledChip::SampledChip(const Machine& machine, const SliceSample& slices,
                          const EffortBudget& budget)
     : machine_(prepared(machine, budget.is_rough())),
- part_(slices.is_whole() ? std::nullopt : std::optional(sampled_part(machine_, slices))),
+      part_(slices.is_whole() ? std::nullopt : std::optional(sampled_part(machine_, slices))),
       slices_(slices),
       budget_(budget),
       runner_(built(), nullptr, sampled_crossbar(machine_, slices)),
@@ -79,20 +79,20 @@ LaunchSample SampledChip::loops_within(const Launch& launch, const Profile& prof
   return sampling;
 }
 
-Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held, bool must_be_whole) {
+Tally SampledChip::run(const Launch& launch, const Profile& profile, Mask held,
+                       bool must_be_whole) {
   const bool is_shallow =
       !budget_.is_rough() &&
       profile.whole.commands <=
           min_commands_per_place * real(std::min(places_for(machine_, launch), launch.blocks()));
-  const bool is_whole =
-      must_be_whole || is_shallow || budget_.runs_whole(profile) ||
-      (budget_.can_afford(profile) && has_sensitive_time(machine_, launch));
+  const bool is_whole = must_be_whole || is_shallow || budget_.runs_whole(profile) ||
+                        (budget_.can_afford(profile) && has_sensitive_time(machine_, launch));
   const bool follows_sample = has_sampled_;
   Tally tally = is_whole ? run_whole(launch) : run_in_windows(launch, profile, held);
   if (has_sampled_) allow_for(Sampling::surroundings, machine_, tally);
   if (!slices_.is_whole()) allow_for(Sampling::slices, machine_, tally);
   if (tally.margin_cycles > 0) allow_for_last_wave(share_at_stake(machine_, launch), tally);
-  if (follows_sample && profile.footprint > min_share_in_doubt * real(machine_.cache_capacity())) {
+  if (follows_sample && profile.footprint > min_uncertain_share * real(machine_.cache_capacity())) {
     double bytes = 0;
     for_each_bit(held, [&](int region) { bytes += profile.regions[region].bytes; });
     allow_for_contents(machine_, bytes, tally);

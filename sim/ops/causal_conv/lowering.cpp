@@ -51,7 +51,7 @@ class CausalConvKernel {
     const Count early = early_items();
     kernel_.loop(
         "item", kernel_.block(), early + later_items(), kernel_.grid(), [&](const Expr& item) {
-          turn_ = kernel_.let("turn", item / kernel_.grid() % plan_.slots);
+          slot_ = kernel_.let("slot", item / kernel_.grid() % plan_.slots);
           col_ = kernel_.let("left", item % across_ * plan_.cols);
           cols_ = kernel_.let("width", extent_at(col_, plan_.cols, task_.channels));
           for (Count row = 0; row < task_.weight_rows(); ++row)
@@ -70,7 +70,7 @@ class CausalConvKernel {
   }
   [[nodiscard]] Count later_items() const { return product(task_.sequences, runs(), across_); }
   [[nodiscard]] Operand weight(Count row) const {
-    return in_slot(weights_, turn_ * task_.weight_rows() + row);
+    return in_slot(weights_, slot_ * task_.weight_rows() + row);
   }
 
   /// `source` gives a tap's input, and the row of it that the first output sees.
@@ -104,8 +104,8 @@ class CausalConvKernel {
     };
     // The state's rows, and then the first tokens.
     const auto seen = [&](Count row) {
-      return row < kept_ ? in_slot(old_, turn_ * kept_ + row)
-                         : in_slot(new_, turn_ * early_ + (row - kept_));
+      return row < kept_ ? in_slot(old_, slot_ * kept_ + row)
+                         : in_slot(new_, slot_ * early_ + (row - kept_));
     };
     for (Count row = 0; row < kept_ + early_; ++row)
       kernel_.load(seen(row), row < kept_ ? state(row) : token(row - kept_));
@@ -145,7 +145,7 @@ class CausalConvKernel {
   KernelBuilder kernel_;
   Expr output_, input_, filters_, state_;
   Operand weights_, old_, new_, sums_, out_, run_;
-  Expr turn_, col_, cols_;
+  Expr slot_, col_, cols_;
 };
 
 }  // namespace

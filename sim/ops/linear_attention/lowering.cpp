@@ -177,7 +177,7 @@ class LinearAttentionKernel {
   void write_head(const Expr& is_first, const Expr& is_last) {
     const Expr count = item_ / kernel_.grid() * plan_.heads + head_;
     const Expr slot = kernel_.let("slot", count % state_slots_);
-    turn_ = kernel_.let("turn", count % plan_.slots);
+    tile_slot_ = kernel_.let("tile_slot", count % plan_.slots);
     const Expr head = first_head_ + head_;
     const Region stored =
         region(Tensor::state,
@@ -186,8 +186,8 @@ class LinearAttentionKernel {
     const StreamTile tile{0, row_, head * task_.value_dim + col_, rows_, cols_};
     kernel_.when(is_first, [&] { state_.load(slot, stored); });
     kernel_.load(v_, region(Tensor::values, tile, task_.value_pitch()));
-    const Operand y = in_slot(y_, turn_);
-    const Operand u = in_slot(u_, turn_);
+    const Operand y = in_slot(y_, tile_slot_);
+    const Operand u = in_slot(u_, tile_slot_);
     if (decodes()) {
       write_update(state_.at(slot), u, y);
     } else {
@@ -214,15 +214,15 @@ class LinearAttentionKernel {
   }
 
   void write_chunk(const Operand& state, const Operand& u, const Operand& y) {
-    const Operand old = narrow_ ? in_slot(*narrow_, turn_) : state;
-    const Operand mixing = in_slot(mixing_, turn_);
+    const Operand old = narrow_ ? in_slot(*narrow_, tile_slot_) : state;
+    const Operand mixing = in_slot(mixing_, tile_slot_);
     const auto read_state = [&](const Operand& factors) {
       product_of(y, factors, old, {rows_, cols_, task_.key_dim});
       by_token(scale_rows, y, decays_, y, cols_);
     };
     if (narrow_) kernel_.vector(convert, {old, state}, task_.key_dim, cols_);
     if (task_.is_delta()) {
-      const Operand system = in_slot(system_, turn_);
+      const Operand system = in_slot(system_, tile_slot_);
       read_state(k_);
       by_token(decay_mask, system, elapsed_, overlaps_, rows_);
       by_token(scale_rows, system, strengths_, system, rows_);
@@ -257,7 +257,7 @@ class LinearAttentionKernel {
   Operand v_, u_, y_, out_, mixing_, system_;
   /// The state in the dtype that the matmuls take, if that is not fp32.
   std::optional<Operand> narrow_;
-  Expr item_, sequence_, first_head_, col_, cols_, row_, rows_, head_, turn_;
+  Expr item_, sequence_, first_head_, col_, cols_, row_, rows_, head_, tile_slot_;
 };
 
 }  // namespace

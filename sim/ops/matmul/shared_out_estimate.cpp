@@ -69,7 +69,7 @@ double SharedOutEstimate::converting(const SharedOutPlan& plan) const {
   return cycles;
 }
 
-double SharedOutEstimate::least_cost(SharedOutPlan plan, double compute) const {
+double SharedOutEstimate::min_cost(SharedOutPlan plan, double compute) const {
   const auto [m, n, k] = plan.share;
   const MatmulShape tiles = plan.tiles();
   const auto streamed = [](double bytes) { return Traffic{bytes, bytes}; };

@@ -45,7 +45,7 @@ class SharedOutEstimate {
 
   [[nodiscard]] Occupancy multiply(const MatmulShape& shape) const;
   /// A lower bound on `cost` for any depth of the plan's tiles, whatever they keep and share.
-  [[nodiscard]] double least_cost(SharedOutPlan plan, double compute) const;
+  [[nodiscard]] double min_cost(SharedOutPlan plan, double compute) const;
   [[nodiscard]] TileCost cost_of_tiles(const SharedOutPlan& plan) const;
   [[nodiscard]] Count batches(const SharedOutPlan& plan) const;
   /// Nothing if the plan is out of the running.

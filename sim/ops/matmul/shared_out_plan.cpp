@@ -45,9 +45,9 @@ class SharedOutPlanner {
       }
     }
     // A good plan found early rules out most others.
-    std::ranges::stable_sort(spreads, {}, &Spread::least_cost);
+    std::ranges::stable_sort(spreads, {}, &Spread::min_cost);
     for (const Spread& spread : spreads) {
-      if (ranking_.could_win(spread.least_cost)) try_spread(spread.plan, spread.compute);
+      if (ranking_.could_win(spread.min_cost)) try_spread(spread.plan, spread.compute);
     }
   }
 
@@ -56,7 +56,7 @@ class SharedOutPlanner {
   struct Spread {
     SharedOutPlan plan;
     double compute;
-    double least_cost;
+    double min_cost;
   };
 
   void add_spread(Count batch_cores, const MatmulShape& cores, std::vector<Spread>& spreads) const {
@@ -72,10 +72,10 @@ class SharedOutPlanner {
                              .transposes = transposes_};
     const double compute =
         real(estimate_.batches(plan)) * real(estimate_.multiply(plan.share).interval);
-    spreads.push_back({plan, compute, estimate_.least_cost(plan, compute)});
+    spreads.push_back({plan, compute, estimate_.min_cost(plan, compute)});
   }
 
-  void try_spread(SharedOutPlan plan, double least_compute) {
+  void try_spread(SharedOutPlan plan, double min_compute) {
     // Without overlap, every cut of the streaming dimension pays another fill and drain.
     const bool keeps_stream_whole = !target_.array.overlap_folds && !target_.array.resumes_folds &&
                                     ranking_.resident(target_, footprint(plan)) > 0;
@@ -94,7 +94,7 @@ class SharedOutPlanner {
     for (const Count tile_m : sizes("tile_m", &MatmulShape::m, 1)) {
       for (const Count tile_n : n_sizes) {
         plan.tile = {tile_m, tile_n, plan.share.k};
-        if (!ranking_.could_win(estimate_.least_cost(plan, least_compute))) continue;
+        if (!ranking_.could_win(estimate_.min_cost(plan, min_compute))) continue;
         for (const Count tile_k : k_sizes) {
           plan.tile.k = tile_k;
           if (!ranking_.could_win(waiting_for_slots(plan))) break;
@@ -117,8 +117,7 @@ class SharedOutPlanner {
     plan.buffering = stages_.back();
     if (ranking_.resident(target_, footprint(plan)) == 0) return;
     const TileCost tile = estimate_.cost_of_tiles(plan);
-    if (!ranking_.could_win(
-            estimate_.least_cost(plan, real(estimate_.batches(plan)) * tile.compute)))
+    if (!ranking_.could_win(estimate_.min_cost(plan, real(estimate_.batches(plan)) * tile.compute)))
       return;
     for (const MatmulOperand kept : {neither, input, weights}) {
       if ((kept == input && tiles.n == 1) || (kept == weights && tiles.m == 1)) continue;

@@ -80,7 +80,7 @@ class SelectiveScanKernel {
                    kernel_.load(skip_, rows_of(Tensor::parameters, size_, 1));
                    kernel_.load(bias_, rows_of(Tensor::parameters, size_ + 1, 1));
                    if (!decodes()) return write_scan();
-                   write_update(kernel_.let("turn", item / kernel_.grid() % plan_.slots));
+                   write_update(kernel_.let("slot", item / kernel_.grid() % plan_.slots));
                  });
   }
 
@@ -145,12 +145,12 @@ class SelectiveScanKernel {
         [&](const Expr& n) { state_.store(n, rows_of(Tensor::state, sequence_ * size_ + n, 1)); });
   }
 
-  void write_update(const Expr& turn) {
+  void write_update(const Expr& slot) {
     using enum VectorFunction;
     const Region stored = rows_of(Tensor::state, sequence_ * size_, size_);
-    const Operand state = state_.at(turn);
+    const Operand state = state_.at(slot);
     kernel_.load(rates_, rows_of(Tensor::parameters, 0, size_));
-    state_.load(turn, stored);
+    state_.load(slot, stored);
     const auto take_factors = [&](Count first) {
       load_coefficients(sequence_, 1, first, size_);
       kernel_.vector(convert, {terms_, coefficients_}, 1, size_);
@@ -163,7 +163,7 @@ class SelectiveScanKernel {
       take_factors(size_);
       kernel_.matmul({sums_, terms_, state}, 1, cols_, size_, 1, false, true);
     });
-    state_.store(turn, stored);
+    state_.store(slot, stored);
   }
 
   SelectiveScanTask task_;

@@ -7,7 +7,7 @@
 
 namespace xsim::serving {
 
-/// Very many times, in bins that are a thousandth wide.
+/// A histogram of durations. Each bin is at most 0.1% as wide as the durations in it.
 class TimeHistogram {
  public:
   struct Bin {

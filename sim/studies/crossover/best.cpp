@@ -101,7 +101,7 @@ class BestSearch {
   [[nodiscard]] Count end_of_tie(Count at, Count step, std::size_t ahead,
                                  std::size_t behind) const {
     const auto excess = [&](const Sample& sample) {
-      return sample.standings.lead(ahead, behind) - sample.standings.doubt(ahead, behind);
+      return sample.standings.lead(ahead, behind) - sample.standings.uncertainty(ahead, behind);
     };
     const auto has_both = [&](Count i) {
       return i >= 0 && i < std::ssize(samples_) && samples_[i].standings.has(ahead) &&

@@ -42,15 +42,15 @@ Side walk(Iterator at, const Iterator& end, Margin margin, double deviation) {
 
 }  // namespace
 
-double TrialPair::doubt(double tie) const {
+double TrialPair::uncertainty(double tie) const {
   return std::max(tie, share(std::hypot(baseline.margin, variant.margin),
                              std::min(baseline.cost, variant.cost)));
 }
 
 Verdict TrialPair::verdict(double tie) const {
   if (!variant.fits()) return baseline.fits() ? Verdict::loses : Verdict::neither;
-  if (!baseline.fits() || speedup() > 1 + doubt(tie)) return Verdict::wins;
-  return speedup() * (1 + doubt(tie)) < 1 ? Verdict::loses : Verdict::ties;
+  if (!baseline.fits() || speedup() > 1 + uncertainty(tie)) return Verdict::wins;
+  return speedup() * (1 + uncertainty(tie)) < 1 ? Verdict::loses : Verdict::ties;
 }
 
 std::vector<Curve::Range> Curve::ranges(Verdict wanted) const {
@@ -89,11 +89,11 @@ std::vector<Crossing> Curve::crossings(const std::optional<Calibration>& errors)
         std::numbers::sqrt2 *
             std::log((100 + errors->high_error_pct) / std::max(1.0, 100 + errors->low_error_pct)) /
             (2 * four_in_five),
-        after->second.doubt(0) / nine_in_ten);
+        after->second.uncertainty(0) / nine_in_ten);
     const auto margin = [&](bool wins) {
       return [this, wins](const TrialPair& point) {
         if (!point.both_fit()) return -1.0;
-        return (wins ? 1 : -1) * std::log(point.speedup() / (1 + point.doubt(tie)));
+        return (wins ? 1 : -1) * std::log(point.speedup() / (1 + point.uncertainty(tie)));
       };
     };
     const Side below = walk(before, points.rend(), margin(!starts), deviation);

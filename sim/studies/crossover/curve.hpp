@@ -62,7 +62,7 @@ struct TrialPair {
   [[nodiscard]] bool both_fit() const { return baseline.fits() && variant.fits(); }
   [[nodiscard]] double speedup() const { return baseline.cost / variant.cost; }
   /// The share by which the speed-up may be off: `tie`, or the sampler's error if that is more.
-  [[nodiscard]] double doubt(double tie) const;
+  [[nodiscard]] double uncertainty(double tie) const;
   [[nodiscard]] Verdict verdict(double tie) const;
 };
 

@@ -35,7 +35,7 @@ Fields point_fields(const Finding& finding, const Objective& objective, Count at
                     const TrialPair& point) {
   const auto& [baseline, variant] = point;
   const double speedup = point.has_speedup() ? point.speedup() : 0;
-  const double doubt = 1 + point.doubt(finding.predicted.tie);
+  const double uncertainty = 1 + point.uncertainty(finding.predicted.tie);
   Fields fields{{"at", at},
                 {"speedup", if_positive(speedup, speedup)},
                 {"verdict", name_in(verdict_names, finding.predicted.verdict(point))},
@@ -49,8 +49,8 @@ Fields point_fields(const Finding& finding, const Objective& objective, Count at
     fields.emplace_back("measured_speedup",
                         measured != nullptr ? FieldValue(measured->speedup()) : FieldValue());
   fields.insert(fields.end(),
-                {{"speedup_low", if_positive(speedup, speedup / doubt)},
-                 {"speedup_high", if_positive(speedup, speedup * doubt)},
+                {{"speedup_low", if_positive(speedup, speedup / uncertainty)},
+                 {"speedup_high", if_positive(speedup, speedup * uncertainty)},
                  {"metric", std::string(objective.info().name)},
                  {"value", if_positive(variant.cost, objective.value_of(variant.cost))},
                  {"baseline_value", if_positive(baseline.cost, objective.value_of(baseline.cost))},

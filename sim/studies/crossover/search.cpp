@@ -9,7 +9,7 @@ namespace {
 /// Between two speed-ups that the sampler cannot tell apart, a search would follow its noise.
 bool is_flat(const TrialPair& before, const TrialPair& after) {
   return before.both_fit() &&
-         std::abs(std::log(before.speedup() / after.speedup())) < before.doubt(0) / 2;
+         std::abs(std::log(before.speedup() / after.speedup())) < before.uncertainty(0) / 2;
 }
 
 }  // namespace

@@ -149,7 +149,7 @@ std::string sentence_of(const Finding& finding, const Axis& axis, Metric metric)
 std::vector<std::string> best_sentences(const Findings& found) {
   const Axis& axis = found.axis;
   std::vector<std::string> choices;
-  std::vector<std::string> doubts;
+  std::vector<std::string> ties;
   for (std::size_t i = 0; i < found.best.size(); ++i) {
     const auto& [from, to, name, ties_with, border] = found.best[i];
     const std::string range = range_text(axis, from, to);
@@ -159,19 +159,19 @@ std::vector<std::string> best_sentences(const Findings& found) {
                                         i == 0 || found.best[i - 1].name.empty() ? " is best" : "",
                                         range));
     if (border && border->second - border->first > 1) {
-      doubts.push_back(fmt::format("{} overtakes {} near {}; between {} and {} they tie.", name,
-                                   found.best[i - 1].name, axis.place(from),
-                                   axis.shown(border->first), axis.shown(border->second)));
+      ties.push_back(fmt::format("{} overtakes {} near {}; between {} and {} they tie.", name,
+                                 found.best[i - 1].name, axis.place(from),
+                                 axis.shown(border->first), axis.shown(border->second)));
     }
     std::vector<std::string> others = ties_with;
     if (border) std::erase(others, found.best[i - 1].name);
     if (!others.empty())
-      doubts.push_back(fmt::format("{} ties with {} {}.", name, listed(others), range));
+      ties.push_back(fmt::format("{} ties with {} {}.", name, listed(others), range));
   }
   if (choices.empty()) return {};
-  doubts.insert(doubts.begin(),
-                fmt::format("By {}, {}.", found.objective.words(), listed(choices, ", and ")));
-  return doubts;
+  ties.insert(ties.begin(),
+              fmt::format("By {}, {}.", found.objective.words(), listed(choices, ", and ")));
+  return ties;
 }
 
 std::vector<std::string> obstacle_sentences(const Findings& found, bool only_baselines) {

@@ -78,7 +78,8 @@ Trial served_once(const ServingCase& served, Metric metric, CostLibrary& library
   }
 }
 
-/// Adds clients until the limits cost clearly more than the larger batch gains.
+/// The trial at the number of clients with the lowest cost. The search ends when the cost is 25%
+/// above the best, the clients no longer fit, or every sequence slot has one.
 Trial served_at_best_load(const Scenario& scenario, const Node& machine, Metric metric,
                           CostLibrary& library, std::vector<std::string>& warnings) {
   Trial best;

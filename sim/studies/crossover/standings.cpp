@@ -27,17 +27,18 @@ double Standings::lead(std::size_t one, std::size_t other) const {
   return std::log(trials_.at(other).trial.cost / trials_.at(one).trial.cost);
 }
 
-double Standings::doubt(std::size_t one, std::size_t other) const {
+double Standings::uncertainty(std::size_t one, std::size_t other) const {
   const Entry& first = trials_.at(one);
   const Entry& second = trials_.at(other);
-  return std::log1p(
-      TrialPair{first.trial, second.trial}.doubt(std::max({min_tie, first.error, second.error})));
+  return std::log1p(TrialPair{first.trial, second.trial}.uncertainty(
+      std::max({min_tie, first.error, second.error})));
 }
 
 std::vector<std::size_t> Standings::tied_with(std::size_t contender) const {
   std::vector<std::size_t> found;
   for (const auto& [each, entry] : trials_) {
-    if (each != contender && lead(contender, each) <= doubt(contender, each)) found.push_back(each);
+    if (each != contender && lead(contender, each) <= uncertainty(contender, each))
+      found.push_back(each);
   }
   return found;
 }

@@ -28,7 +28,7 @@ class Standings {
   /// The logarithm of how many times as much `other` costs as `one`. Both must be here.
   [[nodiscard]] double lead(std::size_t one, std::size_t other) const;
   /// The lead up to which the two are a tie.
-  [[nodiscard]] double doubt(std::size_t one, std::size_t other) const;
+  [[nodiscard]] double uncertainty(std::size_t one, std::size_t other) const;
   [[nodiscard]] std::vector<std::size_t> tied_with(std::size_t contender) const;
 
  private:
