@@ -86,6 +86,8 @@ struct OpResult {
   double host_step_s = 0;
   /// For an LLM: 0 in the prefill, and 1 in decoding.
   std::size_t phase = 0;
+  /// Empty for an op of a list or a graph.
+  std::string phase_name{};
   /// The name of the component that was its bottleneck, or "stack".
   std::string limited_by{};
   /// For each of its tasks, the names of its operands and of the stores that they lie in.

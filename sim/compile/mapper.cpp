@@ -47,16 +47,20 @@ class Mapper {
 
   MappedWorkload map() {
     mapped_.trace.source = workload_.source;
-    for_each_op(workload_, [&](const Op& op) {
-      numbers_[&op] = mapped_.trace.ops.size();
-      mapped_.trace.ops.push_back({op.name, op.kind});
-    });
+    for (const Phase& phase : workload_.phases) {
+      for (const Stage& stage : phase.stages) {
+        for (const Op& op : stage.ops) {
+          numbers_[&op] = mapped_.trace.ops.size();
+          mapped_.trace.ops.push_back({op.name, op.kind, phase.name});
+        }
+      }
+    }
     mapped_.tilings.resize(numbers_.size());
     mapped_.occupancies.resize(numbers_.size());
     for (const Phase& phase : workload_.phases) {
       // A model's weights stay from step to step.
       if (workload_.llm) {
-        for (const Stage& stage : phase.stages) add_preloads(stage);
+        for (const Stage& stage : phase.stages) add_preloads(phase, stage);
       }
       main_.loop("token", 0, phase.steps, 1, [&](const Expr& step) {
         add_loops(phase, phase.schedule(), step, std::vector<Expr>(phase.stages.size(), 0));
@@ -120,7 +124,7 @@ class Mapper {
     for (const std::size_t first = stage;; ++stage) {
       const Op& op = phase.stages[stage].ops.front();
       if (stage == first && op.slot && !op.slot->opens) return;
-      add_preloads(phase.stages[stage]);
+      add_preloads(phase, phase.stages[stage]);
       located(op.where, op.name, [&] { add_warmup(op); });
       if (!op.slot || op.slot->closes) return;
     }
@@ -152,11 +156,11 @@ class Mapper {
             task.plan ? &*task.plan : nullptr};
   }
 
-  void add_preloads(const Stage& stage) {
+  void add_preloads(const Phase& phase, const Stage& stage) {
     for (const Op& op : stage.ops) {
       if (op.preloads.empty()) continue;
       main_.add(Verb::op, mapped_.trace.ops.size(), {}, {});
-      mapped_.trace.ops.push_back({op.name + ".preload", "preload"});
+      mapped_.trace.ops.push_back({op.name + ".preload", "preload", phase.name});
       mapped_.preloading_ops.push_back(numbers_.at(&op));
       for (const Preload& preload : op.preloads) {
         TaskContext context{&machine_, &backend_of(machine_), &op, {}, workload_.memory_bytes, 0};

@@ -35,8 +35,8 @@ std::vector<OpResult> ops_with_host_steps(const RunResult& result) {
       Figures step{.time_s = op.host_step_s, .cycles = {}, .bottleneck = Bottleneck::overhead};
       step.cycles[Cause::launch] =
           std::llround(real(op.figures.cycles.total()) * op.host_step_s / op.figures.time_s);
-      ops.push_back(
-          {op.name.substr(0, op.name.rfind('.') + 1) + "host_step", "", op.count, {}, step});
+      const std::string name = op.phase_name.empty() ? "host_step" : op.phase_name + ".host_step";
+      ops.push_back({name, "", op.count, {}, step});
       op.figures.time_s -= step.time_s;
       op.figures.cycles.add(step.cycles, -1);
     }

@@ -136,6 +136,7 @@ void bound_phase(const Machine& machine, const Workload& workload, const Phase& 
         return bound(machine, run, stage.layers, phase.steps, residency_at);
       }));
       result.ops.back().phase = static_cast<std::size_t>(&phase - workload.phases.data());
+      result.ops.back().phase_name = phase.name;
       if (result.ops.back().figures.macs > 0 &&
           (takes_usual_path(machine, op) ||
            path_for(machine, op.precision.matmul_input()).on_lanes))

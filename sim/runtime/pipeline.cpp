@@ -90,6 +90,7 @@ void spread_over_chips(const Machine& machine, const Workload& workload, RunResu
     OpResult waiting{phase.name + ".pipeline_wait", "wait", phase.steps, {}, wait};
     waiting.limited_by = machine.require(Role::link).name;
     waiting.phase = std::prev(op)->phase;
+    waiting.phase_name = phase.name;
     op = std::next(result.ops.insert(op, std::move(waiting)));
   }
 }

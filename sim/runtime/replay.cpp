@@ -149,6 +149,7 @@ RunResult Simulator::replay(const Trace& trace, const RunOptions& options) {
       op.host_step_s = machine_.clock.seconds(traced.host_steps[i]);
       op.overlapped_s = machine_.clock.seconds(traced.tallies[i].hidden_cycles);
       op.throttled_hz = throttled_hz;
+      op.phase_name = trace.ops[i].phase;
       whole.add(traced.tallies[i]);
     }
     add_up_ops(result);

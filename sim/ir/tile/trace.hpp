@@ -183,8 +183,10 @@ struct Kernel {
 struct TraceOp {
   std::string name;
   std::string kind;
+  /// The name of its phase, if it is in one. The stored forms leave it out.
+  std::string phase{};
 
-  bool operator==(const TraceOp&) const = default;
+  bool operator==(const TraceOp& other) const { return name == other.name && kind == other.kind; }
 };
 
 struct Trace {

@@ -18,7 +18,13 @@ bool is_tile_trace(InputFile& file) {
 
 Trace read_tile_trace(InputFile& file) {
   const bool is_binary = file.peek(1).starts_with(binary_trace_magic.substr(0, 1));
-  return is_binary ? read_binary_trace(file) : read_text_trace(file);
+  Trace trace = is_binary ? read_binary_trace(file) : read_text_trace(file);
+  // The stored forms have an op's phase only as the start of its name.
+  for (TraceOp& op : trace.ops) {
+    if (const std::size_t dot = op.name.find('.'); dot != std::string::npos)
+      op.phase = op.name.substr(0, dot);
+  }
+  return trace;
 }
 
 }  // namespace xsim

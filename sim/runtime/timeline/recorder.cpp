@@ -79,7 +79,7 @@ void TimelineRecorder::open_op(std::size_t op) {
   op_ = op;
   if (is_wanted(op)) ++wanted_runs_;
   tree_.close(Scope::Kind::op);
-  tree_.open({Scope::Kind::op, trace_.ops[op].name});
+  tree_.open({.kind = Scope::Kind::op, .name = trace_.ops[op].name, .phase = trace_.ops[op].phase});
 }
 
 void TimelineRecorder::add_leaf(Scope leaf) {
@@ -188,7 +188,10 @@ Timeline TimelineRecorder::draw(const RunResult& result) {
   // Waits between a pipeline's stages are worked out after the trace has run.
   for (const OpResult& op : result.ops) {
     if (std::ranges::find(trace_.ops, op.name, &TraceOp::name) == trace_.ops.end())
-      tree_.add({Scope::Kind::op, op.name, op.figures.cycles.total()});
+      tree_.add({.kind = Scope::Kind::op,
+                 .name = op.name,
+                 .cycles = op.figures.cycles.total(),
+                 .phase = op.phase_name});
   }
   const Scope root = tree_.finish();
   const Span whole{&root, {0, root.cycles}, false, 0, 1, root.memory_bytes};

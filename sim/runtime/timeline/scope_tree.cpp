@@ -16,10 +16,8 @@ void adopt(Scope& parent, Scope child) {
 }
 
 std::string phase_of(const Scope& scope) {
-  if (scope.kind != Scope::Kind::op)
-    return scope.children.empty() ? "" : phase_of(scope.children.front());
-  const std::size_t dot = scope.name.find('.');
-  return dot == std::string::npos ? "" : scope.name.substr(0, dot);
+  if (scope.kind == Scope::Kind::op) return scope.phase;
+  return scope.children.empty() ? "" : phase_of(scope.children.front());
 }
 
 void add_iterations(const Span& loop, Cycles start, const Interval& window, bool unfolds,

@@ -43,6 +43,9 @@ struct Scope {
   std::vector<Count> arguments{};
   bool is_reused = false;
   bool is_extrapolated = false;
+
+  /// For an op: the name of its phase, if it is in one.
+  std::string phase{};
 };
 
 /// Builds the tree of scopes while the program runs.
@@ -53,7 +56,7 @@ class ScopeTree {
   void close(Scope::Kind kind);
   [[nodiscard]] bool is_in_op() const;
   void add(Scope leaf);
-  /// The whole run. Ops whose names agree up to a dot, as `decode.qkv` does, form a phase.
+  /// The whole run. Neighbouring ops of one phase get a scope around them.
   Scope finish();
 
  private:

@@ -143,6 +143,22 @@ TEST_CASE("timeline: caches, host work and chips keep the time whole") {
   CHECK(std::ranges::count(chips.slices, "link lane 0", &Slice::track) > 0);
 }
 
+TEST_CASE("timeline: a dot in a listed op's name makes no phase") {
+  const Drawn drawn("npu", {"{ops: [{op: matmul, name: fc.1, m: 8, n: 64, k: 64}]}"});
+  CHECK(drawn.of("op").at(0).name == "fc.1");
+  CHECK(drawn.of("phase").empty());
+}
+
+TEST_CASE("timeline: a model's stored trace keeps its phases") {
+  const Scratch scratch;
+  const std::string trace = scratch.path(GENERATE("model.trace", "model.bin"));
+  REQUIRE(run_xsim({"trace", "npu", "tiny-llm", "-o", trace}).exit_code == 0);
+  const std::vector<Slice> phases = Drawn("replay npu", {trace}).of("phase");
+  REQUIRE(phases.size() == 2);
+  CHECK(phases[0].name == "prefill");
+  CHECK(phases[1].name == "decode");
+}
+
 TEST_CASE("timeline: the events stay within their bound") {
   const std::string fidelity = GENERATE("exact", "fast");
   const std::size_t maximum = GENERATE(100, 777);
