@@ -67,7 +67,8 @@ HostCall call_of(const Op& op, Count count) {
   Count weights = 0;
   for (const Task& task : op.tasks) {
     const TaskTraits traits = task.shape.traits(op.precision);
-    weights += traits.is_gather ? work.read_bytes : traits.persistent_bytes;
+    // A lone gather reads a table; one among other tasks reads their activations.
+    weights += traits.is_gather && op.tasks.size() == 1 ? work.read_bytes : traits.persistent_bytes;
   }
   return {weights, work.read_bytes - weights, work.write_bytes, count};
 }
