@@ -74,7 +74,7 @@ void check_plugin_types(const Installation& installed) {
 
 void check_plugin_cache(const Installation& installed) {
   // A shorter one would run whole.
-  installed.scratch.write("work/one.yaml", "ops: [{op: matmul, m: 3072, n: 4096, k: 4096}]");
+  installed.scratch.write("work/one.yaml", "ops: [{op: matmul, m: 6144, n: 4096, k: 4096}]");
   const auto total = [&](const std::string& fidelity) {
     return nlohmann::json::parse(installed.output(
         {"xsim examples/plugin/direct_gpu.yaml one.yaml --format json --fidelity " + fidelity +

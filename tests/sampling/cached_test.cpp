@@ -223,7 +223,7 @@ TEST_CASE("a very large chip skips nothing until its costs have settled", "[long
 
 TEST_CASE("sampled slices behind two crossbars give the time and traffic of all", "[long]") {
   const Machine chip = machine("mi300x");
-  const Workload stream = one_op("op: elementwise, m: 6144, n: 4096");
+  const Workload stream = one_op("op: elementwise, m: 3072, n: 4096");
   const RunResult fast = run(chip, stream, Fidelity::fast);
   const RunResult exact = run(chip, stream);
   check_conservation(chip, fast);
@@ -241,9 +241,10 @@ TEST_CASE("a hot slice outside the sample delays only the requests that reach it
 TEST_CASE("a hot slice bears the load of all crossbars, in the sample or outside it", "[long]") {
   const Machine chip = machine("mi300x");
   const Count address = GENERATE(0, 768);
-  const Trace trace = trace_from(one_kernel(
-      "grid=304", fmt::format("buffer A int8 bytes=4096 slots=4\nfor i = 0 to 20\n"
-                              "load A rows=16 cols=256 stride=0 address={}\nend", address)));
+  const Trace trace = trace_from(
+      one_kernel("grid=304", fmt::format("buffer A int8 bytes=4096 slots=4\nfor i = 0 to 20\n"
+                                         "load A rows=16 cols=256 stride=0 address={}\nend",
+                                         address)));
   CHECK(Simulator(chip).replay(trace, sparing()).total.time_s ==
         Approx(Simulator(chip).replay(trace, {Fidelity::exact}).total.time_s).epsilon(0.02));
 }

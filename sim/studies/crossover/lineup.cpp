@@ -168,24 +168,13 @@ class LineupReader {
     return warnings;
   }
 
-  /// A model's error may name only its file, although a variant's key is the cause.
-  [[nodiscard]] std::vector<std::string> own_warnings_of(std::size_t contender) const {
-    const VariantWords& words = words_[contender];
-    try {
-      return warnings_of(contender);
-    } catch (const InputError& error) {
-      if (words.keys.empty() || std::string_view(error.what()).starts_with(words.where.source)) throw;
-      throw InputError(words.where, error.what());
-    }
-  }
-
   /// Gives the warnings about a variant's own parts, and when serving those that all share.
   void check_variants() {
     std::map<std::string, std::size_t> counts;
     for (std::size_t i = 0; i < words_.size(); ++i) {
       const VariantWords& words = words_[i];
       if (words.is_bare_dtype() && !lineup_.objective.is_served) continue;
-      for (const std::string& warning : own_warnings_of(i)) {
+      for (const std::string& warning : warnings_of(i)) {
         const bool is_own = !words.keys.empty() && warning.starts_with(words.where.source + ':');
         if (is_own || (++counts[warning] == words_.size() && lineup_.objective.is_served))
           monitor_.warn(warning);

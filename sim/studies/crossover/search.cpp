@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/base/text.hpp"
+
 namespace xsim {
 namespace {
 
@@ -83,7 +85,9 @@ void Search::run(const std::vector<double>& ties) {
     for (std::size_t i = 0; i < curves_.size(); ++i) values[i] = refine(i, grains[i]);
   }
   if (std::ranges::all_of(curves_, [](const Curve& curve) { return curve.points.empty(); }))
-    throw InputError({}, curves_.front().reason);
+    throw InputError({}, curves_.front().reason + " (comparing " +
+                             printable(contests_->front().variant.name) + " with " +
+                             printable(contests_->front().baseline.name) + ")");
 }
 
 }  // namespace xsim

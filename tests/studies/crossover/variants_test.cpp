@@ -153,7 +153,8 @@ TEST_CASE("with more bandwidth, int8 arithmetic overtakes int4 weights sooner") 
     if (cell["name"] == "w4a16") last_of_int4[cell["second_at"]] = cell["at"];
   }
   CHECK(last_of_int4.at(250'000) == Approx(16 * last_of_int4.at(4'000'000)).epsilon(0.5));
-  CHECK_THAT(bounded(line).out, Contains("linear on a100") && Contains("bandwidth down") && Contains("B  int8"));
+  CHECK_THAT(bounded(line).out,
+             Contains("linear on a100") && Contains("bandwidth down") && Contains("B  int8"));
   CHECK(found["machines"] == Json{"a100"});
 }
 
@@ -168,7 +169,7 @@ TEST_CASE("a crossover refuses what it cannot answer, and names the cause") {
        {"llm --against llm.bach=2", "batch"},
        {"llm --against llm.batch=2", "the axis sets this key too"},
        {"llm --against on:h101", "h101"},
-       {"llm --against tp:3", "--against tp:3: "},
+       {"llm --against tp:3", "comparing tp:3 with"},
        {"llm --against spec:3", "acceptance_length"},
        {"linear --vary m=1..2 --vary n=1..2 --vary k=1..2", "only two axes"},
        {"linear --vary m=1..2 --vary size=1..2", "two different ones"},
