@@ -156,7 +156,8 @@ Schema<KernelLibrary> library_schema() {
           "0",
           "With `simt`: instructions for each sum of a tile and each 32 int8 values along k, "
           "where the kernels pass their operands through registers and wait for each product.")
-      .optional("min_widening_rows", &KernelLibrary::min_widening_rows, accepts::count(0, 1024), "0",
+      .optional("min_widening_rows", &KernelLibrary::min_widening_rows, accepts::count(0, 1024),
+                "0",
                 "With `simt`: the kernels that widen int4 or int8 weights pad their tiles to at "
                 "least so many rows.")
       .optional("groups_quantised_tiles", &KernelLibrary::groups_quantised_tiles, accepts::flag(),

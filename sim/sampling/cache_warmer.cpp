@@ -70,8 +70,8 @@ void CacheWarmer::find_home(const Machine& machine) {
   for (std::size_t core = 0; core < cores_.size(); ++core)
     cores_[core].home = core * filled_.size() / cores_.size();
   if (!is_builtin_cache(home) || !is_builtin_cache(*caches[0])) return;
-  const double lines = real(home.can.capacity / home.can.access_bytes) *
-                       (is_interleaved ? real(home.count) : 1);
+  const double lines =
+      real(home.can.capacity / home.can.access_bytes) * (is_interleaved ? real(home.count) : 1);
   stays_for_ = std::llround(lines * (&home == caches.back() ? max_age_in_last : max_age_in_others));
   tiles_.resize(remembered_tiles);
 }

@@ -283,7 +283,8 @@ LaunchMemo::Key LaunchPlan::key_of(const Stretch& stretch, const SliceSample& sl
   LaunchMemo::Key key{is_rough_ ? 1 : 0, ends_run(stretch) ? 1 : 0, slices.stride(),
                       std::bit_cast<Count>(budget.max_for_detail())};
   for (const Entry* entry : stretch) {
-    key.insert(key.end(), {entry->run ? 1 : 0, entry->is_whole ? 1 : 0, static_cast<Count>(entry->held)});
+    key.insert(key.end(),
+               {entry->run ? 1 : 0, entry->is_whole ? 1 : 0, static_cast<Count>(entry->held)});
     memo.append(entry->launch, key);
     if (entry->group == nullptr) continue;
     key.insert(key.end(), {entry->group->held_bytes(), entry->group->max_blocks()});

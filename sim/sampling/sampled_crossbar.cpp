@@ -45,9 +45,10 @@ class SampledCrossbar final : public MemoryModule {
 
   void warm(const Request& request, std::span<Count> counters) override {
     for_each_sampled_part(request, [&](const Extent& part, Count slice) {
-      warm_behind(slices_[slice].output,
-                  {.is_write = request.is_write, .address = folded(part.address), .length = part.length},
-                  counters);
+      warm_behind(
+          slices_[slice].output,
+          {.is_write = request.is_write, .address = folded(part.address), .length = part.length},
+          counters);
     });
   }
   [[nodiscard]] bool can_warm() const override { return true; }
@@ -372,7 +373,7 @@ ChipOverrides sampled_crossbar(const Machine& whole, const SliceSample& sample) 
   const SharedBanks banks =
       whole.first_level().count > 1 ? std::make_shared<std::vector<Cycles>>(slices.count) : nullptr;
   return {[&whole, &slices, sample, banks](const Component& component,
-                           const Placement& placement) -> std::unique_ptr<Module> {
+                                           const Placement& placement) -> std::unique_ptr<Module> {
     if (component.name != whole.first_level().name) return nullptr;
     return std::make_unique<SampledCrossbar>(
         sc_core::sc_gen_unique_name("module"), placement,

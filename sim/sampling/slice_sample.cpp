@@ -11,8 +11,8 @@ constexpr Count max_stride = 16;
 constexpr Count min_groups = 2;
 /// Of the granules that a core has in flight, this many must lie in the sample.
 constexpr Count min_sampled_granules = 8;
-/// A granule of a later crossbar holds the sampled addresses of several real ones. Beyond this span,
-/// it would hide how unevenly a tile loads that crossbar's targets.
+/// A granule of a later crossbar holds the sampled addresses of several real ones. Beyond this
+/// span, it would hide how unevenly a tile loads that crossbar's targets.
 constexpr Count max_folded_span = 64 * KiB;
 
 /// Null for any other component.

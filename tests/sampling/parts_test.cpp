@@ -59,7 +59,8 @@ TEST_CASE("behind a second crossbar, every level keeps the share of the sampled 
   CHECK(part.first_level().count == 8);
   for (const Component* cache : part.caches()) CHECK(cache->count == 8);
   CHECK(part.main_memory().count == 8);
-  for (const char* change : {"fabric.address_hash=false", "fabric.topology=mesh", "fabric.dies=2", "fabric.interleave=64KiB"}) {
+  for (const char* change : {"fabric.address_hash=false", "fabric.topology=mesh", "fabric.dies=2",
+                             "fabric.interleave=64KiB"}) {
     INFO(change);
     CHECK(SliceSample(machine("mi300x", {change})).is_whole());
   }
@@ -88,9 +89,10 @@ TEST_CASE("a profile finds a launch's commands and tensors from a few iterations
 TEST_CASE("a short last wave is at stake, and traffic if what is read again exceeds the caches") {
   const Machine a100 = machine("a100");
   const auto kernel = [](const std::string& attributes, Count span) {
-    return trace_from(one_kernel(
-        attributes, fmt::format("buffer A int8 bytes=4096\nfor i = 0 to {}\n"
-                                "load A cols=4096 address=i*4096\nend", span / 4096)));
+    return trace_from(
+        one_kernel(attributes, fmt::format("buffer A int8 bytes=4096\nfor i = 0 to {}\n"
+                                           "load A cols=4096 address=i*4096\nend",
+                                           span / 4096)));
   };
   const auto launch = [](const Trace& trace) {
     return Launch{trace.kernels.data(), {}, &trace.source};

@@ -79,7 +79,8 @@ class TiledPlanner {
     const KernelLibrary& library = target_.stack->library;
     const TileList& all = is_batched() ? library.batched_tiles : library.tiles;
     const Dtype weights = precision_.weights;
-    if (!base_.is_grid || !target_.widens(weights) || (weights != Dtype::int4 && weights != Dtype::int8))
+    if (!base_.is_grid || !target_.widens(weights) ||
+        (weights != Dtype::int4 && weights != Dtype::int8))
       return all;
     TileList padded;
     for (auto tile : all) {

@@ -88,9 +88,10 @@ Json map_json(const WinnerMap& map) {
 
 void write_map_table(const Findings& found, std::ostream& out) {
   const WinnerMap& map = found.map.value();
-  out << fmt::format("{} on {}: the best by {}\n{} runs across, and {} down\n\n",
-                     printable(found.workload), printable(fmt::to_string(fmt::join(map.machines, ", "))), found.objective.words(), printable(found.axis.name),
-                     printable(map.row_axis.name));
+  out << fmt::format(
+      "{} on {}: the best by {}\n{} runs across, and {} down\n\n", printable(found.workload),
+      printable(fmt::to_string(fmt::join(map.machines, ", "))), found.objective.words(),
+      printable(found.axis.name), printable(map.row_axis.name));
   std::map<std::size_t, std::string> marks;
   std::vector<TextRow> legend;
   for (const auto& [winner, extent] : extents_of(map)) {

@@ -7,7 +7,8 @@ namespace xsim::studies {
 
 SearchResponse crossover(const CrossoverRequest& request, const Observer& observer) {
   Monitor monitor(observer);
-  const auto [objective, axis, row_axis, contests, contenders, machines] = read_lineup(request, monitor);
+  const auto [objective, axis, row_axis, contests, contenders, machines] =
+      read_lineup(request, monitor);
   std::optional<CostLibrary> library;
   Trials trials(axis, objective.is_served
                           ? served_timer(axis, objective.metric,

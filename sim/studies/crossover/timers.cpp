@@ -62,8 +62,10 @@ Trial simulated(const Variant& variant, const Axis& axis, Count value, Metric me
   const bool fits = has_room(machine, workload);
   const double steps = real(keep_phase_of(metric, workload));
   // One that does not fit cannot win, so a rough time will do.
-  const RunResult result = simulate(
-      machine, workload, {.fidelity = fidelity, .is_rough = !fits && fidelity == Fidelity::fast, .is_one_of_many = metric != Metric::energy});
+  const RunResult result = simulate(machine, workload,
+                                    {.fidelity = fidelity,
+                                     .is_rough = !fits && fidelity == Fidelity::fast,
+                                     .is_one_of_many = metric != Metric::energy});
   const Figures& total = result.total;
   const double cost = metric == Metric::energy ? total.energy_j : total.time_s / steps;
   if (cost <= 0) return {"the machine spends no energy on it"};

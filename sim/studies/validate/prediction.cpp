@@ -52,8 +52,9 @@ Prediction predict(const Machine& machine, const Case& subject, Fidelity fidelit
   RunResult result;
   SavedTilings chosen;
   try {
-    result = simulate(machine, *subject.workload,
-                      {.fidelity = fidelity, .chosen_tilings = &chosen.tilings, .is_one_of_many = true});
+    result =
+        simulate(machine, *subject.workload,
+                 {.fidelity = fidelity, .chosen_tilings = &chosen.tilings, .is_one_of_many = true});
   } catch (const InputError& error) {
     prediction.reason = error.what();
     return prediction;
