@@ -98,5 +98,5 @@ calibration:
   machine: a100
   rows: 300
   median_error_pct: 10.4
-  low_error_pct: -22.1
-  high_error_pct: 21.1
+  low_error_pct: -22.3
+  high_error_pct: 20.9

@@ -44,6 +44,6 @@ components:
 calibration:
   machine: b200
   rows: 192
-  median_error_pct: 8.0
-  low_error_pct: -18.5
+  median_error_pct: 8.2
+  low_error_pct: -18.9
   high_error_pct: 16.8

@@ -44,6 +44,6 @@ components:
 calibration:
   machine: h100
   rows: 192
-  median_error_pct: 8.5
-  low_error_pct: -16.6
-  high_error_pct: 24.8
+  median_error_pct: 8.4
+  low_error_pct: -15.6
+  high_error_pct: 24.3

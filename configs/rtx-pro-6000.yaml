@@ -35,6 +35,6 @@ components:
 calibration:
   machine: rtx-pro-6000
   rows: 100
-  median_error_pct: 11.7
-  low_error_pct: -35.0
-  high_error_pct: 27.9
+  median_error_pct: 11.3
+  low_error_pct: -35.1
+  high_error_pct: 30.2

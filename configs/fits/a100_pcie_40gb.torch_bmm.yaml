@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: a100_pcie_40gb.torch_bmm.csv
   rows: 100
-  median_error_pct: 6.8
+  median_error_pct: 7.0
   low_error_pct: -8.4
   high_error_pct: 15.9

@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: a100_pcie_40gb.torch_linear.csv
   rows: 100
-  median_error_pct: 9.3
+  median_error_pct: 8.9
   low_error_pct: -26.1
-  high_error_pct: 11.5
+  high_error_pct: 11.0

@@ -10,5 +10,5 @@ calibration:
   measurements: a100_pcie_80gb.torch_linear.csv
   rows: 100
   median_error_pct: 5.7
-  low_error_pct: -11.0
+  low_error_pct: -10.9
   high_error_pct: 7.8

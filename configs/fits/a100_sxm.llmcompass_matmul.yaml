@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: a100_sxm.llmcompass_matmul.csv
   rows: 10
-  median_error_pct: 1.9
+  median_error_pct: 2.5
   low_error_pct: -4.1
   high_error_pct: 5.7

@@ -13,4 +13,4 @@ calibration:
   rows: 100
   median_error_pct: 7.3
   low_error_pct: -32.1
-  high_error_pct: 6.8
+  high_error_pct: 6.5

@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: a100_sxm.trtllm_quant_sweep.csv
   rows: 100
-  median_error_pct: 7.1
+  median_error_pct: 7.3
   low_error_pct: -19.6
-  high_error_pct: 6.4
+  high_error_pct: 6.0

@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: a100_sxm.vllm_decode.csv
   rows: 100
-  median_error_pct: 9.5
+  median_error_pct: 9.7
   low_error_pct: -19.9
-  high_error_pct: 17.3
+  high_error_pct: 17.2

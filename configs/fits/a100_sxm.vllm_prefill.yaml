@@ -11,4 +11,4 @@ calibration:
   rows: 100
   median_error_pct: 8.2
   low_error_pct: -19.5
-  high_error_pct: 37.9
+  high_error_pct: 37.7

@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: b200_sxm.trtllm_decode.csv
   rows: 64
-  median_error_pct: 6.3
-  low_error_pct: -14.4
-  high_error_pct: 11.3
+  median_error_pct: 6.2
+  low_error_pct: -14.2
+  high_error_pct: 10.3

@@ -13,6 +13,6 @@ stack:
 calibration:
   measurements: b200_sxm.trtllm_gemm.csv
   rows: 64
-  median_error_pct: 10.4
-  low_error_pct: -18.7
-  high_error_pct: 39.9
+  median_error_pct: 10.2
+  low_error_pct: -18.6
+  high_error_pct: 39.7

@@ -10,6 +10,6 @@ stack:
 calibration:
   measurements: b200_sxm.trtllm_moe.csv
   rows: 64
-  median_error_pct: 13.9
+  median_error_pct: 14.0
   low_error_pct: -23.3
-  high_error_pct: 51.4
+  high_error_pct: 51.5

@@ -10,6 +10,6 @@ stack:
 calibration:
   measurements: b200_sxm.trtllm_prefill.csv
   rows: 64
-  median_error_pct: 9.7
-  low_error_pct: -21.5
-  high_error_pct: 15.8
+  median_error_pct: 9.4
+  low_error_pct: -21.4
+  high_error_pct: 15.9

@@ -13,6 +13,6 @@ stack:
 calibration:
   measurements: b200_sxm.trtllm_quant_sweep.csv
   rows: 64
-  median_error_pct: 8.4
-  low_error_pct: -16.3
-  high_error_pct: 13.7
+  median_error_pct: 8.9
+  low_error_pct: -16.9
+  high_error_pct: 13.4

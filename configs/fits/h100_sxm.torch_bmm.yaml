@@ -10,5 +10,5 @@ calibration:
   measurements: h100_sxm.torch_bmm.csv
   rows: 100
   median_error_pct: 3.4
-  low_error_pct: -9.7
+  low_error_pct: -9.9
   high_error_pct: 8.5

@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: h100_sxm.torch_linear.csv
   rows: 100
-  median_error_pct: 4.7
+  median_error_pct: 4.8
   low_error_pct: -16.1
   high_error_pct: 8.3

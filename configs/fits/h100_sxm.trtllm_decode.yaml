@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: h100_sxm.trtllm_decode.csv
   rows: 64
-  median_error_pct: 18.9
-  low_error_pct: -31.9
-  high_error_pct: 46.8
+  median_error_pct: 18.7
+  low_error_pct: -32.8
+  high_error_pct: 45.9

@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: h100_sxm.trtllm_gemm.csv
   rows: 64
-  median_error_pct: 7.6
-  low_error_pct: -13.9
-  high_error_pct: 23.5
+  median_error_pct: 7.0
+  low_error_pct: -13.7
+  high_error_pct: 20.1

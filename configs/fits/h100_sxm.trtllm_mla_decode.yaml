@@ -10,6 +10,6 @@ stack:
 calibration:
   measurements: h100_sxm.trtllm_mla_decode.csv
   rows: 64
-  median_error_pct: 5.7
+  median_error_pct: 6.5
   low_error_pct: -24.3
-  high_error_pct: 19.7
+  high_error_pct: 19.5

@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: h100_sxm.trtllm_mla_prefill.csv
   rows: 64
-  median_error_pct: 10.6
-  low_error_pct: -24.7
-  high_error_pct: 7.3
+  median_error_pct: 10.4
+  low_error_pct: -24.6
+  high_error_pct: 7.8

@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: h100_sxm.trtllm_moe.csv
   rows: 100
-  median_error_pct: 7.1
-  low_error_pct: -37.0
-  high_error_pct: 18.6
+  median_error_pct: 7.3
+  low_error_pct: -36.6
+  high_error_pct: 18.8

@@ -12,4 +12,4 @@ calibration:
   rows: 64
   median_error_pct: 9.6
   low_error_pct: -18.2
-  high_error_pct: 14.0
+  high_error_pct: 13.7

@@ -12,5 +12,5 @@ calibration:
   measurements: h100_sxm.trtllm_quant_sweep.csv
   rows: 64
   median_error_pct: 5.2
-  low_error_pct: -9.4
+  low_error_pct: -9.7
   high_error_pct: 9.3

@@ -10,6 +10,6 @@ stack:
 calibration:
   measurements: h100_sxm.vllm_decode.csv
   rows: 64
-  median_error_pct: 8.4
-  low_error_pct: -17.0
+  median_error_pct: 8.6
+  low_error_pct: -18.2
   high_error_pct: 1.0

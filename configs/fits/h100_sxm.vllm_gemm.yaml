@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: h100_sxm.vllm_gemm.csv
   rows: 64
-  median_error_pct: 8.6
-  low_error_pct: -30.5
-  high_error_pct: 17.7
+  median_error_pct: 8.3
+  low_error_pct: -30.8
+  high_error_pct: 20.3

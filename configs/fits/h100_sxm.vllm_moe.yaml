@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: h100_sxm.vllm_moe.csv
   rows: 64
-  median_error_pct: 10.2
+  median_error_pct: 10.5
   low_error_pct: -28.7
   high_error_pct: 15.5

@@ -11,5 +11,5 @@ calibration:
   measurements: h100_sxm.vllm_prefill.csv
   rows: 64
   median_error_pct: 10.0
-  low_error_pct: -35.6
+  low_error_pct: -35.9
   high_error_pct: 13.3

@@ -11,6 +11,6 @@ stack:
 calibration:
   measurements: h100_sxm.vllm_quant_sweep.csv
   rows: 64
-  median_error_pct: 6.4
-  low_error_pct: -11.0
-  high_error_pct: 15.4
+  median_error_pct: 6.3
+  low_error_pct: -11.2
+  high_error_pct: 12.3

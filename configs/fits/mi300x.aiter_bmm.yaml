@@ -8,6 +8,6 @@ stack:
 calibration:
   measurements: mi300x.aiter_bmm.csv
   rows: 13
-  median_error_pct: 23.3
-  low_error_pct: -28.0
-  high_error_pct: -13.0
+  median_error_pct: 22.9
+  low_error_pct: -27.0
+  high_error_pct: -15.0

@@ -10,6 +10,6 @@ stack:
 calibration:
   measurements: mi300x.aiter_gemm.csv
   rows: 24
-  median_error_pct: 5.2
-  low_error_pct: -32.6
-  high_error_pct: -0.9
+  median_error_pct: 5.6
+  low_error_pct: -34.3
+  high_error_pct: -1.0

@@ -12,6 +12,6 @@ stack:
 calibration:
   measurements: rtx_pro_6000.vllm_gemm.csv
   rows: 100
-  median_error_pct: 11.7
-  low_error_pct: -35.0
-  high_error_pct: 27.9
+  median_error_pct: 11.3
+  low_error_pct: -35.1
+  high_error_pct: 30.2

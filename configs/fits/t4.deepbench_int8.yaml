@@ -9,6 +9,6 @@ stack:
 calibration:
   measurements: t4.deepbench_int8.csv
   rows: 37
-  median_error_pct: 5.2
+  median_error_pct: 5.4
   low_error_pct: -70.7
   high_error_pct: 8.5

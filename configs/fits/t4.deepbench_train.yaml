@@ -11,4 +11,4 @@ calibration:
   rows: 64
   median_error_pct: 7.2
   low_error_pct: -10.8
-  high_error_pct: 16.9
+  high_error_pct: 17.0

@@ -11,4 +11,4 @@ calibration:
   rows: 64
   median_error_pct: 16.7
   low_error_pct: -23.0
-  high_error_pct: 28.2
+  high_error_pct: 28.1
