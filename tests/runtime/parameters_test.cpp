@@ -195,7 +195,7 @@ ops:
   for (const std::string& change : of_integers) covered.insert(split(change, "=").front());
   check_effects({}, "stack.", {"min_widening_rows=128"}, [](const Sets& sets) {
     return run(machine("h100", sets),
-               one_op("op: matmul, m: 32, n: 1024, k: 1024, weight_dtype: int4"), Fidelity::fast);
+               one_op("op: matmul, m: 32, n: 8192, k: 1024, weight_dtype: int4"), Fidelity::fast);
   });
   covered.insert("min_widening_rows");
   const Changes of_a_cpu{"dot_rows=64", "pack_instructions=9", "row_instructions=99",
