@@ -33,6 +33,14 @@ def is_running(process: int) -> bool:
         return False
 
 
+def program_of(process: int) -> str | None:
+    """None for a worker that has ended since it was listed."""
+    try:
+        return os.readlink(f"/proc/{process}/exe")
+    except FileNotFoundError:
+        return None
+
+
 @contextmanager
 def interpreter_in(script: str, count: int) -> Iterator[tuple["subprocess.Popen[str]", list[int]]]:
     """Starts a script, and waits until its call has a draft of its page and `count` processes."""
@@ -63,7 +71,7 @@ def test_ctrl_c_stops_a_call_and_the_next_one_works(call: str, count: int) -> No
     script = f"try: {call}\nexcept KeyboardInterrupt: print(xsim.run('npu', {MATMUL}))"
     with interpreter_in(script, count) as (python, simulators):
         # No process below is a copy of the interpreter.
-        assert {os.readlink(f"/proc/{each}/exe") for each in simulators} == {str(PROGRAM.resolve())}
+        assert set(map(program_of, simulators)) - {None} == {str(PROGRAM.resolve())}
         os.killpg(python.pid, signal.SIGINT)
         assert python.communicate(timeout=60)[0].startswith("small on npu")
     assert_all_end(simulators)
@@ -119,7 +127,7 @@ def test_calls_leak_nothing() -> None:
     # One allocation in every other call would exceed these.
     room = {"heap bytes": 8000, "Python objects": 250, "open files": 2, "servers' pages": 2}
     grown = {name: now - before[name] for name, now in resources().items()}
-    assert all(grown[name] <= room.get(name, 0) for name in grown), grown
+    assert all(grown[name] <= room.get(name, 0) for name in grown), str(grown)
 
 
 def test_a_sweep_of_dicts_runs_on_slurm() -> None:

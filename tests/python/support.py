@@ -50,5 +50,10 @@ def resources() -> dict[str, int]:
         "Python objects": sys.getallocatedblocks(),
         "open files": sum(len(os.listdir(f"/proc/{each}/fd")) for each in ["self", *servers]),
         "servers": len(servers),
-        "servers' pages": sum(int(Path(f"/proc/{each}/statm").read_text().split()[1])
-                              for each in servers)}
+        "servers' pages": sum(map(anonymous_pages, servers))}
+
+
+def anonymous_pages(process: str) -> int:
+    """From the page tables, since the counts in statm are approximate."""
+    words = Path(f"/proc/{process}/smaps_rollup").read_text().split()
+    return int(words[words.index("Anonymous:") + 1]) * 1024 // os.sysconf("SC_PAGE_SIZE")
